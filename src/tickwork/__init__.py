@@ -1,0 +1,1 @@
+"""Tickwork: one deterministic clock for flows, minds and a conserved lattice."""

@@ -1,0 +1,1 @@
+"""The border between truth and minds."""

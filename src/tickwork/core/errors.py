@@ -1,0 +1,81 @@
+"""What can go wrong with a user's input. The command line reports all of it with exit status 2."""
+
+import contextlib
+import difflib
+from collections.abc import Iterable, Iterator
+from typing import NamedTuple
+
+
+class BadInput(ValueError):
+    """Input that cannot be used. The message names the cause."""
+
+
+class LimitExceeded(BadInput):
+    """Input, or a run, went past one of `core.limits`."""
+
+
+class DamagedSave(BadInput):
+    """A save that is not whole, or whose contents make no sense."""
+
+
+class Source(NamedTuple):
+    name: str
+    text: str
+
+
+class Mistake(BadInput):
+    """Something wrong at one spot in a source."""
+
+    def __init__(self, cause: str, source: Source, offset: int) -> None:
+        super().__init__(cause, source, offset)
+        self.cause, self.source, self.offset = cause, source, offset
+
+    @property
+    def line(self) -> int:
+        return self.source.text.count("\n", 0, self.offset) + 1
+
+    @property
+    def column(self) -> int:
+        return self.offset - self.source.text.rfind("\n", 0, self.offset)
+
+    def __str__(self) -> str:
+        start = self.offset - min(self.column - 1, 60)
+        excerpt = self.source.text[start : start + 120].partition("\n")[0]
+        shown = "".join(each if each.isprintable() else " " for each in excerpt).rstrip()
+        caret = " " * (self.offset - start) + "^"
+        return f"{self.source.name}:{self.line}:{self.column}: {self.cause}\n  {shown}\n  {caret}"
+
+
+class Mistakes(BadInput):
+    """All the mistakes in a world, gathered so that they can be reported at once."""
+
+    MOST = 100
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.found: list[Mistake] = []
+        self.warnings: list[Mistake] = []
+
+    @contextlib.contextmanager
+    def gather(self) -> Iterator[None]:
+        """Note a mistake raised in the block, and go on after it."""
+        try:
+            yield
+        except Mistake as mistake:
+            if all(mistake.args != earlier.args for earlier in self.found):
+                self.found.append(mistake)
+            if len(self.found) >= self.MOST:
+                raise self from None
+
+    def check(self) -> None:
+        if self.found:
+            raise self
+
+    def __str__(self) -> str:
+        return "\n".join(map(str, sorted(self.found, key=lambda mistake: mistake.offset)))
+
+
+def unknown(what: str, name: str, known: Iterable[str]) -> str:
+    """The message for a misspelt name, with the nearest known one."""
+    nearest = difflib.get_close_matches(name, list(known), n=1, cutoff=0.5)
+    return f"unknown {what} '{name}'" + (f"; did you mean '{nearest[0]}'?" if nearest else "")

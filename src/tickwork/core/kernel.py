@@ -1,0 +1,77 @@
+"""`@kernel`: the one way that this package compiles a function.
+
+A kernel releases the GIL, cannot allocate or recurse, and takes no function. It is handed integers,
+arrays, rows and `Tables`. It widens to int64 on load, and saturates or masks on store; uint64 is
+never mixed with signed values. With `NUMBA_DISABLE_JIT=1` it runs as Python, to the same result.
+"""
+
+import enum
+import functools
+import typing
+from collections.abc import Callable
+from typing import Any, TypeVar, cast, overload
+
+import numba
+
+from tickwork.core.compiler import Callee, entry_point
+from tickwork.core.interpreted import interpreted
+from tickwork.core.rows import numba_type
+
+F = TypeVar("F", bound=Callable[..., Any])
+
+COMPILED = not numba.config.DISABLE_JIT
+
+
+class _CodeType(enum.EnumType):
+    pass
+
+
+class Code(enum.IntEnum, metaclass=_CodeType):
+    """An enumeration whose members are plain integers to a kernel."""
+
+
+numba.extending.typeof_impl.register(_CodeType)(lambda codes, _: numba.types.Module(codes))
+numba.extending.typeof_impl.register(Code)(lambda code, _: numba.types.int64)
+
+
+class _Kernel:
+    def __init__(self, function: Callable[..., Any], inline: bool) -> None:
+        functools.update_wrapper(self, function)
+        self.function = function
+        self._numba_type_ = Callee(function, inline)
+
+    @functools.cached_property
+    def entry(self) -> Any:
+        return entry_point(self.function)
+
+    def __call__(self, *args: Any) -> Any:
+        return self.entry(*args)
+
+
+@overload
+def kernel(function: F, /) -> F: ...
+@overload
+def kernel(*, inline: bool) -> Callable[[F], F]: ...
+def kernel(function: Any = None, /, *, inline: bool = False) -> Any:
+    """Compile a function. LLVM inlines small kernels by itself; `inline=True` insists."""
+    if function is None:
+        return functools.partial(kernel, inline=inline)
+    return _Kernel(function, inline) if COMPILED else interpreted(function)
+
+
+def prepare(*kernels: Callable[..., Any]) -> None:
+    """Compile kernels for their annotated types now, so that no tick waits for the compiler."""
+    for each in kernels:
+        if isinstance(each, _Kernel) and not each.entry.overloads:
+            hints = typing.get_type_hints(each.function)
+            hints.pop("return")
+            each.entry.compile(tuple(map(numba_type, hints.values())))
+
+
+def primitive(emit: Callable[..., Any]) -> Callable[[F], F]:
+    """Give a Python function an LLVM body, written as a Numba intrinsic, for kernels to call."""
+
+    def decorate(function: F) -> F:
+        return cast("F", numba.extending.intrinsic(emit)) if COMPILED else interpreted(function)
+
+    return decorate

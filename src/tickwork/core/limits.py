@@ -1,0 +1,13 @@
+"""Every limit on input, in one place. Each lies above real use, and is refused quickly."""
+
+FILE_BYTES = 64 * 2**20
+NESTING = 200
+"""Lists inside lists, in a world or PDDL file."""
+NUMBER_DIGITS = 40
+ARITY = 6
+"""Arguments of a predicate, and parameters of an action."""
+PLACES = 2**24
+POPULATION = 20_000_000
+"""Agents alive at once."""
+TICKS = 2**30
+THREADS = 256

@@ -1,0 +1,115 @@
+"""Single machine operations that Numba does not offer. Only kernels can call them."""
+
+import ctypes
+from typing import Any
+
+import numpy as np
+from llvmlite import ir
+from numba.core import cgutils, types
+
+from tickwork.core.interpreted import widened
+from tickwork.core.kernel import primitive
+from tickwork.core.pointers import WORD, make_array
+
+_MASK = 2**64 - 1
+_INT = types.int64
+
+
+def _instruction(arity: int, build: Any) -> Any:
+    def emit(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        return build(builder, *args)
+
+    typed = _INT(*[_INT] * arity), emit
+    return primitive((lambda _, a: typed) if arity == 1 else (lambda _, a, b: typed))
+
+
+@_instruction(1, lambda _, value: value)
+def wrap(value: int) -> int:
+    """A sum, product or shift modulo 2⁶⁴, as the int64 that compiled code would hold."""
+    return ((value + 2**63) & _MASK) - 2**63
+
+
+@_instruction(2, lambda builder, value, bits: builder.lshr(value, bits))
+def shift_right(value: int, bits: int) -> int:
+    """Shift in zeros, by 1 to 63 bits."""
+    return (value & _MASK) >> bits
+
+
+@_instruction(1, lambda builder, value: builder.ctpop(value))
+def count_ones(value: int) -> int:
+    return (value & _MASK).bit_count()
+
+
+@_instruction(1, lambda builder, value: builder.cttz(value, cgutils.false_bit))
+def lowest_one(value: int) -> int:
+    """The position of the lowest set bit, or 64."""
+    return (value & -value).bit_length() - 1 if value else 64
+
+
+def _address(context: Any, builder: Any, kind: Any, array: Any, index: Any) -> Any:
+    return builder.gep(context.make_array(kind)(context, builder, array).data, [index])
+
+
+def _emit_prefetch(_: Any, array: Any, index: Any) -> Any:
+    def emit(context: Any, builder: Any, signature: Any, args: Any) -> None:
+        i32 = ir.IntType(32)
+        form = ir.FunctionType(ir.VoidType(), [cgutils.voidptr_t, i32, i32, i32])
+        hint = cgutils.get_or_insert_function(builder.module, form, "llvm.prefetch.p0")
+        address = builder.bitcast(_address(context, builder, array, *args), cgutils.voidptr_t)
+        builder.call(hint, [address, i32(0), i32(3), i32(1)])
+
+    return types.void(array, _INT), emit
+
+
+@primitive(_emit_prefetch)
+def prefetch(array: Any, index: int) -> None:
+    """Start loading a cell. An index out of range is harmless."""
+
+
+def _emit_window(_: Any, array: Any, start: Any, length: Any) -> Any:
+    def emit(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        address = _address(context, builder, array, args[0], args[1])
+        return make_array(context, builder, array, address, [args[2]])
+
+    return array(array, _INT, _INT), emit
+
+
+@primitive(_emit_window)
+def window(array: Any, start: int, length: int) -> Any:
+    """`array[start : start + length]`, without the clamping that makes a slice slow."""
+    return array[start : start + length]
+
+
+def _emit_array_at(_: Any, like: Any, address: Any, length: Any) -> Any:
+    def emit(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        address = builder.inttoptr(args[1], cgutils.voidptr_t)
+        return make_array(context, builder, like, address, [args[2]])
+
+    return like(like, _INT, _INT), emit
+
+
+@primitive(_emit_array_at)
+def array_at(like: Any, address: int, length: int) -> Any:
+    """An array of the same type as `like`, over memory that something else keeps alive."""
+    memory = (ctypes.c_char * (length * like.itemsize)).from_address(address)
+    return widened(np.frombuffer(memory, like.dtype))
+
+
+def _emit_copy(_: Any, target: Any, to: Any, source: Any, start: Any, count: Any) -> Any:
+    def emit(context: Any, builder: Any, signature: Any, args: Any) -> None:
+        size = WORD(context.get_abi_sizeof(context.get_data_type(target.dtype)))
+        ends = (
+            _address(context, builder, target, *args[:2]),
+            _address(context, builder, source, *args[2:4]),
+        )
+        cgutils.raw_memmove(builder, *ends, args[4], size)
+
+    if target.dtype == source.dtype:
+        return types.void(target, _INT, source, _INT, _INT), emit
+    return None
+
+
+@primitive(_emit_copy)
+def copy_cells(target: Any, to: int, source: Any, start: int, count: int) -> None:
+    """Copy `count` cells. The two ranges may overlap."""
+    target[to : to + count] = source[start : start + count].copy()

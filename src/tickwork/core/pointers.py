@@ -1,0 +1,110 @@
+"""How compiled code reaches `Tables`: through one pointer to a block of words.
+
+Word 0 is the Python object. Then each field takes a word, followed by the shape if it is an array.
+Passing a hundred arrays so costs one register, and a call from Python unboxes one integer.
+"""
+
+from typing import Any, NamedTuple
+
+import xxhash
+from llvmlite import ir
+from numba.core import cgutils, imputils, types
+from numba.core.typing import templates
+from numba.extending import NativeValue, models, register_model, unbox
+from numba.np import arrayobj
+
+WORD = ir.IntType(64)
+
+
+class Slot(NamedTuple):
+    kind: Any
+    word: int
+    fixed: bool
+    """Whether it keeps its value throughout a call, which lets LLVM hoist the load out of loops."""
+
+
+class TablesType(types.Type):
+    def __init__(self, name: str, slots: dict[str, Slot]) -> None:
+        self.slots = slots
+        super().__init__(f"{name}.{xxhash.xxh3_64_hexdigest(repr(slots).encode())}")
+
+
+@register_model(TablesType)
+class _Model(models.PrimitiveModel):
+    def __init__(self, manager: Any, kind: TablesType) -> None:
+        super().__init__(manager, kind, WORD.as_pointer())
+
+
+@unbox(TablesType)
+def _unbox(kind: TablesType, tables: Any, c: Any) -> Any:
+    address = c.pyapi.object_getattr_string(tables, "_address")
+    block = c.builder.bitcast(c.pyapi.long_as_voidptr(address), WORD.as_pointer())
+    c.pyapi.decref(address)
+    return NativeValue(block)
+
+
+@templates.infer_getattr
+class _Fields(templates.AttributeTemplate):
+    key = TablesType
+
+    def generic_resolve(self, kind: TablesType, name: str) -> Any:
+        return kind.slots[name].kind if name in kind.slots else None
+
+
+def make_array(context: Any, builder: Any, kind: Any, address: Any, shape: list[Any]) -> Any:
+    """A C-ordered array over memory that something else keeps alive."""
+    array = context.make_array(kind)(context, builder)
+    strides = [WORD(context.get_abi_sizeof(context.get_data_type(kind.dtype)))]
+    for extent in reversed(shape[1:]):
+        strides.insert(0, builder.mul(strides[0], extent))
+    data = builder.bitcast(address, array.data.type)
+    arrayobj.populate_array(array, data, shape, strides, itemsize=strides[-1], meminfo=None)
+    return array._getvalue()
+
+
+@imputils.lower_getattr_generic(TablesType)
+def _get(context: Any, builder: Any, kind: TablesType, block: Any, name: str) -> Any:
+    slot = kind.slots[name]
+
+    def load(offset: int, form: Any) -> Any:
+        word = builder.gep(block, [WORD(slot.word + offset)])
+        value = builder.load(builder.bitcast(word, form.as_pointer()))
+        if slot.fixed:
+            value.set_metadata("invariant.load", builder.module.add_metadata([]))
+        return value
+
+    if not isinstance(slot.kind, types.Array):
+        return load(0, context.get_value_type(slot.kind))
+    shape = [load(1 + axis, WORD) for axis in range(slot.kind.ndim)]
+    return make_array(context, builder, slot.kind, load(0, cgutils.voidptr_t), shape)
+
+
+@imputils.lower_setattr_generic(TablesType)
+def _set(context: Any, builder: Any, signature: Any, args: Any, name: str) -> None:
+    slot = signature.args[0].slots[name]
+    if slot.fixed:
+        raise TypeError(f"a kernel cannot replace {name!r}, which is not declared to move")
+    words = [context.cast(builder, args[1], signature.args[1], slot.kind)]
+    if isinstance(slot.kind, types.Array):
+        array = context.make_array(slot.kind)(context, builder, words[0])
+        words = [builder.ptrtoint(array.data, WORD), *cgutils.unpack_tuple(builder, array.shape)]
+    for offset, word in enumerate(words):
+        builder.store(word, builder.gep(args[0], [WORD(slot.word + offset)]))
+
+
+def emit_grow(_: Any, tables: Any, first: Any, second: Any) -> Any:
+    """Take the GIL and call `tables.grow(first, second)`. What it raises ends the kernel."""
+
+    def emit(context: Any, builder: Any, signature: Any, args: Any) -> None:
+        python = context.get_python_api(builder)
+        gil = python.gil_ensure()
+        owner = builder.inttoptr(builder.load(args[0]), python.pyobj)
+        numbers = [python.long_from_longlong(number) for number in args[1:]]
+        result = python.call_method(owner, "grow", numbers)
+        for each in (*numbers, result):
+            python.decref(each)
+        python.gil_release(gil)
+        with cgutils.if_unlikely(builder, cgutils.is_null(builder, result)):
+            context.call_conv.return_exc(builder)
+
+    return types.void(tables, types.int64, types.int64), emit

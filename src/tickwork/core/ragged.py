@@ -1,0 +1,175 @@
+"""Many lists of different lengths, pooled: one for each mind, place or node."""
+
+from collections.abc import Mapping
+from typing import Any
+
+import numpy as np
+
+from tickwork.core.kernel import kernel, prepare
+from tickwork.core.machine_ops import array_at, copy_cells
+from tickwork.core.rows import I4, I8, Array, Cell, Row
+from tickwork.core.state import Derived, Snapshot, grow, raw_bytes, require, stored
+from tickwork.core.threads import GRAIN
+from tickwork.core.vector import Container
+
+
+class Span(Row):
+    start: I4
+    length: I4
+    capacity: I4
+
+
+class Shard(Row):
+    address: I8
+    used: I8
+    room: I8
+
+
+class Ragged(Container[Cell]):
+    """A list of cells for each row. Where a list lies in memory is not state.
+
+    Each run of `grain` rows has a pool of its own, so threads that keep to different runs never
+    meet. Lengthening a list may move every list of its run, and makes views of them stale.
+    """
+
+    spans: Derived[Array[Span]]
+    shards: Derived[Array[Shard]]
+    like: Derived[Array[Cell]]
+    shift: Derived[int]
+
+    def __init__(self, rows: int = 0, grain: int = GRAIN) -> None:
+        super().__init__(shift=grain.bit_length() - 1)
+        self._pools: list[Any] = []
+        self._spare = np.zeros(0, Span)
+        self.set_rows(rows)
+        prepare(_gather)
+
+    def __len__(self) -> int:
+        return len(self.spans)
+
+    def __getitem__(self, row: int) -> Any:
+        span = self.spans[row]
+        return self._pools[row >> self.shift][span["start"] : span["start"] + span["length"]]
+
+    def set_rows(self, rows: int) -> None:
+        """Have at least this many rows. New ones are empty."""
+        if rows > len(self._spare):
+            self._spare = np.zeros(max(rows, len(self._spare) * 3 // 2), Span)
+            self._spare[: len(self.spans)] = self.spans
+        self.spans = self._spare[: max(rows, len(self.spans))]
+        if (missing := (rows >> self.shift) + 1 - len(self._pools)) > 0:
+            self._pools += [self.like] * missing
+            fresh = np.array([(self.like.ctypes.data, 0, 0)] * missing, Shard)
+            self.shards = np.concatenate([self.shards, fresh])
+
+    def fill(self, lengths: Any, values: Any) -> None:
+        """Replace everything: row `i` takes the next `lengths[i]` of the values."""
+        self.spans = self._spare = np.zeros(0, Span)
+        self._pools, self.shards = [], np.zeros(0, Shard)
+        self.set_rows(len(lengths))
+        self.spans["length"] = self.spans["capacity"] = lengths
+        taken = 0
+        for shard in range(len(self._pools)):
+            spans = self._spans_of(shard)
+            spans["start"] = np.cumsum(spans["length"]) - spans["length"]
+            used = int(spans["length"].sum())
+            pool = np.empty(used, self.like.dtype)
+            raw_bytes(pool)[:] = raw_bytes(np.asarray(values[taken : taken + used], pool.dtype))
+            self._adopt(shard, pool, used)
+            taken += used
+
+    def grow(self, shard: int, extra: int) -> None:
+        """Move a run's lists to a larger pool, in row order and without the holes."""
+        spans = self._spans_of(shard)
+        spans["capacity"] = np.minimum(spans["capacity"], 2 * spans["length"] + 8)
+        used = int(spans["capacity"].sum())
+        pool = np.empty((used + extra) * 5 // 4 + len(spans) + 16, self.like.dtype)
+        _gather(spans, raw_bytes(self._pools[shard]), raw_bytes(pool), pool.itemsize, True)
+        self._adopt(shard, pool, used)
+
+    def snapshot(self) -> Snapshot:
+        lengths = np.array(self.spans["length"])
+        values = np.empty(int(lengths.sum()), self.like.dtype)
+        rest = raw_bytes(values)
+        for shard, pool in enumerate(self._pools):
+            spans = self._spans_of(shard)
+            rest = rest[_gather(spans, raw_bytes(pool), rest, pool.itemsize, False) :]
+        return {"lengths": lengths, "cells": values}
+
+    def restore(self, snapshot: Mapping[str, Any]) -> None:
+        lengths = stored(snapshot, "lengths", np.int32, 1)
+        values = stored(snapshot, "cells", self.like.dtype, 1)
+        require((lengths >= 0).all() and lengths.sum() == len(values), "list lengths")
+        self.fill(lengths, values)
+
+    def _spans_of(self, shard: int) -> Any:
+        return self.spans[shard << self.shift : (shard + 1) << self.shift]
+
+    def _adopt(self, shard: int, pool: Any, used: int) -> None:
+        self._pools[shard] = pool
+        self.shards[shard] = (pool.ctypes.data, used, len(pool))
+
+
+@kernel
+def _gather(
+    spans: Array[Span], source: Array[np.uint8], target: Array[np.uint8], width: int, move: bool
+) -> int:
+    """Copy lists end to end, or with `move` rehouse them there. Returns the bytes covered."""
+    end = 0
+    for row in range(len(spans)):
+        span = spans[row]
+        copy_cells(target, end * width, source, span.start * width, span.length * width)
+        if move:
+            span.start = end
+        end += span.capacity if move else span.length
+    return end * width
+
+
+@kernel(inline=True)
+def cells(lists: Ragged[Any], row: int) -> Any:
+    """A view of one list."""
+    span = lists.spans[row]
+    address = lists.shards[row >> lists.shift].address + span.start * lists.like.itemsize
+    return array_at(lists.like, address, span.length)
+
+
+@kernel(inline=True)
+def resize(lists: Ragged[Any], row: int, length: int) -> Any:
+    """Set a list's length, and return a view of it. New cells hold whatever was there."""
+    if length > lists.spans[row].capacity:
+        _rehouse(lists, row, length + (length >> 2) + 3)
+    lists.spans[row].length = length
+    return cells(lists, row)
+
+
+@kernel
+def _rehouse(lists: Ragged[Any], row: int, capacity: int) -> None:
+    shard = lists.shards[row >> lists.shift]
+    if shard.used + capacity > shard.room:
+        grow(lists, row >> lists.shift, capacity)
+    span = lists.spans[row]
+    pool = array_at(lists.like, shard.address, shard.room)
+    copy_cells(pool, shard.used, pool, span.start, span.length)
+    span.start, span.capacity = shard.used, capacity
+    shard.used += capacity
+
+
+@kernel
+def insert(lists: Ragged[Any], row: int, index: int) -> Any:
+    """Open a gap for one cell at `index`, and return a view of the whole list."""
+    values = resize(lists, row, lists.spans[row].length + 1)
+    copy_cells(values, index + 1, values, index, len(values) - index - 1)
+    return values
+
+
+@kernel
+def delete(lists: Ragged[Any], row: int, index: int) -> None:
+    values = cells(lists, row)
+    copy_cells(values, index, values, index + 1, len(values) - index - 1)
+    lists.spans[row].length -= 1
+
+
+@kernel
+def assign(lists: Ragged[Any], row: int, values: Any) -> None:
+    """Make a list a copy of values that lie outside these pools."""
+    copy_cells(resize(lists, row, len(values)), 0, values, 0, len(values))

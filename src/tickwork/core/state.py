@@ -1,0 +1,201 @@
+"""State is data, declared once. Kernels, the digest, saves, forks and rewinds all use that.
+
+    class Pond(Tables):
+        fish: Array[np.int32]
+        caught: int
+        ripples: Vector[Ripple]
+        depth: Derived[Array[np.int16]]
+
+A kernel takes a `Pond` as one pointer, and reads and writes `pond.fish[i]` and `pond.caught`.
+"""
+
+import functools
+import typing
+from collections.abc import Iterator, Mapping
+from typing import Annotated, Any, NamedTuple, TypeAlias, TypeVar
+
+import numpy as np
+import xxhash
+
+from tickwork.core.errors import DamagedSave
+from tickwork.core.interpreted import widened
+from tickwork.core.kernel import COMPILED, primitive
+from tickwork.core.pointers import Slot, TablesType, emit_grow
+from tickwork.core.rows import array_form, is_array, numba_type
+
+T = TypeVar("T")
+
+Derived: TypeAlias = Annotated[T, "derived"]
+"""Not state: it follows from the model or other fields, is scratch, or has another owner."""
+
+Moving: TypeAlias = Annotated[T, "derived", "moves"]
+"""A derived array that may be replaced while a kernel runs."""
+
+Snapshot: TypeAlias = dict[str, np.ndarray[Any, Any]]
+"""Live values by dotted field name. The arrays may be views of the state itself."""
+
+
+class _Field(NamedTuple):
+    hint: Any
+    derived: bool
+    slot: Slot
+
+
+class Tables:
+    """A named group of integers, arrays and further `Tables`. Fields start zero or empty.
+
+    Every annotation is a field, unless its name starts with an underscore. Plain attributes may be
+    set beside them, and are neither state nor visible to kernels.
+    """
+
+    def __init__(self, **values: Any) -> None:
+        fields = self._fields()
+        words = np.zeros(1 + 4 * len(fields), np.int64)
+        words[0] = id(self)
+        self._words = words.data
+        self._address = words.ctypes.data
+        self._numba_type_ = self.numba_type()
+        for name, field in fields.items():
+            setattr(self, name, values.pop(name) if name in values else _empty(field.hint))
+        if values:
+            raise TypeError(f"{type(self).__name__} has no field {next(iter(values))!r}")
+
+    @classmethod
+    def _hints(cls) -> dict[str, Any]:
+        return typing.get_type_hints(cls, include_extras=True)
+
+    @classmethod
+    @functools.cache
+    def _fields(cls) -> dict[str, _Field]:
+        fields, word = {}, 1
+        for name, hint in cls._hints().items():
+            if name.startswith("_"):
+                continue
+            marks = getattr(hint, "__metadata__", ())
+            bare = typing.get_args(hint)[0] if marks else hint
+            slot = Slot(numba_type(bare), word, fixed=bare is not int and "moves" not in marks)
+            fields[name] = _Field(bare, "derived" in marks, slot)
+            setattr(cls, name, _Integer(word) if bare is int else _Reference(name, bare, word))
+            word += 1 + (array_form(bare)[1] if is_array(bare) else 0)
+        return fields
+
+    @classmethod
+    @functools.cache
+    def numba_type(cls) -> TablesType:
+        return TablesType(cls.__name__, {name: field.slot for name, field in cls._fields().items()})
+
+    def _state(self) -> Iterator[tuple[str, Any]]:
+        return ((name, getattr(self, name)) for name, f in self._fields().items() if not f.derived)
+
+    def snapshot(self) -> Snapshot:
+        """The live values, never spare capacity. Override it together with `restore`."""
+        snapshot: Snapshot = {}
+        for name, value in self._state():
+            if isinstance(value, Tables):
+                snapshot |= nest(name, value.snapshot())
+            else:
+                snapshot[name] = np.asarray(np.int64(value) if isinstance(value, int) else value)
+        return snapshot
+
+    def restore(self, snapshot: Mapping[str, Any]) -> None:
+        """Take on a copy of a snapshot's values."""
+        for name, value in self._state():
+            if isinstance(value, Tables):
+                value.restore(part(name, snapshot))
+            elif isinstance(value, int):
+                setattr(self, name, int(stored(snapshot, name, np.int64, 0)))
+            else:
+                setattr(self, name, stored(snapshot, name, value.dtype, value.ndim).copy())
+
+    def __reduce__(self) -> Any:
+        raise TypeError("Tables hold addresses; copy them with snapshot and restore")
+
+
+class _Integer:
+    def __init__(self, word: int) -> None:
+        self._word = word
+
+    def __get__(self, tables: Tables | None, owner: type) -> Any:
+        return self if tables is None else tables._words[self._word]
+
+    def __set__(self, tables: Tables, value: int) -> None:
+        tables._words[self._word] = int(value)
+
+
+class _Reference:
+    """Keeps an array or nested `Tables` alive, and its address where kernels look for it."""
+
+    def __init__(self, name: str, hint: Any, word: int) -> None:
+        self._name, self._hint, self._word = name, hint, word
+        self._form = array_form(hint) if is_array(hint) else None
+
+    def __set__(self, tables: Tables, value: Any) -> None:
+        if self._form:
+            value = np.ascontiguousarray(value, self._form[0])
+            fits, words = value.ndim == self._form[1], (value.ctypes.data, *value.shape)
+        else:
+            fits, words = value._numba_type_ == self._hint.numba_type(), (value._address,)
+        if not fits:
+            raise TypeError(f"{type(tables).__name__}.{self._name} must be {self._hint}")
+        vars(tables)[self._name] = value if COMPILED else widened(value)
+        for offset, word in enumerate(words):
+            tables._words[self._word + offset] = word
+
+
+def _empty(hint: Any) -> Any:
+    if not is_array(hint):
+        return hint()
+    dtype, dimensions = array_form(hint)
+    return np.zeros((0,) * dimensions, dtype)
+
+
+@primitive(emit_grow)
+def grow(tables: Any, first: int, second: int) -> None:
+    """From a kernel that is short of room, call the `grow` method of its `Tables` in Python.
+
+    The method may replace only `Moving` arrays, and only those that no other thread is using.
+    """
+    tables.grow(first, second)
+
+
+def nest(name: str, snapshot: Mapping[str, Any]) -> Snapshot:
+    return {f"{name}.{inner}": values for inner, values in snapshot.items()}
+
+
+def part(name: str, snapshot: Mapping[str, Any]) -> Snapshot:
+    """The inverse of `nest`."""
+    prefix = f"{name}."
+    return {key.removeprefix(prefix): v for key, v in snapshot.items() if key.startswith(prefix)}
+
+
+def stored(snapshot: Mapping[str, Any], name: str, dtype: Any, dimensions: int) -> Any:
+    """One array of a snapshot, which may have come from a file."""
+    values = snapshot.get(name)
+    if values is None or values.dtype != np.dtype(dtype) or values.ndim != dimensions:
+        raise DamagedSave(f"its field {name!r} is missing or of the wrong type")
+    return values
+
+
+def require(holds: Any, what: str) -> None:
+    """Refuse restored state that breaks an invariant on which kernels rely."""
+    if not np.all(holds):
+        raise DamagedSave(f"its {what} are out of range")
+
+
+def require_within(values: Any, low: int, high: int, what: str) -> None:
+    """Refuse restored state unless `low <= value < high` throughout."""
+    values = np.asarray(values)
+    require(values.size == 0 or (low <= values.min() and values.max() < high), what)
+
+
+def raw_bytes(values: np.ndarray[Any, Any]) -> Any:
+    return np.ascontiguousarray(values).reshape(-1).view(np.uint8)
+
+
+def digest(snapshot: Mapping[str, Any]) -> str:
+    """A 128-bit fingerprint of live state."""
+    hasher = xxhash.xxh3_128()
+    for name, values in sorted(snapshot.items()):
+        hasher.update(f"{name}{values.shape}".encode())
+        hasher.update(raw_bytes(values))
+    return hasher.hexdigest()

@@ -1,0 +1,186 @@
+"""The plug. A substrate brings forms of the language, state, effects, systems, metrics and views.
+
+Substrates do not import their peers. They share a `Stage`, and meet there through batches of
+integers: effects in, changes of fact out.
+"""
+
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import Any, NamedTuple, Protocol
+
+import numpy as np
+
+from tickwork.core.errors import Mistakes
+from tickwork.core.state import Snapshot, Tables
+from tickwork.core.syntax import Form, Node
+from tickwork.core.terms import SELF
+from tickwork.core.threads import Threads
+from tickwork.core.vocabulary import Scope, Vocabulary
+
+Event = dict[str, Any]
+"""A line of the trace: `tick`, `agent` (a name, or None), `event`, `term`, and more by event."""
+
+Measure = Callable[[], int | float]
+
+
+class Batch(NamedTuple):
+    """Rows of bindings: an int64 column of atoms for each variable, and for `self` if one acts."""
+
+    rows: int
+    columns: Mapping[str, Any]
+
+    def column(self, argument: int | str) -> Any:
+        """The atoms of an argument, as `Vocabulary.argument` read it."""
+        name = "self" if argument == SELF else argument
+        return self.columns[name] if isinstance(name, str) else np.full(self.rows, name, np.int64)
+
+    def select(self, chosen: Any) -> "Batch":
+        """The rows where a boolean array is true."""
+        return Batch(int(chosen.sum()), {n: atoms[chosen] for n, atoms in self.columns.items()})
+
+
+ONCE = Batch(1, {})
+
+
+class Effect:
+    """One use of a verb, ready to run: in an action, a law, an `on-tick` or an outside command."""
+
+    def refusals(self, batch: Batch) -> dict[int, str]:
+        """The rows that cannot take effect, each with the reason. Changes nothing.
+
+        Rows come in order of precedence, and each is judged as if the accepted ones before it had
+        been applied.
+        """
+        return {}
+
+    def apply(self, batch: Batch) -> None:
+        """Carry out rows that were not refused."""
+        raise NotImplementedError
+
+
+Verb = Callable[[Form, Scope], Effect]
+"""Reads one effect, whose variables are all in the scope already, or raises a `Mistake`."""
+
+
+class Feed(NamedTuple):
+    """An agent starts or stops perceiving a place from afar, through the sense of that name."""
+
+    agent: int
+    place: int
+    sense: str
+    live: bool
+
+
+class Hearsay(NamedTuple):
+    """Terms that reach minds in a message. Each field is an int64 column."""
+
+    hearers: Any
+    speakers: Any
+    literals: Any
+    observed: Any
+    """The tick of the original observation, or -1 for a question."""
+
+
+@dataclass
+class Stage:
+    """What the substrates of one world share. Its lists are empty between ticks."""
+
+    forms: Sequence[Form]
+    """The whole model in file order, with parameters filled in."""
+    seed: int
+    threads: Threads
+    settings: Mapping[str, Node] = field(default_factory=dict)
+    """The options of the `(world …)` form."""
+    arrays: Mapping[str, Any] = field(default_factory=dict)
+    """Bulk data from the Python builder, to which forms refer as `(data name)`."""
+    tick: int = 0
+    """The tick that is running, or between ticks the last one run. The first is 1."""
+    vocabulary: Vocabulary = field(default_factory=Vocabulary)
+    mistakes: Mistakes = field(default_factory=Mistakes)
+    substrates: dict[str, Any] = field(default_factory=dict)
+    """By name, in the order in which they declare, build and step."""
+
+    agent_options: list[str] = field(default_factory=list)
+    """The options that `kind`, `agent` and `agents` accept. Each substrate declares its own."""
+    verbs: dict[str, Verb] = field(default_factory=dict)
+    measures: dict[str, Callable[[Form], Measure]] = field(default_factory=dict)
+    """What may stand in `(metric name …)`, by head."""
+    metrics: dict[str, Measure] = field(default_factory=dict)
+    """Metrics that a world has without asking. Each always gives an int, or always a float."""
+    tallies: dict[str, Callable[[], int]] = field(default_factory=dict)
+    """How often each kind of event has happened, traced or not."""
+
+    published: list[Any] = field(default_factory=list)
+    """Int64 arrays of literals that have become true, for truth to take in before the tick ends."""
+    feeds: list[Feed] = field(default_factory=list)
+    hearsay: list[Hearsay] = field(default_factory=list)
+
+    events: list[Event] | None = None
+    """Where to tell what happens, or None while nobody watches."""
+    watched: frozenset[int] | None = None
+    """The ids of the agents whose events are wanted, or None for all."""
+
+    def each(self, *heads: str) -> Iterator[Form]:
+        return (form for form in self.forms if form.is_form(*heads))
+
+    def read_each(self, head: str, read: Callable[[Form], object]) -> None:
+        """Read every form with this head. A mistake in one does not hide those in the rest."""
+        for form in self.each(head):
+            with self.mistakes.gather():
+                read(form)
+
+    def effect(self, node: Node, scope: Scope) -> Effect:
+        form = node.form()
+        verb = self.verbs.get(form.head) or form.items[0].lookup("effect", self.verbs)
+        return verb(form, scope)
+
+
+class Substrate:
+    """Loading runs each of `declare`, `build` and `begin` on every substrate before the next.
+
+    Reopening and forking call `restore` instead of `begin`.
+    """
+
+    state: Tables
+
+    def __init__(self, stage: Stage) -> None:
+        self.stage = stage
+
+    def declare(self) -> None:
+        """Add names and predicates to the vocabulary, and verbs and measures to the stage."""
+
+    def build(self) -> None:
+        """Read the forms, now that the vocabulary is sealed. Mistakes go to `stage.mistakes`."""
+
+    def prepare(self) -> None:
+        """Compile every kernel that a tick can need. `check` stops before this."""
+
+    def begin(self) -> None:
+        """Set up the state of tick 0."""
+
+    def step(self) -> None:
+        """Run this substrate's systems for `stage.tick`."""
+
+    def snapshot(self) -> Snapshot:
+        return self.state.snapshot()
+
+    def restore(self, snapshot: Mapping[str, Any]) -> None:
+        """Take on a snapshot, at any tick, and rebuild whatever is derived from it."""
+        self.state.restore(snapshot)
+
+    def validate(self, snapshot: Mapping[str, Any]) -> None:
+        """Raise `DamagedSave` unless a snapshot from a file is safe for `restore` and kernels."""
+
+    def view(self) -> dict[str, Any]:
+        """Plain arrays and lists to draw, of a size that does not grow with the world."""
+        return {}
+
+
+class Minds(Protocol):
+    """The steps of the tick that exist only in a world with minds."""
+
+    def finish_intents(self) -> None: ...
+    def sense(self, changes: Any) -> None: ...
+    def filter_percepts(self) -> None: ...
+    def deliver_and_arbitrate(self) -> None: ...
+    def deliberate(self) -> None: ...

@@ -1,0 +1,1 @@
+"""Thin layers over `flow`: reach, messages, economy, machine work and detection."""

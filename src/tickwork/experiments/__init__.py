@@ -1,0 +1,1 @@
+"""Sweeps over parameters and seeds."""

@@ -1,0 +1,1 @@
+"""Topology and time, with no domain in them."""

@@ -1,0 +1,1 @@
+"""The moore26 lattice, exactly conserved."""

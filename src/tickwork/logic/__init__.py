@@ -1,0 +1,1 @@
+"""Metered evaluation: a Horn prover and a CEK machine."""

@@ -1,0 +1,148 @@
+"""What a reasoner has been told: sorted assertions in two layers, its own over common knowledge.
+
+There is at most one assertion on a subject in a layer. One with a count says how many there are
+thought to be. Notes, such as the confidence in a rule, are assertions with negative keys, so one
+copy of the own layer is a whole fork of a mind.
+"""
+
+from tickwork.core.kernel import Code, kernel
+from tickwork.core.machine_ops import window
+from tickwork.core.rows import I2, I4, I8, Array, Row
+from tickwork.core.state import Derived, Moving, Tables
+from tickwork.core.terms import DENIED, Layout, count_in, subject_of
+
+ONE = 10_000
+"""Confidence and trust are in these units."""
+HALF = ONE // 2
+
+FRESH = 2**31 - 1
+"""The tick of what is in view, or felt by the body. It never ages, and is held on any trust."""
+
+NOTE_BITS = 56
+
+
+class Assertion(Row):
+    literal: I8
+    tick: I4
+    source: I4
+    """An atom: the name of a sense, an informant, or SELF."""
+    confidence: I2
+    trust: I2
+    """The holder's trust in the source, kept here so that reading a belief is one lookup."""
+
+
+class Note(Code):
+    """What a note is about."""
+
+    RULE = 1
+    SCHEMA = 2
+    MACRO = 3
+    TRUST = 4
+    SEQUENCE = 5
+
+
+class Stance(Code):
+    SILENT = 0
+    AFFIRMS = 1
+    DENIES = 2
+
+
+class Knowledge(Tables):
+    """One reasoner's view. A thread points it at each mind in turn."""
+
+    layouts: Derived[Array[Layout]]
+    common: Derived[Array[Assertion]]
+    own: Moving[Array[Assertion]]
+    horizon: Derived[int]
+    """Assertions from before this tick are no longer believed."""
+    kind: Derived[int]
+    """Which row of the tables of innate rules and schemas applies."""
+
+
+@kernel(inline=True)
+def note_key(topic: int, index: int) -> int:
+    """Negative and even, and ascending in the index, which has at most NOTE_BITS bits."""
+    return (-topic << (NOTE_BITS + 1)) + (index << 1)
+
+
+@kernel(inline=True)
+def note_index(key: int) -> int:
+    return (key >> 1) & ((1 << NOTE_BITS) - 1)
+
+
+@kernel(inline=True)
+def first_from(layer: Array[Assertion], key: int) -> int:
+    """The position of the first assertion whose literal is at least `key`."""
+    low, span = 0, len(layer)
+    while span > 1:
+        half = span >> 1
+        low += half if layer[low + half - 1].literal < key else 0
+        span -= half
+    return low + (span == 1 and layer[low].literal < key)
+
+
+@kernel(inline=True)
+def find(layer: Array[Assertion], literal: int) -> int:
+    """The position of the assertion on this literal's subject, or else `~` where it would go."""
+    subject = subject_of(literal)
+    at = first_from(layer, subject)
+    return at if at < len(layer) and subject_of(layer[at].literal) == subject else ~at
+
+
+@kernel(inline=True)
+def between(layer: Array[Assertion], low: int, high: int) -> Array[Assertion]:
+    """The assertions with `low <= literal < high`."""
+    start = stop = first_from(layer, low)
+    while stop < len(layer) and layer[stop].literal < high:
+        stop += 1
+    return window(layer, start, stop - start)
+
+
+@kernel(inline=True)
+def notes(layer: Array[Assertion], topic: int) -> Array[Assertion]:
+    return between(layer, note_key(topic, 0), note_key(topic - 1, 0))
+
+
+@kernel(inline=True)
+def strength(assertion: Assertion) -> int:
+    if assertion.tick == FRESH:
+        return assertion.confidence
+    return min(assertion.confidence, assertion.trust)
+
+
+@kernel(inline=True)
+def is_held(knowledge: Knowledge, assertion: Assertion) -> bool:
+    """Whether an assertion of the own layer counts. Common knowledge always does."""
+    return assertion.tick >= knowledge.horizon and strength(assertion) > HALF
+
+
+@kernel(inline=True)
+def stance_of(said: int, fact: int) -> int:
+    """What one literal says about a fact on the same subject."""
+    if said & DENIED:
+        return Stance.DENIES if count_in(said) <= count_in(fact) else Stance.SILENT
+    return Stance.AFFIRMS if count_in(said) >= count_in(fact) else Stance.DENIES
+
+
+@kernel
+def testimony(knowledge: Knowledge, fact: int) -> Array[Assertion]:
+    """The held assertion on a fact's subject, as an array of one, or else of none."""
+    at = find(knowledge.own, fact)
+    if at >= 0 and is_held(knowledge, knowledge.own[at]):
+        return window(knowledge.own, at, 1)
+    at = find(knowledge.common, fact)
+    return window(knowledge.common, max(at, 0), 1 if at >= 0 else 0)
+
+
+@kernel(inline=True)
+def stance(knowledge: Knowledge, fact: int) -> int:
+    """What is directly believed of a fact. Anything but SILENT beats a derivation."""
+    said = testimony(knowledge, fact)
+    return stance_of(said[0].literal, fact) if len(said) else Stance.SILENT
+
+
+@kernel
+def standing(knowledge: Knowledge, topic: int, index: int, innate: int) -> int:
+    """The strength of a rule or schema: that of the note on it, or else the kind's."""
+    at = find(knowledge.own, note_key(topic, index))
+    return strength(knowledge.own[at]) if at >= 0 else innate

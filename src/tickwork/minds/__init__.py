@@ -1,0 +1,1 @@
+"""Beliefs in, intents out. Nothing here can see the truth."""

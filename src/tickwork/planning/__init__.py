@@ -1,0 +1,1 @@
+"""Search, with no agent in it."""

@@ -1,0 +1,1 @@
+"""What is really so: places, agents, facts and the laws that change them."""

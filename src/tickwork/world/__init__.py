@@ -1,0 +1,1 @@
+"""Composes substrates and ticks them."""
