@@ -1,1 +1,31 @@
-"""Tickwork: one deterministic clock for flows, minds and a conserved lattice."""
+"""Tickwork: one deterministic clock for flows, minds and a conserved lattice.
+
+Each name is imported when it is first used, so that `tickwork --help` need not wait for Numba.
+"""
+
+import importlib
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from tickwork.core.errors import BadInput as BadInput
+    from tickwork.world.load import load as load
+    from tickwork.world.load import loads as loads
+    from tickwork.world.world import World as World
+
+_HOMES = {
+    "BadInput": "core.errors",
+    "World": "world.world",
+    "load": "world.load",
+    "loads": "world.load",
+}
+__all__ = list(_HOMES)
+
+
+def __getattr__(name: str) -> Any:
+    if name not in _HOMES:
+        raise AttributeError(f"module 'tickwork' has no attribute {name!r}")
+    return getattr(importlib.import_module(f"tickwork.{_HOMES[name]}"), name)
+
+
+def __dir__() -> list[str]:
+    return __all__

@@ -1,1 +1,42 @@
-"""The command line."""
+"""The command line: a file per command, each a thin layer over the Python API.
+
+A command imports the engine inside its function, so that `--help` stays quick.
+"""
+
+import importlib
+import sys
+
+import typer
+
+from tickwork.core.errors import BadInput
+
+COMMANDS = [
+    "run",
+]
+"""Each is the function of that name in the module of that name."""
+
+app = typer.Typer(
+    name="tickwork",
+    no_args_is_help=True,
+    add_completion=False,
+    pretty_exceptions_enable=False,
+    rich_markup_mode=None,
+)
+
+
+@app.callback()
+def _tickwork() -> None:
+    """Deterministic simulation of flows, minds and a lattice, on one clock."""
+
+
+for _name in COMMANDS:
+    app.command()(getattr(importlib.import_module(f"tickwork.cli.{_name}"), _name))
+
+
+def main(arguments: list[str] | None = None) -> None:
+    """Exit with 0 for success, 1 for a negative answer, 2 for bad input and 130 for Ctrl-C."""
+    try:
+        app(arguments, prog_name="tickwork")
+    except BadInput as error:
+        print(error, file=sys.stderr)
+        sys.exit(2)

@@ -1,0 +1,149 @@
+"""The model: all that it takes to make tick 0 of a world, whether from a file or the builder."""
+
+import dataclasses
+from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import dataclass, field
+from typing import Any, NamedTuple
+
+from tickwork.core import limits
+from tickwork.core.errors import BadInput, Mistake, Mistakes, Source, unknown
+from tickwork.core.reader import fold, read, read_one
+from tickwork.core.syntax import Form, Node, Word
+
+MOST_SEED = 2**62
+
+
+@dataclass(frozen=True)
+class Model:
+    source: Source
+    values: Mapping[str, str] = field(default_factory=dict)
+    """What parameters were set to, as it would be written in the file."""
+    seed: int | None = None
+    """Overrides the file's."""
+    arrays: Mapping[str, Any] = field(default_factory=dict)
+    """What forms refer to as `(data name)`."""
+    plugins: tuple[Any, ...] = ()
+    """The user's Python. A save holds only its names."""
+
+    def varied(self, values: Mapping[str, Any], seed: int | None = None) -> "Model":
+        """The same model with other values for some parameters, and perhaps another seed."""
+        if seed is not None and not 0 <= seed <= MOST_SEED:
+            raise BadInput(f"the seed must be from 0 to {MOST_SEED:,}, not {seed}")
+        changed = {fold(name): written(value) for name, value in values.items()}
+        seed = self.seed if seed is None else int(seed)
+        return dataclasses.replace(self, values={**self.values, **changed}, seed=seed)
+
+
+def written(value: Any) -> str:
+    """A Python value in the world language. A string is taken to be in it already."""
+    if hasattr(value, "tolist"):
+        value = value.tolist()
+    if isinstance(value, list | tuple):
+        return f"({' '.join(map(written, value))})"
+    return str(value).lower() if isinstance(value, bool) else str(value)
+
+
+class Header(NamedTuple):
+    """What the `(world …)` form says."""
+
+    name: str = "world"
+    seed: int = 1
+    ticks: int = 100
+    settings: Mapping[str, Node] = {}
+
+
+class Outline(NamedTuple):
+    """A model as it was read, before any substrate has looked at it."""
+
+    header: Header
+    parameters: dict[str, Node]
+    forms: list[Form]
+    """With parameters filled in."""
+
+
+def outline(model: Model, mistakes: Mistakes) -> Outline:
+    forms = []
+    for node in read(model.source):
+        with mistakes.gather():
+            if node.form().head:
+                forms.append(node.form())
+    parameters = _parameters(forms, model.values, mistakes)
+    forms = [form for form in forms if form.head != "param"]
+    if "$" in fold(model.source.text):
+        forms = [_filled(form, parameters, mistakes).form() for form in forms]
+    return Outline(_header(model, forms, mistakes), parameters, forms)
+
+
+def words_in(nodes: Iterable[Node]) -> Iterator[Word]:
+    for node in nodes:
+        if isinstance(node, Word):
+            yield node
+        elif isinstance(node, Form):
+            yield from words_in(node.items)
+
+
+def _parameters(
+    forms: list[Form], values: Mapping[str, str], mistakes: Mistakes
+) -> dict[str, Node]:
+    parameters: dict[str, Node] = {}
+    for form in forms:
+        if form.head == "param":
+            with mistakes.gather():
+                (name, default), _ = form.parts(2)
+                if name.name() in parameters:
+                    raise name.mistake(f"the parameter '{name}' is declared twice")
+                parameters[name.name()] = default
+    for given, text in values.items():
+        spelling = given if given in parameters else given.replace("_", "-")
+        if spelling not in parameters:
+            mistakes.check()
+            raise BadInput(unknown("parameter", given, parameters))
+        parameters[spelling] = read_one(text, f"<{spelling}>")
+    for word in words_in(parameters.values()):
+        with mistakes.gather():
+            if word.value[0] == "$":
+                raise word.mistake("the value of a parameter cannot use another parameter")
+    return parameters
+
+
+def _filled(node: Node, parameters: Mapping[str, Node], mistakes: Mistakes) -> Node:
+    if isinstance(node, Form):
+        items = tuple(_filled(item, parameters, mistakes) for item in node.items)
+        return Form(node.source, node.offset, items)
+    if isinstance(node, Word) and node.value[0] == "$":
+        with mistakes.gather():
+            return node.lookup("parameter", {f"${n}": value for n, value in parameters.items()})
+    return node
+
+
+def _header(model: Model, forms: list[Form], mistakes: Mistakes) -> Header:
+    headers = [form for form in forms if form.head == "world"]
+    header = Header()
+    with mistakes.gather():
+        if not headers:
+            raise Mistake("a world needs a (world name) form", model.source, 0)
+        (name,), settings = headers[0].parts(1, *_SETTINGS)
+        header = Header(name.name(), settings=settings)
+        if headers[1:]:
+            raise headers[1].mistake("a file has one (world …) form, and this is a second")
+    read_settings = {}
+    for option, node in header.settings.items():
+        with mistakes.gather():
+            read_settings[option] = _SETTINGS[option](node)
+    seed = read_settings.get("seed", header.seed) if model.seed is None else model.seed
+    return header._replace(seed=seed, ticks=read_settings.get("ticks", header.ticks))
+
+
+def _budget(node: Node) -> object:
+    if isinstance(node, Word):
+        return node.one_of("budget", ("default", "unlimited"))
+    return node.integer(0, 2**62)
+
+
+_SETTINGS: dict[str, Any] = {
+    "seed": lambda node: node.integer(0, MOST_SEED),
+    "ticks": lambda node: node.integer(0, limits.TICKS),
+    "budget": _budget,
+    "slice": lambda node: node.integer(1),
+    "until": Node.form,
+}

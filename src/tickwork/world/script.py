@@ -1,0 +1,56 @@
+"""The world's own forms: what is scheduled with `on-tick`, and what is measured with `metric`."""
+
+from tickwork.core import limits
+from tickwork.core.state import Tables
+from tickwork.core.substrate import ONCE, Effect, Measure, Stage, Substrate
+from tickwork.core.syntax import Form, Node
+
+
+class Script(Substrate):
+    """It builds after every other substrate, since it uses their verbs and measures."""
+
+    def declare(self) -> None:
+        self.state = Tables()
+        self.stage.measures["count-events"] = self._count_events
+
+    def build(self) -> None:
+        self._due: dict[int, list[tuple[Node, Effect]]] = {}
+        self._named: dict[str, Measure] = {}
+        self.stage.read_each("on-tick", self._read_event)
+        self.stage.read_each("metric", self._read_metric)
+        self.stage.metrics |= self._named
+
+    def apply_due_events(self) -> None:
+        for node, effect in self._due.get(self.stage.tick, ()):
+            perform(self.stage, node, effect)
+
+    def _read_event(self, form: Form) -> None:
+        form.options()
+        when, *effects = form.arguments(2)
+        for node in effects:
+            with self.stage.mistakes.gather():
+                event = node, self.stage.effect(node, {})
+                self._due.setdefault(when.integer(1, limits.TICKS), []).append(event)
+
+    def _read_metric(self, form: Form) -> None:
+        (name, measure), _ = form.parts(2)
+        if name.name() in self._named:
+            raise name.mistake(f"the metric '{name}' is declared twice")
+        if name.is_word("tick", "seed", "digest", "error"):
+            raise name.mistake(f"'{name}' is a column of every result, so no metric can take it")
+        if measure.form().head:
+            read = measure.form().items[0].lookup("measure", self.stage.measures)
+            self._named[name.name()] = read(measure.form())
+
+    def _count_events(self, form: Form) -> Measure:
+        return form.parts(1)[0][0].lookup("event", self.stage.tallies)
+
+
+def perform(stage: Stage, node: Node, effect: Effect) -> None:
+    """Apply a command or a scheduled event. One that is refused changes nothing."""
+    refusals = effect.refusals(ONCE)
+    if not refusals:
+        effect.apply(ONCE)
+    if stage.events is not None:
+        outcome = {"event": "refused", "reason": refusals[0]} if refusals else {"event": "effect"}
+        stage.events.append({"tick": stage.tick, "agent": None, **outcome, "term": str(node)})

@@ -1,0 +1,88 @@
+"""A model's substrates, built on one stage. `World` adds history to this, and `tick` moves it."""
+
+from collections.abc import Mapping
+from typing import Any
+
+import numpy as np
+
+from tickwork.core import limits
+from tickwork.core.errors import Mistakes
+from tickwork.core.state import Snapshot, nest, part, require_within, stored
+from tickwork.core.substrate import Minds, Stage, Substrate
+from tickwork.core.threads import Threads
+from tickwork.world.model import Model, outline, words_in
+from tickwork.world.script import Script
+from tickwork.world.substrates import substrates_for
+
+
+class Simulation:
+    """Making one checks the whole model. It then needs `begin` or `restore` before it can tick."""
+
+    def __init__(self, model: Model, threads: Threads) -> None:
+        mistakes = Mistakes()
+        self.model = model
+        self.header, self.parameters, forms = outline(model, mistakes)
+        self.stage = Stage(forms, self.header.seed, threads, self.header.settings, model.arrays)
+        self.stage.mistakes = mistakes
+        users = {plugin.__name__.lower(): plugin for plugin in model.plugins}
+        for name, substrate in substrates_for(forms, users, mistakes).items():
+            self.stage.substrates[name] = substrate(self.stage)
+        self.systems: list[Substrate] = list(self.stage.substrates.values())
+        self.script = self.stage.substrates["script"] = Script(self.stage)
+        self.truth: Any = self.stage.substrates.get("truth")
+        self.minds: Minds | None = self.stage.substrates.get("minds")
+        self._build()
+
+    def _build(self) -> None:
+        stage, mistakes = self.stage, self.stage.mistakes
+        for substrate in stage.substrates.values():
+            with mistakes.gather():
+                substrate.declare()
+        for name in dict.fromkeys(word.value for word in words_in(stage.forms)):
+            if name[0] not in "?:$":
+                stage.vocabulary.add_word(name)
+        stage.vocabulary.seal()
+        for substrate in stage.substrates.values():
+            with mistakes.gather():
+                substrate.build()
+        first_at_each_spot = {(m.source.name, m.offset): m for m in reversed(mistakes.found)}
+        mistakes.found = list(reversed(first_at_each_spot.values()))
+        mistakes.check()
+
+    def begin(self) -> "Simulation":
+        """Compile, and set up tick 0."""
+        self.prepare()
+        for substrate in self.stage.substrates.values():
+            substrate.begin()
+        return self
+
+    def prepare(self) -> "Simulation":
+        for substrate in self.stage.substrates.values():
+            substrate.prepare()
+        return self
+
+    def snapshot(self) -> Snapshot:
+        """All the state. The arrays may be views, good until the next tick."""
+        snapshot: Snapshot = {"tick": np.asarray(np.int64(self.stage.tick))}
+        snapshot["seed"] = np.asarray(np.int64(self.stage.seed))
+        for name, substrate in self.stage.substrates.items():
+            snapshot |= nest(name, substrate.snapshot())
+        return snapshot
+
+    def restore(self, snapshot: Mapping[str, Any], trusted: bool = True) -> "Simulation":
+        """Take on a snapshot. A substrate that validates may rely on those restored before it."""
+        tick = stored(snapshot, "tick", np.int64, 0)
+        require_within(tick, 0, limits.TICKS + 1, "ticks")
+        self.stage.tick = int(tick)
+        self.drop_unread()
+        for name, substrate in self.stage.substrates.items():
+            if not trusted:
+                substrate.validate(part(name, snapshot))
+            substrate.restore(part(name, snapshot))
+        return self
+
+    def drop_unread(self) -> None:
+        """Empty the stage's lists, which nobody reads in a world without truth or minds."""
+        self.stage.published.clear()
+        self.stage.feeds.clear()
+        self.stage.hearsay.clear()

@@ -1,0 +1,72 @@
+"""Which substrate brings which forms. A world imports only the substrates that it uses."""
+
+import pkgutil
+from collections.abc import Mapping, Sequence
+from typing import NamedTuple
+
+from tickwork.core.errors import Mistakes
+from tickwork.core.substrate import Substrate
+from tickwork.core.syntax import Form
+
+
+class Entry(NamedTuple):
+    name: str
+    home: str
+    """`module:Class`."""
+    heads: str
+    """The forms that it reads, separated by spaces. Any one of them brings it in."""
+    needs: tuple[str, ...] = ()
+    """The substrates that it stands on."""
+    options: Mapping[str, str] = {}
+    """Options of other substrates' forms that bring it in too, by head."""
+
+
+_MINDFUL = ":idle :actions"
+
+REGISTRY = [
+    Entry(
+        "truth",
+        "tickwork.truth.substrate:TruthSubstrate",
+        "places path paths grid things symbols emoji predicate stock fact kind agent agents law",
+        options={"world": ":until"},
+    ),
+    Entry(
+        "minds",
+        "tickwork.agents.substrate:MindsSubstrate",
+        "sense filter rule action reaction need policy belief",
+        needs=("truth",),
+        options={"kind": _MINDFUL, "agent": _MINDFUL, "agents": _MINDFUL},
+    ),
+]
+"""In the order in which they declare, build and step. The user's own come just before the minds."""
+
+OWN_HEADS = ("world", "param", "on-tick", "metric")
+
+
+def substrates_for(
+    forms: Sequence[Form], users: Mapping[str, type[Substrate]], mistakes: Mistakes
+) -> dict[str, type[Substrate]]:
+    """The substrates that these forms use, in order. A form that none reads is a mistake."""
+    known = {*OWN_HEADS, *(head for entry in REGISTRY for head in entry.heads.split())}
+    known.update(head for user in users.values() for head in getattr(user, "heads", ()))
+    for form in forms:
+        if form.head not in known:
+            with mistakes.gather():
+                form.items[0].one_of("form", sorted(known))
+    used = {entry.name for entry in REGISTRY if _is_used(entry, forms)}
+    used.update(name for user in users.values() for name in getattr(user, "needs", ()))
+    for entry in reversed(REGISTRY):
+        used.update(entry.needs if entry.name in used else ())
+    chosen = {e.name: pkgutil.resolve_name(e.home) for e in REGISTRY if e.name in used}
+    last = {"minds": chosen.pop("minds")} if "minds" in chosen else {}
+    return {**chosen, **users, **last}
+
+
+def _is_used(entry: Entry, forms: Sequence[Form]) -> bool:
+    heads = set(entry.heads.split())
+    options = {head: names.split() for head, names in entry.options.items()}
+    return any(
+        form.head in heads
+        or (form.head in options and any(item.is_word(*options[form.head]) for item in form))
+        for form in forms
+    )
