@@ -11,3 +11,5 @@ POPULATION = 20_000_000
 """Agents alive at once."""
 TICKS = 2**30
 THREADS = 256
+NODES = 2**26
+"""Node ids of a flow graph lie below this. Memory grows with the largest id in use."""

@@ -1,0 +1,43 @@
+"""Whole numbers from a caller, checked before a kernel may index with them."""
+
+import operator
+from typing import Any
+
+import numpy as np
+
+from tickwork.core.errors import BadInput
+
+INT32 = 2**31
+
+
+def whole(value: Any, what: str, low: int = 0, high: int = INT32) -> int:
+    """One integer in `range(low, high)`."""
+    try:
+        number = operator.index(value)
+    except TypeError:
+        raise BadInput(f"{what} must be a whole number, not {value!r}") from None
+    if not low <= number < high:
+        raise BadInput(f"{what} must be from {low:,} to {high - 1:,}, not {number:,}")
+    return number
+
+
+def column(values: Any, what: str, low: int = 0, high: int = INT32) -> Any:
+    """An integer, or any collection of them, as a flat int64 array in `range(low, high)`."""
+    if not isinstance(values, np.ndarray):
+        values = list(values) if hasattr(values, "__iter__") else [values]
+        return np.array([whole(value, what, low, high) for value in values], np.int64)
+    if values.size and (values.dtype.kind not in "iu" or values.ndim > 1):
+        raise BadInput(f"{what} must be whole numbers in one column, not {values.dtype}")
+    if values.size:
+        whole(values.min(), what, low, high)
+        whole(values.max(), what, low, high)
+    return np.require(values.reshape(-1), np.int64, ["C", "W"])
+
+
+def aligned(*columns: Any) -> list[Any]:
+    """Columns of one length. A column of one value is repeated to fit the rest."""
+    lengths = {len(each) for each in columns} - {1}
+    if len(lengths) > 1:
+        raise BadInput(f"columns must be of one length, not {sorted(lengths)}")
+    rows = lengths.pop() if lengths else 1
+    return [each if len(each) == rows else np.repeat(each, rows) for each in columns]

@@ -1,0 +1,222 @@
+"""`FlowGraph`: directed, typed, gated edges between bare node ids, and a registry of taps."""
+
+from collections.abc import Callable, Mapping
+from typing import Any
+
+import numpy as np
+
+from tickwork.core import limits
+from tickwork.core.errors import BadInput
+from tickwork.core.hashmap import HashMap
+from tickwork.core.heap import Ranked
+from tickwork.core.kernel import prepare
+from tickwork.core.ragged import Ragged
+from tickwork.core.state import part, require, require_within, stored
+from tickwork.core.threads import GRAIN
+from tickwork.core.vector import Vector
+from tickwork.flow.columns import INT32, aligned, column, whole
+from tickwork.flow.topology import (
+    REMOVED,
+    UNGATED,
+    Edge,
+    Link,
+    Topology,
+    add_subscription,
+    attach,
+    detach,
+    drop_subscription,
+    links_from,
+    list_subscriptions,
+    subscribers_of,
+)
+from tickwork.flow.walks import UNREACHED, settle, spread
+
+__all__ = [
+    "UNGATED",
+    "UNREACHED",
+    "FlowGraph",
+    "Link",
+    "add_subscription",
+    "drop_subscription",
+    "links_from",
+    "subscribers_of",
+]
+
+Keys = Callable[[int], object] | None
+"""Says whether a gate key is open. Without one, every gate is shut."""
+
+
+def _node(node: Any) -> int:
+    return whole(node, "a node", high=limits.NODES)
+
+
+def _nodes(nodes: Any) -> Any:
+    return column(nodes, "a node", high=limits.NODES)
+
+
+class FlowGraph(Topology):
+    """It holds no node data, and never interprets a kind or a gate key.
+
+    A node exists once it is named. Edge ids count up from 0, and are never used twice.
+    """
+
+    def __init__(self, nodes: int = 0, grain: int = GRAIN) -> None:
+        super().__init__(taps=Ragged[np.int32](0, grain))
+        self.ensure_nodes(nodes)
+
+    @classmethod
+    def numba_type(cls) -> Any:  # type: ignore[override]
+        return Topology.numba_type()
+
+    @staticmethod
+    def prepare() -> None:
+        """Compile every query and edit now, instead of at its first use."""
+        prepare(attach, detach, spread, settle)
+        prepare(add_subscription, drop_subscription, list_subscriptions)
+
+    @property
+    def node_count(self) -> int:
+        return len(self.taps.spans)
+
+    def ensure_nodes(self, count: int) -> None:
+        """Make room for the ids below `count`, so that kernels may ask about them."""
+        if count > self.node_count:
+            self.taps.set_rows(whole(count, "the number of nodes", high=limits.NODES + 1))
+            self.links.set_rows(count)
+
+    def connect(self, source: int, target: int, kind: int = 0, gate: int | None = None) -> int:
+        """Add one directed edge, and return its id."""
+        source, target = _node(source), _node(target)
+        key = UNGATED if gate is None else whole(gate, "a gate key")
+        edge, row = self.edges.count, (source, target, whole(kind, "a kind"), key)
+        self.ensure_nodes(max(source, target) + 1)
+        self.edges.extend([row])
+        attach(self, edge)
+        return edge
+
+    def link(self, a: int, b: int, kind: int = 0, gate: int | None = None) -> tuple[int, int]:
+        """Add an edge each way, and return their ids."""
+        return self.connect(a, b, kind, gate), self.connect(b, a, kind, gate)
+
+    def connect_all(self, sources: Any, targets: Any, kind: Any = 0, gate: Any = None) -> range:
+        """`connect` for columns. In a column of gates, UNGATED stands for None."""
+        return self._add(_rows(sources, targets, kind, gate))
+
+    def link_all(self, a: Any, b: Any, kind: Any = 0, gate: Any = None) -> range:
+        """`link` for columns. Each edge is followed by its reverse."""
+        rows = np.repeat(_rows(a, b, kind, gate), 2, axis=0)
+        rows[1::2, 0], rows[1::2, 1] = rows[::2, 1], rows[::2, 0]
+        return self._add(rows)
+
+    def remove(self, edges: Any) -> None:
+        """Remove an edge, or several, by id. One that is already gone stays gone."""
+        for edge in column(edges, "an edge id", high=self.edges.count).tolist():
+            if self.edges.cells["source"][edge] != REMOVED:
+                detach(self, edge)
+
+    def edges_from(self, node: int) -> Any:
+        """The edges that leave a node, as records with `target`, `edge`, `gate` and `kind`."""
+        return np.array(self.links[node]) if _node(node) < self.node_count else np.zeros(0, Link)
+
+    def edges_between(self, source: int, target: int, kind: int | None = None) -> list[int]:
+        links = self.edges_from(source)
+        wanted = (links["target"] == target) & (kind is None or links["kind"] == kind)
+        return links["edge"][wanted].tolist()
+
+    def reachable_from(self, roots: Any, is_open: Keys = None, kind: Any = None) -> Any:
+        """The ids that open edges lead to, ascending, roots included.
+
+        `is_open` is asked once about each distinct key. `kind` keeps to one kind, or several.
+        """
+        roots = np.unique(_nodes(roots))
+        inside = roots[roots < self.node_count]
+        seen, queue = np.zeros(self.node_count, bool), np.empty(self.node_count + 1, np.int32)
+        seen[inside], queue[: len(inside)] = True, inside
+        count = spread(self, self._passable(is_open, kind), seen, queue, len(inside))
+        reached = np.flatnonzero(seen) if 16 * count > len(seen) else np.sort(queue[:count])
+        return np.concatenate([reached, roots[len(inside) :]])
+
+    def is_reachable(self, roots: Any, node: int, is_open: Keys = None, kind: Any = None) -> bool:
+        return _node(node) in self.reachable_from(roots, is_open, kind)
+
+    def distances(
+        self, roots: Any, lengths: Any = None, is_open: Keys = None, kind: Any = None
+    ) -> Any:
+        """By node, the shortest way from any root, or UNREACHED. `lengths` goes by edge id."""
+        roots = np.unique(_nodes(roots))
+        lengths = column(np.ones(self.edges.count, int) if lengths is None else lengths, "a length")
+        if len(lengths) != self.edges.count:
+            raise BadInput(f"there are {self.edges.count} edge ids, but {len(lengths)} lengths")
+        distances = np.full(max(self.node_count, roots.max(initial=-1) + 1), UNREACHED)
+        distances[roots] = 0
+        starts = np.zeros(np.searchsorted(roots, self.node_count), Ranked)
+        starts["item"] = roots[: len(starts)]
+        frontier = Vector[Ranked](cells=starts, count=len(starts))
+        settle(self, self._passable(is_open, kind), lengths, distances, frontier)
+        return distances
+
+    def subscribe(self, node: int, subscriber: int) -> bool:
+        """Tap a node. Returns whether the tap is new."""
+        subscriber = whole(subscriber, "a subscriber")
+        self.ensure_nodes(_node(node) + 1)
+        return add_subscription(self, _node(node), subscriber)
+
+    def unsubscribe(self, node: int, subscriber: int) -> bool:
+        """Returns whether there was such a tap."""
+        node, subscriber = _node(node), whole(subscriber, "a subscriber")
+        return node < self.node_count and drop_subscription(self, node, subscriber)
+
+    def subscribers(self, node: int) -> list[int]:
+        return self.taps[node].tolist() if _node(node) < self.node_count else []
+
+    def subscriptions_of(self, subscriber: int) -> list[int]:
+        nodes = Vector[np.int32]()
+        list_subscriptions(self, whole(subscriber, "a subscriber"), nodes)
+        return nodes.values.tolist()
+
+    def restore(self, snapshot: Mapping[str, Any]) -> None:
+        """Take on a snapshot, or raise `DamagedSave` and stay as before."""
+        edges = stored(snapshot, "edges.cells", Edge, 1)
+        nodes = len(stored(part("taps", snapshot), "lengths", np.int32, 1))
+        require_within(edges["source"], REMOVED, nodes, "edges")
+        require_within(edges["target"], 0, nodes, "edges")
+        require((edges["kind"] >= 0) & (edges["gate"] >= UNGATED), "edges")
+        self.taps.restore(part("taps", snapshot))
+        self.edges.restore(part("edges", snapshot))
+        self._relink()
+
+    def _add(self, rows: Any) -> range:
+        first = self.edges.count
+        whole(first + len(rows), "the number of edges", high=INT32)
+        self.ensure_nodes(max(rows[:, 0].max(initial=-1), rows[:, 1].max(initial=-1)) + 1)
+        self.edges.extend(rows.reshape(-1).view(Edge))
+        if len(rows) > first:
+            self._relink()
+        else:
+            attach(self, first)
+        return range(first, self.edges.count)
+
+    def _relink(self) -> None:
+        """Lay every list out afresh, with exactly the room that it needs."""
+        degrees = np.bincount(self.edges.values["source"] + 1, minlength=self.node_count + 1)[1:]
+        self.links.fill(degrees, np.empty(degrees.sum(), Link))
+        self.links.spans["length"] = 0
+        self.labels.count, self.label_index = 0, HashMap()
+        attach(self, 0)
+
+    def _passable(self, is_open: Keys, kind: Any) -> Any:
+        labels = np.asarray(self.labels.values)
+        passable = labels["edges"] > 0
+        if kind is not None:
+            passable &= np.isin(labels["kind"], column(kind, "a kind"))
+        keys, which = np.unique(labels["gate"][passable], return_inverse=True)
+        opened = [key == UNGATED or bool(is_open and is_open(key)) for key in keys.tolist()]
+        passable[passable] = np.array(opened, bool)[which]
+        return passable
+
+
+def _rows(sources: Any, targets: Any, kind: Any, gate: Any) -> Any:
+    """Checked columns as an int32 matrix, laid out like `Edge`."""
+    gates = column(UNGATED if gate is None else gate, "a gate key", low=UNGATED)
+    columns = aligned(_nodes(sources), _nodes(targets), column(kind, "a kind"), gates)
+    return np.stack(columns, axis=1, dtype=np.int32, casting="unsafe")

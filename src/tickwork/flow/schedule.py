@@ -1,0 +1,93 @@
+"""`Schedule`: a deterministic queue of events on the tick clock."""
+
+import functools
+import heapq
+import typing
+from collections.abc import Callable, Iterator, Mapping
+from typing import Any, ClassVar, Generic, TypeVar
+
+import numpy as np
+
+from tickwork.core.state import Snapshot, Tables, require, stored
+from tickwork.flow.columns import whole
+from tickwork.flow.plain import pack, unpack
+
+E = TypeVar("E")
+
+_LAST = 2**63
+
+
+def _classes(hint: Any) -> tuple[type, ...]:
+    inner = [each for argument in typing.get_args(hint) for each in _classes(argument)]
+    return (hint,) if isinstance(hint, type) and hint.__module__ != "builtins" else tuple(inner)
+
+
+class Schedule(Tables, Generic[E]):
+    """Events leave in `(tick, seq)` order, and only through `due`. `seq` counts those ever added.
+
+    An event is plain data: numbers, text, arrays, tuples, lists, dicts, and the records and enums
+    named in the subscript, as in `Schedule[Payment | Refund]()`.
+    """
+
+    _records: ClassVar[tuple[type, ...]] = ()
+
+    @classmethod
+    @functools.cache
+    def __class_getitem__(cls, event: Any) -> Any:
+        records = tuple(each for each in _classes(event) if each is not np.ndarray)
+        return type(cls.__name__, (cls,), {"_records": records})
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.seq = 0
+        self._events: dict[int, list[E]] = {}
+        self._ticks: list[int] = []
+
+    def __len__(self) -> int:
+        return sum(map(len, self._events.values()))
+
+    def __iter__(self) -> Iterator[tuple[int, E]]:
+        """Each waiting event with its tick, in firing order."""
+        return ((tick, event) for tick in sorted(self._events) for event in self._events[tick])
+
+    def at(self, tick: int, event: E) -> None:
+        waiting = self._events.get(tick)
+        if waiting is None:
+            tick = whole(tick, "a tick", high=_LAST)
+            waiting = self._events[tick] = []
+            heapq.heappush(self._ticks, tick)
+        waiting.append(event)
+        self.seq += 1
+
+    def after(self, now: int, delay: int, event: E) -> None:
+        self.at(now + (delay if delay >= 0 else whole(delay, "a delay", high=_LAST)), event)
+
+    def due(self, now: int) -> list[E]:
+        """Remove and return every event whose tick is `now` or earlier."""
+        ticks, fired = self._ticks, []
+        while ticks and ticks[0] <= now:
+            fired += self._events.pop(heapq.heappop(ticks))
+        return fired
+
+    def next_tick(self) -> int | None:
+        return self._ticks[0] if self._ticks else None
+
+    def retain(self, keep: Callable[[E], object]) -> None:
+        """Cancel the events that `keep` rejects. It is asked in firing order."""
+        kept = ((tick, list(filter(keep, self._events[tick]))) for tick in sorted(self._events))
+        self._events = {tick: events for tick, events in kept if events}
+        self._ticks = list(self._events)
+
+    def snapshot(self) -> Snapshot:
+        ticks = sorted(self._events)
+        events = pack([self._events[tick] for tick in ticks], self._records)
+        return events | {"ticks": np.array(ticks, np.int64), "seq": np.array(self.seq, np.int64)}
+
+    def restore(self, snapshot: Mapping[str, Any]) -> None:
+        ticks, events = stored(snapshot, "ticks", np.int64, 1), unpack(snapshot, self._records)
+        require(ticks[:-1] < ticks[1:], "scheduled ticks")
+        require(type(events) is list and len(events) == len(ticks), "scheduled events")
+        require([type(each) is list and len(each) > 0 for each in events], "scheduled events")
+        self.seq = int(stored(snapshot, "seq", np.int64, 0))
+        self._ticks = ticks.tolist()
+        self._events = dict(zip(self._ticks, events, strict=True))
