@@ -50,7 +50,8 @@ class Tables:
 
     def __init__(self, **values: Any) -> None:
         fields = self._fields()
-        words = np.zeros(1 + 4 * len(fields), np.int64)
+        # The margins keep two threads' counters off one cache line.
+        words = np.zeros(4 * len(fields) + 17, np.int64)[8:]
         words[0] = id(self)
         self._words = words.data
         self._address = words.ctypes.data

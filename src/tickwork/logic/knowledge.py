@@ -15,8 +15,8 @@ ONE = 10_000
 """Confidence and trust are in these units."""
 HALF = ONE // 2
 
-FRESH = 2**31 - 1
-"""The tick of what is in view, or felt by the body. It never ages, and is held on any trust."""
+FRESH = 2**30 + 1
+"""Ticks from here up mark what is in view or felt: it never ages, and is held on any trust."""
 
 NOTE_BITS = 56
 
@@ -38,7 +38,6 @@ class Note(Code):
     SCHEMA = 2
     MACRO = 3
     TRUST = 4
-    SEQUENCE = 5
 
 
 class Stance(Code):
@@ -105,7 +104,7 @@ def notes(layer: Array[Assertion], topic: int) -> Array[Assertion]:
 
 @kernel(inline=True)
 def strength(assertion: Assertion) -> int:
-    if assertion.tick == FRESH:
+    if assertion.tick >= FRESH:
         return assertion.confidence
     return min(assertion.confidence, assertion.trust)
 
