@@ -13,3 +13,10 @@ TICKS = 2**30
 THREADS = 256
 NODES = 2**26
 """Node ids of a flow graph lie below this. Memory grows with the largest id in use."""
+COMMAND_CHARACTERS = 2**16
+"""One outside command or query."""
+COMMAND_LOG_BYTES = 2**28
+REQUEST_BYTES = 2**20
+"""One request to `serve` or the HTTP API."""
+REQUEST_TICKS = 1_000_000
+SWEEP_RUNS = 1_000_000
