@@ -20,3 +20,12 @@ REQUEST_BYTES = 2**20
 """One request to `serve` or the HTTP API."""
 REQUEST_TICKS = 1_000_000
 SWEEP_RUNS = 1_000_000
+PDDL_ACTIONS = 1_000_000
+"""Ground actions of a PDDL problem, and partial bindings on the way to them."""
+PDDL_FACTS = 2**15 - 8
+"""Ground facts that matter to the goal, and that some action changes."""
+PDDL_CELLS = 100_000_000
+"""State variables times ground actions."""
+PDDL_COST = 10**9
+"""The cost of one action, counted in the finest fraction that the problem uses."""
+PDDL_SEARCH_BYTES = 3 * 2**30
