@@ -29,3 +29,10 @@ PDDL_CELLS = 100_000_000
 PDDL_COST = 10**9
 """The cost of one action, counted in the finest fraction that the problem uses."""
 PDDL_SEARCH_BYTES = 3 * 2**30
+RULE_SIZE = 1000
+"""Names, variables and nested terms in one rule."""
+PROOF_FUEL = 2**20
+"""What one question may burn, however much fuel there is. It bounds the prover's memory."""
+LISP_CELLS = 2**18
+"""Pairs, closures, variables and waiting calls that one Lisp program holds at once."""
+LISP_NESTING = 100

@@ -1,0 +1,73 @@
+"""Stored assertions, looked up by a goal's values."""
+
+import numpy as np
+
+from tickwork.core.kernel import kernel
+from tickwork.core.rows import Array
+from tickwork.core.terms import (
+    DENIED,
+    MOST_COUNT,
+    NO_FACT,
+    PREDICATE_SHIFT,
+    UNBOUND,
+    count_in,
+    fits,
+    is_counted,
+    subject_of,
+    with_argument,
+    with_count,
+)
+from tickwork.core.vector import Vector, append
+from tickwork.logic.knowledge import Knowledge, between, is_held
+
+_END = 2**63 - 1
+
+
+@kernel
+def packed(knowledge: Knowledge, predicate: int, values: Array[np.int32]) -> int:
+    """The fact with these arguments, or NO_FACT if one is unbound or nested."""
+    layout = knowledge.layouts[predicate]
+    fact = predicate << PREDICATE_SHIFT
+    for position in range(layout.arity):
+        if not fits(layout, position, values[position]):
+            return NO_FACT
+        fact = with_argument(layout, fact, position, values[position])
+    return fact
+
+
+@kernel
+def asserted(
+    knowledge: Knowledge, predicate: int, values: Array[np.int32], out: Vector[np.int64]
+) -> None:
+    """Append the directly believed facts that agree with the values, in ascending order.
+
+    They bear the count that was asked for, or else the count that is believed.
+    """
+    layout = knowledge.layouts[predicate]
+    wanted = predicate << PREDICATE_SHIFT
+    free, span = 0, (MOST_COUNT + 1) << 1 if is_counted(wanted) else 2
+    for position in range(layout.arity):
+        if values[position] == UNBOUND:
+            free |= layout.masks[position] << layout.shifts[position]
+            span = max(span, (layout.masks[position] + 1) << layout.shifts[position])
+        elif fits(layout, position, values[position]):
+            wanted = with_argument(layout, wanted, position, values[position])
+        else:
+            return
+    low, least = wanted & -span, count_in(wanted)
+    high = min(low, _END - span) + span
+    own, common = between(knowledge.own, low, high), between(knowledge.common, low, high)
+    mine = shared = 0
+    while mine < len(own) or shared < len(common):
+        said = common[shared].literal if shared < len(common) else _END
+        if mine < len(own) and subject_of(own[mine].literal) <= said:
+            mine += 1
+            if not is_held(knowledge, own[mine - 1]):
+                continue
+            shared += subject_of(own[mine - 1].literal) == subject_of(said)
+            said = own[mine - 1].literal
+        else:
+            shared += 1
+        agrees = subject_of(said & ~free) == subject_of(wanted) and count_in(said) >= least
+        if agrees and not said & DENIED:
+            append(out, with_count(said, least) if least else said)

@@ -1,0 +1,151 @@
+"""Horn clauses as kernels hold them: flat goals over numbered slots."""
+
+from collections.abc import Iterable, Sequence
+from typing import Annotated
+
+import numpy as np
+
+from tickwork.core.kernel import kernel
+from tickwork.core.limits import ARITY
+from tickwork.core.machine_ops import window
+from tickwork.core.rows import I1, I4, Array, Flag, Matrix, Row
+from tickwork.core.state import Derived, Tables
+from tickwork.core.vector import Vector
+from tickwork.logic.clauses import Argument, Clause, Literal, Nested
+from tickwork.logic.knowledge import ONE, Knowledge, Note, standing
+
+NONE = -1
+
+
+class Goal(Row):
+    """A literal of a clause. It serves wherever a `Pattern` does; a nested term is a slot."""
+
+    arguments: Annotated[Array[np.int32], ARITY]
+    predicate: I4
+    first_shape: I4
+    last_shape: I4
+    """Its nested terms are `shapes[first_shape:last_shape]`, outermost first."""
+    arity: I1
+    negated: Flag
+    is_head: Flag
+
+
+class Shape(Row):
+    """Says that a slot holds a term with this functor and these arguments."""
+
+    arguments: Annotated[Array[np.int32], ARITY]
+    functor: I4
+    slot: I4
+    arity: I4
+
+
+class Rule(Row):
+    """Its body is `goals[body:head]`."""
+
+    body: I4
+    head: I4
+    slots: I4
+    earlier: I4
+    """The rule before it that concludes the same predicate, or NONE."""
+
+
+class Script(Tables):
+    """The goals of clauses, each head after its body."""
+
+    goals: Vector[Goal]
+    shapes: Vector[Shape]
+
+    def write(self, clause: Clause) -> int:
+        """Append a clause, and count its slots. The head's variables take the first of them."""
+        literals = (clause.head, *clause.body)
+        names = dict.fromkeys(name for literal in literals for name in literal.variables)
+        slots: list[Argument] = list(names)
+        for literal in clause.body:
+            self._write_goal(literal, slots, is_head=False)
+        self._write_goal(clause.head, slots, is_head=True)
+        return len(slots)
+
+    def _write_goal(self, literal: Literal, slots: list[Argument], is_head: bool) -> None:
+        pending: list[tuple[int, Nested]] = []
+
+        def cell(argument: Argument) -> int:
+            if isinstance(argument, Nested):
+                pending.append((len(slots), argument))
+                slots.append(argument)
+                return ~(len(slots) - 1)
+            return ~slots.index(argument) if isinstance(argument, str) else argument
+
+        def cells(arguments: Sequence[Argument]) -> list[int]:
+            return [*map(cell, arguments)] + [0] * (ARITY - len(arguments))
+
+        arguments, first = cells(literal.arguments), self.shapes.count
+        shapes = [(cells(t.arguments), t.functor, slot, len(t.arguments)) for slot, t in pending]
+        self.shapes.extend(np.array(shapes, Shape))
+        traits = len(literal.arguments), literal.negated, is_head
+        row = arguments, literal.predicate, first, self.shapes.count, *traits
+        self.goals.extend(np.array([row], Goal))
+
+
+class Rules(Tables):
+    """Every rule that anyone holds. None of it is state: the owner adds learned rules again."""
+
+    script: Derived[Script]
+    rules: Derived[Vector[Rule]]
+    latest: Derived[Array[np.int32]]
+    """By predicate, the last rule that concludes it, or NONE."""
+    innate: Derived[Matrix[np.int16]]
+    """By kind and rule, ONE if minds of the kind are born with the rule, and otherwise 0."""
+
+    def __init__(self, kinds: int = 1) -> None:
+        super().__init__(innate=np.zeros((kinds, 0), np.int16))
+        self.clauses: list[Clause] = []
+
+    def add(self, clause: Clause, kinds: Iterable[int] = ()) -> int:
+        """Add a rule that is innate to the given kinds, and return its index."""
+        index, body, predicate = self.rules.count, self.script.goals.count, clause.head.predicate
+        slots = self.script.write(clause)
+        missing = max(predicate + 1 - len(self.latest), 0)
+        self.latest = np.append(self.latest, np.full(missing, NONE))
+        row = body, body + len(clause.body), slots, self.latest[predicate]
+        self.rules.extend(np.array([row], Rule))
+        self.latest[predicate] = index
+        self.innate = np.pad(self.innate, ((0, 0), (0, index + 1 - self.innate.shape[1])))
+        self.innate[list(kinds), index] = ONE
+        self.clauses.append(clause)
+        return index
+
+    def truncate(self, count: int) -> None:
+        """Keep only the first `count` rules."""
+        kept, innate = self.clauses[:count], self.innate[:, :count]
+        self.rules.count = self.script.goals.count = self.script.shapes.count = 0
+        self.clauses, self.latest, self.innate = [], self.latest[:0], innate[:, :0]
+        for clause, column in zip(kept, innate.T, strict=True):
+            self.add(clause, np.flatnonzero(column).tolist())
+
+
+@kernel(inline=True)
+def last_rule(rules: Rules, predicate: int) -> int:
+    return rules.latest[predicate] if predicate < len(rules.latest) else NONE
+
+
+@kernel(inline=True)
+def derives(rules: Rules, predicate: int) -> bool:
+    """Whether any rule, whoever holds it, concludes this predicate."""
+    return last_rule(rules, predicate) != NONE
+
+
+@kernel(inline=True)
+def head_of(rules: Rules, rule: int) -> Goal:
+    return rules.script.goals.cells[rules.rules.cells[rule].head]
+
+
+@kernel(inline=True)
+def body_of(rules: Rules, rule: int) -> Array[Goal]:
+    row = rules.rules.cells[rule]
+    return window(rules.script.goals.cells, row.body, row.head - row.body)
+
+
+@kernel(inline=True)
+def rule_strength(rules: Rules, knowledge: Knowledge, rule: int) -> int:
+    """A reasoner uses a rule while this is above HALF."""
+    return standing(knowledge, Note.RULE, rule, rules.innate[knowledge.kind, rule])
