@@ -11,7 +11,7 @@ from typing import Any, NamedTuple, Protocol
 import numpy as np
 
 from tickwork.core.errors import Mistakes
-from tickwork.core.state import Snapshot, Tables
+from tickwork.core.state import Snapshot, Tables, digest
 from tickwork.core.syntax import Form, Node
 from tickwork.core.terms import SELF
 from tickwork.core.threads import Threads
@@ -163,6 +163,10 @@ class Substrate:
 
     def snapshot(self) -> Snapshot:
         return self.state.snapshot()
+
+    def digest(self) -> str:
+        """A fingerprint of all that `snapshot` holds. Override it to spare a large copy."""
+        return digest(self.snapshot())
 
     def restore(self, snapshot: Mapping[str, Any]) -> None:
         """Take on a snapshot, at any tick, and rebuild whatever is derived from it."""

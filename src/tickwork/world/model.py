@@ -1,6 +1,7 @@
 """The model: all that it takes to make tick 0 of a world, whether from a file or the builder."""
 
 import dataclasses
+import operator
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
@@ -13,6 +14,15 @@ from tickwork.core.syntax import Form, Node, Word
 MOST_SEED = 2**62
 
 
+class Plugin(NamedTuple):
+    """A piece of the user's Python, and the part that it plays in a world."""
+
+    role: str
+    """`system`, `metric` or `substrate`."""
+    name: str
+    code: Any
+
+
 @dataclass(frozen=True)
 class Model:
     source: Source
@@ -22,16 +32,17 @@ class Model:
     """Overrides the file's."""
     arrays: Mapping[str, Any] = field(default_factory=dict)
     """What forms refer to as `(data name)`."""
-    plugins: tuple[Any, ...] = ()
+    plugins: tuple[Plugin, ...] = ()
     """The user's Python. A save holds only its names."""
 
     def varied(self, values: Mapping[str, Any], seed: int | None = None) -> "Model":
         """The same model with other values for some parameters, and perhaps another seed."""
-        if seed is not None and not 0 <= seed <= MOST_SEED:
+        if seed is not None and not 0 <= operator.index(seed) <= MOST_SEED:
             raise BadInput(f"the seed must be from 0 to {MOST_SEED:,}, not {seed}")
         changed = {fold(name): written(value) for name, value in values.items()}
         seed = self.seed if seed is None else int(seed)
-        return dataclasses.replace(self, values={**self.values, **changed}, seed=seed)
+        kept = {name: value for name, value in self.values.items() if name not in changed}
+        return dataclasses.replace(self, values=kept | changed, seed=seed)
 
 
 def written(value: Any) -> str:

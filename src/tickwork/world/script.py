@@ -1,9 +1,13 @@
 """The world's own forms: what is scheduled with `on-tick`, and what is measured with `metric`."""
 
+from collections.abc import Mapping
+from typing import Any
+
 from tickwork.core import limits
 from tickwork.core.state import Tables
 from tickwork.core.substrate import ONCE, Effect, Measure, Stage, Substrate
 from tickwork.core.syntax import Form, Node
+from tickwork.flow.schedule import Schedule
 
 
 class Script(Substrate):
@@ -14,14 +18,24 @@ class Script(Substrate):
         self.stage.measures["count-events"] = self._count_events
 
     def build(self) -> None:
-        self._due: dict[int, list[tuple[Node, Effect]]] = {}
+        self._events: list[tuple[int, Node, Effect]] = []
         self._named: dict[str, Measure] = {}
         self.stage.read_each("on-tick", self._read_event)
         self.stage.read_each("metric", self._read_metric)
         self.stage.metrics |= self._named
 
+    def begin(self) -> None:
+        """What is still to come follows from the model and the tick, so it is not state."""
+        self._schedule: Schedule[tuple[Node, Effect]] = Schedule()
+        for tick, node, effect in self._events:
+            if tick > self.stage.tick:
+                self._schedule.at(tick, (node, effect))
+
+    def restore(self, snapshot: Mapping[str, Any]) -> None:
+        self.begin()
+
     def apply_due_events(self) -> None:
-        for node, effect in self._due.get(self.stage.tick, ()):
+        for node, effect in self._schedule.due(self.stage.tick):
             perform(self.stage, node, effect)
 
     def _read_event(self, form: Form) -> None:
@@ -29,15 +43,15 @@ class Script(Substrate):
         when, *effects = form.arguments(2)
         for node in effects:
             with self.stage.mistakes.gather():
-                event = node, self.stage.effect(node, {})
-                self._due.setdefault(when.integer(1, limits.TICKS), []).append(event)
+                effect = self.stage.effect(node, {})
+                self._events.append((when.integer(1, limits.TICKS), node, effect))
 
     def _read_metric(self, form: Form) -> None:
         (name, measure), _ = form.parts(2)
         if name.name() in self._named:
             raise name.mistake(f"the metric '{name}' is declared twice")
-        if name.is_word("tick", "seed", "digest", "error"):
-            raise name.mistake(f"'{name}' is a column of every result, so no metric can take it")
+        if name.is_word("tick"):
+            raise name.mistake("'tick' is the first column of every record, so it names no metric")
         if measure.form().head:
             read = measure.form().items[0].lookup("measure", self.stage.measures)
             self._named[name.name()] = read(measure.form())

@@ -4,13 +4,17 @@ from collections.abc import Mapping
 from typing import Any
 
 import numpy as np
+import xxhash
 
 from tickwork.core import limits
-from tickwork.core.errors import Mistakes
-from tickwork.core.state import Snapshot, nest, part, require_within, stored
-from tickwork.core.substrate import Minds, Stage, Substrate
+from tickwork.core.errors import LimitExceeded, Mistakes
+from tickwork.core.reader import read_one
+from tickwork.core.state import Snapshot, Tables, nest, part, require_within, stored
+from tickwork.core.substrate import Effect, Minds, Stage, Substrate
+from tickwork.core.syntax import Node
 from tickwork.core.threads import Threads
 from tickwork.world.model import Model, outline, words_in
+from tickwork.world.plugins import substrates_of
 from tickwork.world.script import Script
 from tickwork.world.substrates import substrates_for
 
@@ -24,7 +28,7 @@ class Simulation:
         self.header, self.parameters, forms = outline(model, mistakes)
         self.stage = Stage(forms, self.header.seed, threads, self.header.settings, model.arrays)
         self.stage.mistakes = mistakes
-        users = {plugin.__name__.lower(): plugin for plugin in model.plugins}
+        users = substrates_of(model.plugins, forms)
         for name, substrate in substrates_for(forms, users, mistakes).items():
             self.stage.substrates[name] = substrate(self.stage)
         self.systems: list[Substrate] = list(self.stage.substrates.values())
@@ -69,6 +73,22 @@ class Simulation:
             snapshot |= nest(name, substrate.snapshot())
         return snapshot
 
+    def digest(self) -> str:
+        parts = [f"{name} {each.digest()}" for name, each in self.stage.substrates.items()]
+        return xxhash.xxh3_128_hexdigest(f"{self.stage.tick} {self.stage.seed} {parts}".encode())
+
+    def footprint(self) -> int:
+        """The bytes of all arrays that the state holds, found without the copies of a snapshot."""
+        seen: set[int] = set()
+        substrates = self.stage.substrates.values()
+        return sum(_bytes_in(getattr(each, "state", None), seen) for each in substrates)
+
+    def read_command(self, text: str) -> tuple[Node, Effect]:
+        if len(text) > limits.COMMAND_CHARACTERS:
+            raise LimitExceeded(f"a command may have {limits.COMMAND_CHARACTERS:,} characters")
+        node = read_one(text, "<command>")
+        return node, self.stage.effect(node, {})
+
     def restore(self, snapshot: Mapping[str, Any], trusted: bool = True) -> "Simulation":
         """Take on a snapshot. A substrate that validates may rely on those restored before it."""
         tick = stored(snapshot, "tick", np.int64, 0)
@@ -86,3 +106,15 @@ class Simulation:
         self.stage.published.clear()
         self.stage.feeds.clear()
         self.stage.hearsay.clear()
+
+
+def _bytes_in(value: Any, seen: set[int]) -> int:
+    if id(value) in seen:
+        return 0
+    seen.add(id(value))
+    if isinstance(value, np.ndarray):
+        return value.nbytes
+    if isinstance(value, Tables):
+        return sum(_bytes_in(inner, seen) for inner in vars(value).values())
+    is_storage = isinstance(value, list) and value and isinstance(value[0], np.ndarray | Tables)
+    return sum(_bytes_in(inner, seen) for inner in value) if is_storage else 0

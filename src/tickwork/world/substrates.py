@@ -2,7 +2,7 @@
 
 import pkgutil
 from collections.abc import Mapping, Sequence
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from tickwork.core.errors import Mistakes
 from tickwork.core.substrate import Substrate
@@ -40,11 +40,11 @@ REGISTRY = [
 ]
 """In the order in which they declare, build and step. The user's own come just before the minds."""
 
-OWN_HEADS = ("world", "param", "on-tick", "metric")
+OWN_HEADS = ("world", "param", "on-tick", "metric", "component")
 
 
 def substrates_for(
-    forms: Sequence[Form], users: Mapping[str, type[Substrate]], mistakes: Mistakes
+    forms: Sequence[Form], users: Mapping[str, Any], mistakes: Mistakes
 ) -> dict[str, type[Substrate]]:
     """The substrates that these forms use, in order. A form that none reads is a mistake."""
     known = {*OWN_HEADS, *(head for entry in REGISTRY for head in entry.heads.split())}

@@ -1,65 +1,256 @@
 """A running world, as Python drives it."""
 
-from collections.abc import Iterable
+import operator
+import os
+from collections.abc import Iterable, Iterator, Mapping
+from typing import TYPE_CHECKING, Any, BinaryIO, NamedTuple
 
-from tickwork.core.errors import BadInput
-from tickwork.core.reader import fold, read_one
-from tickwork.core.state import Snapshot, digest
-from tickwork.core.substrate import Effect, Event, Stage
-from tickwork.core.syntax import Node
-from tickwork.core.terms import FIRST_AGENT
+import numpy as np
+
+from tickwork.core import limits
+from tickwork.core.errors import BadInput, LimitExceeded
+from tickwork.core.state import Snapshot
+from tickwork.core.substrate import Event, Stage
+from tickwork.world.agents import Agents, Who
+from tickwork.world.display import as_html
+from tickwork.world.files import replacing
+from tickwork.world.history import INTERVAL, History
+from tickwork.world.interrupts import HeldInterrupt
+from tickwork.world.model import Model
+from tickwork.world.queries import query
+from tickwork.world.save import write_save
 from tickwork.world.simulation import Simulation
 from tickwork.world.tick import world_tick
 
+if TYPE_CHECKING:
+    import pyarrow as pa
+
+Watch = bool | Who | Iterable[Who]
+"""Whose events are wanted: nobody's, everybody's, or those of the agents named."""
+
+
+class Unfinished(BadInput):
+    """A tick was cut short by an exception, so the state is not that of any tick."""
+
+
+class Replay(NamedTuple):
+    world: "World"
+    events: list[Event]
+
 
 class World:
-    def __init__(self, simulation: Simulation) -> None:
+    """Get one from `load`, `loads` or `Builder.build`. One thread at a time may use it."""
+
+    def __init__(self, simulation: Simulation, history: History) -> None:
         self._simulation = simulation
-        self._commands: list[tuple[Node, Effect]] = []
+        self.history = history
+        self.tick = simulation.stage.tick
+        """The last tick that ran to its end."""
+        self._is_whole = True
+
+    @property
+    def simulation(self) -> Simulation:
+        """The substrates as they stand. A rewind may replace it, so do not keep it."""
+        if not self._is_whole:
+            raise Unfinished(
+                f"tick {self.tick + 1} did not finish; rewind to tick {self.tick} or earlier"
+            )
+        return self._simulation
 
     @property
     def stage(self) -> Stage:
-        return self._simulation.stage
+        return self.simulation.stage
+
+    @property
+    def model(self) -> Model:
+        return self._simulation.model
 
     @property
     def name(self) -> str:
         return self._simulation.header.name
 
     @property
-    def tick(self) -> int:
-        return self.stage.tick
+    def seed(self) -> int:
+        return self._simulation.header.seed
 
-    def step(self, ticks: int = 1, events: bool | Iterable[int | str] = False) -> list[Event]:
+    @property
+    def default_ticks(self) -> int:
+        return self._simulation.header.ticks
+
+    @property
+    def parameters(self) -> dict[str, str]:
+        """The value of each `(param …)`, as it would be written."""
+        return {name: str(value) for name, value in self._simulation.parameters.items()}
+
+    @property
+    def agents(self) -> Agents:
+        return Agents(self)
+
+    @property
+    def components(self) -> Mapping[str, Any]:
+        """Copies of the user's own arrays. Only systems change them, so that replays agree."""
+        own = self.stage.substrates.get("python")
+        return {name: values.copy() for name, values in own.components.items()} if own else {}
+
+    @property
+    def finished(self) -> bool:
+        """Whether the world's `:until` holds."""
+        return "until" in self.stage.settings and bool(self.simulation.truth.finished())
+
+    def step(self, ticks: int = 1, events: Watch = False) -> list[Event]:
+        """Run exactly so many ticks, and return the events that were asked for."""
         stage, told = self.stage, list[Event]()
-        stage.events = None if events is False else told
-        stage.watched = None if isinstance(events, bool) else frozenset(map(self._id, events))
-        for _ in range(ticks):
-            commands, self._commands = self._commands, []
-            world_tick(self._simulation, commands)
-        stage.events = stage.watched = None
+        self._check_room_for(ticks)
+        if events is not False:
+            stage.watched = None if events is True else self.agents.ids_of(events)
+            stage.events = told
+        try:
+            if ticks == 1:
+                self._tick()
+            else:
+                self._tick_until(self.tick + ticks)
+        finally:
+            stage.events = stage.watched = None
         return told
 
-    def _id(self, who: int | str) -> int:
-        if not isinstance(who, str):
-            return who
-        atom = self.stage.vocabulary.find(fold(who), "agent")
-        if atom is None:
-            raise BadInput(f"unknown agent '{who}'")
-        return atom - FIRST_AGENT
+    def ticks(self, count: int | None = None, events: Watch = False) -> Iterator[list[Event]]:
+        """Run one tick at a time, until the count is reached or `:until` holds."""
+        count = self.default_ticks if count is None else count
+        self._check_room_for(count)
+        watch = events if isinstance(events, bool) else self.agents.ids_of(events)
+        for _ in range(count):
+            if self.finished:
+                return
+            yield self.step(1, watch)
+
+    def run(self, ticks: int | None = None) -> "World":
+        """Run for the world's `:ticks`, or for so many, but stop once `:until` holds."""
+        for _ in self._ticks_until_interrupted(ticks):
+            pass
+        return self
+
+    def series(self, ticks: int | None = None, every: int = 1) -> dict[str, list[int | float]]:
+        """Run as `run` does, and keep `tick` and each metric on every so many ticks."""
+        if every < 1:
+            raise BadInput(f"'every' must be at least 1, not {every}")
+        columns: dict[str, list[int | float]] = {n: [] for n in ("tick", *self.stage.metrics)}
+        for _ in self._ticks_until_interrupted(ticks):
+            if self.tick % every == 0:
+                for name, value in {"tick": self.tick, **self.metrics()}.items():
+                    columns[name].append(value)
+        return columns
+
+    def record(self, ticks: int | None = None, every: int = 1) -> "pa.Table":
+        """The same as an Arrow table."""
+        import pyarrow as pa
+
+        from tickwork.world.tables import schema_of
+
+        return pa.table(self.series(ticks, every), schema_of({"tick": 0, **self.metrics()}))
 
     def command(self, text: str) -> None:
-        node = read_one(text, "<command>")
-        self._commands.append((node, self.stage.effect(node, {})))
+        """Check an effect now, apply it at the start of the next tick, and log it for replay."""
+        command, _ = self.simulation.read_command(text)
+        self.history.note(self.tick + 1, str(command))
 
-    def snapshot(self) -> Snapshot:
-        return self._simulation.snapshot()
-
-    def digest(self) -> str:
-        return digest(self.snapshot())
+    def query(self, text: str) -> list[dict[str, Any]]:
+        """Every way in which the conditions hold on truth, as values by variable."""
+        return query(self.simulation, text)
 
     def metrics(self) -> dict[str, int | float]:
-        return {name: measure() for name, measure in self.stage.metrics.items()}
+        return {name: _plain(measure()) for name, measure in self.stage.metrics.items()}
 
-    def fork(self) -> "World":
-        twin = Simulation(self._simulation.model, self.stage.threads).prepare()
-        return World(twin.restore(self.snapshot(), trusted=False))
+    def snapshot(self) -> Snapshot:
+        """All the state, by field. The arrays may be views: copy what must outlast the tick."""
+        return self.simulation.snapshot()
+
+    def digest(self) -> str:
+        """A fingerprint of the state. Commands that wait for the next tick are not in it yet."""
+        return self.simulation.digest()
+
+    def save(self, target: str | os.PathLike[str] | BinaryIO) -> None:
+        """Write a `.tick` file. What was at the path stays there until the new one is whole."""
+        if isinstance(target, str | os.PathLike):
+            with replacing(os.fspath(target)) as file:
+                self.save(file)
+        else:
+            write_save(target, self.model, self.history.log, self.snapshot())
+
+    def fork(self, tick: int | None = None) -> "World":
+        """An independent copy: of the world as it is, waiting commands included, or as it was."""
+        if tick is not None:
+            self._check_is_past(tick)
+        blank = Simulation(self.model, self._simulation.stage.threads).prepare()
+        if tick is None:
+            return World(blank.restore(self.snapshot()), self.history.until(self.tick + 1))
+        is_now = tick == self.tick and self._is_whole
+        start = self.snapshot() if is_now else self.history.latest(tick)
+        twin = World(blank.restore(start) if start else blank.begin(), self.history.until(tick))
+        twin._tick_until(tick)
+        return twin
+
+    def replay(self, first: int, last: int | None = None, events: Watch = True) -> Replay:
+        """Run past ticks again in a fork, and return it with their events."""
+        last = self.tick if last is None else last
+        self._check_is_past(last)
+        if not 1 <= first <= last + 1:
+            raise BadInput(f"the first tick to replay must be from 1 to {last}, not {first}")
+        twin = self.fork(first - 1)
+        twin.history = self.history.until(last)
+        return Replay(twin, twin.step(last - twin.tick, events))
+
+    def rewind(self, tick: int) -> None:
+        """Go back to the end of a tick. Commands for later ticks are forgotten."""
+        self._check_is_past(tick)
+        self.history = self.history.until(tick)
+        if tick == self.tick and self._is_whole:
+            return
+        self.tick, self._is_whole = tick, False
+        if checkpoint := self.history.latest(tick):
+            self._simulation.restore(checkpoint)
+        else:
+            self._simulation = Simulation(self.model, self._simulation.stage.threads)
+            self._simulation.begin()
+        self.tick, self._is_whole = self._simulation.stage.tick, True
+        self._tick_until(tick)
+
+    def _ticks_until_interrupted(self, count: int | None) -> Iterator[None]:
+        with HeldInterrupt() as interrupt:
+            for _ in self.ticks(count):
+                yield
+                if interrupt.waiting:
+                    return
+
+    def _tick_until(self, tick: int) -> None:
+        with HeldInterrupt() as interrupt:
+            while self.tick < tick and not interrupt.waiting:
+                self._tick()
+
+    def _tick(self) -> None:
+        simulation, logged = self._simulation, self.history.log.get(self.tick + 1)
+        commands = list(map(simulation.read_command, logged)) if logged else ()
+        self._is_whole = False
+        world_tick(simulation, commands)
+        self.tick, self._is_whole = self.tick + 1, True
+        if self.tick % INTERVAL == 0:
+            self.history.offer(simulation)
+
+    def _check_room_for(self, ticks: int) -> None:
+        if operator.index(ticks) < 0:
+            raise BadInput(f"cannot run {ticks} ticks; use rewind to go back")
+        if self.tick + ticks > limits.TICKS:
+            raise LimitExceeded(f"a run may have {limits.TICKS:,} ticks at most")
+
+    def _check_is_past(self, tick: int) -> None:
+        if not 0 <= operator.index(tick) <= self.tick:
+            raise BadInput(f"tick {tick} is not in the past, which is ticks 0 to {self.tick}")
+
+    def __repr__(self) -> str:
+        return f"<World {self.name} at tick {self.tick}>"
+
+    def _repr_html_(self) -> str | None:
+        return as_html(self) if self._is_whole else None
+
+
+def _plain(value: Any) -> int | float:
+    return float(value) if isinstance(value, float | np.floating) else int(value)

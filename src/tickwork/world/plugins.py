@@ -1,0 +1,147 @@
+"""The user's own Python: components that are state like any other, systems, and metrics."""
+
+import functools
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from typing import Any
+
+import numpy as np
+
+from tickwork.core.errors import BadInput, unknown
+from tickwork.core.state import Snapshot, Tables, require, stored
+from tickwork.core.substrate import Stage, Substrate
+from tickwork.core.syntax import Form
+from tickwork.world.model import Plugin
+from tickwork.world.now import Now
+
+
+def as_plugin(code: Any) -> Plugin:
+    """A `Substrate` class plays that part, and a bare function is a system."""
+    if isinstance(code, Plugin):
+        return code
+    if not callable(code):
+        raise BadInput(f"a plugin is a function or a Substrate class, not {code!r}")
+    is_substrate = isinstance(code, type) and issubclass(code, Substrate)
+    name = getattr(code, "__name__", type(code).__name__)
+    return Plugin("substrate" if is_substrate else "system", name, code)
+
+
+def as_plugins(given: Iterable[Any]) -> tuple[Plugin, ...]:
+    plugins = tuple(map(as_plugin, given))
+    names = [plugin.name.lower() for plugin in plugins]
+    if twice := [name for name in names if names.count(name) > 1]:
+        raise BadInput(f"two plugins are named '{twice[0]}', so a save could not tell them apart")
+    return plugins
+
+
+def matching(needed: Sequence[tuple[str, str]], given: Iterable[Any]) -> tuple[Plugin, ...]:
+    """The plugins that a save names, in its order and roles."""
+    offered = {plugin.name: plugin.code for plugin in as_plugins(given)}
+    if missing := [f"the {role} '{name}'" for role, name in needed if name not in offered]:
+        raise BadInput(
+            f"this save needs Python that it cannot hold: {', '.join(missing)}. "
+            "Pass plugins=[…] to load, or --using model.py:build on the command line"
+        )
+    if spare := offered.keys() - {name for _, name in needed}:
+        raise BadInput(f"this save was made without '{min(spare)}', so its past would change")
+    return tuple(Plugin(role, name, offered[name]) for role, name in needed)
+
+
+def substrates_of(plugins: Sequence[Plugin], forms: Sequence[Form]) -> dict[str, Any]:
+    """What makes each of the user's substrates from a stage, by name."""
+    own = {plugin.name.lower(): plugin.code for plugin in plugins if plugin.role == "substrate"}
+    functions = [plugin for plugin in plugins if plugin.role != "substrate"]
+    if functions or any(form.head == "component" for form in forms):
+        own["python"] = functools.partial(Python, functions=functions)
+    return own
+
+
+class Components(Mapping[str, Any]):
+    """Arrays by name. Each keeps its type and its number of dimensions, but may change length."""
+
+    def __init__(self) -> None:
+        self.arrays: Snapshot = {}
+
+    def __getitem__(self, name: str) -> Any:
+        if name not in self.arrays:
+            raise KeyError(unknown("component", name, self.arrays))
+        return self.arrays[name]
+
+    def __setitem__(self, name: str, values: Any) -> None:
+        old = self[name]
+        if values is not old:
+            new = np.asarray(values).astype(old.dtype, order="C", casting="same_kind")
+            if new.ndim != old.ndim:
+                raise BadInput(f"the component '{name}' has {old.ndim} dimensions, not {new.ndim}")
+            self.arrays[name] = new
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(self.arrays)
+
+    def __len__(self) -> int:
+        return len(self.arrays)
+
+
+class Python(Substrate):
+    """Reads `(component name (data first) :per agent)`, and calls the user's functions."""
+
+    def __init__(self, stage: Stage, functions: Sequence[Plugin]) -> None:
+        super().__init__(stage)
+        self.state = Tables()
+        self.components = Components()
+        self._first: Snapshot = {}
+        self._per_agent: list[str] = []
+        self._functions = functions
+        self._systems = [each.code for each in functions if each.role == "system"]
+        self._now = Now(stage, self.components)
+
+    def declare(self) -> None:
+        self.stage.read_each("component", self._read_component)
+        for role, name, code in self._functions:
+            if role == "metric":
+                self.stage.metrics[name] = functools.partial(self._measure, code)
+
+    def _read_component(self, form: Form) -> None:
+        (name, data), options = form.parts(2, "per")
+        if name.name() in self._first:
+            raise name.mistake(f"the component '{name}' is declared twice")
+        if not data.is_form("data"):
+            raise data.expected("(data name)")
+        self._first[name.name()] = data.form().parts(1)[0][0].lookup("data", self.stage.arrays)
+        if "per" in options:
+            if "truth" not in self.stage.substrates:
+                raise options["per"].mistake("this world has no agents")
+            options["per"].one_of("owner", ["agent"])
+            self._per_agent.append(name.name())
+
+    def begin(self) -> None:
+        arrays = self.components.arrays
+        arrays |= {name: np.array(first) for name, first in self._first.items()}
+        arrays |= {name: arrays[name][np.newaxis][:0] for name in self._per_agent}
+        self._welcome_the_born()
+
+    def step(self) -> None:
+        for system in self._systems:
+            self._welcome_the_born()
+            system(self._now)
+        self._welcome_the_born()
+
+    def _welcome_the_born(self) -> None:
+        """A component per agent is indexed by id, and each new agent gets its first value."""
+        for name in self._per_agent:
+            values, first = self.components[name], self._first[name]
+            if (born := self._now.ids_issued() - len(values)) > 0:
+                fresh = np.broadcast_to(first, (born, *first.shape))
+                self.components.arrays[name] = np.concatenate([values, fresh])
+
+    def _measure(self, metric: Any) -> float:
+        return float(metric(self._now.read_only()))
+
+    def snapshot(self) -> Snapshot:
+        return dict(self.components.arrays)
+
+    def restore(self, snapshot: Mapping[str, Any]) -> None:
+        for name, first in self._first.items():
+            dimensions = first.ndim + (name in self._per_agent)
+            values = stored(snapshot, name, first.dtype, dimensions)
+            require(name not in self._per_agent or values.shape[1:] == first.shape, name)
+            self.components.arrays[name] = values.copy()
