@@ -1,29 +1,150 @@
 """`tickwork run`."""
 
-import json
+import contextlib
+import signal
+import sys
 import time
-from typing import Annotated
+from collections.abc import Callable
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
+from typer import Option
 
-import tickwork as tw
+from tickwork.cli.common import (
+    Seed,
+    Settings,
+    ThreadCount,
+    Using,
+    WorldName,
+    open_world,
+    progress_bar,
+    say,
+)
+from tickwork.core.errors import BadInput
+
+if TYPE_CHECKING:
+    from tickwork.world.world import World
+
+STORY_AGENTS = 12
+"""The most agents whose doings are told without being asked for."""
+
+
+def _file(suffixes: str, purpose: str) -> Any:
+    return Option(metavar=suffixes, help=purpose, readable=False)
+
+
+def _count(purpose: str, least: int = 1) -> Any:
+    return Option(metavar="N", min=least, help=purpose)
 
 
 def run(
-    world: str,
-    ticks: int | None = None,
-    seed: int | None = None,
-    threads: int | None = None,
-    settings: Annotated[list[str] | None, typer.Option("--set")] = None,
-    as_json: Annotated[bool, typer.Option("--json")] = False,
+    name: WorldName,
+    ticks: Annotated[int | None, _count("Instead of :ticks. Further ticks, for a save.", 0)] = None,
+    seed: Seed = None,
+    threads: ThreadCount = None,
+    settings: Settings = None,
+    save: Annotated[Path | None, _file("F.tick", "Save the world at the end.")] = None,
+    save_every: Annotated[int | None, _count("Also save on every Nth tick.")] = None,
+    resume: Annotated[bool, Option("--resume", help="Go on from --save, if it exists.")] = False,
+    trace: Annotated[Path | None, _file("F.jsonl", "Write every event.")] = None,
+    record: Annotated[Path | None, _file("F.parquet|F.csv", "Write metrics by tick.")] = None,
+    record_every: Annotated[int, _count("Record only every Nth tick.")] = 1,
+    plot: Annotated[Path | None, _file("F.png", "Draw the metrics, and any lattice.")] = None,
+    story: Annotated[bool | None, Option(help="Tell the story, whatever the size.")] = None,
+    follow: Annotated[list[str] | None, Option(metavar="AGENT", help="Tell its story.")] = None,
+    using: Using = None,
+    as_json: Annotated[bool, Option("--json", help="Print one JSON object only.")] = False,
 ) -> None:
-    """Run a world."""
-    values = dict(setting.split("=", 1) for setting in settings or ())
-    running = tw.load(world, seed=seed, threads=threads, plugins=(), **values)
-    start = time.perf_counter()
-    ticks = running._simulation.header.ticks if ticks is None else ticks
-    for event in running.step(ticks, events=not as_json):
-        print(json.dumps(event, ensure_ascii=False))
-    seconds = time.perf_counter() - start
-    summary = {"world": running.name, "tick": running.tick, "digest": running.digest()}
-    print(json.dumps({**summary, "seconds": seconds, "metrics": running.metrics()}))
+    """Run a world. A small one is told as a story."""
+    from tickwork.cli.outputs import Outputs
+    from tickwork.world.interrupts import HeldInterrupt
+
+    outputs = Outputs(save, save_every, trace, record, record_every, plot)
+    outputs.check(name)
+    if resume and (not save or Path(name).resolve() == save.resolve()):
+        raise BadInput("--resume needs a --save file other than WORLD")
+    world = open_world(name, settings, seed, threads, using, history_bytes=0)
+    end = world.tick + (world.default_ticks if ticks is None else ticks)
+    if resumed := bool(resume and save and save.exists()):
+        model, pool = world.model, world.stage.threads
+        del world
+        world = _resume(save, model, pool)
+
+    followed = world.agents.ids_of(follow or ())
+    telling = not as_json and (bool(follow) or _is_small(world) if story is None else story)
+    watch = True if trace else (followed or True) if telling else False
+    tell = _storyteller(world, followed)
+    seconds, first = 0.0, world.tick
+    with HeldInterrupt(signal.SIGINT, signal.SIGTERM) as interrupt:
+        with (
+            outputs.follow(world, resumed) as after_tick,
+            progress_bar(world.name, sys.stderr.isatty() if as_json else not telling) as show,
+            contextlib.redirect_stdout(sys.stderr if as_json else sys.stdout),
+        ):
+            started = time.perf_counter()
+            for events in world.ticks(max(end - first, 0), watch):
+                seconds += time.perf_counter() - started
+                after_tick(events)
+                show(world.tick, end)
+                if telling:
+                    tell(events)
+                if interrupt.waiting:
+                    break
+                started = time.perf_counter()
+        (_print_json if as_json else _print_summary)(world, seconds)
+        if interrupt.waiting:
+            typer.echo(f"Stopped after tick {world.tick}.", err=True)
+
+
+def _resume(save: Any, model: Any, threads: Any) -> "World":
+    from tickwork.world.load import load
+
+    world = load(save, threads=threads, plugins=model.plugins, history_bytes=0)
+    if world.model.fingerprint() != model.fingerprint():
+        raise BadInput(f"{save} comes from another world, seed or settings, so it cannot resume")
+    typer.echo(f"Resuming from tick {world.tick} of {save}.", err=True)
+    return world
+
+
+def _is_small(world: "World") -> bool:
+    """A lattice with nobody in it has no story, however small."""
+    agents = len(world.agents)
+    return agents <= STORY_AGENTS and (agents > 0 or "lattice" not in world.stage.substrates)
+
+
+def _storyteller(world: "World", followed: frozenset[int]) -> Callable[[list[Any]], None]:
+    from tickwork.world.story import tell
+
+    vocabulary = world.stage.vocabulary
+    names = set(map(world.agents.name_of, followed))
+
+    def tell_all(events: list[Any]) -> None:
+        for event in events:
+            if not names or event.get("agent") in names:
+                line = tell(event, vocabulary)
+                print(f"{line.tick:>5}  {line.picture}  {line.sentence}")
+
+    return tell_all
+
+
+def _print_json(world: "World", seconds: float) -> None:
+    from tickwork.world.files import json_lines
+
+    summary = {"world": world.name, "tick": world.tick, "digest": world.digest()}
+    summary |= {"agents": len(world.agents), "seconds": seconds, "metrics": world.metrics()}
+    typer.echo(json_lines([summary]), nl=False)
+
+
+def _print_summary(world: "World", seconds: float) -> None:
+    from tickwork.world.display import figure
+
+    living = len(world.agents)
+    agents = f", {living:,} agent{'s' * (living != 1)}" if world.simulation.truth else ""
+    ending = ", where its :until holds" if world.finished else ""
+    say(f"{world.name}: tick {world.tick:,}{ending}{agents}, {seconds:.3g} s in ticks")
+    rows = [(name, figure(value)) for name, value in world.metrics().items()]
+    rows.append(("digest", world.digest()))
+    width = max(len(name) for name, _ in rows)
+    for name, value in rows:
+        say(f"  {name:<{width}}  {value}")

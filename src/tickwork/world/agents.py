@@ -28,5 +28,11 @@ class Agents:
             raise BadInput(unknown("agent", who, vocabulary.sorts["agent"]))
         return atom - FIRST_AGENT
 
+    def __getitem__(self, who: Who) -> Any:
+        raise NotImplementedError
+
+    def name_of(self, agent: int) -> str:
+        return self._world.stage.vocabulary.name(FIRST_AGENT + agent)
+
     def ids_of(self, chosen: Who | Iterable[Who]) -> frozenset[int]:
         return frozenset(map(self.id_of, [chosen] if isinstance(chosen, Who) else chosen))

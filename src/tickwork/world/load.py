@@ -69,7 +69,7 @@ def recipe_of(world: Any) -> Recipe:
     if isinstance(world, str | os.PathLike):
         return find(world if isinstance(world, str) else Path(world))
     if isinstance(world, Source | Model | PythonModel) or callable(world):
-        return world  # type: ignore[no-any-return]
+        return world
     if isinstance(model := getattr(world, "model", None), Model):
         return model
     raise BadInput(f"expected a world's name, a file, a Builder or a function, not {world!r}")

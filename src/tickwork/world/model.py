@@ -6,9 +6,12 @@ from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
+import numpy as np
+
 from tickwork.core import limits
 from tickwork.core.errors import BadInput, Mistake, Mistakes, Source, unknown
 from tickwork.core.reader import fold, read, read_one
+from tickwork.core.state import digest, nest
 from tickwork.core.syntax import Form, Node, Word
 
 MOST_SEED = 2**62
@@ -34,6 +37,12 @@ class Model:
     """What forms refer to as `(data name)`."""
     plugins: tuple[Plugin, ...] = ()
     """The user's Python. A save holds only its names."""
+
+    def fingerprint(self) -> str:
+        """Equal for models that are the same, wherever their files lie."""
+        plugins = [(plugin.role, plugin.name) for plugin in self.plugins]
+        said = repr((self.source.text, sorted(self.values.items()), self.seed, plugins))
+        return digest({"text": np.frombuffer(said.encode(), np.uint8), **nest("data", self.arrays)})
 
     def varied(self, values: Mapping[str, Any], seed: int | None = None) -> "Model":
         """The same model with other values for some parameters, and perhaps another seed."""

@@ -9,7 +9,7 @@ import json
 import time
 from collections.abc import Iterator, Mapping
 from pathlib import Path
-from typing import Any
+from typing import Any, Self
 
 from tickwork.core.errors import BadInput
 from tickwork.core.substrate import Event
@@ -20,14 +20,14 @@ _FLUSH_SECONDS = 0.5
 _FLUSH_ROWS = 4096
 
 
-class _Stream:
+class Stream:
     """With `resume_at`, it keeps what an earlier run wrote up to that tick."""
 
     def __init__(self, path: Path, resume_at: int | None, heading: bytes = b"") -> None:
-        self.path = path
+        self.path = path if is_stream(path) else path.resolve()
         self._waiting: list[Any] = []
         self._flushed = time.monotonic()
-        self.partial = path if is_stream(path) else path.with_name(self._partial_name())
+        self.partial = path if is_stream(path) else self.path.with_name(self._partial_name())
         with replacing(self.partial) as file:
             file.write(heading)
             if resume_at is not None:
@@ -45,12 +45,15 @@ class _Stream:
         self._flush()
         self._journal.sync()
 
-    def finish(self) -> None:
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, failure: type[BaseException] | None, *_: object) -> None:
         try:
             self.sync()
         finally:
             self._journal.close()
-        if self.partial != self.path:
+        if failure is None and self.partial != self.path:
             with writing(self.path):
                 self._publish()
 
@@ -76,7 +79,7 @@ class _Stream:
         return whole_lines(self.path)
 
     def _publish(self) -> None:
-        self.partial.replace(self.path.resolve())
+        self.partial.replace(self.path)
 
     def _encode(self, rows: list[Any]) -> bytes:
         raise NotImplementedError
@@ -85,7 +88,7 @@ class _Stream:
         raise NotImplementedError
 
 
-class Trace(_Stream):
+class Trace(Stream):
     """One JSON object for each event."""
 
     def _encode(self, rows: list[Event]) -> bytes:
@@ -95,7 +98,7 @@ class Trace(_Stream):
         return int(json.loads(line)["tick"])
 
 
-class CsvRecord(_Stream):
+class CsvRecord(Stream):
     """A row for each tick: the tick, then the metrics in the order of `sample`."""
 
     def __init__(self, path: Path, resume_at: int | None, sample: Mapping[str, Any]) -> None:
@@ -138,9 +141,9 @@ class ParquetRecord(CsvRecord):
         self.partial.unlink()
 
 
-def open_record(path: Path, resume_at: int | None, sample: Mapping[str, Any]) -> CsvRecord:
+def record_format(path: Path) -> type[CsvRecord]:
     formats = {".csv": CsvRecord, ".parquet": ParquetRecord}
     kind = CsvRecord if is_stream(path) else formats.get(path.suffix.lower())
     if kind is None:
         raise BadInput(f"cannot record to {path}: its name must end in .csv or .parquet")
-    return kind(path, resume_at, sample)
+    return kind

@@ -93,12 +93,16 @@ def python_value(value: Any) -> Any:
     return node.flag() if node and node.is_word("true", "false") else str(value)
 
 
-def fault_in_model(error: BaseException) -> str | None:
-    """The file, line and cause of an exception that came through a user's Python file."""
+def spot_in_model(error: BaseException) -> str | None:
+    """The last line of a user's Python file that an exception came through, if it did."""
     spots = [
         f"{frame.f_code.co_filename}:{line}: in {frame.f_code.co_name}"
         for frame, line in traceback.walk_tb(error.__traceback__)
         if frame.f_globals.get("__name__", "").startswith(_MODULE_PREFIX)
     ]
+    return spots[-1] if spots else None
+
+
+def describe_failure(error: BaseException) -> str:
     cause = str(error) if isinstance(error, BadInput) else f"{type(error).__name__}: {error}"
-    return f"{spots[-1]}: {cause}" if spots else None
+    return ": ".join(filter(None, [spot_in_model(error), cause]))

@@ -1,0 +1,25 @@
+"""`tickwork check`."""
+
+import sys
+from pathlib import Path
+
+from tickwork.cli.common import Settings, Using, WorldName, assignments, open_world, say
+
+
+def check(name: WorldName, settings: Settings = None, using: Using = None) -> None:
+    """Report every mistake in a world, without running it."""
+    from tickwork.core.threads import Threads
+    from tickwork.world.load import recipe_of, start_of
+    from tickwork.world.save import is_save
+    from tickwork.world.simulation import Simulation
+
+    if is_save(Path(name)):
+        simulation = open_world(name, settings, using=using).simulation
+    else:
+        model = start_of(recipe_of(name), assignments(settings), None).model
+        simulation = Simulation(model, Threads())
+    warnings = simulation.stage.mistakes.warnings
+    for warning in warnings:
+        print(f"warning: {warning}", file=sys.stderr)
+    count = f", {len(warnings)} warning{'s' * (len(warnings) != 1)}" if warnings else ""
+    say(f"{simulation.header.name}: no mistakes{count}")

@@ -1,0 +1,125 @@
+"""What the commands share: their arguments, opening a world, and showing progress."""
+
+import contextlib
+import sys
+import time
+from collections.abc import Callable, Iterable, Iterator
+from typing import TYPE_CHECKING, Annotated, Any
+
+import typer
+
+from tickwork.core.errors import BadInput
+
+if TYPE_CHECKING:
+    from tickwork.world.world import World
+
+WorldName = Annotated[
+    str,
+    typer.Argument(
+        metavar="WORLD", help="A built-in name, a .world file, a .tick file or model.py:build."
+    ),
+]
+Seed = Annotated[int | None, typer.Option(metavar="N", help="Instead of the world's :seed.")]
+ThreadCount = Annotated[
+    int | None, typer.Option("--threads", metavar="N", help="One a core by default.")
+]
+Settings = Annotated[
+    list[str] | None,
+    typer.Option("--set", metavar="NAME=VALUE", help="Set a parameter. May be repeated."),
+]
+Using = Annotated[
+    str | None,
+    typer.Option(metavar="MODEL.PY:BUILD", help="Where a save's Python systems come from."),
+]
+
+_REDRAW_SECONDS = 0.1
+
+
+def assignments(given: Iterable[str] | None, option: str = "--set") -> dict[str, Any]:
+    from tickwork.world.sources import Typed
+
+    values = {}
+    for each in given or ():
+        name, _, value = (side.strip() for side in each.partition("="))
+        if not name or not value:
+            raise BadInput(f"{option} takes NAME=VALUE, not '{each}'")
+        values[name.removeprefix("$")] = Typed(value)
+    return values
+
+
+def open_world(
+    world: str,
+    settings: Iterable[str] | None = None,
+    seed: int | None = None,
+    threads: Any = None,
+    using: str | None = None,
+    **options: Any,
+) -> "World":
+    from tickwork.world.load import load, recipe_of, start_of
+
+    with compile_notice(), contextlib.redirect_stdout(sys.stderr):
+        plugins = start_of(recipe_of(using), {}, None).model.plugins if using else ()
+        values = assignments(settings)
+        return load(world, values, seed=seed, threads=threads, plugins=plugins, **options)
+
+
+@contextlib.contextmanager
+def compile_notice() -> Iterator[None]:
+    """Say once that a wait has begun, if a kernel turns out not to be in the cache."""
+    from numba.core import event
+
+    class Notice(event.Listener):
+        given = False
+
+        def on_start(self, _: object) -> None:
+            if not self.given:
+                print("Compiling for this machine. Later runs start at once.", file=sys.stderr)
+            self.given = True
+
+        def on_end(self, _: object) -> None:
+            pass
+
+    with event.install_listener("numba:compile", Notice()):
+        yield
+
+
+@contextlib.contextmanager
+def progress_bar(label: str, shown: bool = True) -> Iterator[Callable[[int, int], None]]:
+    """Gives a function to call, as often as you like, with how much is done and the total."""
+    if not shown:
+        yield lambda done, total: None
+        return
+    from rich import console, progress
+
+    from tickwork.world.story import printable
+
+    with progress.Progress(
+        progress.TextColumn("{task.description}", markup=False),
+        progress.BarColumn(),
+        progress.MofNCompleteColumn(),
+        progress.TimeRemainingColumn(elapsed_when_finished=True),
+        console=console.Console(stderr=True),
+        auto_refresh=False,
+        redirect_stdout=False,
+    ) as bar:
+        task, due = bar.add_task(printable(label), total=None), 0.0
+        latest: dict[str, Any] = {}
+
+        def show(done: int, total: int) -> None:
+            nonlocal due
+            latest.update(completed=done, total=total)
+            if time.monotonic() >= due:
+                bar.update(task, **latest, refresh=True)
+                due = time.monotonic() + _REDRAW_SECONDS
+
+        try:
+            yield show
+        finally:
+            bar.update(task, **latest)
+
+
+def say(text: str) -> None:
+    """Print a line that may hold names from a file."""
+    from tickwork.world.story import printable
+
+    print(printable(text))

@@ -1,0 +1,76 @@
+"""The files that a run writes as it goes, and at its end."""
+
+import contextlib
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from pathlib import Path
+
+from tickwork.core.errors import BadInput
+from tickwork.core.substrate import Event
+from tickwork.experiments.plots import Curves, check_format, plot_run
+from tickwork.world.files import check_writable, is_stream
+from tickwork.world.recording import Trace, record_format
+from tickwork.world.save import is_save
+from tickwork.world.world import World
+
+
+AfterTick = Callable[[list[Event]], None]
+
+
+@dataclass
+class Outputs:
+    save: Path | None
+    save_every: int | None
+    trace: Path | None
+    record: Path | None
+    record_every: int
+    plot: Path | None
+
+    def check(self, world: str) -> None:
+        """Refuse now what would fail, or destroy something, when the run is over."""
+        if self.save_every and not self.save:
+            raise BadInput("--save-every needs --save")
+        if self.record:
+            record_format(self.record)
+        if self.plot:
+            check_format(self.plot)
+        asked = [path for path in (self.save, self.trace, self.record, self.plot) if path]
+        files = [path.resolve() for path in asked if not is_stream(path)]
+        source = Path(world.partition(".py:")[0] + ".py" if ".py:" in world else world)
+        for path in asked:
+            check_writable(path)
+            if files.count(path.resolve()) > 1:
+                raise BadInput(f"{path} is named for two outputs")
+            is_saved_again = path is self.save and is_save(path)
+            if source.is_file() and path.resolve() == source.resolve() and not is_saved_again:
+                raise BadInput(f"{path} is the world itself, and would be overwritten")
+
+    @contextlib.contextmanager
+    def follow(self, world: World, resumed: bool) -> Iterator[AfterTick]:
+        """Gives what to call after each tick. One file that fails does not stop the others."""
+        resume_at, curves = world.tick if resumed else None, Curves()
+        with contextlib.ExitStack() as streams:
+            trace = self.trace and streams.enter_context(Trace(self.trace, resume_at))
+            record = self.record and streams.enter_context(
+                record_format(self.record)(self.record, resume_at, world.metrics())
+            )
+
+            def after_tick(events: list[Event]) -> None:
+                if trace:
+                    trace.add(events)
+                if record and world.tick % self.record_every == 0:
+                    record.add([(world.tick, *world.metrics().values())])
+                if self.plot:
+                    curves.offer(world)
+                if self.save and self.save_every and world.tick % self.save_every == 0:
+                    for stream in filter(None, (trace, record)):
+                        stream.sync()
+                    world.save(self.save)
+
+            yield after_tick
+            with contextlib.ExitStack() as last_first:
+                if self.plot:
+                    last_first.callback(plot_run, world, curves, self.plot)
+                if self.save:
+                    last_first.callback(world.save, self.save)
+                last_first.callback(streams.close)

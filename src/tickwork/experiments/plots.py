@@ -1,0 +1,91 @@
+"""Figures of one run. Matplotlib is imported only once one is drawn."""
+
+import contextlib
+import math
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from tickwork.core.errors import BadInput
+from tickwork.world.files import replacing
+from tickwork.world.world import World
+
+_FORMATS = (".png", ".svg", ".pdf")
+_MOST_POINTS = 2048
+_STYLE: Any = {
+    "text.parse_math": False,
+    "axes.spines.top": False,
+    "axes.spines.right": False,
+    "axes.formatter.useoffset": False,
+    "axes.titlesize": "medium",
+}
+
+
+class Curves:
+    """Metrics at evenly spaced ticks. The spacing doubles as a run grows, so memory stays flat."""
+
+    def __init__(self) -> None:
+        self.points: dict[int, dict[str, int | float]] = {}
+        self._spacing = 1
+
+    def offer(self, world: World) -> None:
+        if world.tick % self._spacing == 0:
+            self.points[world.tick] = world.metrics()
+        if len(self.points) > _MOST_POINTS:
+            self._spacing *= 2
+            self.points = {t: row for t, row in self.points.items() if t % self._spacing == 0}
+
+
+def check_format(path: Path) -> None:
+    if path.suffix.lower() not in _FORMATS:
+        raise BadInput(f"cannot plot to {path}: its name must end in {', '.join(_FORMATS)}")
+
+
+@contextlib.contextmanager
+def panels(path: Path, title: str, count: int, columns: int) -> Iterator[list[Any]]:
+    """Axes to draw on, in reading order. The figure is written as the block ends."""
+    import matplotlib
+    from matplotlib.figure import Figure
+
+    check_format(path)
+    rows = math.ceil(count / columns)
+    with matplotlib.rc_context(_STYLE):
+        figure = Figure((5 * columns, 3 * rows + 0.4), dpi=120, layout="constrained")
+        figure.suptitle(title)
+        yield [figure.add_subplot(rows, columns, index + 1) for index in range(count)]
+        with replacing(path) as file:
+            figure.savefig(file, format=path.suffix.lower()[1:])
+
+
+def plot_run(world: World, curves: Curves, path: Path) -> None:
+    """A panel for each metric, and for a lattice its ledger and a slice as they are at the end."""
+    points = curves.points | {world.tick: world.metrics()}
+    names, lattice = list(world.stage.metrics), world.stage.substrates.get("lattice")
+    count = max(len(names) + (2 if lattice else 0), 1)
+    title = f"{world.name}, seed {world.seed}"
+    with panels(path, title, count, min(math.ceil(math.sqrt(count)), 4)) as axes:
+        for name, panel in zip(names, axes, strict=False):
+            values = [row[name] for row in points.values()]
+            panel.plot(list(points), values, marker="o" if len(points) == 1 else "")
+            panel.set(title=name, xlabel="tick")
+        if lattice:
+            _draw_lattice(lattice.view(), world.tick, *axes[-2:])
+        elif not names:
+            axes[0].set_axis_off()
+            axes[0].text(0.5, 0.5, "This world has no (metric …) to draw.", ha="center")
+
+
+def _draw_lattice(view: dict[str, Any], tick: int, ledger: Any, section: Any) -> None:
+    accounts = view["ledger"]
+    ledger.bar_label(ledger.barh(list(accounts), list(accounts.values())), fmt=" {:,.0f}")
+    ledger.set(title=f"ledger at tick {tick}", xticks=[])
+    ledger.margins(x=0.3)
+    ledger.invert_yaxis()
+    width, height, _ = view["side"]
+    image = section.imshow(
+        np.asarray(view["slice"]), origin="lower", cmap="magma", extent=(0, width, 0, height)
+    )
+    section.set(title=f"energy at z = {view['slice_z']}", xlabel="x", ylabel="y")
+    section.figure.colorbar(image, ax=section)

@@ -1,0 +1,156 @@
+"""Where two runs part: `diff` for two histories, and `verify` for one that is run several ways."""
+
+import math
+import sys
+import tempfile
+from collections.abc import Callable, Iterator
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from tickwork.core.state import Snapshot, digest, raw_bytes
+from tickwork.core.threads import GRAIN, Threads
+from tickwork.world.load import Start, load
+from tickwork.world.world import World
+
+
+class Difference(NamedTuple):
+    tick: int
+    field: str
+    detail: str
+
+    def __str__(self) -> str:
+        return f"tick {self.tick}, field {self.field}: {self.detail}"
+
+
+class Trial(NamedTuple):
+    way: str
+    difference: Difference | None
+
+
+def diff(first: World, second: World) -> Difference | None:
+    """The first tick and field in which the histories of two worlds differ, if any does.
+
+    Runs can part and meet again, so both are replayed from tick 0 and compared on every tick.
+    """
+    ours, theirs = _from_the_start(first), _from_the_start(second)
+    last = min(first.tick, second.tick)
+    while not (found := _compare(ours, theirs, ignoring="seed")) and ours.tick < last:
+        ours.step()
+        theirs.step()
+    if first.tick != second.tick:
+        ends = f"they agree this far, but end at ticks {first.tick} and {second.tick}"
+        return found or Difference(last, "tick", ends)
+    return found or _compare(first, second, ignoring="")
+
+
+def verify(world: World, ticks: int | None = None) -> Iterator[Trial]:
+    """Run a world from tick 0 in each way that must not matter, and compare every tick.
+
+    It runs to the world's own tick, or for its `:ticks` if it has not run, and is left as it was.
+    """
+    ticks = (world.tick or world.default_ticks) if ticks is None else ticks
+    reference = _from_the_start(world, Threads(1))
+    expected = [_prints(reference)]
+    expected += (_prints(reference) for _ in reference.ticks(ticks))
+    del reference
+    if 0 < world.tick < len(expected):
+        yield Trial("as it stands", _check(world, expected))
+    grain = min(GRAIN, 1 << (len(world.agents) // 16).bit_length())
+    ways: dict[str, tuple[Threads, Callable[[World], World]]] = {
+        "again on 1 thread": (Threads(1), _step),
+        "on 2 threads": (Threads(2, grain), _step),
+        "on 3 threads": (Threads(3, grain), _step),
+        "traced and measured": (Threads(1), _step_watched),
+        "saved and reopened": (Threads(1), _step_reopened),
+    }
+    for way, (threads, step) in ways.items():
+        rerun = _from_the_start(world, threads)
+        while not (found := _check(rerun, expected)) and rerun.tick + 1 < len(expected):
+            rerun = step(rerun)
+        yield Trial(way, found)
+
+
+def _from_the_start(world: World, threads: Threads | None = None) -> World:
+    return Start(world.model, world.history.log, 0).reach(threads or world.stage.threads, 0)
+
+
+def _step(world: World) -> World:
+    world.step()
+    return world
+
+
+def _step_watched(world: World) -> World:
+    world.metrics()
+    world.step(events=True)
+    return world
+
+
+def _step_reopened(world: World) -> World:
+    """Reopen at tick 0 and at each square number: often at first, and out of step with cycles."""
+    if math.isqrt(world.tick) ** 2 == world.tick:
+        with tempfile.TemporaryDirectory() as folder:
+            world.save(path := Path(folder, "verify.tick"))
+            world = load(path, threads=1, plugins=world.model.plugins, history_bytes=0)
+    return _step(world)
+
+
+class _Prints(NamedTuple):
+    """A short hash of each field on one tick."""
+
+    names: tuple[str, ...]
+    hashes: Any
+
+
+def _prints(world: World) -> _Prints:
+    snapshot = world.snapshot()
+    hashes = [int(digest({name: values})[:15], 16) for name, values in snapshot.items()]
+    return _Prints(tuple(map(sys.intern, snapshot)), np.array(hashes))
+
+
+def _check(world: World, expected: list[_Prints]) -> Difference | None:
+    ours, theirs = (dict(zip(*each, strict=True)) for each in (_prints(world), expected[world.tick]))
+    fields = [name for name in ours | theirs if ours.get(name) != theirs.get(name)]
+    if not fields:
+        return None
+    return Difference(world.tick, fields[0], f"it differs from the first run{_also(fields)}")
+
+
+def _compare(first: World, second: World, ignoring: str) -> Difference | None:
+    ours, theirs = first.snapshot(), second.snapshot()
+    fields = [name for name in ours | theirs if name != ignoring and not _same(ours, theirs, name)]
+    if not fields:
+        return None
+    cell, detail = _contrast(ours.get(fields[0]), theirs.get(fields[0]))
+    return Difference(first.tick, fields[0] + cell, detail + _also(fields))
+
+
+def _same(ours: Snapshot, theirs: Snapshot, name: str) -> bool:
+    if name not in ours or name not in theirs or _form(ours[name]) != _form(theirs[name]):
+        return False
+    return bool(np.array_equal(raw_bytes(ours[name]), raw_bytes(theirs[name])))
+
+
+def _form(values: Any) -> tuple[Any, ...]:
+    return values.shape, values.dtype
+
+
+def _contrast(ours: Any, theirs: Any) -> tuple[str, str]:
+    """The first cell in which two arrays differ, and its two values."""
+    if ours is None or theirs is None:
+        return "", "only one of them has it"
+    if _form(ours) != _form(theirs):
+        return "", f"{ours.size:,} values against {theirs.size:,}"
+    byte = int(np.argmax(raw_bytes(ours) != raw_bytes(theirs)))
+    index = np.unravel_index(byte // ours.itemsize, ours.shape)
+    cell, ours, theirs = "".join(f"[{each}]" for each in index), ours[index], theirs[index]
+    for name in ours.dtype.names or ():
+        if ours[name].tobytes() != theirs[name].tobytes():
+            return f"{cell}.{name}", f"{ours[name]} against {theirs[name]}"
+    return cell, f"{ours} against {theirs}"
+
+
+def _also(fields: list[str]) -> str:
+    more = ", …" if fields[4:] else ""
+    return f" (also in {', '.join(fields[1:4])}{more})" if fields[1:] else ""
