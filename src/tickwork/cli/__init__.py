@@ -4,6 +4,7 @@ A command imports the engine inside its function, so that `--help` stays quick.
 """
 
 import importlib
+import io
 import sys
 
 import typer
@@ -12,6 +13,12 @@ from tickwork.core.errors import BadInput
 
 COMMANDS = [
     "run",
+    "check",
+    "worlds",
+    "new",
+    "verify",
+    "diff",
+    "serve",
 ]
 """Each is the function of that name in the module of that name."""
 
@@ -35,8 +42,14 @@ for _name in COMMANDS:
 
 def main(arguments: list[str] | None = None) -> None:
     """Exit with 0 for success, 1 for a negative answer, 2 for bad input and 130 for Ctrl-C."""
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="replace")
     try:
         app(arguments, prog_name="tickwork")
-    except BadInput as error:
-        print(error, file=sys.stderr)
+    except Exception as error:
+        from tickwork.world.sources import describe_failure, spot_in_model
+
+        if not isinstance(error, BadInput | OSError | MemoryError) and not spot_in_model(error):
+            raise
+        print(describe_failure(error), file=sys.stderr)
         sys.exit(2)

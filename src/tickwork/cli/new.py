@@ -42,7 +42,9 @@ def _source_of(origin: str) -> Source:
         model = start_of(recipe_of(origin), {}, None).model
         plugins = len(model.plugins)
     if model.arrays or plugins:
-        raise BadInput(f"{origin} uses Python's arrays or functions, which a world file cannot hold")
+        raise BadInput(
+            f"{origin} uses Python's arrays or functions, which a world file cannot hold"
+        )
     return model.source
 
 

@@ -13,7 +13,6 @@ from tickwork.world.recording import Trace, record_format
 from tickwork.world.save import is_save
 from tickwork.world.world import World
 
-
 AfterTick = Callable[[list[Event]], None]
 
 
@@ -50,10 +49,12 @@ class Outputs:
         """Gives what to call after each tick. One file that fails does not stop the others."""
         resume_at, curves = world.tick if resumed else None, Curves()
         with contextlib.ExitStack() as streams:
-            trace = self.trace and streams.enter_context(Trace(self.trace, resume_at))
-            record = self.record and streams.enter_context(
-                record_format(self.record)(self.record, resume_at, world.metrics())
-            )
+            trace = record = None
+            if self.trace:
+                trace = streams.enter_context(Trace(self.trace, resume_at))
+            if self.record:
+                recording = record_format(self.record)(self.record, resume_at, world.metrics())
+                record = streams.enter_context(recording)
 
             def after_tick(events: list[Event]) -> None:
                 if trace:

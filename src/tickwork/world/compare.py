@@ -110,7 +110,9 @@ def _prints(world: World) -> _Prints:
 
 
 def _check(world: World, expected: list[_Prints]) -> Difference | None:
-    ours, theirs = (dict(zip(*each, strict=True)) for each in (_prints(world), expected[world.tick]))
+    ours, theirs = (
+        dict(zip(*each, strict=True)) for each in (_prints(world), expected[world.tick])
+    )
     fields = [name for name in ours | theirs if ours.get(name) != theirs.get(name)]
     if not fields:
         return None

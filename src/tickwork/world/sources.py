@@ -104,5 +104,5 @@ def spot_in_model(error: BaseException) -> str | None:
 
 
 def describe_failure(error: BaseException) -> str:
-    cause = str(error) if isinstance(error, BadInput) else f"{type(error).__name__}: {error}"
-    return ": ".join(filter(None, [spot_in_model(error), cause]))
+    kind = None if isinstance(error, BadInput) else type(error).__name__
+    return ": ".join(filter(None, [spot_in_model(error), kind, str(error)]))
