@@ -8,12 +8,14 @@ from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
     from tickwork.core.errors import BadInput as BadInput
+    from tickwork.lattice.lattice import Lattice as Lattice
     from tickwork.world.load import load as load
     from tickwork.world.load import loads as loads
     from tickwork.world.world import World as World
 
 _HOMES = {
     "BadInput": "core.errors",
+    "Lattice": "lattice.lattice",
     "World": "world.world",
     "load": "world.load",
     "loads": "world.load",

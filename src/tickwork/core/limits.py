@@ -11,6 +11,8 @@ POPULATION = 20_000_000
 """Agents alive at once."""
 TICKS = 2**30
 THREADS = 256
+LATTICE_SIDE = 2**16
+BODY_RADIUS = 32
 NODES = 2**26
 """Node ids of a flow graph lie below this. Memory grows with the largest id in use."""
 COMMAND_CHARACTERS = 2**16

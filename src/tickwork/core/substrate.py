@@ -93,6 +93,8 @@ class Stage:
     """The options of the `(world …)` form."""
     arrays: Mapping[str, Any] = field(default_factory=dict)
     """Bulk data from the Python builder, to which forms refer as `(data name)`."""
+    parameters: Mapping[str, Node] = field(default_factory=dict)
+    """The value of each parameter, among them any knob that was set without being declared."""
     tick: int = 0
     """The tick that is running, or between ticks the last one run. The first is 1."""
     vocabulary: Vocabulary = field(default_factory=Vocabulary)

@@ -13,6 +13,7 @@ from tickwork.core.errors import BadInput, Mistake, Mistakes, Source, unknown
 from tickwork.core.reader import fold, read, read_one
 from tickwork.core.state import digest, nest
 from tickwork.core.syntax import Form, Node, Word
+from tickwork.world.substrates import knobs_for
 
 MOST_SEED = 2**62
 
@@ -113,11 +114,14 @@ def _parameters(
                 if name.name() in parameters:
                     raise name.mistake(f"the parameter '{name}' is declared twice")
                 parameters[name.name()] = default
+    knobs = knobs_for(forms) if values else []
     for given, text in values.items():
         spelling = given if given in parameters else given.replace("_", "-")
-        if spelling not in parameters:
+        if spelling not in parameters and given in knobs:
+            spelling = given
+        elif spelling not in parameters:
             mistakes.check()
-            raise BadInput(unknown("parameter", given, parameters))
+            raise BadInput(unknown("parameter", given, [*parameters, *knobs]))
         parameters[spelling] = read_one(text, f"<{spelling}>")
     for word in words_in(parameters.values()):
         with mistakes.gather():

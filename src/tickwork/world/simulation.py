@@ -27,7 +27,7 @@ class Simulation:
         self.model = model
         self.header, self.parameters, forms = outline(model, mistakes)
         self.stage = Stage(forms, self.header.seed, threads, self.header.settings, model.arrays)
-        self.stage.mistakes = mistakes
+        self.stage.parameters, self.stage.mistakes = self.parameters, mistakes
         users = substrates_of(model.plugins, forms)
         for name, substrate in substrates_for(forms, users, mistakes).items():
             self.stage.substrates[name] = substrate(self.stage)

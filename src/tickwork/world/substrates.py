@@ -19,6 +19,8 @@ class Entry(NamedTuple):
     """The substrates that it stands on."""
     options: Mapping[str, str] = {}
     """Options of other substrates' forms that bring it in too, by head."""
+    knobs: str = ""
+    """`module:name` of the names that can be set as parameters without being declared."""
 
 
 _MINDFUL = ":idle :actions"
@@ -27,8 +29,15 @@ REGISTRY = [
     Entry(
         "truth",
         "tickwork.truth.substrate:TruthSubstrate",
-        "places path paths grid things symbols emoji predicate stock fact kind agent agents law",
+        "places path paths grid things symbols emoji predicate stock fact kind agent agents law"
+        " probe",
         options={"world": ":until"},
+    ),
+    Entry(
+        "lattice",
+        "tickwork.lattice.substrate:LatticeSubstrate",
+        "lattice knobs body winding string beam rail gas probe",
+        knobs="tickwork.lattice.knobs:SPELLINGS",
     ),
     Entry(
         "minds",
@@ -60,6 +69,11 @@ def substrates_for(
     chosen = {e.name: pkgutil.resolve_name(e.home) for e in REGISTRY if e.name in used}
     last = {"minds": chosen.pop("minds")} if "minds" in chosen else {}
     return {**chosen, **users, **last}
+
+
+def knobs_for(forms: Sequence[Form]) -> list[str]:
+    homes = (entry.knobs for entry in REGISTRY if entry.knobs and _is_used(entry, forms))
+    return [name for home in homes for name in pkgutil.resolve_name(home)]
 
 
 def _is_used(entry: Entry, forms: Sequence[Form]) -> bool:

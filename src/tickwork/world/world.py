@@ -25,6 +25,8 @@ from tickwork.world.tick import world_tick
 if TYPE_CHECKING:
     import pyarrow as pa
 
+    from tickwork.lattice.lattice import Lattice
+
 Watch = bool | Who | Iterable[Who]
 """Whose events are wanted: nobody's, everybody's, or those of the agents named."""
 
@@ -91,6 +93,13 @@ class World:
         """Copies of the user's own arrays. Only systems change them, so that replays agree."""
         own = self.stage.substrates.get("python")
         return {name: values.copy() for name, values in own.components.items()} if own else {}
+
+    @property
+    def lattice(self) -> "Lattice":
+        """To read. Change it through commands, so that replays agree."""
+        if "lattice" not in self.stage.substrates:
+            raise BadInput(f"the world '{self.name}' has no lattice")
+        return self.stage.substrates["lattice"].lattice
 
     @property
     def finished(self) -> bool:
