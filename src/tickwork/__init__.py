@@ -8,17 +8,29 @@ from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
     from tickwork.core.errors import BadInput as BadInput
+    from tickwork.core.substrate import Substrate as Substrate
+    from tickwork.experiments.sweep import sweep as sweep
     from tickwork.lattice.lattice import Lattice as Lattice
+    from tickwork.world.builder import Builder as Builder
+    from tickwork.world.compare import diff as diff
+    from tickwork.world.compare import verify as verify
     from tickwork.world.load import load as load
     from tickwork.world.load import loads as loads
+    from tickwork.world.now import Now as Now
     from tickwork.world.world import World as World
 
 _HOMES = {
     "BadInput": "core.errors",
+    "Builder": "world.builder",
     "Lattice": "lattice.lattice",
+    "Now": "world.now",
+    "Substrate": "core.substrate",
     "World": "world.world",
+    "diff": "world.compare",
     "load": "world.load",
     "loads": "world.load",
+    "sweep": "experiments.sweep",
+    "verify": "world.compare",
 }
 __all__ = list(_HOMES)
 

@@ -2,6 +2,7 @@
 
 import numpy as np
 
+import tickwork as tw
 from tickwork.core.rows import Array
 from tickwork.core.state import Tables, require, stored
 from tickwork.core.substrate import Effect, Substrate
@@ -55,7 +56,7 @@ class Pond(Substrate):
         fish, stage = self.state.fish, self.stage
         fish[:] = (fish * 31 + stage.seed * stage.tick + len(fish)) % 1009
         if stage.tick % 3 == 0:
-            self.state.fish = np.append(fish, stage.tick % 1009)[-1000_000:]
+            self.state.fish = np.append(fish, stage.tick % 1009)[-100_000:]
             if stage.events is not None:
                 stage.events.append(
                     {"tick": stage.tick, "agent": None, "event": "hatch", "term": "fish"}
@@ -63,3 +64,14 @@ class Pond(Substrate):
 
     def validate(self, snapshot):
         require(stored(snapshot, "fish", np.int64, 1) >= 0, "fish")
+
+
+def build():
+    return tw.Builder.from_text(POND).use(Pond)
+
+
+def pond(**options):
+    return tw.loads(POND, plugins=[Pond], **options)
+
+
+MODEL = f"{__file__}:build"

@@ -18,6 +18,7 @@ COMMANDS = [
     "new",
     "verify",
     "diff",
+    "sweep",
     "serve",
 ]
 """Each is the function of that name in the module of that name."""

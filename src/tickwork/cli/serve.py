@@ -33,5 +33,5 @@ def _lines(stream: BinaryIO) -> Iterator[bytes]:
         rest = line
         while rest and not rest.endswith(b"\n"):
             rest = stream.readline(limits.REQUEST_BYTES)
-        if line.strip():
+        if line.strip() or len(line) > limits.REQUEST_BYTES:
             yield line

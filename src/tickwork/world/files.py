@@ -67,6 +67,11 @@ def replacing(path: str | Path) -> Iterator[BinaryIO]:
             draft.unlink(missing_ok=True)
 
 
+def is_draft(path: Path) -> bool:
+    """Whether this is what a kill in the middle of `replacing` leaves behind."""
+    return path.name.startswith(".") and path.suffix == ".draft"
+
+
 def _beside(path: Path) -> Path:
     return path.with_name(f".{path.name[:40]}.{secrets.token_hex(4)}.draft")
 

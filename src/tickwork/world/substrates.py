@@ -1,7 +1,7 @@
 """Which substrate brings which forms. A world imports only the substrates that it uses."""
 
 import pkgutil
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from typing import Any, NamedTuple
 
 from tickwork.core.errors import Mistakes
@@ -52,12 +52,16 @@ REGISTRY = [
 OWN_HEADS = ("world", "param", "on-tick", "metric", "component")
 
 
+def known_heads(users: Iterable[Any]) -> set[str]:
+    built_in = (head for entry in REGISTRY for head in entry.heads.split())
+    return {*OWN_HEADS, *built_in, *(h for user in users for h in getattr(user, "heads", ()))}
+
+
 def substrates_for(
     forms: Sequence[Form], users: Mapping[str, Any], mistakes: Mistakes
 ) -> dict[str, type[Substrate]]:
     """The substrates that these forms use, in order. A form that none reads is a mistake."""
-    known = {*OWN_HEADS, *(head for entry in REGISTRY for head in entry.heads.split())}
-    known.update(head for user in users.values() for head in getattr(user, "heads", ()))
+    known = known_heads(users.values())
     for form in forms:
         if form.head not in known:
             with mistakes.gather():

@@ -1,0 +1,143 @@
+"""What a sweep is to run: every combination of the varied values, with each seed."""
+
+import inspect
+import itertools
+import math
+import operator
+import re
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from decimal import Decimal
+from typing import Any, NamedTuple
+
+import xxhash
+
+from tickwork.core import limits
+from tickwork.core.errors import BadInput, LimitExceeded
+from tickwork.core.reader import fold
+from tickwork.core.threads import Threads
+from tickwork.world.load import Recipe, start_of
+from tickwork.world.model import MOST_SEED, Model, written
+from tickwork.world.simulation import Simulation
+from tickwork.world.sources import PythonModel, Typed, python_value
+
+OWN_COLUMNS = ("seed", "tick", "digest", "error")
+
+_NUMBER = r"\s*([-+]?\d{1,18}(?:\.\d{1,18})?|[-+]?\.\d{1,18})\s*"
+_RANGE = re.compile(rf"{_NUMBER}\.\.{_NUMBER}(?::{_NUMBER})?")
+
+
+class Run(NamedTuple):
+    number: int
+    values: dict[str, Any]
+    seed: int
+
+
+@dataclass(frozen=True)
+class Design:
+    """Runs are numbered with the seed changing fastest, then the last parameter."""
+
+    recipe: Recipe
+    vary: dict[str, list[Any]]
+    fixed: dict[str, Any]
+    seeds: list[int]
+    ticks: int | None
+    record_every: int
+
+    def __post_init__(self) -> None:
+        for name, values in {**self.vary, "the seeds": self.seeds}.items():
+            if fold(name) in OWN_COLUMNS:
+                raise BadInput(f"'{name}' is a column of the results, so it cannot be varied")
+            if not values or len(set(map(written, values))) < len(values):
+                raise BadInput(f"{name} must have at least one value, and none twice")
+        if both := set(map(fold, self.vary)) & set(map(fold, self.fixed)):
+            raise BadInput(f"'{min(both)}' is both set and varied")
+        if not all(0 <= operator.index(seed) <= MOST_SEED for seed in self.seeds):
+            raise BadInput(f"a seed must be from 0 to {MOST_SEED:,}")
+        if not 0 <= (self.ticks or 0) <= limits.TICKS or self.record_every < 1:
+            raise BadInput(f"ticks must be from 0 to {limits.TICKS:,}, recorded every 1 or more")
+        if len(self) > limits.SWEEP_RUNS:
+            raise LimitExceeded(f"a sweep may have {limits.SWEEP_RUNS:,} runs, not {len(self):,}")
+
+    def __len__(self) -> int:
+        return len(self.seeds) * math.prod(map(len, self.vary.values()))
+
+    def combinations(self) -> Iterator[dict[str, Any]]:
+        products = itertools.product(*self.vary.values())
+        return (dict(zip(self.vary, values, strict=True)) for values in products)
+
+    def runs(self) -> Iterator[Run]:
+        pairs = ((values, seed) for values in self.combinations() for seed in self.seeds)
+        return (Run(number, *pair) for number, pair in enumerate(pairs))
+
+    def column(self, name: str) -> dict[str, Any]:
+        """A parameter's values by their spelling, all of one type: numbers if they all are."""
+        cells = {written(value): python_value(Typed(written(value))) for value in self.vary[name]}
+        kinds = {type(v) if type(v) is not int or abs(v) < 2**63 else str for v in cells.values()}
+        if kinds == {int, float}:
+            return {text: float(value) for text, value in cells.items()}
+        return cells if len(kinds) == 1 and kinds != {str} else {text: text for text in cells}
+
+    def sample(self) -> Simulation:
+        """The first combination that can be built, compiled here so that no worker need be.
+
+        If none can, the fault is the world's or the request's, and the first is raised.
+        """
+        faults = []
+        for values in itertools.islice(self.combinations(), 100):
+            try:
+                model = start_of(self.recipe, self.fixed | values, self.seeds[0]).model
+                return Simulation(model, Threads(1)).prepare()
+            except Exception as fault:
+                faults.append(fault)
+        raise faults[0]
+
+    def identity(self, sample: Model) -> dict[str, Any]:
+        """All that decides the results. A folder that holds another sweep's is not touched."""
+        code = [self.recipe, *(plugin.code for plugin in sample.plugins)]
+        text = "\n".join([sample.fingerprint(), *map(_text_of, code)])
+        return {
+            "parameters": [
+                [name, list(map(written, values))] for name, values in self.vary.items()
+            ],
+            "settings": {name: written(value) for name, value in self.fixed.items()},
+            "seeds": self.seeds,
+            "ticks": self.ticks,
+            "recording": self.record_every,
+            "world": xxhash.xxh3_128_hexdigest(text.encode()),
+        }
+
+
+def _text_of(code: Any) -> str:
+    """The source of the user's Python, as far as it can be found."""
+    if isinstance(code, PythonModel):
+        return f"{code.function} {code.source.text}"
+    try:
+        return inspect.getsource(code)
+    except (OSError, TypeError):
+        return ""
+
+
+def at_most_a_sweep(values: Iterable[Any]) -> list[Any]:
+    """A list that stops just past the limit, since a range may be of any length."""
+    if isinstance(values, str) or not isinstance(values, Iterable):
+        return [values]
+    return list(itertools.islice(values, limits.SWEEP_RUNS + 1))
+
+
+def spread(text: str) -> list[Typed]:
+    """The values of `a,b,c`, of which each may be a range: `1..5`, or `0..1:0.25` with a step."""
+    items = [item.strip() for item in text.removesuffix(",").split(",")]
+    if not all(items):
+        raise BadInput(f"a value is missing in '{text}'")
+    return at_most_a_sweep(Typed(value) for item in items for value in _expand(item))
+
+
+def _expand(item: str) -> Iterable[str]:
+    if ".." not in item:
+        return [item]
+    span = _RANGE.fullmatch(item)
+    first, last, step = (Decimal(each or 1) for each in span.groups()) if span else (0, 0, 0)
+    if step <= 0 or last < first:
+        raise BadInput(f"a range is LOW..HIGH or LOW..HIGH:STEP, not '{item}'")
+    return (f"{first + step * index:f}" for index in range(int((last - first) / step) + 1))

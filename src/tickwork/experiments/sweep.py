@@ -1,0 +1,90 @@
+"""`sweep`: a world run for every combination of some parameters, with each of some seeds."""
+
+import contextlib
+import itertools
+import os
+import tempfile
+from collections.abc import Callable, Iterable, Mapping
+from concurrent.futures import Executor
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from tickwork.core.errors import BadInput
+from tickwork.core.threads import Threads
+from tickwork.experiments.bands import plot_sweep
+from tickwork.experiments.design import Design, at_most_a_sweep
+from tickwork.experiments.plots import check_format
+from tickwork.experiments.results import Results
+from tickwork.experiments.workers import on_executor, on_processes, tasks_for
+from tickwork.world.files import check_writable
+from tickwork.world.load import recipe_of
+from tickwork.world.save import is_save
+
+if TYPE_CHECKING:
+    import pyarrow as pa
+
+
+def sweep(
+    world: Any,
+    vary: Mapping[str, Iterable[Any]] | None = None,
+    *,
+    seeds: int | Iterable[int] = 1,
+    out: str | os.PathLike[str] | None = None,
+    ticks: int | None = None,
+    fixed: Mapping[str, Any] | None = None,
+    record_every: int = 1,
+    plot: str | os.PathLike[str] | None = None,
+    executor: Executor | None = None,
+    workers: int | None = None,
+    progress: Callable[[int, int], None] = lambda done, total: None,
+) -> "pa.Table":
+    """Return a row for each run: its parameters, `seed`, `tick`, `digest`, metrics and `error`.
+
+    `seeds=3` means 1, 2 and 3. With `out`, each run is kept as it finishes, and repeating the call
+    does only those that are missing or failed. The default executor is a local process a core.
+    """
+    if isinstance(world, str | os.PathLike) and is_save(Path(world)):
+        raise BadInput(f"{world} is a save, so its seed and parameters cannot be swept")
+    design = Design(
+        recipe_of(world),
+        {name: at_most_a_sweep(values) for name, values in (vary or {}).items()},
+        dict(fixed or {}),
+        at_most_a_sweep(seeds if isinstance(seeds, Iterable) else range(1, seeds + 1)),
+        ticks,
+        record_every,
+    )
+    if plot:
+        check_format(Path(plot))
+    sample = design.sample()
+    name, identity = sample.header.name, design.identity(sample.model)
+    del sample
+    with contextlib.ExitStack() as stack:
+        folder = Path(out or stack.enter_context(tempfile.TemporaryDirectory()))
+        results = stack.enter_context(contextlib.closing(Results(folder, design, identity)))
+        if plot:
+            check_writable(Path(plot))
+        try:
+            _run_the_rest(results, executor, Threads(workers).count, progress)
+        except KeyboardInterrupt:
+            results.write_tables()
+            raise
+        runs = results.write_tables()
+        if plot:
+            plot_sweep(results, name, Path(plot))
+        return runs
+
+
+def _run_the_rest(
+    results: Results, executor: Executor | None, workers: int, progress: Callable[[int, int], None]
+) -> None:
+    design, done = results.design, results.succeeded()
+    progress(len(done), len(design))
+    if len(done) == len(design):
+        return
+    tasks = tasks_for(design, (run for run in design.runs() if run.number not in done))
+    workers = min(workers, len(design) - len(done))
+    outcomes = on_executor(tasks, executor) if executor else on_processes(tasks, workers)
+    with contextlib.closing(outcomes):
+        for count, outcome in zip(itertools.count(len(done) + 1), outcomes):
+            results.add(outcome)
+            progress(count, len(design))

@@ -1,0 +1,143 @@
+"""Doing runs on an executor, and going on when a worker dies."""
+
+import itertools
+import multiprocessing
+import multiprocessing.connection
+import os
+import queue
+import signal
+import threading
+from collections.abc import Generator, Iterable, Iterator
+from concurrent.futures import BrokenExecutor, Executor, Future, ProcessPoolExecutor
+from typing import Any, NamedTuple
+
+import msgspec
+
+from tickwork.core.threads import Threads
+from tickwork.experiments.design import Design, Run
+from tickwork.world.load import Recipe, start_of
+from tickwork.world.sources import describe_failure
+
+_AHEAD = 256
+"""How many runs an executor of unknown size is given at a time."""
+
+
+class Outcome(msgspec.Struct):
+    number: int
+    error: str | None = None
+    tick: int | None = None
+    digest: str | None = None
+    metrics: dict[str, int | float | None] = {}
+    series: dict[str, list[Any]] = {}
+
+
+class Task(NamedTuple):
+    """All that a worker needs, so that it needs no shared disk."""
+
+    recipe: Recipe
+    run: Run
+    ticks: int | None
+    record_every: int
+
+
+Waiting = dict[Future[Outcome], Task]
+Finished = Iterator[tuple[Task, Future[Outcome]]]
+
+
+def tasks_for(design: Design, runs: Iterable[Run]) -> Iterator[Task]:
+    for run in runs:
+        whole = run._replace(values=design.fixed | run.values)
+        yield Task(design.recipe, whole, design.ticks, design.record_every)
+
+
+def perform(task: Task) -> Outcome:
+    number, values, seed = task.run
+    try:
+        world = start_of(task.recipe, values, seed).reach(Threads(1), history_bytes=0)
+        series = world.series(task.ticks, task.record_every)
+        return Outcome(number, None, world.tick, world.digest(), dict(world.metrics()), series)
+    except (Exception, SystemExit) as error:
+        return Outcome(number, describe_failure(error))
+
+
+def on_executor(tasks: Iterator[Task], executor: Executor) -> Generator[Outcome, None, None]:
+    """On the caller's executor, which is left running. What it loses is a failed run."""
+    waiting: Waiting = {}
+    try:
+        yield from itertools.starmap(_outcome, _finishing(tasks, executor, _AHEAD, waiting))
+    finally:
+        for future in waiting:
+            future.cancel()
+
+
+def on_processes(tasks: Iterator[Task], workers: int) -> Generator[Outcome, None, None]:
+    """On local processes, which live for the whole sweep unless one dies.
+
+    A death breaks the pool, and does not say which run caused it. So each run that was under way is
+    done again alone, and fails only if it kills that worker too.
+    """
+    while True:
+        suspects: list[Task] = []
+        for task, future in _on_a_pool(tasks, workers):
+            if isinstance(future.exception(), BrokenExecutor):
+                suspects.append(task)
+            else:
+                yield _outcome(task, future)
+        if not suspects:
+            return
+        for suspect in suspects:
+            yield from itertools.starmap(_outcome, _on_a_pool(iter([suspect]), 1))
+
+
+def _on_a_pool(tasks: Iterator[Task], workers: int) -> Finished:
+    context = multiprocessing.get_context()
+    listening, lifeline = context.Pipe(duplex=False)
+    pool = ProcessPoolExecutor(workers, context, _serve, (listening, lifeline))
+    with pool, listening, lifeline:
+        yield from _finishing(tasks, pool, 2 * workers, {})
+        pool.shutdown()
+
+
+def _serve(listening: Any, lifeline: Any) -> None:
+    """A worker leaves Ctrl-C to the sweep, and ends when the sweep lets go or is killed."""
+
+    def end_with_the_sweep() -> None:
+        multiprocessing.connection.wait([listening])
+        os._exit(1)
+
+    lifeline.close()
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
+    threading.Thread(target=end_with_the_sweep, daemon=True).start()
+
+
+def _finishing(tasks: Iterator[Task], executor: Executor, ahead: int, waiting: Waiting) -> Finished:
+    """Tasks as they finish. Once the executor is broken, no more are taken."""
+    finished: queue.SimpleQueue[Future[Outcome]] = queue.SimpleQueue()
+    while True:
+        for task in itertools.islice(tasks, ahead - len(waiting)):
+            waiting[future := _submit(executor, task)] = task
+            future.add_done_callback(finished.put)
+        if not waiting:
+            return
+        future = finished.get()
+        if not future.cancelled() and isinstance(future.exception(), BrokenExecutor):
+            tasks = iter(())
+        yield waiting.pop(future), future
+
+
+def _submit(executor: Executor, task: Task) -> Future[Outcome]:
+    try:
+        return executor.submit(perform, task)
+    except BrokenExecutor as error:
+        refused: Future[Outcome] = Future()
+        refused.set_exception(error)
+        return refused
+
+
+def _outcome(task: Task, future: Future[Outcome]) -> Outcome:
+    try:
+        return future.result()
+    except BrokenExecutor:
+        return Outcome(task.run.number, "the worker died, perhaps for lack of memory")
+    except Exception as error:
+        return Outcome(task.run.number, describe_failure(error))

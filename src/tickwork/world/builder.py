@@ -1,0 +1,116 @@
+"""Making a world in Python. The builder writes the forms of a file, with arrays beside them."""
+
+import functools
+import json
+from collections.abc import Callable
+from typing import Any, Self, TypeVar
+
+import numpy as np
+
+from tickwork.core.errors import BadInput, Source, unknown
+from tickwork.core.reader import fold
+from tickwork.world.load import load
+from tickwork.world.model import Model, Plugin, written
+from tickwork.world.plugins import as_plugin, as_plugins
+from tickwork.world.substrates import known_heads
+from tickwork.world.world import World
+
+F = TypeVar("F", bound=Callable[..., Any])
+
+
+class Builder:
+    """Each form of the language is a method: `b.stock("fish", at="river", amount=20)`.
+
+    A string is world-language text, a list or tuple is a list in brackets, and an array is a
+    column of data. In a keyword, `_` stands for `-`, and a last one is dropped: `one_way`, `if_`.
+    """
+
+    def __init__(self, name: str = "world", **settings: Any) -> None:
+        self._lines: list[str] = []
+        self._arrays: dict[str, Any] = {}
+        self._plugins: list[Plugin] = []
+        self.form("world", name, **settings)
+
+    @classmethod
+    def from_text(cls, text: str) -> Self:
+        """Start from the text of a world file, with its own `(world …)` form."""
+        builder = cls()
+        builder._lines = [text]
+        return builder
+
+    @property
+    def text(self) -> str:
+        """The forms so far. The line numbers of mistakes refer to this."""
+        return "\n".join(self._lines) + "\n"
+
+    @property
+    def model(self) -> Model:
+        source = Source("<builder>", self.text)
+        return Model(source, arrays=dict(self._arrays), plugins=as_plugins(self._plugins))
+
+    def build(self, **options: Any) -> World:
+        """Check the model and make tick 0. It takes the options of `load`."""
+        return load(self.model, **options)
+
+    def add(self, text: str) -> Self:
+        """Any number of forms, as a file would have them."""
+        self._lines.append(text)
+        return self
+
+    def form(self, head: str, /, *arguments: Any, **options: Any) -> Self:
+        words = [head, *map(self._written, arguments)]
+        for name, value in options.items():
+            if value is not None:
+                words += [f":{name.removesuffix('_').replace('_', '-')}", self._written(value)]
+        return self.add(f"({' '.join(words)})")
+
+    def __getattr__(self, name: str) -> Callable[..., Self]:
+        if name.startswith("_"):
+            raise AttributeError(name)
+        head = name.replace("_", "-")
+        heads = known_heads(plugin.code for plugin in self._plugins)
+        if head not in heads:
+            raise AttributeError(unknown("form", head, sorted(heads)))
+        return functools.partial(self.form, head)
+
+    def emoji(self, **pictures: str) -> Self:
+        pairs = ((name.replace("_", "-"), picture) for name, picture in pictures.items())
+        return self.form("emoji", *(f"{n} {json.dumps(p, ensure_ascii=False)}" for n, p in pairs))
+
+    def data(self, values: Any) -> str:
+        """Keep a copy of an array of numbers, and return the `(data name)` that stands for it."""
+        array = np.array(values, order="C")
+        if array.dtype.kind not in "biuf":
+            raise BadInput(f"data must be numbers or truth values, not {array.dtype}")
+        array.flags.writeable = False
+        name = f"column-{len(self._arrays) + 1}"
+        self._arrays[name] = array
+        return f"(data {name})"
+
+    def component(self, name: str, first: Any, per_agent: bool = False) -> Self:
+        """An array of the user's own. With `per_agent`, `first` is each agent's first value."""
+        return self.form("component", name, self.data(first), per="agent" if per_agent else None)
+
+    def use(self, *plugins: Any) -> Self:
+        """Add systems, which run on each tick in this order, or `Substrate` classes."""
+        self._plugins += map(as_plugin, plugins)
+        return self
+
+    def system(self, function: F) -> F:
+        """A decorator for `use`."""
+        self.use(function)
+        return function
+
+    def metric(self, name: str, measure: str | Callable[..., float]) -> Self:
+        """A measure of the language, or a function that is handed a `Now`."""
+        if callable(measure):
+            return self.use(Plugin("metric", fold(name), measure))
+        return self.form("metric", name, measure)
+
+    def _written(self, value: Any) -> str:
+        if isinstance(value, dict):
+            value = [each for pair in value.items() for each in pair]
+        if isinstance(value, list | tuple):
+            return f"({' '.join(map(self._written, value))})"
+        is_column = hasattr(value, "__array__") and np.ndim(value) > 0
+        return self.data(value) if is_column else written(value)

@@ -1,0 +1,177 @@
+import concurrent.futures
+import csv
+import os
+import signal
+import subprocess
+import sys
+import time
+from pathlib import Path
+
+import pyarrow.parquet as pq
+import pytest
+
+import tickwork as tw
+from tests.cli.conftest import tickwork as tickwork
+from tests.world.pond import MODEL, build, pond
+from tickwork.experiments.design import spread
+from tickwork.world.tables import csv_lines
+
+EVENTFUL = f"""
+import os, pathlib, runpy, signal, time
+def build(fate="none", seed=None):
+    def meet_fate(now):
+        if now.tick == 2:
+            with open("started", "a") as log:
+                print(fate, seed, os.getpid(), file=log)
+            if fate == "raise":
+                1 / 0
+            if fate == "die" or (fate == "die-once" and not os.path.exists("died")):
+                pathlib.Path("died").touch()
+                os.kill(os.getpid(), signal.SIGKILL)
+            while fate == "wait" and not os.path.exists("go"):
+                time.sleep(0.02)
+    return runpy.run_path({MODEL.rpartition(":")[0]!r})["build"]().use(meet_fate)
+"""
+
+
+def started():
+    return [line.split() for line in Path("started").read_text().splitlines()]
+
+
+def wait_for(condition):
+    deadline = time.monotonic() + 60
+    while not condition():
+        assert time.monotonic() < deadline
+        time.sleep(0.02)
+
+
+def assert_rows_are_single_runs(rows):
+    for row in rows:
+        world = pond(fish=row["fish"], seed=row["seed"]).run()
+        assert (row["digest"], row["weight"]) == (world.digest(), world.metrics()["weight"])
+
+
+def test_each_row_has_the_digest_of_the_single_run_that_it_names(tickwork):
+    arguments = "--vary fish=2..3 --seeds 3 --workers 1 --out out --plot out/p.png"
+    assert tickwork("sweep", MODEL, *arguments.split()).status == 0
+    rows = pq.read_table("out/runs.parquet").to_pylist()
+    assert [(row["fish"], row["seed"]) for row in rows] == [
+        (f, s) for f in (2, 3) for s in (1, 2, 3)
+    ]
+    assert len({row["digest"] for row in rows}) == 6
+    assert_rows_are_single_runs(rows)
+    series = pq.read_table("out/series.parquet", filters=[("fish", "=", 3), ("seed", "=", 2)])
+    assert series["metric.fish"] == pond(seed=2).record()["fish"]
+    assert Path("out/p.png").read_bytes().startswith(b"\x89PNG")
+
+
+@pytest.mark.parametrize("model", [build, build(), pond()], ids=["function", "builder", "world"])
+def test_any_executor_and_any_kind_of_model_will_do(model):
+    with concurrent.futures.ThreadPoolExecutor(2) as executor:
+        runs = tw.sweep(model, {"fish": range(2)}, seeds=[4, 9], executor=executor)
+    assert runs["seed"].to_pylist() == [4, 9, 4, 9]
+    assert_rows_are_single_runs(runs.to_pylist())
+
+
+def test_a_run_that_fails_or_kills_its_worker_is_recorded_and_the_others_go_on(tickwork):
+    Path("m.py").write_text(EVENTFUL)
+    arguments = ["sweep", "m.py", "--vary", "fate=raise,a,die,b,die-once,=1+1", "--out", "out"]
+    assert tickwork(*arguments).status == 1
+    errors = {row["fate"]: row["error"] for row in pq.read_table("out/runs.parquet").to_pylist()}
+    assert "m.py:9: in meet_fate: ZeroDivisionError" in errors.pop("raise")
+    assert "the worker died" in errors.pop("die")
+    assert errors == dict.fromkeys(["a", "b", "die-once", "=1+1"])
+    assert list(csv.reader(Path("out/runs.csv").read_text().splitlines()))[-1][0] == "'=1+1"
+
+
+@pytest.mark.parametrize("blow", [signal.SIGKILL, signal.SIGINT])
+def test_a_stopped_sweep_leaves_no_worker_and_is_finished_by_repeating_it(tickwork, blow):
+    Path("m.py").write_text(EVENTFUL)
+    arguments = ["sweep", "m.py", "--vary", "fate=a,wait", "--seeds", "3", "--out", "out"]
+    journal = Path("out/journal.jsonl")
+    command = [sys.executable, "-m", "tickwork", *arguments]
+    with subprocess.Popen(command, stderr=subprocess.PIPE) as sweep:
+        wait_for(lambda: journal.exists() and journal.read_bytes().count(b"\n") == 3)
+        sweep.send_signal(blow)
+        _, said = sweep.communicate(timeout=60)  # Workers hold this pipe open while they live.
+    assert (sweep.returncode, b"Traceback" in said) == (130 if blow == signal.SIGINT else -9, False)
+    with journal.open("a") as file:
+        file.write('{"number": 4, "err')
+    Path("started").unlink()
+    Path("go").touch()
+    assert tickwork(*arguments).status == 0
+    assert sorted(run[:2] for run in started()) == [["wait", seed] for seed in "123"]
+    assert pq.read_table("out/runs.parquet")["digest"].null_count == 0
+
+
+def test_start_up_is_paid_once_a_worker(tickwork):
+    Path("m.py").write_text(EVENTFUL)
+    tw.sweep("m.py", seeds=12, workers=2)
+    assert len(started()) == 12
+    assert len({pid for *_, pid in started()} - {str(os.getpid())}) in (1, 2)
+
+
+@pytest.mark.parametrize(
+    ("change", "cause"),
+    [
+        ("--vary p=1,3", "parameters"),
+        ("--vary p=1,2 --seeds 2", "seeds"),
+        ("--vary p=1,2 --ticks 3", "ticks"),
+        ("--vary p=1,2 --set q=2", "settings"),
+        ("--vary p=1,2", "world"),
+    ],
+)
+def test_a_folder_from_another_sweep_is_refused_and_untouched(tickwork, change, cause):
+    Path("a.world").write_text("(world a) (param p 1) (param q 1)")
+    tickwork("sweep", "a.world", "--vary", "p=1,2", "--out", "out")
+    before = {path: path.read_bytes() for path in Path("out").iterdir()}
+    if cause == "world":
+        Path("a.world").write_text("(world a) (param p 1) (param q 5)")
+    status, _, err = tickwork("sweep", "a.world", *change.split(), "--out", "out")
+    assert (status, f"differs in its {cause}" in err) == (2, True)
+    assert before == {path: path.read_bytes() for path in Path("out").iterdir()}
+
+
+@pytest.mark.parametrize(
+    ("arguments", "cause"),
+    [
+        ("--vary fsh=1,2", "did you mean 'fish'"),
+        ("--vary fish=1,1", "none twice"),
+        ("--vary fish=1,,2", "missing"),
+        ("--vary fish=3..1", "LOW..HIGH"),
+        ("--vary fish=1..2:0", "LOW..HIGH"),
+        ("--vary fish=1 --vary fish=2", "twice"),
+        ("--vary fish=1 --set fish=2", "both set and varied"),
+        ("--vary seed=1,2", "cannot be varied"),
+        ("--vary fish=1..2000 --seeds 2000", "1,000,000 runs"),
+        ("--out .", "holds other files"),
+    ],
+)
+def test_a_bad_request_is_refused_before_anything_is_written(tickwork, arguments, cause):
+    Path("notes").touch()
+    status, _, err = tickwork("sweep", MODEL, "--out", "out", *arguments.split())
+    assert (status, cause in err) == (2, True)
+    assert list(Path().iterdir()) == [Path("notes")]
+
+
+def test_a_range_has_exact_steps_and_both_ends():
+    assert spread("0..0.3:0.1, 7..8,never") == ["0.0", "0.1", "0.2", "0.3", "7", "8", "never"]
+
+
+def test_text_stays_text_in_a_spreadsheet():
+    cells = ["=a1", " +1", "@x", "-b", "1-2", "007", "1e5", "12", "0.25", "fish", -3, None]
+    assert csv_lines([cells]) == b"'=a1,' +1,'@x,'-b,'1-2,'007,'1e5,12,0.25,fish,-3,\n"
+
+
+def test_a_dask_cluster_on_loopback_gives_the_same_rows_though_a_worker_is_killed(tickwork):
+    distributed = pytest.importorskip("distributed")
+    Path("m.py").write_text(EVENTFUL)
+    loopback = {"dashboard_address": "127.0.0.1:0", "worker_dashboard_address": "127.0.0.1:0"}
+    with distributed.LocalCluster(
+        n_workers=2, threads_per_worker=1, host="127.0.0.1", silence_logs=50, **loopback
+    ) as cluster:
+        arguments = "sweep m.py --vary fate=a,die-once --seeds 3 --out out --cluster"
+        assert tickwork(*arguments.split(), cluster.scheduler_address).status == 0
+    assert Path("died").exists()
+    local = tw.sweep("m.py", {"fate": ["a", "die-once"]}, seeds=3)
+    assert pq.read_table("out/runs.parquet") == local
