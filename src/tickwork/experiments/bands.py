@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from tickwork.experiments.plots import panels
+from tickwork.experiments.plots import over_ticks, panels
 from tickwork.experiments.results import Results
 from tickwork.experiments.workers import Outcome
 
@@ -39,7 +39,7 @@ def plot_sweep(results: Results, name: str, path: Path) -> None:
         for row, metric in enumerate(metrics):
             having = [each for each in combinations if metric in each.bands]
             _draw(axes[row * columns], {_label(each.key): each.bands[metric] for each in having})
-            axes[row * columns].set(title=metric, xlabel="tick")
+            over_ticks(axes[row * columns], metric)
             if across:
                 _draw(axes[row * columns + 1], _at_the_end(having, metric, across), marker="o")
                 axes[row * columns + 1].set(title=f"{metric} at the end", xlabel=across)

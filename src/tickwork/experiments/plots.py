@@ -6,8 +6,6 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
-import numpy as np
-
 from tickwork.core.errors import BadInput
 from tickwork.world.files import replacing
 from tickwork.world.world import World
@@ -59,6 +57,11 @@ def panels(path: Path, title: str, count: int, columns: int) -> Iterator[list[An
             figure.savefig(file, format=path.suffix.lower()[1:])
 
 
+def over_ticks(panel: Any, title: str) -> None:
+    panel.set(title=title, xlabel="tick")
+    panel.locator_params("x", integer=True)
+
+
 def plot_run(world: World, curves: Curves, path: Path) -> None:
     """A panel for each metric, and for a lattice its ledger and a slice as they are at the end."""
     points = curves.points | {world.tick: world.metrics()}
@@ -69,7 +72,7 @@ def plot_run(world: World, curves: Curves, path: Path) -> None:
         for name, panel in zip(names, axes, strict=False):
             values = [row[name] for row in points.values()]
             panel.plot(list(points), values, marker="o" if len(points) == 1 else "")
-            panel.set(title=name, xlabel="tick")
+            over_ticks(panel, name)
         if lattice:
             _draw_lattice(lattice.view(), world.tick, *axes[-2:])
         elif not names:
@@ -78,6 +81,8 @@ def plot_run(world: World, curves: Curves, path: Path) -> None:
 
 
 def _draw_lattice(view: dict[str, Any], tick: int, ledger: Any, section: Any) -> None:
+    from matplotlib.colors import PowerNorm
+
     accounts = view["ledger"]
     ledger.bar_label(ledger.barh(list(accounts), list(accounts.values())), fmt=" {:,.0f}")
     ledger.set(title=f"ledger at tick {tick}", xticks=[])
@@ -85,7 +90,11 @@ def _draw_lattice(view: dict[str, Any], tick: int, ledger: Any, section: Any) ->
     ledger.invert_yaxis()
     width, height, _ = view["side"]
     image = section.imshow(
-        np.asarray(view["slice"]), origin="lower", cmap="magma", extent=(0, width, 0, height)
+        view["slice"],
+        cmap="magma",
+        norm=PowerNorm(0.4),
+        origin="lower",
+        extent=(0, width, 0, height),
     )
     section.set(title=f"energy at z = {view['slice_z']}", xlabel="x", ylabel="y")
     section.figure.colorbar(image, ax=section)

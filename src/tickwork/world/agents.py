@@ -1,38 +1,164 @@
-"""The agents of a world, as Python sees them."""
+"""The agents of a world, as Python sees them. Looking at them changes nothing."""
 
-from collections.abc import Iterable
-from typing import Any
+import operator
+from collections.abc import Iterable, Iterator
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
 
 from tickwork.core.errors import BadInput, unknown
 from tickwork.core.reader import fold
-from tickwork.core.terms import FIRST_AGENT
+from tickwork.core.terms import FIRST_AGENT, PLACE
+
+if TYPE_CHECKING:
+    import pyarrow as pa
+
+    from tickwork.world.world import World
 
 Who = int | str
-"""An agent's id or name."""
+"""An agent's id, or its name."""
+
+
+class NoSuchAgent(BadInput, LookupError):
+    pass
 
 
 class Agents:
-    def __init__(self, world: Any) -> None:
+    """The living, by id or by name. Ids count from 0 in order of birth, and are never reused."""
+
+    def __init__(self, world: "World") -> None:
         self._world = world
 
-    def __len__(self) -> int:
+    @property
+    def _population(self) -> Any:
         truth = self._world.simulation.truth
-        return int((truth.state.population.ids >= 0).sum()) if truth else 0
+        return truth.state.population if truth else None
 
-    def id_of(self, who: Who) -> int:
+    def __len__(self) -> int:
+        return self._population.alive if self._population else 0
+
+    def __iter__(self) -> Iterator["Agent"]:
+        ids = np.asarray(self._population.ids)[self._rows()] if self._population else ()
+        return (Agent(self._world, int(each)) for each in ids)
+
+    def __getitem__(self, who: Who) -> "Agent":
+        agent = Agent(self._world, self.id_of(who))
+        agent.row()
+        return agent
+
+    def __contains__(self, who: "Who | Agent") -> bool:
+        try:
+            return self[self.id_of(who)].is_alive
+        except NoSuchAgent:
+            return False
+
+    def id_of(self, who: "Who | Agent") -> int:
+        """Whether or not it is alive."""
+        if isinstance(who, Agent):
+            return who.id
         if not isinstance(who, str):
-            return who
+            if isinstance(who, bool) or not 0 <= operator.index(who) < 2**31:
+                raise NoSuchAgent(f"there is no agent {who}")
+            return operator.index(who)
         vocabulary = self._world.stage.vocabulary
-        atom = vocabulary.find(fold(who), "agent")
+        atom = vocabulary.find(f"#{who}" if who.isdecimal() else fold(who), "agent")
         if atom is None:
-            raise BadInput(unknown("agent", who, vocabulary.sorts["agent"]))
+            raise NoSuchAgent(unknown("agent", fold(who)[:80], vocabulary.sorts["agent"]))
         return atom - FIRST_AGENT
 
-    def __getitem__(self, who: Who) -> Any:
-        raise NotImplementedError
+    def ids_of(self, chosen: "Who | Agent | Iterable[Who | Agent]") -> frozenset[int]:
+        is_several = isinstance(chosen, Iterable) and not isinstance(chosen, str)
+        several: Any = chosen if is_several else [chosen]
+        return frozenset(map(self.id_of, several))
 
     def name_of(self, agent: int) -> str:
         return self._world.stage.vocabulary.name(FIRST_AGENT + agent)
 
-    def ids_of(self, chosen: Who | Iterable[Who]) -> frozenset[int]:
-        return frozenset(map(self.id_of, [chosen] if isinstance(chosen, Who) else chosen))
+    def table(self) -> "pa.Table":
+        """A row for each living agent, in order of id. A grid adds `x` and `y`."""
+        import pyarrow as pa
+        import pyarrow.compute as pc
+
+        population, vocabulary = self._population, self._world.stage.vocabulary
+        ids = kinds = places = np.zeros(0, np.int32)
+        if population:
+            rows, fields = self._rows(), (population.ids, population.kinds, population.places)
+            ids, kinds, places = (np.asarray(field)[rows] for field in fields)
+            kinds = np.asarray(population.kind_atoms)[kinds]
+        named = pa.array(vocabulary.agents.values(), pa.string())
+        positions = pc.index_in(ids, pa.array(vocabulary.agents.keys(), pa.int32()))
+        columns = {"id": ids, "name": named.take(positions)}
+        for name, atoms in {"kind": kinds, "place": PLACE + places}.items():
+            distinct, codes = np.unique(atoms, return_inverse=True)
+            columns[name] = pa.array(map(vocabulary.name, distinct.tolist()), pa.string()).take(
+                codes
+            )
+        width, height = vocabulary.grid
+        if width:
+            off_grid = places >= width * height
+            columns["x"] = pa.array(places % width, mask=off_grid)
+            columns["y"] = pa.array(places // width, mask=off_grid)
+        own: Any = self._world.stage.substrates.get("python")
+        for name in own.per_agent if own else ():
+            values = own.components[name][ids]
+            columns[f"component.{name}" if name in columns else name] = (
+                values if values.ndim == 1 else values.tolist()
+            )
+        return pa.table(columns)
+
+    def _rows(self) -> Any:
+        """Of the living, in order of id."""
+        ids = np.asarray(self._population.ids)
+        rows = np.flatnonzero(ids >= 0)
+        return rows[np.argsort(ids[rows], kind="stable")]
+
+    def __repr__(self) -> str:
+        return f"<{len(self):,} agents of {self._world.name}>"
+
+
+class Agent:
+    """One agent, always as it is now: it follows its world through steps and rewinds."""
+
+    def __init__(self, world: "World", agent: int) -> None:
+        self.world, self.id = world, agent
+
+    @property
+    def name(self) -> str:
+        """As it was declared, or else `#7`."""
+        return self.world.agents.name_of(self.id)
+
+    @property
+    def is_alive(self) -> bool:
+        return self._find() >= 0
+
+    @property
+    def kind(self) -> str:
+        row, truth = self.row(), self.world.simulation.truth
+        return truth.kinds[truth.state.population.kinds[row]].name
+
+    @property
+    def place(self) -> str:
+        row, truth = self.row(), self.world.simulation.truth
+        return self.world.stage.vocabulary.name(PLACE + int(truth.state.population.places[row]))
+
+    def describe(self) -> dict[str, Any]:
+        """All of the above, as plain data."""
+        return {"id": self.id, "name": self.name, "kind": self.kind, "place": self.place}
+
+    def row(self) -> int:
+        """Where the substrates keep it."""
+        if (row := self._find()) < 0:
+            raise NoSuchAgent(f"there is no agent {self.name} at tick {self.world.tick}")
+        return row
+
+    def _find(self) -> int:
+        truth = self.world.simulation.truth
+        ids = np.asarray(truth.state.population.ids if truth else ())
+        if self.id < len(ids) and ids[self.id] == self.id:
+            return self.id
+        return int(next(iter(np.flatnonzero(ids == self.id)), -1))
+
+    def __repr__(self) -> str:
+        return (
+            f"<{self.name}, a {self.kind} at {self.place}>" if self.is_alive else f"<{self.name}>"
+        )

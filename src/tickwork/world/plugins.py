@@ -89,7 +89,7 @@ class Python(Substrate):
         self.state = Tables()
         self.components = Components()
         self._first: Snapshot = {}
-        self._per_agent: list[str] = []
+        self.per_agent: list[str] = []
         self._functions = functions
         self._systems = [each.code for each in functions if each.role == "system"]
         self._now = Now(stage, self.components)
@@ -111,12 +111,12 @@ class Python(Substrate):
             if "truth" not in self.stage.substrates:
                 raise options["per"].mistake("this world has no agents")
             options["per"].one_of("owner", ["agent"])
-            self._per_agent.append(name.name())
+            self.per_agent.append(name.name())
 
     def begin(self) -> None:
         arrays = self.components.arrays
         arrays |= {name: np.array(first) for name, first in self._first.items()}
-        arrays |= {name: arrays[name][np.newaxis][:0] for name in self._per_agent}
+        arrays |= {name: arrays[name][np.newaxis][:0] for name in self.per_agent}
         self._welcome_the_born()
 
     def step(self) -> None:
@@ -127,7 +127,7 @@ class Python(Substrate):
 
     def _welcome_the_born(self) -> None:
         """A component per agent is indexed by id, and each new agent gets its first value."""
-        for name in self._per_agent:
+        for name in self.per_agent:
             values, first = self.components[name], self._first[name]
             if (born := self._now.ids_issued() - len(values)) > 0:
                 fresh = np.broadcast_to(first, (born, *first.shape))
@@ -141,7 +141,7 @@ class Python(Substrate):
 
     def restore(self, snapshot: Mapping[str, Any]) -> None:
         for name, first in self._first.items():
-            dimensions = first.ndim + (name in self._per_agent)
+            dimensions = first.ndim + (name in self.per_agent)
             values = stored(snapshot, name, first.dtype, dimensions)
-            require(name not in self._per_agent or values.shape[1:] == first.shape, name)
+            require(name not in self.per_agent or values.shape[1:] == first.shape, name)
             self.components.arrays[name] = values.copy()
