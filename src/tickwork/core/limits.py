@@ -9,6 +9,14 @@ ARITY = 6
 PLACES = 2**24
 POPULATION = 20_000_000
 """Agents alive at once."""
+PATHS = 2**26
+"""Directed edges of a map, those of its grid included."""
+COUNT = 10**9
+"""Of one thing, at one place or in one agent's hands."""
+BINDINGS = 50_000_000
+"""Solutions of one condition."""
+CLAUSES = 200
+"""In one list of conditions."""
 TICKS = 2**30
 THREADS = 256
 LATTICE_SIDE = 2**16

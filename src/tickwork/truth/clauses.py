@@ -1,0 +1,408 @@
+"""The clauses of a condition, the join that each becomes, and the order in which they are joined.
+
+Clauses are taken cheapest first, so a variable is sought through an index wherever some clause
+offers one. The order in which they are written only breaks ties.
+"""
+
+import enum
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from tickwork.core.substrate import Batch
+from tickwork.core.syntax import Node
+from tickwork.core.terms import NUMBER, BuiltIn
+from tickwork.core.vocabulary import Term
+from tickwork.truth.joins import Index, look_up, match, occupying, of_kind, scan, standing
+from tickwork.truth.nearness import spread
+from tickwork.truth.plan import Argument, Plan
+from tickwork.truth.table import ORIGIN, Table
+
+COUNTED = (BuiltIn.HOLDS, BuiltIn.AT_THING)
+
+
+class Cost(enum.IntEnum):
+    TEST = enum.auto()
+    FOLLOW = enum.auto()
+    """One value for each row, such as where an agent stands."""
+    INQUIRE = enum.auto()
+    """A test that runs conditions of its own."""
+    LOOK_HERE = enum.auto()
+    LOOK_AROUND = enum.auto()
+    CROSS_REFER = enum.auto()
+    SCAN_PREDICATE = enum.auto()
+    SCAN_KIND = enum.auto()
+    SCAN_COUNTS = enum.auto()
+    SCAN_ALL = enum.auto()
+
+
+def variables_in(*arguments: Argument) -> list[str]:
+    return list(dict.fromkeys(each for each in arguments if isinstance(each, str)))
+
+
+def mentioned_in(parts: Sequence[Any]) -> list[str]:
+    return variables_in(*(name for each in parts for name in each.mentions()))
+
+
+@dataclass(eq=False)
+class Clause:
+    node: Node
+
+    def mentions(self) -> list[str]:
+        raise NotImplementedError
+
+    def binds(self) -> list[str]:
+        """The variables that it can give values to."""
+        return self.mentions()
+
+    def number(self) -> str | None:
+        """The number that it would give a value to. Of several clauses, the first written does."""
+        return None
+
+    def waits_for(self, outer: set[str]) -> list[str]:
+        """What others must bind first, given all that is bound in the list where it stands."""
+        return []
+
+    def cost(self, plan: Plan) -> Cost:
+        raise NotImplementedError
+
+    def emit(self, plan: Plan) -> None:
+        raise NotImplementedError
+
+    def emit_denial(self, plan: Plan) -> bool:
+        """Deny it with one test, if that can be done. All its variables are bound."""
+        return False
+
+
+def solve(plan: Plan, clauses: Sequence[Clause]) -> None:
+    """Add the steps that find every solution of all these clauses."""
+    outer = {*plan.variables, *(name for clause in clauses for name in clause.binds())}
+    first_to_bind = {clause.number(): clause for clause in reversed(clauses)}
+
+    def missing(clause: Clause) -> list[str]:
+        number = clause.number()
+        borrowed = [number] if number and first_to_bind[number] is not clause else []
+        return [name for name in (*clause.waits_for(outer), *borrowed) if not plan.has(name)]
+
+    waiting = list(clauses)
+    while waiting:
+        ready = [clause for clause in waiting if not missing(clause)]
+        if not ready:
+            raise unbound(waiting[0].node, missing(waiting[0])[0])
+        cheapest = min(ready, key=lambda clause: clause.cost(plan))
+        cheapest.emit(plan)
+        waiting.remove(cheapest)
+
+
+def unbound(node: Node, variable: str) -> Exception:
+    return node.mistake(f"{variable} is unbound: no positive condition gives it a value")
+
+
+@dataclass(eq=False)
+class Stored(Clause):
+    """A fact that is kept at a home."""
+
+    term: Term
+
+    @property
+    def _names(self) -> tuple[Argument, ...]:
+        return self.term.arguments[: -1 if self.term.predicate in COUNTED else None]
+
+    def mentions(self) -> list[str]:
+        return variables_in(*self.term.arguments)
+
+    def number(self) -> str | None:
+        count = self.term.arguments[-1] if self.term.predicate in COUNTED else None
+        return count if isinstance(count, str) else None
+
+    def _homes(self, plan: Plan) -> list[Argument]:
+        """The argument that is its home, if there is one, then that which is its twin's."""
+        layout = plan.context.vocabulary.layouts[self.term.predicate]
+        positions = (layout["first_agent"], layout["first_place"])
+        return [self.term.arguments[at] for at in positions if at >= 0]
+
+    def cost(self, plan: Plan) -> Cost:
+        if all(map(plan.has, self._names)):
+            return Cost.TEST
+        if any(map(plan.has, self._homes(plan))):
+            return Cost.LOOK_HERE
+        if any(map(plan.has, variables_in(*self._names))):
+            return Cost.CROSS_REFER
+        return Cost.SCAN_COUNTS if self.term.predicate in COUNTED else Cost.SCAN_PREDICATE
+
+    def emit(self, plan: Plan) -> None:
+        homes, cost = self._homes(plan), self.cost(plan)
+        if homes and cost == Cost.CROSS_REFER:
+            self._cross_refer(plan)
+        elif homes and cost > Cost.CROSS_REFER:
+            index = Index.AGENTS_WITH if plan.is_agent(homes[0]) else Index.PLACES_WITH
+            plan.call(scan, self.term.predicate, int(index))
+            plan.bind(homes[0])
+            return self.emit(plan)
+        elif cost != Cost.TEST:
+            self._match(plan, twin=bool(homes) and not plan.has(homes[0]))
+        if cost == Cost.TEST or self.term.predicate in COUNTED:
+            binds = not plan.has(self.number() or NUMBER)
+            plan.call(look_up, plan.reference(self.term), True, binds)
+            if binds:
+                plan.bind(self.number())
+
+    def _match(self, plan: Plan, twin: bool) -> None:
+        sought = [name for name in self._names if not plan.has(name)]
+        plan.call(match, plan.reference(self.term, twin), multiplies=True)
+        slots = [plan.bind() for _ in sought]
+        _name_or_compare(plan, sought, slots)
+
+    def _cross_refer(self, plan: Plan) -> None:
+        """Find all of the predicate's facts apart, and merge them in by a shared variable."""
+        counts = (NUMBER + 1,) * (self.term.predicate in COUNTED)
+        apart = Plan(plan.context, plan.scope)
+        Stored(self.node, self.term._replace(arguments=(*self._names, *counts))).emit(apart)
+        shared = next(name for name in apart.variables if plan.has(name))
+        slot, others = plan.slot(shared), [name for name in apart.variables if name != shared]
+
+        def merge(table: Table) -> None:
+            facts = table.inner
+            facts.load(1, apart.width)
+            apart.run(facts)
+            order = np.argsort(facts.column(apart.slots[shared]), kind="stable")
+            keys = facts.column(apart.slots[shared])[order]
+            starts = np.searchsorted(keys, table.column(slot))
+            matches = np.searchsorted(keys, table.column(slot), "right") - starts
+            table.grow(int(matches.sum()), 0)
+            table.pick(np.arange(table.rows).repeat(matches))
+            offsets = (starts - matches.cumsum() + matches).repeat(matches)
+            for name in others:
+                table.add(facts.column(apart.slots[name])[order[offsets + np.arange(table.rows)]])
+
+        plan.then(merge)
+        _name_or_compare(plan, others, [plan.bind() for _ in others])
+
+    def emit_denial(self, plan: Plan) -> bool:
+        if any(plan.is_agent(each) and each not in plan.slots for each in self._names):
+            return False
+        plan.call(look_up, plan.reference(self.term), False, False)
+        return True
+
+
+def _name_or_compare(plan: Plan, names: Sequence[Argument], slots: Sequence[int]) -> None:
+    for name, slot in zip(names, slots, strict=True):
+        if plan.has(name):
+            plan.require_same(plan.slot(name), slot)
+        else:
+            plan.slots[name] = slot
+
+
+@dataclass(eq=False)
+class Stands(Clause):
+    agent: Argument
+    place: Argument
+
+    def mentions(self) -> list[str]:
+        return variables_in(self.agent, self.place)
+
+    def cost(self, plan: Plan) -> Cost:
+        if plan.has(self.agent):
+            return Cost.TEST if plan.has(self.place) else Cost.FOLLOW
+        return Cost.LOOK_HERE if plan.has(self.place) else Cost.SCAN_ALL
+
+    def emit(self, plan: Plan) -> None:
+        if not plan.has(self.place):
+            plan.slots[self.place] = plan.place_of(self.agent)
+        elif plan.has(self.agent):
+            plan.call(standing, plan.slot(self.agent), plan.slot(self.place))
+        else:
+            _bind_occupants(plan, self.agent, plan.slot(self.place))
+
+
+def _bind_occupants(plan: Plan, agent: Argument, place_slot: int) -> None:
+    plan.call(occupying, place_slot, multiplies=True)
+    plan.bind(agent)
+    plan.slots["at", agent] = place_slot
+
+
+@dataclass(eq=False)
+class Is(Clause):
+    agent: Argument
+    kind: Argument
+
+    def mentions(self) -> list[str]:
+        return variables_in(self.agent, self.kind)
+
+    def cost(self, plan: Plan) -> Cost:
+        if plan.has(self.agent):
+            return Cost.TEST if plan.has(self.kind) else Cost.FOLLOW
+        return Cost.SCAN_ALL if isinstance(self.kind, str) else Cost.SCAN_KIND
+
+    def emit(self, plan: Plan) -> None:
+        if isinstance(self.kind, str):
+            population, slot = plan.context.truth.population, plan.slot(self.agent)
+            kinds = plan.compute(
+                lambda table: population.kind_atoms.take(population.kinds.take(table.column(slot)))
+            )
+            _name_or_compare(plan, [self.kind], [kinds])
+        elif plan.has(self.agent):
+            plan.call(of_kind, plan.slot(self.agent), plan.context.kind_of(self.kind), True)
+        else:
+            plan.call(scan, plan.context.kind_of(self.kind), int(Index.KIND))
+            plan.bind(self.agent)
+
+    def emit_denial(self, plan: Plan) -> bool:
+        if isinstance(self.kind, str) or not isinstance(self.agent, str):
+            return False
+        plan.call(of_kind, plan.slot(self.agent), plan.context.kind_of(self.kind), False)
+        return True
+
+
+@dataclass(eq=False)
+class Every(Clause):
+    """Its arguments range over their sorts. It may go on to ask the minds about each row."""
+
+    arguments: Sequence[Argument]
+    ask: Callable[[Batch], Any] | None = None
+
+    def mentions(self) -> list[str]:
+        return variables_in(*self.arguments)
+
+    def cost(self, plan: Plan) -> Cost:
+        return Cost.INQUIRE if all(map(plan.has, self.arguments)) else Cost.SCAN_ALL
+
+    def emit(self, plan: Plan) -> None:
+        for argument in self.arguments:
+            plan.slot(argument)
+        if ask := self.ask:
+            plan.require(lambda table: np.asarray(ask(plan.batch(table, self.mentions()))))
+
+
+@dataclass(eq=False)
+class Near(Clause):
+    """Two agents or places lie within so many hops. An agent is never near itself."""
+
+    one: Argument
+    other: Argument
+    hops: int
+
+    def mentions(self) -> list[str]:
+        return variables_in(self.one, self.other)
+
+    def cost(self, plan: Plan) -> Cost:
+        known = plan.has(self.one) + plan.has(self.other)
+        return (Cost.SCAN_ALL, Cost.LOOK_AROUND, Cost.INQUIRE)[known]
+
+    def emit(self, plan: Plan) -> None:
+        centre, other = (self.one, self.other) if plan.has(self.one) else (self.other, self.one)
+        place = plan.place_of(centre)
+        if self.hops:
+            plan.call(spread, plan.context.two_way_paths, place, self.hops, multiplies=True)
+            place = plan.bind()
+        if plan.has(other):
+            plan.require_same(place, plan.place_of(other))
+        elif plan.is_agent(other):
+            _bind_occupants(plan, other, place)
+        else:
+            plan.slots[other] = place
+        if plan.is_agent(centre) and plan.is_agent(other):
+            plan.require_same(plan.slot(centre), plan.slot(other), same=False)
+
+
+@dataclass(eq=False)
+class Not(Clause):
+    """No solution exists. A variable that nothing outside binds means "any"."""
+
+    clauses: Sequence[Clause]
+
+    def mentions(self) -> list[str]:
+        return mentioned_in(self.clauses)
+
+    def binds(self) -> list[str]:
+        return []
+
+    def waits_for(self, outer: set[str]) -> list[str]:
+        return [name for name in self.mentions() if name in outer]
+
+    def _is_simple(self, plan: Plan) -> bool:
+        return len(self.clauses) == 1 and self.clauses[0].cost(plan) == Cost.TEST
+
+    def cost(self, plan: Plan) -> Cost:
+        return Cost.TEST if self._is_simple(plan) else Cost.INQUIRE
+
+    def emit(self, plan: Plan) -> None:
+        bound = all(map(plan.has, self.mentions()))
+        if not (bound and self._is_simple(plan) and self.clauses[0].emit_denial(plan)):
+            solutions = Inquiry(plan, self.clauses).counts
+            plan.require(lambda table: solutions(table) == 0)
+
+
+@dataclass(eq=False)
+class Or(Clause):
+    """It binds the variables that all of its branches do. The rest are each branch's own."""
+
+    branches: Sequence[Sequence[Clause]]
+
+    def mentions(self) -> list[str]:
+        return mentioned_in([clause for branch in self.branches for clause in branch])
+
+    def binds(self) -> list[str]:
+        bound = [
+            {name for clause in branch for name in clause.binds() if name != clause.number()}
+            for branch in self.branches
+        ]
+        return [name for name in self.mentions() if all(name in each for each in bound)]
+
+    def waits_for(self, outer: set[str]) -> list[str]:
+        own = self.binds()
+        return [name for name in self.mentions() if name in outer and name not in own]
+
+    def cost(self, plan: Plan) -> Cost:
+        return Cost.INQUIRE if all(map(plan.has, self.binds())) else Cost.SCAN_ALL
+
+    def emit(self, plan: Plan) -> None:
+        for name in self.binds():
+            plan.slot(name)
+        branches = [Inquiry(plan, branch).counts for branch in self.branches]
+        plan.require(lambda table: sum(solutions(table) for solutions in branches) > 0)
+
+
+class Inquiry:
+    """Conditions that are solved apart for each row of a table, to count their solutions."""
+
+    ROWS = 4096
+
+    def __init__(self, outer: Plan, clauses: Sequence[Clause], counted: str | None = None) -> None:
+        """With `counted`, it counts the distinct values of that variable."""
+        shared = [name for name in mentioned_in(clauses) if outer.has(name) and name != counted]
+        self._shared = [outer.slots[name] for name in shared]
+        self._repeats = 0 < len(shared) <= 2 and not any(map(outer.is_agent, shared))
+        self._plan = plan = Plan(outer.context, outer.scope, shared)
+        if counted and all(counted not in clause.binds() for clause in clauses):
+            clauses = [Every(clauses[0].node, [counted]), *clauses]
+        solve(plan, clauses)
+        has_others = len(plan.variables) > len(shared) + 1
+        self._distinct = plan.slots[counted] if counted and has_others else None
+
+    def counts(self, table: Table) -> Any:
+        """A column, or one number for all rows if the conditions share no variable with them."""
+        columns = [table.column(slot) for slot in self._shared]
+        if not columns:
+            return int(self._count(table.inner, 1, [])[0])
+        each: Any = slice(None)
+        if self._repeats:
+            _, rows, each = np.unique(_paired(columns[0], columns[-1]), True, True)
+            columns = [column[rows] for column in columns]
+        starts = range(0, len(columns[0]), self.ROWS)
+        batches = ([column[start : start + self.ROWS] for column in columns] for start in starts)
+        return np.concatenate([self._count(table.inner, len(b[0]), b) for b in batches])[each]
+
+    def _count(self, table: Table, rows: int, columns: list[Any]) -> Any:
+        table.load(rows, self._plan.width, columns)
+        self._plan.run(table)
+        origins = table.column(ORIGIN)
+        if self._distinct is not None:
+            origins = np.unique(_paired(origins, table.column(self._distinct))) >> 32
+        return np.bincount(origins, minlength=rows) if rows > 1 else np.array([len(origins)])
+
+
+def _paired(high: Any, low: Any) -> Any:
+    return (high.astype(np.int64) << 32) + low.view(np.uint32)

@@ -1,0 +1,57 @@
+"""What the compiled conditions and effects of one world share."""
+
+import functools
+from collections.abc import Callable
+from typing import Any
+
+from tickwork.core.substrate import Batch, Stage
+from tickwork.core.syntax import Node
+from tickwork.core.vocabulary import Term
+from tickwork.flow.graph import FlowGraph
+from tickwork.truth.cast import Kind
+from tickwork.truth.claims import Claims
+from tickwork.truth.state import Truth
+from tickwork.truth.table import Table
+
+Step = Callable[[Table], object]
+
+
+class Questions:
+    """What observers may ask of minds. The minds replace these answers, which are for no minds."""
+
+    believes: Callable[[Term, Batch], Any] = staticmethod(lambda term, batch: False)
+    knows: Callable[[Node], Callable[[Batch], Any]] = staticmethod(lambda name: lambda batch: False)
+
+
+class Context:
+    def __init__(self, stage: Stage, truth: Truth, minds: Questions) -> None:
+        self.minds = minds
+        self.stage, self.vocabulary, self.truth = stage, stage.vocabulary, truth
+        self.claims = Claims()
+        self.kinds: list[Kind] = []
+        self.anyone_is_bounded = False
+        """Whether any agent has `:carries`."""
+        self.kernels: dict[Callable[..., Any], None] = {}
+        """Those that the world's forms need. Only these are compiled."""
+
+    def needs(self, *kernels: Callable[..., Any]) -> None:
+        self.kernels.update(dict.fromkeys(kernels))
+
+    def step(self, kernel: Callable[..., Any], *arguments: Any) -> Step:
+        """A kernel of truth and a table, with the rest of its arguments filled in."""
+        self.needs(kernel)
+        truth = self.truth
+        return lambda table: kernel(truth, table, *arguments)
+
+    def kind_of(self, atom: int) -> int:
+        return [kind.atom for kind in self.kinds].index(atom)
+
+    @functools.cached_property
+    def two_way_paths(self) -> FlowGraph:
+        """The map as `near` sees it, where a one-way path joins both of its ends."""
+        places = self.truth.places
+        if not places.one_way:
+            return places.graph
+        edges, paths = places.graph.edges.values, FlowGraph(places.count)
+        paths.link_all(edges["source"], edges["target"], gate=edges["gate"])
+        return paths

@@ -1,0 +1,253 @@
+"""A deed is conditions and the effects that follow: of an action, a law or a command.
+
+Each effect becomes the claims that it must win, and the writes that it then commits.
+"""
+
+import enum
+from collections.abc import Callable, Sequence
+from typing import Any
+
+from tickwork.core import limits
+from tickwork.core.random import purpose
+from tickwork.core.substrate import Effect
+from tickwork.core.syntax import Form, Node, Number
+from tickwork.core.terms import NUMBER, BuiltIn
+from tickwork.core.vocabulary import Scope, Term
+from tickwork.truth.arithmetic import clipped
+from tickwork.truth.cast import Kind, pairs
+from tickwork.truth.claims import Lottery, Scarce, claim_each, claim_facts, claim_load, claim_room
+from tickwork.truth.clauses import COUNTED, Stands, Stored, solve, unbound, variables_in
+from tickwork.truth.conditions import Reader
+from tickwork.truth.context import Context, Step
+from tickwork.truth.facts import Write
+from tickwork.truth.joins import Identity
+from tickwork.truth.places import choose_neighbours, scatter
+from tickwork.truth.plan import Argument, Plan
+from tickwork.truth.population import make_room
+from tickwork.truth.state import NOBODY
+from tickwork.truth.story import tell_of_agents
+from tickwork.truth.table import NO_SLOT, Table
+from tickwork.truth.writes import bear_each, bury_each, move_each, write_each
+
+VERBS = ("put", "take", "assert", "retract", "spawn", "remove", "move", "wander")
+
+
+class Order(enum.IntEnum):
+    """A round commits all of its writes of one order before any of the next."""
+
+    TAKE = 0
+    RETRACT = 1
+    BIRTH = 2
+    MOVE = 3
+    SCATTER = 4
+    GIVE = 5
+    DEATH = 6
+
+
+class Deed:
+    def __init__(
+        self,
+        context: Context,
+        name: str,
+        scope: Scope,
+        conditions: Sequence[Node],
+        effects: Sequence[Node],
+    ) -> None:
+        """Reads the conditions. `effects` only tell it the sorts of variables, until `does`."""
+        self.context, self.name, self.given = context, name, list(scope)
+        self.reader = Reader(context, scope, [*conditions, *effects])
+        self.plan, self.table = Plan(context, self.reader.scope, scope), Table()
+        self._clauses = self.reader.clauses(conditions)
+        solve(self.plan, self._clauses)
+        self.variables = self.plan.variables
+        self.identity: Identity | None = None
+        self.claims: list[Step] = []
+        self.commits: list[tuple[Order, Step]] = []
+        self.foreign: list[Effect] = []
+        """The effects of other substrates."""
+        self._newborn: set[Argument] = set()
+
+    def does(self, effects: Sequence[Node]) -> None:
+        for node in sorted(effects, key=lambda node: not node.is_form("spawn")):
+            form = node.form()
+            if form.head in VERBS:
+                getattr(self, f"_{form.head}")(form)
+            else:
+                self._foreign(form)
+
+    def once_for_each(self, slot: int, turn: int) -> None:
+        """Of the firings that agree in a slot, let one take effect at most."""
+        self._claim(claim_each, slot, Scarce.TURN - turn, 1)
+
+    def _claim(self, kernel: Callable[..., Any], *arguments: Any) -> None:
+        self.context.needs(*Lottery.KERNELS)
+        self.claims.append(self.context.step(kernel, self.context.claims, *arguments))
+
+    def _commit(self, order: Order, kernel: Callable[..., Any], *arguments: Any) -> None:
+        self.commits.append((order, self.context.step(kernel, *arguments)))
+
+    def _check_bound(self, node: Node, *arguments: Argument, newborn: bool = False) -> None:
+        for name in variables_in(*arguments):
+            if not self.plan.has(name):
+                raise unbound(node, name)
+            if name in self._newborn and not newborn:
+                raise node.mistake(f"{name} is being born, so only put and assert can mention it")
+
+    def _slot(self, node: Node, sort: str) -> int:
+        argument = self.reader.argument(node, sort)
+        self._check_bound(node, argument)
+        return self.plan.slot(argument)
+
+    def _foreign(self, form: Form) -> None:
+        scope = {name: self.plan.scope[name] for name in self.variables}
+        self.foreign.append(self.context.stage.effect(form, scope))
+        self.context.needs(*Lottery.KERNELS)
+        for name in scope.keys() - self.variables:
+            raise unbound(form, name)
+
+    def _put(self, form: Form) -> None:
+        form.options()
+        thing, holder, *amount = form.arguments(2, 3)
+        self._write(form, self.reader.holding(thing, holder), Write.ADD, *amount)
+
+    def _take(self, form: Form) -> None:
+        form.options()
+        thing, holder, *amount = form.arguments(2, 3)
+        self._write(form, self.reader.holding(thing, holder), Write.SUBTRACT, *amount)
+
+    def _assert(self, form: Form) -> None:
+        self.make(form.parts(1)[0][0], True)
+
+    def _retract(self, form: Form) -> None:
+        self.make(form.parts(1)[0][0], False)
+
+    def make(self, node: Node, true: bool) -> None:
+        """Make a literal true, or false."""
+        term = self.reader.term(node)
+        term, true = term._replace(negated=False), true != term.negated
+        if term.predicate == BuiltIn.IS:
+            raise node.mistake("an agent keeps its kind for life; use a fact for what can change")
+        if term.predicate != BuiltIn.AT_AGENT:
+            return self._write(node, term, Write.AT_LEAST if true else Write.BELOW)
+        self._check_bound(node, *term.arguments)
+        if true:
+            self.move(*map(self.plan.slot, term.arguments))
+        elif not any(
+            isinstance(c, Stands) and (c.agent, c.place) == term.arguments for c in self._clauses
+        ):
+            raise node.mistake("an agent is always somewhere; use move or remove")
+
+    def _write(self, node: Node, term: Term, how: int, amount: Node | None = None) -> None:
+        gives = how in (Write.ADD, Write.AT_LEAST)
+        self._check_bound(node, *term.arguments, newborn=gives)
+        fact, how = self.plan.reference(term), int(how)
+        if isinstance(amount, Number):
+            fact.amount = amount.integer(0, limits.COUNT)
+        elif amount is not None:
+            fact.amount_slot = self._computed(amount)
+        claimed = how == Write.SUBTRACT or (how == Write.BELOW and self._requires(term))
+        if claimed:
+            self._claim(claim_facts, fact, how)
+        is_load = term.predicate == BuiltIn.HOLDS and term.arguments[0] not in self._newborn
+        if is_load and self.context.anyone_is_bounded and (gives or claimed):
+            self._claim(claim_load, fact, how)
+        order = Order.GIVE if gives else Order.TAKE if how == Write.SUBTRACT else Order.RETRACT
+        self._commit(order, write_each, fact, how)
+
+    def _computed(self, node: Node) -> int:
+        amount = self.reader.expression(node)
+        self._check_bound(node, *amount.needs())
+        value = amount.compile(self.plan)
+        return self.plan.compute(lambda table: clipped(value(table), 0, limits.COUNT + 1))
+
+    def _requires(self, term: Term) -> bool:
+        subject = slice(-1 if term.predicate in COUNTED else None)
+        required = (clause.term for clause in self._clauses if isinstance(clause, Stored))
+        return any(
+            each.predicate == term.predicate and each.arguments[subject] == term.arguments[subject]
+            for each in required
+        )
+
+    def _move(self, form: Form) -> None:
+        agent, place = form.parts(2)[0]
+        self.move(self._slot(agent, "agent"), self._destination(place))
+
+    def _wander(self, form: Form) -> None:
+        slot = self._slot(form.parts(1)[0][0], "agent")
+        self.plan.call(choose_neighbours, slot, purpose(f"wander {self.name}"))
+        self.move(slot, self.plan.bind())
+
+    def _destination(self, node: Node) -> int:
+        return NO_SLOT if node.is_word("random") else self._slot(node, "place")
+
+    def move(self, slot: int, place_slot: int) -> None:
+        self._claim(claim_each, slot, int(Scarce.FEET), 1)
+        self._place(slot, place_slot, slot)
+
+    def _place(self, slot: int, place_slot: int, claimant: int) -> None:
+        if place_slot == NO_SLOT:
+            return self._commit(Order.SCATTER, scatter, slot, purpose(f"scatter {self.name}"))
+        if self.context.truth.places.capacity:
+            self._claim(claim_room, claimant, place_slot)
+        self._commit(Order.MOVE, move_each, slot, place_slot)
+
+    def _remove(self, form: Form) -> None:
+        slot, context = self._slot(form.parts(1)[0][0], "agent"), self.context
+        self._claim(claim_each, slot, int(Scarce.LIFE), 1)
+        self.commits.append(
+            (Order.DEATH, lambda table: tell_of_agents(context, "remove", table, slot))
+        )
+        self._commit(Order.DEATH, bury_each, slot)
+
+    def _spawn(self, form: Form) -> None:
+        (name, place), options = form.parts(2, "as", "holds")
+        index = self.context.kind_of(self.context.vocabulary.atom(name, "kind"))
+        child = self._new_variable(options["as"]) if "as" in options else f"child {form.offset}"
+        place_slot = self._destination(place)
+        slot = self.plan.compute(lambda _: NOBODY, child)
+        self.plan.scope[child] = "agent"
+        self._newborn.add(child)
+        holds = pairs(options["holds"]) if "holds" in options else []
+        things = [self.context.vocabulary.atom(thing, "thing") for thing, _ in holds]
+        for thing, (node, amount) in zip(things, holds, strict=True):
+            self._write(
+                node, Term(int(BuiltIn.HOLDS), (child, thing, NUMBER + 1)), Write.ADD, amount
+            )
+        self._claim_room_anywhere()
+        self.commits.append(
+            (Order.BIRTH, self._births(slot, index, self.context.kinds[index], things))
+        )
+        self._place(slot, place_slot, NO_SLOT)
+
+    def _new_variable(self, node: Node) -> str:
+        if not node.is_variable() or self.plan.has(node.word()):
+            raise node.expected("a new ?variable")
+        return str(self.reader.argument(node, "agent"))
+
+    def _claim_room_anywhere(self) -> None:
+        """On a grid that can fill up, a birth needs one of the vacancies that are left."""
+        truth, places = self.context.truth, self.context.truth.places
+        if places.capacity and places.count == places.width * places.height:
+            room, claims = places.capacity * places.count, self.context.claims
+            self.context.needs(claim_each, *Lottery.KERNELS)
+            key = int(Scarce.ROOM_ANYWHERE)
+            self.claims.append(
+                lambda table: claim_each(
+                    truth, table, claims, NO_SLOT, key, room - truth.population.alive
+                )
+            )
+
+    def _births(self, slot: int, index: int, kind: Kind, inherited: list[int]) -> Step:
+        context, truth = self.context, self.context.truth
+        bear = context.step(bear_each, slot, index, kind.outfit.carries)
+        is_given_more = kind.outfit.facts or kind.outfit.holds.keys() - inherited
+
+        def births(table: Table) -> None:
+            make_room(truth, table.rows, context.vocabulary.most_agents)
+            bear(table)
+            if is_given_more:
+                ids = truth.population.ids[table.column(slot)]
+                kind.outfit.give(context.stage, truth, ids, but=inherited)
+            tell_of_agents(context, "spawn", table, slot)
+
+        return births

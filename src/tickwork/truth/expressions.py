@@ -1,0 +1,267 @@
+"""Numbers in conditions and effects, and the comparisons between them."""
+
+import functools
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from fractions import Fraction
+from typing import Any
+
+import numpy as np
+
+from tickwork.core.terms import NUMBER, BuiltIn
+from tickwork.core.vocabulary import Term
+from tickwork.truth.arithmetic import OPERATORS, Ratio, clipped, compare, floor
+from tickwork.truth.clauses import (
+    Clause,
+    Cost,
+    Every,
+    Inquiry,
+    Near,
+    Stored,
+    mentioned_in,
+    solve,
+    variables_in,
+)
+from tickwork.truth.joins import look_up
+from tickwork.truth.nearness import sum_around
+from tickwork.truth.plan import Argument, Plan
+from tickwork.truth.state import ENDLESS
+from tickwork.truth.table import Table
+
+Value = Callable[[Table], Ratio]
+
+
+class Expression:
+    def needs(self) -> list[str]:
+        """The variables that must be bound outside it."""
+        return []
+
+    def mentions(self) -> list[str]:
+        return self.needs()
+
+    def is_whole(self) -> bool:
+        """Whether it is sure to be a whole number."""
+        return True
+
+    def compile(self, plan: Plan) -> Value:
+        raise NotImplementedError
+
+
+@dataclass
+class Constant(Expression):
+    value: Fraction
+
+    def is_whole(self) -> bool:
+        return self.value.denominator == 1
+
+    def compile(self, plan: Plan) -> Value:
+        value = Ratio(*self.value.as_integer_ratio())
+        return lambda _: value
+
+
+@dataclass
+class Variable(Expression):
+    """A number, or for any other sort the atom, which can be compared but not computed with."""
+
+    name: str
+
+    def needs(self) -> list[str]:
+        return [self.name]
+
+    def compile(self, plan: Plan) -> Value:
+        if plan.scope[self.name] != "count":
+            return lambda table: Ratio(plan.atoms(table, self.name))
+        slot = plan.slot(self.name)
+        return lambda table: Ratio(table.column(slot))
+
+
+class Tick(Expression):
+    def compile(self, plan: Plan) -> Value:
+        return lambda _: Ratio(plan.context.stage.tick)
+
+
+@dataclass
+class Operation(Expression):
+    sign: str
+    operands: Sequence[Expression]
+
+    def needs(self) -> list[str]:
+        return [name for operand in self.operands for name in operand.needs()]
+
+    def mentions(self) -> list[str]:
+        return mentioned_in(self.operands)
+
+    def is_whole(self) -> bool:
+        of_wholes = all(operand.is_whole() for operand in self.operands)
+        return self.sign == "floor" or (self.sign != "/" and of_wholes)
+
+    def compile(self, plan: Plan) -> Value:
+        operands = [operand.compile(plan) for operand in self.operands]
+        if self.sign == "floor":
+            return lambda table: floor(operands[0](table))
+        operate = OPERATORS[self.sign]
+        return lambda table: functools.reduce(operate, [operand(table) for operand in operands])
+
+
+@dataclass
+class Amount(Expression):
+    """How many of a thing an agent holds, or lie at a place."""
+
+    term: Term
+
+    def needs(self) -> list[str]:
+        return variables_in(*self.term.arguments)
+
+    def compile(self, plan: Plan) -> Value:
+        fact = plan.reference(self.term)
+        fact.amount = 0
+        plan.call(look_up, fact, True, True)
+        slot = plan.bind()
+        return lambda table: Ratio(table.column(slot))
+
+
+@dataclass
+class Total(Expression):
+    """How many of a thing lie anywhere or are held. A stock that never runs out adds nothing."""
+
+    node: Any
+    thing: int
+
+    def compile(self, plan: Plan) -> Value:
+        scope = {"?agent": "agent", "?place": "place", "?count": "count"}
+        held = Term(BuiltIn.HOLDS, ("?agent", self.thing, "?count"))
+        lying = Term(BuiltIn.AT_THING, (self.thing, "?place", "?count"))
+        searches = [Plan(plan.context, scope) for _ in (held, lying)]
+        for search, term in zip(searches, (held, lying), strict=True):
+            Stored(self.node, term).emit(search)
+
+        def total(table: Table, search: Plan) -> int:
+            table.load(1, search.width)
+            search.run(table)
+            counts = table.column(search.slots["?count"])
+            return int(counts.sum(dtype=np.int64, where=counts != ENDLESS))
+
+        return lambda table: Ratio(sum(total(table.inner, search) for search in searches))
+
+
+@dataclass
+class Count(Expression):
+    """How many values of a variable satisfy some conditions."""
+
+    counted: str
+    clauses: Sequence[Clause]
+
+    def mentions(self) -> list[str]:
+        return [name for name in mentioned_in(self.clauses) if name != self.counted]
+
+    def compile(self, plan: Plan) -> Value:
+        one_by_one = Inquiry(plan, self.clauses, self.counted).counts
+        census = _Census.of(plan, self)
+        return lambda table: Ratio(
+            (census.counts if census and census.pays(table) else one_by_one)(table)
+        )
+
+
+class _Census:
+    """Counts neighbours without pairing anyone: it tallies by place, and sums the places around.
+
+    That works when who is counted does not depend on who asks, or only through one word, such as
+    the asker's kind. Then there is a tally for each word.
+    """
+
+    @classmethod
+    def of(cls, plan: Plan, count: Count) -> "_Census | None":
+        counted = count.counted
+        for near in count.clauses:
+            if isinstance(near, Near) and [near.one, near.other].count(counted) == 1:
+                centre = near.other if near.one == counted else near.one
+                rest = [clause for clause in count.clauses if clause is not near]
+                shared = [name for name in mentioned_in(rest) if plan.has(name) and name != counted]
+                by_word = len(shared) == 1 and plan.scope[shared[0]] in ("kind", "symbol", "thing")
+                if centre in plan.variables and plan.is_agent(counted) and (by_word or not shared):
+                    tally = Plan(plan.context, plan.scope, shared)
+                    solve(tally, [*rest, Every(near.node, [counted])])
+                    return cls(plan, centre, near.hops, tally, counted, shared)
+        return None
+
+    def __init__(
+        self, plan: Plan, centre: Argument, hops: int, tally: Plan, counted: str, shared: list[str]
+    ) -> None:
+        self._context, self._hops, self._tally = plan.context, hops, tally
+        self._centre, self._is_agent = plan.slot(centre), plan.is_agent(centre)
+        self._counted = tally.slots[counted]
+        self._word = plan.slot(shared[0]) if shared else None
+        self._paths = plan.context.two_way_paths
+        plan.context.needs(sum_around)
+
+    def pays(self, table: Table) -> bool:
+        """Whether enough rows ask to be worth a look at everybody. It cannot change the answer."""
+        truth = self._context.truth
+        words = 1 if self._word is None else np.count_nonzero(np.bincount(table.column(self._word)))
+        everybody = words * (truth.population.alive + truth.places.count)
+        return bool(table.rows * (2 * self._hops + 1) ** 2 >= everybody)
+
+    def counts(self, table: Table) -> Any:
+        centres = table.column(self._centre)
+        if self._word is None:
+            return self._around(table.inner, centres, [])
+        words, counts = table.column(self._word), np.empty(table.rows, np.int32)
+        for word in np.bincount(words).nonzero()[0]:
+            rows = (words == word).nonzero()[0]
+            counts[rows] = self._around(table.inner, centres[rows], [word])
+        return counts
+
+    def _around(self, table: Table, centres: Any, given: list[Any]) -> Any:
+        truth = self._context.truth
+        places = truth.population.places
+        table.load(1, self._tally.width, given)
+        self._tally.run(table)
+        is_counted = np.zeros(len(places), bool)
+        is_counted[table.column(self._counted)] = True
+        sums = np.bincount(places.compress(is_counted) + 1, minlength=truth.places.count + 1)
+        counts = np.array(places.take(centres) if self._is_agent else centres)
+        sum_around(truth, table, self._paths, np.asarray(sums.cumsum()), counts, self._hops)
+        return counts - is_counted.take(centres) if self._is_agent else counts
+
+
+@dataclass(eq=False)
+class Compare(Clause):
+    """`(= ?n …)` also gives a number its value, and holds if that is whole."""
+
+    sign: str
+    left: Expression
+    right: Expression
+    names_a_number: bool = False
+
+    def mentions(self) -> list[str]:
+        return mentioned_in([self.left, self.right])
+
+    def number(self) -> str | None:
+        return self.left.needs()[0] if self.names_a_number else None
+
+    def binds(self) -> list[str]:
+        return self.left.needs() if self.names_a_number else []
+
+    def waits_for(self, outer: set[str]) -> list[str]:
+        sides = [self.right] if self.names_a_number else [self.left, self.right]
+        shared = [name for name in mentioned_in(sides) if name in outer]
+        return [*(name for side in sides for name in side.needs()), *shared]
+
+    def cost(self, plan: Plan) -> Cost:
+        simple = all(isinstance(side, Constant | Variable) for side in (self.left, self.right))
+        return Cost.FOLLOW if simple else Cost.INQUIRE
+
+    def emit(self, plan: Plan) -> None:
+        right = self.right.compile(plan)
+        if plan.has(self.number() or NUMBER):
+            left = self.left.compile(plan)
+            plan.require(lambda table: compare(self.sign, left(table), right(table)))
+            return
+
+        def bind_if_whole(table: Table) -> None:
+            value = right(table)
+            table.add(clipped(value, -(2**31), 2**31 - 1))
+            table.select(compare("=", Ratio(table.column(table.width - 1)), value))
+
+        plan.then(bind_if_whole)
+        plan.bind(self.number())

@@ -1,0 +1,87 @@
+"""What the world does by itself."""
+
+import itertools
+from collections.abc import Mapping, Sequence
+from typing import NamedTuple
+
+from tickwork.core import limits
+from tickwork.core.random import CERTAIN, odds
+from tickwork.core.syntax import Form, Node
+from tickwork.truth.clauses import unbound
+from tickwork.truth.conditions import listed
+from tickwork.truth.context import Context
+from tickwork.truth.deeds import Deed
+from tickwork.truth.joins import by_chance
+from tickwork.truth.rounds import Round
+from tickwork.truth.story import filled_in, tell
+
+
+class Timer(NamedTuple):
+    every: int
+    first: int
+
+    @classmethod
+    def of(cls, options: Mapping[str, Node]) -> "Timer":
+        every = options["every"].integer(1, limits.TICKS) if "every" in options else 1
+        return cls(every, options["from"].integer(0, limits.TICKS) if "from" in options else every)
+
+    def rings(self, tick: int) -> bool:
+        return tick >= self.first and (tick - self.first) % self.every == 0
+
+
+class Law(Deed):
+    def __init__(self, context: Context, form: Form, index: int) -> None:
+        (name,), options = form.parts(1, "if", "does", "chance", "once", "every", "from", "phase")
+        self.effects = listed(form.required(options, "does"))
+        conditions = listed(options["if"]) if "if" in options else ()
+        super().__init__(context, name.name(), {}, conditions, self.effects)
+        self.index, self.timer = index, Timer.of(options)
+        self.phase = options["phase"].integer(1, 1000) if "phase" in options else 1
+        binding = sorted(self.variables)
+        self.identity = self.plan.identity(f"claims {self.name}", binding)
+        if "chance" in options and (chance := odds(options["chance"].number(0, 1))) < CERTAIN:
+            self.plan.call(by_chance, self.plan.identity(f"chance {self.name}", binding), chance)
+        if once := options.get("once"):
+            if not once.is_variable():
+                raise once.expected("a ?variable")
+            if once.word() not in self.variables:
+                raise unbound(once, once.word())
+            self.once_for_each(self.plan.slots[once.word()], index)
+        self.does(self.effects)
+
+    def tell(self) -> None:
+        """Each firing is told as an event of the first agent that the law mentions."""
+        values = {name: self.plan.names(self.table, name) for name in self.variables}
+        agents = [None] * self.table.rows
+        written = [name for name in self.plan.scope if name in values and self.plan.is_agent(name)]
+        for name in written[:1]:
+            agents = self.context.truth.population.ids[
+                self.table.column(self.plan.slots[name])
+            ].tolist()
+        watched = self.context.stage.watched
+        for row, agent in enumerate(agents):
+            if watched is None or agent in watched:
+                own = {name: column[row] for name, column in values.items()}
+                does = [filled_in(effect, own) for effect in self.effects]
+                tell(self.context, agent, "law", self.name, does=does)
+
+
+def in_phases(laws: Sequence[Law]) -> list[list[Law]]:
+    ordered = sorted(laws, key=lambda law: law.phase)
+    return [list(phase) for _, phase in itertools.groupby(ordered, lambda law: law.phase)]
+
+
+def enforce(context: Context, laws: Sequence[Law]) -> None:
+    """Run the laws of one phase that are due, as one round."""
+    due = [law for law in laws if law.timer.rings(context.stage.tick)]
+    if not due:
+        return
+    for law in due:
+        law.table.load(1, law.plan.width)
+    round = Round(context, due)
+    round.contend()
+    for law in due:
+        context.truth.firings[law.index] += law.table.rows
+        if context.stage.events is not None:
+            law.tell()
+    round.commit()

@@ -1,0 +1,143 @@
+"""Reads the map: a grid, named places, and the paths between them."""
+
+from typing import Any
+
+import numpy as np
+
+from tickwork.core import limits
+from tickwork.core.errors import BadInput
+from tickwork.core.reader import fold, read_one
+from tickwork.core.substrate import Stage
+from tickwork.core.syntax import Form, Node, Number, Word
+from tickwork.core.terms import PLACE
+from tickwork.core.vocabulary import Term
+from tickwork.flow.graph import UNGATED, FlowGraph
+from tickwork.truth.data import atoms, data, integers
+from tickwork.truth.state import Places
+
+LONGEST = 1_000_000
+
+
+def declare_map(stage: Stage, places: Places) -> None:
+    stage.read_each("grid", lambda form: _declare_grid(stage, places, form))
+    for form in stage.each("places"):
+        for node in form.items[1:]:
+            with stage.mistakes.gather():
+                for name in _names(stage, node):
+                    stage.vocabulary.declare(name, "place")
+    if not stage.vocabulary.place_count:
+        for form in list(stage.each("kind"))[:1]:
+            stage.vocabulary.declare(Word(form.source, form.offset, "here"), "place")
+
+
+def _declare_grid(stage: Stage, places: Places, form: Form) -> None:
+    sides, options = form.parts(2, "wrap", "neighbours", "capacity")
+    if places.width:
+        raise form.mistake("a world may have one grid")
+    width, height = (side.integer(1, limits.PLACES) for side in sides)
+    neighbours = options["neighbours"].integer() if "neighbours" in options else 4
+    if neighbours not in (4, 8):
+        raise options["neighbours"].expected("4 or 8")
+    if width * height * neighbours > limits.PATHS:
+        most = limits.PATHS // neighbours
+        raise form.mistake(f"a grid with {neighbours} neighbours may have {most:,} cells at most")
+    stage.vocabulary.grid = places.width, places.height = width, height
+    places.diagonal = neighbours == 8
+    places.wraps = "wrap" in options and options["wrap"].flag()
+    if "capacity" in options:
+        places.capacity = options["capacity"].integer(1, limits.POPULATION)
+
+
+def _names(stage: Stage, node: Node) -> list[Node]:
+    """A name, a column of names, or a number of places, which are called `place-0` and so on."""
+    if not (isinstance(node, Number) or node.is_form("data")):
+        return [node]
+    names = None if isinstance(node, Number) else data(stage, node).astype(str).tolist()
+    count = node.integer(0, limits.PLACES) if names is None else len(names)
+    if stage.vocabulary.place_count + count > limits.PLACES:
+        raise node.mistake(f"a world may have {limits.PLACES:,} places at most")
+    if names is None:
+        return [Word(node.source, node.offset, f"place-{number}") for number in range(count)]
+    for name in names:
+        if not _is_name(name):
+            raise node.mistake(f"in {node}: {name!r} cannot be written as a name")
+    return [Word(node.source, node.offset, fold(name)) for name in names]
+
+
+def _is_name(text: str) -> bool:
+    try:
+        return read_one(text).is_word(fold(text))
+    except BadInput:
+        return False
+
+
+def build_map(stage: Stage, places: Places) -> list[tuple[Term, ...]]:
+    """Lay the paths, and return the conditions of each gate."""
+    places.count = stage.vocabulary.place_count
+    gates: dict[tuple[Term, ...], int] = {}
+    sources, targets = _grid_edges(places)
+    edges = [(sources, targets, np.ones(len(sources), np.int32), np.full(len(sources), UNGATED))]
+    for form in stage.each("path", "paths"):
+        with stage.mistakes.gather():
+            edges.append(_read_paths(stage, places, form, gates))
+    sources, targets, places.lengths, keys = map(np.concatenate, zip(*edges, strict=True))
+    places.plain = len(edges) == 1 and places.count == places.width * places.height
+    places.graph = FlowGraph(places.count, stage.threads.grain)
+    places.graph.connect_all(sources, targets, gate=keys)
+    places.gate_starts = np.cumsum([0, *map(len, gates)])
+    places.gate_literals = np.array(
+        [stage.vocabulary.pack(term) for gate in gates for term in gate], np.int64
+    )
+    return list(gates)
+
+
+def _grid_edges(places: Places) -> tuple[Any, Any]:
+    """Each cell's edges in turn. On a narrow wrapped grid, a neighbour is still met only once."""
+    columns, lines = _shifts(places.width, places.wraps), _shifts(places.height, places.wraps)
+    ways = [
+        np.where((xs < 0) | (ys[:, None] < 0), -1, ys[:, None] * places.width + xs).ravel()
+        for dy, ys in lines.items()
+        for dx, xs in columns.items()
+        if (dx or dy) and (places.diagonal or not (dx and dy))
+    ]
+    targets = np.array(ways, np.int32).T.ravel()
+    found = (targets >= 0).nonzero()[0]
+    return found // max(len(ways), 1), targets[found]
+
+
+def _shifts(size: int, wraps: int) -> dict[int, Any]:
+    """For each step along one axis, where it leads from each coordinate, or -1."""
+    own = np.arange(size, dtype=np.int32)
+    if wraps and size > 2:
+        return {step: (own + step) % size for step in (-1, 0, 1)}
+    return {step: np.where(own + step < size, own + step, -1) for step in (-1, 0, 1)}
+
+
+def _read_paths(
+    stage: Stage, places: Places, form: Form, gates: dict[tuple[Term, ...], int]
+) -> tuple[Any, ...]:
+    (start, end), options = form.parts(2, "length", "one-way", "if")
+    rows = len(data(stage, start)) if form.head == "paths" else 1
+    sources, targets = (atoms(stage, node, "place", rows) - PLACE for node in (start, end))
+    lengths = np.ones(rows, np.int64)
+    if "length" in options:
+        lengths = integers(stage, options["length"], 1, LONGEST, rows)
+    if form.head == "path" and sources[0] == targets[0]:
+        raise end.mistake("a path must lead to another place")
+    gate = (
+        tuple(_gate_term(stage, node) for node in options["if"].form()) if "if" in options else ()
+    )
+    if "one-way" in options and options["one-way"].flag():
+        places.one_way = True
+    else:
+        sources, targets = np.c_[sources, targets].ravel(), np.c_[targets, sources].ravel()
+        lengths = lengths.repeat(2)
+    key = gates.setdefault(gate, len(gates)) if gate else UNGATED
+    return sources, targets, lengths, np.full(len(sources), key)
+
+
+def _gate_term(stage: Stage, node: Node) -> Term:
+    term = stage.vocabulary.term(node, {"self": "agent"})
+    if term.variables:
+        raise node.mistake(f"a gate may mention self, but no variable such as {term.variables[0]}")
+    return term

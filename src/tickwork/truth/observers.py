@@ -1,0 +1,57 @@
+"""Metrics, queries and `:until`: conditions that look at the world and change nothing."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+
+from tickwork.core.substrate import Measure
+from tickwork.core.syntax import Form, Node
+from tickwork.truth.clauses import solve, unbound
+from tickwork.truth.conditions import Reader
+from tickwork.truth.context import Context
+from tickwork.truth.plan import Plan
+from tickwork.truth.table import Table
+
+MEASURES = ("count", "share", "total", "amount", "+", "-", "*", "/", "min", "max", "floor")
+
+
+class Query:
+    def __init__(self, context: Context, nodes: Sequence[Node]) -> None:
+        reader = Reader(context, {}, nodes, observes=True)
+        self._plan, self._table = Plan(context, reader.scope), Table()
+        solve(self._plan, reader.clauses(nodes))
+
+    def holds(self) -> bool:
+        self._table.load(1, self._plan.width)
+        self._plan.run(self._table)
+        return self._table.rows > 0
+
+    def solutions(self) -> list[dict[str, Any]]:
+        """The value of each variable in each solution, in order of those values' atoms."""
+        plan, table = self._plan, self._table
+        variables = [name for name in plan.scope if name in plan.variables]
+        if not self.holds() or not variables:
+            return [{}] * table.rows
+        table.pick(np.lexsort([plan.atoms(table, name) for name in reversed(variables)]))
+        columns = [plan.names(table, name) for name in variables]
+        return [dict(zip(variables, values, strict=True)) for values in zip(*columns, strict=True)]
+
+
+def read_measure(context: Context, form: Form) -> Measure:
+    reader = Reader(context, {}, [form], observes=True)
+    expression = reader.expression(form)
+    for name in expression.needs():
+        raise unbound(form, name)
+    plan, table = Plan(context, reader.scope), Table()
+    value, is_whole = expression.compile(plan), expression.is_whole()
+
+    def measure() -> int | float:
+        table.load(1, plan.width)
+        plan.run(table)
+        top, bottom = (int(np.ravel(part)[0]) for part in value(table)) if table.rows else (0, 1)
+        if not bottom:
+            top, bottom = 0, 1
+        return top // bottom if is_whole else top / bottom
+
+    return measure

@@ -1,0 +1,153 @@
+"""What is really so: the map, who lives where, and every fact.
+
+A fact is stored at its **home**: its first agent, or else its first place, or else nowhere. Its
+**key** is the fact with that argument blanked, so one key finds `(fed self)` at a million homes.
+A fact with both an agent and a place has a **twin** at the place.
+"""
+
+import numpy as np
+
+from tickwork.core.hashmap import HashMap
+from tickwork.core.ragged import Ragged
+from tickwork.core.rows import I4, I8, Array, Matrix, Row
+from tickwork.core.state import Derived, Tables
+from tickwork.core.terms import Layout, Pattern
+from tickwork.core.vector import Vector
+from tickwork.flow.graph import FlowGraph
+from tickwork.truth.ledger import Ledger
+
+NOBODY = -1
+"""The row of an agent that is not alive, and the id in a row that is free."""
+UNPLACED = -1
+ENDLESS = 1 << 30
+"""The count of a stock that never runs out, and the bound of an agent that can carry anything."""
+UNMOVED, NEWBORN = -1, -2
+
+
+class Places(Tables):
+    graph: FlowGraph
+    """Node `i` is place `i`. Whoever subscribes to it restores those subscriptions."""
+    lengths: Array[np.int32]
+    count: int
+    width: int
+    height: int
+    wraps: int
+    diagonal: int
+    plain: int
+    """Whether the map is a grid and nothing more, so that distance is arithmetic."""
+    one_way: int
+    """Whether any path is."""
+    capacity: int
+    """Agents that a cell of the grid holds, or 0 for any number."""
+    room: Array[np.int32]
+    """By place, how many more fit. It is kept only if there is a capacity."""
+    gate_starts: Array[np.int32]
+    gate_literals: Array[np.int64]
+
+
+class Population(Tables):
+    """An agent keeps its row for life. The row is reused, and the id never."""
+
+    ids: Array[np.int32]
+    kinds: Array[np.int32]
+    places: Array[np.int32]
+    carries: Array[np.int32]
+    free: Vector[np.int32]
+    leaving: Vector[np.int32]
+    """The rows of the dead, which are not free until their deaths have been collected."""
+    born: int
+    alive: int
+    rows: Derived[HashMap]
+    """By id, for those whose row is not their id."""
+    kind_atoms: Derived[Array[np.int32]]
+    members: Derived[Matrix[np.int64]]
+    """A bit for each row: by kind, and last for all of the living."""
+
+
+class Occupants(Tables):
+    """The rows of the living, sorted by place. It is rebuilt when wanted, if anyone has moved."""
+
+    starts: Array[np.int32]
+    rows: Array[np.int32]
+    current: int
+
+
+class Fact(Row):
+    key: I8
+    count: I4
+
+
+class Facts(Tables):
+    lists: Ragged[Fact]
+    """By home, in order of key. Homes are the places, `nowhere`, an empty one, then the rows."""
+    nowhere: Derived[int]
+    first_row: Derived[int]
+    """The home of row 0. That of NOBODY is thus the empty one."""
+    holders: Derived[Matrix[np.int64]]
+    """By predicate, a bit for each home that has a fact of it."""
+    layouts: Derived[Array[Layout]]
+    twinned: Derived[Array[np.bool_]]
+    watched: Derived[Array[np.bool_]]
+    relations: Derived[Array[np.int32]]
+    """The predicates with several agents."""
+    overflowed: Derived[int]
+
+
+class Change(Row):
+    literal: I8
+    """With its new count."""
+    before: I4
+    place: I4
+    row: I4
+
+
+class Move(Row):
+    row: I4
+    origin: I4
+
+
+class Death(Row):
+    row: I4
+    id: I4
+    place: I4
+    """Where it stood when changes were last collected."""
+
+
+class Changes(Tables):
+    facts: Vector[Change]
+    moves: Vector[Move]
+    born: Vector[np.int32]
+    died: Vector[Death]
+
+
+class Journal(Tables):
+    """What has been written since changes were last collected, if anybody watches."""
+
+    pending: Changes
+    ledger: Ledger
+    """Numbers `pending.facts`, so that a fact has one change however often it is written."""
+    open: Derived[int]
+    origins: Derived[Array[np.int32]]
+    """By row: where it was, or UNMOVED, or NEWBORN."""
+
+
+class Check(Row):
+    """A condition as kernels see it. If it is `plain`, it is a run of patterns to look up."""
+
+    start: I4
+    end: I4
+    plain: I4
+
+
+class Truth(Tables):
+    population: Population
+    facts: Facts
+    journal: Journal
+    firings: Array[np.int64]
+    """By law."""
+    places: Derived[Places]
+    occupants: Derived[Occupants]
+    checks: Derived[Vector[Check]]
+    patterns: Derived[Vector[Pattern]]
+    seed: Derived[int]
+    tick: Derived[int]

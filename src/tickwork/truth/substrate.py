@@ -1,0 +1,197 @@
+"""The substrate of what is really so. It reads its forms, runs the laws and answers the minds."""
+
+import functools
+from collections.abc import Iterable, Mapping, Sequence
+from typing import Any
+
+import numpy as np
+
+from tickwork.core.kernel import prepare
+from tickwork.core.substrate import Measure, Stage, Substrate
+from tickwork.core.syntax import Form, Node
+from tickwork.core.vector import Vector
+from tickwork.core.vocabulary import Scope
+from tickwork.truth.attempts import Attempt, Referee, Walk
+from tickwork.truth.cast import Cohort, Kind, declare_cast, read_cohort, read_kinds
+from tickwork.truth.changes import collect
+from tickwork.truth.checks import Condition, Scratch
+from tickwork.truth.conditions import listed
+from tickwork.truth.context import Context, Questions
+from tickwork.truth.data import draw_each
+from tickwork.truth.deeds import VERBS
+from tickwork.truth.facts import row_of, write_facts
+from tickwork.truth.founding import check_room, declare_names, lay_out_facts, populate
+from tickwork.truth.joins import occupying
+from tickwork.truth.laws import Law, enforce, in_phases
+from tickwork.truth.maps import build_map, declare_map
+from tickwork.truth.observers import MEASURES, Query, read_measure
+from tickwork.truth.places import scatter
+from tickwork.truth.population import reindex, sort_occupants
+from tickwork.truth.rounds import Command
+from tickwork.truth.state import ENDLESS, Changes, Truth
+from tickwork.truth.stocks import Stock, read_facts, regrow
+
+_OWN_COUNTS = np.zeros(0, np.int64)
+
+
+class TruthSubstrate(Substrate, Questions):
+    state: Truth
+
+    def __init__(self, stage: Stage) -> None:
+        super().__init__(stage)
+        self.state = Truth(seed=stage.seed)
+        self.changes = Changes()
+        self.cohorts: list[Cohort] = []
+        self._context = Context(stage, self.state, self)
+        self._laws: dict[str, Law] = {}
+        self._stocks: list[Stock] = []
+        self._facts: list[Any] = []
+        self._conditions: list[Condition] = []
+        self._indexes_agents = False
+
+    @property
+    def kinds(self) -> list[Kind]:
+        return self._context.kinds
+
+    def declare(self) -> None:
+        stage, population = self.stage, self.state.population
+        declare_map(stage, self.state.places)
+        declare_names(stage)
+        self._cast = declare_cast(stage)
+        stage.verbs |= dict.fromkeys(VERBS, functools.partial(Command, self._context))
+        stage.measures |= dict.fromkeys(MEASURES, functools.partial(read_measure, self._context))
+        stage.measures["count-firings"] = self._count_firings
+        stage.tallies["spawn"] = lambda: population.born - self._founders
+        stage.tallies["remove"] = lambda: population.born - population.alive
+        stage.tallies["law"] = lambda: int(self.state.firings.sum())
+
+    def build(self) -> None:
+        stage, context = self.stage, self._context
+        self.gates = build_map(stage, self.state.places)
+        lay_out_facts(self.state, stage.vocabulary)
+        context.kinds = read_kinds(stage)
+        self.state.population.kind_atoms = np.array([kind.atom for kind in self.kinds], np.int32)
+        for form, first, count in self._cast:
+            with stage.mistakes.gather():
+                self.cohorts.append(read_cohort(stage, self.kinds, form, first, count))
+        self._founders = sum(count for _, _, count in self._cast)
+        check_room(stage, self.state.places, self.cohorts)
+        outfits = [kind.outfit for kind in self.kinds] + [cohort.outfit for cohort in self.cohorts]
+        context.anyone_is_bounded = any(outfit.carries != ENDLESS for outfit in outfits)
+        stage.read_each("fact", self._read_fact)
+        self.known = np.unique(
+            np.concatenate([_OWN_COUNTS, *(f for f, known in self._facts if known)])
+        )
+        stage.read_each("stock", lambda form: self._stocks.append(Stock(stage, form, self._stocks)))
+        stage.read_each("law", self._read_law)
+        self._phases = in_phases(list(self._laws.values()))
+        self._growing = [stock for stock in self._stocks if stock.gain]
+        self._until: Query | None = None
+        if "until" in stage.settings:
+            self._until = Query(context, listed(stage.settings["until"]))
+
+    def _read_fact(self, form: Form) -> None:
+        self._facts.append(read_facts(self.stage, form, self._founders))
+
+    def _read_law(self, form: Form) -> None:
+        law = Law(self._context, form, len(self._laws))
+        if self._laws.setdefault(law.name, law) is not law:
+            raise form.items[1].mistake(f"the law '{law.name}' is declared twice")
+
+    def _count_firings(self, form: Form) -> Measure:
+        law = form.parts(1)[0][0].lookup("law", self._laws)
+        return lambda: int(self.state.firings[law.index])
+
+    def prepare(self) -> None:
+        prepare(collect, write_facts, row_of, draw_each, scatter, *self._context.kernels)
+        prepare(*[regrow] * bool(self._growing), *[sort_occupants] * self._indexes_agents)
+        for stock in self._stocks:
+            stock.settle()
+
+    def begin(self) -> None:
+        truth = self.state
+        truth.firings = np.zeros(len(self._laws), np.int64)
+        journal, watched = truth.journal.open, truth.facts.watched
+        truth.journal.open, truth.facts.watched = False, np.zeros_like(watched)
+        populate(truth, self.cohorts)
+        for stock in self._stocks:
+            stock.lay(truth)
+        for cohort in self.cohorts:
+            cohort.outfit.give(
+                self.stage, truth, np.arange(cohort.first, cohort.first + cohort.count)
+            )
+        literals = np.concatenate([_OWN_COUNTS, *(literals for literals, _ in self._facts)])
+        write_facts(truth, np.sort(literals), _OWN_COUNTS)
+        truth.journal.open, truth.facts.watched = journal, watched
+        self._index_agents()
+
+    def step(self) -> None:
+        for laws in self._phases:
+            enforce(self._context, laws)
+        for stock in self._growing:
+            if stock.timer.rings(self.stage.tick):
+                stock.regrow(self.state)
+
+    def restore(self, snapshot: Mapping[str, Any]) -> None:
+        super().restore(snapshot)
+        reindex(self.state)
+        self._index_agents()
+
+    def finished(self) -> bool:
+        """Whether the world's `:until` holds."""
+        return self._until is not None and self._until.holds()
+
+    def query(self, nodes: Sequence[Node]) -> list[dict[str, Any]]:
+        return Query(self._context, [each for node in nodes for each in listed(node)]).solutions()
+
+    def condition(self, nodes: Sequence[Node], scope: Scope) -> Condition:
+        """Conditions for the kernel `satisfies` to test."""
+        self._conditions.append(Condition(self._context, list(nodes), scope))
+        if occupying in self._context.kernels and not self._conditions[-1].is_plain:
+            self.index_agents()
+        return self._conditions[-1]
+
+    def scratch(self) -> Scratch:
+        return Scratch(self._conditions)
+
+    @functools.cached_property
+    def referee(self) -> Referee:
+        return Referee(self._context)
+
+    def deed(
+        self,
+        scope: Scope,
+        really: Iterable[Node],
+        delete: Iterable[Node],
+        add: Iterable[Node],
+        does: Iterable[Node],
+    ) -> int:
+        """What an action really needs and does. Its scope is `self`, then its parameters."""
+        return self.referee.add(scope, list(really), list(delete), list(add), list(does))
+
+    def attempt(self, walks: Vector[Walk], attempts: Vector[Attempt]) -> None:
+        """Resolve one round, and set each `outcome`. `referee.reasons` explains the refused."""
+        self.referee.resolve(walks, attempts)
+
+    def watch(self, predicates: Iterable[int]) -> None:
+        """Report changes to these, and all moves, births and deaths. Call it in `build`."""
+        self.state.journal.open = True
+        self.state.facts.watched[list(predicates)] = True
+        _ = self.referee
+
+    def index_agents(self) -> None:
+        """Have `agents_at` up to date whenever changes have been collected."""
+        self._indexes_agents = True
+
+    def collect_changes(self) -> Changes:
+        published = self.stage.published
+        for literals in published:
+            write_facts(self.state, np.ascontiguousarray(literals, np.int64), _OWN_COUNTS)
+        published.clear()
+        collect(self.state, self.changes)
+        self._index_agents()
+        return self.changes
+
+    def _index_agents(self) -> None:
+        if self._indexes_agents:
+            sort_occupants(self.state)
