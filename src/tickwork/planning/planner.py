@@ -1,16 +1,167 @@
-"""One thread's planner: what a thought is given, what it returns, and its working memory."""
+"""One thread's planner: what a thought is given, what it returns, and its fuel."""
 
+import numpy as np
+
+from tickwork.core import limits
+from tickwork.core.hashmap import clear
+from tickwork.core.kernel import kernel
+from tickwork.core.machine_ops import window
+from tickwork.core.random import blend
+from tickwork.core.rows import Array
 from tickwork.core.state import Tables
-from tickwork.core.vector import Vector
+from tickwork.core.terms import UNBOUND, Layout
+from tickwork.core.vector import Vector, append
+from tickwork.logic.knowledge import HALF, Note, between, note_key, standing, strength
+from tickwork.logic.prover import Prover
+from tickwork.planning.macro_store import Macros
 from tickwork.planning.schemas import Library, Step
+from tickwork.planning.search import Result
+from tickwork.planning.touches import UNLIMITED, Touch
+from tickwork.planning.workspace import (
+    Bearings,
+    Chain,
+    Frames,
+    Imagination,
+    Neighbourhoods,
+    Reliance,
+    Trail,
+    Visit,
+)
+
+__all__ = ["UNLIMITED", "Planner"]
+
+CACHE_ROOM = 2**17
 
 
 class Planner(Tables):
+    """Point `prover.knowledge` at a mind, set `prover.fuel` and the five inputs, then plan."""
+
+    prover: Prover
     library: Library
+    macros: Macros
+
     here: int
+    """The index of the mind's place."""
     pace: int
     reach: int
     frame_bits: int
     carries: int
+
     steps: Vector[Step]
     cost: int
+    """In ticks."""
+    distilled: Macros
+    """New macros, which wait here until `macros` adopts them."""
+
+    is_dry: int
+    """Whether this thought has asked for more fuel than there was."""
+    edition: int
+    """How many schemas and rules there were when the caches were last emptied."""
+    kind_keys: Vector[np.int64]
+    objects: Vector[np.int32]
+    """The places that an open parameter ranges over, then from `first_agent` on the agents."""
+    first_agent: int
+    bindings: Array[np.int32]
+    partials: Vector[Step]
+    held_partials: Array[Step]
+    found: Vector[np.int64]
+    predicates: Vector[np.int32]
+    touches: Vector[Touch]
+    summary: Vector[Touch]
+    reliances: Vector[Reliance]
+    imagination: Imagination
+    trail: Trail
+    chain: Chain
+    neighbourhoods: Neighbourhoods
+    frames: Frames
+    bearings: Bearings
+
+    def __init__(
+        self, prover: Prover, library: Library, macros: Macros, room: int = CACHE_ROOM
+    ) -> None:
+        """`room` bounds each cache. It changes the speed, and never a result."""
+        visits = 1 << min(2 * library.graph.node_count, room).bit_length()
+        super().__init__(
+            prover=prover,
+            library=library,
+            macros=macros,
+            bindings=np.zeros(limits.RULE_SIZE + limits.ARITY, np.int32),
+            held_partials=np.zeros(2, Step),
+            neighbourhoods=Neighbourhoods(visits=np.zeros(visits, Visit)),
+            frames=Frames(room=room),
+        )
+        self.pace, self.reach, self.frame_bits, self.carries = 1, 2, 64, UNLIMITED
+
+
+@kernel(inline=True)
+def layouts_of(planner: Planner) -> Array[Layout]:
+    return planner.prover.knowledge.layouts
+
+
+@kernel(inline=True)
+def unbound(planner: Planner, count: int) -> Array[np.int32]:
+    """Scratch bindings, good until the next call."""
+    for slot in range(count):
+        planner.bindings[slot] = UNBOUND
+    return window(planner.bindings, 0, count)
+
+
+@kernel(inline=True)
+def begin_thought(planner: Planner) -> None:
+    planner.is_dry = planner.cost = planner.steps.count = planner.partials.count = 0
+
+
+@kernel(inline=True)
+def spend(planner: Planner, fuel: int) -> None:
+    planner.is_dry |= fuel > planner.prover.fuel
+    planner.prover.fuel = max(planner.prover.fuel - fuel, 0)
+
+
+@kernel(inline=True)
+def end_thought(planner: Planner, result: int) -> int:
+    """Nothing that was concluded without fuel counts."""
+    if planner.is_dry or result != Result.PLAN:
+        planner.cost = planner.steps.count = 0
+    return Result.OUT_OF_FUEL if planner.is_dry else result
+
+
+@kernel
+def holds_schema(planner: Planner, action: int) -> bool:
+    knowledge = planner.prover.knowledge
+    innate = planner.library.innate[knowledge.kind, action]
+    return standing(knowledge, Note.SCHEMA, action, innate) > HALF
+
+
+@kernel
+def repertoire(planner: Planner) -> int:
+    """A hash of the schemas and rules that the mind holds. Every cache key starts from it."""
+    knowledge = planner.prover.knowledge
+    edition = planner.library.actions.count + planner.prover.rules.rules.count
+    if edition != planner.edition:
+        _begin_edition(planner, edition)
+    key = planner.kind_keys.cells[knowledge.kind]
+    for note in between(knowledge.own, note_key(Note.SCHEMA, 0), 0):
+        key = blend(key, note.literal + (strength(note) > HALF))
+    return key
+
+
+@kernel
+def _begin_edition(planner: Planner, edition: int) -> None:
+    schemas, rules = planner.library.innate, planner.prover.rules.innate
+    planner.edition, planner.kind_keys.count = edition, 0
+    for kind in range(len(schemas)):
+        key = edition
+        for action in range(schemas.shape[1]):
+            key = blend(key, schemas[kind, action])
+        for rule in range(planner.prover.rules.rules.count):
+            key = blend(key, rules[kind, rule])
+        append(planner.kind_keys, key)
+    forget_neighbourhoods(planner.neighbourhoods)
+
+
+@kernel
+def forget_neighbourhoods(cache: Neighbourhoods) -> None:
+    cache.rows.count = cache.offsets.count = 0
+    clear(cache.index)
+    for visit in cache.visits:
+        visit.tag = 0

@@ -1,21 +1,25 @@
 """What minds believe about actions, and the map that they plan on."""
 
 from collections.abc import Sequence
+from string import ascii_lowercase
 from typing import Annotated, Any, NamedTuple
 
 import numpy as np
 
+from tickwork.core.hashmap import HashMap
 from tickwork.core.kernel import kernel
 from tickwork.core.limits import ARITY
-from tickwork.core.machine_ops import window
-from tickwork.core.ragged import Ragged
+from tickwork.core.machine_ops import copy_cells, window
+from tickwork.core.ragged import Ragged, cells
+from tickwork.core.random import blend, mix
 from tickwork.core.rows import I4, Array, Flag, Matrix, Row
 from tickwork.core.state import Derived, Tables
-from tickwork.core.terms import INDEX, NUMBER, PLACE, SELF, BuiltIn, Pattern
-from tickwork.core.vector import Vector
+from tickwork.core.terms import DENIED, NUMBER, SELF, UNBOUND, BuiltIn, Pattern, predicate_of
+from tickwork.core.vector import Vector, push
 from tickwork.core.vocabulary import Term, Vocabulary, patterns
 from tickwork.flow.graph import FlowGraph
 from tickwork.logic.knowledge import ONE
+from tickwork.planning.outlines import Literals
 
 GO = 0
 """The schema of one hop, which takes `pace * length` ticks."""
@@ -67,9 +71,17 @@ class Action(Row):
     effects: I4
     """Deletions, negated, then additions."""
     transfers: I4
-    """`(holds holder thing amount)`, negated for a take."""
+    """`(holds holder thing amount)`, negated for a take. The takes come first."""
     stop: I4
     has_agents: Flag
+    moves_goods: Flag
+
+
+class Changer(Row):
+    """One effect or transfer of a schema."""
+
+    action: I4
+    pattern: I4
 
 
 class Library(Tables):
@@ -83,10 +95,15 @@ class Library(Tables):
     """The atoms of each sort of word, ascending."""
     graph: Derived[FlowGraph]
     lengths: Derived[Array[np.int32]]
+    usual_length: Derived[int]
+    longest_action: Derived[int]
     gates: Derived[Ragged[np.int64]]
     """By gate key, the literals that must hold for it to be open."""
-    named_places: Derived[Vector[np.int32]]
-    """The places that schemas name outright."""
+    gate_literals: Derived[Literals]
+    changers: Derived[Ragged[Changer]]
+    """By `2 * predicate + negated`, whatever might make such a literal true."""
+    named: Derived[HashMap]
+    """The atoms that schemas name outright, which no other object can stand in for."""
 
     def __init__(
         self,
@@ -99,19 +116,24 @@ class Library(Tables):
         """At first it holds only `go`, which no kind has until `grant` says so."""
         super().__init__(graph=graph, lengths=lengths, innate=np.zeros((kinds, 0), np.int16))
         graph.ensure_nodes(vocabulary.place_count)
+        self.usual_length = max(int(self.lengths.sum()) // max(len(self.lengths), 1), 1)
         self.schemas: list[Schema] = []
-        self._vocabulary = vocabulary
+        self.vocabulary = vocabulary
         words = {s: v for s, v in vocabulary.sorts.items() if s not in ("place", "agent")}
         self._sorts = {"place": PLACES, "agent": AGENTS} | {s: i for i, s in enumerate(words)}
         _fill(self.words, [sorted(atoms.values()) for atoms in words.values()])
-        _fill(self.gates, [[vocabulary.pack(term) for term in gate] for gate in gates])
+        literals = [[int(vocabulary.pack(term)) for term in gate] for gate in gates]
+        _fill(self.gates, literals)
+        self.gate_literals = np.array(sorted(set().union(*literals)), np.int64)
+        self._changers: list[list[tuple[int, int]]] = [[] for _ in 2 * vocabulary.predicates]
+        self._named: set[int] = set()
         self.add(Schema("go", ("?place",), ("place",)))
 
     def add(self, schema: Schema) -> int:
         """Returns the schema's index."""
         moved = [
             Term(BuiltIn.HOLDS, (holder, thing, NUMBER + abs(amount)), amount < 0)
-            for holder, thing, amount in schema.transfers
+            for holder, thing, amount in sorted(schema.transfers, key=lambda each: each.amount > 0)
             if amount
         ]
         had = [term._replace(negated=False) for term in moved if term.negated]
@@ -125,10 +147,17 @@ class Library(Tables):
         sites = [row["arguments"][1] for row in rows[: len(needed)] if _places_self(row)]
         sorts = [self._sorts[sort] for sort in schema.sorts]
         head = sorts + [0] * (ARITY - len(sorts)), len(sorts), schema.takes, [*sites, NO_SITE][0]
-        self.actions.extend([(*head, *starts, AGENTS in sorts)])
+        moves_goods = any(term.predicate == BuiltIn.HOLDS for term in (*changed, *moved))
+        self.actions.extend([(*head, *starts, AGENTS in sorts, moves_goods)])
         self.patterns.extend(rows)
-        self.named_places.extend(sorted(self._places_in(rows) - set(self.named_places.values)))
+        for index, term in enumerate([*changed, *moved], starts[1]):
+            self._changers[2 * term.predicate + term.negated].append((len(self.schemas), index))
+        _fill(self.changers, self._changers)
+        arguments = (each for term in (*needed, *changed, *moved) for each in term.arguments)
+        self._named |= {each for each in arguments if not isinstance(each, str)}
+        self.named.fill(list(self._named), [0] * len(self._named))
         self.innate = np.pad(self.innate, ((0, 0), (0, 1)))
+        self.longest_action = max(self.longest_action, schema.takes)
         self.schemas.append(schema)
         return len(self.schemas) - 1
 
@@ -140,14 +169,11 @@ class Library(Tables):
         """A step as it would be written."""
         schema = self.schemas[step["action"]]
         atoms = step["arguments"][: len(schema.variables)].tolist()
-        return f"({' '.join([schema.name, *map(self._vocabulary.name, atoms)])})"
-
-    def _places_in(self, rows: Any) -> set[int]:
-        arguments = rows["arguments"]
-        return set(arguments[(arguments & ~INDEX) == PLACE].tolist())
+        names = (self.vocabulary.name(a) if a >= 0 else f"?{ascii_lowercase[~a]}" for a in atoms)
+        return f"({' '.join([schema.name, *names])})"
 
 
-def _fill(lists: Ragged[Any], rows: Sequence[Sequence[int]]) -> None:
+def _fill(lists: Ragged[Any], rows: Sequence[Sequence[Any]]) -> None:
     lists.fill([len(row) for row in rows], [cell for row in rows for cell in row])
 
 
@@ -163,7 +189,49 @@ def conditions_of(library: Library, action: int) -> Array[Pattern]:
 
 
 @kernel(inline=True)
-def changes_of(library: Library, action: int) -> Array[Pattern]:
-    """Effects, then transfers. Each lowers its subject if it is negated, and else raises it."""
+def patterns_of(library: Library, action: int) -> Array[Pattern]:
     row = library.actions.cells[action]
-    return window(library.patterns.cells, row.effects, row.stop - row.effects)
+    return window(library.patterns.cells, row.preconditions, row.stop - row.preconditions)
+
+
+@kernel(inline=True)
+def changers_of(library: Library, literal: int) -> Array[Changer]:
+    return cells(library.changers, 2 * predicate_of(literal) + (literal & DENIED))
+
+
+@kernel(inline=True)
+def site_of(library: Library, action: int, arguments: Array[np.int32]) -> int:
+    """The argument that says where a step is done, or NO_SITE."""
+    site = library.actions.cells[action].site
+    return arguments[~site] if NO_SITE < site < 0 else site
+
+
+@kernel(inline=True)
+def add_step(steps: Vector[Step], action: int, arguments: Array[np.int32]) -> Step:
+    step = push(steps)
+    step.action = action
+    copy_cells(step.arguments, 0, arguments, 0, ARITY)
+    return step
+
+
+@kernel(inline=True)
+def blank_step(steps: Vector[Step], action: int, arity: int) -> Step:
+    """Add a step whose parameters are all unbound."""
+    step = push(steps)
+    step.action = action
+    for position in range(ARITY):
+        step.arguments[position] = UNBOUND if position < arity else 0
+    return step
+
+
+@kernel(inline=True)
+def hash_arguments(key: int, arguments: Array[np.int32]) -> int:
+    key = mix(key)
+    for position in range(0, ARITY, 2):
+        key = blend(key, (arguments[position] << 32) + arguments[position + 1])
+    return key
+
+
+@kernel(inline=True)
+def hash_step(step: Step) -> int:
+    return hash_arguments(step.action, step.arguments)

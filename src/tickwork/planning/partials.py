@@ -1,0 +1,88 @@
+"""Binding parameters, by a stack of partly bound steps. Each is popped, then branched or used."""
+
+from tickwork.core.kernel import kernel
+from tickwork.core.machine_ops import window
+from tickwork.core.ragged import cells
+from tickwork.core.terms import PREDICATE_SHIFT, SELF, UNBOUND, BuiltIn, Pattern, argument_of
+from tickwork.core.vector import append, live
+from tickwork.planning.outlines import Atoms, field_of, unify_subject
+from tickwork.planning.planner import Planner, layouts_of
+from tickwork.planning.queries import (
+    Derivation,
+    derivation,
+    index_of,
+    is_derived,
+    list_believed,
+    list_said,
+)
+from tickwork.planning.schemas import AGENTS, PLACES, Step, add_step
+
+
+@kernel(inline=True)
+def pop_partial(planner: Planner) -> Step:
+    """The row is good until the next pop."""
+    planner.partials.count -= 1
+    planner.held_partials[0] = planner.partials.cells[planner.partials.count]
+    return planner.held_partials[0]
+
+
+@kernel(inline=True)
+def is_listable(planner: Planner, literal: int) -> bool:
+    return not (is_derived(planner, literal) and derivation(planner, literal) & Derivation.OPEN)
+
+
+@kernel
+def branch_on_beliefs(planner: Planner, partial: Step, pattern: Pattern) -> None:
+    """Push a copy for each believed instance of the pattern, so that the first is popped first."""
+    layout = layouts_of(planner)[pattern.predicate]
+    found = list_believed(planner, pattern, partial.arguments)
+    for index in range(len(found) - 1, -1, -1):
+        copy = add_step(planner.partials, partial.action, partial.arguments)
+        planner.partials.count -= not unify_subject(
+            layout, pattern, found[index], 0, copy.arguments
+        )
+
+
+@kernel
+def branch_on_objects(planner: Planner, partial: Step) -> bool:
+    """Push a copy for each object that the first unbound parameter could be, if there is one."""
+    position = index_of(partial.arguments, UNBOUND)
+    if position >= 0:
+        objects = objects_of(planner, planner.library.actions.cells[partial.action].sorts[position])
+        for index in range(len(objects) - 1, -1, -1):
+            copy = add_step(planner.partials, partial.action, partial.arguments)
+            copy.arguments[position] = objects[index]
+    return position >= 0
+
+
+@kernel
+def objects_of(planner: Planner, sort: int) -> Atoms:
+    objects, split = planner.objects, planner.first_agent
+    if sort == PLACES:
+        return window(objects.cells, 0, split)
+    if sort == AGENTS:
+        return window(objects.cells, split, objects.count - split)
+    return cells(planner.library.words, sort)
+
+
+@kernel
+def add_agents(planner: Planner) -> None:
+    """Add the mind, and each agent whose kind it believes that it knows, to the objects."""
+    layout = layouts_of(planner)[BuiltIn.IS]
+    append(planner.objects, SELF)
+    blank = field_of(layout, 0) | field_of(layout, 1)
+    for said in list_said(planner, BuiltIn.IS << PREDICATE_SHIFT, blank):
+        agent = argument_of(layout, said, 0)
+        if agent != SELF and agent != live(planner.objects)[-1]:
+            append(planner.objects, agent)
+
+
+@kernel
+def is_well_sorted(planner: Planner, step: Step) -> bool:
+    """Whether each word that is bound is of its parameter's sort."""
+    action = planner.library.actions.cells[step.action]
+    for position in range(action.arity):
+        sort, atom = action.sorts[position], step.arguments[position]
+        if sort >= 0 and atom != UNBOUND and index_of(objects_of(planner, sort), atom) < 0:
+            return False
+    return True

@@ -1,0 +1,248 @@
+"""What a planner asks about the mind: what it believes, and what it could change."""
+
+import numpy as np
+
+from tickwork.core.kernel import Code, kernel
+from tickwork.core.limits import ARITY
+from tickwork.core.machine_ops import window
+from tickwork.core.rows import Array
+from tickwork.core.terms import (
+    DENIED,
+    MOST_COUNT,
+    Pattern,
+    count_in,
+    is_counted,
+    predicate_of,
+    with_count,
+)
+from tickwork.core.vector import Vector, append, live, reserve
+from tickwork.logic.knowledge import HALF, Assertion, find, first_from, is_held, testimony
+from tickwork.logic.prover import Proof, instances, prove
+from tickwork.logic.rules import NONE, body_of, derives, head_of, last_rule, rule_strength
+from tickwork.planning.outlines import (
+    Atoms,
+    Literals,
+    holdings,
+    is_position,
+    outline_of,
+    overlap,
+    place_in,
+    unify_subject,
+)
+from tickwork.planning.planner import Planner, holds_schema, layouts_of, spend, unbound
+from tickwork.planning.schemas import Changer, changers_of
+from tickwork.planning.touches import UNLIMITED, Touch
+
+CROWD = 256
+"""Of more commonly known facts than this, it is quicker to ask place by place than to list them."""
+
+
+class Derivation(Code):
+    """What the rules that a mind holds for a predicate are like. They combine as bits."""
+
+    VOLATILE = 1
+    """What they conclude depends on something that the mind can change."""
+    OPEN = 2
+    """They conclude things of objects that no fact names, so their conclusions cannot be listed."""
+
+
+@kernel(inline=True)
+def is_derived(planner: Planner, literal: int) -> bool:
+    return derives(planner.prover.rules, predicate_of(literal))
+
+
+@kernel(inline=True)
+def count_said(literal: int) -> int:
+    return 0 if literal & DENIED else count_in(literal)
+
+
+@kernel
+def count_believed(planner: Planner, subject: int) -> int:
+    """How many there are said to be, rules aside."""
+    said = testimony(planner.prover.knowledge, subject)
+    return count_said(said[0].literal) if len(said) else 0
+
+
+@kernel
+def believes(planner: Planner, literal: int) -> bool:
+    if is_derived(planner, literal):
+        proof = prove(planner.prover, literal)
+        planner.is_dry |= proof == Proof.OUT_OF_FUEL
+        return proof == Proof.PROVED
+    spend(planner, 1)
+    return (count_believed(planner, literal) >= count_in(literal)) != (literal & DENIED)
+
+
+@kernel
+def meets(planner: Planner, touch: Touch) -> bool:
+    """Whether the mind believes what a touch needs."""
+    if is_position(layouts_of(planner), touch.subject):
+        return (
+            touch.least
+            <= (place_in(layouts_of(planner), touch.subject) == planner.here)
+            <= touch.most
+        )
+    if touch.least > 0 and not believes(planner, with_count(touch.subject, touch.least)):
+        return False
+    too_many = with_count(touch.subject, touch.most + 1)
+    return touch.most == UNLIMITED or believes(planner, too_many | DENIED)
+
+
+@kernel(inline=True)
+def _span(layer: Array[Assertion], literal: int, blank: int) -> Array[Assertion]:
+    """The run of assertions within which every instance of an outline lies."""
+    low = blank | (MOST_COUNT << 1 if is_counted(literal) else 0) | DENIED
+    for shift in (1, 2, 4, 8, 16, 32):
+        low |= low >> shift
+    start = first_from(layer, literal & ~low)
+    return window(layer, start, first_from(layer, literal | low) - start)
+
+
+@kernel
+def is_crowded(planner: Planner, literal: int, blank: int) -> bool:
+    common = planner.prover.knowledge.common
+    return len(common) > CROWD and len(_span(common, literal, blank)) > CROWD
+
+
+@kernel
+def is_common(planner: Planner, literal: int, blank: int) -> bool:
+    """Whether common knowledge may have anything to say about an outline."""
+    return len(_span(planner.prover.knowledge.common, literal, blank)) > 0
+
+
+@kernel
+def list_said(planner: Planner, literal: int, blank: int) -> Literals:
+    """The instances of an outline that are believed without any rule. It costs no fuel."""
+    knowledge, found = planner.prover.knowledge, planner.found
+    own, common = _span(knowledge.own, literal, blank), _span(knowledge.common, literal, blank)
+    found.count = 0
+    reserve(found, len(own) + len(common) + 1)
+    for said in own:
+        _keep_if(found, said.literal, literal, blank, is_held(knowledge, said))
+    for said in common:
+        at = find(knowledge.own, said.literal)
+        _keep_if(
+            found, said.literal, literal, blank, at < 0 or not is_held(knowledge, knowledge.own[at])
+        )
+    return live(found)
+
+
+@kernel(inline=True)
+def _keep_if(found: Vector[np.int64], said: int, literal: int, blank: int, counts: bool) -> None:
+    found.cells[found.count] = said
+    found.count += counts & overlap(said, literal, blank) & (count_said(said) >= count_in(literal))
+
+
+@kernel
+def is_any_said(planner: Planner, literal: int, blank: int) -> bool:
+    """Errs toward yes where there are too many facts to look through."""
+    return is_crowded(planner, literal, blank) or len(list_said(planner, literal, blank)) > 0
+
+
+@kernel
+def list_believed(planner: Planner, pattern: Pattern, bindings: Array[np.int32]) -> Literals:
+    """The believed instances of a pattern. Their counts may be above the pattern's."""
+    literal, blank = outline_of(layouts_of(planner), pattern, bindings)
+    if is_derived(planner, literal):
+        planner.found.count = 0
+        proof = instances(planner.prover, pattern, bindings, planner.found)
+        planner.is_dry |= proof == Proof.OUT_OF_FUEL
+    else:
+        spend(planner, 1 + len(list_said(planner, literal, blank)) // 16)
+    return live(planner.found)
+
+
+@kernel
+def load_of(planner: Planner) -> int:
+    """How much the mind believes that it carries."""
+    held, blank = holdings(layouts_of(planner))
+    load = 0
+    for said in list_said(planner, held, blank):
+        load += count_in(said)
+    return load
+
+
+@kernel
+def serves(planner: Planner, changer: Changer, literal: int, blank: int) -> bool:
+    """Whether the mind holds the changer's schema and it fits. Leaves `planner.bindings` bound."""
+    pattern = planner.library.patterns.cells[changer.pattern]
+    layout, bindings = layouts_of(planner)[pattern.predicate], unbound(planner, ARITY)
+    for position in range(planner.library.actions.cells[changer.action].arity, ARITY):
+        bindings[position] = 0
+    is_match = unify_subject(layout, pattern, literal, blank, bindings)
+    return is_match and holds_schema(planner, changer.action)
+
+
+@kernel
+def concludes(planner: Planner, rule: int, literal: int, blank: int) -> bool:
+    """Like `serves`, for a rule of the outline's predicate."""
+    rules = planner.prover.rules
+    head, bindings = head_of(rules, rule), unbound(planner, rules.rules.cells[rule].slots)
+    is_match = unify_subject(layouts_of(planner)[head.predicate], head, literal, blank, bindings)
+    return is_match and rule_strength(rules, planner.prover.knowledge, rule) > HALF
+
+
+@kernel
+def can_effect(planner: Planner, literal: int, blank: int) -> bool:
+    """Whether travel, or some schema of the mind's, directly makes an instance true."""
+    if is_position(layouts_of(planner), literal & ~blank):
+        return True
+    for changer in changers_of(planner.library, literal):
+        if serves(planner, changer, literal, blank):
+            return True
+    return False
+
+
+@kernel(inline=True)
+def is_volatile(planner: Planner, literal: int) -> bool:
+    return is_derived(planner, literal) and derivation(planner, literal) & Derivation.VOLATILE != 0
+
+
+@kernel
+def derivation(planner: Planner, literal: int) -> int:
+    """Look over the held rules for a literal's predicate, and those that they lean on."""
+    rules, predicates = planner.prover.rules, planner.predicates
+    traits = predicates.count = done = 0
+    append(predicates, predicate_of(literal))
+    while done < predicates.count:
+        rule = last_rule(rules, predicates.cells[done])
+        done += 1
+        while rule != NONE:
+            if rule_strength(rules, planner.prover.knowledge, rule) > HALF:
+                traits |= _traits_of(planner, rule)
+            rule = rules.rules.cells[rule].earlier
+    return traits
+
+
+@kernel
+def _traits_of(planner: Planner, rule: int) -> int:
+    rules, traits = planner.prover.rules, 0
+    slots, bound = rules.rules.cells[rule].slots, 0
+    for goal in body_of(rules, rule):
+        literal, blank = outline_of(layouts_of(planner), goal, unbound(planner, slots))
+        if can_effect(planner, literal, blank) or can_effect(planner, literal ^ DENIED, blank):
+            traits |= Derivation.VOLATILE
+        if index_of(live(planner.predicates), goal.predicate) < 0:
+            append(planner.predicates, goal.predicate)
+        bound |= 0 if goal.negated else variables_in(goal.arguments)
+    return traits | (
+        Derivation.OPEN if variables_in(head_of(rules, rule).arguments) & ~bound else 0
+    )
+
+
+@kernel
+def variables_in(arguments: Atoms) -> int:
+    """The slots among some arguments, as bits."""
+    slots = 0
+    for argument in arguments:
+        slots |= 1 << min(~argument, 62) if argument < 0 else 0
+    return slots
+
+
+@kernel
+def index_of(values: Array[np.int32], value: int) -> int:
+    """Where a value first stands, or -1."""
+    for index in range(len(values)):
+        if values[index] == value:
+            return index
+    return -1

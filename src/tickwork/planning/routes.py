@@ -1,0 +1,154 @@
+"""Travel: a search outward from a place, nearest first, through the gates believed open.
+
+begin_trail(trail, place)
+stop = next_stop(trail)     # then either `retrace` it, or `fan_out` from it and go on
+"""
+
+from tickwork.core.hashmap import MISSING, clear, lookup, store
+from tickwork.core.heap import heap_pop, heap_push
+from tickwork.core.kernel import kernel
+from tickwork.core.machine_ops import window
+from tickwork.core.ragged import cells
+from tickwork.core.terms import PLACE
+from tickwork.core.vector import append, push, reserve
+from tickwork.flow.graph import UNGATED, links_from
+from tickwork.planning.outlines import Literals
+from tickwork.planning.planner import Planner, spend
+from tickwork.planning.queries import believes
+from tickwork.planning.schemas import GO, Library, blank_step
+from tickwork.planning.workspace import Stop, Trail
+
+HOP = -1
+START = -2
+NO_STOP = -1
+PLACES_PER_FUEL = 4
+"""Passing through a place is about that much less work than any other unit of thought."""
+
+
+@kernel(inline=True)
+def has_gates(library: Library) -> bool:
+    return len(library.gate_literals) > 0
+
+
+@kernel
+def is_open(planner: Planner, gate: int) -> bool:
+    for literal in cells(planner.library.gates, gate):
+        if not believes(planner, literal):
+            return False
+    return True
+
+
+@kernel
+def toll(library: Library, origin: int, target: int) -> Literals:
+    """What a hop cannot do without: the literals of its gate, unless a second path runs beside."""
+    gate, paths = UNGATED, 0
+    if has_gates(library):
+        for link in links_from(library.graph, origin):
+            if link.target == target:
+                gate, paths = link.gate, paths + 1
+    if gate == UNGATED or paths > 1:
+        return window(library.gate_literals, 0, 0)
+    return cells(library.gates, gate)
+
+
+@kernel
+def hop_length(planner: Planner, origin: int, target: int) -> int:
+    """The length of the shortest path between neighbours that is believed open, or -1."""
+    shortest = -1
+    for link in links_from(planner.library.graph, origin):
+        if link.target == target and (link.gate == UNGATED or is_open(planner, link.gate)):
+            length = planner.library.lengths[link.edge]
+            shortest = length if shortest < 0 else min(shortest, length)
+    return shortest
+
+
+@kernel
+def begin_trail(trail: Trail, place: int) -> None:
+    trail.stops.count = trail.steps.count = trail.queue.count = trail.heap.count = 0
+    trail.served = trail.shut_gates.count = 0
+    clear(trail.seen)
+    offer(trail, 0, place, 0)
+    stop = trail.stops.cells[0]
+    stop.cost, stop.facts, stop.parent, stop.step = 0, 0, NO_STOP, START
+
+
+@kernel(inline=True)
+def offer(trail: Trail, state: int, place: int, rank: int) -> bool:
+    """Add a stop unless it is known at no higher rank. The caller fills in how it is reached."""
+    key, index = state << 32 | place, trail.stops.count
+    known = lookup(trail.seen, key)
+    if known != MISSING:
+        rival = trail.stops.cells[known]
+        if rival.rank <= rank or rival.is_closed:
+            return False
+        rival.is_closed = True
+    store(trail.seen, key, index)
+    stop = push(trail.stops)
+    stop.state, stop.place, stop.rank, stop.is_closed = state, place, rank, False
+    queue = trail.queue
+    if trail.served == queue.count or trail.stops.cells[queue.cells[queue.count - 1]].rank <= rank:
+        append(queue, index)
+    else:
+        heap_push(trail.heap, rank, index)
+    return True
+
+
+@kernel(inline=True)
+def latest(trail: Trail) -> Stop:
+    return trail.stops.cells[trail.stops.count - 1]
+
+
+@kernel
+def next_stop(trail: Trail) -> int:
+    """Close the open stop of least rank and return it, or NO_STOP."""
+    stops, queue, heap = trail.stops.cells, trail.queue, trail.heap
+    while trail.served < queue.count or heap.count:
+        if heap.count and (
+            trail.served == queue.count
+            or heap.cells[0].rank < stops[queue.cells[trail.served]].rank
+        ):
+            index = heap_pop(heap)[1]
+        else:
+            index = queue.cells[trail.served]
+            trail.served += 1
+        if not stops[index].is_closed:
+            stops[index].is_closed = True
+            return index
+    return NO_STOP
+
+
+@kernel
+def fan_out(planner: Planner, index: int) -> None:
+    """Offer each neighbour of a stop, and note the gates that are in the way."""
+    trail, library = planner.trail, planner.library
+    links = links_from(library.graph, trail.stops.cells[index].place)
+    reserve(trail.stops, len(links))
+    origin = trail.stops.cells[index]
+    spend(planner, (index + 1) % PLACES_PER_FUEL == 0)
+    for link in links:
+        ticks = planner.pace * library.lengths[link.edge]
+        if link.gate != UNGATED and not is_open(planner, link.gate):
+            append(trail.shut_gates, link.gate)
+        elif offer(trail, origin.state, link.target, origin.rank + ticks):
+            stop = latest(trail)
+            stop.cost, stop.facts = origin.cost + ticks, origin.facts
+            stop.parent, stop.step = index, HOP
+
+
+@kernel
+def retrace(planner: Planner, last: int) -> None:
+    """Add the steps that lead to a stop, and their cost, to the plan."""
+    stops, steps = planner.trail.stops.cells, planner.steps
+    planner.cost += stops[last].cost
+    index = last
+    while index > 0:
+        blank_step(steps, GO, 0)
+        index = stops[index].parent
+    index, at = last, steps.count
+    while index > 0:
+        at -= 1
+        if stops[index].step == HOP:
+            steps.cells[at].arguments[0] = PLACE + stops[index].place
+        else:
+            steps.cells[at] = planner.trail.steps.cells[stops[index].step]
+        index = stops[index].parent

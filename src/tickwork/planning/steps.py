@@ -1,0 +1,176 @@
+"""What ground steps need and do, one at a time and as a plan."""
+
+import numpy as np
+
+from tickwork.core.kernel import kernel
+from tickwork.core.rows import Array
+from tickwork.core.terms import (
+    DENIED,
+    INDEX,
+    NO_FACT,
+    PLACE,
+    count_in,
+    ground,
+    is_counted,
+    subject_of,
+    with_count,
+)
+from tickwork.core.vector import Vector, append, live, push
+from tickwork.planning.outlines import Literals, is_holding, is_position, place_in, position_at
+from tickwork.planning.planner import Planner, layouts_of
+from tickwork.planning.queries import count_believed, is_volatile
+from tickwork.planning.routes import toll
+from tickwork.planning.schemas import GO, NO_SITE, Step, conditions_of
+from tickwork.planning.touches import (
+    UNLIMITED,
+    bounds_of,
+    count_after,
+    demand,
+    follow_with,
+    has_needs,
+    regress_count,
+    touch_of,
+)
+from tickwork.planning.workspace import Reliance
+
+__all__ = ["Reliance", "effects", "preconditions", "reliance"]
+
+
+@kernel
+def need(planner: Planner, literal: int) -> None:
+    least, most = bounds_of(literal)
+    demand(touch_of(planner.touches, subject_of(literal)), least, most)
+
+
+@kernel
+def need_all(planner: Planner, literals: Literals) -> None:
+    """Make `planner.touches` those of a step that needs the literals and does nothing."""
+    planner.touches.count = 0
+    for literal in literals:
+        need(planner, literal)
+
+
+@kernel
+def unfold(planner: Planner, step: Step) -> bool:
+    """Fill `planner.touches` for any step but `go`. False if an argument is of the wrong sort."""
+    action = planner.library.actions.cells[step.action]
+    planner.touches.count = 0
+    for index in range(action.preconditions, action.stop):
+        literal = ground(layouts_of(planner), planner.library.patterns.cells[index], step.arguments)
+        if literal == NO_FACT:
+            return False
+        touch = touch_of(planner.touches, subject_of(literal))
+        least, most = bounds_of(literal)
+        if index < action.effects:
+            demand(touch, least, most)
+        elif index < action.transfers:
+            follow_with(touch, 0, most, least)
+        elif literal & DENIED:
+            follow_with(touch, -count_in(literal), UNLIMITED, 0)
+            demand(touch, -touch.gain, UNLIMITED)
+        else:
+            follow_with(touch, count_in(literal), UNLIMITED, 0)
+    return True
+
+
+@kernel
+def load_gain(planner: Planner) -> int:
+    """How much the puts and takes in `planner.touches` add to what the mind carries."""
+    gain = 0
+    for touch in live(planner.touches):
+        gain += touch.gain if is_holding(layouts_of(planner), touch.subject) else 0
+    return gain
+
+
+@kernel
+def place_after(planner: Planner, place: int) -> int:
+    """Where `planner.touches` leave a mind that was at `place`."""
+    for touch in live(planner.touches):
+        if touch.floor > 0 and is_position(layouts_of(planner), touch.subject):
+            place = place_in(layouts_of(planner), touch.subject)
+    return place
+
+
+@kernel
+def destination(planner: Planner, goal: Literals) -> int:
+    """The place at which the goal has the mind end, or NO_SITE."""
+    for literal in goal:
+        if is_position(layouts_of(planner), literal) and not literal & DENIED:
+            return PLACE + place_in(layouts_of(planner), literal)
+    return NO_SITE
+
+
+@kernel
+def preconditions(planner: Planner, step: Step, out: Vector[np.int64]) -> None:
+    """In the schema's order. Those of a hop from `planner.here` are its gate's."""
+    out.count = 0
+    if step.action == GO:
+        for literal in toll(planner.library, planner.here, step.arguments[0] & INDEX):
+            append(out, literal)
+    for pattern in conditions_of(planner.library, step.action):
+        literal = ground(layouts_of(planner), pattern, step.arguments)
+        if literal != NO_FACT:
+            append(out, literal)
+
+
+@kernel
+def effects(planner: Planner, step: Step, out: Vector[np.int64]) -> None:
+    """What will be true of each subject that the step changes: deletions, additions, transfers."""
+    action, layouts = planner.library.actions.cells[step.action], layouts_of(planner)
+    out.count = 0
+    if step.action == GO:
+        append(out, position_at(layouts, step.arguments[0] & INDEX))
+    if not unfold(planner, step):
+        return
+    for index in range(action.effects, action.stop):
+        subject = subject_of(ground(layouts, planner.library.patterns.cells[index], step.arguments))
+        touch = touch_of(planner.touches, subject)
+        if touch.changes:
+            count = count_believed(planner, subject) if is_counted(subject) else 0
+            append(out, with_count(subject, count_after(touch, count)))
+            touch.changes = False
+
+
+@kernel
+def reliance(planner: Planner, goal: Literals, steps: Array[Step], out: Vector[Reliance]) -> None:
+    """What a plan from `planner.here` needs now, since no earlier step supplies it.
+
+    The mind's position is left out, and so is what a rule may conclude from earlier steps.
+    """
+    place = planner.here
+    out.count = planner.summary.count = 0
+    for index in range(len(steps)):
+        step = steps[index]
+        if step.action == GO:
+            origin, place = place, step.arguments[0] & INDEX
+            need_all(planner, toll(planner.library, origin, place))
+        elif unfold(planner, step):
+            place = place_after(planner, place)
+        if planner.touches.count:
+            summarise(planner, index, out)
+    need_all(planner, goal)
+    summarise(planner, len(steps), out)
+
+
+@kernel
+def summarise(planner: Planner, index: int, out: Vector[Reliance]) -> None:
+    """Regress a step's needs through `planner.summary`, the plan so far, then add its effects."""
+    for touch in live(planner.touches):
+        if is_position(layouts_of(planner), touch.subject):
+            continue
+        whole = touch_of(planner.summary, touch.subject)
+        if has_needs(touch) and not (index > 0 and is_volatile(planner, touch.subject)):
+            least, most = regress_count(whole, touch.least, touch.most)
+            demand(whole, least, most)
+            if least > 0:
+                _rely(out, with_count(touch.subject, least), index)
+            if most < UNLIMITED:
+                _rely(out, with_count(touch.subject, most + 1) | DENIED, index)
+        if touch.changes:
+            follow_with(whole, touch.gain, touch.ceiling, touch.floor)
+
+
+@kernel(inline=True)
+def _rely(out: Vector[Reliance], literal: int, index: int) -> None:
+    row = push(out)
+    row.literal, row.step = literal, index

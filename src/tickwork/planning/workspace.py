@@ -1,0 +1,277 @@
+"""A planner's working memory. None of it is state, and no result depends on what it held before."""
+
+from typing import Annotated
+
+import numpy as np
+
+from tickwork.core.hashmap import HashMap
+from tickwork.core.heap import Ranked
+from tickwork.core.limits import ARITY
+from tickwork.core.rows import I1, I4, I8, Array, Flag, Row
+from tickwork.core.state import Moving, Tables
+from tickwork.core.vector import Vector
+from tickwork.logic.knowledge import Assertion
+from tickwork.planning.outlines import Outline
+from tickwork.planning.schemas import Step
+from tickwork.planning.search import Search
+from tickwork.planning.task import Draft, Task
+from tickwork.planning.touches import Touch
+
+
+class Reliance(Row):
+    literal: I8
+    step: I4
+    """The index of the step that needs it. One past the last stands for the goal."""
+
+
+class Supposition(Row):
+    literal: I8
+    was: I4
+    """The count that is really believed."""
+
+
+class Imagination(Tables):
+    """A fork of a mind's own beliefs."""
+
+    real: Moving[Array[Assertion]]
+    real_place: int
+    layer: Vector[Assertion]
+    suppositions: Vector[Supposition]
+    originals: Vector[Assertion]
+    """What each supposition replaced."""
+
+
+class Stop(Row):
+    """Being at a place, in some imagined state."""
+
+    rank: I8
+    cost: I8
+    place: I4
+    state: I4
+    facts: I4
+    parent: I4
+    step: I4
+    """The index in `Trail.steps` of what led here, or HOP."""
+    is_closed: Flag
+
+
+class Trail(Tables):
+    """A search outward over the map."""
+
+    stops: Vector[Stop]
+    steps: Vector[Step]
+    seen: HashMap
+    queue: Vector[np.int32]
+    """Stops that came in order of rank, as all do where paths are equally long."""
+    served: int
+    heap: Vector[Ranked]
+    """The other stops."""
+    shut_gates: Vector[np.int32]
+    sites: HashMap
+
+
+class Want(Row):
+    """An outline that the goal regresses to."""
+
+    literal: I8
+    blank: I8
+    demand: I4
+    """A guess at how many a plan could use."""
+    shortfall: I4
+    distance: I4
+    """In the state that was last judged: by how many it is missed, and by how many steps."""
+    was_met: Flag
+    """For an open outline, whether some instance is really believed."""
+
+
+class Option(Row):
+    """A way to meet wants: a partly bound step, a rule, or finishing."""
+
+    first_need: I4
+    last_need: I4
+    site: I4
+    next_here: I4
+    """Another option with the same site, or MISSING."""
+
+
+class Service(Row):
+    """An option meets a want, `amount` at a time."""
+
+    option: I4
+    want: I4
+    amount: I4
+
+
+class State(Row):
+    """An imagined state. Where the mind stands is no part of it."""
+
+    distance: I4
+    errands: I4
+    """How many ready options are still to be walked to."""
+
+
+class Chain(Tables):
+    """What slow thought has regressed the goal to, and the states that it has imagined."""
+
+    wants: Vector[Want]
+    want_index: HashMap
+    pursued: int
+    options: Vector[Option]
+    steps: Vector[Step]
+    """By option."""
+    option_index: HashMap
+    needs: Vector[np.int32]
+    services: Vector[Service]
+    unsited: Vector[np.int32]
+    roams: int
+    """Whether it may matter where a step is done, even though its schema names no place."""
+    states: Vector[State]
+    state_index: HashMap
+    ready: Vector[np.bool_]
+    """By state and option."""
+    facts: Vector[np.int64]
+    """Runs of suppositions, each after its length."""
+
+
+class Visit(Row):
+    """A slot of the cache that leads from a place and a reach to a neighbourhood."""
+
+    tag: I4
+    neighbourhood: I4
+
+
+class Neighbourhood(Row):
+    """Its places are `here` plus each of a run of offsets, so a regular map needs very few."""
+
+    shape: I8
+    first: I4
+    count: I4
+    centre: I4
+
+
+class Neighbourhoods(Tables):
+    visits: Array[Visit]
+    rows: Vector[Neighbourhood]
+    offsets: Vector[np.int32]
+    index: HashMap
+    slots: HashMap
+    order: Vector[Ranked]
+
+
+class Fluent(Row):
+    """A subject of the frame that is being compiled."""
+
+    subject: I8
+    top: I4
+    """Counts above this are all alike."""
+    is_wanted: Annotated[Array[np.int8], 2]
+    """Raised, and lowered."""
+    changes: Flag
+
+
+class Cell(Row):
+    """A subject of a frame, with holes that the objects of each situation fill."""
+
+    base: I8
+    top: I4
+    slots: Annotated[Array[np.int16], ARITY]
+    shifts: Annotated[Array[np.int8], ARITY]
+    holes: I1
+    changes: Flag
+
+
+class Move(Row):
+    """An operator of a frame. The subjects of its touches are cells."""
+
+    cost: I8
+    first_touch: I4
+    last_touch: I4
+
+
+class Frame(Row):
+    """Its first cells are the mind's possible positions, and its first move is the goal."""
+
+    task: I8
+    first_cell: I4
+    last_cell: I4
+    first_move: I4
+    last_move: I4
+    places: I4
+    fuel: I4
+    form: I4
+
+
+class Answer(Row):
+    """What a search of a frame came to."""
+
+    cost: I8
+    fuel: I4
+    result: I4
+    first: I4
+    count: I4
+
+
+class Bounds(Row):
+    least: I4
+    most: I4
+
+
+class Subgoal(Row):
+    cost: I8
+    parent: I4
+    move: I4
+    next_alike: I4
+
+
+class Counting(Tables):
+    """For the search of a frame that has counts. A lane is a cell that some move changes."""
+
+    lanes: Vector[np.int32]
+    lane_of: Vector[np.int32]
+    moves: Vector[np.int32]
+    touches: Vector[Touch]
+    """By usable move and lane."""
+    subgoals: Vector[Subgoal]
+    bounds: Vector[Bounds]
+    """By subgoal and lane."""
+    alike: HashMap
+    frontier: Vector[Ranked]
+
+
+class Frames(Tables):
+    """The cache of compiled frames, and of the answers found in them."""
+
+    room: int
+    """The most rows that one of the caches may hold before it is emptied."""
+    index: HashMap
+    rows: Vector[Frame]
+    cells: Vector[Cell]
+    moves: Vector[Move]
+    steps: Vector[Step]
+    """By move. The argument `~i` stands for object `i`."""
+    touches: Vector[Touch]
+    tasks: Vector[np.int64]
+    answer_index: HashMap
+    answers: Vector[Answer]
+    plans: Vector[np.int32]
+    compiled: int
+    searched: int
+    start: Vector[np.int32]
+    fluents: Vector[Fluent]
+    fluent_index: HashMap
+    wanted: Vector[np.int64]
+    grounded: Vector[Step]
+    grounded_index: HashMap
+    draft: Draft
+    task: Task
+    search: Search
+    counting: Counting
+
+
+class Bearings(Tables):
+    """The cache of what goals regress to, whatever is believed."""
+
+    index: HashMap
+    starts: Vector[np.int32]
+    outlines: Vector[Outline]
+    seen: HashMap
