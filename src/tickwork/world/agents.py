@@ -8,7 +8,7 @@ import numpy as np
 
 from tickwork.core.errors import BadInput, unknown
 from tickwork.core.reader import fold
-from tickwork.core.terms import FIRST_AGENT, PLACE
+from tickwork.core.terms import FIRST_AGENT, PLACE, BuiltIn
 
 if TYPE_CHECKING:
     import pyarrow as pa
@@ -17,6 +17,8 @@ if TYPE_CHECKING:
 
 Who = int | str
 """An agent's id, or its name."""
+
+_DESCRIBED = ("id", "name", "kind", "place", "holds", "facts")
 
 
 class NoSuchAgent(BadInput, LookupError):
@@ -141,9 +143,28 @@ class Agent:
         row, truth = self.row(), self.world.simulation.truth
         return self.world.stage.vocabulary.name(PLACE + int(truth.state.population.places[row]))
 
+    @property
+    def holds(self) -> dict[str, int]:
+        self.row()
+        found = self.world.query(f"(holds #{self.id} ?thing ?count)")
+        return {each["?thing"]: each["?count"] for each in found}
+
+    @property
+    def facts(self) -> list[str]:
+        """What is really so of it: each fact of the world's own predicates that has it first."""
+        self.row()
+        facts = []
+        for name, sorts in self.world.stage.vocabulary.predicates[len(BuiltIn) :]:
+            if "agent" in sorts:
+                words = [f"?{position}" for position in range(len(sorts))]
+                words[sorts.index("agent")] = self.name
+                for values in self.world.query(f"({name} {' '.join(words)})"):
+                    facts.append(f"({name} {' '.join(values.get(w, w) for w in words)})")
+        return facts
+
     def describe(self) -> dict[str, Any]:
         """All of the above, as plain data."""
-        return {"id": self.id, "name": self.name, "kind": self.kind, "place": self.place}
+        return {name: getattr(self, name) for name in _DESCRIBED}
 
     def row(self) -> int:
         """Where the substrates keep it."""

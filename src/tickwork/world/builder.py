@@ -8,8 +8,9 @@ from typing import Any, Self, TypeVar
 import numpy as np
 
 from tickwork.core.errors import BadInput, Source, unknown
-from tickwork.core.reader import fold
+from tickwork.core.reader import fold, read
 from tickwork.world.load import load
+from tickwork.world.maps import Map, from_graph, from_matrix, from_terrain
 from tickwork.world.model import Model, Plugin, written
 from tickwork.world.plugins import as_plugin, as_plugins
 from tickwork.world.substrates import known_heads
@@ -29,6 +30,7 @@ class Builder:
         self._lines: list[str] = []
         self._arrays: dict[str, Any] = {}
         self._plugins: list[Plugin] = []
+        self._has_a_map = False
         self.form("world", name, **settings)
 
     @classmethod
@@ -46,6 +48,9 @@ class Builder:
     @property
     def model(self) -> Model:
         source = Source("<builder>", self.text)
+        for node in read(source) if self._has_a_map else ():
+            if node.is_form("grid"):
+                raise node.mistake("a world with a network or a terrain cannot also have a grid")
         return Model(source, arrays=dict(self._arrays), plugins=as_plugins(self._plugins))
 
     def build(self, **options: Any) -> World:
@@ -78,14 +83,57 @@ class Builder:
         return self.form("emoji", *(f"{n} {json.dumps(p, ensure_ascii=False)}" for n, p in pairs))
 
     def data(self, values: Any) -> str:
-        """Keep a copy of an array of numbers, and return the `(data name)` that stands for it."""
+        """Keep a copy of an array, and return the `(data name)` that stands for it."""
         array = np.array(values, order="C")
-        if array.dtype.kind not in "biuf":
-            raise BadInput(f"data must be numbers or truth values, not {array.dtype}")
+        if array.dtype.kind in "OT" and all(isinstance(each, str) for each in array.flat):
+            array = np.array(array.tolist(), str)
+        if array.dtype.kind not in "biufU":
+            raise BadInput(f"data must be all numbers or all names, not {array.dtype}")
         array.flags.writeable = False
         name = f"column-{len(self._arrays) + 1}"
         self._arrays[name] = array
         return f"(data {name})"
+
+    def network(self, graph: Any, length: str | None = None) -> Any:
+        """The map of a NetworkX graph, or of an adjacency matrix. Returns the places' names.
+
+        Place `i` is the graph's node `i`, in its own order. `length` names an edge attribute.
+        """
+        found = from_graph(graph, length) if hasattr(graph, "edges") else from_matrix(graph)
+        self._lay(found)
+        return found.names
+
+    def terrain(self, costs: Any, neighbours: int = 4) -> Any:
+        """The map of an array `[y, x]`, with 0 for a wall. Returns each cell's place, or -1."""
+        found, places = from_terrain(costs, neighbours)
+        self._lay(found)
+        return places
+
+    def _lay(self, found: Map) -> None:
+        """Its places are declared before all others, so that their numbers are known."""
+        if self._has_a_map:
+            raise BadInput(
+                "a world can have one network or terrain; add to it with places and path"
+            )
+        self._has_a_map = True
+        self._lines.insert(0, f"(places {self.data(found.names)})")
+        ends = found.sources.astype(np.int32), found.targets.astype(np.int32)
+        self.form("paths", *ends, length=found.lengths, one_way=found.one_way)
+
+    def population(self, kind: str, table: Any = None, **options: Any) -> Self:
+        """An agent for each row of a dict of columns, a data frame or an Arrow table.
+
+        A column is an option, such as `at` or `pace`. One called `holds.coin` is part of `holds`.
+        """
+        for name in () if table is None else getattr(table, "column_names", table):
+            option, _, key = name.partition(".")
+            column = np.asarray(table[name])
+            options[option] = {**options.get(option, {}), key: column} if key else column
+        values = [v for o in options.values() for v in (o.values() if isinstance(o, dict) else [o])]
+        lengths = {len(value) for value in values if _is_column(value)}
+        if len(lengths) != 1:
+            raise BadInput(f"a population needs columns of one length, not {sorted(lengths)}")
+        return self.form("agents", lengths.pop(), kind=kind, **options)
 
     def component(self, name: str, first: Any, per_agent: bool = False) -> Self:
         """An array of the user's own. With `per_agent`, `first` is each agent's first value."""
@@ -102,7 +150,7 @@ class Builder:
         return function
 
     def metric(self, name: str, measure: str | Callable[..., float]) -> Self:
-        """A measure of the language, or a function that is handed a `Now`."""
+        """A measure of the language, or a function that is handed a `View`."""
         if callable(measure):
             return self.use(Plugin("metric", fold(name), measure))
         return self.form("metric", name, measure)
@@ -112,5 +160,8 @@ class Builder:
             value = [each for pair in value.items() for each in pair]
         if isinstance(value, list | tuple):
             return f"({' '.join(map(self._written, value))})"
-        is_column = hasattr(value, "__array__") and np.ndim(value) > 0
-        return self.data(value) if is_column else written(value)
+        return self.data(value) if _is_column(value) else written(value)
+
+
+def _is_column(value: Any) -> bool:
+    return hasattr(value, "__array__") and np.ndim(value) > 0

@@ -6,22 +6,23 @@ from collections.abc import Iterable, Sequence
 from typing import Any
 
 _AGENTS_SHOWN = 10
+_AGENT_COLUMNS = ("name", "kind", "place")
 
 
 def as_html(world: Any) -> str:
     """The metrics, the parameters and the first few agents. Every name stays text."""
     title = f"{world.name}: tick {world.tick:,}, seed {world.seed}, {len(world.agents):,} agents"
-    agents = [agent.describe() for agent in itertools.islice(world.agents, _AGENTS_SHOWN)]
+    agents = list(itertools.islice(world.agents, _AGENTS_SHOWN))
     tables = [
         _table(("metric", "value"), [(n, figure(v)) for n, v in world.metrics().items()]),
         _table(("parameter", "value"), list(world.parameters.items())),
-        _table(_AGENT_COLUMNS, [[each[column] for column in _AGENT_COLUMNS] for each in agents]),
+        _table(
+            _AGENT_COLUMNS,
+            [[getattr(each, column) for column in _AGENT_COLUMNS] for each in agents],
+        ),
     ]
     side_by_side = "display: flex; gap: 2em; align-items: flex-start"
     return f'<p><b>{html.escape(title)}</b></p><div style="{side_by_side}">{"".join(tables)}</div>'
-
-
-_AGENT_COLUMNS = ("name", "kind", "place")
 
 
 def figure(value: int | float) -> str:

@@ -11,7 +11,7 @@ from tickwork.core.state import Snapshot, Tables, require, stored
 from tickwork.core.substrate import Stage, Substrate
 from tickwork.core.syntax import Form
 from tickwork.world.model import Plugin
-from tickwork.world.now import Now
+from tickwork.world.now import Now, View
 
 
 def as_plugin(code: Any) -> Plugin:
@@ -129,12 +129,16 @@ class Python(Substrate):
         """A component per agent is indexed by id, and each new agent gets its first value."""
         for name in self.per_agent:
             values, first = self.components[name], self._first[name]
-            if (born := self._now.ids_issued() - len(values)) > 0:
+            born = self.stage.substrates["truth"].state.population.born - len(values)
+            if born > 0:
                 fresh = np.broadcast_to(first, (born, *first.shape))
                 self.components.arrays[name] = np.concatenate([values, fresh])
 
     def _measure(self, metric: Any) -> float:
-        return float(metric(self._now.read_only()))
+        frozen = {name: values.view() for name, values in self.components.items()}
+        for values in frozen.values():
+            values.flags.writeable = False
+        return float(metric(View(self.stage, frozen)))
 
     def snapshot(self) -> Snapshot:
         return dict(self.components.arrays)

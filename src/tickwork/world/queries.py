@@ -1,13 +1,24 @@
-"""Questions put to truth."""
+"""Questions put to truth from outside."""
 
 from typing import Any
 
-from tickwork.core.errors import BadInput
-from tickwork.core.reader import read_one
-from tickwork.world.simulation import Simulation
+from tickwork.core import limits
+from tickwork.core.errors import BadInput, LimitExceeded, Mistake, Source
+from tickwork.core.reader import read
+from tickwork.core.substrate import Stage
+from tickwork.core.syntax import Node
 
 
-def query(simulation: Simulation, text: str) -> list[dict[str, Any]]:
-    if simulation.truth is None:
-        raise BadInput("this world has no facts to ask about")
-    return simulation.truth.query([read_one(text, "<query>")])
+def read_conditions(text: str) -> list[Node]:
+    if len(text) > limits.COMMAND_CHARACTERS:
+        raise LimitExceeded(f"a query may have {limits.COMMAND_CHARACTERS:,} characters")
+    source = Source("<query>", text)
+    if not (conditions := read(source)):
+        raise Mistake("expected a condition, such as (at ?a ?p)", source, 0)
+    return conditions
+
+
+def truth_of(stage: Stage) -> Any:
+    if "truth" not in stage.substrates:
+        raise BadInput("this world has no places, agents or facts to ask about")
+    return stage.substrates["truth"]

@@ -17,7 +17,7 @@ from tickwork.world.files import replacing
 from tickwork.world.history import INTERVAL, History
 from tickwork.world.interrupts import HeldInterrupt
 from tickwork.world.model import Model
-from tickwork.world.queries import query
+from tickwork.world.queries import read_conditions, truth_of
 from tickwork.world.save import write_save
 from tickwork.world.simulation import Simulation
 from tickwork.world.tick import world_tick
@@ -164,7 +164,7 @@ class World:
 
     def query(self, text: str) -> list[dict[str, Any]]:
         """Every way in which the conditions hold on truth, as values by variable."""
-        return query(self.simulation, text)
+        return truth_of(self.stage).query(read_conditions(text))
 
     def metrics(self) -> dict[str, int | float]:
         return {name: _plain(measure()) for name, measure in self.stage.metrics.items()}
