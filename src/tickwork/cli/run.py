@@ -92,6 +92,8 @@ def run(
                 if interrupt.waiting:
                     break
                 started = time.perf_counter()
+            else:
+                show(world.tick, world.tick)
         (_print_json if as_json else _print_summary)(world, seconds)
         if interrupt.waiting:
             typer.echo(f"Stopped after tick {world.tick}.", err=True)
@@ -142,7 +144,7 @@ def _print_summary(world: "World", seconds: float) -> None:
     living = len(world.agents)
     agents = f", {living:,} agent{'s' * (living != 1)}" if world.simulation.truth else ""
     ending = ", where its :until holds" if world.finished else ""
-    say(f"{world.name}: tick {world.tick:,}{ending}{agents}, {seconds:.3g} s in ticks")
+    say(f"{world.name}: tick {world.tick:,}{ending}{agents}, {seconds:,.3f} s in ticks")
     rows = [(name, figure(value)) for name, value in world.metrics().items()]
     rows.append(("digest", world.digest()))
     width = max(len(name) for name, _ in rows)

@@ -5,8 +5,9 @@ from typing import Any
 
 import numpy as np
 
-from tickwork.core.substrate import Measure
+from tickwork.core.substrate import Batch, Measure
 from tickwork.core.syntax import Form, Node
+from tickwork.core.vocabulary import Scope
 from tickwork.truth.clauses import solve, unbound
 from tickwork.truth.conditions import Reader
 from tickwork.truth.context import Context
@@ -27,13 +28,21 @@ class Query:
         self._plan.run(self._table)
         return self._table.rows > 0
 
-    def solutions(self) -> list[dict[str, Any]]:
-        """The value of each variable in each solution, in order of those values' atoms."""
+    def batch(self) -> tuple[Batch, Scope]:
+        """The solutions, in order of their atoms, and the sort of each variable."""
         plan, table = self._plan, self._table
-        variables = [name for name in plan.scope if name in plan.variables]
-        if not self.holds() or not variables:
+        scope = {name: sort for name, sort in plan.scope.items() if name in plan.variables}
+        if not self.holds() or not scope:
+            return Batch(table.rows, dict.fromkeys(scope, np.zeros(0, np.int64))), scope
+        table.pick(np.lexsort([plan.atoms(table, name) for name in reversed(scope)]))
+        return plan.batch(table, scope), scope
+
+    def solutions(self) -> list[dict[str, Any]]:
+        """The same, with each value as it is written."""
+        plan, table = self._plan, self._table
+        _, variables = self.batch()
+        if not table.rows or not variables:
             return [{}] * table.rows
-        table.pick(np.lexsort([plan.atoms(table, name) for name in reversed(variables)]))
         columns = [plan.names(table, name) for name in variables]
         return [dict(zip(variables, values, strict=True)) for values in zip(*columns, strict=True)]
 

@@ -141,8 +141,11 @@ class TruthSubstrate(Substrate, Questions):
         """Whether the world's `:until` holds."""
         return self._until is not None and self._until.holds()
 
+    def ask(self, nodes: Sequence[Node]) -> Query:
+        return Query(self._context, [each for node in nodes for each in listed(node)])
+
     def query(self, nodes: Sequence[Node]) -> list[dict[str, Any]]:
-        return Query(self._context, [each for node in nodes for each in listed(node)]).solutions()
+        return self.ask(nodes).solutions()
 
     def condition(self, nodes: Sequence[Node], scope: Scope) -> Condition:
         """Conditions for the kernel `satisfies` to test."""

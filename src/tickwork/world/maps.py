@@ -56,7 +56,7 @@ def from_matrix(matrix: Any) -> Map:
 
 
 def from_terrain(costs: Any, neighbours: int) -> tuple[Map, Any]:
-    """`costs[y, x]` is the length of a step into `p-x-y`, or 0 for a wall. Also numbers the cells."""
+    """`costs[y, x]` is the length of a step into `p-x-y`, or 0 for a wall."""
     costs = np.asarray(costs)
     if costs.ndim != 2 or neighbours not in _STEPS:
         raise BadInput("terrain is an array of two dimensions, with 4 or 8 neighbours")

@@ -54,7 +54,7 @@ class View:
 
     def match(self, conditions: str) -> Rows:
         """Every way in which the conditions hold on truth, in a fixed order."""
-        return Rows(self._stage, *truth_of(self._stage).match(read_conditions(conditions)))
+        return Rows(self._stage, *truth_of(self._stage).ask(read_conditions(conditions)).batch())
 
     def random(self, use: str) -> np.random.Generator:
         """A generator whose draws depend only on the seed, this tick and the use that is named."""

@@ -44,6 +44,7 @@ class _Telling:
             "step": lambda: self._step(self.term),
             "steps": lambda: _listed([self._step(_parse(s)) for s in self.event["steps"]], "then"),
             "blamed": lambda: _BLAMED[self.event["verdict"]].format_map(self),
+            "does": lambda: " ".join(self.event["does"]),
             "term": lambda: self.name,
         }
         return phrases[key]() if key in phrases else self._noun(self.event[key])
@@ -109,7 +110,7 @@ _SENTENCES = {
     "say": ("💬", "tells {to} that {fact}"),
     "learn": ("📘", "learns {term} ({provenance})"),
     "forget": ("🍂", "forgets {term}"),
-    "law": ("📜", "follows the law {term}"),
+    "law": ("📜", "follows the law {term}: {does}"),
     "effect": ("🌍", "changes: {term}"),
     "refused": ("🚫", "refuses {term}: {reason}"),
 }

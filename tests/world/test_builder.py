@@ -1,0 +1,92 @@
+import networkx as nx
+import numpy as np
+import pyarrow as pa
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from hypothesis.extra.numpy import arrays
+
+import tickwork as tw
+
+
+def edges(world):
+    """Each one-way path, as the names of its ends and its length."""
+    places, names = world.simulation.truth.state.places, world.stage.vocabulary.places
+    found = zip(places.graph.edges.values, places.lengths.tolist(), strict=True)
+    return sorted((names[edge["source"]], names[edge["target"]], length) for edge, length in found)
+
+
+def test_the_builder_and_a_file_make_the_same_world():
+    text = """(world w :seed 3) (grid 4 4 :wrap true) (things coin) (emoji coin "🪙")
+    (kind saver :holds (coin 2)) (agents 5 :kind saver :at random)
+    (law earn :if ((is ?a saver)) :chance 0.5 :does ((put coin ?a 1)))"""
+    builder = tw.Builder("w", seed=3).grid(4, 4, wrap=True).things("coin").emoji(coin="🪙")
+    builder.kind("saver", holds={"coin": 2}).agents(5, kind="saver", at="random")
+    builder.law("earn", if_=[["is", "?a", "saver"]], chance=0.5, does="((put coin ?a 1))")
+    assert builder.build().run(9).digest() == tw.loads(text).run(9).digest()
+    with pytest.raises(AttributeError, match="did you mean 'grid'"):
+        builder.gird(1, 1)
+
+
+def test_a_graph_keeps_its_names_directions_and_lengths():
+    graph = nx.DiGraph([("New York", 7, {"km": 3.0}), (7, (2, 3), {"km": 5}), (7, 7, {"km": 1})])
+    builder = tw.Builder().places("earlier")
+    builder.network(graph, "km")
+    world = builder.kind("k").population("k", at=np.array([2, 0])).build()
+    assert edges(world) == [("new-york", "place-7", 3), ("place-7", "place-2-3", 5)]
+    assert [agent.place for agent in world.agents] == ["place-2-3", "new-york"]
+
+
+@pytest.mark.parametrize("graph", [nx.gnm_random_graph(9, 14, seed=1), nx.empty_graph(2)])
+def test_a_graph_and_its_matrix_give_the_same_map(graph):
+    one, other = tw.Builder(), tw.Builder()
+    one.network(graph)
+    other.network(nx.to_numpy_array(graph))
+    assert edges(one.build()) == edges(other.build())
+    assert len(edges(one.build())) == 2 * len(graph.edges)
+
+
+@given(arrays(int, (3, 4), elements=st.integers(0, 3)), st.sampled_from([4, 8]))
+def test_terrain_joins_open_neighbours_at_the_cost_of_the_cell_entered(costs, neighbours):
+    builder = tw.Builder()
+    places = builder.terrain(costs, neighbours)
+    world, cells = builder.build(), np.argwhere(costs).tolist()
+    assert edges(world) == sorted(
+        (f"p-{x}-{y}", f"p-{u}-{v}", costs[v, u])
+        for y, x in cells
+        for v, u in cells
+        if 0 < (x - u) ** 2 + (y - v) ** 2 <= neighbours // 4
+    )
+    assert all(world.stage.vocabulary.places[places[y, x]] == f"p-{x}-{y}" for y, x in cells)
+
+
+@pytest.mark.parametrize("table", [dict, pa.table])
+def test_a_population_comes_from_columns_and_survives_a_save(table, tmp_path):
+    columns = table({"at": ["Inn", "mill", "inn"], "holds.coin": [5, 0, 70_000]})
+    builder = tw.Builder().add("(places inn mill) (things coin) (kind guest)")
+    builder.population("guest", columns).build().save(tmp_path / "a.tick")
+    world = tw.load(tmp_path / "a.tick")
+    assert world.fork(0).digest() == world.digest()
+    described = [(agent.place, agent.holds) for agent in world.agents]
+    assert described == [("inn", {"coin": 5}), ("mill", {}), ("inn", {"coin": 70_000})]
+
+
+@pytest.mark.parametrize(
+    ("misuse", "cause"),
+    [
+        (lambda b: b.network(nx.path_graph(2), "km"), "no attribute 'km'"),
+        (lambda b: b.network([[0, 1.5], [1, 0]]), "whole numbers"),
+        (lambda b: b.network([[0, 1]]), "square"),
+        (lambda b: b.network(nx.Graph([("A", "a")])), "declared twice"),
+        (lambda b: b.grid(2, 2).terrain([[1]]), "cannot also have a grid"),
+        (lambda b: b.population("k", {"at": [0], "carries": [1, 2]}), "one length"),
+        (lambda b: b.kind("k").population("k", {"at": [5]}), "from 0 to 0"),
+        (lambda b: b.component("c", [None]), "all numbers or all names"),
+        (lambda b: b.component("c", 0, per_agent=True), "no agents"),
+        (lambda b: b.use(lambda now: 1, lambda now: 2), "two plugins"),
+    ],
+)
+def test_bad_data_is_refused_with_its_cause(misuse, cause):
+    with pytest.raises(tw.BadInput, match=cause):
+        misuse(builder := tw.Builder())
+        builder.build()
