@@ -163,6 +163,7 @@ def run_result(run):
         ("(append (reverse '(1 2)) (member '(3) '(2 (3) 4)))", [2, 1, [3], 4]),
         ("(list (length '(a b)) (nth 1 '(a b)) (nth 5 '(a)) (last '(a b)))", [2, "b", [], "b"]),
         ("(list (least abs '(3 -1 1)) (most abs '(-3 1 3)) (least abs nil))", [-1, -3, []]),
+        ("(+ '1 '-3)", -2),
         ("(fold + 0 (map car (map list '(1 2 3))))", 6),
         ("(cond (nil 1) ((cdr '(1 2))) (else 3))", [2]),
         ("(let ((+ list)) (+ 1 2 3))", [1, 2, 3]),
@@ -187,6 +188,8 @@ def test_python_supplies_definitions_primitives_and_variables():
     assert lisp.evaluate("(twice wrap x)", x=("A", 1)) == [[["a", 1], []], []]
     with pytest.raises(BadInput, match="no value for"):
         lisp.evaluate("x", x=1.5)
+    with pytest.raises(Mistake, match="'list' is built in"):
+        Lisp("(define (list x) x)")
 
 
 @compiled_only
@@ -216,6 +219,7 @@ def test_a_runaway_faults_at_the_same_step_however_it_is_interrupted(body):
     ("text", "cause"),
     [
         ("(list\n (car nil))", "2:2: this needs a list that is not empty"),
+        ("(list 1 (find not 5))", "<program>:1:9: this needs a list"),
         ("(+ 1 'a)", "needs numbers"),
         ("(1 2)", "not a function"),
         ("((car (list car)) 1 2)", "wrong number of arguments"),

@@ -85,6 +85,21 @@ def test_answers_are_those_of_bottom_up_evaluation(seed):
 
 
 @pytest.mark.parametrize("seed", range(40 if COMPILED else 4))
+def test_boxing_every_argument_changes_no_answer(seed):
+    def boxed(atom):
+        return atom[0], *(f"(box (lid {argument}) a)" for argument in atom[1:])
+
+    said, rules = random_program(random.Random(seed))
+    rules += [(atom, []) for atom in said]
+    nested = [(boxed(head), [(boxed(atom), deny) for atom, deny in body]) for head, body in rules]
+    reasoner, model = Reasoner(text_of({}, nested)), bottom_up({}, rules)
+    for predicate in ARITIES.keys() & reasoner.vocabulary.predicate_ids.keys():
+        reply = reasoner.ask(written(boxed((predicate, *VARIABLES[: ARITIES[predicate]]))))
+        found = sorted((predicate, *answer.values()) for answer in reply.answers)
+        assert found == sorted(atom for atom in model if atom[0] == predicate)
+
+
+@pytest.mark.parametrize("seed", range(40 if COMPILED else 4))
 def test_a_lineage_alone_proves_its_conclusion(seed):
     said, rules = random_program(random.Random(seed))
     rules = [(head, [each for each in body if not each[1]]) for head, body in rules]
@@ -150,7 +165,10 @@ def test_a_question_costs_the_same_whatever_came_before():
     reasoner, question = Reasoner(LISTS), "(append ?a ?b (cons 1 (cons 2 nil)))"
     first = reasoner.ask(question)
     reasoner.ask("(append (cons 1 nil) nil ?c)", fuel=2)
-    assert reasoner.ask(question) == first
+    reasoner.prover.terms.origin = 2**30 - 20
+    for _ in range(4):
+        assert reasoner.ask(question) == first
+    assert reasoner.prover.terms.origin < 100
     assert reasoner.ask(question, most=1).answers == first.answers[:1]
 
 

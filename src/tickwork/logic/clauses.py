@@ -54,6 +54,11 @@ def read_literals(nodes: Sequence[Node], vocabulary: Vocabulary) -> list[Literal
     return [literals[node] for node in nodes]
 
 
+def variables_of(literals: Iterable[Literal]) -> list[str]:
+    """Each once, in the order in which they are written."""
+    return list(dict.fromkeys(name for literal in literals for name in literal.variables))
+
+
 def simplified(clause: Clause, where: Node) -> Clause:
     """The same clause with every `=` solved, and each `not` after whatever binds its variables."""
     equations = [each for each in clause.body if each.predicate == EQUAL and not each.negated]

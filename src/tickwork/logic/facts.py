@@ -18,17 +18,18 @@ from tickwork.core.terms import (
     with_count,
 )
 from tickwork.core.vector import Vector, append
+from tickwork.logic.indexing import arity_of, unsigned
 from tickwork.logic.knowledge import Knowledge, between, is_held
 
 _END = 2**63 - 1
 
 
-@kernel
+@kernel(inline=True)
 def packed(knowledge: Knowledge, predicate: int, values: Array[np.int32]) -> int:
     """The fact with these arguments, or NO_FACT if one is unbound or nested."""
-    layout = knowledge.layouts[predicate]
+    layout = knowledge.layouts[unsigned(predicate)]
     fact = predicate << PREDICATE_SHIFT
-    for position in range(layout.arity):
+    for position in range(arity_of(layout)):
         if not fits(layout, position, values[position]):
             return NO_FACT
         fact = with_argument(layout, fact, position, values[position])
@@ -43,10 +44,10 @@ def asserted(
 
     They bear the count that was asked for, or else the count that is believed.
     """
-    layout = knowledge.layouts[predicate]
+    layout = knowledge.layouts[unsigned(predicate)]
     wanted = predicate << PREDICATE_SHIFT
     free, span = 0, (MOST_COUNT + 1) << 1 if is_counted(wanted) else 2
-    for position in range(layout.arity):
+    for position in range(arity_of(layout)):
         if values[position] == UNBOUND:
             free |= layout.masks[position] << layout.shifts[position]
             span = max(span, (layout.masks[position] + 1) << layout.shifts[position])

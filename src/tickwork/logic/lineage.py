@@ -4,9 +4,11 @@ from tickwork.core.kernel import kernel
 from tickwork.core.terms import NO_FACT, SELF
 from tickwork.core.vector import append, live, push
 from tickwork.logic.facts import packed
+from tickwork.logic.indexing import row
 from tickwork.logic.knowledge import ONE, Assertion, Note, find, note_key, strength, testimony
 from tickwork.logic.rules import NONE
-from tickwork.logic.tabling import Prover
+from tickwork.logic.tableau import Prover
+from tickwork.logic.unify import is_flat, term_at
 
 
 @kernel
@@ -39,14 +41,13 @@ def cite(prover: Prover, assertion: Assertion, literal: int, rule: int, depth: i
     link.source, link.tick, link.strength = assertion.source, assertion.tick, strength(assertion)
 
 
-@kernel
+@kernel(inline=True)
 def _enqueue_premises(prover: Prover, last: int) -> None:
     """Queue the attempts that led to this one, in the order of the rule's body."""
-    queue, attempts = prover.facts, prover.attempts.cells
-    low = queue.count
-    while attempts[last].previous != NONE:
+    queue, low = prover.facts, prover.facts.count
+    while row(prover.attempts, last).previous != NONE:
         append(queue, last)
-        last = attempts[last].previous
+        last = row(prover.attempts, last).previous
     high = queue.count - 1
     while low < high:
         queue.cells[low], queue.cells[high] = queue.cells[high], queue.cells[low]
@@ -56,23 +57,28 @@ def _enqueue_premises(prover: Prover, last: int) -> None:
 @kernel(inline=True)
 def _cite_premise(prover: Prover, index: int, depth: int) -> None:
     """Cite whatever took a rule past one goal. A `not` rests on a denial, or else on nothing."""
-    attempt = prover.attempts.cells[index]
-    asked = prover.attempts.cells[attempt.previous].table
+    attempt = row(prover.attempts, index)
+    asked = row(prover.attempts, attempt.previous).table
     if asked == NONE:
         return
-    table = prover.tables.cells[asked]
+    table = row(prover.tables, asked)
     if attempt.answer == NONE:
         term, reason, is_cited = table.subgoal, NONE, table.is_cited
         table.is_cited = True
     else:
-        answer = prover.answers.cells[attempt.answer]
+        answer = row(prover.answers, attempt.answer)
         term, reason, is_cited = answer.term, answer.reason, answer.is_cited
         answer.is_cited = True
     if is_cited:
         return
-    fact = packed(prover.knowledge, table.predicate, prover.terms.rows.cells[term].arguments)
+    premise = term_at(prover.terms, term)
+    fact = (
+        packed(prover.knowledge, table.predicate, premise.arguments)
+        if is_flat(premise)
+        else NO_FACT
+    )
     if reason != NONE:
-        _cite_rule(prover, fact, prover.attempts.cells[reason].rule, depth)
+        _cite_rule(prover, fact, row(prover.attempts, reason).rule, depth)
         _enqueue_premises(prover, reason)
     elif fact != NO_FACT:
         for said in testimony(prover.knowledge, fact):

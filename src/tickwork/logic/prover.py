@@ -19,12 +19,10 @@ from tickwork.logic.facts import asserted
 from tickwork.logic.knowledge import Stance, stance_of, testimony
 from tickwork.logic.lineage import cite, trace, weakest
 from tickwork.logic.rules import NONE, Goal, derives
-from tickwork.logic.tabling import Link, Proof, Prover, frame_of, search
+from tickwork.logic.tableau import Link, Prover, frame_of
+from tickwork.logic.tabling import ALL, Proof, search
 
 __all__ = ["ALL", "Link", "Proof", "Prover", "instances", "prove", "solve", "weakest"]
-
-ALL = 2**62
-"""As `most`, asks for every solution."""
 
 
 @kernel

@@ -14,11 +14,21 @@ from tickwork.core.rows import Array
 from tickwork.core.syntax import Form, Node, Number, Word
 from tickwork.core.terms import SELF, UNBOUND
 from tickwork.core.vocabulary import Vocabulary
-from tickwork.logic.clauses import Clause, Literal, Nested, read_literals, read_rule, simplified
+from tickwork.logic.clauses import (
+    Argument,
+    Clause,
+    Literal,
+    Nested,
+    read_literals,
+    read_rule,
+    simplified,
+    variables_of,
+)
 from tickwork.logic.knowledge import ONE, Assertion, Knowledge
 from tickwork.logic.lineage import trace
 from tickwork.logic.rules import NONE, Rules
-from tickwork.logic.tabling import Proof, Prover, search
+from tickwork.logic.tableau import Prover
+from tickwork.logic.tabling import ALL, Proof, search
 
 
 class Reason(NamedTuple):
@@ -42,6 +52,13 @@ class Reply:
 
     def __bool__(self) -> bool:
         return self.proof == Proof.PROVED
+
+
+class Question(NamedTuple):
+    values: dict[str, Argument]
+    """What each of its variables equals, once every `=` is solved."""
+    slots: list[str]
+    bindings: Array[np.int32]
 
 
 class Reasoner:
@@ -70,27 +87,24 @@ class Reasoner:
         for _, head, body in rules:
             self.prover.rules.add(read_rule(head, body, vocabulary), kinds=[0])
 
-    def ask(self, text: str, most: int = 2**31, fuel: int = limits.PROOF_FUEL) -> Reply:
+    def ask(self, text: str, most: int = ALL, fuel: int = limits.PROOF_FUEL) -> Reply:
         """Find up to `most` ways in which all the literals of the text hold."""
-        names, head, bindings = self.pose(text)
+        question, fuel = self.pose(text), min(max(fuel, 0), limits.PROOF_FUEL)
         self.prover.fuel = fuel
-        proof = Proof(consult(self.prover, bindings, most))
-        solutions = self.prover.solutions.values.tolist()
-        rows = [self._values(head, solution) for solution in solutions]
-        answers = [{n: v for n, v in zip(names, row, strict=True) if v} for row in rows]
+        proof = Proof(consult(self.prover, question.bindings, min(max(most, 1), ALL)))
+        answers = [self._answer(question, each) for each in self.prover.solutions.values.tolist()]
         return Reply(proof, answers, list(self._support()), fuel - self.prover.fuel)
 
-    def pose(self, text: str) -> tuple[list[str], Literal, Array[np.int32]]:
-        """Set the prover's question. Gives its variables, what they equal, and empty bindings."""
+    def pose(self, text: str) -> Question:
+        """Set the question that `consult` answers."""
         source = Source("<question>", text)
-        body = read_literals(self._read(source), self.vocabulary)
-        names = list(dict.fromkeys(name for literal in body for name in literal.variables))
-        clause = simplified(Clause(Literal(0, tuple(names)), tuple(body)), Node(source, 0))
-        question = self.prover.question
-        question.goals.count = question.shapes.count = 0
-        self._slots = list(dict.fromkeys(n for each in clause.body for n in each.variables))
-        slots = question.write(clause._replace(head=Literal(0, ())))
-        return names, clause.head, np.full(slots, UNBOUND, np.int32)
+        literals = read_literals(self._read(source), self.vocabulary)
+        names = variables_of(literals)
+        head, body = simplified(Clause(Literal(0, tuple(names)), tuple(literals)), Node(source, 0))
+        script = self.prover.question
+        script.goals.count = script.shapes.count = 0
+        bindings = np.full(script.write(Clause(Literal(0, ()), body)), UNBOUND, np.int32)
+        return Question(dict(zip(names, head.arguments, strict=True)), variables_of(body), bindings)
 
     def _read(self, source: Source) -> list[Node]:
         def as_words(node: Node) -> Node:
@@ -115,23 +129,24 @@ class Reasoner:
         said = {literal >> 1: literal for literal in map(self.vocabulary.literal, facts)}
         return np.array([(each, 0, SELF, ONE, ONE) for each in sorted(said.values())], Assertion)
 
-    def _values(self, head: Literal, solution: int) -> list[str]:
+    def _answer(self, question: Question, solution: int) -> dict[str, str]:
         frame = self.prover.attempts.cells["frame"][solution]
-        values = self.prover.frames.cells[frame : frame + len(self._slots)].tolist()
-        bound = dict(zip(self._slots, values, strict=True))
-        return [self._show(argument, bound) for argument in head.arguments]
+        values = self.prover.frames.cells[frame : frame + len(question.slots)].tolist()
+        bound = dict(zip(question.slots, values, strict=True))
+        shown = {name: self._show(value, bound) for name, value in question.values.items()}
+        return {name: text for name, text in shown.items() if text}
 
-    def _show(self, argument: int | str | Nested, bound: dict[str, int]) -> str:
+    def _show(self, argument: Argument, bound: dict[str, int]) -> str:
         """A value as it would be written, or nothing if it is unbound."""
         pieces: list[str] = []
-        pending: list[int | str | Nested | None] = [argument]
+        pending: list[Argument | None] = [argument]
         while pending and len(pieces) < limits.PROOF_FUEL:
             part = pending.pop()
             part = bound.get(part, UNBOUND) if isinstance(part, str) else part
             if part == UNBOUND:
                 return ""
             if isinstance(part, int) and part < UNBOUND:
-                term = self.prover.terms.rows.cells[-2 - part]
+                term = self.prover.terms.rows[-2 - part]
                 part = Nested(term["functor"], tuple(term["arguments"][: term["arity"]].tolist()))
             if isinstance(part, Nested):
                 pieces.append(f" ({self.vocabulary.name(part.functor)}")

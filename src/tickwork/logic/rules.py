@@ -11,8 +11,9 @@ from tickwork.core.machine_ops import window
 from tickwork.core.rows import I1, I4, Array, Flag, Matrix, Row
 from tickwork.core.state import Derived, Tables
 from tickwork.core.vector import Vector
-from tickwork.logic.clauses import Argument, Clause, Literal, Nested
-from tickwork.logic.knowledge import ONE, Knowledge, Note, standing
+from tickwork.logic.clauses import Argument, Clause, Literal, Nested, variables_of
+from tickwork.logic.indexing import row, unsigned
+from tickwork.logic.knowledge import HALF, ONE, Knowledge, Note, standing
 
 NONE = -1
 
@@ -57,9 +58,7 @@ class Script(Tables):
 
     def write(self, clause: Clause) -> int:
         """Append a clause, and count its slots. The head's variables take the first of them."""
-        literals = (clause.head, *clause.body)
-        names = dict.fromkeys(name for literal in literals for name in literal.variables)
-        slots: list[Argument] = list(names)
+        slots: list[Argument] = [*variables_of([clause.head, *clause.body])]
         for literal in clause.body:
             self._write_goal(literal, slots, is_head=False)
         self._write_goal(clause.head, slots, is_head=True)
@@ -82,8 +81,8 @@ class Script(Tables):
         shapes = [(cells(t.arguments), t.functor, slot, len(t.arguments)) for slot, t in pending]
         self.shapes.extend(np.array(shapes, Shape))
         traits = len(literal.arguments), literal.negated, is_head
-        row = arguments, literal.predicate, first, self.shapes.count, *traits
-        self.goals.extend(np.array([row], Goal))
+        fields = arguments, literal.predicate, first, self.shapes.count, *traits
+        self.goals.extend(np.array([fields], Goal))
 
 
 class Rules(Tables):
@@ -106,8 +105,8 @@ class Rules(Tables):
         slots = self.script.write(clause)
         missing = max(predicate + 1 - len(self.latest), 0)
         self.latest = np.append(self.latest, np.full(missing, NONE))
-        row = body, body + len(clause.body), slots, self.latest[predicate]
-        self.rules.extend(np.array([row], Rule))
+        fields = body, body + len(clause.body), slots, self.latest[predicate]
+        self.rules.extend(np.array([fields], Rule))
         self.latest[predicate] = index
         self.innate = np.pad(self.innate, ((0, 0), (0, index + 1 - self.innate.shape[1])))
         self.innate[list(kinds), index] = ONE
@@ -125,7 +124,7 @@ class Rules(Tables):
 
 @kernel(inline=True)
 def last_rule(rules: Rules, predicate: int) -> int:
-    return rules.latest[predicate] if predicate < len(rules.latest) else NONE
+    return rules.latest[unsigned(predicate)] if predicate < len(rules.latest) else NONE
 
 
 @kernel(inline=True)
@@ -136,16 +135,21 @@ def derives(rules: Rules, predicate: int) -> bool:
 
 @kernel(inline=True)
 def head_of(rules: Rules, rule: int) -> Goal:
-    return rules.script.goals.cells[rules.rules.cells[rule].head]
+    return row(rules.script.goals, row(rules.rules, rule).head)
 
 
 @kernel(inline=True)
 def body_of(rules: Rules, rule: int) -> Array[Goal]:
-    row = rules.rules.cells[rule]
-    return window(rules.script.goals.cells, row.body, row.head - row.body)
+    span = row(rules.rules, rule)
+    return window(rules.script.goals.cells, span.body, span.head - span.body)
 
 
 @kernel(inline=True)
 def rule_strength(rules: Rules, knowledge: Knowledge, rule: int) -> int:
-    """A reasoner uses a rule while this is above HALF."""
-    return standing(knowledge, Note.RULE, rule, rules.innate[knowledge.kind, rule])
+    innate = rules.innate[unsigned(knowledge.kind), unsigned(rule)]
+    return standing(knowledge, Note.RULE, rule, innate)
+
+
+@kernel(inline=True)
+def holds_rule(rules: Rules, knowledge: Knowledge, rule: int) -> bool:
+    return rule_strength(rules, knowledge, rule) > HALF

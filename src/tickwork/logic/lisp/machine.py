@@ -144,7 +144,8 @@ def _after_operand(machine: Machine, operand: Expression, frame: Frame) -> None:
 
 @kernel
 def _begin_call(machine: Machine, operator: Expression, function: int) -> None:
-    machine.site, scope = operator.parent, NIL
+    _visit(machine, operator.parent)
+    scope = NIL
     if tag_of(function) == Tag.CLOSURE:
         function, scope = cell_of(machine, function).first, cell_of(machine, function).rest
     if tag_of(function) != Tag.FUNCTION:
@@ -167,12 +168,12 @@ def _gather(machine: Machine, done: Expression, function: int, operands: int) ->
             _await(machine, following, function, operands)
             return
         operands, following = cons(machine, _value(machine, operand), operands), operand.sibling
-    machine.site = done.parent
-    _apply(machine, function, operands)
+    _apply(machine, done.parent, function, operands)
 
 
 @kernel(inline=True)
-def _apply(machine: Machine, function: int, operands: int) -> None:
+def _apply(machine: Machine, call: int, function: int, operands: int) -> None:
+    _visit(machine, call)
     callee = expression_at(machine, payload(function))
     machine.control, machine.environment = NONE, operands
     if callee.kind == Kind.LAMBDA:
@@ -180,7 +181,13 @@ def _apply(machine: Machine, function: int, operands: int) -> None:
     elif callee.kind == Kind.HOST:
         machine.status, machine.value = Status.CALL, function
     else:
-        compute(machine, callee.detail, operands, expression_at(machine, machine.site).arity)
+        compute(machine, callee.detail, operands, expression_at(machine, call).arity)
+
+
+@kernel(inline=True)
+def _visit(machine: Machine, call: int) -> None:
+    if call >= machine.programs.prelude_size:
+        machine.site = call
 
 
 @kernel(inline=True)

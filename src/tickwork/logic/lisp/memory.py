@@ -50,7 +50,7 @@ class Machine(Tables):
     status: Derived[int]
     fault: Derived[int]
     site: Derived[int]
-    """The latest call, which is where a fault is reported."""
+    """The latest call outside the prelude, which is where a fault is reported."""
     fuel_used: Derived[int]
     """By the latest `run`."""
     heap: Derived[Vector[Cell]]

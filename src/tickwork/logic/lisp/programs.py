@@ -65,6 +65,7 @@ _FIRST_ROLE = {Kind.IF: Role.TEST, Kind.OR: Role.ALTERNATIVE, Kind.CALL: Role.OP
 
 class Programs(Tables):
     expressions: Derived[Vector[Expression]]
+    prelude_size: Derived[int]
 
     def __init__(self, primitives: Mapping[str, int], symbols: Iterable[str] = ()) -> None:
         """The host's primitives are given by name and arity, and are numbered in that order.
@@ -80,6 +81,7 @@ class Programs(Tables):
         for name, (primitive, arity) in _BUILT_IN.items():
             self._name({name: Tree(Kind.BUILT_IN, nowhere, primitive, arity=arity)})
         self.define(read(_PRELUDE))
+        self.prelude_size = self.expressions.count
         for number, (name, arity) in enumerate(primitives.items()):
             self._name({name: Tree(Kind.HOST, nowhere, number, arity=arity)})
 
@@ -101,13 +103,17 @@ class Programs(Tables):
         for node in with_quotes(nodes):
             if not (definition := read_definition(node)):
                 raise node.expected("(define (name parameter ...) body)")
+            if definition.name.is_word(*_BUILT_IN):
+                raise definition.name.mistake(f"'{definition.name}' is built in")
             definitions.append(definition)
         known = dict(self._globals)
         translator = Translator(known, self.symbol)
         names = [local.name for local in translator.names(each.name for each in definitions)]
         for entry, (name, each) in enumerate(zip(names, definitions, strict=True)):
             known[name] = _function(self.expressions.count + entry, len(each.parameters))
-        trees = (translator.function(e.name, translator.names(e[1]), e.body) for e in definitions)
+        trees = (
+            translator.function(e.name, translator.names(e.parameters), e.body) for e in definitions
+        )
         self._name(dict(zip(names, trees, strict=True)))
 
     def explain(self, fault: int, site: int) -> Mistake:

@@ -1,11 +1,12 @@
 """From written Lisp to expressions. Every name is resolved here, and every known arity checked."""
 
 from collections.abc import Callable, Iterable, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 from tickwork.core import limits
 from tickwork.core.errors import unknown
+from tickwork.core.reader import read_one
 from tickwork.core.syntax import Form, Node, Number, Word
 from tickwork.logic.lisp.expressions import ANY, Kind
 from tickwork.logic.lisp.values import MOST_INTEGER, NIL, TAG_BITS, TRUE, Tag
@@ -22,7 +23,7 @@ class Tree:
     kind: Kind
     node: Node
     detail: int = 0
-    children: Sequence["Tree"] = field(default_factory=tuple)
+    children: Sequence["Tree"] = ()
     arity: int = ANY
     """Of the function that it yields, if that is known."""
 
@@ -247,7 +248,8 @@ def with_quotes(nodes: Iterable[Node]) -> list[Node]:
         elif isinstance(node, Word) and node.value.startswith("'"):
             if node.value == "'" and not found:
                 raise node.mistake("this quote mark has nothing to quote")
-            quoted = Word(source, offset + 1, node.value[1:]) if node.value[1:] else found.pop()
+            atom = node.value[1:]
+            quoted = replace(read_one(atom), source=source, offset=offset) if atom else found.pop()
             found.append(Form(source, offset, (Word(source, offset, "quote"), quoted)))
         else:
             found.append(node)
