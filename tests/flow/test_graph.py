@@ -60,6 +60,9 @@ def test_reach_and_distances_agree_with_networkx(edits, roots, keys, kind):
     assert graph.reachable_from(roots, keys.__contains__, kind).tolist() == sorted(expected)
     distances = graph.distances(roots, lengths, keys.__contains__, kind)
     assert distances.tolist() == [expected.get(node, UNREACHED) for node in range(12)]
+    hops = nx.multi_source_dijkstra_path_length(oracle, roots, weight=lambda *_: 1)
+    distances = graph.distances(roots, None, keys.__contains__, kind)
+    assert distances.tolist() == [hops.get(node, UNREACHED) for node in range(12)]
 
 
 @given(EDITS)

@@ -87,11 +87,27 @@ def test_records_named_in_the_subscript_round_trip():
     assert repr(reopened(schedule).due(2)) == repr(events)
 
 
-def test_a_closure_cannot_be_saved():
+def holding_itself():
+    event = []
+    event.append(event)
+    return event
+
+
+@pytest.mark.parametrize(
+    ("event", "cause"),
+    [
+        (lambda: None, "function cannot be saved"),
+        (("fine", {"key": {1, 2}}), "set cannot be saved"),
+        (np.array([print]), "ndarray cannot be saved"),
+        (Refund(1), r"name it as in Schedule\[Refund\]"),
+        (holding_itself(), "holds itself"),
+    ],
+)
+def test_an_event_that_cannot_be_saved_is_refused_at_the_call(event, cause):
     schedule = Schedule()
-    schedule.at(1, lambda: None)
-    with pytest.raises(BadInput, match="not plain data"):
-        schedule.snapshot()
+    with pytest.raises(BadInput, match=cause):
+        schedule.at(1, event)
+    assert (schedule.seq, schedule.next_tick()) == (0, None)
 
 
 def test_a_damaged_snapshot_is_refused():
@@ -99,7 +115,7 @@ def test_a_damaged_snapshot_is_refused():
     schedule.at(1, ("a", 2))
     snapshot = schedule.snapshot()
     with pytest.raises(DamagedSave):
-        Schedule().restore(snapshot | {"tree": snapshot["tree"][:-2]})
+        Schedule().restore(snapshot | {"events": snapshot["events"][:-2]})
 
 
 def test_a_tick_is_a_whole_number_and_a_delay_is_not_negative():

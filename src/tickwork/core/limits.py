@@ -23,6 +23,17 @@ LATTICE_SIDE = 2**16
 BODY_RADIUS = 32
 NODES = 2**26
 """Node ids of a flow graph lie below this. Memory grows with the largest id in use."""
+EVENT_NESTING = 32
+"""Containers inside containers, in one scheduled event."""
+AMOUNT = 10**18
+"""Money, tokens or suspicion in one place. The sum of two such amounts still fits an int64."""
+RATE = 10**6
+"""Tokens or cycles a tick, and the severity of a filing."""
+CHANNELS = 64
+CONTACTS = 2**27
+"""Edges of one generated social network."""
+FLOOR_CELLS = 2**26
+"""The area of a work grid."""
 COMMAND_CHARACTERS = 2**16
 """One outside command or query."""
 COMMAND_LOG_BYTES = 2**28

@@ -23,6 +23,8 @@ def whole(value: Any, what: str, low: int = 0, high: int = INT32) -> int:
 
 def column(values: Any, what: str, low: int = 0, high: int = INT32) -> Any:
     """An integer, or any collection of them, as a flat int64 array in `range(low, high)`."""
+    if isinstance(values, range):
+        values = np.arange(values.start, values.stop, values.step)
     if not isinstance(values, np.ndarray):
         values = list(values) if hasattr(values, "__iter__") else [values]
         return np.array([whole(value, what, low, high) for value in values], np.int64)
@@ -35,9 +37,9 @@ def column(values: Any, what: str, low: int = 0, high: int = INT32) -> Any:
 
 
 def aligned(*columns: Any) -> list[Any]:
-    """Columns of one length. A column of one value is repeated to fit the rest."""
+    """Columns of one length. A column of one value becomes a view that repeats it."""
     lengths = {len(each) for each in columns} - {1}
     if len(lengths) > 1:
         raise BadInput(f"columns must be of one length, not {sorted(lengths)}")
     rows = lengths.pop() if lengths else 1
-    return [each if len(each) == rows else np.repeat(each, rows) for each in columns]
+    return [each if len(each) == rows else np.broadcast_to(each, rows) for each in columns]

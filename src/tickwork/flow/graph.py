@@ -29,7 +29,7 @@ from tickwork.flow.topology import (
     list_subscriptions,
     subscribers_of,
 )
-from tickwork.flow.walks import UNREACHED, settle, spread
+from tickwork.flow.walks import UNREACHED, count_hops, settle, spread
 
 __all__ = [
     "UNGATED",
@@ -60,18 +60,16 @@ class FlowGraph(Topology):
     A node exists once it is named. Edge ids count up from 0, and are never used twice.
     """
 
+    numba_type = Topology.numba_type
+
     def __init__(self, nodes: int = 0, grain: int = GRAIN) -> None:
         super().__init__(taps=Ragged[np.int32](0, grain))
         self.ensure_nodes(nodes)
 
-    @classmethod
-    def numba_type(cls) -> Any:  # type: ignore[override]
-        return Topology.numba_type()
-
     @staticmethod
     def prepare() -> None:
         """Compile every query and edit now, instead of at its first use."""
-        prepare(attach, detach, spread, settle)
+        prepare(attach, detach, spread, count_hops, settle)
         prepare(add_subscription, drop_subscription, list_subscriptions)
 
     @property
@@ -114,6 +112,10 @@ class FlowGraph(Topology):
             if self.edges.cells["source"][edge] != REMOVED:
                 detach(self, edge)
 
+    def unlink(self, a: int, b: int, kind: int | None = None) -> None:
+        """Remove every edge between two nodes, in either direction."""
+        self.remove(self.edges_between(a, b, kind) + self.edges_between(b, a, kind))
+
     def edges_from(self, node: int) -> Any:
         """The edges that leave a node, as records with `target`, `edge`, `gate` and `kind`."""
         return np.array(self.links[node]) if _node(node) < self.node_count else np.zeros(0, Link)
@@ -128,13 +130,10 @@ class FlowGraph(Topology):
 
         `is_open` is asked once about each distinct key. `kind` keeps to one kind, or several.
         """
-        roots = np.unique(_nodes(roots))
-        inside = roots[roots < self.node_count]
-        seen, queue = np.zeros(self.node_count, bool), np.empty(self.node_count + 1, np.int32)
-        seen[inside], queue[: len(inside)] = True, inside
-        count = spread(self, self._passable(is_open, kind), seen, queue, len(inside))
-        reached = np.flatnonzero(seen) if 16 * count > len(seen) else np.sort(queue[:count])
-        return np.concatenate([reached, roots[len(inside) :]])
+        inside, outside = self._roots(roots)
+        seen, order = self._spread(inside, self._passable(is_open, kind))
+        reached = np.flatnonzero(seen) if 16 * len(order) > len(seen) else np.sort(order)
+        return np.concatenate([reached, outside])
 
     def is_reachable(self, roots: Any, node: int, is_open: Keys = None, kind: Any = None) -> bool:
         return _node(node) in self.reachable_from(roots, is_open, kind)
@@ -142,17 +141,23 @@ class FlowGraph(Topology):
     def distances(
         self, roots: Any, lengths: Any = None, is_open: Keys = None, kind: Any = None
     ) -> Any:
-        """By node, the shortest way from any root, or UNREACHED. `lengths` goes by edge id."""
-        roots = np.unique(_nodes(roots))
-        lengths = column(np.ones(self.edges.count, int) if lengths is None else lengths, "a length")
+        """By node, the shortest way from any root, or UNREACHED.
+
+        `lengths` goes by edge id. Without it, every edge is one hop.
+        """
+        inside, outside = self._roots(roots)
+        passable = self._passable(is_open, kind)
+        distances = np.full(max(self.node_count, outside.max(initial=-1) + 1), UNREACHED, np.int64)
+        distances[inside] = distances[outside] = 0
+        if lengths is None:
+            count_hops(self, passable, self._spread(inside, passable)[1], distances)
+            return distances
+        lengths = column(lengths, "a length")
         if len(lengths) != self.edges.count:
             raise BadInput(f"there are {self.edges.count} edge ids, but {len(lengths)} lengths")
-        distances = np.full(max(self.node_count, roots.max(initial=-1) + 1), UNREACHED)
-        distances[roots] = 0
-        starts = np.zeros(np.searchsorted(roots, self.node_count), Ranked)
-        starts["item"] = roots[: len(starts)]
-        frontier = Vector[Ranked](cells=starts, count=len(starts))
-        settle(self, self._passable(is_open, kind), lengths, distances, frontier)
+        frontier = Vector[Ranked](cells=np.zeros(len(inside), Ranked), count=len(inside))
+        frontier.cells["item"] = inside
+        settle(self, passable, lengths, distances, frontier)
         return distances
 
     def subscribe(self, node: int, subscriber: int) -> bool:
@@ -173,6 +178,12 @@ class FlowGraph(Topology):
         nodes = Vector[np.int32]()
         list_subscriptions(self, whole(subscriber, "a subscriber"), nodes)
         return nodes.values.tolist()
+
+    def subscriptions(self) -> tuple[Any, Any]:
+        """Every tap, ascending, as a column of nodes and a column of subscribers."""
+        lists = self.taps.snapshot()
+        nodes = np.repeat(np.arange(self.node_count), lists["lengths"])
+        return nodes, lists["cells"].astype(np.int64)
 
     def restore(self, snapshot: Mapping[str, Any]) -> None:
         """Take on a snapshot, or raise `DamagedSave` and stay as before."""
@@ -203,6 +214,17 @@ class FlowGraph(Topology):
         self.links.spans["length"] = 0
         self.labels.count, self.label_index = 0, HashMap()
         attach(self, 0)
+
+    def _roots(self, roots: Any) -> list[Any]:
+        """The distinct roots that the graph has room for, and the rest."""
+        roots = np.unique(_nodes(roots))
+        return np.split(roots, [np.searchsorted(roots, self.node_count)])
+
+    def _spread(self, roots: Any, passable: Any) -> tuple[Any, Any]:
+        """What the roots reach: as a mask, and in breadth-first order."""
+        seen, queue = np.zeros(self.node_count, bool), np.empty(self.node_count + 1, np.int32)
+        seen[roots], queue[: len(roots)] = True, roots
+        return seen, queue[: spread(self, passable, seen, queue, len(roots))]
 
     def _passable(self, is_open: Keys, kind: Any) -> Any:
         labels = np.asarray(self.labels.values)

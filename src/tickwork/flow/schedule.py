@@ -2,7 +2,6 @@
 
 import functools
 import heapq
-import typing
 from collections.abc import Callable, Iterator, Mapping
 from typing import Any, ClassVar, Generic, TypeVar
 
@@ -10,32 +9,26 @@ import numpy as np
 
 from tickwork.core.state import Snapshot, Tables, require, stored
 from tickwork.flow.columns import whole
-from tickwork.flow.plain import pack, unpack
+from tickwork.flow.plain import SCALARS, pack, records_in, require_plain, unpack
 
 E = TypeVar("E")
 
 _LAST = 2**63
 
 
-def _classes(hint: Any) -> tuple[type, ...]:
-    inner = [each for argument in typing.get_args(hint) for each in _classes(argument)]
-    return (hint,) if isinstance(hint, type) and hint.__module__ != "builtins" else tuple(inner)
-
-
 class Schedule(Tables, Generic[E]):
     """Events leave in `(tick, seq)` order, and only through `due`. `seq` counts those ever added.
 
     An event is plain data: numbers, text, arrays, tuples, lists, dicts, and the records and enums
-    named in the subscript, as in `Schedule[Payment | Refund]()`.
+    named in the subscript, as in `Schedule[Payment | Refund]()`. It is kept, not copied.
     """
 
-    _records: ClassVar[tuple[type, ...]] = ()
+    _records: ClassVar[frozenset[type]] = frozenset()
 
     @classmethod
     @functools.cache
     def __class_getitem__(cls, event: Any) -> Any:
-        records = tuple(each for each in _classes(event) if each is not np.ndarray)
-        return type(cls.__name__, (cls,), {"_records": records})
+        return type(cls.__name__, (cls,), {"_records": records_in(event)})
 
     def __init__(self) -> None:
         super().__init__()
@@ -51,6 +44,8 @@ class Schedule(Tables, Generic[E]):
         return ((tick, event) for tick in sorted(self._events) for event in self._events[tick])
 
     def at(self, tick: int, event: E) -> None:
+        if type(event) not in SCALARS:
+            require_plain(event, self._records)
         waiting = self._events.get(tick)
         if waiting is None:
             tick = whole(tick, "a tick", high=_LAST)
@@ -80,11 +75,15 @@ class Schedule(Tables, Generic[E]):
 
     def snapshot(self) -> Snapshot:
         ticks = sorted(self._events)
-        events = pack([self._events[tick] for tick in ticks], self._records)
-        return events | {"ticks": np.array(ticks, np.int64), "seq": np.array(self.seq, np.int64)}
+        return {
+            "ticks": np.array(ticks, np.int64),
+            "events": np.frombuffer(pack([self._events[tick] for tick in ticks]), np.uint8),
+            "seq": np.array(self.seq, np.int64),
+        }
 
     def restore(self, snapshot: Mapping[str, Any]) -> None:
-        ticks, events = stored(snapshot, "ticks", np.int64, 1), unpack(snapshot, self._records)
+        ticks = stored(snapshot, "ticks", np.int64, 1)
+        events = unpack(stored(snapshot, "events", np.uint8, 1).tobytes(), self._records)
         require(ticks[:-1] < ticks[1:], "scheduled ticks")
         require(type(events) is list and len(events) == len(ticks), "scheduled events")
         require([type(each) is list and len(each) > 0 for each in events], "scheduled events")

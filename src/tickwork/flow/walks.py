@@ -42,6 +42,19 @@ def spread(
 
 
 @kernel
+def count_hops(
+    graph: Topology, passable: Array[np.bool_], order: Array[np.int32], hops: Array[np.int64]
+) -> None:
+    """Number the nodes that `spread` queued. The first to offer a node a number is its nearest."""
+    for index in range(len(order)):
+        links = links_from(graph, order[index])
+        for position in range(len(links)):
+            link = links[position]
+            if passable[link.label] and hops[link.target] == UNREACHED:
+                hops[link.target] = hops[order[index]] + 1
+
+
+@kernel
 def settle(
     graph: Topology,
     passable: Array[np.bool_],
