@@ -62,21 +62,27 @@ class Ragged(Container[Cell]):
             fresh = np.array([(self.like.ctypes.data, 0, 0)] * missing, Shard)
             self.shards = np.concatenate([self.shards, fresh])
 
-    def fill(self, lengths: Any, values: Any) -> None:
-        """Replace everything: row `i` takes the next `lengths[i]` of the values."""
+    def lay_out(self, capacities: Any) -> None:
+        """Replace everything by empty lists, with room for `capacities[i]` cells in row `i`."""
         self.spans = self._spare = np.zeros(0, Span)
         self._pools, self.shards = [], np.zeros(0, Shard)
-        self.set_rows(len(lengths))
-        self.spans["length"] = self.spans["capacity"] = lengths
-        taken = 0
+        self.set_rows(len(capacities))
+        self.spans["capacity"] = capacities
         for shard in range(len(self._pools)):
             spans = self._spans_of(shard)
-            spans["start"] = np.cumsum(spans["length"]) - spans["length"]
-            used = int(spans["length"].sum())
-            pool = np.empty(used, self.like.dtype)
-            raw_bytes(pool)[:] = raw_bytes(np.asarray(values[taken : taken + used], pool.dtype))
-            self._adopt(shard, pool, used)
-            taken += used
+            ends = np.cumsum(spans["capacity"])
+            spans["start"][1:] = ends[:-1]
+            used = int(ends[-1]) if len(ends) else 0
+            self._adopt(shard, np.empty(used, self.like.dtype), used)
+
+    def fill(self, lengths: Any, values: Any) -> None:
+        """Replace everything: row `i` takes the next `lengths[i]` of the values."""
+        self.lay_out(lengths)
+        self.spans["length"], taken = lengths, 0
+        for pool in self._pools:
+            own = np.asarray(values[taken : taken + len(pool)], pool.dtype)
+            raw_bytes(pool)[:] = raw_bytes(own)
+            taken += len(pool)
 
     def grow(self, shard: int, extra: int) -> None:
         """Move a run's lists to a larger pool, in row order and without the holes."""

@@ -82,9 +82,9 @@ class Economy(Ledger):
 
     def open_accounts(self, count: int, balance: Any = 0, overdraft: Any = 0) -> range:
         """Opening balances come from the outside world."""
-        balances = _money(balance, "a balance")
-        rows = table(Account, balance=balances, overdraft=_money(overdraft, "an overdraft"))
-        total = sum(balances.tolist()) * (whole(count, "the count") if len(balances) == 1 else 1)
+        count = whole(count, "the count", high=limits.NODES)
+        rows = table(Account, balance=_money(balance), overdraft=_money(overdraft, "an overdraft"))
+        total = sum(rows["balance"].tolist()) * (count if len(rows) == 1 else 1)
         if total and self.balance(OUTSIDE) - total < -limits.AMOUNT:
             raise LimitExceeded(f"overflow: an economy holds {limits.AMOUNT:,} units at most")
         accounts = enrol(self.accounts, count, rows)

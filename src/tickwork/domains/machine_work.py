@@ -17,7 +17,7 @@ from tickwork.core.state import Derived, Tables, require, require_within
 from tickwork.core.vector import Vector
 from tickwork.domains.batches import enrol, known, one, table
 from tickwork.flow.columns import aligned, column, whole
-from tickwork.flow.graph import UNREACHED, FlowGraph, links_from
+from tickwork.flow.graph import FlowGraph, links_from
 
 
 class Token(Code):
@@ -54,7 +54,6 @@ class WorkGrid(Tables):
     made: Array[np.int64]
     consumed: Array[np.int64]
     hops: Derived[Matrix[np.int32]]
-    """By kind and machine, where tokens go next. At a sink, and where stranded, they stay."""
     arriving: Derived[Array[np.int64]]
 
     def __init__(self, width: int = 1, height: int = 1, fade: int = 0) -> None:
@@ -118,11 +117,15 @@ class WorkGrid(Tables):
     def queued(self, token: int) -> int:
         return int((self.floor if _token(token) == Token.EXPOSURE else self.depths(token)).sum())
 
+    def next_hops(self, token: int) -> Any:
+        """By machine, where its tokens go next. At a sink, and where stranded, they stay."""
+        self._route()
+        return np.asarray(self.hops[whole(token, "a wired token", high=WIRED)])
+
     def stranded(self, token: int) -> Any:
         """By machine, the tokens that have no route to a sink."""
-        self._route()
-        token = whole(token, "a wired token", high=WIRED)
-        return self.depths(token) * self._cut_off[token]
+        stays = self.next_hops(token) == np.arange(self.machines.count)
+        return self.depths(token) * (stays & (self.machines.values["serves"][:, token] == 0))
 
     def step(self, ticks: int = 1) -> None:
         """Each tick: sinks serve, tokens move, machines make more, and Exposure spreads."""
@@ -163,7 +166,7 @@ class WorkGrid(Tables):
         self.hops = np.empty((WIRED, len(rows)), np.int32)
         self.arriving = np.zeros(max(len(rows), self.floor.size), np.int64)
         _choose_hops(self, distances)
-        self._cut_off, self._is_making = distances == UNREACHED, bool(rows["makes"].any())
+        self._is_making = bool(rows["makes"].any())
         most_heat = int(sinks.sum()) * int(rows["heat"].max(initial=0))
         self._most_made, self._routed = int(rows["makes"].sum()) + most_heat, True
 

@@ -1,6 +1,7 @@
 """Whole numbers from a caller, checked before a kernel may index with them."""
 
 import operator
+from collections.abc import Iterable
 from typing import Any
 
 import numpy as np
@@ -26,7 +27,7 @@ def column(values: Any, what: str, low: int = 0, high: int = INT32) -> Any:
     if isinstance(values, range):
         values = np.arange(values.start, values.stop, values.step)
     if not isinstance(values, np.ndarray):
-        values = list(values) if hasattr(values, "__iter__") else [values]
+        values = list(values) if _is_collection(values) else [values]
         return np.array([whole(value, what, low, high) for value in values], np.int64)
     if values.size and (values.dtype.kind not in "iu" or values.ndim > 1):
         raise BadInput(f"{what} must be whole numbers in one column, not {values.dtype}")
@@ -34,6 +35,10 @@ def column(values: Any, what: str, low: int = 0, high: int = INT32) -> Any:
         whole(values.min(), what, low, high)
         whole(values.max(), what, low, high)
     return np.require(values.reshape(-1), np.int64, ["C", "W"])
+
+
+def _is_collection(values: Any) -> bool:
+    return isinstance(values, Iterable) and not isinstance(values, str | bytes)
 
 
 def aligned(*columns: Any) -> list[Any]:

@@ -14,11 +14,12 @@ from tickwork.core.ragged import Ragged
 from tickwork.core.state import part, require, require_within, stored
 from tickwork.core.threads import GRAIN
 from tickwork.core.vector import Vector
-from tickwork.flow.columns import INT32, aligned, column, whole
+from tickwork.flow.columns import aligned, column, whole
 from tickwork.flow.topology import (
     REMOVED,
     UNGATED,
     Edge,
+    Hop,
     Link,
     Topology,
     add_subscription,
@@ -29,7 +30,7 @@ from tickwork.flow.topology import (
     list_subscriptions,
     subscribers_of,
 )
-from tickwork.flow.walks import UNREACHED, count_hops, settle, spread
+from tickwork.flow.walks import UNREACHED, Flood, count_hops, settle, spread
 
 __all__ = [
     "UNGATED",
@@ -41,6 +42,9 @@ __all__ = [
     "links_from",
     "subscribers_of",
 ]
+
+_ONE_POOL = 2 * limits.NODES
+"""A grain that keeps all lists in one pool, large enough for the system to give it huge pages."""
 
 Keys = Callable[[int], object] | None
 """Says whether a gate key is open. Without one, every gate is shut."""
@@ -64,6 +68,7 @@ class FlowGraph(Topology):
 
     def __init__(self, nodes: int = 0, grain: int = GRAIN) -> None:
         super().__init__(taps=Ragged[np.int32](0, grain))
+        self.links, self.hops = Ragged[Link](0, _ONE_POOL), Ragged[Hop](0, _ONE_POOL)
         self.ensure_nodes(nodes)
 
     @staticmethod
@@ -81,6 +86,7 @@ class FlowGraph(Topology):
         if count > self.node_count:
             self.taps.set_rows(whole(count, "the number of nodes", high=limits.NODES + 1))
             self.links.set_rows(count)
+            self.hops.set_rows(count)
 
     def connect(self, source: int, target: int, kind: int = 0, gate: int | None = None) -> int:
         """Add one directed edge, and return its id."""
@@ -98,13 +104,12 @@ class FlowGraph(Topology):
 
     def connect_all(self, sources: Any, targets: Any, kind: Any = 0, gate: Any = None) -> range:
         """`connect` for columns. In a column of gates, UNGATED stands for None."""
-        return self._add(_rows(sources, targets, kind, gate))
+        return self._add(_columns(sources, targets, kind, gate))
 
     def link_all(self, a: Any, b: Any, kind: Any = 0, gate: Any = None) -> range:
         """`link` for columns. Each edge is followed by its reverse."""
-        rows = np.repeat(_rows(a, b, kind, gate), 2, axis=0)
-        rows[1::2, 0], rows[1::2, 1] = rows[::2, 1], rows[::2, 0]
-        return self._add(rows)
+        a, b, *rest = _columns(a, b, kind, gate)
+        return self._add([a, b, *rest], [b, a, *rest])
 
     def remove(self, edges: Any) -> None:
         """Remove an edge, or several, by id. One that is already gone stays gone."""
@@ -131,9 +136,13 @@ class FlowGraph(Topology):
         `is_open` is asked once about each distinct key. `kind` keeps to one kind, or several.
         """
         inside, outside = self._roots(roots)
-        seen, order = self._spread(inside, self._passable(is_open, kind))
-        reached = np.flatnonzero(seen) if 16 * len(order) > len(seen) else np.sort(order)
-        return np.concatenate([reached, outside])
+        flood = self._flood(inside, self._passable(is_open, kind))
+        if 16 * flood.end < self.node_count:
+            return np.concatenate([np.sort(flood.queue[: flood.end]), outside])
+        reached = np.flatnonzero(
+            np.unpackbits(flood.queued.view(np.uint8), bitorder="little").view(bool)
+        )
+        return np.concatenate([reached, outside]) if len(outside) else reached
 
     def is_reachable(self, roots: Any, node: int, is_open: Keys = None, kind: Any = None) -> bool:
         return _node(node) in self.reachable_from(roots, is_open, kind)
@@ -150,7 +159,7 @@ class FlowGraph(Topology):
         distances = np.full(max(self.node_count, outside.max(initial=-1) + 1), UNREACHED, np.int64)
         distances[inside] = distances[outside] = 0
         if lengths is None:
-            count_hops(self, passable, self._spread(inside, passable)[1], distances)
+            count_hops(self, self._flood(inside, passable), distances)
             return distances
         lengths = column(lengths, "a length")
         if len(lengths) != self.edges.count:
@@ -196,12 +205,18 @@ class FlowGraph(Topology):
         self.edges.restore(part("edges", snapshot))
         self._relink()
 
-    def _add(self, rows: Any) -> range:
-        first = self.edges.count
-        whole(first + len(rows), "the number of edges", high=INT32)
-        self.ensure_nodes(max(rows[:, 0].max(initial=-1), rows[:, 1].max(initial=-1)) + 1)
-        self.edges.extend(rows.reshape(-1).view(Edge))
-        if len(rows) > first:
+    def _add(self, *ways: list[Any]) -> range:
+        """Add edges from the columns of each way in turn, row by row."""
+        first, (sources, targets, *_) = self.edges.count, ways[0]
+        end = whole(first + len(sources) * len(ways), "the number of edges")
+        self.ensure_nodes(max(sources.max(initial=-1), targets.max(initial=-1)) + 1)
+        if end > len(self.edges.cells):
+            self.edges.grow(end, 0)
+        for offset, columns in enumerate(ways):
+            for field, values in zip(("source", "target", "kind", "gate"), columns, strict=True):
+                self.edges.cells[field][first + offset : end : len(ways)] = values
+        self.edges.count = end
+        if end > 2 * first:
             self._relink()
         else:
             attach(self, first)
@@ -210,8 +225,8 @@ class FlowGraph(Topology):
     def _relink(self) -> None:
         """Lay every list out afresh, with exactly the room that it needs."""
         degrees = np.bincount(self.edges.values["source"] + 1, minlength=self.node_count + 1)[1:]
-        self.links.fill(degrees, np.empty(degrees.sum(), Link))
-        self.links.spans["length"] = 0
+        self.links.lay_out(degrees)
+        self.hops.lay_out(degrees)
         self.labels.count, self.label_index = 0, HashMap()
         attach(self, 0)
 
@@ -220,11 +235,13 @@ class FlowGraph(Topology):
         roots = np.unique(_nodes(roots))
         return np.split(roots, [np.searchsorted(roots, self.node_count)])
 
-    def _spread(self, roots: Any, passable: Any) -> tuple[Any, Any]:
-        """What the roots reach: as a mask, and in breadth-first order."""
-        seen, queue = np.zeros(self.node_count, bool), np.empty(self.node_count + 1, np.int32)
-        seen[roots], queue[: len(roots)] = True, roots
-        return seen, queue[: spread(self, passable, seen, queue, len(roots))]
+    def _flood(self, roots: Any, passable: Any) -> Flood:
+        queued, marked = np.zeros((2, -(-self.node_count // 64)), np.int64)
+        queue = np.empty(self.node_count + 1, np.int32)
+        queue[: len(roots)] = roots
+        flood = Flood(passable=passable, queue=queue, end=len(roots), queued=queued, marked=marked)
+        spread(self, flood)
+        return flood
 
     def _passable(self, is_open: Keys, kind: Any) -> Any:
         labels = np.asarray(self.labels.values)
@@ -237,8 +254,6 @@ class FlowGraph(Topology):
         return passable
 
 
-def _rows(sources: Any, targets: Any, kind: Any, gate: Any) -> Any:
-    """Checked columns as an int32 matrix, laid out like `Edge`."""
+def _columns(sources: Any, targets: Any, kind: Any, gate: Any) -> list[Any]:
     gates = column(UNGATED if gate is None else gate, "a gate key", low=UNGATED)
-    columns = aligned(_nodes(sources), _nodes(targets), column(kind, "a kind"), gates)
-    return np.stack(columns, axis=1, dtype=np.int32, casting="unsafe")
+    return aligned(_nodes(sources), _nodes(targets), column(kind, "a kind"), gates)

@@ -1,8 +1,8 @@
 """`Schedule`: a deterministic queue of events on the tick clock."""
 
 import functools
-import heapq
 from collections.abc import Callable, Iterator, Mapping
+from heapq import heappop, heappush
 from typing import Any, ClassVar, Generic, TypeVar
 
 import numpy as np
@@ -44,14 +44,20 @@ class Schedule(Tables, Generic[E]):
         return ((tick, event) for tick in sorted(self._events) for event in self._events[tick])
 
     def at(self, tick: int, event: E) -> None:
-        if type(event) not in SCALARS:
+        if type(event) is tuple:
+            for part in event:
+                if type(part) not in SCALARS:
+                    require_plain(part, self._records, 1)
+        elif type(event) not in SCALARS:
             require_plain(event, self._records)
         waiting = self._events.get(tick)
         if waiting is None:
-            tick = whole(tick, "a tick", high=_LAST)
-            waiting = self._events[tick] = []
-            heapq.heappush(self._ticks, tick)
-        waiting.append(event)
+            if type(tick) is not int or not 0 <= tick < _LAST:
+                tick = whole(tick, "a tick", high=_LAST)
+            self._events[tick] = [event]
+            heappush(self._ticks, tick)
+        else:
+            waiting.append(event)
         self.seq += 1
 
     def after(self, now: int, delay: int, event: E) -> None:
@@ -61,7 +67,7 @@ class Schedule(Tables, Generic[E]):
         """Remove and return every event whose tick is `now` or earlier."""
         ticks, fired = self._ticks, []
         while ticks and ticks[0] <= now:
-            fired += self._events.pop(heapq.heappop(ticks))
+            fired += self._events.pop(heappop(ticks))
         return fired
 
     def next_tick(self) -> int | None:

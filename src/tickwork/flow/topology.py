@@ -33,6 +33,12 @@ class Link(Row):
     edge: I4
     gate: I4
     kind: I4
+
+
+class Hop(Row):
+    """The least that a walk needs of a link. Walks wait on memory, so they read these instead."""
+
+    target: I4
     label: I4
 
 
@@ -48,6 +54,7 @@ class Topology(Tables):
     edges: Vector[Edge]
     taps: Ragged[np.int32]
     links: Derived[Ragged[Link]]
+    hops: Derived[Ragged[Hop]]
     labels: Derived[Vector[Label]]
     label_index: Derived[HashMap]
 
@@ -127,17 +134,19 @@ def _label(graph: Topology, edge: Edge) -> int:
 @kernel
 def attach(graph: Topology, first: int) -> None:
     """Enter the edges from `first` on in the lists of their sources."""
-    edges, spans = graph.edges.cells, graph.links.spans
+    edges, last = graph.edges.cells, graph.edges.count - 1
     for index in range(first, graph.edges.count):
-        prefetch(spans, edges[min(index + AHEAD, graph.edges.count - 1)].source)
+        prefetch(graph.links.spans, edges[min(index + AHEAD, last)].source)
+        prefetch(graph.hops.spans, edges[min(index + AHEAD, last)].source)
         edge = edges[index]
         if edge.source == REMOVED:
             continue
-        degree, label = spans[edge.source].length, _label(graph, edge)
+        degree, label = graph.links.spans[edge.source].length, _label(graph, edge)
         graph.labels.cells[label].edges += 1
         link = resize(graph.links, edge.source, degree + 1)[degree]
-        link.target, link.edge, link.label = edge.target, index, label
-        link.gate, link.kind = edge.gate, edge.kind
+        link.target, link.edge, link.gate, link.kind = edge.target, index, edge.gate, edge.kind
+        hop = resize(graph.hops, edge.source, degree + 1)[degree]
+        hop.target, hop.label = edge.target, label
 
 
 @kernel
@@ -146,6 +155,7 @@ def detach(graph: Topology, index: int) -> None:
     links, position = links_from(graph, edge.source), 0
     while links[position].edge != index:
         position += 1
-    graph.labels.cells[links[position].label].edges -= 1
+    graph.labels.cells[cells(graph.hops, edge.source)[position].label].edges -= 1
+    delete(graph.hops, edge.source, position)
     delete(graph.links, edge.source, position)
     edge.source, edge.target, edge.kind, edge.gate = REMOVED, 0, 0, UNGATED

@@ -111,6 +111,12 @@ _SENTENCES = {
     "learn": ("📘", "learns {term} ({provenance})"),
     "forget": ("🍂", "forgets {term}"),
     "law": ("📜", "follows the law {term}: {does}"),
+    "read": ("📨", "reads, by {channel} from {sender}, that {fact}"),
+    "overhear": ("👂", "overhears {sender} tell {recipient}, by {channel}, that {fact}"),
+    "payment": ("💸", "moves {amount} from {source} to {to} ({outcome})"),
+    "automation": ("🤖", "has {term} run on {on}"),
+    "filing": ("📁", "delivers a filing of {term} about {subject} to {desk}"),
+    "alarm": ("🚨", "sees {observer} raise the alarm {term} about {subject}"),
     "effect": ("🌍", "changes: {term}"),
     "refused": ("🚫", "refuses {term}: {reason}"),
 }

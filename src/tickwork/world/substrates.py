@@ -24,6 +24,7 @@ class Entry(NamedTuple):
 
 
 _MINDFUL = ":idle :actions"
+_DOMAINS = "tickwork.domains.substrates"
 
 REGISTRY = [
     Entry(
@@ -33,6 +34,16 @@ REGISTRY = [
         " probe",
         options={"world": ":until"},
     ),
+    Entry("reach", f"{_DOMAINS}.reach:ReachSubstrate", "device cable gates key control automation"),
+    Entry(
+        "messages",
+        f"{_DOMAINS}.messages:MessagesSubstrate",
+        "channel contact network reads",
+        needs=("truth",),
+    ),
+    Entry("economy", f"{_DOMAINS}.economy:EconomySubstrate", "economy account accounts flow flows"),
+    Entry("work", f"{_DOMAINS}.machine_work:WorkSubstrate", "floor machine wire"),
+    Entry("detection", f"{_DOMAINS}.detection:DetectionSubstrate", "desk observer alarm"),
     Entry(
         "lattice",
         "tickwork.lattice.substrate:LatticeSubstrate",

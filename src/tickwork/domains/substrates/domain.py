@@ -1,0 +1,206 @@
+"""What every domain does in a world. A new one says only what is its own."""
+
+import functools
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from typing import Any, ClassVar, Generic, TypeVar
+
+import numpy as np
+
+from tickwork.core.errors import BadInput, Mistake, Mistakes
+from tickwork.core.state import Snapshot, Tables, require, stored
+from tickwork.core.substrate import Batch, Effect, Measure, Stage, Substrate
+from tickwork.core.syntax import Form, Node
+from tickwork.core.terms import DENIED
+from tickwork.core.vocabulary import Scope
+from tickwork.domains.batches import NOBODY, Clocked
+from tickwork.domains.substrates.names import Names
+from tickwork.domains.substrates.verbs import Act, Refuse, Verb
+from tickwork.flow import FlowGraph
+
+State = TypeVar("State", bound=Tables)
+
+
+class Domain(Substrate, Generic[State]):
+    """Override `declare` and `build`, and whichever of `advance`, `facts` and `check` you need.
+
+    Facts are a function of the state. After any change, the world is told the difference.
+    """
+
+    state: State
+    predicates: ClassVar[Mapping[str, str]] = {}
+    """The predicates that it publishes, each with its sorts, separated by spaces."""
+
+    def __init__(self, stage: Stage) -> None:
+        super().__init__(stage)
+        self.names = Names(stage)
+        self.refreshed = -1
+        """The last tick on which its facts were worked out anew."""
+        self._shown = np.zeros(0, np.int64)
+        self._stale = True
+
+    def advance(self) -> bool:
+        """Run one tick, and say whether the facts may have changed."""
+        return False
+
+    def facts(self) -> Iterable[Any]:
+        """Columns of the literals that are true now."""
+        return ()
+
+    def check(self, saved: State) -> None:
+        """Raise `DamagedSave` unless a state that is sound in itself also fits this world."""
+
+    def welcome(self) -> None:
+        """Make room for the agents that have been born since the last call."""
+
+    def declare(self) -> None:
+        vocabulary = self.stage.vocabulary
+        for name, sorts in self.predicates.items():
+            for sort in sorts.split():
+                if sort not in ("agent", "place"):
+                    vocabulary.sorts.setdefault(sort, {})
+            if name not in vocabulary.predicate_ids:
+                vocabulary.add_predicate(name, sorts.split())
+                continue
+            for form in self.stage.each("predicate"):
+                with self.stage.mistakes.gather():
+                    if form.arguments(1)[0].is_word(name):
+                        raise form.mistake(f"the predicate ({name} {sorts}) is built in here")
+
+    def prepare(self) -> None:
+        FlowGraph.prepare()
+
+    def step(self) -> None:
+        self.welcome()
+        if self.advance() or self._stale:
+            self._stale, self.refreshed = False, self.stage.tick
+            self.refresh()
+
+    def refresh(self) -> None:
+        true = np.unique(np.concatenate([self._shown[:0], *self.facts()]))
+        if not np.array_equal(true, self._shown):
+            ended = np.setdiff1d(self._shown, true, assume_unique=True)
+            begun = np.setdiff1d(true, self._shown, assume_unique=True)
+            self.stage.published.append(np.concatenate([ended | DENIED, begun]))
+            self._shown = true
+
+    def touch(self) -> None:
+        """Call this before changing the state from outside `advance`."""
+        self._stale = True
+        if isinstance(self.state, Clocked):
+            self.state.now = self.stage.tick
+
+    def snapshot(self) -> Snapshot:
+        return self.state.snapshot() | {"shown": self._shown}
+
+    def restore(self, snapshot: Mapping[str, Any]) -> None:
+        self.state.restore(snapshot)
+        self._shown, self._stale, self.refreshed = np.array(snapshot["shown"]), True, -1
+
+    def validate(self, snapshot: Mapping[str, Any]) -> None:
+        saved = self.twin(snapshot)
+        require(not isinstance(saved, Clocked) or saved.now == self.stage.tick, "clocks")
+        self.names.require_literals(stored(snapshot, "shown", np.int64, 1))
+        self.check(saved)
+
+    def twin(self, snapshot: Mapping[str, Any]) -> State:
+        twin = type(self.state)()
+        twin.restore(snapshot)
+        return twin
+
+    def verb(
+        self,
+        name: str,
+        sorts: str,
+        act: Act,
+        refuse: Refuse | None = None,
+        defaults: Sequence[int] = (),
+    ) -> None:
+        """`act` and `refuse` take a column of indices for each sort."""
+        self.stage.verbs[name] = Verb(self, sorts.split(), act, refuse, defaults)
+
+    def measure(
+        self, name: str, sorts: str, read: Callable[..., int | float], least: int = 0
+    ) -> None:
+        """`read` takes an index for each name given. One that needs none is also a metric."""
+
+        def measure(form: Form) -> Measure:
+            form.options()
+            pairs = zip(form.arguments(least, len(sorts.split())), sorts.split(), strict=False)
+            return functools.partial(read, *(self.read(*pair) for pair in pairs))
+
+        self.stage.measures[name] = measure
+        if not least:
+            self.stage.metrics[name] = read
+
+    def read_each(self, head: str, read: Callable[[Form], object]) -> None:
+        """Read every form with this head. What the domain refuses is a mistake at that form."""
+
+        def located(form: Form) -> None:
+            try:
+                read(form)
+            except (Mistake, Mistakes):
+                raise
+            except BadInput as error:
+                raise form.mistake(str(error)) from None
+
+        self.stage.read_each(head, located)
+
+    def read(self, node: Node, sort: str) -> int:
+        return self.names.read(node, sort)
+
+    def sort_at(self, node: Node, sort: str, scope: Scope) -> str:
+        """The sort of what is written where `sort` is wanted. Some accept another in its place."""
+        return sort
+
+    def indices(self, sort: str, written: str, atoms: Any) -> Any:
+        return self.names.indices(sort, atoms)
+
+    def name(self, sort: str, index: int) -> str:
+        return self.names.name(sort, index)
+
+    def effects(self, node: Node | None, scope: Scope) -> list[tuple[Node, Effect]]:
+        """Read the value of a `:does`."""
+        return (
+            [(each, self.stage.effect(each, dict(scope))) for each in node.form()] if node else []
+        )
+
+    def perform(self, effects: Sequence[tuple[Node, Effect]], atoms: Mapping[str, int]) -> None:
+        """Apply all the effects or none, given the atom of each variable."""
+        batch = Batch(1, {name: np.array([atom]) for name, atom in atoms.items()})
+        for node, effect in effects:
+            for reason in effect.refusals(batch).values():
+                return self.tell("refused", NOBODY, str(node), reason=reason)
+        for _, effect in effects:
+            effect.apply(batch)
+
+    def watched(self, agents: Any) -> list[int]:
+        """The rows whose events somebody wants, given the agent of each, or NOBODY."""
+        if self.stage.events is None:
+            return []
+        if self.stage.watched is None:
+            return list(range(len(agents)))
+        return np.flatnonzero(np.isin(agents, list(self.stage.watched))).tolist()
+
+    def tell(self, event: str, agent: int, term: str | None, **more: Any) -> None:
+        events, wanted = self.stage.events, self.stage.watched
+        if events is not None and (wanted is None or agent in wanted):
+            who = None if agent == NOBODY else self.name("agent", agent)
+            events.append(
+                {"tick": self.stage.tick, "agent": who, "event": event, "term": term} | more
+            )
+
+
+def number(options: Mapping[str, Node], name: str, default: int, low: int, high: int) -> int:
+    return options[name].integer(low, high) if name in options else default
+
+
+def flag(options: Mapping[str, Node], name: str, default: bool = False) -> bool:
+    return options[name].flag() if name in options else default
+
+
+def pairs(node: Node) -> list[tuple[Node, Node]]:
+    """Read `(name number name number …)`."""
+    items = node.form().items
+    if len(items) % 2:
+        raise node.expected("a number after each name")
+    return list(zip(items[::2], items[1::2], strict=True))

@@ -1,0 +1,120 @@
+"""A domain numbers its nodes from 0, and a world names them. This translates."""
+
+from typing import Any
+
+import numpy as np
+
+from tickwork.core.errors import unknown
+from tickwork.core.state import require, require_within
+from tickwork.core.substrate import Stage
+from tickwork.core.syntax import Form, Node
+from tickwork.core.terms import AGENT, FIRST_AGENT, INDEX, PLACE, PREDICATE_SHIFT, WORD
+from tickwork.core.vocabulary import Term
+from tickwork.domains.batches import NOBODY
+from tickwork.flow.columns import column
+
+_FIRST_ATOMS = {"agent": FIRST_AGENT, "person": FIRST_AGENT, "place": PLACE}
+
+
+class Names:
+    """An agent's index is its id. A word's is its rank among the words of its sort."""
+
+    def __init__(self, stage: Stage) -> None:
+        self._stage, self._vocabulary = stage, stage.vocabulary
+        self._tables: dict[str, tuple[Any, Any]] = {}
+
+    @property
+    def agents_born(self) -> int:
+        truth = self._stage.substrates.get("truth")
+        return max(truth.state.population.born, self._first_agents) if truth else 0
+
+    @property
+    def _first_agents(self) -> int:
+        cohorts = self._stage.substrates["truth"].cohorts
+        return cohorts[-1].first + cohorts[-1].count if cohorts else 0
+
+    def declare(self, head: str, sort: str) -> None:
+        """The first argument of each form with this head is a new name of this sort."""
+        self._vocabulary.sorts.setdefault(sort, {})
+        self._stage.read_each(head, lambda f: self._vocabulary.declare(f.arguments(1)[0], sort))
+
+    def count(self, sort: str) -> int:
+        return len(self._vocabulary.sorts.get(sort, ()))
+
+    def atoms(self, sort: str, indices: Any) -> Any:
+        indices = np.asarray(indices, np.int64)
+        return (
+            _FIRST_ATOMS[sort] + indices if sort in _FIRST_ATOMS else self._table(sort)[0][indices]
+        )
+
+    def indices(self, sort: str, atoms: Any) -> Any:
+        """NOBODY where an atom is not of the sort, or is an agent that has not been born."""
+        if sort == "agent":
+            ids = atoms - FIRST_AGENT
+            return np.where((ids >= 0) & (ids < self.agents_born), ids, NOBODY)
+        if sort == "place":
+            return atoms - PLACE
+        ranks = self._table(sort)[1]
+        return ranks[np.minimum(atoms, len(ranks) - 1)]
+
+    def name(self, sort: str, index: int) -> str:
+        return self._vocabulary.name(int(self.atoms(sort, index)))
+
+    def read(self, node: Node, sort: str) -> int:
+        self._vocabulary.sorts.setdefault(sort, {})
+        index = int(self.indices(sort, self._vocabulary.atom(node, sort)))
+        if index == NOBODY:
+            raise node.mistake(f"there is no agent {node} at the start")
+        return index
+
+    def read_all(self, node: Node | None, sort: str) -> list[int]:
+        """One name, or a list of them. An option that is left out names nothing."""
+        nodes = () if node is None else node if isinstance(node, Form) else (node,)
+        return [self.read(each, sort) for each in nodes]
+
+    def read_agents(self, node: Node) -> Any:
+        """The ids of an agent, a kind at the start, a `(data name)` column, or a list of those."""
+        if node.is_form("data"):
+            values = node.form().parts(1)[0][0].lookup("data", self._stage.arrays)
+            return column(values, "an agent id", high=self.agents_born)
+        if isinstance(node, Form):
+            return np.concatenate([np.zeros(0, np.int64), *map(self.read_agents, node)])
+        if self._vocabulary.find(node.name(), "agent") is not None:
+            return np.array([self.read(node, "agent")])
+        kinds, agents = self._vocabulary.sorts["kind"], self._vocabulary.sorts["agent"]
+        if node.name() not in kinds:
+            raise node.mistake(unknown("agent or kind", node.name(), [*kinds, *agents]))
+        truth = self._stage.substrates["truth"]
+        own = (each for each in truth.cohorts if truth.kinds[each.kind].name == node.name())
+        ranges = [np.arange(each.first, each.first + each.count) for each in own]
+        return np.concatenate([np.zeros(0, np.int64), *ranges])
+
+    def literals(self, predicate: str, *indices: Any) -> Any:
+        """A column of facts, from a value or a column of indices for each argument."""
+        index = self._vocabulary.predicate_ids[predicate]
+        sorts = self._vocabulary.predicates[index].sorts
+        atoms = dict(enumerate(map(self.atoms, sorts, indices)))
+        term = Term(index, tuple(map(str, atoms)))
+        return np.atleast_1d(self._vocabulary.pack(term, {str(k): v for k, v in atoms.items()}))
+
+    def require_literals(self, literals: Any) -> None:
+        """Refuse saved literals that say nothing in this world's words."""
+        vocabulary = self._vocabulary
+        require_within(literals >> PREDICATE_SHIFT, 0, len(vocabulary.predicates), "facts")
+        layouts = vocabulary.layouts[literals >> PREDICATE_SHIFT]
+        fields = layouts["masks"].astype(np.int64) << layouts["shifts"]
+        indices = (literals[:, None] & fields) >> layouts["shifts"]
+        sizes = {WORD: len(vocabulary.words), PLACE: vocabulary.place_count, AGENT: INDEX}
+        for tag, size in sizes.items():
+            require(indices[(layouts["tags"] == tag) & (fields != 0)] < size, "facts")
+        spare = ((1 << PREDICATE_SHIFT) - 2) & ~fields.sum(axis=1)
+        require(literals & spare == 0, "facts")
+
+    def _table(self, sort: str) -> tuple[Any, Any]:
+        """Atoms by index, and indices by atom with a last cell for every other atom."""
+        if sort not in self._tables:
+            atoms = np.fromiter(self._vocabulary.sorts[sort].values(), np.int64)
+            ranks = np.full(atoms.max(initial=0) + 2, NOBODY)
+            ranks[atoms] = np.arange(len(atoms))
+            self._tables[sort] = atoms, ranks
+        return self._tables[sort]
