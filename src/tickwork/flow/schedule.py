@@ -45,7 +45,7 @@ class Schedule(Tables, Generic[E]):
 
     def at(self, tick: int, event: E) -> None:
         if type(event) is tuple:
-            for part in event:
+            for part in event:  # type: ignore[attr-defined]
                 if type(part) not in SCALARS:
                     require_plain(part, self._records, 1)
         elif type(event) not in SCALARS:

@@ -26,16 +26,17 @@ class Script(Substrate):
 
     def begin(self) -> None:
         """What is still to come follows from the model and the tick, so it is not state."""
-        self._schedule: Schedule[tuple[Node, Effect]] = Schedule()
-        for tick, node, effect in self._events:
+        self._schedule = Schedule[int]()
+        for index, (tick, _, _) in enumerate(self._events):
             if tick > self.stage.tick:
-                self._schedule.at(tick, (node, effect))
+                self._schedule.at(tick, index)
 
     def restore(self, snapshot: Mapping[str, Any]) -> None:
         self.begin()
 
     def apply_due_events(self) -> None:
-        for node, effect in self._schedule.due(self.stage.tick):
+        for index in self._schedule.due(self.stage.tick):
+            _, node, effect = self._events[index]
             perform(self.stage, node, effect)
 
     def _read_event(self, form: Form) -> None:

@@ -145,6 +145,17 @@ class Domain(Substrate, Generic[State]):
 
         self.stage.read_each(head, located)
 
+    def read_only(self, head: str, read: Callable[[Form], object]) -> None:
+        """Read a form that a world may have once."""
+        first = next(self.stage.each(head), None)
+
+        def read_first(form: Form) -> None:
+            if form is not first:
+                raise form.mistake(f"a world may have only one ({head} …)")
+            read(form)
+
+        self.read_each(head, read_first)
+
     def read(self, node: Node, sort: str) -> int:
         return self.names.read(node, sort)
 

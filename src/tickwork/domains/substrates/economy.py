@@ -124,7 +124,7 @@ class EconomySubstrate(Domain[Economy]):
         self._offices: dict[int, int] = {}
         self._funded_at = np.ones(self._named, np.int64)
         self._opening = np.zeros((2, self._wanted()), np.int64)
-        self.read_each("economy", self._read_rules)
+        self.read_only("economy", self._read_rules)
         self.read_each("account", self._read_account)
         self.read_each("accounts", self._read_accounts)
         self.state.open_accounts(self._wanted() - 1, *self._opening[:, 1:])

@@ -31,7 +31,7 @@ class WorkSubstrate(Domain[WorkGrid]):
         for token in Token:
             self.stage.vocabulary.add_word(token.name.lower(), "token")
         self.names.declare("machine", "machine")
-        self.stage.read_each("floor", self._read_floor)
+        self.read_only("floor", self._read_floor)
         state = self.state
         self.verb("make-tokens", "machine token amount", each_row(state.emit), self._overflows, [1])
         self.verb("set-service", "machine token rate", each_row(state.set_service))

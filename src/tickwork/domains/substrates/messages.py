@@ -44,6 +44,7 @@ class MessagesSubstrate(Domain[Messages]):
 
     def declare(self) -> None:
         super().declare()
+        self._declared: set[str] = set()
         for name in _BUILT_IN:
             self.stage.vocabulary.add_word(name, "channel")
         self.stage.read_each("channel", self._declare_channel)
@@ -58,10 +59,11 @@ class MessagesSubstrate(Domain[Messages]):
 
     def _declare_channel(self, form: Form) -> None:
         name = form.arguments(1)[0]
-        if self.names.count("channel") == limits.CHANNELS:
-            raise form.mistake(f"a world may have {limits.CHANNELS} channels at most")
-        if not name.is_word(*_BUILT_IN):
+        if name.name() not in _BUILT_IN or name.name() in self._declared:
+            if self.names.count("channel") == limits.CHANNELS:
+                raise form.mistake(f"a world may have {limits.CHANNELS} channels at most")
             self.stage.vocabulary.declare(name, "channel")
+        self._declared.add(name.name())
 
     def _declare_verbs(self) -> None:
         state, to_carrier = self.state, checking(self._require_carrier)

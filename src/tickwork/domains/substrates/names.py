@@ -5,9 +5,10 @@ from typing import Any
 import numpy as np
 
 from tickwork.core.errors import unknown
+from tickwork.core.reader import fold
 from tickwork.core.state import require, require_within
 from tickwork.core.substrate import Stage
-from tickwork.core.syntax import Form, Node
+from tickwork.core.syntax import Form, Node, Word
 from tickwork.core.terms import AGENT, FIRST_AGENT, INDEX, PLACE, PREDICATE_SHIFT, WORD
 from tickwork.core.vocabulary import Term
 from tickwork.domains.batches import NOBODY
@@ -76,6 +77,10 @@ class Names:
         """The ids of an agent, a kind at the start, a `(data name)` column, or a list of those."""
         if node.is_form("data"):
             values = node.form().parts(1)[0][0].lookup("data", self._stage.arrays)
+            if values.dtype.kind == "U":
+                values = [
+                    self.read(Word(node.source, node.offset, fold(v)), "agent") for v in values
+                ]
             return column(values, "an agent id", high=self.agents_born)
         if isinstance(node, Form):
             return np.concatenate([np.zeros(0, np.int64), *map(self.read_agents, node)])
