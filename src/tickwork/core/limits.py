@@ -57,3 +57,12 @@ PROOF_FUEL = 2**20
 LISP_CELLS = 2**18
 """Pairs, closures, variables and waiting calls that one Lisp program holds at once."""
 LISP_NESTING = 100
+THOUGHT_FUEL = 250_000
+"""What one thought may burn, even under an unlimited budget."""
+POLICY_FUEL = 10_000
+SENSES = 63
+NEEDS = 100
+"""Of one kind."""
+RULES = 30_000
+HYPOTHESES = 1000
+"""What minds that learn could come to believe: symbols times needs and useful facts."""

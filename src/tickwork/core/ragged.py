@@ -1,6 +1,6 @@
 """Many lists of different lengths, pooled: one for each mind, place or node."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 import numpy as np
@@ -83,6 +83,9 @@ class Ragged(Container[Cell]):
             own = np.asarray(values[taken : taken + len(pool)], pool.dtype)
             raw_bytes(pool)[:] = raw_bytes(own)
             taken += len(pool)
+
+    def fill_from(self, lists: Sequence[Sequence[Any]]) -> None:
+        self.fill([len(each) for each in lists], [cell for each in lists for cell in each])
 
     def grow(self, shard: int, extra: int) -> None:
         """Move a run's lists to a larger pool, in row order and without the holes."""

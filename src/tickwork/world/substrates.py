@@ -23,8 +23,8 @@ class Entry(NamedTuple):
     """`module:name` of the names that can be set as parameters without being declared."""
 
 
-_MINDFUL = ":idle :actions"
 _DOMAINS = "tickwork.domains.substrates"
+_MINDFUL = ":idle :actions :needs :senses :reactions :pace :memory :commitment :blame"
 
 REGISTRY = [
     Entry(
@@ -53,7 +53,7 @@ REGISTRY = [
     Entry(
         "minds",
         "tickwork.agents.substrate:MindsSubstrate",
-        "sense filter rule action reaction need policy belief",
+        "sense filter rule action reaction need policy belief define",
         needs=("truth",),
         options={"kind": _MINDFUL, "agent": _MINDFUL, "agents": _MINDFUL},
     ),

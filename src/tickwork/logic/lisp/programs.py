@@ -48,7 +48,7 @@ _BUILT_IN = {
     "error": (Primitive.ERROR, 1),
 }
 
-_CAUSES = {
+_CAUSES: dict[int, str] = {
     Fault.NOT_A_FUNCTION: "this calls something that is not a function",
     Fault.WRONG_ARITY: "this gives a function the wrong number of arguments",
     Fault.NOT_A_NUMBER: "this needs numbers",
@@ -58,6 +58,7 @@ _CAUSES = {
     Fault.OUT_OF_MEMORY: f"the program holds over {limits.LISP_CELLS:,} cells and waiting calls",
     Fault.REFUSED: "this gives a primitive an argument of the wrong kind",
     Fault.RAISED: "the program raised an error",
+    NONE: "the program used all its fuel without ending",
 }
 
 _FIRST_ROLE = {Kind.IF: Role.TEST, Kind.OR: Role.ALTERNATIVE, Kind.CALL: Role.OPERATOR}
@@ -118,7 +119,7 @@ class Programs(Tables):
 
     def explain(self, fault: int, site: int) -> Mistake:
         """A machine's `fault` and `site`, as a cause at a line and column."""
-        return self._nodes[site].mistake(_CAUSES[Fault(fault)])
+        return self._nodes[site].mistake(_CAUSES[fault])
 
     def _name(self, functions: Mapping[str, Tree]) -> None:
         start = self._lay_out(list(functions.values()))

@@ -1,0 +1,179 @@
+"""Reads a world's minds, and puts their tables together."""
+
+import functools
+from typing import Any
+
+import numpy as np
+
+from tickwork.agents.border import Border, Lane
+from tickwork.agents.casting import Casting, warn_of_hopeless_goals
+from tickwork.agents.senses import Sensorium, forms_within
+from tickwork.core import limits
+from tickwork.core.ragged import Ragged
+from tickwork.core.random import purpose
+from tickwork.core.substrate import Stage
+from tickwork.core.syntax import Word
+from tickwork.core.terms import SELF, BuiltIn
+from tickwork.logic.knowledge import ONE, Assertion, Knowledge
+from tickwork.logic.lisp import Machine
+from tickwork.logic.prover import Prover
+from tickwork.logic.rules import Rules
+from tickwork.minds.forms import BUILT_IN_ACTIONS, ActionForm, Repertoire
+from tickwork.minds.head import FUEL, Head, Journal
+from tickwork.minds.hypotheses import Hypotheses
+from tickwork.minds.learning import TRIALS, Count, Learning, Trial
+from tickwork.minds.state import Expectation, Minds, Urge
+from tickwork.minds.temperaments import Tabulator
+from tickwork.minds.traits import NONE, Trait, Traits
+from tickwork.planning.macro_store import Macros
+from tickwork.planning.planner import Planner
+from tickwork.planning.schemas import Library, Step
+from tickwork.truth.checks import MOST_VARIABLES
+from tickwork.truth.substrate import TruthSubstrate
+
+
+class Assembly:
+    """The model of a world's minds. Making it finds every mistake in their forms."""
+
+    def __init__(self, stage: Stage, truth: TruthSubstrate, repertoire: Repertoire) -> None:
+        self.stage, self.truth, self.repertoire = stage, truth, repertoire
+        self.casting = casting = Casting(stage, truth)
+        self.sensorium = Sensorium(stage, truth, casting)
+        casting.read_heritage(self.sensorium.names)
+        places, kinds = truth.state.places, len(casting.profiles)
+        self.library = Library(stage.vocabulary, places.graph, places.lengths, truth.gates, kinds)
+        self.rules, self.macros = Rules(kinds), Macros()
+        self.rule_names = list(repertoire.rules)
+        self.learning: Learning | None = None
+
+        self._deeds = [NONE] * len(BUILT_IN_ACTIONS)
+        for action in list(repertoire.actions.values())[1:]:
+            self.library.add(action.schema)
+            if action.schema.name not in BUILT_IN_ACTIONS:
+                with stage.mistakes.gather():
+                    self._deeds.append(self._deed(action))
+        for clause in repertoire.rules.values():
+            self.rules.add(clause)
+        tabulator, self._installed = Tabulator(stage, repertoire), []
+        for kind, profile in enumerate(casting.profiles):
+            with stage.mistakes.gather():
+                self.library.grant(kind, tabulator.chosen(profile, "actions", repertoire.actions))
+                self.rules.innate[kind, tabulator.chosen(profile, "rules", repertoire.rules)] = ONE
+                self._installed.append(tabulator.chosen(profile, "senses", self.sensorium.names))
+                tabulator.add(profile)
+                warn_of_hopeless_goals(stage, repertoire, profile)
+        if not stage.mistakes.found:
+            self.traits = self._finish(tabulator.tables())
+
+    def _deed(self, action: ActionForm) -> int:
+        scope = {"self": "agent", **dict(zip(*action.schema[1:3], strict=True))}
+        return self.truth.deed(scope, action.really, action.delete, action.add, action.does)
+
+    def _finish(self, traits: Traits) -> Traits:
+        vocabulary, covers = self.stage.vocabulary, self.sensorium.covers
+        traits.covers = np.array(covers)
+        traits.sensed.fill_from([np.flatnonzero(row).tolist() for row in covers])
+        traits.sense_names = np.array([vocabulary.add_word(name) for name in self.sensorium.names])
+        traits.nowhere = vocabulary.place_count
+        traits.written, traits.written_rules = len(self.library.schemas), len(self.rule_names)
+        traits.signals = np.full(traits.written, NONE)
+        traits.meanings = np.array([self._meaning(n) for n in self.repertoire.programs.symbols])
+        if traits.temperaments["learns"].any():
+            self._suppose(traits)
+        return traits
+
+    def _meaning(self, name: str) -> list[int]:
+        vocabulary = self.stage.vocabulary
+        atoms = [vocabulary.find(name, sort) for sort in ("symbol", "place", "agent")]
+        atoms[2] = SELF if name == "self" else atoms[2]
+        return [NONE if a is None else a for a in (*atoms, vocabulary.predicate_ids.get(name))]
+
+    def _suppose(self, traits: Traits) -> None:
+        """The symbols are those that needs leak, and any other that the model shows as distress."""
+        vocabulary = self.stage.vocabulary
+        shown = [f.items[-1] for f in forms_within(self.stage.forms) if f.is_form("distressed")]
+        shown += [n.options["leak"] for n in self.repertoire.needs.values() if "leak" in n.options]
+        names = {word.value for word in shown if isinstance(word, Word) and not word.is_variable()}
+        symbols = sorted(map(vocabulary.add_word, names))
+        windows = traits.dials[:, Trait.WINDOW][traits.temperaments["learns"]]
+        hypotheses = Hypotheses(vocabulary, self.rules, self.library)
+        learning = hypotheses.enumerate(self.repertoire, symbols, max(int(windows["low"].max()), 1))
+        learning.trials = np.zeros((0, TRIALS), Trial)
+        learning.exposure = np.zeros((0, 2 * len(symbols)), Count)
+        learning.evidence = np.zeros((0, len(learning.hypotheses)), Count)
+        self.learning = learning
+        self.rule_names += hypotheses.rule_names
+        traits.signals = np.append(traits.signals, hypotheses.signals)
+        for symbol, schema in hypotheses.masks.items():
+            traits.needs["mask"][traits.needs["leak"] == symbol] = schema
+
+    @functools.cached_property
+    def _mentions_kinds(self) -> bool:
+        sorts = [sort for schema in self.library.schemas for sort in schema.sorts]
+        minds_forms = self.stage.each("action", "reaction", "need", "rule")
+        return "agent" in sorts or any(form.is_form("is") for form in forms_within(minds_forms))
+
+    @functools.cached_property
+    def _common(self) -> Any:
+        kinds = list(self.casting.known_kinds(self.truth)) if self._mentions_kinds else []
+        literals = np.union1d(self.truth.known, np.array(kinds, np.int64))
+        common = np.zeros(len(literals), Assertion)
+        common["literal"], common["source"] = literals, SELF
+        common["confidence"] = common["trust"] = ONE
+        return common
+
+    def border(self) -> Border:
+        """With no minds in it yet."""
+        traits, grain, schemas = self.traits, self.stage.threads.grain, self.library.schemas
+        goals = (need.goal for need in self.repertoire.needs.values())
+        subjects = max((len({n for t in goal for n in t.variables}) for goal in goals), default=0)
+        minds = Minds(
+            traits=traits,
+            urges=np.zeros((0, traits.needs.shape[1]), Urge),
+            subjects=np.zeros((0, traits.needs.shape[1], subjects), np.int32),
+            tallies=np.zeros(FUEL + 1, np.int64),
+            beliefs=Ragged[Assertion](0, grain),
+            views=Ragged[np.int32](0, grain),
+            plans=Ragged[Step](0, grain),
+            expectations=Ragged[Expectation](0, grain),
+            thoughts=Ragged[np.int64](0, grain),
+            forks=Ragged[Assertion](0, grain),
+        )
+        senses = self.sensorium.tables(self._installed)
+        has_outer_goal = ((traits.needs["condition"] == NONE) & ~traits.needs["is_bodily"]).any()
+        border = Border(
+            minds=minds,
+            truth=self.truth.state,
+            senses=senses,
+            acts=np.zeros(len(schemas), np.int64),
+            deeds=self._deeds + [NONE] * (len(schemas) - len(self._deeds)),
+            takes=[schema.takes for schema in schemas],
+            knows_its_kind=self._mentions_kinds,
+            stirs_on_acting=bool(len(senses.filters) or has_outer_goal),
+            draws=purpose(f"{self.stage.seed} minds"),
+        )
+        border.heritage.fill_from([list(beliefs.values()) for beliefs in self.casting.heritage])
+        return border
+
+    def lane(self, border: Border) -> Lane:
+        knowledge = Knowledge(layouts=self.stage.vocabulary.layouts, common=self._common)
+        prover = Prover(knowledge=knowledge, rules=self.rules)
+        variables = int(self.traits.conditions["variables"].max(initial=0))
+        head = Head(
+            minds=border.minds,
+            traits=self.traits,
+            knowledge=knowledge,
+            prover=prover,
+            planner=Planner(prover, self.library, self.macros),
+            machine=Machine(programs=self.repertoire.programs),
+            journal=Journal(tallies=np.zeros(FUEL + 1, np.int64)),
+            bindings=np.zeros(variables + limits.ARITY, np.int32),
+        )
+        variables = int(border.senses.filters["variables"].max(initial=0))
+        is_plain = (border.senses.rows["condition"] == NONE).all() and not variables
+        bindings = np.zeros(2 if is_plain else MOST_VARIABLES, np.int32)
+        return Lane(border=border, head=head, scratch=self.truth.scratch(), bindings=bindings)
+
+    def watched(self) -> list[int]:
+        """The predicates whose changes minds may perceive."""
+        return [p for p in self.sensorium.watched() if p not in (BuiltIn.AT_AGENT, BuiltIn.IS)]

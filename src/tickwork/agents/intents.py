@@ -1,0 +1,133 @@
+"""The queue out: an intent is timed when it is emitted, and put to the world when it finishes."""
+
+import numpy as np
+
+from tickwork.agents.border import Border, Lane, Stir, atom_of
+from tickwork.agents.drives import ripen
+from tickwork.core.kernel import kernel
+from tickwork.core.limits import ARITY, TICKS
+from tickwork.core.machine_ops import prefetch
+from tickwork.core.random import below, blend
+from tickwork.core.rows import Array
+from tickwork.core.terms import INDEX, PLACE, SELF
+from tickwork.core.vector import Vector, append, live, push, reserve
+from tickwork.flow.graph import UNGATED, Link, links_from
+from tickwork.minds.head import Happening, log_step, trait
+from tickwork.minds.state import Mind
+from tickwork.minds.traits import NONE, WANDER, Trait
+from tickwork.planning.schemas import Step
+from tickwork.truth.attempts import Outcome
+from tickwork.truth.places import gate_is_open
+from tickwork.truth.state import NOBODY
+
+
+@kernel(inline=True)
+def list_due(
+    due: Vector[np.int32], ticks: Array[np.int32], start: int, stop: int, low: int, high: int
+) -> None:
+    """List the slots whose tick is from `low` to `high`, with no branch to mispredict."""
+    due.count = count = 0
+    reserve(due, stop - start + 1)
+    cells = due.cells
+    for slot in range(start, stop):
+        cells[count] = slot
+        count += (low <= ticks[slot]) & (ticks[slot] <= high)
+    due.count = count
+
+
+@kernel(inline=True)
+def launch(lane: Lane, mind: Mind) -> None:
+    """Say when the intent that a mind has just emitted will finish."""
+    border, slot = lane.border, lane.head.slot
+    step, takes = border.minds.intents[slot], border.takes[border.minds.intents[slot].action] + 0
+    if step.action <= WANDER:
+        length = (
+            _aim(border, slot, step) if step.action == WANDER else _length_of(border, slot, step)
+        )
+        takes = min(trait(lane.head, mind, Trait.PACE) * length, TICKS - 1)
+    border.began[slot], border.minds.ends[slot] = border.minds.tick, border.minds.tick + takes
+
+
+@kernel(inline=True)
+def _is_open(border: Border, link: Link, slot: int) -> bool:
+    return link.gate == UNGATED or gate_is_open(border.truth, link.gate, border.rows[slot])
+
+
+@kernel(inline=True)
+def _aim(border: Border, slot: int, step: Step) -> int:
+    """Give a wanderer a random open neighbour, or its own place, and return the way's length."""
+    places, here = border.truth.places, border.vantages[slot]
+    links, ways = links_from(places.graph, here), 0
+    for link in links:
+        ways += _is_open(border, link, slot)
+    chosen = below(blend(blend(border.draws, border.minds.tick), border.minds.rows[slot].id), ways)
+    step.arguments[0] = PLACE + here
+    for link in links[chosen:] if ways == len(links) else links:
+        if ways == len(links) or (_is_open(border, link, slot) and chosen == 0):
+            step.arguments[0] = PLACE + link.target
+            return places.lengths[link.edge] + 0
+        chosen -= _is_open(border, link, slot)
+    return 1
+
+
+@kernel
+def _length_of(border: Border, slot: int, step: Step) -> int:
+    """That of the shortest open way. Walking into a wall takes as long as a way of length 1."""
+    places, shortest = border.truth.places, 0
+    for link in links_from(places.graph, border.vantages[slot]):
+        if PLACE + link.target == step.arguments[0] and _is_open(border, link, slot):
+            shortest = min(shortest or TICKS, places.lengths[link.edge])
+    return max(shortest, 1)
+
+
+@kernel
+def gather(lane: Lane) -> None:
+    """Sort the intents that finish now into walks, attempts at deeds, and speech."""
+    border, minds = lane.border, lane.border.minds
+    border.walks.count = border.attempts.count = border.speakers.count = 0
+    list_due(lane.due, minds.ends, 0, len(minds.ends), minds.tick, minds.tick)
+    due = live(lane.due)
+    for at in range(len(due)):
+        prefetch(minds.intents, due[min(at + 16, len(due) - 1)])
+        step, row = minds.intents[due[at]], border.rows[due[at]]
+        if border.truth.population.ids[row] == NOBODY:
+            continue
+        if step.action <= WANDER:
+            walk = push(border.walks)
+            walk.row, walk.target = row, step.arguments[0] & INDEX
+        elif border.deeds[step.action] == NONE:
+            append(border.speakers, due[at])
+        else:
+            attempt = push(border.attempts)
+            attempt.row, attempt.deed = row, border.deeds[step.action]
+            for position in range(ARITY):
+                argument = step.arguments[position]
+                attempt.arguments[position] = atom_of(border, row) if argument == SELF else argument
+        if border.stirs_on_acting:
+            border.stirs[due[at]] |= Stir.ACTED
+
+
+@kernel
+def settle(lane: Lane) -> None:
+    """Record how the intents came out, which the minds are not told. Then let drives wake."""
+    border, minds = lane.border, lane.border.minds
+    for walk in live(border.walks):
+        record(lane, border.slots[walk.row], walk.outcome)
+    for attempt in live(border.attempts):
+        record(lane, border.slots[attempt.row], attempt.outcome)
+    list_due(lane.due, border.ripens, 0, len(border.ripens), 0, minds.tick)
+    ripen(lane)
+
+
+@kernel(inline=True)
+def record(lane: Lane, slot: int, outcome: int) -> None:
+    minds, is_done = lane.border.minds, outcome == Outcome.DONE
+    lane.border.acts[minds.intents[slot].action] += is_done
+    agent = minds.rows[slot].id if lane.head.journal.is_open else NONE
+    log_step(
+        lane.head,
+        agent,
+        Happening.DONE if is_done else Happening.FAILED,
+        minds.intents[slot],
+        outcome,
+    )

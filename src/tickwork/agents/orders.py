@@ -1,0 +1,85 @@
+"""`(do agent step …)`: driving a mind from outside, as a player or a learned policy does."""
+
+from collections import defaultdict
+from collections.abc import Callable
+
+import numpy as np
+
+from tickwork.agents.border import Lane
+from tickwork.core.kernel import kernel
+from tickwork.core.ragged import assign
+from tickwork.core.rows import Array
+from tickwork.core.substrate import Batch, Effect
+from tickwork.core.syntax import Form
+from tickwork.core.terms import FIRST_AGENT
+from tickwork.core.vocabulary import Scope, Vocabulary
+from tickwork.minds.forms import Repertoire, WrittenStep
+from tickwork.minds.head import attend
+from tickwork.minds.plans import drop_plan
+from tickwork.minds.scripts import LORE, OPEN, SAID
+from tickwork.minds.state import ORDERS
+from tickwork.minds.temperaments import step_row
+from tickwork.minds.traits import NONE
+from tickwork.planning.schemas import Step
+from tickwork.truth.facts import row_of
+from tickwork.truth.state import NOBODY
+
+
+class Order(Effect):
+    """The steps replace the mind's plan after the step in hand, and no reaction stops them."""
+
+    def __init__(
+        self,
+        vocabulary: Vocabulary,
+        repertoire: Repertoire,
+        lane: Callable[[], Lane],
+        form: Form,
+        scope: Scope,
+    ) -> None:
+        form.options()
+        who, *steps = form.arguments(2)
+        self._vocabulary, self._lane = vocabulary, lane
+        self._who = vocabulary.argument(who, "agent", dict(scope))
+        if isinstance(self._who, str) and self._who not in scope:
+            raise who.mistake(f"nothing gives {who} a value here")
+        self._steps = [repertoire.step(step, {**scope, "self": "agent"}) for step in steps]
+
+    def refusals(self, batch: Batch) -> dict[int, str]:
+        agents = batch.column(self._who).tolist()
+        return {
+            row: f"{self._vocabulary.name(agent)} is dead, or its kind has no :actions"
+            for row, agent in enumerate(agents)
+            if slot_of(self._lane(), agent - FIRST_AGENT) == NONE
+        }
+
+    def apply(self, batch: Batch) -> None:
+        for row, agent in enumerate(batch.column(self._who).tolist()):
+            values = {name: int(atoms[row]) for name, atoms in batch.columns.items()}
+            steps = np.array([self._ground(step, values) for step in self._steps], Step)
+            obey(self._lane(), slot_of(self._lane(), agent - FIRST_AGENT), steps)
+
+    def _ground(self, step: WrittenStep, values: dict[str, int]) -> tuple[int, list[int]]:
+        atoms = tuple(values[a] if isinstance(a, str) else a for a in step.arguments)
+        action, cells = step_row(step._replace(arguments=atoms), (), LORE)
+        if step.said:
+            literal = self._vocabulary.pack(step.said, defaultdict(int, values))
+            cells[SAID : SAID + 2] = np.array([literal >> 32, literal]).astype(np.int32).tolist()
+            gaps = (isinstance(a, str) and a not in values for a in step.said.arguments)
+            cells[OPEN] = sum(is_gap << at for at, is_gap in enumerate(gaps))
+        return action, cells
+
+
+@kernel
+def slot_of(lane: Lane, agent: int) -> int:
+    """That of the mind with this id, or NONE."""
+    row = row_of(lane.border.truth, agent)
+    return NONE if row == NOBODY or row >= len(lane.border.slots) else lane.border.slots[row] + 0
+
+
+@kernel
+def obey(lane: Lane, slot: int, steps: Array[Step]) -> None:
+    mind = attend(lane.head, slot)
+    drop_plan(lane.head, mind)
+    assign(lane.head.minds.plans, slot, steps)
+    mind.activity, mind.steps, mind.waiting = ORDERS, len(steps), 0
+    lane.head.minds.wakes[slot] = 0

@@ -1,0 +1,40 @@
+"""Steps 5 and 6 of the tick, for one thread's minds. Those that are quiet are passed over."""
+
+from tickwork.agents.border import Lane
+from tickwork.agents.intents import launch, list_due
+from tickwork.core.kernel import kernel
+from tickwork.core.machine_ops import prefetch, window
+from tickwork.core.vector import live
+from tickwork.flow.graph import links_from
+from tickwork.minds.beliefs import foresee
+from tickwork.minds.head import attend
+from tickwork.minds.plans import EMITTED
+from tickwork.minds.traits import NEVER, NONE
+from tickwork.minds.visit import next_visit, visit
+
+AHEAD = 4
+
+
+@kernel
+def visit_all(lane: Lane) -> None:
+    head, minds = lane.head, lane.border.minds
+    head.stalled.count = head.thinking.count = head.restless.count = 0
+    list_due(lane.due, minds.wakes, lane.start, lane.stop, 0, minds.tick)
+    due, percepts, stop = live(lane.due), live(head.percepts), 0
+    for at in range(len(due)):
+        if at + AHEAD < len(due):
+            foresee(head, due[at + AHEAD])
+            prefetch(
+                links_from(lane.border.truth.places.graph, lane.border.vantages[due[at + AHEAD]]), 0
+            )
+        slot, start = due[at], stop
+        while stop < len(percepts) and percepts[stop].mind == slot:
+            stop += 1
+        if minds.rows[slot].id == NONE:
+            minds.wakes[slot] = NEVER
+            continue
+        mind = attend(head, slot)
+        visit(head, mind, window(percepts, start, stop - start))
+        if minds.ends[slot] == EMITTED:
+            launch(lane, mind)
+        minds.wakes[slot] = next_visit(head, mind)

@@ -1,0 +1,135 @@
+"""The forms `sense` and `filter`, read into the tables of the daemons."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from typing import Any
+
+import numpy as np
+
+from tickwork.agents.border import Filter, Scope, Sense, Senses
+from tickwork.agents.casting import Casting
+from tickwork.core import limits
+from tickwork.core.substrate import Stage
+from tickwork.core.syntax import Form, Node, Number
+from tickwork.core.terms import SELF, BuiltIn, Pattern
+from tickwork.core.vocabulary import Term, patterns
+from tickwork.minds.forms import items_of
+from tickwork.minds.traits import NONE
+from tickwork.truth.substrate import TruthSubstrate
+
+
+class Sensorium:
+    def __init__(self, stage: Stage, truth: TruthSubstrate, casting: Casting) -> None:
+        self._stage, self._truth, self._casting = stage, truth, casting
+        self._vocabulary = vocabulary = stage.vocabulary
+        self._layouts = np.asarray(vocabulary.layouts)
+        self._scopes = np.zeros(len(self._layouts), np.int8)
+        body = self._layouts["first_agent"] >= 0
+        body[[BuiltIn.AT_AGENT, BuiltIn.BETRAYED, BuiltIn.IS]] = False
+        self.names = {"body": 0}
+        self.covers = [body]
+        self._rows: list[tuple[Any, ...]] = [(0, NONE, False, False)]
+        self._filters: list[tuple[int, ...]] = []
+        self._affects: list[Any] = []
+        self._patterns: list[Any] = [np.zeros(0, Pattern)]
+        stage.read_each("sense", self._read_sense)
+        stage.read_each("filter", self._read_filter)
+        if any(row[0] for row in self._rows):
+            self._depend_on((term for gate in truth.gates for term in gate), None)
+
+    def _read_sense(self, form: Form) -> None:
+        (name,), options = form.parts(1, "of", "range", "if", "agents")
+        if name.name() in self.names:
+            raise name.mistake(f"the sense '{name}' is declared twice, or is built in")
+        if len(self.names) > limits.SENSES:
+            raise name.mistake(f"a world may have {limits.SENSES} senses at most")
+        covers, at = np.zeros(len(self._layouts), bool), len(self._rows)
+        self.names[name.name()] = at
+        self.covers.append(covers)
+        self._rows.append(self._rows[0])
+        for predicate in form.required(options, "of").form():
+            covers[predicate.lookup("predicate", self._vocabulary.predicate_ids)] = True
+        covers[BuiltIn.AT_AGENT], covers[BuiltIn.IS] = covers[BuiltIn.AT_THING], True
+        sees_agents = "agents" in options and options["agents"].flag()
+        if not sees_agents:
+            hears_distress = covers[BuiltIn.DISTRESSED]
+            covers &= self._layouts["first_agent"] < 0
+            covers[BuiltIn.DISTRESSED] = sees_agents = hears_distress
+        condition = NONE
+        if nodes := items_of(options.get("if")):
+            read = self._truth.condition(nodes, {"self": "agent", "?place": "place"})
+            self._depend_on(read.terms, "?place")
+            condition = read.index
+        homeless = (self._layouts["first_agent"] < 0) & (self._layouts["first_place"] < 0)
+        hops = options["range"].integer(0, limits.PLACES) if "range" in options else 0
+        self._rows[at] = hops, condition, sees_agents, (covers & homeless).any()
+
+    def _depend_on(self, terms: Iterable[Term], looked_at: str | None) -> None:
+        """Note who must look around again when a fact that a view depends on changes."""
+        for term in terms:
+            place, agent = (
+                self._layouts[term.predicate][f] for f in ("first_place", "first_agent")
+            )
+            if agent >= 0 and term.arguments[agent] == SELF:
+                self._scopes[term.predicate] |= Scope.ITS_AGENT
+            elif place >= 0 and term.arguments[place] == looked_at:
+                self._scopes[term.predicate] |= Scope.THERE
+            else:
+                self._scopes[term.predicate] |= Scope.EVERYONE
+
+    def _read_filter(self, form: Form) -> None:
+        _, options = form.parts(1, "for", "on", "if", "becomes")
+        affects = np.full(len(self._casting.profiles), "for" not in options)
+        affects[self._casting.picked_by(options["for"]) if "for" in options else []] = True
+        scope, condition = {"self": "agent"}, NONE
+        terms = [self._vocabulary.term(form.required(options, "on"), scope)]
+        if nodes := items_of(options.get("if")):
+            read = self._truth.condition(nodes, scope)
+            scope, condition = dict(read.sorts), read.index
+        variables = list(scope)
+        for node in items_of(form.required(options, "becomes")):
+            terms.append(self._vocabulary.term(node, scope))
+            if loose := [name for name in terms[-1].variables if name not in variables]:
+                raise node.mistake(f"nothing gives {loose[0]} a value here")
+        named = [
+            t._replace(arguments=tuple("self" if a == SELF else a for a in t[1])) for t in terms
+        ]
+        start = sum(map(len, self._patterns))
+        self._patterns.append(patterns(named, variables))
+        self._filters.append((start, start + len(terms), condition, len(variables)))
+        self._affects.append(affects)
+
+    def tables(self, installed: Sequence[Sequence[int]]) -> Senses:
+        rows = np.array(self._rows, Sense)
+        senses = Senses(
+            rows=rows,
+            farthest=int(rows["range"].max()),
+            sees_agents=bool(rows["sees_agents"].any()),
+            scopes=self._scopes,
+            thresholds=sorted(set(self._thresholds())),
+            filters=np.array(self._filters, Filter),
+            patterns=np.concatenate(self._patterns),
+            affects=np.reshape(self._affects, (len(self._filters), len(installed))),
+        )
+        senses.installed.fill_from([[sense for sense in own if sense] for own in installed])
+        return senses
+
+    def watched(self) -> list[int]:
+        return np.flatnonzero(np.any(self.covers, axis=0) | (self._scopes != 0)).tolist()
+
+    def _thresholds(self) -> Iterator[int]:
+        """From each `(at thing place count)` that the model holds anywhere outside its laws."""
+        things = self._vocabulary.sorts["thing"]
+        for form in forms_within(f for f in self._stage.forms if not f.is_form("law")):
+            if form.is_form("at") and len(form.items) == 4:
+                thing, count = str(form.items[1]), form.items[3]
+                least = int(count.value) % 2**16 if isinstance(count, Number) else 0
+                for atom in [things[thing]] if thing in things else things.values():
+                    yield atom << 16 | least
+
+
+def forms_within(nodes: Iterable[Node]) -> Iterator[Form]:
+    waiting = list(nodes)
+    while waiting:
+        if isinstance(node := waiting.pop(), Form):
+            yield node
+            waiting += node.items

@@ -1,0 +1,60 @@
+"""Level 3: rationing thought. The budget is the world's, and most minds need none of it."""
+
+import itertools
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+
+from tickwork.core.threads import Threads
+from tickwork.minds.deliberation import think_all
+from tickwork.minds.head import Head
+
+FUEL_PER_MIND = 200
+LEAST_BUDGET = 10_000
+SLICE = 2_000
+
+_WORTH_A_THREAD = 128
+
+
+class Budget:
+    def __init__(self, fuel: int | None, slice_: int, threads: Threads) -> None:
+        """`fuel` is a tick's, or None for a default that scales with the population."""
+        self._fuel, self._slice, self._threads = fuel, slice_, threads
+
+    def spend(self, lanes: Sequence[tuple[Head, int, int]], population: int) -> None:
+        """Give a slice each to the minds that these heads have queued, while the fuel lasts.
+
+        Slices are handed out in rounds that the fuel is sure to cover, and what they leave funds
+        the next round. So who is served never depends on which thread was quicker.
+        """
+        left = max(LEAST_BUDGET, FUEL_PER_MIND * population) if self._fuel is None else self._fuel
+        heads = [head for head, _, _ in lanes]
+        queued = [q.values for head in heads for q in (head.thinking, head.stalled) if q.count]
+        if not queued:
+            return
+        slots = np.concatenate([queue["item"] for queue in queued])
+        if len(slots) * self._slice > left:
+            slots = _in_turn(heads)
+        while len(slots) and left > 0:
+            served = max(left // self._slice, 1)
+            left -= self._think(lanes, slots[:served], min(self._slice, left))
+            slots = slots[served:]
+
+    def _think(self, lanes: Sequence[tuple[Head, int, int]], slots: Any, grant: int) -> int:
+        if len(lanes) == 1 or len(slots) < min(_WORTH_A_THREAD, self._threads.grain):
+            return think_all(lanes[0][0], slots, grant)
+        slots = np.sort(slots, kind="stable")
+        cuts = itertools.pairwise([0, *np.searchsorted(slots, [stop for _, _, stop in lanes])])
+        calls = [(lane[0], slots[a:b], grant) for lane, (a, b) in zip(lanes, cuts, strict=True)]
+        return sum(self._threads.run(think_all, calls))
+
+
+def _in_turn(heads: Sequence[Head]) -> Any:
+    """Those in mid-thought, oldest first; then the stalled, by insistence × staleness."""
+    ids = heads[0].minds.rows["id"]
+    queues = (
+        np.concatenate([head.thinking.values for head in heads]),
+        np.concatenate([head.stalled.values for head in heads]),
+    )
+    return np.concatenate([q["item"][np.lexsort((ids[q["item"]], -q["rank"]))] for q in queues])

@@ -1,0 +1,296 @@
+"""The forms that say what minds can want, do and infer: action, need, reaction, rule and policy."""
+
+from collections.abc import Callable, Sequence
+from pathlib import Path
+from typing import Any, NamedTuple, TypeVar
+
+from tickwork.core import limits
+from tickwork.core.reader import read, read_source
+from tickwork.core.substrate import Stage
+from tickwork.core.syntax import Form, Node, Number, Word
+from tickwork.core.terms import BuiltIn
+from tickwork.core.vocabulary import Scope, Term
+from tickwork.logic.clauses import Clause, read_rule
+from tickwork.logic.lisp import Programs
+from tickwork.minds.primitives import PRIMITIVES
+from tickwork.minds.scripts import ANYONE, EVERYONE
+from tickwork.minds.traits import ASK, NONE, TELL
+from tickwork.planning.schemas import Schema, Transfer
+
+T = TypeVar("T")
+
+BUILT_IN_ACTIONS = ("go", "wander", "tell", "ask")
+_NOT_BELIEFS = ("near", "count", "or", "<", "<=", ">", ">=", "=", "believes")
+
+
+class ActionForm(NamedTuple):
+    schema: Schema
+    really: Sequence[Node] = ()
+    delete: Sequence[Node] = ()
+    add: Sequence[Node] = ()
+    does: Sequence[Node] = ()
+
+
+class Beliefs(NamedTuple):
+    """A condition on belief: literals, and pairs that must be equal or, if negated, differ."""
+
+    literals: list[Term]
+    tests: list[Term]
+    variables: list[str]
+
+
+class WrittenStep(NamedTuple):
+    action: int
+    arguments: tuple[int | str, ...]
+    said: Term | None = None
+    channel: int = NONE
+
+
+class NeedForm(NamedTuple):
+    name: Node
+    goal: list[Term]
+    condition: Beliefs | None
+    options: dict[str, Node]
+
+
+class ReactionForm(NamedTuple):
+    name: Node
+    trigger: Term
+    condition: Beliefs
+    steps: list[WrittenStep]
+    priority: int
+
+
+def items_of(node: Node | None) -> Sequence[Node]:
+    """The terms of a list, or of an `(and …)`. One term may also stand alone."""
+    if node is None:
+        return ()
+    items = node.form().items
+    if node.is_form("and") or not items or isinstance(items[0], Form):
+        inner = items[1:] if node.is_form("and") else items
+        return [
+            term for item in inner for term in (items_of(item) if item.is_form("and") else [item])
+        ]
+    return [node]
+
+
+class Repertoire:
+    """Everything that a kind can choose from, by name, in the order of declaration."""
+
+    def __init__(self, stage: Stage) -> None:
+        self._stage, self._vocabulary = stage, stage.vocabulary
+        self.programs = Programs(PRIMITIVES, stage.vocabulary.words)
+        self.actions = {name: ActionForm(Schema(name)) for name in BUILT_IN_ACTIONS}
+        self.actions["go"] = ActionForm(Schema("go", ("?place",), ("place",)))
+        self.rules: dict[str, Clause] = {}
+        self.needs: dict[str, NeedForm] = {}
+        self.reactions: dict[str, ReactionForm] = {}
+        self.policies: dict[str, int] = {}
+        self.broken: set[str] = set()
+        """The names whose forms have mistakes, so that using them is not a further one."""
+
+        with stage.mistakes.gather():
+            self.programs.define(stage.each("define"))
+        self._read_all("action", self.actions, self._action)
+        self._read_all("rule", self.rules, self._rule)
+        self._read_all("need", self.needs, self._need)
+        self._read_all("reaction", self.reactions, self._reaction)
+        self._read_all("policy", self.policies, self._policy)
+        for node in read(read_source(Path(__file__).with_name("policies.lisp"))):
+            self.policies.setdefault(node.form().items[1].name(), self._policy(node.form()))
+
+    def _read_all(self, head: str, table: dict[str, T], read: Callable[[Form], T]) -> None:
+        def add(form: Form) -> None:
+            name = form.arguments(1)[0]
+            if name.name() in table:
+                raise name.mistake(f"the {head} '{name}' is declared twice, or is built in")
+            if len(table) == limits.RULES:
+                raise name.mistake(f"a world may have {limits.RULES:,} of '{head}' at most")
+            self.broken.add(name.name())
+            table[name.name()] = read(form)
+            self.broken.remove(name.name())
+
+        self._stage.read_each(head, add)
+
+    def terms(self, nodes: Sequence[Node], scope: Scope, closed: bool = False) -> list[Term]:
+        """Literals. In a closed scope, a new variable is a mistake."""
+        known = set(scope)
+        # The others go first, since they tell whether `(at ?x ?p)` is about an agent.
+        order = sorted(nodes, key=lambda node: _affirmed(node).is_form("at"))
+        terms = {node: self._term(node, scope) for node in order}
+        for node, term in terms.items():
+            if closed and (loose := [name for name in term.variables if name not in known]):
+                raise node.mistake(f"nothing gives {loose[0]} a value here")
+        return [terms[node] for node in nodes]
+
+    def _term(self, node: Node, scope: Scope) -> Term:
+        if _affirmed(node).is_form(*_NOT_BELIEFS):
+            raise node.mistake(
+                f"a mind cannot believe '{_affirmed(node).form().head}', which is not a fact; "
+                "for nearness, write (at self ?p) (at ?other ?p)"
+            )
+        return self._vocabulary.term(node, scope)
+
+    def _beliefs(self, node: Node | None, scope: Scope) -> Beliefs:
+        nodes = items_of(node)
+        equations = [each for each in nodes if _affirmed(each).is_form("=")]
+        bound = set(scope)
+        literals = self.terms([each for each in nodes if each not in equations], scope)
+        bound.update(name for term in literals if not term.negated for name in term.variables)
+        for name in set(scope) - bound:
+            scope[f" {name}"] = scope.pop(name)
+        variables = [name.strip() for name in scope if name != "self"]
+        return Beliefs(literals, [self._equation(each, scope) for each in equations], variables)
+
+    def _equation(self, node: Node, scope: Scope) -> Term:
+        sides = _affirmed(node).form().parts(2)[0]
+        sorts = [scope.get(side.word()) for side in sides if side.is_variable()]
+        if not sorts or None in sorts:
+            raise node.mistake("'=' needs a variable, and each must have a value from a fact")
+        atoms = tuple(self._vocabulary.argument(side, str(sorts[0]), scope) for side in sides)
+        return Term(0, atoms, node.is_form("not"))
+
+    def _action(self, form: Form) -> ActionForm:
+        options = form.options("pre", "add", "del", "really", "does", "takes")
+        _, *listed = form.arguments(1, 2)
+        parameters, kinds = self._parameters(listed[0].form().items if listed else ())
+        scope = {"self": "agent", **parameters}
+        nodes = {
+            name: items_of(options.get(name)) for name in ("pre", "add", "del", "really", "does")
+        }
+        pre, add, delete = (self.terms(nodes[name], scope, True) for name in ("pre", "add", "del"))
+        for node, term in zip([*nodes["add"], *nodes["del"]], [*add, *delete], strict=True):
+            if term.predicate in (BuiltIn.AT_AGENT, BuiltIn.HOLDS, BuiltIn.IS):
+                raise node.mistake("this is changed by go, or in :does by move, put or take")
+        schema = Schema(
+            form.items[1].name(),
+            tuple(parameters),
+            tuple(parameters.values()),
+            [*pre, *self.terms(kinds, scope)],
+            add,
+            delete,
+            [t for node in nodes["does"] for t in self._transfers(node, scope)],
+            options["takes"].integer(1, limits.TICKS // 4) if "takes" in options else 1,
+        )
+        really = [*nodes["really" if "really" in options else "pre"], *kinds]
+        return ActionForm(schema, really, nodes["del"], nodes["add"], nodes["does"])
+
+    def _parameters(self, nodes: Sequence[Node]) -> tuple[Scope, list[Node]]:
+        """Read `?a ?b - type …`. A kind as a type is an agent, and a precondition."""
+        sorts, scope, kinds = self._vocabulary.sorts, dict[str, str](), list[Node]()
+        waiting, rest = list[Node](), iter(nodes)
+        for node in rest:
+            if not node.is_word("-"):
+                if not node.is_variable() or str(node) in (*scope, *map(str, waiting)):
+                    raise node.expected("a new ?variable")
+                waiting.append(node)
+                continue
+            written = next(rest, node)
+            sort = written.one_of("type", [*sorts, *sorts["kind"]])
+            for variable in waiting:
+                scope[variable.word()] = sort if sort in sorts else "agent"
+                if sort not in sorts:
+                    is_ = Word(written.source, written.offset, "is")
+                    kinds.append(Form(written.source, written.offset, (is_, variable, written)))
+            waiting.clear()
+        if waiting:
+            raise waiting[0].mistake(f"{waiting[0]} needs a type, as in ({waiting[0]} - place)")
+        if len(scope) > limits.ARITY:
+            raise nodes[0].mistake(f"an action may have {limits.ARITY} parameters at most")
+        return scope, kinds
+
+    def _transfers(self, node: Node, scope: Scope) -> list[Transfer]:
+        """What a mind believes of an effect: only a `put` or `take` on what an agent holds."""
+        if not node.is_form("put", "take"):
+            return []
+        thing, holder, *amount = node.form().arguments(2, 3)
+        if not isinstance(holder, Word) or not all(isinstance(n, Number) for n in amount):
+            return []
+        is_agent = (
+            scope.get(holder.word()) == "agent" or holder.word() in self._vocabulary.sorts["agent"]
+        )
+        if not is_agent or (thing.is_variable() and thing.word() not in scope):
+            return []
+        count = amount[0].integer(0, 2**16 - 1) if amount else 1
+        argument = self._vocabulary.argument
+        moved = argument(holder, "agent", scope), argument(thing, "thing", scope)
+        return [Transfer(*moved, -count if node.is_form("take") else count)]
+
+    def _rule(self, form: Form) -> Clause:
+        (_, head), options = form.parts(2, "if")
+        return read_rule(head, items_of(options.get("if")), self._vocabulary)
+
+    def _need(self, form: Form) -> NeedForm:
+        (name,), options = form.parts(
+            1, "goal", "if", "start", "rises", "wakes", "deadline", "leak"
+        )
+        scope, goal = {"self": "agent"}, form.required(options, "goal")
+        condition = self._beliefs(options["if"], scope) if "if" in options else None
+        terms = self.terms(items_of(goal), scope, True)
+        if not terms:
+            raise goal.expected("at least one fact")
+        if condition:
+            for option in {"start", "rises", "wakes"} & set(options):
+                raise options[option].mistake(f"a need with :if has no drive, and so no :{option}")
+            first = list(dict.fromkeys(name for term in terms for name in term.variables))
+            rest = [variable for variable in condition.variables if variable not in first]
+            condition = condition._replace(variables=first + rest)
+        return NeedForm(name, terms, condition, options)
+
+    def _reaction(self, form: Form) -> ReactionForm:
+        (name,), options = form.parts(1, "on", "if", "do", "priority")
+        scope = {"self": "agent"}
+        self.terms([n for n in items_of(options.get("if")) if n.is_form("is")], scope)
+        (trigger,) = self.terms([form.required(options, "on")], scope)
+        condition = self._beliefs(options.get("if"), scope)
+        steps = [self.step(node, scope) for node in items_of(form.required(options, "do"))]
+        if not steps:
+            raise options["do"].expected("at least one step")
+        spoken = [n for step in steps if step.said for n in step.said.variables]
+        condition.variables.extend(set(spoken) - set(condition.variables))
+        priority = options["priority"].integer(-(10**6), 10**6) if "priority" in options else 1
+        return ReactionForm(name, trigger, condition, steps, priority)
+
+    def _policy(self, form: Form) -> int:
+        _, parameters, *body = form.arguments(3)
+        names = [node.name() for node in parameters.form()]
+        if len(names) != 2:
+            raise parameters.expected("two parameters, as in (support diff)")
+        return self.programs.add(names, *body)
+
+    def step(self, node: Node, scope: Scope) -> WrittenStep:
+        """Read an action with its arguments, which are constants or variables of the scope."""
+        form = node.form()
+        action = list(self.actions).index(_head_of(form).one_of("action", self.actions))
+        if action in (TELL, ASK):
+            return self._speech(form, action, scope)
+        sorts = self.actions[form.head].schema.sorts
+        pairs = zip(form.parts(len(sorts))[0], sorts, strict=True)
+        return WrittenStep(action, tuple(self._argument(*pair, scope) for pair in pairs))
+
+    def _argument(self, node: Node, sort: str, scope: Scope) -> Any:
+        if node.is_variable() and node.word() not in scope:
+            raise node.mistake(f"nothing gives {node} a value here")
+        return self._vocabulary.argument(node, sort, scope)
+
+    def _speech(self, form: Form, action: int, scope: Scope) -> WrittenStep:
+        (who, what), options = form.parts(2, "by")
+        crowds = {"anyone": ANYONE, "everyone": EVERYONE}
+        hearer = crowds.get(who.word()) or self._argument(who, "agent", scope)
+        channel = self._channel(options["by"]) if "by" in options else NONE
+        if action == TELL and what.is_word("lore"):
+            return WrittenStep(action, (hearer,), None, channel)
+        return WrittenStep(action, (hearer,), self.terms([what], dict(scope))[0], channel)
+
+    def _channel(self, node: Node) -> int:
+        if "messages" not in self._stage.substrates:
+            raise node.mistake("speech over a channel needs a (contact …) or a (network …)")
+        return self._vocabulary.atom(node, "channel")
+
+
+def _head_of(form: Form) -> Node:
+    return form.items[0] if form.items else form
+
+
+def _affirmed(node: Node) -> Node:
+    return node.form().parts(1)[0][0] if node.is_form("not") else node

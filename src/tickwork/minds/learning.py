@@ -1,0 +1,216 @@
+"""Level 8: the one way in which a mind learns anything from distress. It notices what follows.
+
+A trial opens when someone, the mind included, shows a symbol. It is *cued* until `:window` ticks
+after the symbol ends, and is then a *control* for as long as that someone stays in view, up to a
+limit. A hypothesis is held once its outcomes fall in cued time far more often than chance would
+put them there. `hypotheses.py` says what each hypothesis then gives the mind.
+"""
+
+import numpy as np
+
+from tickwork.core.hashmap import MISSING, HashMap, lookup
+from tickwork.core.kernel import kernel
+from tickwork.core.machine_ops import window
+from tickwork.core.ragged import Ragged, cells
+from tickwork.core.rows import I4, I8, Array, Matrix, Row
+from tickwork.core.state import Derived, Tables
+from tickwork.core.terms import (
+    DENIED,
+    SELF,
+    BuiltIn,
+    argument_of,
+    predicate_of,
+    subject_of,
+    substitute,
+)
+from tickwork.core.vector import live
+from tickwork.logic.knowledge import HALF, ONE, Note, find, note_index, note_key
+from tickwork.minds.beliefs import erase, note, trust_in, whose
+from tickwork.minds.head import Happening, Head, attend, log, temperament_of, trait, urge_of
+from tickwork.minds.state import Mind, Percept, Seen
+from tickwork.minds.traits import NEVER, NONE, Trait
+from tickwork.minds.views import seen_at
+
+TRIALS = 8
+"""How many a mind can follow at once. The first two are kept for its own distress."""
+OWN_TRIALS = 2
+CONTROL_WINDOWS = 8
+LEAST_HITS = 3
+SIGMAS = 3
+"""How far from chance the evidence must be. A hypothesis is dropped again below one less."""
+MOST_EVIDENCE = 1000
+
+
+class Hypothesis(Row):
+    note: I8
+    """The key of the rule or schema that it gives."""
+    cue: I4
+
+
+class Trial(Row):
+    agent: I4
+    """0 while the trial is not in use."""
+    cue: I4
+    began: I4
+    control: I4
+    """When its cued time ends, or NEVER while the symbol shows."""
+
+
+class Count(Row):
+    cued: I4
+    control: I4
+
+
+class Learning(Tables):
+    """A cue is `2 * symbol`, plus 1 where it is the mind's own."""
+
+    trials: Matrix[Trial]
+    exposure: Matrix[Count]
+    """By slot and cue, in ticks."""
+    evidence: Matrix[Count]
+    """By slot and hypothesis, in outcomes."""
+    hypotheses: Derived[Array[Hypothesis]]
+    symbols: Derived[HashMap]
+    outcomes: Derived[HashMap]
+    """Numbers the subjects, about SELF, whose rise matters. With DENIED, their fall."""
+    supported: Derived[Ragged[np.int32]]
+    """By outcome, the hypotheses that predict it."""
+
+
+@kernel
+def learn_all(head: Head, learning: Learning) -> None:
+    """Go through the percepts that this head has just delivered."""
+    percepts, start = live(head.percepts), 0
+    while start < len(percepts):
+        stop = start + 1
+        while stop < len(percepts) and percepts[stop].mind == percepts[start].mind:
+            stop += 1
+        mind = attend(head, percepts[start].mind)
+        if temperament_of(head, mind).learns:
+            _learn(head, learning, mind, window(percepts, start, stop - start))
+        start = stop
+
+
+@kernel
+def _learn(head: Head, learning: Learning, mind: Mind, percepts: Array[Percept]) -> None:
+    tick, span, has_parted = head.minds.tick, trait(head, mind, Trait.WINDOW), False
+    for trial in learning.trials[head.slot]:
+        if trial.agent and tick > trial.control + CONTROL_WINDOWS * span:
+            _close(head, learning, mind, trial, trial.control + CONTROL_WINDOWS * span)
+    for percept in percepts:
+        has_parted |= percept.form == Seen.LEAVING or percept.form == Seen.PARTING
+        if percept.form == Seen.TOLD:
+            if percept.literal < 0:
+                _take_on_trust(head, mind, percept)
+        elif percept.form < Seen.OWN_DOING and predicate_of(percept.literal) == BuiltIn.DISTRESSED:
+            _notice_cue(head, learning, mind, percept.literal, span)
+        elif percept.form == Seen.RISE or percept.form == Seen.FALL:
+            _notice_outcome(head, learning, percept)
+    for trial in learning.trials[head.slot]:
+        if has_parted and trial.agent > SELF and seen_at(head, trial.agent) == NONE:
+            _close(head, learning, mind, trial, tick)
+
+
+@kernel
+def _notice_cue(head: Head, learning: Learning, mind: Mind, literal: int, span: int) -> None:
+    layout, tick = head.knowledge.layouts[BuiltIn.DISTRESSED], head.minds.tick
+    agent, symbol = whose(head, literal), lookup(learning.symbols, argument_of(layout, literal, 1))
+    if symbol == MISSING or (agent != SELF and seen_at(head, agent) == NONE):
+        return
+    cue, trials = 2 * symbol + (agent == SELF), learning.trials[head.slot]
+    for trial in trials:
+        if trial.agent == agent and trial.cue == cue:
+            if literal & DENIED:
+                trial.control = min(trial.control, tick + span)
+                return
+            _close(head, learning, mind, trial, tick)
+    for trial in trials[:OWN_TRIALS] if agent == SELF else trials[OWN_TRIALS:]:
+        if trial.agent == 0 and not literal & DENIED:
+            trial.agent, trial.cue, trial.began, trial.control = agent, cue, tick, NEVER
+            return
+
+
+@kernel
+def _notice_outcome(head: Head, learning: Learning, percept: Percept) -> None:
+    agent = whose(head, percept.literal)
+    for trial in learning.trials[head.slot]:
+        if trial.agent == agent:
+            subject = subject_of(substitute(head.knowledge.layouts, percept.literal, agent, SELF))
+            outcome = lookup(learning.outcomes, subject + (percept.form == Seen.FALL))
+            if outcome == MISSING:
+                return
+            for index in cells(learning.supported, outcome):
+                if learning.hypotheses[index].cue == trial.cue:
+                    evidence = learning.evidence[head.slot, index]
+                    evidence.cued += head.minds.tick <= trial.control
+                    evidence.control += head.minds.tick > trial.control
+
+
+@kernel
+def _close(head: Head, learning: Learning, mind: Mind, trial: Trial, tick: int) -> None:
+    exposure = learning.exposure[head.slot, trial.cue]
+    exposure.cued += min(trial.control, tick) - trial.began
+    exposure.control += max(tick - trial.control, 0)
+    is_full = exposure.cued + exposure.control > 100 * MOST_EVIDENCE
+    for index in range(len(learning.hypotheses)):
+        if learning.hypotheses[index].cue == trial.cue:
+            evidence = learning.evidence[head.slot, index]
+            _judge(head, mind, learning.hypotheses[index].note, evidence, exposure)
+            is_full |= evidence.cued + evidence.control > MOST_EVIDENCE
+    if is_full:
+        _halve(exposure)
+        for index in range(len(learning.hypotheses)):
+            if learning.hypotheses[index].cue == trial.cue:
+                _halve(learning.evidence[head.slot, index])
+    trial.agent = trial.cue = trial.began = trial.control = 0
+
+
+@kernel(inline=True)
+def _halve(count: Count) -> None:
+    count.cued, count.control = count.cued // 2, count.control // 2
+
+
+@kernel
+def _beats_chance(evidence: Count, exposure: Count, sigmas: int) -> bool:
+    """A binomial test, and the rate in cued time must be at least double that in the controls."""
+    share = 1024 * exposure.cued // max(exposure.cued + exposure.control, 1)
+    outcomes = evidence.cued + evidence.control
+    excess = 1024 * evidence.cued - outcomes * share
+    is_double = evidence.cued * exposure.control >= 2 * evidence.control * exposure.cued
+    is_unlikely = excess > 0 and excess * excess >= sigmas**2 * outcomes * share * (1024 - share)
+    return evidence.cued >= LEAST_HITS and is_double and is_unlikely
+
+
+@kernel
+def _judge(head: Head, mind: Mind, key: int, evidence: Count, exposure: Count) -> None:
+    at = find(head.knowledge.own, key)
+    if at < 0:
+        if _beats_chance(evidence, exposure, SIGMAS):
+            _adopt(head, mind, key, SELF)
+    elif not _beats_chance(evidence, exposure, SIGMAS - 1):
+        is_own = head.knowledge.own[at].source == SELF
+        if is_own or evidence.control >= max(evidence.cued, 4 * LEAST_HITS):
+            log(head, mind.id, Happening.FORGET, key, head.knowledge.own[at].source, 0)
+            erase(head, at)
+            head.minds.wakes[head.slot] = 0
+
+
+@kernel(inline=True)
+def _take_on_trust(head: Head, mind: Mind, told: Percept) -> None:
+    is_innate = told.literal >= note_key(Note.RULE, 0)
+    is_innate = is_innate and head.prover.rules.innate[mind.temperament, note_index(told.literal)]
+    is_new = find(head.knowledge.own, told.literal) < 0 and not is_innate
+    if is_new and trust_in(head, mind, told.source) > HALF:
+        _adopt(head, mind, told.literal, told.source)
+
+
+@kernel
+def _adopt(head: Head, mind: Mind, key: int, source: int) -> None:
+    """The source is the provenance: SELF for what was abduced, or else the teacher."""
+    learned = note(head, mind, key, ONE)
+    learned.source, learned.trust = source, trust_in(head, mind, source)
+    log(head, mind.id, Happening.LEARN, key, source, 0)
+    for goal in range(temperament_of(head, mind).needs):
+        urge = urge_of(head, goal)
+        urge.shelved = min(urge.shelved, head.minds.tick + 1)
+    head.minds.wakes[head.slot] = 0

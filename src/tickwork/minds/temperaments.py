@@ -1,0 +1,318 @@
+"""From the options of `kind`, `agent` and `agents` to the personality tables."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from typing import Any, NamedTuple, TypeVar
+
+import numpy as np
+
+from tickwork.core import limits
+from tickwork.core.random import purpose
+from tickwork.core.reader import read_one
+from tickwork.core.substrate import Stage
+from tickwork.core.syntax import Form, Node, Word
+from tickwork.core.terms import SELF, BuiltIn, Pattern
+from tickwork.core.vocabulary import Term, patterns
+from tickwork.minds.deliberation import DELIBERATE
+from tickwork.minds.forms import Beliefs, NeedForm, Repertoire, WrittenStep, items_of
+from tickwork.minds.scripts import CHANNEL, LORE, SAID
+from tickwork.minds.traits import (
+    ASK,
+    NEVER,
+    NONE,
+    TELL,
+    UNIT,
+    Answers,
+    Commitment,
+    Condition,
+    Dial,
+    Need,
+    Reaction,
+    Temperament,
+    Traits,
+)
+from tickwork.planning.planner import UNLIMITED
+from tickwork.planning.schemas import Step
+
+T = TypeVar("T")
+
+
+class Scale(NamedTuple):
+    """What a number may be, what it is when left out, and what it is multiplied by."""
+
+    default: int
+    low: int
+    high: int
+    unit: int = 1
+
+
+_LONG = limits.TICKS // 4
+
+TRAITS = {
+    "pace": Scale(1, 1, 10_000),
+    "hysteresis": Scale(UNIT // 4, 0, 10, UNIT),
+    "reach": Scale(2, 0, 1000),
+    "frame-bits": Scale(64, 0, 4096),
+    "memory": Scale(NEVER, 1, _LONG),
+    "patience": Scale(256, 0, _LONG),
+    "retry": Scale(64, 1, _LONG),
+    "leaks-at": Scale(UNIT * 6 // 10, 0, 1000, UNIT),
+    "doubt": Scale(UNIT // 2, 0, 1, UNIT),
+    "trust": Scale(UNIT, 0, 1, UNIT),
+    "compiles-above": Scale(0, -(10**6), 10**6),
+    "window": Scale(8, 1, 10_000),
+}
+"""In the order of `Trait`."""
+
+_NEED_TRAITS = {
+    "start": Scale(0, 0, 1, UNIT),
+    "rises": Scale(UNIT // 100, 0, 1, UNIT),
+    "wakes": Scale(UNIT // 2, 0, 1, UNIT),
+    "deadline": Scale(0, 1, _LONG),
+}
+_WEIGHT = Scale(UNIT, 0, 100, UNIT)
+
+_COMMITMENTS = {
+    name.lower().replace("_", "-"): code for name, code in Commitment.__members__.items()
+}
+_ANSWERS = {name.lower(): code for name, code in Answers.__members__.items()}
+
+MINDFUL = ("needs", "senses", "reactions", "idle", "actions")
+OPTIONS = (
+    *MINDFUL,
+    *TRAITS,
+    *("weights", "rules", "commitment", "blame", "answers", "deliberate", "learns", "leaks"),
+)
+
+
+class Profile(NamedTuple):
+    """The options that make one temperament, and the agents to which its data columns belong."""
+
+    options: Mapping[str, Node]
+    carries: int | None
+    agents: range = range(0)
+
+
+class Tabulator:
+    """Gathers temperaments, and then gives their tables."""
+
+    def __init__(self, stage: Stage, repertoire: Repertoire) -> None:
+        self._stage, self._repertoire = stage, repertoire
+        self._patterns: list[Any] = [np.zeros(0, Pattern)]
+        self._pattern_count = 0
+        self._conditions: list[tuple[int, ...]] = []
+        self._scripts: list[tuple[Any, ...]] = []
+        self._columns: list[Any] = [np.zeros(0, np.int64)]
+        self._rows: list[tuple[Any, ...]] = []
+        self._dials: list[list[tuple[int, ...]]] = []
+        self._need_dials: list[list[list[tuple[int, ...]]]] = []
+        self._installed: list[list[int]] = []
+        self._programs: dict[Node, int] = {}
+        self._deliberate = read_one(DELIBERATE)
+        self._needs = {name: self._need(need) for name, need in repertoire.needs.items()}
+        self._reactions = [self._reaction(name) for name in repertoire.reactions]
+        self.needs: list[list[str]] = []
+        """By temperament."""
+
+    def chosen(self, profile: Profile, option: str, known: Mapping[str, T]) -> list[int]:
+        """The positions among those known of the names that an option lists, ascending."""
+        order, node = {name: at for at, name in enumerate(known)}, profile.options.get(option)
+        found = set()
+        for name in node.form() if node else ():
+            if name.word() not in self._repertoire.broken:
+                with self._stage.mistakes.gather():
+                    found.add(name.lookup(option.removesuffix("s"), order))
+        return sorted(found)
+
+    def add(self, profile: Profile) -> None:
+        repertoire, options = self._repertoire, profile.options
+        names = [
+            list(repertoire.needs)[at] for at in self.chosen(profile, "needs", repertoire.needs)
+        ]
+        if len(names) > limits.NEEDS:
+            raise options["needs"].mistake(f"a kind may have {limits.NEEDS} needs at most")
+        weights = self._weights(options.get("weights"), names)
+        numbers = {n: v for n, v in options.items() if not (n == "trust" and lists_sources(v))}
+        if "compiles-above" in numbers and numbers["compiles-above"].is_word("never"):
+            scales = TRAITS | {"compiles-above": Scale(NEVER, 0, 0)}
+            del numbers["compiles-above"]
+        else:
+            scales = TRAITS
+        dials = [
+            self._dial(numbers.get(n), n, scale, profile.agents) for n, scale in scales.items()
+        ]
+        need_dials = [
+            [*self._needs[n][1], self._dial(weights.get(n), f"{n} weight", _WEIGHT, profile.agents)]
+            for n in names
+        ]
+        reactions = self.chosen(profile, "reactions", repertoire.reactions)
+        row = self._temperament(profile, names)
+        self._rows.append(row)
+        self._dials.append(dials)
+        self._need_dials.append(need_dials)
+        self._installed.append(sorted(reactions, key=lambda at: -self._reactions[at][-1]))
+        self.needs.append(names)
+
+    def _temperament(self, profile: Profile, needs: Sequence[str]) -> tuple[Any, ...]:
+        repertoire, options = self._repertoire, profile.options
+
+        def choice(option: str, known: Mapping[str, T], default: str) -> T:
+            given = options.get(option)
+            is_usable = given is not None and given.word() not in repertoire.broken
+            return given.lookup(f":{option}", known) if given and is_usable else known[default]
+
+        def flag(option: str, default: bool) -> bool:
+            return options[option].flag() if option in options else default
+
+        program = options.get("deliberate", self._deliberate)
+        if program not in self._programs:
+            self._programs[program] = repertoire.programs.add(["goal"], program)
+        idle = self._idle(options.get("idle"))
+        return (
+            UNLIMITED if profile.carries is None else profile.carries,
+            self._programs[program],
+            choice("blame", repertoire.policies, "fatalist"),
+            idle.start,
+            len(idle),
+            len(needs),
+            choice("commitment", _COMMITMENTS, "open-minded"),
+            choice("answers", _ANSWERS, "honestly"),
+            ASK in self.chosen(profile, "actions", repertoire.actions),
+            flag("learns", False),
+            flag("leaks", True),
+            not all(self._needs[name][0][-1] for name in needs),
+        )
+
+    def _weights(self, node: Node | None, needs: Sequence[str]) -> dict[str, Node]:
+        known = [*needs, *self._repertoire.broken]
+        return {name.one_of("need of this kind", known): value for name, value in pairs_of(node)}
+
+    def _idle(self, node: Node | None) -> range:
+        """`(wander rest)` lists actions by name, and `((go home) (rest))` lists steps."""
+        items = node.form().items if node else ()
+        if all(str(item) in self._repertoire.actions for item in items if isinstance(item, Word)):
+            nodes = [Form(i.source, i.offset, (i,)) if isinstance(i, Word) else i for i in items]
+        else:
+            nodes = list(items_of(node))
+        steps = [self._repertoire.step(each, {"self": "agent"}) for each in nodes]
+        return self._script(steps, None)
+
+    def _dial(self, node: Node | None, name: str, scale: Scale, agents: range) -> tuple[int, ...]:
+        def number(node: Node) -> int:
+            if scale.unit == 1:
+                return node.integer(scale.low, scale.high)
+            return round(node.number(scale.low, scale.high) * scale.unit)
+
+        if node is None or not isinstance(node, Form):
+            return scale.default if node is None else number(node), 0, 0, 0
+        if node.is_form("data"):
+            return 0, -1, 0, self._column(node, scale, agents) - agents.start
+        if not node.is_form("uniform"):
+            raise node.expected("a number, or (uniform low high)")
+        low, high = map(number, node.parts(2)[0])
+        if low > high:
+            raise node.mistake("the low end comes first")
+        return low, high - low, purpose(f"{self._stage.seed} {name}"), 0
+
+    def _column(self, node: Form, scale: Scale, agents: range) -> int:
+        values = np.asarray(node.parts(1)[0][0].lookup("column of data", self._stage.arrays))
+        if values.shape != (len(agents),) or values.dtype.kind not in "iuf":
+            raise node.mistake("a column must hold one number for each agent of an 'agents' form")
+        if not ((scale.low <= values) & (values <= scale.high)).all():
+            raise node.mistake(f"these numbers must be from {scale.low:,} to {scale.high:,}")
+        if scale.unit == 1 and (values % 1).any():
+            raise node.mistake("these numbers must be whole")
+        self._columns.append(np.rint(values.astype(float) * scale.unit).astype(np.int64))
+        return sum(map(len, self._columns[:-1]))
+
+    def _store(self, terms: Iterable[Term], variables: Sequence[str]) -> int:
+        """Keep terms as patterns, and return where they start."""
+        self._patterns.append(patterns(terms, variables))
+        self._pattern_count += len(self._patterns[-1])
+        return self._pattern_count - len(self._patterns[-1])
+
+    def _condition(self, beliefs: Beliefs) -> int:
+        start, tests = (self._store(terms, beliefs.variables) for terms in beliefs[:2])
+        self._conditions.append((start, tests, self._pattern_count, len(beliefs.variables)))
+        return len(self._conditions) - 1
+
+    def _need(self, need: NeedForm) -> tuple[tuple[Any, ...], list[tuple[int, ...]]]:
+        name, vocabulary = need.name.name(), self._stage.vocabulary
+        condition = self._condition(need.condition) if need.condition else NONE
+        start = self._store(need.goal, need.condition.variables if need.condition else ())
+        leak, dials = NONE, [tuple[int, ...]((0, 0, 0, 0))] * len(_NEED_TRAITS)
+        with self._stage.mistakes.gather():
+            leak = (
+                vocabulary.atom(need.options["leak"], "symbol") if "leak" in need.options else NONE
+            )
+            dials = [
+                self._dial(need.options.get(option), f"{name} {option}", scale, range(0))
+                for option, scale in _NEED_TRAITS.items()
+            ]
+        reads = sum({1 << (term.predicate % 63) for term in need.goal})
+        is_bodily = not need.condition and all(map(is_owned, need.goal))
+        atom = vocabulary.atom(need.name, "symbol")
+        return (reads, start, self._pattern_count, condition, atom, leak, NONE, is_bodily), dials
+
+    def _reaction(self, name: str) -> tuple[int, ...]:
+        reaction = self._repertoire.reactions[name]
+        variables = reaction.condition.variables
+        trigger, script = (
+            self._store([reaction.trigger], variables),
+            self._script(reaction.steps, variables),
+        )
+        atom = self._stage.vocabulary.atom(reaction.name, "symbol")
+        condition = self._condition(reaction.condition)
+        return atom, trigger, condition, script.start, script.stop, reaction.priority
+
+    def _script(self, steps: Sequence[WrittenStep], variables: Sequence[str] | None) -> range:
+        for step in steps:
+            names = (step.said.variables if step.said else []) if variables is None else variables
+            said = self._store([step.said], names) if step.said else LORE
+            self._scripts.append(step_row(step, names, said))
+        return range(len(self._scripts) - len(steps), len(self._scripts))
+
+    def tables(self) -> Traits:
+        count, width = len(self._rows), max(map(len, self.needs), default=0)
+        needs, need_dials = np.zeros((count, width), Need), np.zeros((count, width, 5), Dial)
+        for at, names in enumerate(self.needs):
+            if names:
+                needs[at, : len(names)] = [self._needs[name][0] for name in names]
+                need_dials[at, : len(names)] = self._need_dials[at]
+        traits = Traits(
+            temperaments=np.array(self._rows, Temperament),
+            dials=np.array(self._dials, Dial).reshape(count, len(TRAITS)),
+            needs=needs,
+            need_dials=need_dials,
+            columns=np.concatenate(self._columns),
+            reactions=np.array(self._reactions, Reaction),
+            conditions=np.array(self._conditions, Condition),
+            patterns=np.concatenate(self._patterns),
+            scripts=np.array(self._scripts, Step),
+        )
+        traits.installed.fill_from(self._installed)
+        return traits
+
+
+def step_row(step: WrittenStep, variables: Sequence[str], said: int) -> tuple[Any, ...]:
+    """A written step as a `Step`. In speech, `said` is the index of a pattern, or LORE."""
+    cells = [~variables.index(a) if isinstance(a, str) else a for a in step.arguments]
+    cells += [0] * (limits.ARITY - len(cells))
+    if step.action in (TELL, ASK):
+        cells[SAID], cells[SAID + 1], cells[CHANNEL] = said, LORE, step.channel
+    return step.action, cells
+
+
+def is_owned(term: Term) -> bool:
+    """Whether a drive makes and unmakes this part of its goal. It conjures no goods or travel."""
+    return term.predicate > BuiltIn.IS and SELF in term.arguments
+
+
+def lists_sources(node: Node) -> bool:
+    return isinstance(node, Form) and not node.is_form("uniform", "data")
+
+
+def pairs_of(node: Node | None) -> list[tuple[Node, Node]]:
+    items = node.form().items if node else ()
+    if len(items) % 2:
+        raise items[-1].mistake(f"{items[-1]} needs a value after it")
+    return list(zip(items[::2], items[1::2], strict=True))

@@ -1,0 +1,171 @@
+"""The personality tables. The arbiter is one piece of code; these are what vary between minds.
+
+A **temperament** is a kind with an agent's overrides applied. None of this is state.
+"""
+
+import numpy as np
+
+from tickwork.core.kernel import Code, kernel
+from tickwork.core.machine_ops import shift_right, window
+from tickwork.core.ragged import Ragged
+from tickwork.core.random import blend
+from tickwork.core.rows import I1, I2, I4, I8, Array, Cube, Flag, Matrix, Row
+from tickwork.core.state import Derived, Tables
+from tickwork.core.terms import Pattern
+from tickwork.planning.schemas import Step
+
+UNIT = 10**9
+"""Drives, weights and thresholds are in these units, so that decimals mean what they say."""
+
+NONE = -1
+NEVER = 2**31 - 1
+
+WANDER, TELL, ASK = 1, 2, 3
+"""The built-in actions after `go`."""
+
+BODY = 0
+"""The built-in sense."""
+
+
+class Commitment(Code):
+    BLIND = 0
+    SINGLE_MINDED = 1
+    OPEN_MINDED = 2
+
+
+class Answers(Code):
+    HONESTLY = 0
+    LIES = 1
+    NEVER = 2
+
+
+class Trait(Code):
+    PACE = 0
+    HYSTERESIS = 1
+    REACH = 2
+    FRAME_BITS = 3
+    MEMORY = 4
+    PATIENCE = 5
+    RETRY = 6
+    LEAKS_AT = 7
+    DOUBT = 8
+    TRUST = 9
+    COMPILES_ABOVE = 10
+    WINDOW = 11
+
+
+class NeedTrait(Code):
+    START = 0
+    RISES = 1
+    WAKES = 2
+    DEADLINE = 3
+    WEIGHT = 4
+
+
+class Dial(Row):
+    """A number that may differ between agents. It is drawn when it is read, so none is stored."""
+
+    low: I8
+    span: I8
+    stream: I8
+    column: I8
+    """Where agent 0's value would be in `Traits.columns`, for a negative span."""
+
+
+class Condition(Row):
+    """Literals to be believed in `patterns[start:tests]`, then `=` and its negation to `stop`."""
+
+    start: I4
+    tests: I4
+    stop: I4
+    variables: I4
+
+
+class Temperament(Row):
+    carries: I8
+    deliberate: I4
+    policy: I4
+    idle: I4
+    idle_steps: I2
+    needs: I1
+    commitment: I1
+    answers: I1
+    asks: Flag
+    learns: Flag
+    leaks: Flag
+    is_watchful: Flag
+    """Whether a need can wake or end because a belief grew old."""
+
+
+class Need(Row):
+    reads: I8
+    """A bit for each predicate of its goal, modulo 63."""
+    goal: I4
+    goal_stop: I4
+    condition: I4
+    """NONE for a drive."""
+    name: I4
+    leak: I4
+    mask: I4
+    """The schema that would hide its leak, or NONE."""
+    is_bodily: Flag
+    """Whether its goal is wholly made of facts that the drive itself ends."""
+
+
+class Reaction(Row):
+    name: I4
+    trigger: I4
+    condition: I4
+    script: I4
+    script_stop: I4
+    priority: I4
+
+
+class Traits(Tables):
+    temperaments: Derived[Array[Temperament]]
+    dials: Derived[Matrix[Dial]]
+    needs: Derived[Matrix[Need]]
+    """By temperament, in the order in which the needs were declared."""
+    need_dials: Derived[Cube[Dial]]
+    columns: Derived[Array[np.int64]]
+    reactions: Derived[Array[Reaction]]
+    installed: Derived[Ragged[np.int32]]
+    """By temperament, its reactions, highest priority first."""
+    conditions: Derived[Array[Condition]]
+    patterns: Derived[Array[Pattern]]
+    scripts: Derived[Array[Step]]
+    """Steps whose arguments may be variables."""
+    covers: Derived[Matrix[np.bool_]]
+    """By sense and predicate."""
+    sensed: Derived[Ragged[np.int32]]
+    """By sense, the predicates that it covers."""
+    sense_names: Derived[Array[np.int32]]
+    signals: Derived[Array[np.int32]]
+    """By action, the symbol of distress that doing it shows, or NONE."""
+    meanings: Derived[Matrix[np.int32]]
+    """By Lisp symbol: the word, place and agent that it names, then the predicate, or NONE."""
+    written: Derived[int]
+    """How many actions the model names. Those after them have to be learned."""
+    written_rules: Derived[int]
+    nowhere: Derived[int]
+    """The place of facts that have none, which is one past the last real place."""
+
+
+@kernel(inline=True)
+def reading(traits: Traits, dial: Dial, agent: int) -> int:
+    if dial.span == 0:
+        return dial.low
+    if dial.span < 0:
+        return traits.columns[dial.column + agent]
+    return dial.low + (shift_right(blend(dial.stream, agent), 40) * (dial.span + 1) >> 24)
+
+
+@kernel(inline=True)
+def scaled(value: int, factor: int) -> int:
+    """A product of two numbers in UNITs. The factor counts to six decimals, so that it fits."""
+    return value * (factor // 1000) // (UNIT // 1000)
+
+
+@kernel(inline=True)
+def goal_patterns(traits: Traits, need: Need) -> Array[Pattern]:
+    return window(traits.patterns, need.goal, need.goal_stop - need.goal)

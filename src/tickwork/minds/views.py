@@ -1,0 +1,163 @@
+"""What a mind has in view. A view is closed: what is believed there and not found is absent."""
+
+from tickwork.core.kernel import kernel
+from tickwork.core.limits import ARITY
+from tickwork.core.machine_ops import window
+from tickwork.core.ragged import cells
+from tickwork.core.rows import Array
+from tickwork.core.terms import (
+    DENIED,
+    PLACE,
+    PREDICATE_SHIFT,
+    SELF,
+    UNBOUND,
+    BuiltIn,
+    predicate_of,
+    with_argument,
+)
+from tickwork.core.vector import append, live, push
+from tickwork.logic.knowledge import FRESH, Assertion, between, find, is_held
+from tickwork.logic.prover import instances
+from tickwork.logic.rules import derives
+from tickwork.minds.beliefs import REFLEX_FUEL, fresh_at, where, whose
+from tickwork.minds.head import Head
+from tickwork.minds.state import SENSE_BITS
+from tickwork.minds.traits import NONE
+
+
+@kernel(inline=True)
+def place_of(stamp: int) -> int:
+    return stamp - fresh_at(0)
+
+
+@kernel
+def sense_for(head: Head, predicate: int, place: int) -> int:
+    """A sense that shows such facts at a place, or NONE."""
+    views = cells(head.minds.views, head.slot)
+    low, high = 0, len(views)
+    while low < high:
+        middle = (low + high) >> 1
+        if views[middle] >> SENSE_BITS < place:
+            low = middle + 1
+        else:
+            high = middle
+    while low < len(views) and views[low] >> SENSE_BITS == place:
+        sense = views[low] & ((1 << SENSE_BITS) - 1)
+        if head.traits.covers[sense, predicate]:
+            return sense
+        low += 1
+    return NONE
+
+
+@kernel
+def seen_at(head: Head, agent: int) -> int:
+    """The place at which another agent is in view, or NONE."""
+    for assertion in _about(head, head.knowledge.own, BuiltIn.IS, 0, agent):
+        if assertion.tick > FRESH:
+            return place_of(assertion.tick)
+    return NONE
+
+
+@kernel
+def is_in_view(head: Head, literal: int) -> bool:
+    agent, place = whose(head, literal), where(head, literal)
+    if agent == SELF:
+        return True
+    if place == NONE:
+        place = head.traits.nowhere if agent == NONE else seen_at(head, agent)
+    return sense_for(head, predicate_of(literal), place) != NONE
+
+
+@kernel(inline=True)
+def _about(
+    head: Head, layer: Array[Assertion], predicate: int, position: int, atom: int
+) -> Array[Assertion]:
+    """The assertions of a predicate, narrowed to one atom if its position is the leading one."""
+    layout, low = head.knowledge.layouts[predicate], predicate << PREDICATE_SHIFT
+    if position != max(layout.first_place, 0) or layout.arity == 0:
+        return between(layer, low, low + (1 << PREDICATE_SHIFT))
+    low = with_argument(layout, low, position, atom)
+    return between(layer, low, low + (1 << layout.shifts[position]))
+
+
+@kernel
+def _framed(
+    head: Head, layer: Array[Assertion], predicate: int, place: int, agent: int
+) -> Array[Assertion]:
+    """A run that holds all of a predicate's assertions about an agent, or for NONE at a place."""
+    layout = head.knowledge.layouts[predicate]
+    if agent != NONE and (agent == SELF or layout.first_place < 0):
+        return _about(head, layer, predicate, layout.first_agent, agent)
+    if agent == NONE and (layout.first_place < 0 or place != head.traits.nowhere):
+        return _about(head, layer, predicate, layout.first_place, PLACE + place)
+    return window(layer, 0, 0)
+
+
+@kernel
+def lose_sight(head: Head, sense: int, stamp: int, agent: int) -> None:
+    """Let what was in view about an agent, or for NONE at a place, begin to age."""
+    place = place_of(stamp)
+    for predicate in cells(head.traits.sensed, sense):
+        if agent == NONE and sense_for(head, predicate, place) != NONE:
+            continue
+        for assertion in _framed(head, head.knowledge.own, predicate, place, agent):
+            if assertion.tick == stamp and (
+                agent == NONE or whose(head, assertion.literal) == agent
+            ):
+                assertion.tick = head.minds.tick - 1
+
+
+@kernel
+def find_missing(head: Head, sense: int, stamp: int, agent: int) -> None:
+    """Put in `head.literals` what is asserted within a view, but was not among its facts."""
+    knowledge, place = head.knowledge, place_of(stamp)
+    head.literals.count = 0
+    for predicate in cells(head.traits.sensed, sense):
+        if not _is_closed(head, predicate, place, agent):
+            continue
+        for assertion in _framed(head, knowledge.own, predicate, place, agent):
+            if assertion.tick < FRESH and is_held(knowledge, assertion):
+                _suspect(head, assertion.literal, agent)
+        if len(knowledge.common):
+            for assertion in _framed(head, knowledge.common, predicate, place, agent):
+                _suspect(head, assertion.literal, agent)
+
+
+@kernel
+def find_misderived(head: Head, sense: int, place: int) -> None:
+    """Put in `head.literals` what only rules say of a place in view."""
+    head.literals.count = 0
+    for predicate in cells(head.traits.sensed, sense):
+        if derives(head.prover.rules, predicate) and _is_closed(head, predicate, place, NONE):
+            head.patterns.count = head.goal.count = 0
+            pattern = push(head.patterns)
+            pattern.predicate, pattern.negated = predicate, False
+            for position in range(ARITY):
+                pattern.arguments[position], head.bindings[position] = ~position, UNBOUND
+            if place != head.traits.nowhere:
+                pattern.arguments[head.knowledge.layouts[predicate].first_place] = PLACE + place
+            head.prover.fuel = REFLEX_FUEL
+            instances(head.prover, pattern, window(head.bindings, 0, ARITY), head.goal)
+            for literal in live(head.goal):
+                _suspect(head, literal, NONE)
+
+
+@kernel(inline=True)
+def _is_closed(head: Head, predicate: int, place: int, agent: int) -> bool:
+    """Whether a view of a place, or else of an agent, shows all such facts."""
+    layout = head.knowledge.layouts[predicate]
+    if agent != NONE:
+        return layout.first_agent >= 0
+    if place == head.traits.nowhere:
+        return layout.first_place < 0 and layout.first_agent < 0
+    return layout.first_place >= 0
+
+
+@kernel
+def _suspect(head: Head, literal: int, agent: int) -> None:
+    owner = whose(head, literal)
+    is_shown = owner != SELF if agent == NONE else owner == agent
+    if is_shown and not literal & DENIED:
+        at = find(head.knowledge.own, literal)
+        if at < 0 or head.knowledge.own[at].tick < FRESH:
+            append(head.literals, literal)
