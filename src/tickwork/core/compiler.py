@@ -1,22 +1,34 @@
 """How a kernel becomes machine code. This is the only module that leans on Numba's internals.
 
 Numba would optimise and assemble every function in a call tree, each time with all of its callees.
-Here a kernel that another kernel calls is only translated. The whole tree is optimised once, when
-Python enters it, and only that entry is cached on disk.
+Here a kernel that another kernel calls is only translated. The whole tree is linked and optimised
+once, when Python enters it, and only that entry is cached on disk.
 """
 
 import contextlib
 import functools
+import gc
 import inspect
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import Any
 
+import llvmlite.binding as llvm
 import numba
 import platformdirs
 import xxhash
-from numba.core import caching, codegen, compiler, compiler_machinery, config, typed_passes, types
+from numba.core import (
+    caching,
+    cgutils,
+    codegen,
+    compiler,
+    compiler_machinery,
+    config,
+    typed_passes,
+    types,
+    untyped_passes,
+)
 from numba.core.registry import CPUDispatcher, cpu_target
 
 _SOURCES = Path(__file__).parents[2]
@@ -28,7 +40,8 @@ _OPTIONS = {"nopython": True, "_nrt": False, "error_model": "numpy", "no_cfunc_w
 
 def entry_point(function: Callable[..., Any]) -> Any:
     """A dispatcher that Python can call, which releases the GIL and is cached on disk."""
-    dispatcher = CPUDispatcher(function, targetoptions={**_OPTIONS, "nogil": True})
+    options = {**_OPTIONS, "nogil": True}
+    dispatcher = CPUDispatcher(function, targetoptions=options, pipeline_class=_EntryPipeline)
     dispatcher._cache = _Cache(function)
     return dispatcher
 
@@ -62,7 +75,7 @@ class Callee(types.Callable, types.Dummy):
         flags.no_compile = True
         target = cpu_target.target_context
         library = _Unoptimised(target.codegen(), self._function.__qualname__)
-        pipeline = _Pipeline(cpu_target.typing_context, target, library, args, None, flags, {})
+        pipeline = _Pipeline(_Typing(), target, library, args, None, flags, {})
         result = pipeline.compile_extra(self._function)
         target.insert_user_function((self, args), result.fndesc, [library])
         return result
@@ -96,26 +109,114 @@ class _InferViews(typed_passes.NopythonTypeInference):
         return changed
 
 
+# They serve closures, `with`, `literally` and whole-array expressions, which no kernel has.
+_NEEDLESS_PASSES = (
+    untyped_passes.WithLifting,
+    untyped_passes.InlineClosureLikes,
+    untyped_passes.MakeFunctionToJitFunction,
+    untyped_passes.InlineInlinables,
+    untyped_passes.FindLiterallyCalls,
+    untyped_passes.LiteralUnroll,
+    untyped_passes.LiteralPropagationSubPipelinePass,
+    typed_passes.NopythonRewrites,
+)
+
+
+class _Typing:
+    """Numba's typing context, but it works out each operator on each pair of types only once."""
+
+    def __getattr__(self, name: str) -> Any:
+        return getattr(cpu_target.typing_context, name)
+
+    def resolve_function_type(self, function: Any, args: Any, kws: Any) -> Any:
+        if kws:
+            return cpu_target.typing_context.resolve_function_type(function, args, kws)
+        return _signature_of(function, tuple(args))
+
+
+@functools.cache
+def _signature_of(function: Any, args: tuple[Any, ...]) -> Any:
+    return cpu_target.typing_context.resolve_function_type(function, args, {})
+
+
 class _Pipeline(compiler.CompilerBase):
     def define_pipelines(self) -> list[Any]:
         manager = compiler.DefaultPassBuilder.define_nopython_pipeline(self.state)
         swap = {typed_passes.NopythonTypeInference: _InferViews}
-        manager.passes = [(swap.get(step, step), label) for step, label in manager.passes]
+        needed = (each for each in manager.passes if each[0] not in _NEEDLESS_PASSES)
+        manager.passes = [(swap.get(step, step), label) for step, label in needed]
         manager.finalize()
         return [manager]
 
 
-class _Unoptimised(codegen.JITCodeLibrary):
-    """LLVM code that exists only to be linked into an entry point."""
+class _EntryPipeline(compiler.Compiler):
+    def compile_extra(self, function: Callable[..., Any]) -> Any:
+        self.state.library = _Whole(self.state.targetctx.codegen(), function.__qualname__)
+        self.state.library.enable_object_caching()
+        with _without_collection():
+            return super().compile_extra(function)
 
-    def _optimize_functions(self, module: Any) -> None:
-        module.data_layout = self._codegen._data_layout
+
+@contextlib.contextmanager
+def _without_collection() -> Iterator[None]:
+    """Compiling makes millions of lasting objects, which the collector would keep rescanning."""
+    was_enabled = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if was_enabled:
+            gc.enable()
+
+
+class _Unoptimised(codegen.JITCodeLibrary):
+    """The LLVM code of one kernel. It exists only to be linked into an entry point."""
+
+    def add_ir_module(self, module: Any) -> None:
+        self._final_module = llvm.parse_assembly(cgutils.normalize_ir_text(str(module)))
+        self._final_module.data_layout = self._codegen._data_layout
+
+    def finalize(self) -> None:
+        self._finalized = True
+
+
+class _Whole(codegen.JITCodeLibrary):
+    """An entry point, with every kernel that it can reach."""
+
+    def finalize(self) -> None:
+        reached = self._reached()
+        kernels = [each._final_module.clone() for each in reached if isinstance(each, _Unoptimised)]
+        self._linking_libraries = [each for each in reached if not isinstance(each, _Unoptimised)]
+        if kernels:
+            callees = _linked(kernels)
+            names = [each.name for each in callees.functions if not each.is_declaration]
+            self._final_module.link_in(callees)
+            for name in names:
+                self._final_module.get_function(name).linkage = "linkonce_odr"
+        super().finalize()
+
+    def _reached(self) -> list[Any]:
+        reached, frontier = {}, [self]
+        while frontier:
+            for library in frontier.pop()._linking_libraries:
+                if library not in reached and isinstance(library, _Unoptimised):
+                    frontier.append(library)
+                reached[library] = True
+        return list(reached)
 
     def _optimize_final_module(self) -> None:
-        pass
+        """Numba makes a further pass first, to remove reference counts. Kernels have none."""
+        manager, builder = self._codegen._module_pass_manager()
+        manager.run(self._final_module, builder)
 
-    def _finalize_final_module(self) -> None:
-        self._finalized = True
+
+def _linked(modules: list[Any]) -> Any:
+    """Link by halves, since each link scans the whole of the module that it adds to."""
+    if len(modules) == 1:
+        return modules[0]
+    whole = _linked(modules[::2])
+    whole.link_in(_linked(modules[1::2]))
+    return whole
 
 
 @functools.cache
