@@ -1,6 +1,7 @@
 """`Schedule`: a deterministic queue of events on the tick clock."""
 
 import functools
+from collections import defaultdict
 from collections.abc import Callable, Iterator, Mapping
 from heapq import heappop, heappush
 from typing import Any, ClassVar, Generic, TypeVar
@@ -33,15 +34,14 @@ class Schedule(Tables, Generic[E]):
     def __init__(self) -> None:
         super().__init__()
         self.seq = 0
-        self._events: dict[int, list[E]] = {}
-        self._ticks: list[int] = []
+        self._hold({})
 
     def __len__(self) -> int:
-        return sum(map(len, self._events.values()))
+        return len(self._first) + sum(map(len, self._rest.values()))
 
     def __iter__(self) -> Iterator[tuple[int, E]]:
         """Each waiting event with its tick, in firing order."""
-        return ((tick, event) for tick in sorted(self._events) for event in self._events[tick])
+        return ((tick, event) for tick in sorted(self._ticks) for event in self._on(tick))
 
     def at(self, tick: int, event: E) -> None:
         if type(event) is tuple:
@@ -50,14 +50,13 @@ class Schedule(Tables, Generic[E]):
                     require_plain(part, self._records, 1)
         elif type(event) not in SCALARS:
             require_plain(event, self._records)
-        waiting = self._events.get(tick)
-        if waiting is None:
-            if type(tick) is not int or not 0 <= tick < _LAST:
-                tick = whole(tick, "a tick", high=_LAST)
-            self._events[tick] = [event]
-            heappush(self._ticks, tick)
+        if type(tick) is not int or not 0 <= tick < _LAST:
+            tick = whole(tick, "a tick", high=_LAST)
+        if tick in self._first:
+            self._rest[tick].append(event)
         else:
-            waiting.append(event)
+            self._first[tick] = event
+            heappush(self._ticks, tick)
         self.seq += 1
 
     def after(self, now: int, delay: int, event: E) -> None:
@@ -67,7 +66,9 @@ class Schedule(Tables, Generic[E]):
         """Remove and return every event whose tick is `now` or earlier."""
         ticks, fired = self._ticks, []
         while ticks and ticks[0] <= now:
-            fired += self._events.pop(heappop(ticks))
+            tick = heappop(ticks)
+            fired.append(self._first.pop(tick))
+            fired += self._rest.pop(tick, ())
         return fired
 
     def next_tick(self) -> int | None:
@@ -75,24 +76,35 @@ class Schedule(Tables, Generic[E]):
 
     def retain(self, keep: Callable[[E], object]) -> None:
         """Cancel the events that `keep` rejects. It is asked in firing order."""
-        kept = ((tick, list(filter(keep, self._events[tick]))) for tick in sorted(self._events))
-        self._events = {tick: events for tick, events in kept if events}
-        self._ticks = list(self._events)
+        kept = ((tick, list(filter(keep, self._on(tick)))) for tick in sorted(self._ticks))
+        self._hold({tick: events for tick, events in kept if events})
 
     def snapshot(self) -> Snapshot:
-        ticks = sorted(self._events)
+        ticks = sorted(self._ticks)
         return {
             "ticks": np.array(ticks, np.int64),
-            "events": np.frombuffer(pack([self._events[tick] for tick in ticks]), np.uint8),
+            "events": np.frombuffer(pack(list(map(self._on, ticks))), np.uint8),
             "seq": np.array(self.seq, np.int64),
         }
 
     def restore(self, snapshot: Mapping[str, Any]) -> None:
         ticks = stored(snapshot, "ticks", np.int64, 1)
         events = unpack(stored(snapshot, "events", np.uint8, 1).tobytes(), self._records)
-        require(ticks[:-1] < ticks[1:], "scheduled ticks")
+        require((ticks >= 0).all() and (ticks[:-1] < ticks[1:]).all(), "scheduled ticks")
         require(type(events) is list and len(events) == len(ticks), "scheduled events")
         require([type(each) is list and len(each) > 0 for each in events], "scheduled events")
         self.seq = int(stored(snapshot, "seq", np.int64, 0))
-        self._ticks = ticks.tolist()
-        self._events = dict(zip(self._ticks, events, strict=True))
+        self._hold(dict(zip(ticks.tolist(), events, strict=True)))
+
+    def _on(self, tick: int) -> list[E]:
+        return [self._first[tick], *self._rest.get(tick, ())]
+
+    def _hold(self, events: dict[int, list[E]]) -> None:
+        """Replace everything, given ascending ticks.
+
+        A tick's first event is kept apart from the rest. A list for each lone event would double
+        the cost of a sparse schedule, in the garbage collector.
+        """
+        self._ticks = list(events)
+        self._first = {tick: own[0] for tick, own in events.items()}
+        self._rest = defaultdict(list, {tick: own[1:] for tick, own in events.items() if own[1:]})
