@@ -18,6 +18,7 @@ COMMANDS = [
     "new",
     "verify",
     "diff",
+    "plan",
     "sweep",
     "serve",
 ]

@@ -1,0 +1,17 @@
+"""Optimal planning for PDDL files. A problem passes through these files in turn:
+
+reader, formulas         text to a `Problem`
+grounding, joins         the actions that could ever be done, and that matter to the goal
+mutexes, variables       facts that are never true together, and the state variables they form
+spaces                   the goals that regression can reach, in the problem and in its dual
+patterns, flaws          which few variables to look at together
+projections, partitions  distances seen through those, with costs shared so that they add up
+guided, stubborn         the search under those estimates, and the orders that it can skip
+refinement, attempt      search and better estimates, in turn
+solver                   the race between the two spaces
+"""
+
+from tickwork.planning.astar import Result
+from tickwork.planning.pddl.solver import Solution, solve, solve_files
+
+__all__ = ["Result", "Solution", "solve", "solve_files"]

@@ -1,0 +1,92 @@
+"""From two files to a cheapest plan. The problem's own space races its dual."""
+
+import time
+from dataclasses import dataclass, replace
+from fractions import Fraction
+from pathlib import Path
+
+from tickwork.core import limits
+from tickwork.core.errors import Source
+from tickwork.core.hashmap import HashMap
+from tickwork.core.kernel import prepare
+from tickwork.core.reader import read_source
+from tickwork.planning.astar import Result
+from tickwork.planning.pddl import flaws, guided, mutexes, partitions, projections, spaces
+from tickwork.planning.pddl.attempt import Attempt
+from tickwork.planning.pddl.grounding import Strips, ground
+from tickwork.planning.pddl.reader import read_problem
+from tickwork.planning.pddl.variables import Variables
+
+_UNLIMITED = 2**62
+_LEAD = 8
+"""The space that is ahead gets this many times the effort of the other."""
+
+
+@dataclass(frozen=True)
+class Solution:
+    result: Result
+    plan: tuple[str, ...] = ()
+    cost: Fraction | None = None
+    fuel_used: int = 0
+    """Goals expanded. OUT_OF_FUEL with fuel to spare means that the search filled its memory."""
+    seconds: float = 0
+    """Of parsing, grounding and search, without compiling."""
+
+
+def solve_files(domain: str | Path, problem: str | Path, fuel: int | None = None) -> Solution:
+    """Comments need not be UTF-8, since those of older competition files are not."""
+    return solve(read_source(domain, "replace"), read_source(problem, "replace"), fuel)
+
+
+def solve(domain: Source, problem: Source, fuel: int | None = None) -> Solution:
+    """A cheapest plan. The same files always give the same one, for the same fuel."""
+    start = time.perf_counter()
+    strips = ground(read_problem(domain, problem))
+    seconds = time.perf_counter() - start
+    if strips is None:
+        return Solution(Result.EXHAUSTED, seconds=seconds)
+    _compile()
+    start = time.perf_counter()
+    solution = _solve(strips, _UNLIMITED if fuel is None else min(fuel, _UNLIMITED))
+    return replace(solution, seconds=seconds + time.perf_counter() - start)
+
+
+def _compile() -> None:
+    HashMap()
+    prepare(mutexes.sweep, spaces.allow_companions, spaces.impose, spaces.tell_manners_apart)
+    prepare(projections.explore, projections.sort_by_target, partitions.claim, flaws.blame)
+    prepare(guided.advance, guided.reconsider, guided.read_samples)
+
+
+def _solve(strips: Strips, fuel: int) -> Solution:
+    needs, forbids = set(strips.goal.needs), set(strips.goal.forbids)
+    if needs <= strips.start and not forbids & strips.start:
+        return Solution(Result.PLAN, cost=Fraction(0))
+    pairs = mutexes.Pairs(strips)
+    if needs & forbids or not pairs.allow_all(needs):
+        return Solution(Result.EXHAUSTED)
+    return _race(strips, Variables(strips, pairs), fuel)
+
+
+def _race(strips: Strips, variables: Variables, fuel: int) -> Solution:
+    attempts = [Attempt(variables, spaces.backward_space)]
+    attempt, used, room = attempts[0], 0, limits.PDDL_SEARCH_BYTES
+    while True:
+        result = attempt.take_turn(fuel - used, room)
+        used = sum(each.search.fuel_used for each in attempts)
+        room = limits.PDDL_SEARCH_BYTES - sum(each.bytes_held for each in attempts)
+        if result == Result.PLAN:
+            plan = tuple(f"({' '.join(strips.actions[step].name)})" for step in attempt.plan)
+            return Solution(result, plan, attempt.search.cost * strips.unit, used)
+        if result == Result.EXHAUSTED or used >= fuel or room <= 0:
+            return Solution(result, fuel_used=used)
+        if len(attempts) == 1:
+            attempts.append(Attempt(variables, spaces.dual_space))
+        attempt = _next_up(attempts)
+
+
+def _next_up(attempts: list[Attempt]) -> Attempt:
+    rested, busy = sorted(attempts, key=lambda each: each.effort)
+    if _LEAD * rested.effort <= busy.effort:
+        return rested
+    return max(attempts, key=lambda each: each.progress)
