@@ -8,7 +8,7 @@ from tickwork.logic.indexing import row
 from tickwork.logic.knowledge import ONE, Assertion, Note, find, note_key, strength, testimony
 from tickwork.logic.rules import NONE
 from tickwork.logic.tableau import Prover
-from tickwork.logic.unify import is_flat, term_at
+from tickwork.logic.unify import term_at
 
 
 @kernel
@@ -63,20 +63,17 @@ def _cite_premise(prover: Prover, index: int, depth: int) -> None:
         return
     table = row(prover.tables, asked)
     if attempt.answer == NONE:
-        term, reason, is_cited = table.subgoal, NONE, table.is_cited
-        table.is_cited = True
+        term, reason, could_be_fact = table.subgoal, NONE, table.is_ground
+        is_cited, table.is_cited = table.is_cited, True
     else:
         answer = row(prover.answers, attempt.answer)
-        term, reason, is_cited = answer.term, answer.reason, answer.is_cited
-        answer.is_cited = True
+        term, reason, could_be_fact = answer.term, answer.reason, answer.is_flat
+        is_cited, answer.is_cited = answer.is_cited, True
     if is_cited:
         return
-    premise = term_at(prover.terms, term)
-    fact = (
-        packed(prover.knowledge, table.predicate, premise.arguments)
-        if is_flat(premise)
-        else NO_FACT
-    )
+    fact = NO_FACT
+    if could_be_fact:
+        fact = packed(prover.knowledge, table.predicate, term_at(prover.terms, term).arguments)
     if reason != NONE:
         _cite_rule(prover, fact, row(prover.attempts, reason).rule, depth)
         _enqueue_premises(prover, reason)

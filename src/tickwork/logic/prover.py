@@ -5,15 +5,7 @@ import numpy as np
 from tickwork.core.kernel import kernel
 from tickwork.core.machine_ops import copy_cells, window
 from tickwork.core.rows import Array
-from tickwork.core.terms import (
-    DENIED,
-    NO_FACT,
-    Pattern,
-    argument_of,
-    ground,
-    predicate_of,
-    resolve,
-)
+from tickwork.core.terms import DENIED, NO_FACT, Pattern, argument_of, ground, predicate_of, resolve
 from tickwork.core.vector import Vector, append, live, push, reserve
 from tickwork.logic.facts import asserted
 from tickwork.logic.knowledge import Stance, stance_of, testimony

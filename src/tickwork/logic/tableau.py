@@ -10,14 +10,7 @@ from tickwork.core.vector import Vector, push, reserve
 from tickwork.logic.indexing import unsigned
 from tickwork.logic.knowledge import Knowledge
 from tickwork.logic.rules import NONE, Rules, Script
-from tickwork.logic.unify import (
-    Compounds,
-    forget,
-    intern,
-    keep,
-    same,
-    term_at,
-)
+from tickwork.logic.unify import Compounds, forget, intern, is_flat, keep, same, term_at
 
 QUESTION = 0
 """The table, and the scope, of the question itself."""
@@ -58,6 +51,8 @@ class Answer(Row):
     reason: I4
     """The attempt that concluded it, or NONE for an assertion."""
     next: I4
+    is_flat: Flag
+    """Spares the lineage a visit to the term, which in a long proof is a cache miss."""
     is_cited: Flag
 
 
@@ -161,6 +156,7 @@ def add_answer(prover: Prover, table: Table, reason: int) -> bool:
     elif same(term_at(terms, table.first_term), term_at(terms, term)) or intern(terms) != term:
         return False
     answer = push(prover.answers)
-    answer.term, answer.reason, answer.is_cited = term, reason, False
+    answer.term, answer.reason = term, reason
+    answer.is_flat, answer.is_cited = is_flat(term_at(terms, term)), False
     answer.next, table.answers = table.answers, prover.answers.count - 1
     return True
