@@ -15,7 +15,10 @@ class Ratio(NamedTuple):
 
 
 def _size(value: Any) -> int:
-    return max(int(value.max()), -int(value.min())) if isinstance(value, np.ndarray) else abs(value)
+    """No less than the largest magnitude."""
+    if not isinstance(value, np.ndarray):
+        return abs(value)
+    return 2**31 if value.itemsize <= 4 else max(int(value.max()), -int(value.min()))
 
 
 def _widened(value: Any, size: int) -> Any:
@@ -89,6 +92,8 @@ COMPARISONS = {
 def floor(value: Ratio) -> Ratio:
     if _is_one(value.bottom):
         return value
+    if isinstance(value.bottom, int) and 0 < value.bottom < 2**31:
+        return Ratio(value.top // value.bottom)
     size = _size(value.top) + _size(value.bottom)
     top, bottom = _widened(value.top, size), _widened(value.bottom, size)
     return Ratio(top // (bottom + (bottom == 0)), 1 * (bottom != 0))
@@ -107,4 +112,6 @@ def clipped(value: Ratio, low: int, high: int) -> Any:
     """Rounded down and held within bounds. A division by zero gives 0."""
     top, bottom = floor(value)
     top = _times(top, bottom)
-    return top.clip(low, high) if isinstance(top, np.ndarray) else min(max(top, low), high)
+    if isinstance(top, np.ndarray):
+        return np.minimum(np.maximum(top, low), high)
+    return min(max(top, low), high)

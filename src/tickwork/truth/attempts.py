@@ -7,17 +7,19 @@ import numpy as np
 
 from tickwork.core.kernel import kernel
 from tickwork.core.limits import ARITY
-from tickwork.core.rows import I4, Array, Row
+from tickwork.core.machine_ops import copy_cells
+from tickwork.core.rows import I4, Array, Matrix, Row
 from tickwork.core.state import Tables
 from tickwork.core.syntax import Node
-from tickwork.core.terms import FIRST_AGENT, NUMBER, PLACE, SELF, WORD
-from tickwork.core.vector import Vector, append, live, reserve
+from tickwork.core.terms import FIRST_AGENT, SELF, WORD
+from tickwork.core.vector import Vector, append, live
 from tickwork.core.vocabulary import Scope
 from tickwork.truth.claims import Outcome
 from tickwork.truth.context import Context
 from tickwork.truth.deeds import Deed
 from tickwork.truth.facts import row_of
 from tickwork.truth.places import leads_to
+from tickwork.truth.plan import TAGS
 from tickwork.truth.population import relocate
 from tickwork.truth.rounds import Round
 from tickwork.truth.state import ENDLESS, NOBODY, Truth
@@ -25,7 +27,8 @@ from tickwork.truth.table import ORIGIN, Table, reserve_rows
 
 __all__ = ["Attempt", "Outcome", "Referee", "Walk"]
 
-LAST = -1
+ACTOR = 1
+"""The slot of `self`, which the parameters follow."""
 
 
 class Walk(Row):
@@ -48,32 +51,22 @@ class Parameter(Row):
     count: I4
 
 
-class Signature(Tables):
-    deed: int
-    parameters: Array[Parameter]
-
-
 class Docket(Tables):
-    """A round's attempts, chained by deed."""
+    """A round's attempts, as one table that is sorted by deed."""
 
+    table: Table
+    parameters: Matrix[Parameter]
+    """By deed. One that is past the last has a `count` of 0."""
+    starts: Array[np.int32]
+    ends: Array[np.int32]
     wanted: Vector[np.int32]
     """The deeds that anybody attempts."""
-    first: Array[np.int32]
-    next: Vector[np.int32]
 
 
-@kernel
-def _sort_by_deed(docket: Docket, attempts: Vector[Attempt]) -> None:
-    for deed in live(docket.wanted):
-        docket.first[deed] = LAST
-    docket.wanted.count = docket.next.count = 0
-    reserve(docket.next, attempts.count)
-    for at in range(attempts.count - 1, -1, -1):
-        attempt = attempts.cells[at]
-        attempt.outcome = Outcome.UNMET
-        if docket.first[attempt.deed] == LAST:
-            append(docket.wanted, attempt.deed)
-        docket.next.cells[at], docket.first[attempt.deed] = docket.first[attempt.deed], at
+@kernel(inline=True)
+def _is_alive(truth: Truth, row: int) -> bool:
+    population = truth.population
+    return population.alive == len(population.ids) or population.ids[row] != NOBODY
 
 
 @kernel(inline=True)
@@ -85,25 +78,53 @@ def _cell_for(truth: Truth, parameter: Parameter, atom: int, row: int) -> int:
 
 
 @kernel
-def _load(
-    truth: Truth, table: Table, docket: Docket, attempts: Vector[Attempt], action: Signature
-) -> None:
-    at, rows = docket.first[action.deed], 0
-    while at != LAST:
-        attempt = attempts.cells[at]
-        reserve_rows(table, rows + 1)
-        table.cells[ORIGIN, rows], table.cells[1, rows] = at, attempt.row
-        fits = truth.population.ids[attempt.row] != NOBODY
-        for slot in range(len(action.parameters)):
-            cell = _cell_for(truth, action.parameters[slot], attempt.arguments[slot], attempt.row)
-            table.cells[2 + slot, rows] = cell
-            fits &= cell >= 0
-        at, rows = docket.next.cells[at], rows + fits
-    table.rows, table.width = rows, 2 + len(action.parameters)
+def _allot(docket: Docket, attempts: Vector[Attempt]) -> None:
+    """Give each deed a run of the table's rows."""
+    starts, ends, rows = docket.starts, docket.ends, 0
+    for deed in range(len(ends)):
+        ends[deed] = 0
+    for attempt in live(attempts):
+        ends[attempt.deed] += 1
+    docket.wanted.count = 0
+    for deed in range(len(ends)):
+        if ends[deed]:
+            append(docket.wanted, deed)
+        starts[deed], rows = rows, rows + ends[deed]
+        ends[deed] = starts[deed]
+    reserve_rows(docket.table, rows)
 
 
 @kernel
-def _mark_done(table: Table, attempts: Vector[Attempt]) -> None:
+def _sort_by_deed(truth: Truth, docket: Docket, attempts: Vector[Attempt]) -> None:
+    _allot(docket, attempts)
+    cells = docket.table.cells
+    for at in range(attempts.count):
+        attempt = attempts.cells[at]
+        attempt.outcome = Outcome.UNMET
+        row, fits = docket.ends[attempt.deed], _is_alive(truth, attempt.row)
+        cells[ORIGIN, row], cells[ACTOR, row] = at, attempt.row
+        for slot in range(docket.parameters.shape[1]):
+            parameter = docket.parameters[attempt.deed, slot]
+            cell = _cell_for(truth, parameter, attempt.arguments[slot], attempt.row)
+            cells[ACTOR + 1 + slot, row] = cell
+            fits &= (cell >= 0) | (parameter.count == 0)
+        docket.ends[attempt.deed] += fits
+
+
+@kernel
+def _load(table: Table, docket: Docket, deed: int, width: int) -> None:
+    start, rows = docket.starts[deed], docket.ends[deed] - docket.starts[deed]
+    reserve_rows(table, rows)
+    for slot in range(width):
+        copy_cells(table.cells[slot], 0, docket.table.cells[slot], start, rows)
+    table.rows, table.width = rows, width
+
+
+@kernel
+def _report(table: Table, attempts: Vector[Attempt], contested: bool) -> None:
+    """An attempt with several solutions is done if any of them is."""
+    for at in range(table.losers.count if contested else 0):
+        attempts.cells[table.losers.cells[at].origin].outcome = table.losers.cells[at].outcome
     for row in range(table.rows):
         attempts.cells[table.cells[ORIGIN, row]].outcome = Outcome.DONE
 
@@ -112,7 +133,7 @@ def _mark_done(table: Table, attempts: Vector[Attempt]) -> None:
 def _judge_walks(truth: Truth, walks: Vector[Walk], start: int, end: int) -> None:
     for at in range(start, end):
         walk = walks.cells[at]
-        if truth.population.ids[walk.row] == NOBODY:
+        if not _is_alive(truth, walk.row):
             walk.outcome = Outcome.UNMET
         else:
             walk.outcome = Outcome.DONE if leads_to(truth, walk.row, walk.target) else Outcome.SHUT
@@ -130,11 +151,13 @@ class Referee:
 
     def __init__(self, context: Context) -> None:
         self._context, self._docket = context, Docket()
-        self._deeds: list[tuple[Deed, Signature]] = []
+        self._deeds: list[Deed] = []
         self.reasons: dict[int, str] = {}
         """Why each REFUSED attempt of the last round was, by its index."""
+        self._parameters: list[list[tuple[int, int]]] = []
+        self._docket.table.open(0, ACTOR + 1 + ARITY)
         self._walk: Deed | None = None
-        context.needs(_sort_by_deed, _load, _mark_done, _judge_walks, _make_walks)
+        context.needs(_sort_by_deed, _load, _report, _judge_walks, _make_walks)
         if context.truth.places.capacity:
             self._walk = walk = Deed(context, "go", {"self": "agent", "?to": "place"}, [], [])
             walk.identity = walk.plan.identity("claims", ["self"])
@@ -148,7 +171,6 @@ class Referee:
         add: Sequence[Node],
         does: Sequence[Node],
     ) -> int:
-        index, vocabulary = len(self._deeds), self._context.vocabulary
         deed = Deed(self._context, "attempt", scope, really, [*delete, *add, *does])
         sought = deed.variables[len(scope) :]
         deed.identity = deed.plan.identity("claims", ["self", *sorted(sought)])
@@ -159,19 +181,19 @@ class Referee:
                 deed.make(node, true)
         deed.does(does)
         deed.table.open(0, deed.plan.width)
-        ranges = {
-            "place": (PLACE, vocabulary.place_count),
-            "agent": (FIRST_AGENT, 0),
-            "count": (NUMBER, ENDLESS),
-        }
-        parameters = [
-            ranges.get(sort, (WORD, len(vocabulary.words))) for sort in list(scope.values())[1:]
-        ]
-        self._deeds.append(
-            (deed, Signature(deed=index, parameters=np.array(parameters, Parameter)))
-        )
-        self._docket.first = np.full(len(self._deeds), LAST, np.int32)
-        return index
+        self._deeds.append(deed)
+        self._note_parameters(list(scope.values())[1:])
+        return len(self._deeds) - 1
+
+    def _note_parameters(self, sorts: list[str]) -> None:
+        vocabulary, docket = self._context.vocabulary, self._docket
+        sizes = {"place": vocabulary.place_count, "agent": 1, "count": ENDLESS}
+        ranges = [(TAGS.get(sort, WORD), sizes.get(sort, len(vocabulary.words))) for sort in sorts]
+        self._parameters.append(ranges)
+        most = max(map(len, self._parameters))
+        padded = [each + [(WORD, 0)] * (most - len(each)) for each in self._parameters]
+        docket.parameters = np.array(padded, Parameter)
+        docket.starts, docket.ends = np.zeros((2, len(padded)), np.int32)
 
     def resolve(self, walks: Vector[Walk], attempts: Vector[Attempt]) -> None:
         truth, threads = self._context.truth, self._context.stage.threads
@@ -186,18 +208,19 @@ class Referee:
         round = Round(self._context, deeds) if deeds else None
         if round:
             round.contend()
-            self._report(round, walks, attempts)
+            self._tell_outcomes(round, walks, attempts)
         if walks.count and not self._walk:
             _make_walks(truth, walks)
         if round:
             round.commit()
 
     def _loaded(self, attempts: Vector[Attempt]) -> list[Deed]:
-        _sort_by_deed(self._docket, attempts)
-        wanted = [self._deeds[index] for index in sorted(self._docket.wanted.values.tolist())]
-        for deed, signature in wanted:
-            _load(self._context.truth, deed.table, self._docket, attempts, signature)
-        return [deed for deed, _ in wanted]
+        _sort_by_deed(self._context.truth, self._docket, attempts)
+        deeds = []
+        for index in self._docket.wanted.values.tolist():
+            deeds.append(deed := self._deeds[index])
+            _load(deed.table, self._docket, index, ACTOR + len(deed.given))
+        return deeds
 
     def _loaded_walks(self, deed: Deed, walks: Vector[Walk]) -> Deed:
         values = np.asarray(walks.values)
@@ -205,11 +228,11 @@ class Referee:
         deed.table.select(values["outcome"] == Outcome.DONE)
         return deed
 
-    def _report(self, round: Round, walks: Vector[Walk], attempts: Vector[Attempt]) -> None:
-        for deed, origins, outcomes in round.losers:
-            tried = walks.cells if deed is self._walk else attempts.cells
-            tried["outcome"][origins] = outcomes
+    def _tell_outcomes(self, round: Round, walks: Vector[Walk], attempts: Vector[Attempt]) -> None:
         for deed in round.deeds:
             if deed is not self._walk:
-                _mark_done(deed.table, attempts)
+                _report(deed.table, attempts, round.was_contested)
+            elif round.was_contested:
+                losers = np.asarray(deed.table.losers.values)
+                walks.cells["outcome"][losers["origin"]] = losers["outcome"]
         self.reasons = {origin: reason for (_, origin), reason in round.reasons.items()}

@@ -4,22 +4,21 @@ The result is that of taking all firings one by one in order of rank, each winni
 or none. Only those that want something of which there is too little are really put in order.
 """
 
-from typing import Any
-
 import numpy as np
 
 from tickwork.core.kernel import Code, kernel
 from tickwork.core.ragged import cells
 from tickwork.core.random import stream
-from tickwork.core.rows import I4, I8, Array, Row
+from tickwork.core.rows import I4, I8, Row
 from tickwork.core.state import Tables
 from tickwork.core.terms import BuiltIn, predicate_of
-from tickwork.core.vector import Vector, live, push
-from tickwork.truth.facts import Write, count_at, revised
-from tickwork.truth.joins import Identity, Reference, amount_in, draw_for, home_in, key_in
+from tickwork.core.vector import Vector, append, live, push, reserve
+from tickwork.truth.facts import Write, revised
+from tickwork.truth.joins import Identity, Reference, draw_for, operand, spot_in, value
 from tickwork.truth.ledger import NONE, Ledger, number_of, wipe
 from tickwork.truth.state import ENDLESS, Truth
-from tickwork.truth.table import NO_SLOT, Table
+from tickwork.truth.store import AGENTS, Facts, count_at, spot_of
+from tickwork.truth.table import NO_SLOT, ORIGIN, Table, narrow
 
 
 class Outcome(Code):
@@ -59,11 +58,15 @@ class Claims(Tables):
     ledger: Ledger
     supplies: Vector[Supply]
     claims: Vector[Claim]
+    alone: int
+    """Whether no other effect of this round claims the same sort of thing as the next one."""
     contested: int
-    last: Array[np.int32]
+    last: Vector[np.int32]
     """By firing, the last of its contested claims."""
-    ranks: Array[np.int64]
-    outcomes: Array[np.int8]
+    outcomes: Vector[np.int8]
+    ranks: Vector[np.int64]
+    """The low bits of a rank are its firing's number, so no two are equal."""
+    number_mask: int
 
 
 @kernel
@@ -85,29 +88,59 @@ def _claim(claims: Claims, firing: int, home: int, key: int, amount: int, supply
 
 
 @kernel
+def _are_distinct(table: Table, slot: int) -> bool:
+    """Whether no two rows agree in a slot, judged by the cheap sign that they ascend."""
+    column, descents = table.cells[max(slot, 0)], 0
+    for row in range(table.rows - 1):
+        descents += column[row] >= column[row + 1]
+    return table.rows == 1 or (slot != NO_SLOT and descents == 0)
+
+
+@kernel
 def claim_facts(truth: Truth, table: Table, claims: Claims, fact: Reference, how: int) -> None:
     """Claim what is taken, or the whole of what is retracted."""
+    homes, amounts = (
+        operand(table, fact.home, fact.home_slot),
+        operand(table, fact.amount, fact.amount_slot),
+    )
+    spot = spot_of(truth.facts, fact.key)
+    unrivalled = claims.alone and _are_distinct(table, fact.home_slot)
     for row in range(table.rows):
-        home, key = home_in(table, fact, row), key_in(truth, table, fact, row)
-        count = count_at(truth.facts, home, key)
-        if count != ENDLESS or how != Write.SUBTRACT:
-            amount = amount_in(table, fact, row) if how == Write.SUBTRACT else count
-            _claim(claims, table.first + row, home, key, amount, count)
+        spot = spot_in(truth, table, fact, row) if len(fact.given) else spot
+        count = count_at(truth.facts, value(homes, row), spot)
+        amount = value(amounts, row) if how == Write.SUBTRACT else count
+        plenty = (unrivalled and amount <= count) or (count == ENDLESS and how == Write.SUBTRACT)
+        if not plenty:
+            _claim(claims, table.first + row, value(homes, row), spot.key, amount, count)
+
+
+@kernel
+def _load_of(store: Facts, home: int) -> int:
+    words, load = store.sides[AGENTS], 0
+    for word in range(words.counts):
+        load += store.words[words.base + home * words.stride + word]
+    for held in cells(store.lists, home):
+        load += held.count if predicate_of(held.key) == BuiltIn.HOLDS else 0
+    return load
 
 
 @kernel
 def claim_load(truth: Truth, table: Table, claims: Claims, fact: Reference, how: int) -> None:
     """Claim, or free, room in what an agent carries."""
+    homes, amounts = (
+        operand(table, fact.home, fact.home_slot),
+        operand(table, fact.amount, fact.amount_slot),
+    )
     for row in range(table.rows):
-        home = home_in(table, fact, row)
-        room = truth.population.carries[home - truth.facts.first_row]
-        if room == ENDLESS:
-            continue
-        for held in cells(truth.facts.lists, home):
-            room -= held.count if predicate_of(held.key) == BuiltIn.HOLDS else 0
-        count = count_at(truth.facts, home, key_in(truth, table, fact, row))
-        gain = revised(count, how, amount_in(table, fact, row)) - count
-        _claim(claims, table.first + row, home, Scarce.LOAD, gain, max(room, 0))
+        home = value(homes, row)
+        carries = truth.population.carries[home - truth.facts.first_row]
+        if carries != ENDLESS:
+            count = count_at(truth.facts, home, spot_in(truth, table, fact, row))
+            gain, room = (
+                revised(count, how, value(amounts, row)) - count,
+                carries - _load_of(truth.facts, home),
+            )
+            _claim(claims, table.first + row, home, Scarce.LOAD, gain, max(room, 0))
 
 
 @kernel
@@ -115,9 +148,10 @@ def claim_each(
     truth: Truth, table: Table, claims: Claims, slot: int, key: int, supply: int
 ) -> None:
     """Claim one of something that each value of a slot has, or with no slot, that the world has."""
-    for row in range(table.rows):
-        home = 0 if slot == NO_SLOT else table.cells[slot, row]
-        _claim(claims, table.first + row, home, key, 1, supply)
+    if not (claims.alone and supply and _are_distinct(table, slot)):
+        homes = operand(table, 0, slot)
+        for row in range(table.rows):
+            _claim(claims, table.first + row, value(homes, row), key, 1, supply)
 
 
 @kernel
@@ -130,26 +164,35 @@ def claim_room(truth: Truth, table: Table, claims: Claims, slot: int, place_slot
 
 
 @kernel
-def _link_contested(claims: Claims) -> None:
+def link_contested(claims: Claims, firings: int) -> None:
+    claims.last.count = claims.outcomes.count = claims.ranks.count = 0
+    reserve(claims.last, firings)
+    reserve(claims.outcomes, firings)
+    last, outcomes = claims.last.cells, claims.outcomes.cells
+    for firing in range(firings):
+        last[firing], outcomes[firing] = NONE, Outcome.DONE
     for number in range(claims.claims.count):
         claim = claims.claims.cells[number]
-        supply = claims.supplies.cells[claim.supply]
-        if supply.demand > supply.amount:
-            claim.previous, claims.last[claim.firing] = claims.last[claim.firing], number
+        supply, claim.previous = claims.supplies.cells[claim.supply], last[claim.firing]
+        last[claim.firing] = number if supply.demand > supply.amount else claim.previous
 
 
 @kernel
-def _rank(truth: Truth, table: Table, claims: Claims, identity: Identity, index: int) -> None:
-    """Draw lots. The bits of `index` hold the firing's number, so no two ranks are equal."""
-    draws = stream(truth.seed, identity.purpose, truth.tick)
+def rank(truth: Truth, table: Table, claims: Claims, identity: Identity, everyone: bool) -> None:
+    """Draw lots for those in contention. With no identity, the rows are in order already."""
+    draws, ranks = stream(truth.seed, identity.purpose, truth.tick), claims.ranks
+    contenders, count = table.picks, 0
     for row in range(table.rows):
-        firing = table.first + row
-        claims.ranks[firing] = draw_for(truth, table, identity, draws, row) & ~index | firing
+        contenders[count] = row
+        count += everyone | (claims.last.cells[table.first + row] != NONE)
+    for at in range(count):
+        lot = draw_for(truth, table, identity, draws, contenders[at]) if identity.purpose else 0
+        append(ranks, lot & ~claims.number_mask | table.first + contenders[at])
 
 
 @kernel(inline=True)
 def _spend(claims: Claims, firing: int, sign: int) -> None:
-    number = claims.last[firing]
+    number = claims.last.cells[firing]
     while number != NONE:
         claim = claims.claims.cells[number]
         claims.supplies.cells[claim.supply].demand += sign * claim.amount
@@ -158,7 +201,7 @@ def _spend(claims: Claims, firing: int, sign: int) -> None:
 
 @kernel(inline=True)
 def _verdict(claims: Claims, firing: int) -> int:
-    number = claims.last[firing]
+    number = claims.last.cells[firing]
     while number != NONE:
         claim = claims.claims.cells[number]
         supply = claims.supplies.cells[claim.supply]
@@ -171,43 +214,35 @@ def _verdict(claims: Claims, firing: int) -> int:
 
 
 @kernel
-def _share_out(claims: Claims, firings: Array[np.int64]) -> None:
-    """From here on, a supply's `demand` is what has been granted."""
+def share_out(claims: Claims) -> None:
+    """Set the outcomes, in order of rank. Those that are REFUSED stand aside.
+
+    From here on, a supply's `demand` is what has been granted.
+    """
+    outcomes = claims.outcomes.cells
     for supply in live(claims.supplies):
         supply.demand = 0
-    for turn in range(len(firings)):
-        firing = firings[turn]
-        if claims.outcomes[firing] != Outcome.REFUSED:
+    for lot in live(claims.ranks):
+        firing = lot & claims.number_mask
+        if outcomes[firing] != Outcome.REFUSED:
             _spend(claims, firing, 1)
-            claims.outcomes[firing] = _verdict(claims, firing)
-            if claims.outcomes[firing] != Outcome.DONE:
+            outcomes[firing] = _verdict(claims, firing)
+            if outcomes[firing] != Outcome.DONE:
                 _spend(claims, firing, -1)
 
 
-class Lottery:
-    """The order of precedence among a round's firings, and who wins in that order."""
+@kernel
+def drop_losers(table: Table, claims: Claims) -> None:
+    """Leave the winners in a table, and list the rest beside it."""
+    picks, outcomes, kept = table.picks, claims.outcomes.cells, 0
+    reserve(table.losers, table.rows)
+    for row in range(table.rows):
+        loser, outcome = table.losers.cells[row - kept], outcomes[table.first + row]
+        picks[kept], loser.origin, loser.outcome = row, table.cells[ORIGIN, row], outcome
+        kept += outcome == Outcome.DONE
+    table.losers.count = table.rows - kept
+    narrow(table, kept)
 
-    KERNELS = (open_round, _link_contested, _rank, _share_out)
 
-    def __init__(
-        self, truth: Truth, claims: Claims, entrants: list[tuple[Table, Identity | None]]
-    ) -> None:
-        """Firings with no identity draw no lots, and go in the order of their rows."""
-        firings = sum(table.rows for table, _ in entrants)
-        self._claims, self._index = claims, (1 << firings.bit_length()) - 1
-        claims.last = np.full(firings, NONE, np.int32)
-        claims.ranks, claims.outcomes = np.arange(firings), np.zeros(firings, np.int8)
-        _link_contested(claims)
-        for table, identity in entrants:
-            if identity:
-                _rank(truth, table, claims, identity, self._index)
-        self._contenders = self.in_order((claims.last != NONE).nonzero()[0])
-
-    def in_order(self, firings: Any) -> Any:
-        ranks = self._claims.ranks[firings]
-        ranks.sort()
-        return ranks & self._index
-
-    def draw(self) -> None:
-        """Set the outcome of every firing but those that are REFUSED, which stand aside."""
-        _share_out(self._claims, self._contenders)
+CONTEST = (open_round, link_contested, rank, share_out, drop_losers)
+"""The kernels that any claim needs."""

@@ -171,7 +171,7 @@ class Stored(Clause):
             keys = facts.column(apart.slots[shared])[order]
             starts = np.searchsorted(keys, table.column(slot))
             matches = np.searchsorted(keys, table.column(slot), "right") - starts
-            table.grow(int(matches.sum()), 0)
+            table.reserve(int(matches.sum()))
             table.pick(np.arange(table.rows).repeat(matches))
             offsets = (starts - matches.cumsum() + matches).repeat(matches)
             for name in others:
@@ -234,7 +234,7 @@ class Is(Clause):
     def cost(self, plan: Plan) -> Cost:
         if plan.has(self.agent):
             return Cost.TEST if plan.has(self.kind) else Cost.FOLLOW
-        return Cost.SCAN_ALL if isinstance(self.kind, str) else Cost.SCAN_KIND
+        return Cost.SCAN_KIND if plan.has(self.kind) else Cost.SCAN_ALL
 
     def emit(self, plan: Plan) -> None:
         if isinstance(self.kind, str):
@@ -295,7 +295,7 @@ class Near(Clause):
         centre, other = (self.one, self.other) if plan.has(self.one) else (self.other, self.one)
         place = plan.place_of(centre)
         if self.hops:
-            plan.call(spread, plan.context.two_way_paths, place, self.hops, multiplies=True)
+            plan.call(spread, place, self.hops, multiplies=True)
             place = plan.bind()
         if plan.has(other):
             plan.require_same(place, plan.place_of(other))

@@ -1,13 +1,11 @@
 """What the compiled conditions and effects of one world share."""
 
-import functools
 from collections.abc import Callable
 from typing import Any
 
 from tickwork.core.substrate import Batch, Stage
 from tickwork.core.syntax import Node
 from tickwork.core.vocabulary import Term
-from tickwork.flow.graph import FlowGraph
 from tickwork.truth.cast import Kind
 from tickwork.truth.claims import Claims
 from tickwork.truth.state import Truth
@@ -45,13 +43,3 @@ class Context:
 
     def kind_of(self, atom: int) -> int:
         return [kind.atom for kind in self.kinds].index(atom)
-
-    @functools.cached_property
-    def two_way_paths(self) -> FlowGraph:
-        """The map as `near` sees it, where a one-way path joins both of its ends."""
-        places = self.truth.places
-        if not places.one_way:
-            return places.graph
-        edges, paths = places.graph.edges.values, FlowGraph(places.count)
-        paths.link_all(edges["source"], edges["target"], gate=edges["gate"])
-        return paths

@@ -15,7 +15,7 @@ from tickwork.core.terms import NUMBER, BuiltIn
 from tickwork.core.vocabulary import Scope, Term
 from tickwork.truth.arithmetic import clipped
 from tickwork.truth.cast import Kind, pairs
-from tickwork.truth.claims import Lottery, Scarce, claim_each, claim_facts, claim_load, claim_room
+from tickwork.truth.claims import CONTEST, Scarce, claim_each, claim_facts, claim_load, claim_room
 from tickwork.truth.clauses import COUNTED, Stands, Stored, solve, unbound, variables_in
 from tickwork.truth.conditions import Reader
 from tickwork.truth.context import Context, Step
@@ -60,8 +60,9 @@ class Deed:
         self._clauses = self.reader.clauses(conditions)
         solve(self.plan, self._clauses)
         self.variables = self.plan.variables
-        self.identity: Identity | None = None
-        self.claims: list[Step] = []
+        self.identity = Identity()
+        self.claims: list[tuple[int, Step]] = []
+        """Each with the predicate, or the `Scarce` thing, that it is a claim on."""
         self.commits: list[tuple[Order, Step]] = []
         self.foreign: list[Effect] = []
         """The effects of other substrates."""
@@ -77,11 +78,14 @@ class Deed:
 
     def once_for_each(self, slot: int, turn: int) -> None:
         """Of the firings that agree in a slot, let one take effect at most."""
-        self._claim(claim_each, slot, Scarce.TURN - turn, 1)
+        self._claim_each(slot, Scarce.TURN - turn)
 
-    def _claim(self, kernel: Callable[..., Any], *arguments: Any) -> None:
-        self.context.needs(*Lottery.KERNELS)
-        self.claims.append(self.context.step(kernel, self.context.claims, *arguments))
+    def _claim_each(self, slot: int, key: int) -> None:
+        self._claim(key, claim_each, slot, int(key), 1)
+
+    def _claim(self, on: int, kernel: Callable[..., Any], *arguments: Any) -> None:
+        self.context.needs(*CONTEST)
+        self.claims.append((int(on), self.context.step(kernel, self.context.claims, *arguments)))
 
     def _commit(self, order: Order, kernel: Callable[..., Any], *arguments: Any) -> None:
         self.commits.append((order, self.context.step(kernel, *arguments)))
@@ -101,7 +105,7 @@ class Deed:
     def _foreign(self, form: Form) -> None:
         scope = {name: self.plan.scope[name] for name in self.variables}
         self.foreign.append(self.context.stage.effect(form, scope))
-        self.context.needs(*Lottery.KERNELS)
+        self.context.needs(*CONTEST)
         for name in scope.keys() - self.variables:
             raise unbound(form, name)
 
@@ -144,21 +148,23 @@ class Deed:
         if isinstance(amount, Number):
             fact.amount = amount.integer(0, limits.COUNT)
         elif amount is not None:
-            fact.amount_slot = self._computed(amount)
+            fact.amount, fact.amount_slot = 0, self._computed(amount)
         claimed = how == Write.SUBTRACT or (how == Write.BELOW and self._requires(term))
         if claimed:
-            self._claim(claim_facts, fact, how)
+            self._claim(term.predicate, claim_facts, fact, how)
         is_load = term.predicate == BuiltIn.HOLDS and term.arguments[0] not in self._newborn
         if is_load and self.context.anyone_is_bounded and (gives or claimed):
-            self._claim(claim_load, fact, how)
+            self._claim(Scarce.LOAD, claim_load, fact, how)
         order = Order.GIVE if gives else Order.TAKE if how == Write.SUBTRACT else Order.RETRACT
         self._commit(order, write_each, fact, how)
 
     def _computed(self, node: Node) -> int:
         amount = self.reader.expression(node)
         self._check_bound(node, *amount.needs())
-        value = amount.compile(self.plan)
-        return self.plan.compute(lambda table: clipped(value(table), 0, limits.COUNT + 1))
+        if ("amount", str(node)) not in self.plan.slots:
+            value, name = amount.compile(self.plan), ("amount", str(node))
+            self.plan.compute(lambda table: clipped(value(table), 0, limits.COUNT + 1), name)
+        return self.plan.slots["amount", str(node)]
 
     def _requires(self, term: Term) -> bool:
         subject = slice(-1 if term.predicate in COUNTED else None)
@@ -181,19 +187,19 @@ class Deed:
         return NO_SLOT if node.is_word("random") else self._slot(node, "place")
 
     def move(self, slot: int, place_slot: int) -> None:
-        self._claim(claim_each, slot, int(Scarce.FEET), 1)
+        self._claim_each(slot, Scarce.FEET)
         self._place(slot, place_slot, slot)
 
     def _place(self, slot: int, place_slot: int, claimant: int) -> None:
         if place_slot == NO_SLOT:
             return self._commit(Order.SCATTER, scatter, slot, purpose(f"scatter {self.name}"))
         if self.context.truth.places.capacity:
-            self._claim(claim_room, claimant, place_slot)
+            self._claim(Scarce.ROOM, claim_room, claimant, place_slot)
         self._commit(Order.MOVE, move_each, slot, place_slot)
 
     def _remove(self, form: Form) -> None:
         slot, context = self._slot(form.parts(1)[0][0], "agent"), self.context
-        self._claim(claim_each, slot, int(Scarce.LIFE), 1)
+        self._claim_each(slot, Scarce.LIFE)
         self.commits.append(
             (Order.DEATH, lambda table: tell_of_agents(context, "remove", table, slot))
         )
@@ -229,13 +235,13 @@ class Deed:
         truth, places = self.context.truth, self.context.truth.places
         if places.capacity and places.count == places.width * places.height:
             room, claims = places.capacity * places.count, self.context.claims
-            self.context.needs(claim_each, *Lottery.KERNELS)
+            self.context.needs(claim_each, *CONTEST)
             key = int(Scarce.ROOM_ANYWHERE)
-            self.claims.append(
-                lambda table: claim_each(
-                    truth, table, claims, NO_SLOT, key, room - truth.population.alive
-                )
-            )
+
+            def claim(table: Table) -> None:
+                claim_each(truth, table, claims, NO_SLOT, key, room - truth.population.alive)
+
+            self.claims.append((key, claim))
 
     def _births(self, slot: int, index: int, kind: Kind, inherited: list[int]) -> Step:
         context, truth = self.context, self.context.truth

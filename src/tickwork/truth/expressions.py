@@ -23,7 +23,7 @@ from tickwork.truth.clauses import (
     variables_in,
 )
 from tickwork.truth.joins import look_up
-from tickwork.truth.nearness import sum_around
+from tickwork.truth.nearness import Census, count_around, take_census
 from tickwork.truth.plan import Argument, Plan
 from tickwork.truth.state import ENDLESS
 from tickwork.truth.table import Table
@@ -156,13 +156,13 @@ class Count(Expression):
 
     def compile(self, plan: Plan) -> Value:
         one_by_one = Inquiry(plan, self.clauses, self.counted).counts
-        census = _Census.of(plan, self)
-        return lambda table: Ratio(
-            (census.counts if census and census.pays(table) else one_by_one)(table)
-        )
+        tallied = _Neighbours.of(plan, self)
+        if tallied is None:
+            return lambda table: Ratio(one_by_one(table))
+        return lambda table: Ratio(tallied.counts(table, otherwise=one_by_one))
 
 
-class _Census:
+class _Neighbours:
     """Counts neighbours without pairing anyone: it tallies by place, and sums the places around.
 
     That works when who is counted does not depend on who asks, or only through one word, such as
@@ -170,7 +170,7 @@ class _Census:
     """
 
     @classmethod
-    def of(cls, plan: Plan, count: Count) -> "_Census | None":
+    def of(cls, plan: Plan, count: Count) -> "_Neighbours | None":
         counted = count.counted
         for near in count.clauses:
             if isinstance(near, Near) and [near.one, near.other].count(counted) == 1:
@@ -191,37 +191,32 @@ class _Census:
         self._centre, self._is_agent = plan.slot(centre), plan.is_agent(centre)
         self._counted = tally.slots[counted]
         self._word = plan.slot(shared[0]) if shared else None
-        self._paths = plan.context.two_way_paths
-        plan.context.needs(sum_around)
+        plan.context.needs(take_census, count_around)
 
-    def pays(self, table: Table) -> bool:
-        """Whether enough rows ask to be worth a look at everybody. It cannot change the answer."""
-        truth = self._context.truth
-        words = 1 if self._word is None else np.count_nonzero(np.bincount(table.column(self._word)))
-        everybody = words * (truth.population.alive + truth.places.count)
-        return bool(table.rows * (2 * self._hops + 1) ** 2 >= everybody)
-
-    def counts(self, table: Table) -> Any:
-        centres = table.column(self._centre)
+    def counts(self, table: Table, otherwise: Callable[[Table], Any]) -> Any:
+        """`otherwise` gives the same answer, and is cheaper when few ask."""
+        truth, centres = self._context.truth, table.column(self._centre)
+        words = [None] if self._word is None else np.bincount(table.column(self._word)).nonzero()[0]
+        everybody = len(words) * (truth.population.alive + truth.places.count)
+        if 4 * table.rows * (2 * self._hops + 1) ** 2 < everybody:
+            return otherwise(table)
         if self._word is None:
-            return self._around(table.inner, centres, [])
-        words, counts = table.column(self._word), np.empty(table.rows, np.int32)
-        for word in np.bincount(words).nonzero()[0]:
-            rows = (words == word).nonzero()[0]
-            counts[rows] = self._around(table.inner, centres[rows], [word])
+            return self._around(table.inner, centres.copy(), [])
+        counts = np.empty(table.rows, np.int32)
+        for word in words:
+            rows = (table.column(self._word) == word).nonzero()[0]
+            counts[rows] = self._around(table.inner, centres.take(rows), [word])
         return counts
 
     def _around(self, table: Table, centres: Any, given: list[Any]) -> Any:
         truth = self._context.truth
-        places = truth.population.places
         table.load(1, self._tally.width, given)
         self._tally.run(table)
-        is_counted = np.zeros(len(places), bool)
-        is_counted[table.column(self._counted)] = True
-        sums = np.bincount(places.compress(is_counted) + 1, minlength=truth.places.count + 1)
-        counts = np.array(places.take(centres) if self._is_agent else centres)
-        sum_around(truth, table, self._paths, np.asarray(sums.cumsum()), counts, self._hops)
-        return counts - is_counted.take(centres) if self._is_agent else counts
+        sums = np.empty(truth.places.count + 1, np.int32)
+        census = Census(sums=sums, counted=np.empty(len(truth.population.ids), np.int8))
+        take_census(truth, table, census, self._counted)
+        count_around(truth, table, census, centres, self._hops, self._is_agent)
+        return centres
 
 
 @dataclass(eq=False)

@@ -1,11 +1,11 @@
-"""Reading and writing facts. A count of zero is no fact, and a plain fact has a count of one."""
+"""Reading and writing facts, by home and key or as literals."""
 
 import numpy as np
 
 from tickwork.core.hashmap import lookup
 from tickwork.core.kernel import Code, kernel
-from tickwork.core.limits import COUNT
-from tickwork.core.ragged import cells, delete, insert
+from tickwork.core.machine_ops import lowest_one, prefetch
+from tickwork.core.ragged import cells
 from tickwork.core.rows import Array
 from tickwork.core.terms import (
     AGENT,
@@ -19,9 +19,24 @@ from tickwork.core.terms import (
     subject_of,
     with_count,
 )
-from tickwork.core.vector import Vector, push, reserve
+from tickwork.core.vector import Vector, append, push
+from tickwork.truth.bits import bit_at
 from tickwork.truth.ledger import number_of
-from tickwork.truth.state import ENDLESS, NOBODY, Fact, Facts, Truth
+from tickwork.truth.state import ENDLESS, NOBODY, Truth
+from tickwork.truth.store import (
+    AGENTS,
+    PLACES,
+    WORD_BITS,
+    Facts,
+    Spot,
+    count_at,
+    set_count,
+    set_listed,
+    spot_of,
+)
+
+AHEAD = 12
+"""How many writes before their turn a home's words are asked for."""
 
 
 class Write(Code):
@@ -29,7 +44,6 @@ class Write(Code):
     SUBTRACT = 1
     AT_LEAST = 2
     BELOW = 3
-    EXACTLY = 4
 
 
 @kernel(inline=True)
@@ -38,44 +52,25 @@ def revised(count: int, how: int, amount: int) -> int:
         return count if count == ENDLESS else count + amount
     if how == Write.SUBTRACT:
         return count if count == ENDLESS else max(count - amount, 0)
-    if how == Write.AT_LEAST:
-        return max(count, amount)
-    return min(count, max(amount - 1, 0)) if how == Write.BELOW else amount
+    return max(count, amount) if how == Write.AT_LEAST else min(count, max(amount - 1, 0))
 
 
 @kernel
 def row_of(truth: Truth, agent: int) -> int:
     """The row of the agent with this id, or NOBODY."""
-    ids = truth.population.ids
-    if 0 <= agent < len(ids) and ids[agent] == agent:
+    population = truth.population
+    untouched = population.alive == population.born and not population.rows.count
+    if 0 <= agent < min(population.born, len(population.ids)) and (
+        untouched or population.ids[agent] == agent
+    ):
         return agent
-    return lookup(truth.population.rows, agent)
+    return lookup(population.rows, agent)
 
 
 @kernel(inline=True)
-def set_bit(bits: Array[np.int64], index: int, value: bool) -> None:
-    bit = -(1 << 63) if index & 63 == 63 else 1 << (index & 63)
-    bits[index >> 6] = bits[index >> 6] | bit if value else bits[index >> 6] & ~bit
-
-
-@kernel(inline=True)
-def position(facts: Array[Fact], key: int) -> int:
-    """How many of a home's facts come before this key."""
-    low, high = 0, len(facts)
-    while low < high:
-        middle = (low + high) >> 1
-        if facts[middle].key < key:
-            low = middle + 1
-        else:
-            high = middle
-    return low
-
-
-@kernel(inline=True)
-def count_at(store: Facts, home: int, key: int) -> int:
-    facts = cells(store.lists, home)
-    at = position(facts, key)
-    return facts[at].count if at < len(facts) and facts[at].key == key else 0
+def id_of(truth: Truth, row: int) -> int:
+    """The id of a living agent. Where nobody has been born to another's row, it costs no load."""
+    return truth.population.ids[row] if truth.population.rows.count else row
 
 
 @kernel
@@ -92,14 +87,12 @@ def address_of(truth: Truth, literal: int) -> tuple[int, int]:
 
 
 @kernel(inline=True)
-def subject_at(truth: Truth, home: int, key: int) -> int:
-    """The inverse of `address_of`, which serves for twins too."""
-    store = truth.facts
+def _subject(store: Facts, key: int, side: int, index: int) -> int:
+    """A key with its blank filled by the index of an agent's or a place's atom."""
     layout = store.layouts[predicate_of(key)]
-    if home >= store.first_row:
-        index = truth.population.ids[home - store.first_row] + 1
-        return key + (index << layout.shifts[layout.first_agent])
-    return key + (home << layout.shifts[layout.first_place]) if home < store.nowhere else key
+    return key + (
+        index << layout.shifts[layout.first_agent if side == AGENTS else layout.first_place]
+    )
 
 
 @kernel
@@ -108,7 +101,7 @@ def count_of(truth: Truth, literal: int) -> int:
     predicate = predicate_of(literal)
     if predicate != BuiltIn.AT_AGENT and predicate != BuiltIn.IS:
         home, key = address_of(truth, literal)
-        return count_at(truth.facts, home, key)
+        return count_at(truth.facts, home, spot_of(truth.facts, key))
     layout, population = truth.facts.layouts[predicate], truth.population
     row = row_of(truth, argument_of(layout, literal, 0) - FIRST_AGENT)
     if row == NOBODY:
@@ -126,102 +119,102 @@ def is_true(truth: Truth, literal: int) -> bool:
 
 
 @kernel
-def _list(truth: Truth, home: int, out: Vector[np.int64]) -> None:
-    facts = cells(truth.facts.lists, home)
-    reserve(out, len(facts))
-    for at in range(len(facts)):
-        subject = subject_at(truth, home, facts[at].key)
-        out.cells[out.count + at] = with_count(subject, facts[at].count)
-    out.count += len(facts)
+def list_facts(store: Facts, home: int, index: int, out: Vector[np.int64]) -> None:
+    """Append a home's facts in ascending order, each with its blank filled by `index`."""
+    first, side = out.count, AGENTS if home > store.nowhere else PLACES
+    words = store.sides[side]
+    for word in range(words.stride if home != store.nowhere else 0):
+        value = store.words[words.base + home * words.stride + word] & (2**WORD_BITS - 1)
+        count, bits = (value, min(value, 1)) if word < words.counts else (1, value)
+        while bits:
+            key = store.shelved[side, word * WORD_BITS + lowest_one(bits)]
+            append(out, with_count(_subject(store, key, side, index), count))
+            bits &= bits - 1
+    if bit_at(store.listed, home):
+        for fact in cells(store.lists, home):
+            _insert(out, first, with_count(_subject(store, fact.key, side, index), fact.count))
+
+
+@kernel(inline=True)
+def _insert(out: Vector[np.int64], first: int, literal: int) -> None:
+    at = out.count
+    append(out, literal)
+    while at > first and out.cells[at - 1] > literal:
+        out.cells[at], out.cells[at - 1] = out.cells[at - 1], literal
+        at -= 1
 
 
 @kernel(inline=True)
 def facts_at(truth: Truth, place: int, out: Vector[np.int64]) -> None:
     """Append, in ascending order, every fact whose first place this is."""
-    _list(truth, place, out)
+    list_facts(truth.facts, place, place, out)
 
 
 @kernel(inline=True)
 def facts_about(truth: Truth, row: int, out: Vector[np.int64]) -> None:
     """Append, in ascending order, every fact whose first agent this is."""
-    _list(truth, truth.facts.first_row + row, out)
+    list_facts(truth.facts, truth.facts.first_row + row, id_of(truth, row) + 1, out)
 
 
 @kernel(inline=True)
 def facts_nowhere(truth: Truth, out: Vector[np.int64]) -> None:
-    _list(truth, truth.facts.nowhere, out)
-
-
-@kernel
-def _enter(store: Facts, home: int, at: int, key: int, count: int) -> None:
-    fact = insert(store.lists, home, at)[at]
-    fact.key, fact.count = key, count
-    set_bit(store.holders[predicate_of(key)], home, True)
-
-
-@kernel
-def _strike(store: Facts, home: int, at: int, key: int) -> None:
-    delete(store.lists, home, at)
-    facts, predicate = cells(store.lists, home), predicate_of(key)
-    earlier = at > 0 and predicate_of(facts[at - 1].key) == predicate
-    later = at < len(facts) and predicate_of(facts[at].key) == predicate
-    set_bit(store.holders[predicate], home, earlier or later)
+    list_facts(truth.facts, truth.facts.nowhere, 0, out)
 
 
 @kernel(inline=True)
-def _revise(store: Facts, home: int, key: int, how: int, amount: int) -> tuple[int, int]:
-    """Returns the count before and after."""
-    facts = cells(store.lists, home)
-    at = position(facts, key)
-    before = facts[at].count if at < len(facts) and facts[at].key == key else 0
-    after = revised(before, how, amount)
-    if after > COUNT and how == Write.ADD and before != ENDLESS:
-        store.overflowed, after = 1, COUNT
-    if before and after:
-        facts[at].count = after
-    elif after:
-        _enter(store, home, at, key, after)
-    elif before:
-        _strike(store, home, at, key)
-    return before, after
+def prefetch_at(truth: Truth, place: int) -> None:
+    """Start loading a place's facts."""
+    prefetch(truth.facts.words, place * truth.facts.sides[PLACES].stride)
+
+
+@kernel(inline=True)
+def prefetch_about(truth: Truth, row: int) -> None:
+    words = truth.facts.sides[AGENTS]
+    prefetch(truth.facts.words, words.base + (truth.facts.first_row + row) * words.stride)
 
 
 @kernel
 def _echo(truth: Truth, home: int, key: int, before: int, after: int) -> None:
     """Tell a changed fact to its twin, and to the journal."""
     store, journal, predicate = truth.facts, truth.journal, predicate_of(key)
-    layout, subject, place = store.layouts[predicate], subject_at(truth, home, key), -1
-    if layout.first_place >= 0:
-        place = argument_of(layout, subject, layout.first_place) - PLACE
+    layout, row = store.layouts[predicate], max(home - store.first_row, NOBODY)
+    if row != NOBODY:
+        subject = _subject(store, key, AGENTS, id_of(truth, row) + 1)
+    else:
+        subject = _subject(store, key, PLACES, home if home < store.nowhere else 0)
+    place = (
+        argument_of(layout, subject, layout.first_place) - PLACE if layout.first_place >= 0 else -1
+    )
     if store.twinned[predicate]:
-        _revise(
-            store,
-            place,
-            subject - (place << layout.shifts[layout.first_place]),
-            Write.EXACTLY,
-            after,
-        )
+        set_listed(store, place, subject - (place << layout.shifts[layout.first_place]), after)
     if store.watched[predicate]:
         number, changes = number_of(journal.ledger, home, key), journal.pending.facts
         if number == changes.count:
-            change = push(changes)
-            change.before, change.place, change.row = before, place, max(home - store.first_row, -1)
+            first = push(changes)
+            first.before, first.place, first.row = before, place, row
         changes.cells[number].literal = with_count(subject, after)
 
 
+@kernel(inline=True)
+def change(truth: Truth, home: int, spot: Spot, before: int, after: int) -> None:
+    """The one way that a fact is written."""
+    store, predicate = truth.facts, predicate_of(spot.key)
+    set_count(store, home, spot, before, after)
+    if (store.twinned[predicate] or store.watched[predicate]) and after != before:
+        _echo(truth, home, spot.key, before, after)
+
+
 @kernel
-def write(truth: Truth, home: int, key: int, how: int, amount: int) -> None:
-    store, predicate = truth.facts, predicate_of(key)
-    before, after = _revise(store, home, key, how, amount)
-    if after != before and (store.twinned[predicate] or store.watched[predicate]):
-        _echo(truth, home, key, before, after)
+def write(truth: Truth, home: int, key: int, count: int) -> None:
+    spot = spot_of(truth.facts, key)
+    change(truth, home, spot, count_at(truth.facts, home, spot), count)
 
 
 @kernel(inline=True)
 def _set(truth: Truth, literal: int, count: int) -> None:
     home, key = address_of(truth, literal)
     if home != truth.facts.first_row + NOBODY and not mentions_the_dead(truth, key):
-        write(truth, home, key, Write.EXACTLY, count)
+        write(truth, home, key, count)
 
 
 @kernel
@@ -245,5 +238,7 @@ def write_fact(truth: Truth, literal: int) -> None:
 def write_facts(truth: Truth, literals: Array[np.int64], counts: Array[np.int64]) -> None:
     """`write_fact` for each. `counts`, unless it is empty, overrides theirs and can be larger."""
     for at in range(len(literals)):
+        ahead, _ = address_of(truth, literals[min(at + AHEAD, len(literals) - 1)])
+        prefetch_about(truth, ahead - truth.facts.first_row)
         own = 0 if literals[at] & DENIED else count_in(literals[at])
         _set(truth, literals[at], counts[at] if len(counts) else own)

@@ -9,7 +9,6 @@ from tickwork.core.errors import BadInput
 from tickwork.core.random import purpose
 from tickwork.core.substrate import Stage
 from tickwork.core.syntax import Form
-from tickwork.core.terms import AGENT
 from tickwork.core.vocabulary import Vocabulary
 from tickwork.truth.cast import Cohort
 from tickwork.truth.places import scatter
@@ -53,12 +52,9 @@ def _declare_predicate(vocabulary: Vocabulary, form: Form) -> None:
         raise name.mistake(str(error)) from None
 
 
-def lay_out_facts(truth: Truth, vocabulary: Vocabulary) -> None:
-    facts, layouts = truth.facts, vocabulary.layouts
-    facts.layouts, facts.watched = layouts, np.zeros(len(layouts), bool)
-    facts.nowhere, facts.first_row = vocabulary.place_count, vocabulary.place_count + 2
-    facts.twinned = (layouts["first_agent"] >= 0) & (layouts["first_place"] >= 0)
-    facts.relations = np.flatnonzero((layouts["tags"] == AGENT).sum(axis=1) > 1).astype(np.int32)
+def mentions_holdings(stage: Stage) -> bool:
+    options = (item for form in stage.each("kind", "agent", "agents") for item in form)
+    return "holds" in stage.vocabulary.sorts["symbol"] or any(o.is_word(":holds") for o in options)
 
 
 def check_room(stage: Stage, places: Places, cohorts: Sequence[Cohort]) -> None:
@@ -84,7 +80,7 @@ def populate(truth: Truth, cohorts: Sequence[Cohort]) -> None:
     population.kinds = np.array([cohort.kind for cohort in cohorts], np.int32).repeat(sizes)
     population.carries = np.array([c.outfit.carries for c in cohorts], np.int32).repeat(sizes)
     population.places = np.concatenate([np.zeros(0, np.int32), *(c.places for c in cohorts)])
-    truth.facts.lists.set_rows(truth.facts.first_row + sum(sizes))
+    truth.facts.set_rows(sum(sizes))
     reindex(truth)
     table, unplaced = Table(), np.flatnonzero(population.places == UNPLACED)
     table.load(len(unplaced), 2, [unplaced])

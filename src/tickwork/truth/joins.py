@@ -1,5 +1,7 @@
 """The kernels that conditions compile to. Each is one pass over a table of bindings."""
 
+from typing import Any, NamedTuple
+
 import numpy as np
 
 from tickwork.core.kernel import Code, kernel
@@ -8,10 +10,12 @@ from tickwork.core.ragged import cells
 from tickwork.core.random import GOLDEN, blend, happens, stream
 from tickwork.core.rows import I4, Array, Row
 from tickwork.core.state import Tables
-from tickwork.truth.facts import count_at, position, row_of
+from tickwork.core.terms import predicate_of
+from tickwork.truth.facts import row_of
 from tickwork.truth.population import agents_at, sort_occupants
 from tickwork.truth.state import Truth
-from tickwork.truth.table import NO_SLOT, Table, branch, narrow, reserve_rows, widen
+from tickwork.truth.store import Spot, count_at, position, spot_of
+from tickwork.truth.table import NO_SLOT, Table, branch, narrow, pair_with_each, reserve_rows, widen
 
 
 class Index(Code):
@@ -43,6 +47,14 @@ class Reference(Tables):
     amount_slot: int
 
 
+class Operand(NamedTuple):
+    """A constant, plus a column unless the mask is 0. It is stale once the table has grown."""
+
+    constant: int
+    column: Any
+    mask: int
+
+
 @kernel(inline=True)
 def index_in(truth: Truth, table: Table, field: Field, row: int) -> int:
     """The index of a cell's atom, which for an agent goes by its id and not by its row."""
@@ -51,52 +63,72 @@ def index_in(truth: Truth, table: Table, field: Field, row: int) -> int:
 
 
 @kernel(inline=True)
-def home_in(table: Table, fact: Reference, row: int) -> int:
-    return fact.home if fact.home_slot == NO_SLOT else fact.home + table.cells[fact.home_slot, row]
-
-
-@kernel(inline=True)
-def key_in(truth: Truth, table: Table, fact: Reference, row: int) -> int:
+def spot_in(truth: Truth, table: Table, fact: Reference, row: int) -> Spot:
     key = fact.key
     for at in range(len(fact.given)):
         key += index_in(truth, table, fact.given[at], row) << fact.given[at].shift
-    return key
+    return spot_of(truth.facts, key)
 
 
 @kernel(inline=True)
-def amount_in(table: Table, fact: Reference, row: int) -> int:
-    return fact.amount if fact.amount_slot == NO_SLOT else table.cells[fact.amount_slot, row]
+def operand(table: Table, constant: int, slot: int) -> Operand:
+    return Operand(constant, table.cells[max(slot, 0)], 0 if slot == NO_SLOT else -1)
+
+
+@kernel(inline=True)
+def value(of: Operand, row: int) -> int:
+    return of.constant + (of.column[row] & of.mask)
 
 
 @kernel
 def look_up(truth: Truth, table: Table, fact: Reference, wanted: bool, binds: bool) -> None:
     """Keep the rows for which there is at least that amount, or is not. It may bind the count."""
+    homes, least = (
+        operand(table, fact.home, fact.home_slot),
+        operand(table, fact.amount, fact.amount_slot),
+    )
     picks, counts, kept = table.picks, table.cells[table.width], 0
+    spot = spot_of(truth.facts, fact.key)
     for row in range(table.rows):
-        count = count_at(truth.facts, home_in(table, fact, row), key_in(truth, table, fact, row))
+        spot = spot_in(truth, table, fact, row) if len(fact.given) else spot
+        count = count_at(truth.facts, value(homes, row), spot)
         picks[kept], counts[kept] = row, count
-        kept += (count >= amount_in(table, fact, row)) == wanted
+        kept += (count >= value(least, row)) == wanted
     narrow(table, kept)
     table.width += binds
 
 
 @kernel
+def _bind_sought(
+    truth: Truth, table: Table, fact: Reference, key: int, row: int, found: int
+) -> int:
+    reserve_rows(table, found + 1)
+    for offset in range(len(fact.sought)):
+        field = fact.sought[offset]
+        index = (key >> field.shift) & field.mask
+        table.cells[table.width + offset, found] = (
+            row_of(truth, index - 1) if field.is_agent else index
+        )
+    table.picks[found] = row
+    return found + 1
+
+
+@kernel
 def match(truth: Truth, table: Table, fact: Reference) -> None:
     """Bind what is sought to each fact at the home that agrees with the rest."""
-    found = 0
+    store, found = truth.facts, 0
+    shelf = store.shelves[predicate_of(fact.key)]
     for row in range(table.rows):
-        facts = cells(truth.facts.lists, home_in(table, fact, row))
-        key = key_in(truth, table, fact, row)
+        home = value(operand(table, fact.home, fact.home_slot), row)
+        key = spot_in(truth, table, fact, row).key
+        for index in range(shelf.size):
+            if count_at(store, home, spot_of(store, key + (index << shelf.shift))):
+                found = _bind_sought(truth, table, fact, index << shelf.shift, row, found)
+        facts = cells(store.lists, home)
         at = position(facts, key)
         while at < len(facts) and facts[at].key <= key | fact.blanks:
             if facts[at].key & ~fact.blanks == key:
-                reserve_rows(table, found + 1)
-                for offset, field in enumerate(fact.sought):
-                    index = (facts[at].key >> field.shift) & field.mask
-                    cell = row_of(truth, index - 1) if field.is_agent else index
-                    table.cells[table.width + offset, found] = cell
-                table.picks[found] = row
-                found += 1
+                found = _bind_sought(truth, table, fact, facts[at].key, row, found)
             at += 1
     widen(table, found, len(fact.sought))
 
@@ -106,17 +138,16 @@ def _each_bit(table: Table, bits: Array[np.int64], first: int, end: int) -> None
     words, most, found = range(first >> 6, (end + 63) >> 6), 0, 0
     for word in words:
         most += count_ones(bits[word])
-    reserve_rows(table, most * table.rows)
-    picks, column = table.picks, table.cells[table.width]
-    for row in range(table.rows):
-        for word in words:
-            left = bits[word]
-            while left:
-                index = (word << 6) + lowest_one(left)
-                left &= wrap(left - 1)
-                picks[found], column[found] = row, index - first
-                found += first <= index < end
-    widen(table, found, 1)
+    reserve_rows(table, most)
+    column = table.cells[table.width]
+    for word in words:
+        left = bits[word]
+        while left:
+            index = (word << 6) + lowest_one(left)
+            left &= wrap(left - 1)
+            column[np.uint32(found)] = index - first
+            found += (first <= index) & (index < end)
+    pair_with_each(table, found)
 
 
 @kernel

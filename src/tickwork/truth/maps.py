@@ -16,6 +16,7 @@ from tickwork.truth.data import atoms, data, integers
 from tickwork.truth.state import Places
 
 LONGEST = 1_000_000
+PATH_OPTIONS = ("length", "one-way", "if")
 
 
 def declare_map(stage: Stage, places: Places) -> None:
@@ -77,18 +78,36 @@ def build_map(stage: Stage, places: Places) -> list[tuple[Term, ...]]:
     gates: dict[tuple[Term, ...], int] = {}
     sources, targets = _grid_edges(places)
     edges = [(sources, targets, np.ones(len(sources), np.int32), np.full(len(sources), UNGATED))]
+    one_way = False
     for form in stage.each("path", "paths"):
         with stage.mistakes.gather():
-            edges.append(_read_paths(stage, places, form, gates))
+            edges.append(_read_paths(stage, form, gates))
+            one_way = one_way or _is_one_way(form)
     sources, targets, places.lengths, keys = map(np.concatenate, zip(*edges, strict=True))
     places.plain = len(edges) == 1 and places.count == places.width * places.height
     places.graph = FlowGraph(places.count, stage.threads.grain)
     places.graph.connect_all(sources, targets, gate=keys)
+    places.both_ways = FlowGraph(places.count) if one_way else places.graph
+    if one_way:
+        places.both_ways.link_all(sources, targets, gate=keys)
+    _mark_inland(places, np.bincount(sources, minlength=places.count))
     places.gate_starts = np.cumsum([0, *map(len, gates)])
     places.gate_literals = np.array(
         [stage.vocabulary.pack(term) for gate in gates for term in gate], np.int64
     )
     return list(gates)
+
+
+def _mark_inland(places: Places, degrees: Any) -> None:
+    ways = [(dx, dy) for dy in (-1, 0, 1) for dx in (-1, 0, 1) if _is_step(places, dx, dy)]
+    places.steps = np.array([dy * places.width + dx for dx, dy in ways], np.int32)
+    inland = np.zeros(places.count, bool)
+    inland[: places.width * places.height].reshape(places.height, places.width)[1:-1, 1:-1] = True
+    places.inland = inland & (degrees == len(ways))
+
+
+def _is_step(places: Places, dx: int, dy: int) -> bool:
+    return abs(dx) + abs(dy) in ((1, 2) if places.diagonal else (1,))
 
 
 def _grid_edges(places: Places) -> tuple[Any, Any]:
@@ -98,7 +117,7 @@ def _grid_edges(places: Places) -> tuple[Any, Any]:
         np.where((xs < 0) | (ys[:, None] < 0), -1, ys[:, None] * places.width + xs).ravel()
         for dy, ys in lines.items()
         for dx, xs in columns.items()
-        if (dx or dy) and (places.diagonal or not (dx and dy))
+        if _is_step(places, dx, dy)
     ]
     targets = np.array(ways, np.int32).T.ravel()
     found = (targets >= 0).nonzero()[0]
@@ -113,10 +132,8 @@ def _shifts(size: int, wraps: int) -> dict[int, Any]:
     return {step: np.where(own + step < size, own + step, -1) for step in (-1, 0, 1)}
 
 
-def _read_paths(
-    stage: Stage, places: Places, form: Form, gates: dict[tuple[Term, ...], int]
-) -> tuple[Any, ...]:
-    (start, end), options = form.parts(2, "length", "one-way", "if")
+def _read_paths(stage: Stage, form: Form, gates: dict[tuple[Term, ...], int]) -> tuple[Any, ...]:
+    (start, end), options = form.parts(2, *PATH_OPTIONS)
     rows = len(data(stage, start)) if form.head == "paths" else 1
     sources, targets = (atoms(stage, node, "place", rows) - PLACE for node in (start, end))
     lengths = np.ones(rows, np.int64)
@@ -127,13 +144,16 @@ def _read_paths(
     gate = (
         tuple(_gate_term(stage, node) for node in options["if"].form()) if "if" in options else ()
     )
-    if "one-way" in options and options["one-way"].flag():
-        places.one_way = True
-    else:
+    if not _is_one_way(form):
         sources, targets = np.c_[sources, targets].ravel(), np.c_[targets, sources].ravel()
         lengths = lengths.repeat(2)
     key = gates.setdefault(gate, len(gates)) if gate else UNGATED
     return sources, targets, lengths, np.full(len(sources), key)
+
+
+def _is_one_way(form: Form) -> bool:
+    options = form.options(*PATH_OPTIONS)
+    return "one-way" in options and options["one-way"].flag()
 
 
 def _gate_term(stage: Stage, node: Node) -> Term:

@@ -5,8 +5,9 @@ import numpy as np
 from tickwork.core.hashmap import MISSING, clear, lookup, store
 from tickwork.core.kernel import kernel
 from tickwork.core.rows import Array
+from tickwork.core.state import Tables
 from tickwork.core.vector import append, live, reserve
-from tickwork.flow.graph import FlowGraph, links_from
+from tickwork.flow.graph import links_from
 from tickwork.truth.places import gate_is_open
 from tickwork.truth.state import NOBODY, Places, Truth
 from tickwork.truth.table import Table, branch, reserve_rows, widen
@@ -28,18 +29,19 @@ def _wrapped(coordinate: int, size: int) -> int:
 
 
 @kernel(inline=True)
-def _run(places: Places, x: int, rise: int, hops: int) -> tuple[int, int]:
-    """The columns within reach, on a line of the grid that lies `rise` above or below."""
-    return _span(x, hops if places.diagonal else hops - abs(rise), places.width, places.wraps)
+def _reach(places: Places, rise: int, hops: int) -> int:
+    """How far to each side is near, on a line of the grid that lies `rise` above or below."""
+    return hops if places.diagonal else hops - abs(rise)
 
 
 @kernel(inline=True)
 def _ball_on_grid(places: Places, table: Table, place: int, hops: int) -> None:
-    ball, y = table.ball, place // places.width
+    ball, y, x = table.ball, place // places.width, place % places.width
+    ball.count = 0
     top, bottom = _span(y, hops, places.height, places.wraps)
     for line in range(top, bottom):
         start = _wrapped(line, places.height) * places.width
-        left, right = _run(places, place - y * places.width, line - y, hops)
+        left, right = _span(x, _reach(places, line - y, hops), places.width, places.wraps)
         reserve(ball, right - left)
         for column in range(left, right):
             ball.cells[ball.count + column - left] = start + _wrapped(column, places.width)
@@ -47,14 +49,15 @@ def _ball_on_grid(places: Places, table: Table, place: int, hops: int) -> None:
 
 
 @kernel
-def _ball_on_graph(truth: Truth, table: Table, paths: FlowGraph, place: int, hops: int) -> None:
+def _ball_on_graph(truth: Truth, table: Table, place: int, hops: int) -> None:
     ball, seen, at = table.ball, table.seen, 0
+    ball.count = 0
     clear(seen)
     store(seen, place, 0)
     append(ball, place)
     while at < ball.count and lookup(seen, ball.cells[at]) < hops:
         further = lookup(seen, ball.cells[at]) + 1
-        for link in links_from(paths, ball.cells[at]):
+        for link in links_from(truth.places.both_ways, ball.cells[at]):
             if lookup(seen, link.target) == MISSING and gate_is_open(truth, link.gate, NOBODY):
                 store(seen, link.target, further)
                 append(ball, link.target)
@@ -62,35 +65,57 @@ def _ball_on_graph(truth: Truth, table: Table, paths: FlowGraph, place: int, hop
 
 
 @kernel
-def _find_ball(truth: Truth, table: Table, paths: FlowGraph, place: int, hops: int) -> None:
-    """List the places within so many hops, this one included."""
-    table.ball.count = 0
-    if truth.places.plain:
-        _ball_on_grid(truth.places, table, place, hops)
-    else:
-        _ball_on_graph(truth, table, paths, place, hops)
-
-
-@kernel
-def spread(truth: Truth, table: Table, paths: FlowGraph, slot: int, hops: int) -> None:
+def spread(truth: Truth, table: Table, slot: int, hops: int) -> None:
     """Bind each place within so many hops."""
     found = 0
     for row in range(table.rows):
-        _find_ball(truth, table, paths, table.cells[slot, row], hops)
+        if truth.places.plain:
+            _ball_on_grid(truth.places, table, table.cells[slot, row], hops)
+        else:
+            _ball_on_graph(truth, table, table.cells[slot, row], hops)
         reserve_rows(table, found + table.ball.count)
         for place in live(table.ball):
             found = branch(table, found, row, place)
     widen(table, found, 1)
 
 
+class Census(Tables):
+    """Some agents, tallied by place."""
+
+    sums: Array[np.int32]
+    """By place, how many stand at the places before it."""
+    counted: Array[np.int8]
+    """By row."""
+
+
+@kernel
+def take_census(truth: Truth, table: Table, census: Census, slot: int) -> None:
+    """Tally the agents in a slot, each once."""
+    sums, counted, agents, total = census.sums, census.counted, table.cells[slot], 0
+    for place in range(len(sums)):
+        sums[place] = 0
+    for row in range(len(counted)):
+        counted[row] = 0
+    for at in range(table.rows):
+        sums[truth.population.places[agents[at]]] += 1 - counted[agents[at]]
+        counted[agents[at]] = 1
+    for place in range(len(sums)):
+        sums[place], total = total, total + sums[place]
+
+
 @kernel(inline=True)
-def _sum_on_grid(places: Places, sums: Array[np.int64], place: int, hops: int) -> int:
+def _sum_on_grid(places: Places, sums: Array[np.int32], place: int, hops: int) -> int:
     width, total = places.width, 0
-    y = place // width
+    y, x = place // width, place % width
+    if hops <= x < width - hops and hops <= y < places.height - hops:
+        for rise in range(-hops, hops + 1):
+            middle, reach = place + rise * width, _reach(places, rise, hops)
+            total += sums[np.uint32(middle + reach + 1)] - sums[np.uint32(middle - reach)]
+        return total
     top, bottom = _span(y, hops, places.height, places.wraps)
     for line in range(top, bottom):
         start = _wrapped(line, places.height) * width
-        left, right = _run(places, place - y * width, line - y, hops)
+        left, right = _span(x, _reach(places, line - y, hops), width, places.wraps)
         total += sums[start + min(right, width)] - sums[start + max(left, 0)]
         if left < 0:
             total += sums[start + width] - sums[start + width + left]
@@ -100,20 +125,23 @@ def _sum_on_grid(places: Places, sums: Array[np.int64], place: int, hops: int) -
 
 
 @kernel
-def sum_around(
-    truth: Truth,
-    table: Table,
-    paths: FlowGraph,
-    sums: Array[np.int64],
-    centres: Array[np.int32],
-    hops: int,
+def _sum_on_graph(truth: Truth, table: Table, sums: Array[np.int32], place: int, hops: int) -> int:
+    _ball_on_graph(truth, table, place, hops)
+    total = 0
+    for near in live(table.ball):
+        total += sums[near + 1] - sums[near]
+    return total
+
+
+@kernel
+def count_around(
+    truth: Truth, table: Table, census: Census, centres: Array[np.int32], hops: int, agents: bool
 ) -> None:
-    """Replace each centre by a tally's sum within so many hops. `sums` is its running total."""
+    """Replace each centre, an agent or a place, by how many others of the census are near it."""
     for at in range(len(centres)):
+        place = truth.population.places[centres[at]] if agents else centres[at]
+        itself = census.counted[centres[at]] if agents else 0
         if truth.places.plain:
-            centres[at] = _sum_on_grid(truth.places, sums, centres[at], hops)
-            continue
-        _find_ball(truth, table, paths, centres[at], hops)
-        centres[at] = 0
-        for place in live(table.ball):
-            centres[at] += sums[place + 1] - sums[place]
+            centres[at] = _sum_on_grid(truth.places, census.sums, place, hops) - itself
+        else:
+            centres[at] = _sum_on_graph(truth, table, census.sums, place, hops) - itself

@@ -34,10 +34,9 @@ def gate_is_open(truth: Truth, gate: int, row: int) -> bool:
 def leads_to(truth: Truth, row: int, target: int) -> bool:
     """Whether an open path leads an agent to a place in one hop."""
     places, origin = truth.places, truth.population.places[row]
-    later, apart = max(origin, target), abs(origin - target)
-    on_grid = target >= 0 and later < places.width * places.height
-    if on_grid and (apart == places.width or (apart == 1 and later % places.width != 0)):
-        return True
+    if places.inland[origin]:
+        apart = abs(target - origin)
+        return (apart <= 1) | (abs(apart - places.width) <= places.diagonal)
     for link in links_from(places.graph, origin):
         if link.target == target and gate_is_open(truth, link.gate, row):
             return True
@@ -53,28 +52,32 @@ def _admits(truth: Truth, link: Link, row: int) -> bool:
 @kernel
 def _any_way_out(truth: Truth, row: int, draw: int) -> int:
     here = truth.population.places[row]
-    chosen, ways = here, 0
-    for link in links_from(truth.places.graph, here):
-        if _admits(truth, link, row):
-            ways += 1
-            if below(blend(draw, ways), ways) == 0:
-                chosen = link.target
-    return chosen
+    links, ways = links_from(truth.places.graph, here), 0
+    for link in links:
+        ways += _admits(truth, link, row)
+    chosen = below(draw, ways)
+    for link in links:
+        chosen -= _admits(truth, link, row)
+        if chosen < 0:
+            return link.target
+    return here
 
 
 @kernel
 def choose_neighbours(truth: Truth, table: Table, slot: int, purpose: int) -> None:
     """Bind a random place that each agent can reach in a hop and that has room, or else its own."""
-    draws, population = stream(truth.seed, purpose, truth.tick), truth.population
+    draws, population, places = (
+        stream(truth.seed, purpose, truth.tick),
+        truth.population,
+        truth.places,
+    )
     agents, targets = table.cells[slot], table.cells[table.width]
     for at in range(table.rows):
-        row = agents[at]
-        links = links_from(truth.places.graph, population.places[row])
-        draw = blend(draws, population.ids[row])
-        if len(links) and _admits(truth, links[below(draw, len(links))], row):
-            targets[at] = links[below(draw, len(links))].target
+        here, draw = population.places[agents[at]], blend(draws, population.ids[agents[at]])
+        if places.inland[here] and not places.capacity:
+            targets[at] = here + places.steps[below(draw, len(places.steps))]
         else:
-            targets[at] = _any_way_out(truth, row, draw)
+            targets[at] = _any_way_out(truth, agents[at], draw)
     table.width += 1
 
 

@@ -14,7 +14,7 @@ from tickwork.truth.context import Context, Step
 from tickwork.truth.facts import row_of
 from tickwork.truth.joins import Field, Identity, Index, Reference, scan, standing
 from tickwork.truth.state import NOBODY
-from tickwork.truth.table import NO_SLOT, Table, gather
+from tickwork.truth.table import NO_SLOT, Table, gather, pair_with_each
 
 Argument = int | str
 """An atom, or the name of a variable, which may be `self`."""
@@ -122,13 +122,13 @@ class Plan:
         )
         values = np.fromiter(every, np.int32)
 
-        def pair_with_each(table: Table) -> None:
-            rows = table.rows
-            table.grow(rows * len(values), 0)
-            table.pick(np.arange(rows).repeat(len(values)))
-            table.add(np.tile(values, rows))
+        def pair(table: Table) -> None:
+            table.reserve(len(values))
+            table.cells[table.width, : len(values)] = values
+            pair_with_each(table, len(values))
 
-        self.then(pair_with_each)
+        self.context.needs(pair_with_each)
+        self.then(pair)
         return self.bind(variable)
 
     def place_of(self, argument: Argument) -> int:
@@ -154,7 +154,7 @@ class Plan:
             index = int(argument) & INDEX if constant else 0
             slot = self.slot(argument) if self.has(argument) and not constant else NO_SLOT
             if sort == "count":
-                fact.amount, fact.amount_slot = index if constant else 1, slot
+                fact.amount, fact.amount_slot = index if constant else int(slot == NO_SLOT), slot
             elif at == own:
                 fact.home, fact.home_slot = facts.first_row if is_agent else index, slot
             elif constant:

@@ -10,9 +10,10 @@ from tickwork.core.hashmap import discard, store
 from tickwork.core.kernel import kernel
 from tickwork.core.machine_ops import lowest_one, window, wrap
 from tickwork.core.ragged import cells
-from tickwork.core.terms import PREDICATE_SHIFT, predicate_of
-from tickwork.core.vector import append, push
-from tickwork.truth.facts import Write, mentions_the_dead, set_bit, write
+from tickwork.core.terms import predicate_of, subject_of
+from tickwork.core.vector import append, live, push
+from tickwork.truth.bits import bitset, set_bit, with_room_for
+from tickwork.truth.facts import list_facts, mentions_the_dead, write
 from tickwork.truth.state import ENDLESS, NEWBORN, NOBODY, UNMOVED, UNPLACED, Truth
 
 
@@ -62,8 +63,10 @@ def bear(truth: Truth, kind: int, carries: int) -> int:
 def bury(truth: Truth, row: int) -> None:
     """Remove an agent and the facts at its home. `forget_the_dead` removes those at others."""
     population, journal, home = truth.population, truth.journal, truth.facts.first_row + row
-    for last in range(len(cells(truth.facts.lists, home)) - 1, -1, -1):
-        write(truth, home, cells(truth.facts.lists, home)[last].key, Write.EXACTLY, 0)
+    truth.scratch.count = 0
+    list_facts(truth.facts, home, 0, truth.scratch)
+    for literal in live(truth.scratch):
+        write(truth, home, subject_of(literal), 0)
     agent, place = population.ids[row], population.places[row]
     if journal.open and journal.origins[row] != NEWBORN:
         death = push(journal.pending.died)
@@ -90,7 +93,7 @@ def forget_the_dead(truth: Truth) -> None:
                     key = cells(facts.lists, home)[at].key
                     about = home >= facts.first_row and predicate_of(key) == predicate
                     if about and mentions_the_dead(truth, key):
-                        write(truth, home, key, Write.EXACTLY, 0)
+                        write(truth, home, key, 0)
 
 
 @kernel
@@ -137,30 +140,18 @@ def make_room(truth: Truth, births: int, most_ever: int) -> None:
         return
     rows = len(population.ids)
     extra = max(births - population.free.count, rows // 4)
-    population.ids = np.pad(population.ids, (0, extra), constant_values=NOBODY)
+    population.ids = _longer(population.ids, extra, NOBODY)
     for name in ("kinds", "places", "carries"):
-        setattr(population, name, np.pad(getattr(population, name), (0, extra)))
+        setattr(population, name, _longer(getattr(population, name), extra, 0))
     population.free.extend(np.arange(rows + extra - 1, rows - 1, -1))
-    truth.journal.origins = np.pad(truth.journal.origins, (0, extra), constant_values=UNMOVED)
-    truth.facts.lists.set_rows(truth.facts.first_row + rows + extra)
-    truth.facts.holders = _widened(truth.facts.holders, len(truth.facts.lists))
-    population.members = _widened(population.members, rows + extra)
+    population.members = with_room_for(population.members, rows + extra)
+    truth.journal.origins = _longer(truth.journal.origins, extra, UNMOVED)
+    truth.facts.set_rows(rows + extra)
     truth.occupants.rows, truth.occupants.current = np.zeros(rows + extra, np.int32), 0
 
 
-def _widened(bits: Any, length: int) -> Any:
-    return np.pad(bits, ((0, 0), (0, -(-length // 64) - bits.shape[1])))
-
-
-def _bitsets(sets: int, length: int, which: Any, index: Any) -> Any:
-    """For each of some sets, a bit for each index. Set `which[i]` holds `index[i]`."""
-    bits = np.zeros((sets, -(-length // 64)), np.int64)
-    flags = np.zeros(bits.shape[1] * 64, bool)
-    for each in np.flatnonzero(np.bincount(which)):
-        flags[:] = False
-        flags[index[which == each]] = True
-        bits[each] = np.packbits(flags, bitorder="little").view("<i8")
-    return bits
+def _longer(column: Any, extra: int, value: int) -> Any:
+    return np.concatenate([column, np.full(extra, value, column.dtype)])
 
 
 def reindex(truth: Truth) -> None:
@@ -170,14 +161,10 @@ def reindex(truth: Truth) -> None:
     living = np.flatnonzero(ids != NOBODY)
     strays = living[ids[living] != living]
     population.rows.fill(ids[strays], strays)
-    members = _bitsets(len(population.kind_atoms) + 1, rows, population.kinds[living], living)
-    members[-1] = np.bitwise_or.reduce(members)
-    population.members = members
-
-    stored = facts.lists.snapshot()
-    homes = np.repeat(np.arange(len(facts.lists)), stored["lengths"])
-    predicates = stored["cells"]["key"] >> PREDICATE_SHIFT
-    facts.holders = _bitsets(len(facts.layouts), len(facts.lists), predicates, homes)
+    alive = ids != NOBODY
+    kinds = [alive & (population.kinds == kind) for kind in range(len(population.kind_atoms))]
+    population.members = np.array([bitset(each) for each in (*kinds, alive)])
+    facts.reindex()
 
     if places.capacity:
         standing = population.places[living]

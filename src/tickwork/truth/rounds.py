@@ -2,14 +2,15 @@
 
 from collections.abc import Sequence
 from operator import itemgetter
-from typing import Any
+
+import numpy as np
 
 from tickwork.core import limits
 from tickwork.core.errors import LimitExceeded
 from tickwork.core.substrate import Batch, Effect
 from tickwork.core.syntax import Form
 from tickwork.core.vocabulary import Scope
-from tickwork.truth.claims import Lottery, Outcome, open_round
+from tickwork.truth.claims import Outcome, drop_losers, link_contested, open_round, rank, share_out
 from tickwork.truth.context import Context
 from tickwork.truth.deeds import Deed
 from tickwork.truth.table import ORIGIN
@@ -26,61 +27,70 @@ class Round:
         for deed in deeds:
             deed.plan.run(deed.table)
         self.deeds = [deed for deed in deeds if deed.table.rows]
-        self.losers: list[tuple[Deed, Any, Any]] = []
-        """For each deed that has any, the origins of its failed firings, and their outcomes."""
+        self.was_contested = False
+        """If so, each deed's table lists its losers."""
         self.reasons: dict[tuple[Deed, int], str] = {}
         """Why another substrate refused, by deed and origin."""
 
     def contend(self) -> None:
         """Leave only the winners in the tables. Other substrates' effects take place now."""
-        claims, firings, claimed, foreign = self._context.claims, 0, False, False
+        claims, firings = self._context.claims, 0
+        sorts = [on for deed in self.deeds for on, _ in deed.claims]
+        foreign = [deed for deed in self.deeds if deed.foreign]
+        if not (sorts or foreign):
+            return
+        open_round(claims)
         for deed in self.deeds:
             deed.table.first, firings = firings, firings + deed.table.rows
-            foreign = foreign or bool(deed.foreign)
-            if not claimed and (deed.claims or foreign):
-                claimed = True
-                open_round(claims)
-            for claim in deed.claims:
+            for on, claim in deed.claims:
+                claims.alone = sorts.count(on) == 1
                 claim(deed.table)
-        if claimed and (claims.contested or foreign):
-            self._draw_lots()
+        if claims.contested or foreign:
+            self._draw_lots(firings)
+            if foreign:
+                self._consult(foreign)
+            for deed in self.deeds:
+                drop_losers(deed.table, claims)
+            self.was_contested = True
 
-    def _draw_lots(self) -> None:
+    def _draw_lots(self, firings: int) -> None:
         claims = self._context.claims
-        lottery = Lottery(self._context.truth, claims, [(d.table, d.identity) for d in self.deeds])
-        lottery.draw()
-        foreign = [deed for deed in self.deeds if deed.foreign]
+        claims.number_mask = (1 << firings.bit_length()) - 1
+        link_contested(claims, firings)
+        for deed in self.deeds:
+            rank(self._context.truth, deed.table, claims, deed.identity, bool(deed.foreign))
+        claims.ranks.values.sort()
+        share_out(claims)
+
+    def _consult(self, foreign: list[Deed]) -> None:
+        """Put the winners to the other substrates, and apply the effects that they all accept."""
+        claims = self._context.claims
         for _ in range(REDRAWS if claims.contested else 0):
             refused = len(self.reasons)
             for deed in foreign:
-                self._accepted(deed, lottery)
+                self._accepted(deed)
             if len(self.reasons) == refused:
                 break
-            lottery.draw()
+            share_out(claims)
         for deed in foreign:
-            batch = self._accepted(deed, lottery)
+            batch = self._accepted(deed)
             for effect in deed.foreign if batch.rows else ():
                 effect.apply(batch)
-        for deed in self.deeds:
-            table, outcomes = deed.table, self._outcomes(deed)
-            if len(lost := outcomes.nonzero()[0]):
-                self.losers.append((deed, table.column(ORIGIN)[lost], outcomes[lost]))
-                table.select(outcomes == Outcome.DONE)
 
-    def _outcomes(self, deed: Deed) -> Any:
-        return self._context.claims.outcomes[deed.table.first : deed.table.first + deed.table.rows]
-
-    def _accepted(self, deed: Deed, lottery: Lottery) -> Batch:
+    def _accepted(self, deed: Deed) -> Batch:
         """The winners that no other substrate refuses, in order of precedence."""
-        table, outcomes = deed.table, self._outcomes(deed)
-        rows = lottery.in_order((outcomes == Outcome.DONE).nonzero()[0] + table.first) - table.first
+        claims, table = self._context.claims, deed.table
+        outcomes = claims.outcomes.cells[table.first : table.first + table.rows]
+        rows = np.asarray(claims.ranks.values & claims.number_mask) - table.first
+        rows = rows[(rows >= 0) & (rows < table.rows)]
+        rows = rows[outcomes[rows] == Outcome.DONE]
         columns = deed.plan.batch(table, deed.variables).columns
         batch = Batch(len(rows), {name: atoms[rows] for name, atoms in columns.items()})
         for effect in deed.foreign:
             for at, reason in (effect.refusals(batch) if batch.rows else {}).items():
                 outcomes[rows[at]] = Outcome.REFUSED
                 self.reasons[deed, int(table.cells[ORIGIN, rows[at]])] = reason
-            kept = outcomes[rows] == Outcome.DONE
+            kept = np.asarray(outcomes[rows] == Outcome.DONE)
             rows, batch = rows[kept], batch.select(kept)
         return batch
 
@@ -114,9 +124,8 @@ class Command(Effect):
     def refusals(self, batch: Batch) -> dict[int, str]:
         round = self._contended(batch)
         reasons = dict.fromkeys(range(batch.rows), "it names an agent that is not alive")
-        for _, rows, outcomes in round.losers:
-            for row, outcome in zip(rows.tolist(), outcomes.tolist(), strict=True):
-                reasons[row] = "there is no room" if outcome == Outcome.FULL else self._shortage
+        for row, outcome in self._deed.table.losers.values.tolist() if round.was_contested else ():
+            reasons[row] = "there is no room" if outcome == Outcome.FULL else self._shortage
         for row in self._deed.table.column(ORIGIN).tolist():
             del reasons[row]
         return reasons

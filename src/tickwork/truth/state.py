@@ -1,20 +1,15 @@
-"""What is really so: the map, who lives where, and every fact.
-
-A fact is stored at its **home**: its first agent, or else its first place, or else nowhere. Its
-**key** is the fact with that argument blanked, so one key finds `(fed self)` at a million homes.
-A fact with both an agent and a place has a **twin** at the place.
-"""
+"""What is really so: the map, who lives where, and every fact."""
 
 import numpy as np
 
 from tickwork.core.hashmap import HashMap
-from tickwork.core.ragged import Ragged
 from tickwork.core.rows import I4, I8, Array, Matrix, Row
 from tickwork.core.state import Derived, Tables
-from tickwork.core.terms import Layout, Pattern
+from tickwork.core.terms import Pattern
 from tickwork.core.vector import Vector
 from tickwork.flow.graph import FlowGraph
 from tickwork.truth.ledger import Ledger
+from tickwork.truth.store import Facts
 
 NOBODY = -1
 """The row of an agent that is not alive, and the id in a row that is free."""
@@ -27,6 +22,8 @@ UNMOVED, NEWBORN = -1, -2
 class Places(Tables):
     graph: FlowGraph
     """Node `i` is place `i`. Whoever subscribes to it restores those subscriptions."""
+    both_ways: FlowGraph
+    """The map as `near` sees it, where a one-way path joins both of its ends."""
     lengths: Array[np.int32]
     count: int
     width: int
@@ -35,8 +32,10 @@ class Places(Tables):
     diagonal: int
     plain: int
     """Whether the map is a grid and nothing more, so that distance is arithmetic."""
-    one_way: int
-    """Whether any path is."""
+    steps: Array[np.int32]
+    """What is added to a cell's index to reach each of its neighbours."""
+    inland: Array[np.bool_]
+    """By place, whether those are exactly its paths. Most moves then need no look at the graph."""
     capacity: int
     """Agents that a cell of the grid holds, or 0 for any number."""
     room: Array[np.int32]
@@ -70,27 +69,6 @@ class Occupants(Tables):
     starts: Array[np.int32]
     rows: Array[np.int32]
     current: int
-
-
-class Fact(Row):
-    key: I8
-    count: I4
-
-
-class Facts(Tables):
-    lists: Ragged[Fact]
-    """By home, in order of key. Homes are the places, `nowhere`, an empty one, then the rows."""
-    nowhere: Derived[int]
-    first_row: Derived[int]
-    """The home of row 0. That of NOBODY is thus the empty one."""
-    holders: Derived[Matrix[np.int64]]
-    """By predicate, a bit for each home that has a fact of it."""
-    layouts: Derived[Array[Layout]]
-    twinned: Derived[Array[np.bool_]]
-    watched: Derived[Array[np.bool_]]
-    relations: Derived[Array[np.int32]]
-    """The predicates with several agents."""
-    overflowed: Derived[int]
 
 
 class Change(Row):
@@ -149,5 +127,7 @@ class Truth(Tables):
     occupants: Derived[Occupants]
     checks: Derived[Vector[Check]]
     patterns: Derived[Vector[Pattern]]
+    scratch: Derived[Vector[np.int64]]
+    """For kernels that write, which never run two at a time."""
     seed: Derived[int]
     tick: Derived[int]

@@ -12,19 +12,20 @@ from tickwork.core.syntax import Form, Node, Word
 from tickwork.core.terms import FIRST_AGENT, MOST_COUNT, NUMBER, PLACE, BuiltIn
 from tickwork.core.vocabulary import Term
 from tickwork.truth.data import amounts, atoms, data, draws, integers
-from tickwork.truth.facts import Write, count_at, write, write_facts
+from tickwork.truth.facts import change, write_facts
 from tickwork.truth.laws import Timer
 from tickwork.truth.state import ENDLESS, Truth
+from tickwork.truth.store import count_at, spot_of
 
 
 @kernel
 def regrow(
     truth: Truth, key: int, places: Array[np.int32], full: Array[np.int32], gain: int
 ) -> None:
+    spot = spot_of(truth.facts, key)
     for at in range(len(places)):
-        count = count_at(truth.facts, places[at], key)
-        if count < full[at]:
-            write(truth, places[at], key, Write.EXACTLY, min(count + gain, full[at]))
+        count = count_at(truth.facts, places[at], spot)
+        change(truth, places[at], spot, count, max(count, min(count + gain, full[at])))
 
 
 class Stock:

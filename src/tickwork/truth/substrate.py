@@ -20,7 +20,7 @@ from tickwork.truth.context import Context, Questions
 from tickwork.truth.data import draw_each
 from tickwork.truth.deeds import VERBS
 from tickwork.truth.facts import row_of, write_facts
-from tickwork.truth.founding import check_room, declare_names, lay_out_facts, populate
+from tickwork.truth.founding import check_room, declare_names, mentions_holdings, populate
 from tickwork.truth.joins import occupying
 from tickwork.truth.laws import Law, enforce, in_phases
 from tickwork.truth.maps import build_map, declare_map
@@ -68,7 +68,7 @@ class TruthSubstrate(Substrate, Questions):
     def build(self) -> None:
         stage, context = self.stage, self._context
         self.gates = build_map(stage, self.state.places)
-        lay_out_facts(self.state, stage.vocabulary)
+        self.state.facts.lay_out(stage.vocabulary, mentions_holdings(stage))
         context.kinds = read_kinds(stage)
         self.state.population.kind_atoms = np.array([kind.atom for kind in self.kinds], np.int32)
         for form, first, count in self._cast:

@@ -12,14 +12,19 @@ from tickwork.core import limits
 from tickwork.core.errors import LimitExceeded
 from tickwork.core.hashmap import HashMap
 from tickwork.core.kernel import kernel
-from tickwork.core.machine_ops import copy_cells
-from tickwork.core.rows import Array, Matrix
+from tickwork.core.machine_ops import copy_cells, window
+from tickwork.core.rows import I4, Array, Matrix, Row
 from tickwork.core.state import Derived, Moving, Tables, grow
 from tickwork.core.vector import Vector
 
 ORIGIN = 0
 """The slot that says which row of the table as it was loaded each row came from."""
 NO_SLOT = -1
+
+
+class Loser(Row):
+    origin: I4
+    outcome: I4
 
 
 class Table(Tables):
@@ -31,6 +36,7 @@ class Table(Tables):
     width: Derived[int]
     first: Derived[int]
     """Within a round, the number of the firing in row 0."""
+    losers: Derived[Vector[Loser]]
     ball: Derived[Vector[np.int32]]
     seen: Derived[HashMap]
 
@@ -47,6 +53,10 @@ class Table(Tables):
         cells = np.zeros((max(slots + 2, old_slots), rows), np.int32)
         cells[:old_slots, :old_rows] = self.cells
         self.cells, self.picks = cells, np.pad(self.picks, (0, rows - old_rows))
+
+    def reserve(self, rows: int) -> None:
+        if rows > len(self.picks):
+            self.grow(rows, 0)
 
     def open(self, rows: int, slots: int) -> None:
         """Start again with rows that are still to be filled, and with room for so many slots."""
@@ -70,8 +80,7 @@ class Table(Tables):
 
     def pick(self, rows: Any) -> None:
         """Replace the rows by these, which may repeat."""
-        if len(rows) > len(self.picks):
-            self.grow(len(rows), 0)
+        self.reserve(len(rows))
         self.picks[: len(rows)] = rows
         gather(self, len(rows))
 
@@ -121,3 +130,18 @@ def widen(table: Table, found: int, slots: int) -> None:
     """End a join."""
     gather(table, found)
     table.width += slots
+
+
+@kernel
+def pair_with_each(table: Table, values: int) -> None:
+    """Pair every row with each of the values at the head of the next slot."""
+    reserve_rows(table, table.rows * values)
+    for row in range(1, table.rows):
+        copy_cells(table.cells[table.width], row * values, table.cells[table.width], 0, values)
+    for slot in range(table.width):
+        for row in range(table.rows - 1, -1, -1):
+            cell, copies = table.cells[slot, row], window(table.cells[slot], row * values, values)
+            for at in range(values):
+                copies[at] = cell
+    table.rows *= values
+    table.width += 1
