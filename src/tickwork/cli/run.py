@@ -64,7 +64,7 @@ def run(
     outputs.check(name)
     if resume and (not save or Path(name).resolve() == save.resolve()):
         raise BadInput("--resume needs a --save file other than WORLD")
-    world = open_world(name, settings, seed, threads, using, history_bytes=0)
+    world = open_world(name, settings, seed, threads, using, history_bytes=0, unattended=True)
     end = world.tick + (world.default_ticks if ticks is None else ticks)
     if resumed := bool(resume and save and save.exists()):
         model, pool = world.model, world.stage.threads

@@ -77,6 +77,7 @@ def build_map(stage: Stage, places: Places) -> list[tuple[Term, ...]]:
     places.count = stage.vocabulary.place_count
     gates: dict[tuple[Term, ...], int] = {}
     sources, targets = _grid_edges(places)
+    places.grid_edges = len(sources)
     edges = [(sources, targets, np.ones(len(sources), np.int32), np.full(len(sources), UNGATED))]
     one_way = False
     for form in stage.each("path", "paths"):

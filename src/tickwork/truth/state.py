@@ -32,6 +32,8 @@ class Places(Tables):
     diagonal: int
     plain: int
     """Whether the map is a grid and nothing more, so that distance is arithmetic."""
+    grid_edges: int
+    """How many of the edges, which come first, are the grid's own."""
     steps: Array[np.int32]
     """What is added to a cell's index to reach each of its neighbours."""
     inland: Array[np.bool_]

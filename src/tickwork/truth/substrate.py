@@ -15,21 +15,27 @@ from tickwork.truth.attempts import Attempt, Referee, Walk
 from tickwork.truth.cast import Cohort, Kind, declare_cast, read_cohort, read_kinds
 from tickwork.truth.changes import collect
 from tickwork.truth.checks import Condition, Scratch
+from tickwork.truth.claims import CONTEST, claim_each, claim_facts, claim_load, claim_room
 from tickwork.truth.conditions import listed
 from tickwork.truth.context import Context, Questions
 from tickwork.truth.data import draw_each
 from tickwork.truth.deeds import VERBS
 from tickwork.truth.facts import row_of, write_facts
 from tickwork.truth.founding import check_room, declare_names, mentions_holdings, populate
-from tickwork.truth.joins import occupying
+from tickwork.truth.joins import look_up, match, occupying, of_kind, scan, standing
 from tickwork.truth.laws import Law, enforce, in_phases
 from tickwork.truth.maps import build_map, declare_map
+from tickwork.truth.nearness import count_around, spread, take_census
 from tickwork.truth.observers import MEASURES, Query, read_measure
-from tickwork.truth.places import scatter
+from tickwork.truth.places import choose_neighbours, scatter
 from tickwork.truth.population import reindex, sort_occupants
 from tickwork.truth.rounds import Command
 from tickwork.truth.state import ENDLESS, Changes, Truth
 from tickwork.truth.stocks import Stock, read_facts, regrow
+from tickwork.truth.table import gather, pair_with_each
+from tickwork.truth.validation import validate
+from tickwork.truth.view import view
+from tickwork.truth.writes import bear_each, bury_each, move_each, write_each
 
 _OWN_COUNTS = np.zeros(0, np.int64)
 
@@ -108,6 +114,14 @@ class TruthSubstrate(Substrate, Questions):
         for stock in self._stocks:
             stock.settle()
 
+    def prepare_for_anything(self) -> None:
+        """Also compile what the world's own forms do not need, but a command or a query may."""
+        prepare(gather, pair_with_each, scan, look_up, match, of_kind, standing, occupying)
+        prepare(spread, take_census, count_around, choose_neighbours)
+        prepare(*CONTEST, claim_each, claim_facts, write_each, move_each, bear_each, bury_each)
+        prepare(*[claim_room] * bool(self.state.places.capacity))
+        prepare(*[claim_load] * self._context.anyone_is_bounded)
+
     def begin(self) -> None:
         truth = self.state
         truth.firings = np.zeros(len(self._laws), np.int64)
@@ -136,6 +150,12 @@ class TruthSubstrate(Substrate, Questions):
         super().restore(snapshot)
         reindex(self.state)
         self._index_agents()
+
+    def validate(self, snapshot: Mapping[str, Any]) -> None:
+        validate(self.state, self.stage.vocabulary, len(self._laws), snapshot)
+
+    def view(self) -> dict[str, Any]:
+        return view(self._context)
 
     def finished(self) -> bool:
         """Whether the world's `:until` holds."""

@@ -42,22 +42,29 @@ def load(
     threads: int | Threads | None = None,
     plugins: Iterable[Any] = (),
     history_bytes: int = BUDGET,
+    unattended: bool = False,
     **parameters: Any,
 ) -> World:
     """Open a built-in name, a `.world` file, a `.tick` file or `model.py:build`.
 
     Parameters are keywords, or a mapping for those whose names are taken. `plugins` are systems
-    and `Substrate` classes. Nothing compiles after this returns.
+    and `Substrate` classes. Nothing compiles after this returns. `unattended` shortens a first
+    start by leaving out what only commands and queries need, which then compiles at its first use.
     """
     pool = threads if isinstance(threads, Threads) else Threads(threads)
     values = {**(values or {}), **parameters}
     if isinstance(world, str | os.PathLike) and is_save(Path(world).expanduser()):
         if values or seed is not None:
             raise BadInput(f"{world} is a save, so its seed and parameters cannot change")
-        return _reopen(Path(world).expanduser(), pool, plugins, history_bytes)
-    start = start_of(recipe_of(world), values, seed)
-    model = dataclasses.replace(start.model, plugins=as_plugins([*start.model.plugins, *plugins]))
-    return start._replace(model=model).reach(pool, history_bytes)
+        opened = _reopen(Path(world).expanduser(), pool, plugins, history_bytes)
+    else:
+        start = start_of(recipe_of(world), values, seed)
+        plugins = as_plugins([*start.model.plugins, *plugins])
+        model = dataclasses.replace(start.model, plugins=plugins)
+        opened = start._replace(model=model).reach(pool, history_bytes)
+    if opened.simulation.truth and not unattended:
+        opened.simulation.truth.prepare_for_anything()
+    return opened
 
 
 def loads(text: str, values: Mapping[str, Any] | None = None, /, **options: Any) -> World:

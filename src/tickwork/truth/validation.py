@@ -1,0 +1,125 @@
+"""Checks a snapshot from a file, since kernels trust every index that they find in the state."""
+
+from collections.abc import Mapping
+from typing import Any
+
+import numpy as np
+
+from tickwork.core import limits
+from tickwork.core.state import require, require_within
+from tickwork.core.terms import (
+    AGENT,
+    DENIED,
+    MOST_COUNT,
+    NUMBER,
+    PLACE,
+    PREDICATE_SHIFT,
+    WORD,
+    BuiltIn,
+)
+from tickwork.core.vocabulary import Vocabulary
+from tickwork.truth.clauses import COUNTED
+from tickwork.truth.state import ENDLESS, NOBODY, Population, Truth
+from tickwork.truth.store import ARGUMENTS, Facts
+
+
+def validate(truth: Truth, vocabulary: Vocabulary, laws: int, snapshot: Mapping[str, Any]) -> None:
+    """`truth` is that of the same model, and is left as it is."""
+    saved = Truth()
+    saved.restore(snapshot)
+    require(len(saved.firings) == laws and (saved.firings >= 0).all(), "firings")
+    _check_population(truth, vocabulary, saved.population)
+    _check_shelves(truth.facts, saved)
+    _check_lists(truth.facts, vocabulary, saved)
+    _check_journal(vocabulary, saved)
+
+
+def _check_population(truth: Truth, vocabulary: Vocabulary, population: Population) -> None:
+    ids, places = np.asarray(population.ids), truth.places
+    columns = (population.kinds, population.places, population.carries)
+    require([len(column) == len(ids) for column in columns], "columns of agents")
+    require_within(population.born, 0, vocabulary.most_agents + 1, "births")
+    require_within(ids, NOBODY, population.born, "agents' ids")
+    living = np.sort(ids[ids != NOBODY])
+    require(len(living) == population.alive and (np.diff(living) > 0).all(), "agents' ids")
+    require_within(population.kinds, 0, len(truth.population.kind_atoms), "kinds")
+    require_within(population.places, 0, places.count, "agents' places")
+    require_within(population.carries, 0, ENDLESS + 1, "bounds on what agents carry")
+    free = np.sort(np.concatenate([population.free.values, population.leaving.values]))
+    require(np.array_equal(free, np.flatnonzero(ids == NOBODY)), "free rows")
+    if places.capacity:
+        crowds = np.bincount(population.places[ids != NOBODY])[: places.width * places.height]
+        require(crowds <= places.capacity, "crowds")
+
+
+def _require_counts(counts: Any, least: int) -> None:
+    require(((least <= counts) & (counts <= limits.COUNT)) | (counts == ENDLESS), "counts")
+
+
+def _check_shelves(layout: Facts, saved: Truth) -> None:
+    ids = np.asarray(saved.population.ids)
+    require(len(saved.facts.words) == layout.words_for(len(ids)), "facts")
+    sides = layout.by_home(np.asarray(saved.facts.words), len(ids))
+    for words, keys, counts in zip(sides, layout.shelved, layout.sides["counts"], strict=True):
+        _require_counts(words[:, :counts], 0)
+        unused = np.packbits(keys == 0, bitorder="little").view("<i4")
+        require(words[:, counts:] & unused[counts : words.shape[1]] == 0, "facts")
+    require(sides[1][np.r_[True, ids == NOBODY]] == 0, "facts about the dead")
+
+
+def _arguments(vocabulary: Vocabulary, literals: Any, born: int) -> tuple[Any, Any]:
+    """The layout of each literal, and the index of each of its arguments, which are checked."""
+    require_within(literals >> PREDICATE_SHIFT, 0, len(vocabulary.layouts), "predicates")
+    require(~np.isin(literals >> PREDICATE_SHIFT, (BuiltIn.AT_AGENT, BuiltIn.IS)), "predicates")
+    layouts = vocabulary.layouts[literals >> PREDICATE_SHIFT]
+    indices = (literals[:, None] >> layouts["shifts"]) & layouts["masks"]
+    require((indices << layouts["shifts"]).sum(axis=1) == literals & ARGUMENTS & ~DENIED, "facts")
+    sizes = {WORD: len(vocabulary.words), PLACE: vocabulary.place_count, AGENT: born + 1}
+    for tag, size in (sizes | {NUMBER: MOST_COUNT + 1}).items():
+        require_within(indices[layouts["tags"] == tag], 0, size, "facts' arguments")
+    return layouts, indices
+
+
+def _check_lists(layout: Facts, vocabulary: Vocabulary, saved: Truth) -> None:
+    ids, lists = np.asarray(saved.population.ids), saved.facts.lists.snapshot()
+    require(len(lists["lengths"]) == layout.first_row + len(ids), "homes of facts")
+    keys, counts = lists["cells"]["key"], lists["cells"]["count"]
+    homes = np.arange(len(lists["lengths"])).repeat(lists["lengths"])
+    layouts, indices = _arguments(vocabulary, keys, saved.population.born)
+    predicates = keys >> PREDICATE_SHIFT
+    _require_counts(counts, 1)
+    require((np.isin(predicates, COUNTED) | (counts == 1)) & (keys & DENIED == 0), "counts")
+    require(indices[layouts["tags"] == NUMBER] == 0, "counts")
+    require((np.diff(homes) > 0) | (np.diff(keys) > 0), "orders of facts")
+    shelves = layout.shelves[predicates]
+    require((keys & ARGUMENTS) >> shelves["shift"] >= shelves["size"], "facts")
+
+    of_agent, of_place = homes > layout.nowhere, homes < layout.nowhere
+    agent, place, each = layouts["first_agent"], layouts["first_place"], np.arange(len(keys))
+    own = np.where(of_agent, agent, place)
+    is_at_home = (own >= 0) & (indices[each, own] == 0)
+    require(np.where(of_agent | of_place, is_at_home, (agent < 0) & (place < 0)), "homes of facts")
+    owners = np.r_[NOBODY, ids][homes[of_agent] - layout.first_row + 1]
+    indices[each[of_agent], own[of_agent]] = owners + 1
+    indices[each[of_place], own[of_place]] = homes[of_place]
+    require(
+        np.isin(indices[layouts["tags"] == AGENT] - 1, ids[ids != NOBODY]), "facts about the dead"
+    )
+    subjects = (predicates << PREDICATE_SHIFT) + (indices << layouts["shifts"]).sum(axis=1)
+    twins = (np.sort(subjects[layout.twinned[predicates] & side]) for side in (of_agent, of_place))
+    require(np.array_equal(*twins), "facts with both an agent and a place")
+
+
+def _check_journal(vocabulary: Vocabulary, saved: Truth) -> None:
+    pending, rows = saved.journal.pending, len(saved.population.ids)
+    facts, moves, died = (
+        np.asarray(v.values) for v in (pending.facts, pending.moves, pending.died)
+    )
+    require(saved.journal.ledger.count == len(facts), "changes")
+    _arguments(vocabulary, facts["literal"], saved.population.born)
+    _require_counts(facts["before"], 0)
+    require_within(facts["row"], NOBODY, rows, "changes")
+    require_within(facts["place"], -1, vocabulary.place_count, "changes")
+    require_within(np.r_[moves["row"], died["row"], pending.born.values], 0, rows, "changes")
+    require_within(np.r_[moves["origin"], died["place"]], 0, vocabulary.place_count, "changes")
+    require_within(died["id"], 0, saved.population.born, "changes")
