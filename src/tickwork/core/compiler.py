@@ -31,6 +31,8 @@ from numba.core import (
 )
 from numba.core.registry import CPUDispatcher, cpu_target
 
+from tickwork.core.lowering import Lean, call_of
+
 _SOURCES = Path(__file__).parents[2]
 _IMPORT = re.compile(rb"^from (tickwork[\w.]*) import", re.MULTILINE)
 
@@ -77,7 +79,7 @@ class Callee(types.Callable, types.Dummy):
         library = _Unoptimised(target.codegen(), self._function.__qualname__)
         pipeline = _Pipeline(_Typing(), target, library, args, None, flags, {})
         result = pipeline.compile_extra(self._function)
-        target.insert_user_function((self, args), result.fndesc, [library])
+        target.insert_func_defn([(call_of(result.fndesc, library), (self, args), args)])
         return result
 
 
@@ -109,6 +111,12 @@ class _InferViews(typed_passes.NopythonTypeInference):
         return changed
 
 
+@compiler_machinery.register_pass(mutates_CFG=True, analysis_only=False)
+class _LowerLeanly(typed_passes.NativeLowering):
+    _name = "tickwork_lowering"
+    lowering_class = Lean
+
+
 # They serve closures, `with`, `literally` and whole-array expressions, which no kernel has.
 _NEEDLESS_PASSES = (
     untyped_passes.WithLifting,
@@ -119,6 +127,7 @@ _NEEDLESS_PASSES = (
     untyped_passes.LiteralUnroll,
     untyped_passes.LiteralPropagationSubPipelinePass,
     typed_passes.NopythonRewrites,
+    typed_passes.IRLegalization,
 )
 
 
@@ -142,14 +151,14 @@ def _signature_of(function: Any, args: tuple[Any, ...]) -> Any:
 class _Pipeline(compiler.CompilerBase):
     def define_pipelines(self) -> list[Any]:
         manager = compiler.DefaultPassBuilder.define_nopython_pipeline(self.state)
-        swap = {typed_passes.NopythonTypeInference: _InferViews}
+        swap = {typed_passes.NopythonTypeInference: _InferViews, typed_passes.NativeLowering: _LowerLeanly}
         needed = (each for each in manager.passes if each[0] not in _NEEDLESS_PASSES)
         manager.passes = [(swap.get(step, step), label) for step, label in needed]
         manager.finalize()
         return [manager]
 
 
-class _EntryPipeline(compiler.Compiler):
+class _EntryPipeline(_Pipeline):
     def compile_extra(self, function: Callable[..., Any]) -> Any:
         self.state.library = _Whole(self.state.targetctx.codegen(), function.__qualname__)
         self.state.library.enable_object_caching()
@@ -192,7 +201,7 @@ class _Whole(codegen.JITCodeLibrary):
             names = [each.name for each in callees.functions if not each.is_declaration]
             self._final_module.link_in(callees)
             for name in names:
-                self._final_module.get_function(name).linkage = "linkonce_odr"
+                self._final_module.get_function(name).linkage = "internal"
         super().finalize()
 
     def _reached(self) -> list[Any]:

@@ -9,7 +9,7 @@ from numba.core import cgutils, types
 
 from tickwork.core.interpreted import widened
 from tickwork.core.kernel import primitive
-from tickwork.core.pointers import WORD, make_array
+from tickwork.core.lowering import WORD, data_of, make_array
 
 _MASK = 2**64 - 1
 _INT = types.int64
@@ -46,8 +46,8 @@ def lowest_one(value: int) -> int:
     return (value & -value).bit_length() - 1 if value else 64
 
 
-def _address(context: Any, builder: Any, kind: Any, array: Any, index: Any) -> Any:
-    return builder.gep(context.make_array(kind)(context, builder, array).data, [index])
+def _address(builder: Any, array: Any, index: Any) -> Any:
+    return builder.gep(data_of(builder, array), [index])
 
 
 def _emit_prefetch(_: Any, array: Any, index: Any) -> Any:
@@ -55,7 +55,7 @@ def _emit_prefetch(_: Any, array: Any, index: Any) -> Any:
         i32 = ir.IntType(32)
         form = ir.FunctionType(ir.VoidType(), [cgutils.voidptr_t, i32, i32, i32])
         hint = cgutils.get_or_insert_function(builder.module, form, "llvm.prefetch.p0")
-        address = builder.bitcast(_address(context, builder, array, *args), cgutils.voidptr_t)
+        address = builder.bitcast(_address(builder, *args), cgutils.voidptr_t)
         builder.call(hint, [address, i32(0), i32(3), i32(1)])
 
     return types.void(array, _INT), emit
@@ -68,7 +68,7 @@ def prefetch(array: Any, index: int) -> None:
 
 def _emit_window(_: Any, array: Any, start: Any, length: Any) -> Any:
     def emit(context: Any, builder: Any, signature: Any, args: Any) -> Any:
-        address = _address(context, builder, array, args[0], args[1])
+        address = _address(builder, args[0], args[1])
         return make_array(context, builder, array, address, [args[2]])
 
     return array(array, _INT, _INT), emit
@@ -99,8 +99,8 @@ def _emit_copy(_: Any, target: Any, to: Any, source: Any, start: Any, count: Any
     def emit(context: Any, builder: Any, signature: Any, args: Any) -> None:
         size = WORD(context.get_abi_sizeof(context.get_data_type(target.dtype)))
         ends = (
-            _address(context, builder, target, *args[:2]),
-            _address(context, builder, source, *args[2:4]),
+            _address(builder, *args[:2]),
+            _address(builder, *args[2:4]),
         )
         cgutils.raw_memmove(builder, *ends, args[4], size)
 

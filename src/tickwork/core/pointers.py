@@ -7,13 +7,12 @@ Passing a hundred arrays so costs one register, and a call from Python unboxes o
 from typing import Any, NamedTuple
 
 import xxhash
-from llvmlite import ir
 from numba.core import cgutils, imputils, types
 from numba.core.typing import templates
 from numba.extending import NativeValue, models, register_model, unbox
-from numba.np import arrayobj
 
-WORD = ir.IntType(64)
+from tickwork.core.lowering import WORD, data_of, make_array, shape_of
+
 
 
 class Slot(NamedTuple):
@@ -51,17 +50,6 @@ class _Fields(templates.AttributeTemplate):
         return kind.slots[name].kind if name in kind.slots else None
 
 
-def make_array(context: Any, builder: Any, kind: Any, address: Any, shape: list[Any]) -> Any:
-    """A C-ordered array over memory that something else keeps alive."""
-    array = context.make_array(kind)(context, builder)
-    strides = [WORD(context.get_abi_sizeof(context.get_data_type(kind.dtype)))]
-    for extent in reversed(shape[1:]):
-        strides.insert(0, builder.mul(strides[0], extent))
-    data = builder.bitcast(address, array.data.type)
-    arrayobj.populate_array(array, data, shape, strides, itemsize=strides[-1], meminfo=None)
-    return array._getvalue()
-
-
 @imputils.lower_getattr_generic(TablesType)
 def _get(context: Any, builder: Any, kind: TablesType, block: Any, name: str) -> Any:
     slot = kind.slots[name]
@@ -86,8 +74,8 @@ def _set(context: Any, builder: Any, signature: Any, args: Any, name: str) -> No
         raise TypeError(f"a kernel cannot replace {name!r}, which is not declared to move")
     words = [context.cast(builder, args[1], signature.args[1], slot.kind)]
     if isinstance(slot.kind, types.Array):
-        array = context.make_array(slot.kind)(context, builder, words[0])
-        words = [builder.ptrtoint(array.data, WORD), *cgutils.unpack_tuple(builder, array.shape)]
+        address = builder.ptrtoint(data_of(builder, words[0]), WORD)
+        words = [address, *shape_of(builder, words[0], slot.kind.ndim)]
     for offset, word in enumerate(words):
         builder.store(word, builder.gep(args[0], [WORD(slot.word + offset)]))
 

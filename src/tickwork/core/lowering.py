@@ -1,0 +1,118 @@
+"""Shorter LLVM code for what kernels do most: index arrays, read fields and call each other.
+
+Numba's general forms take about thirty instructions each, and the time to compile follows their
+number. An index here also never counts from the end, which saves a test on every access.
+"""
+
+from typing import Any
+
+from llvmlite import ir
+from numba.core import cgutils, config, lowering, types
+from numba.core import ir as numba_ir
+from numba.core.callconv import RETCODE_OK
+from numba.np import arrayobj
+
+WORD = ir.IntType(64)
+
+_ITEMS, _DATA, _SHAPE, _STRIDES = 2, 4, 5, 6
+"""Positions in Numba's record of an array."""
+
+
+def make_array(context: Any, builder: Any, kind: Any, address: Any, shape: list[Any]) -> Any:
+    """A C-ordered array over memory that something else keeps alive."""
+    form = context.get_value_type(kind)
+    stride = WORD(context.get_abi_sizeof(context.get_data_type(kind.dtype)))
+    blank = [None, None, None, stride, None, None, form.elements[_STRIDES]([stride] * len(shape))]
+    array = builder.insert_value(form(blank), builder.bitcast(address, form.elements[_DATA]), _DATA)
+    items = None
+    for axis, extent in reversed(list(enumerate(shape))):
+        array = builder.insert_value(array, extent, [_SHAPE, axis])
+        if items is not None:
+            array = builder.insert_value(array, builder.mul(items, stride), [_STRIDES, axis])
+        items = extent if items is None else builder.mul(items, extent)
+    return builder.insert_value(array, items, _ITEMS)
+
+
+def data_of(builder: Any, array: Any) -> Any:
+    return builder.extract_value(array, _DATA)
+
+
+def shape_of(builder: Any, array: Any, dimensions: int) -> list[Any]:
+    return [builder.extract_value(array, [_SHAPE, axis]) for axis in range(dimensions)]
+
+
+def call_of(description: Any, library: Any) -> Any:
+    """How to call a translated kernel. It shares the caller's place for an exception."""
+
+    def emit(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        context.add_linking_libs([library])
+        callee = context.declare_function(builder.module, description)
+        result = cgutils.alloca_once(builder, callee.args[0].type.pointee)
+        packed = context.get_arg_packer(description.argtypes).as_arguments(builder, args)
+        code = builder.call(callee, [result, builder.function.args[1], *packed])
+        with builder.if_then(builder.icmp_signed("!=", code, RETCODE_OK), likely=False):
+            builder.ret(code)
+        return context.get_returned_value(builder, description.restype, builder.load(result))
+
+    return emit
+
+
+class Lean(lowering.Lower):
+    def lower_inst(self, inst: Any) -> None:
+        if not isinstance(inst, numba_ir.Del):
+            super().lower_inst(inst)
+
+    def lower_expr(self, result: Any, expr: Any) -> Any:
+        if expr.op == "getattr" and isinstance(result, types.NestedArray):
+            offset = self.typeof(expr.value.name).offset(expr.attr)
+            row = self.loadvar(expr.value.name)
+            address = self.builder.gep(row, [WORD(0), WORD(offset)])
+            return make_array(self.context, self.builder, result, address, [*map(WORD, result.shape)])
+        if expr.op == "call" and getattr(self.typeof(expr.func.name), "typing_key", None) is len:
+            if isinstance(self.typeof(expr.args[0].name), types.Array):
+                return shape_of(self.builder, self.loadvar(expr.args[0].name), 1)[0]
+        return super().lower_expr(result, expr)
+
+    def lower_getitem(self, result: Any, expr: Any, array: Any, index: Any, signature: Any) -> Any:
+        if not self._is_plain(array, index):
+            return super().lower_getitem(result, expr, array, index, signature)
+        address, rest = self._locate(array, index)
+        if rest:
+            return make_array(self.context, self.builder, signature.return_type, address, rest)
+        value = arrayobj.load_item(self.context, self.builder, self.typeof(array.name), address)
+        return self.context.cast(self.builder, value, signature.return_type, result)
+
+    def lower_setitem(self, array: Any, index: Any, value: Any, signature: Any) -> None:
+        kind = self.typeof(array.name)
+        if not self._is_plain(array, index) or len(self._kinds_in(index)) < kind.ndim:
+            super().lower_setitem(array, index, value, signature)
+            return
+        cell = self.context.cast(self.builder, self.loadvar(value.name), self.typeof(value.name), kind.dtype)
+        arrayobj.store_item(self.context, self.builder, kind, cell, self._locate(array, index)[0])
+
+    def _kinds_in(self, index: Any) -> list[Any]:
+        kind = self.typeof(index.name)
+        return list(kind) if isinstance(kind, types.BaseTuple) else [kind]
+
+    def _is_plain(self, array: Any, index: Any) -> bool:
+        kind = self.typeof(array.name)
+        are_integers = all(isinstance(each, types.Integer) for each in self._kinds_in(index))
+        return isinstance(kind, types.Array) and kind.layout == "C" and are_integers
+
+    def _locate(self, array: Any, index: Any) -> tuple[Any, list[Any]]:
+        """The address at an index, and the shape of what lies there."""
+        builder, kinds = self.builder, self._kinds_in(index)
+        whole, given = self.loadvar(array.name), self.loadvar(index.name)
+        is_tuple = isinstance(self.typeof(index.name), types.BaseTuple)
+        parts = cgutils.unpack_tuple(builder, given, len(kinds)) if is_tuple else [given]
+        dimensions = self.typeof(array.name).ndim
+        shape = shape_of(builder, whole, dimensions) if dimensions > 1 or config.BOUNDSCHECK else [None]
+        offset = None
+        for axis, extent in enumerate(shape):
+            offset = offset and builder.mul(offset, extent)
+            if axis < len(parts):
+                part = self.context.cast(builder, parts[axis], kinds[axis], types.intp)
+                offset = builder.add(offset, part) if offset else part
+                if config.BOUNDSCHECK:
+                    cgutils.do_boundscheck(self.context, builder, part, extent, axis)
+        return builder.gep(data_of(builder, whole), [offset], inbounds=True), shape[len(parts) :]
