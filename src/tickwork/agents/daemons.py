@@ -1,7 +1,7 @@
 """Step 3 of the tick: daemons turn changes, and places that come into view, into percepts."""
 
-from tickwork.agents.border import Lane, Stir, atom_of
-from tickwork.agents.drives import slake
+from tickwork.agents.border import Border, Lane, Stir, atom_of
+from tickwork.agents.drives import fetch_body, fetch_facts, slake
 from tickwork.agents.notices import as_seen
 from tickwork.agents.reach import within
 from tickwork.core.heap import heap_pop, heap_push
@@ -38,15 +38,25 @@ def sense_all(lane: Lane) -> None:
     border = lane.border
     lane.head.percepts.count = 0
     _list_stirred(lane)
-    due, places = live(lane.due), border.truth.population.places
+    due = live(lane.due)
     for at in range(len(due)):
-        if at + 2 * AHEAD < len(due):
-            prefetch(border.truth.facts.lists.spans, places[border.rows[due[at + 2 * AHEAD]]])
-            prefetch(cells(border.truth.facts.lists, places[border.rows[due[at + AHEAD]]]), 0)
-            prefetch(border.minds.rows, due[at + AHEAD])
-            prefetch(cells(border.minds.views, due[at + AHEAD]), 0)
+        _fetch(border, due[min(at + 2 * AHEAD, len(due) - 1)], due[min(at + AHEAD, len(due) - 1)])
         if border.rows[due[at]] != NONE:
             _sense(lane, due[at])
+
+
+@kernel(inline=True)
+def _fetch(border: Border, far: int, near: int) -> None:
+    facts, places = border.truth.facts.lists, border.truth.population.places
+    prefetch(border.minds.rows, far)
+    prefetch(facts.spans, places[max(border.rows[far], 0)])
+    prefetch(cells(facts, places[max(border.rows[near], 0)]), 0)
+    prefetch(cells(border.minds.views, near), 0)
+    if border.personal[far] != NONE:
+        prefetch(border.notices.cells, border.personal[far])
+        fetch_body(border, far)
+    if border.personal[near] != NONE:
+        fetch_facts(border, near)
 
 
 @kernel(inline=True)
@@ -137,7 +147,8 @@ def _feel_changes(lane: Lane) -> int:
 @kernel
 def _view_body(lane: Lane) -> None:
     row = lane.border.rows[lane.head.slot]
-    _emit(lane, SELF, Seen.PARTING, BODY, FRESH)
+    if len(lane.border.senses.filters):
+        _emit(lane, SELF, Seen.PARTING, BODY, FRESH)
     _emit(lane, SELF, Seen.SIGHTING, BODY, FRESH)
     lane.facts.count = 0
     facts_about(lane.border.truth, row, lane.facts)

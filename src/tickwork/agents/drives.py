@@ -1,8 +1,9 @@
 """Drives. Each rises by itself, ends its goal when it wakes, and is 0 once that is true again."""
 
-from tickwork.agents.border import Lane, Stir, atom_of
+from tickwork.agents.border import Border, Lane, Stir, atom_of
 from tickwork.core.kernel import kernel
 from tickwork.core.machine_ops import prefetch
+from tickwork.core.ragged import cells
 from tickwork.core.terms import DENIED, SELF, BuiltIn, ground, predicate_of, substitute
 from tickwork.minds.head import need_of, need_trait, temperament_of, urge_of
 from tickwork.minds.state import Mind
@@ -54,15 +55,33 @@ def start_drives(lane: Lane, mind: Mind) -> None:
     _schedule(lane, mind)
 
 
+@kernel(inline=True)
+def fetch_body(border: Border, far: int) -> None:
+    """Start loading what the drives of a mind need, in two stages as `minds/foresight.py` does."""
+    facts = border.truth.facts
+    prefetch(border.minds.rows, far)
+    prefetch(border.minds.urges[far], 0)
+    prefetch(border.minds.urges[far], border.minds.urges.shape[1])
+    prefetch(border.ripens, far)
+    prefetch(facts.lists.spans, facts.first_row + border.rows[far])
+    prefetch(border.truth.population.ids, border.rows[far])
+
+
+@kernel(inline=True)
+def fetch_facts(border: Border, near: int) -> None:
+    facts = border.truth.facts
+    prefetch(cells(facts.lists, facts.first_row + border.rows[near]), 0)
+    prefetch(cells(facts.lists, facts.first_row + border.rows[near]), 4)
+
+
 @kernel
 def ripen(lane: Lane) -> None:
     """Wake the drives of the minds in `lane.due`."""
     head, border, due = lane.head, lane.border, lane.due
     for at in range(due.count):
-        ahead = due.cells[min(at + 8, due.count - 1)]
-        prefetch(head.minds.rows, ahead)
-        prefetch(head.minds.urges[ahead], 0)
-        prefetch(border.truth.facts.lists.spans, border.truth.facts.first_row + border.rows[ahead])
+        prefetch(border.rows, due.cells[min(at + 24, due.count - 1)])
+        fetch_body(border, due.cells[min(at + 12, due.count - 1)])
+        fetch_facts(border, due.cells[min(at + 4, due.count - 1)])
         head.slot = due.cells[at]
         mind = head.minds.rows[head.slot]
         if border.truth.population.ids[border.rows[head.slot]] != mind.id:

@@ -92,6 +92,7 @@ def gather(lane: Lane) -> None:
         step, row = minds.intents[due[at]], border.rows[due[at]]
         if border.truth.population.ids[row] == NOBODY:
             continue
+        border.acts[step.action] += 1
         if step.action <= WANDER:
             walk = push(border.walks)
             walk.row, walk.target = row, step.arguments[0] & INDEX
@@ -112,22 +113,21 @@ def settle(lane: Lane) -> None:
     """Record how the intents came out, which the minds are not told. Then let drives wake."""
     border, minds = lane.border, lane.border.minds
     for walk in live(border.walks):
-        record(lane, border.slots[walk.row], walk.outcome)
+        record(lane, walk.row, walk.outcome)
     for attempt in live(border.attempts):
-        record(lane, border.slots[attempt.row], attempt.outcome)
+        record(lane, attempt.row, attempt.outcome)
     list_due(lane.due, border.ripens, 0, len(border.ripens), 0, minds.tick)
     ripen(lane)
 
 
 @kernel(inline=True)
-def record(lane: Lane, slot: int, outcome: int) -> None:
-    minds, is_done = lane.border.minds, outcome == Outcome.DONE
-    lane.border.acts[minds.intents[slot].action] += is_done
-    agent = minds.rows[slot].id if lane.head.journal.is_open else NONE
-    log_step(
-        lane.head,
-        agent,
-        Happening.DONE if is_done else Happening.FAILED,
-        minds.intents[slot],
-        outcome,
-    )
+def record(lane: Lane, row: int, outcome: int) -> None:
+    """`gather` counted the act already, so the usual success need not look at it again."""
+    head, border = lane.head, lane.border
+    if outcome == Outcome.DONE and not head.journal.is_open:
+        head.journal.tallies[Happening.DONE] += 1
+        return
+    step, agent = border.minds.intents[border.slots[row]], border.minds.rows[border.slots[row]].id
+    border.acts[step.action] -= outcome != Outcome.DONE
+    happening = Happening.DONE if outcome == Outcome.DONE else Happening.FAILED
+    log_step(head, agent, happening, step, outcome)

@@ -35,9 +35,10 @@ def leak_all(lane: Lane) -> None:
 @kernel
 def _distress(head: Head, mind: Mind, tick: int) -> int:
     """The symbol that a mind shows, or NONE."""
-    signal = head.traits.signals[head.minds.intents[head.slot].action]
-    if signal != NONE and is_busy(head):
-        return signal
+    if temperament_of(head, mind).learns and is_busy(head):
+        signal = head.traits.signals[head.minds.intents[head.slot].action]
+        if signal != NONE:
+            return signal
     if not mind.is_stalled or mind.masked or not temperament_of(head, mind).leaks:
         return NONE
     goal = troubled_by(head, mind, tick)

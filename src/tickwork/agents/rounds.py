@@ -6,13 +6,11 @@ from tickwork.core.kernel import kernel
 from tickwork.core.machine_ops import prefetch, window
 from tickwork.core.vector import live
 from tickwork.flow.graph import links_from
-from tickwork.minds.beliefs import foresee
+from tickwork.minds.foresight import FAR, NEAR, fetch_lists, fetch_mind
 from tickwork.minds.head import attend
 from tickwork.minds.plans import EMITTED
 from tickwork.minds.traits import NEVER, NONE
 from tickwork.minds.visit import next_visit, visit
-
-AHEAD = 4
 
 
 @kernel
@@ -22,11 +20,7 @@ def visit_all(lane: Lane) -> None:
     list_due(lane.due, minds.wakes, lane.start, lane.stop, 0, minds.tick)
     due, percepts, stop = live(lane.due), live(head.percepts), 0
     for at in range(len(due)):
-        if at + AHEAD < len(due):
-            foresee(head, due[at + AHEAD])
-            prefetch(
-                links_from(lane.border.truth.places.graph, lane.border.vantages[due[at + AHEAD]]), 0
-            )
+        _fetch(lane, due[min(at + FAR, len(due) - 1)], due[min(at + NEAR, len(due) - 1)])
         slot, start = due[at], stop
         while stop < len(percepts) and percepts[stop].mind == slot:
             stop += 1
@@ -38,3 +32,13 @@ def visit_all(lane: Lane) -> None:
         if minds.ends[slot] == EMITTED:
             launch(lane, mind)
         minds.wakes[slot] = next_visit(head, mind)
+
+
+@kernel(inline=True)
+def _fetch(lane: Lane, far: int, near: int) -> None:
+    border, graph = lane.border, lane.border.truth.places.graph
+    fetch_mind(border.minds, far)
+    fetch_lists(border.minds, near)
+    prefetch(graph.links.spans, border.vantages[far])
+    prefetch(links_from(graph, border.vantages[near]), 0)
+    prefetch(links_from(graph, border.vantages[near]), 3)

@@ -30,11 +30,11 @@ def converse(lane: Lane) -> None:
         append(border.heard, reply)
     border.replies.count = border.posted.count = 0
     for slot in live(border.speakers):
-        if border.rows[slot] != NONE and border.minds.ends[slot] == border.minds.tick:
+        if border.minds.ends[slot] == border.minds.tick:
             mind, step = attend(lane.head, slot), border.minds.intents[slot]
             is_speech = step.action == TELL or step.action == ASK
             is_done = _speak(lane, mind, step) if is_speech else _demonstrate(lane, mind, step)
-            record(lane, slot, Outcome.DONE if is_done else Outcome.UNMET)
+            record(lane, border.rows[slot], Outcome.DONE if is_done else Outcome.UNMET)
     for at in range(border.heard.count - 1, -1, -1):
         _reach(lane, border.heard.cells[at])
     border.heard.count = 0

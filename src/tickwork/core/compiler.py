@@ -151,7 +151,10 @@ def _signature_of(function: Any, args: tuple[Any, ...]) -> Any:
 class _Pipeline(compiler.CompilerBase):
     def define_pipelines(self) -> list[Any]:
         manager = compiler.DefaultPassBuilder.define_nopython_pipeline(self.state)
-        swap = {typed_passes.NopythonTypeInference: _InferViews, typed_passes.NativeLowering: _LowerLeanly}
+        swap = {
+            typed_passes.NopythonTypeInference: _InferViews,
+            typed_passes.NativeLowering: _LowerLeanly,
+        }
         needed = (each for each in manager.passes if each[0] not in _NEEDLESS_PASSES)
         manager.passes = [(swap.get(step, step), label) for step, label in needed]
         manager.finalize()

@@ -67,10 +67,13 @@ class Lean(lowering.Lower):
             offset = self.typeof(expr.value.name).offset(expr.attr)
             row = self.loadvar(expr.value.name)
             address = self.builder.gep(row, [WORD(0), WORD(offset)])
-            return make_array(self.context, self.builder, result, address, [*map(WORD, result.shape)])
-        if expr.op == "call" and getattr(self.typeof(expr.func.name), "typing_key", None) is len:
-            if isinstance(self.typeof(expr.args[0].name), types.Array):
-                return shape_of(self.builder, self.loadvar(expr.args[0].name), 1)[0]
+            return make_array(
+                self.context, self.builder, result, address, [*map(WORD, result.shape)]
+            )
+        called = self.typeof(expr.func.name) if expr.op == "call" else None
+        is_len = getattr(called, "typing_key", None) is len
+        if is_len and isinstance(self.typeof(expr.args[0].name), types.Array):
+            return shape_of(self.builder, self.loadvar(expr.args[0].name), 1)[0]
         return super().lower_expr(result, expr)
 
     def lower_getitem(self, result: Any, expr: Any, array: Any, index: Any, signature: Any) -> Any:
@@ -87,7 +90,9 @@ class Lean(lowering.Lower):
         if not self._is_plain(array, index) or len(self._kinds_in(index)) < kind.ndim:
             super().lower_setitem(array, index, value, signature)
             return
-        cell = self.context.cast(self.builder, self.loadvar(value.name), self.typeof(value.name), kind.dtype)
+        cell = self.context.cast(
+            self.builder, self.loadvar(value.name), self.typeof(value.name), kind.dtype
+        )
         arrayobj.store_item(self.context, self.builder, kind, cell, self._locate(array, index)[0])
 
     def _kinds_in(self, index: Any) -> list[Any]:
@@ -106,7 +111,9 @@ class Lean(lowering.Lower):
         is_tuple = isinstance(self.typeof(index.name), types.BaseTuple)
         parts = cgutils.unpack_tuple(builder, given, len(kinds)) if is_tuple else [given]
         dimensions = self.typeof(array.name).ndim
-        shape = shape_of(builder, whole, dimensions) if dimensions > 1 or config.BOUNDSCHECK else [None]
+        shape = (
+            shape_of(builder, whole, dimensions) if dimensions > 1 or config.BOUNDSCHECK else [None]
+        )
         offset = None
         for axis, extent in enumerate(shape):
             offset = offset and builder.mul(offset, extent)

@@ -14,7 +14,6 @@ from numba.extending import NativeValue, models, register_model, unbox
 from tickwork.core.lowering import WORD, data_of, make_array, shape_of
 
 
-
 class Slot(NamedTuple):
     kind: Any
     word: int

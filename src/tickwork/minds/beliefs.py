@@ -1,7 +1,6 @@
 """Level 6, the writing side: what a mind comes to believe, whom it trusts, and what it forgets."""
 
 from tickwork.core.kernel import kernel
-from tickwork.core.machine_ops import prefetch
 from tickwork.core.ragged import cells, delete, insert, resize
 from tickwork.core.terms import (
     DENIED,
@@ -184,13 +183,3 @@ def reinforce(head: Head, mind: Mind, topic: int, index: int) -> None:
     confidence = confidence_in(head, mind, topic, index)
     if 0 < confidence < ONE or (confidence == 0 and topic == Note.TRUST):
         set_confidence(head, mind, topic, index, confidence + (ONE - confidence + 7) // 8)
-
-
-@kernel(inline=True)
-def foresee(head: Head, slot: int) -> None:
-    """Start loading a mind that is soon to be visited. Waiting for memory is most of a visit."""
-    prefetch(head.minds.rows, slot)
-    prefetch(head.minds.urges[slot], 0)
-    beliefs = cells(head.minds.beliefs, slot)
-    for at in range(0, min(len(beliefs), 64), 3):
-        prefetch(beliefs, at)

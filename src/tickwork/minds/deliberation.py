@@ -9,7 +9,7 @@ import numpy as np
 
 from tickwork.core import limits
 from tickwork.core.kernel import kernel
-from tickwork.core.machine_ops import copy_cells, prefetch, window
+from tickwork.core.machine_ops import copy_cells, window
 from tickwork.core.ragged import assign, cells, resize
 from tickwork.core.rows import Array
 from tickwork.core.terms import NO_FACT
@@ -38,9 +38,9 @@ from tickwork.logic.lisp import (
     unbox,
 )
 from tickwork.logic.prover import Proof, prove
-from tickwork.minds.beliefs import foresee
 from tickwork.minds.conversation import plan_questions
 from tickwork.minds.expectations import rely_on
+from tickwork.minds.foresight import NEAR, fetch_lists, fetch_mind
 from tickwork.minds.goals import literals_of, log_goal, shelve
 from tickwork.minds.habits import charge_matching, compiles, recall_best
 from tickwork.minds.head import FUEL, Happening, Head, attend, is_traced, temperament_of, trait
@@ -62,18 +62,14 @@ HERE, HORIZON, PAID, TOO_LITTLE, WORDS = range(5)
 LENGTH, COST, METHOD, MACRO = range(4)
 """The arguments of the row, with action NONE, that heads each plan among the drafts."""
 
-AHEAD = 4
-
 
 @kernel
 def think_all(head: Head, slots: Array[np.int64], grant: int) -> int:
     """Give each of these minds a slice of thought, and return the fuel that they used."""
     used = 0
     for at in range(len(slots)):
-        if at + AHEAD < len(slots):
-            foresee(head, slots[at + AHEAD])
-            prefetch(head.minds.plans.spans, slots[at + AHEAD])
-            prefetch(head.minds.expectations.spans, slots[at + AHEAD])
+        fetch_mind(head.minds, slots[min(at + NEAR, len(slots) - 1)])
+        fetch_lists(head.minds, slots[min(at + 1, len(slots) - 1)])
         used += _think(head, attend(head, slots[at]), grant)
     head.journal.tallies[FUEL] += used
     return used

@@ -13,7 +13,7 @@ from tickwork.core.ragged import cells, resize
 from tickwork.core.rows import Array
 from tickwork.core.terms import DENIED, NO_FACT, SELF, predicate_of, subject_of
 from tickwork.core.vector import append, live, push
-from tickwork.logic.knowledge import HALF, Note, Stance, stance
+from tickwork.logic.knowledge import FRESH, HALF, Note, Stance, stance
 from tickwork.logic.prover import Proof, prove
 from tickwork.logic.rules import derives, rule_strength
 from tickwork.minds.attribution import attribute
@@ -214,7 +214,7 @@ def _confirm(head: Head, mind: Mind, at: int) -> int:
     ):
         # `believe` has already credited the source of a claim that was borne out.
         row = cells(head.minds.expectations, head.slot)[at]
-        if _trace(head, predicted) and head.lineage.count == 1:
+        if row.tick < FRESH and _trace(head, predicted) and head.lineage.count == 1:
             row.source, row.tick = head.lineage.cells[0].source, head.lineage.cells[0].tick
         return at + 1
     for link in live(head.lineage):

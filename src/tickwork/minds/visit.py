@@ -97,7 +97,7 @@ def troubled_by(head: Head, mind: Mind, tick: int) -> int:
 def next_visit(head: Head, mind: Mind) -> int:
     """The first tick on which something can change for this mind without a percept."""
     minds, temperament = head.minds, temperament_of(head, mind)
-    if mind.is_stalled or mind.leak != NONE or len(head.traits.signals) > head.traits.written:
+    if mind.is_stalled or mind.leak != NONE or temperament.learns:
         append(head.restless, head.slot)
     if is_busy(head):
         return minds.ends[head.slot]

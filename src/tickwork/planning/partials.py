@@ -4,7 +4,7 @@ from tickwork.core.kernel import kernel
 from tickwork.core.machine_ops import window
 from tickwork.core.ragged import cells
 from tickwork.core.terms import PREDICATE_SHIFT, SELF, UNBOUND, BuiltIn, Pattern, argument_of
-from tickwork.core.vector import append, live
+from tickwork.core.vector import append
 from tickwork.planning.outlines import Atoms, field_of, unify_subject
 from tickwork.planning.planner import Planner, layouts_of
 from tickwork.planning.queries import (
