@@ -29,12 +29,14 @@ def solve(bits, actions, start, goal, groups=(), fuel=10**9):
             drafting.sets(draft, bit, value)
     store.extend([7, 7, 7])
     drafting.pack(draft, store, task)
-    begin_search(search, task)
-    for bit in start:
-        assume(search, bit)
-    for bit, value in goal.items():
-        want(search, task, bit, value)
-    return search_backward(search, task, fuel), search
+    for state in [group.start for group in groups], start:  # The first must leave no trace.
+        begin_search(search, task)
+        for bit in state:
+            assume(search, bit)
+        for bit, value in goal.items():
+            want(search, task, bit, value)
+        result = search_backward(search, task, fuel)
+    return result, search
 
 
 def holds(literals, state):
@@ -62,27 +64,30 @@ def cheapest_forward(actions, start, goal):
 
 def random_problem(seed):
     rng = random.Random(seed)
-    bits = rng.choice([12, 64, 70, 200])
-    first = rng.choice([0, min(62, bits - 4)])
-    places = range(first, first + 4)
-    flags = rng.sample([bit for bit in range(bits) if bit not in places], 6)
+    bits = rng.choice([14, 64, 70, 200])
+    first = rng.choice([0, min(62, bits - 7)])
+    groups = range(first, first + 4), range(first + 4, first + 7)
+    flags = rng.sample([bit for bit in range(bits) if not first <= bit < first + 7], 5)
 
     def literals(most):
         return {bit: rng.random() < 0.6 for bit in rng.sample(flags, rng.randint(0, most))}
 
     def somewhere():
-        return {rng.choice(places): rng.random() < 0.8} if rng.random() < 0.6 else {}
+        return {rng.choice(each): rng.random() < 0.7 for each in groups if rng.random() < 0.5}
 
     actions = [
         Action(literals(2) | somewhere(), literals(3), rng.randint(0, 4))
         for _ in range(rng.choice([6, 12, 70]))
     ]
-    for _ in range(7):
-        origin, target = rng.sample(places, 2)
-        effect = literals(1) | {origin: False, target: True}
-        actions.append(Action(literals(1) | {origin: True}, effect, rng.randint(0, 4)))
-    start = frozenset([rng.choice(places), *rng.sample(flags, 2)])
-    return bits, actions, start, literals(5) | somewhere(), [places]
+    for _ in range(12):
+        pre, effect = literals(1), literals(1)
+        for group in rng.sample(groups, rng.choice([1, 1, 2])):
+            origin, target = rng.sample(group, 2)
+            pre |= {origin: True} if rng.random() < 0.9 else {}
+            effect |= {bit: bit == target for bit in group}
+        actions.append(Action(pre, effect, rng.randint(0, 4)))
+    start = frozenset([*map(rng.choice, groups), *rng.sample(flags, 2)])
+    return bits, actions, start, literals(5) | somewhere(), groups
 
 
 @pytest.mark.parametrize("seed", range(0, 300, 30))

@@ -2,12 +2,12 @@
 
 A caller brings the operators worth trying and an estimate that never overshoots:
 
-    if restart(search):
-        enqueue(search, estimate(offered(search)))
+    restart(search)
+    enqueue(search, keep(search, NO_OPERATOR, 0), estimate(first goal))
     while take_cheapest(search, fuel):
         for index in candidates(current(search)):
-            if step_back(search, operators[index], index, costs[index]):
-                enqueue(search, estimate(offered(search)))
+            if step_back(search, operators[index]):
+                enqueue(search, keep(search, index, costs[index]), estimate(that goal))
 """
 
 import numpy as np
@@ -23,6 +23,7 @@ from tickwork.planning.regression import Bits, Operator, reached, regress
 
 HOPELESS = -1
 """The estimate of a goal that no plan reaches."""
+NO_NODE = NO_OPERATOR = -1
 _LOW = 2**32 - 1
 _FEWEST_SLOTS = 64
 
@@ -55,7 +56,8 @@ class Search(Tables):
     """The nodes by their goals: 32 bits of hash, then the node plus one. Zero is vacant."""
     frontier: Vector[Ranked]
     expanding: int
-    newest: int
+    spent: int
+    """The cost of the node that is being expanded."""
     result: int
     plan: Vector[np.int32]
     """Operators, in the order that they are done."""
@@ -75,21 +77,21 @@ def current(search: Search) -> Array[Bits]:
 
 
 @kernel(inline=True)
-def offered(search: Search) -> Array[Bits]:
-    return goal_of(search, search.newest)
+def next_goal(search: Search) -> Array[Bits]:
+    """It lies just past the goal of the last node, so keeping it moves nothing."""
+    return goal_of(search, search.nodes.count)
 
 
-@kernel
-def restart(search: Search) -> bool:
-    """Forget all but the first goal, and offer that unless it contradicts itself."""
+@kernel(inline=True)
+def restart(search: Search) -> None:
+    """Forget all but the first goal, which becomes the `next_goal`."""
     search.nodes.count = search.frontier.count = search.plan.count = 0
     search.goals.count = search.slots.count = search.fuel_used = search.cost = 0
-    search.expanding = -1
-    _rehash(search, _FEWEST_SLOTS)
-    return not search.contradictory and _offer(search, 0, -1)
+    search.expanding, search.spent = NO_NODE, 0
+    _vacate(search, _FEWEST_SLOTS)
 
 
-@kernel
+@kernel(inline=True)
 def take_cheapest(search: Search, fuel: int) -> bool:
     """Make the most promising goal current. False when the search stops, for its `result`."""
     search.result = Result.EXHAUSTED
@@ -106,27 +108,25 @@ def take_cheapest(search: Search, fuel: int) -> bool:
             return False
         else:
             heap_pop(search.frontier)
-            search.expanding = node
+            search.expanding, search.spent = node, search.nodes.cells[node].cost
             search.fuel_used += 1
             return True
     return False
 
 
 @kernel(inline=True)
-def step_back(search: Search, operator: Array[Operator], index: int, cost: int) -> bool:
-    """Regress the current goal, and offer the outcome if it is new or now cheaper."""
+def step_back(search: Search, operator: Array[Operator]) -> bool:
+    """Regress the current goal into the `next_goal`. False if that is BOTTOM."""
     reserve(search.goals, search.width)
-    if not regress(current(search), operator, goal_of(search, search.nodes.count)):
-        return False
-    return _offer(search, search.nodes.cells[search.expanding].cost + cost, index)
+    return regress(current(search), operator, next_goal(search))
 
 
 @kernel(inline=True)
-def enqueue(search: Search, estimate: int) -> None:
-    """Queue the offered goal. Ties go to the lesser estimate, and then to the later node."""
-    if estimate != HOPELESS:
-        rank = search.nodes.cells[search.newest].cost + estimate
-        heap_push(search.frontier, rank, estimate << 32 | _LOW - search.newest)
+def enqueue(search: Search, node: int, estimate: int) -> None:
+    """Ties go to the lesser estimate, and then to the later node."""
+    if node != NO_NODE and estimate != HOPELESS:
+        rank = search.nodes.cells[node].cost + estimate
+        heap_push(search.frontier, rank, estimate << 32 | _LOW - node)
 
 
 @kernel(inline=True)
@@ -134,10 +134,11 @@ def node_in(entry: Ranked) -> int:
     return _LOW - (entry.item & _LOW)
 
 
-@kernel
-def _offer(search: Search, cost: int, operator: int) -> bool:
-    """The goal on offer lies just past that of the last node."""
-    goal = goal_of(search, search.nodes.count)
+@kernel(inline=True)
+def keep(search: Search, operator: int, cost: int) -> int:
+    """The node of the `next_goal`, or NO_NODE if it was already reached as cheaply."""
+    goal = next_goal(search)
+    cost += search.spent
     key = _hash(goal)
     slot = _slot_for(search, key, goal)
     node = (search.slots.cells[slot] & _LOW) - 1
@@ -147,13 +148,12 @@ def _offer(search: Search, cost: int, operator: int) -> bool:
         search.goals.count += search.width
         search.slots.cells[slot] = wrap(key << 32) | node + 1
         if 2 * node > search.slots.count:
-            _rehash(search, 2 * search.slots.count)
+            _rehash(search)
     elif search.nodes.cells[node].cost <= cost:
-        return False
+        return NO_NODE
     row = search.nodes.cells[node]
     row.cost, row.parent, row.operator = cost, search.expanding, operator
-    search.newest = node
-    return True
+    return node
 
 
 @kernel(inline=True)
@@ -187,13 +187,19 @@ def _same(one: Array[Bits], other: Array[Bits]) -> bool:
     return True
 
 
-@kernel
-def _rehash(search: Search, size: int) -> None:
+@kernel(inline=True)
+def _vacate(search: Search, size: int) -> None:
     reserve(search.slots, size - search.slots.count)
     search.slots.count = size
     slots = search.slots.cells
     for slot in range(size):
         slots[slot] = 0
+
+
+@kernel
+def _rehash(search: Search) -> None:
+    _vacate(search, 2 * search.slots.count)
+    slots = search.slots.cells
     for node in range(search.nodes.count):
         key = _hash(goal_of(search, node))
         slots[_slot_for(search, key, goal_of(search, node))] = wrap(key << 32) | node + 1

@@ -12,17 +12,28 @@ from tickwork.core.rows import Array
 from tickwork.core.vector import append, push
 from tickwork.planning.astar import (
     HOPELESS,
+    NO_OPERATOR,
     Result,
     Search,
     current,
     enqueue,
-    offered,
+    keep,
+    next_goal,
     restart,
     step_back,
     take_cheapest,
 )
+from tickwork.planning.heuristic import estimate, price_literals
 from tickwork.planning.regression import Bits
-from tickwork.planning.task import Task, bit_in, literal_in, operator_of, words_for
+from tickwork.planning.task import (
+    Task,
+    bearings_in,
+    bit_in,
+    literal_in,
+    members_in,
+    operator_of,
+    words_for,
+)
 
 __all__ = ["Result", "Search", "assume", "begin_search", "search_backward", "want"]
 
@@ -56,40 +67,45 @@ def want(search: Search, task: Task, bit: int, value: bool) -> None:
 @kernel
 def search_backward(search: Search, task: Task, fuel: int) -> int:
     """Find a cheapest plan. The same question always uses the same fuel."""
-    if restart(search):
-        enqueue(search, _estimate(search, task))
+    price_literals(task, search.start.cells)
+    restart(search)
+    if not search.contradictory:
+        _consider(search, task, NO_OPERATOR, 0)
     while take_cheapest(search, fuel):
         for block in range(words_for(len(task.costs))):
-            candidates = _achievers(task, current(search), block)
+            candidates = _worth_trying(task, current(search), block)
             while candidates:
                 index = 64 * block + lowest_one(candidates)
                 candidates &= wrap(candidates - 1)
-                if step_back(search, operator_of(task, index), index, task.costs[index]):
-                    enqueue(search, _estimate(search, task))
+                if step_back(search, operator_of(task, index)):
+                    _consider(search, task, index, task.costs[index])
     return search.result
 
 
 @kernel(inline=True)
-def _achievers(task: Task, goal: Array[Bits], block: int) -> int:
-    """Those of 64 operators that bring about some literal of the goal."""
-    span, found = words_for(len(task.costs)), 0
+def _consider(search: Search, task: Task, operator: int, cost: int) -> None:
+    """Most goals need a fact that is false and stays so, so the estimate comes before the node."""
+    left = estimate(task, next_goal(search), search.start.cells)
+    if left != HOPELESS:
+        enqueue(search, keep(search, operator, cost), left)
+
+
+@kernel(inline=True)
+def _worth_trying(task: Task, goal: Array[Bits], block: int) -> int:
+    """Those of 64 operators that are `relevant`, less those whose needs fight the goal.
+
+    A true bit speaks for the rest of its group.
+    """
+    bearings, achievers, spoilers = bearings_in(task, block), 0, 0
     for word in range(len(goal)):
-        wanted = goal[word].mask
-        while wanted:
-            bit = lowest_one(wanted)
-            wanted &= wrap(wanted - 1)
-            literal = 2 * (64 * word + bit) + (goal[word].value >> bit & 1)
-            found |= task.achievers[literal * span + block]
-    return found
-
-
-@kernel
-def _estimate(search: Search, task: Task) -> int:
-    goal = offered(search)
-    for word in range(task.width):
-        unmet = goal[word].mask & (goal[word].value ^ search.start.cells[word])
-        if unmet & goal[word].value & ~task.achievable[2 * word + 1]:
-            return HOPELESS
-        if unmet & ~goal[word].value & ~task.achievable[2 * word]:
-            return HOPELESS
-    return 0
+        value, stated = goal[word].value, goal[word].mask
+        chosen = value & task.grouped[word]
+        while chosen:
+            stated &= value | ~members_in(word, task.groups[64 * word + lowest_one(chosen)])
+            chosen &= wrap(chosen - 1)
+        while stated:
+            bit = lowest_one(stated)
+            stated &= wrap(stated - 1)
+            bearing = bearings[2 * (64 * word + bit) + (value >> bit & 1)]
+            achievers, spoilers = achievers | bearing.achievers, spoilers | bearing.spoilers
+    return achievers & ~spoilers

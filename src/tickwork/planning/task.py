@@ -14,7 +14,7 @@ import numpy as np
 
 from tickwork.core.kernel import kernel
 from tickwork.core.machine_ops import array_at, copy_cells, lowest_one, window, wrap
-from tickwork.core.rows import I4, Array, Row
+from tickwork.core.rows import I4, I8, Array, Row
 from tickwork.core.state import Moving, Tables
 from tickwork.core.vector import Vector, append, push, reserve
 from tickwork.planning.regression import Operator
@@ -25,6 +25,14 @@ class Group(Row):
 
     first: I4
     end: I4
+
+
+class Bearing(Row):
+    """Sets of operators, by how they bear on a literal of a goal."""
+
+    achievers: I8
+    spoilers: I8
+    """Those after which it is sure to be false."""
 
 
 class Draft(Tables):
@@ -44,10 +52,12 @@ class Task(Tables):
     costs: Moving[Array[np.int64]]
     grouped: Moving[Array[np.int64]]
     """The bits that are in some group."""
-    achievable: Moving[Array[np.int64]]
-    """For each word, the bits that some operator clears, then those that some operator sets."""
-    achievers: Moving[Array[np.int64]]
-    """For each literal `2 * bit + value`, the set of operators that have it as an effect."""
+    bearings: Moving[Array[Bearing]]
+    """For each block of 64 operators, a row for each literal `2 * bit + value`."""
+    prices: Moving[Array[np.int64]]
+    """For each literal, the least that it adds to a plan's cost. The heuristic fills this in."""
+    priced_from: Moving[Array[np.int64]]
+    """The complement of the grouped bits of the start that `prices` hold for. Zero at first."""
 
 
 @kernel(inline=True)
@@ -66,6 +76,11 @@ def _below(word: int, end: int) -> int:
 
 
 @kernel(inline=True)
+def members_in(word: int, group: Group) -> int:
+    return _below(word, group.end) ^ _below(word, group.first)
+
+
+@kernel(inline=True)
 def literal_in(word: int, group: Group, bit: int, value: bool) -> tuple[int, int]:
     """One word of a literal's mask and value.
 
@@ -74,12 +89,23 @@ def literal_in(word: int, group: Group, bit: int, value: bool) -> tuple[int, int
     own = bit_in(word, bit)
     if not value:
         return own, 0
-    return own | (_below(word, group.end) ^ _below(word, group.first)), own
+    return own | members_in(word, group), own
 
 
 @kernel(inline=True)
 def operator_of(task: Task, index: int) -> Array[Operator]:
     return window(task.operators, index * task.width, task.width)
+
+
+@kernel(inline=True)
+def bearings_in(task: Task, block: int) -> Array[Bearing]:
+    return window(task.bearings, block * len(task.prices), len(task.prices))
+
+
+@kernel(inline=True)
+def changed_by(op: Operator) -> int:
+    """An effect that the operator needs anyway achieves nothing."""
+    return op.effect_mask & (~op.pre_mask | (op.pre_value ^ op.effect_value))
 
 
 @kernel
@@ -142,7 +168,7 @@ def sets(draft: Draft, bit: int, value: bool) -> None:
 def pack(draft: Draft, store: Vector[np.int64], task: Task) -> int:
     """Append the draft's block to a store, open it as `task`, and return its offset."""
     bits, count, offset = draft.groups.count, draft.costs.count, store.count
-    size = 2 + bits + count + (4 * count + 3) * draft.width + 2 * bits * words_for(count)
+    size = 2 + 3 * bits + count + (4 * count + 2) * draft.width + 4 * bits * words_for(count)
     reserve(store, size)
     store.count += size
     for index in range(offset, store.count):
@@ -156,24 +182,23 @@ def pack(draft: Draft, store: Vector[np.int64], task: Task) -> int:
         if task.groups[bit].end > 0:
             task.grouped[bit >> 6] |= bit_in(bit >> 6, bit)
     for index in range(count):
-        _index_effects(task, index)
+        _index(task, index)
     return offset
 
 
 @kernel
-def _index_effects(task: Task, index: int) -> None:
-    """An effect that the operator needs anyway achieves nothing, so it is left out."""
-    span = words_for(len(task.costs))
+def _index(task: Task, index: int) -> None:
+    bearings, member = bearings_in(task, index >> 6), bit_in(index >> 6, index)
     for word in range(task.width):
         op = operator_of(task, index)[word]
-        changed = op.effect_mask & (~op.pre_mask | (op.pre_value ^ op.effect_value))
-        task.achievable[2 * word] |= changed & ~op.effect_value
-        task.achievable[2 * word + 1] |= changed & op.effect_value
-        while changed:
-            bit = lowest_one(changed)
-            changed &= wrap(changed - 1)
-            literal = 2 * (64 * word + bit) + (op.effect_value >> bit & 1)
-            task.achievers[literal * span + (index >> 6)] |= bit_in(index >> 6, index)
+        known = op.effect_mask | op.pre_mask
+        after = op.effect_value | (op.pre_value & ~op.effect_mask)
+        while known:
+            bit = lowest_one(known)
+            known &= wrap(known - 1)
+            literal = 2 * (64 * word + bit) + (after >> bit & 1)
+            bearings[literal].achievers |= member * (changed_by(op) >> bit & 1)
+            bearings[literal ^ 1].spoilers |= member
 
 
 @kernel
@@ -182,13 +207,14 @@ def open_task(task: Task, store: Vector[np.int64], offset: int) -> None:
     width = task.width = max(words_for(bits), 1)
     at = offset + 2
     task.grouped = window(store.cells, at, width)
-    task.achievable = window(store.cells, at + width, 2 * width)
-    task.costs = window(store.cells, at + 3 * width, count)
-    at += 3 * width + count
+    task.priced_from = window(store.cells, at + width, width)
+    task.costs = window(store.cells, at + 2 * width, count)
+    task.prices = window(store.cells, at + 2 * width + count, 2 * bits)
+    at += 2 * width + count + 2 * bits
     task.operators = array_at(task.operators, _address(store, at), count * width)
     at += 4 * count * width
     task.groups = array_at(task.groups, _address(store, at), bits)
-    task.achievers = window(store.cells, at + bits, 2 * bits * words_for(count))
+    task.bearings = array_at(task.bearings, _address(store, at + bits), 2 * bits * words_for(count))
 
 
 @kernel(inline=True)

@@ -10,12 +10,14 @@ from tickwork.core.rows import I4, Array, Matrix, Row
 from tickwork.core.state import Tables
 from tickwork.planning.astar import (
     HOPELESS,
+    NO_NODE,
+    NO_OPERATOR,
     Search,
     current,
     enqueue,
     goal_of,
+    keep,
     node_in,
-    offered,
     restart,
     step_back,
     take_cheapest,
@@ -24,6 +26,7 @@ from tickwork.planning.pddl.partitions import Partition
 from tickwork.planning.pddl.projections import Digit
 from tickwork.planning.pddl.spaces import Space, decode, worth_trying
 from tickwork.planning.pddl.stubborn import Stubborn, prune
+from tickwork.planning.regression import Bits
 
 LANES = 16
 
@@ -74,9 +77,9 @@ class Guide(Tables):
 
 
 @kernel
-def _estimate(guide: Guide, search: Search) -> int:
+def _estimate(guide: Guide, goal: Array[Bits]) -> int:
     """A sum that overflows wraps to something smaller, and so still does not overshoot."""
-    decode(guide.space, offered(search), guide.values)
+    decode(guide.space, goal, guide.values)
     guide.effort += 50 + len(guide.values) + len(guide.digits) + 4 * len(guide.lookups)
     # With a constant count of lanes, LLVM would unroll the additions and not vectorise them.
     sums, start = guide.sums, 0
@@ -101,8 +104,9 @@ def _estimate(guide: Guide, search: Search) -> int:
 def advance(guide: Guide, search: Search, fuel: int, effort: int) -> None:
     """Search on, until there is a result or the guide has made so much effort."""
     space, actions = guide.space, guide.actions
-    if search.nodes.count == 0 and restart(search):
-        enqueue(search, _estimate(guide, search))
+    if search.nodes.count == 0:
+        restart(search)
+        _consider(guide, search, NO_OPERATOR, 0)
     while take_cheapest(search, fuel if guide.effort < effort else 0):
         decode(space, current(search), guide.values)
         worth_trying(space, guide.values, actions)
@@ -115,8 +119,15 @@ def advance(guide: Guide, search: Search, fuel: int, effort: int) -> None:
                 index = 64 * word + lowest_one(actions[word])
                 actions[word] &= wrap(actions[word] - 1)
                 guide.effort += 35 + 4 * search.width
-                if step_back(search, space.operators[index], index, space.costs[index]):
-                    enqueue(search, _estimate(guide, search))
+                if step_back(search, space.operators[index]):
+                    _consider(guide, search, index, space.costs[index])
+
+
+@kernel(inline=True)
+def _consider(guide: Guide, search: Search, action: int, cost: int) -> None:
+    node = keep(search, action, cost)
+    if node != NO_NODE:
+        enqueue(search, node, _estimate(guide, goal_of(search, node)))
 
 
 @kernel
@@ -124,10 +135,10 @@ def reconsider(guide: Guide, search: Search, start: int, end: int) -> None:
     """Queue again these entries of a frontier whose count was set to 0. No estimate is lowered."""
     for index in range(start, end):
         entry = search.frontier.cells[index]
-        search.newest, old = node_in(entry), entry.item >> 32
-        if entry.rank - old == search.nodes.cells[search.newest].cost:
-            new = _estimate(guide, search)
-            enqueue(search, HOPELESS if new == HOPELESS else max(old, new))
+        node, old = node_in(entry), entry.item >> 32
+        if entry.rank - old == search.nodes.cells[node].cost:
+            new = _estimate(guide, goal_of(search, node))
+            enqueue(search, node, HOPELESS if new == HOPELESS else max(old, new))
 
 
 @kernel
