@@ -403,7 +403,7 @@ class Chance(random.Random):
             ),
             self.choice(["(warm self) (at self ?p) (safe ?p)", "(warm self) (on y) (has self ?t)"]),
         ]
-        actions = [self.action(f"a{index}") for index in range(self.randint(2, 5))]
+        actions = [self.action(f"a{index}") for index in range(self.randint(3, 6))]
         carries = self.randint(2, 4) if self.has_counts else UNLIMITED
         inputs = {"reach": self.randint(0, 3), "pace": self.randint(1, 3), "carries": carries}
         known = self.beliefs(self.randint(0, 2))
@@ -420,9 +420,29 @@ class Chance(random.Random):
         )
 
     def situate(self, puzzle):
+        puzzle.planner.bent = self.getrandbits(32)
         return puzzle.believe(self.beliefs(self.randint(1, 7)), self.randrange(self.count))
 
-    def goal(self):
-        position = f" (at self {self.place()})" * (self.random() < 0.25)
-        position += f" (not (at self {self.place()}))" * (self.random() < 0.05)
-        return self.literals(self.randint(1, 2)) + " " + self.fact() + position
+    def goal(self, puzzle):
+        """Mostly something that a random walk brings about, since few random goals can be met."""
+        oracle = Oracle(puzzle)
+        state = oracle.start
+        for _ in range(20):
+            acts = (oracle.after(state, *step) for step in oracle.steps)
+            moves = [later for _, later in oracle.hops(state)] + [later for later in acts if later]
+            state = self.choice(moves or [state])
+        facts = [self.fact(fixed=True) for _ in range(20)] + [f"(at self {self.place()})"]
+        now, then = (
+            [oracle.holds(s, puzzle.terms(f)) for f in facts] for s in (oracle.start, state)
+        )
+        changed = [
+            f if b else f"(not {f})" for f, a, b in zip(facts, now, then, strict=True) if a != b
+        ]
+        stray = self.literals(1) if self.random() < 0.3 or not changed else ""
+        return " ".join([*self.sample(changed, min(len(changed), 3)), stray])
+
+
+def random_problem(seed, **settings):
+    chance = Chance(seed)
+    puzzle = chance.puzzle(**settings)
+    return chance, puzzle, chance.goal(puzzle)

@@ -52,6 +52,9 @@ from tickwork.planning.workspace import Chain, Option, Want
 FINISH, RULE = -1, -2
 """The actions of options that are not steps. Option 0 is to finish."""
 
+BY_RULE = 0
+"""The amount of a service that a rule gives."""
+
 HOPELESS = 2**30
 _FAR = 2**20
 
@@ -214,7 +217,7 @@ def _pursue_rules(planner: Planner, index: int) -> None:
             if literal & DENIED:
                 chain.needs.count = first_need
             blank_step(chain.steps, RULE, 0)
-            _serve(chain, _add_option(planner, first_need, NO_SITE), index, MOST_COUNT)
+            _serve(chain, _add_option(planner, first_need, NO_SITE), index, BY_RULE)
         rule = rules.rules.cells[rule].earlier
 
 
@@ -238,10 +241,18 @@ def judge(planner: Planner) -> int:
             distance = (
                 distance_to(chain, chain.options.cells[service.option]) if want.distance else 0
             )
-            distance += -(-want.shortfall // service.amount)
+            distance += _uses(chain, want, service.amount)
             if distance < want.distance:
                 want.distance, is_settled = distance, False
     return distance_to(chain, chain.options.cells[0])
+
+
+@kernel(inline=True)
+def _uses(chain: Chain, want: Want, amount: int) -> int:
+    """A rule takes no step. But if the prover has failed, and would anywhere, one is missing."""
+    if amount == BY_RULE:
+        return 1 if want.blank == 0 and not chain.roams else 0
+    return -(-want.shortfall // amount)
 
 
 @kernel(inline=True)

@@ -209,7 +209,7 @@ def _branch(planner: Planner, step: Step) -> None:
         if blank and not pattern.negated and is_listable(planner, literal):
             branch_on_beliefs(planner, step, pattern)
             return
-    places, planner.objects.count = len(planner.library.graph.links.spans), 0
+    places, planner.objects.count = len(planner.library.atlas.styles), 0
     for offset in range(min(places, LOOSE_PLACES)):
         append(planner.objects, PLACE + (planner.here + offset) % places)
     planner.first_agent = planner.objects.count
@@ -252,7 +252,7 @@ def _take(planner: Planner, parent: int, step: Step) -> int:
 def _stride(planner: Planner) -> int:
     """The rank that one step nearer the goal is worth."""
     library = planner.library
-    return DETOUR * planner.pace * library.usual_length + library.longest_action
+    return DETOUR * planner.pace * library.atlas.usual_length + library.longest_action
 
 
 @kernel

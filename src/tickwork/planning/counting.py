@@ -11,7 +11,7 @@ from tickwork.core.machine_ops import window
 from tickwork.core.random import blend
 from tickwork.core.rows import Array
 from tickwork.core.vector import append, push, reserve
-from tickwork.planning.framing import touches_of
+from tickwork.planning.framing import LOAD, touches_of
 from tickwork.planning.search import Result
 from tickwork.planning.touches import (
     UNLIMITED,
@@ -33,12 +33,11 @@ def search_counts(frames: Frames, frame: Frame, centre: int, answer: Answer) -> 
         return
     counting.subgoals.count = counting.bounds.count = counting.frontier.count = 0
     clear(counting.alike)
-    goal = _next_bounds(counting)
+    goal, wanted = _next_bounds(counting), _lanes_of(counting, 0)
     for lane in range(len(goal)):
-        goal[lane].least, goal[lane].most = (
-            _lanes_of(counting, 0)[lane].least,
-            _lanes_of(counting, 0)[lane].most,
-        )
+        goal[lane].least, goal[lane].most = wanted[lane].least, wanted[lane].most
+        if goal[lane].least > goal[lane].most:
+            return
     _offer(frames, frame, 0, -1, 0)
     while counting.frontier.count:
         cost, subgoal = heap_pop(counting.frontier)
@@ -69,8 +68,11 @@ def _lay_lanes(frames: Frames, frame: Frame) -> int:
     counting.lanes.count = counting.lane_of.count = 0
     counting.moves.count = counting.touches.count = 0
     append(counting.lanes, -1)
+    counting.most_load = UNLIMITED
     for index in range(frame.last_cell - frame.first_cell):
         changes = frames.cells.cells[frame.first_cell + index].changes
+        if frames.cells.cells[frame.first_cell + index].base == LOAD:
+            counting.most_load = max(frame.carries, frames.start.cells[index])
         append(counting.lane_of, counting.lanes.count if changes else -1)
         if changes:
             append(counting.lanes, index)
@@ -144,19 +146,23 @@ def _regress(goal: Array[Bounds], move: Array[Touch], before: Array[Bounds]) -> 
 
 @kernel
 def _offer(frames: Frames, frame: Frame, cost: int, parent: int, move: int) -> None:
-    """Queue the bounds past the last subgoal's, unless one as cheap asks for no more."""
-    counting, key = frames.counting, 0
+    """Queue the bounds past the last subgoal's, unless they ask too much.
+
+    They do if the mind could not carry it, or if a subgoal that is as cheap asks for no more.
+    """
+    counting, load = frames.counting, 0
     goal = _bounds_of(counting, counting.subgoals.count)
-    for lane in range(len(goal)):
-        if goal[lane].least > goal[lane].most:
-            return
-        if lane == 0 or frames.cells.cells[frame.first_cell + counting.lanes.cells[lane]].top == 1:
-            key = blend(key, 2 * goal[lane].least + (goal[lane].most < UNLIMITED))
+    key = _alike(0, goal[0])
+    for lane in range(1, len(goal)):
+        cell = frames.cells.cells[frame.first_cell + counting.lanes.cells[lane]]
+        key = _alike(key, goal[lane]) if cell.top == 1 else key
+        load += goal[lane].least if cell.is_borne else 0
+    if load > counting.most_load:
+        return
     first = rival = lookup(counting.alike, key)
     while rival != MISSING:
-        if counting.subgoals.cells[rival].cost <= cost and _covers(
-            _bounds_of(counting, rival), goal
-        ):
+        is_as_cheap = counting.subgoals.cells[rival].cost <= cost
+        if is_as_cheap and _covers(_bounds_of(counting, rival), goal):
             return
         rival = counting.subgoals.cells[rival].next_alike
     store(counting.alike, key, counting.subgoals.count)
@@ -164,6 +170,11 @@ def _offer(frames: Frames, frame: Frame, cost: int, parent: int, move: int) -> N
     row = push(counting.subgoals)
     row.cost, row.parent, row.move, row.next_alike = cost, parent, move, first
     counting.bounds.count += len(goal)
+
+
+@kernel(inline=True)
+def _alike(key: int, bounds: Bounds) -> int:
+    return blend(key, 2 * bounds.least + (bounds.most < UNLIMITED))
 
 
 @kernel(inline=True)

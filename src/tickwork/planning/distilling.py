@@ -8,16 +8,26 @@ from tickwork.core.limits import ARITY
 from tickwork.core.machine_ops import shift_right, window
 from tickwork.core.random import blend
 from tickwork.core.rows import Array
-from tickwork.core.terms import DENIED, MOST_COUNT, NUMBER, PLACE, SELF, Pattern, with_count
+from tickwork.core.terms import (
+    DENIED,
+    MOST_COUNT,
+    NUMBER,
+    PLACE,
+    SELF,
+    Pattern,
+    is_counted,
+    predicate_of,
+    with_count,
+)
 from tickwork.core.vector import append, live, push
 from tickwork.logic.knowledge import NOTE_BITS
 from tickwork.planning.macro_store import Macro, Macros
 from tickwork.planning.outlines import Literals, is_position, place_in, write_pattern
 from tickwork.planning.planner import Planner, layouts_of
-from tickwork.planning.queries import index_of, is_volatile
+from tickwork.planning.queries import count_believed, index_of, is_derived, is_volatile
 from tickwork.planning.schemas import GO, Step, hash_arguments, patterns_of, site_of
 from tickwork.planning.steps import destination, need_all, summarise, unfold
-from tickwork.planning.touches import UNLIMITED, has_needs
+from tickwork.planning.touches import UNLIMITED, demand, has_needs, touch_of
 
 NO_MACRO = -1
 MOST_STEPS = 64
@@ -65,12 +75,26 @@ def _write_steps(planner: Planner, macro: Macro, goal: Literals, steps: Array[St
         if step.action != GO:
             if not unfold(planner, step):
                 return False
+            _rule_out_waste(planner)
             _take_in(planner, macro, site_of(planner.library, step.action, step.arguments))
             append(outbox.steps, step)
     need_all(planner, goal)
+    if len(goal) != 1 or is_counted(goal[0]):
+        _rule_out_waste(planner)
     _take_in(planner, macro, destination(planner, goal))
     macro.last_step = outbox.steps.count
     return 0 < macro.last_step - macro.first_step <= MOST_STEPS
+
+
+@kernel
+def _rule_out_waste(planner: Planner) -> None:
+    """Keep the macro from minds that already have more of what it fetches, and need fewer steps."""
+    for touch in live(planner.touches):
+        if touch.least > 0 and layouts_of(planner)[predicate_of(touch.subject)].first_place < 0:
+            whole = touch_of(planner.summary, touch.subject)
+            count = count_believed(planner, touch.subject) if whole.changes else UNLIMITED
+            if count < touch.least and not is_derived(planner, touch.subject):
+                demand(whole, 0, count)
 
 
 @kernel

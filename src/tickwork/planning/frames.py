@@ -38,7 +38,8 @@ def goap_plan(planner: Planner, goal: Literals) -> int:
     begin_thought(planner)
     key = repertoire(planner)
     around = look_around(planner)
-    key = blend(blend(key ^ around.shape, planner.pace), planner.frame_bits << 32 | planner.carries)
+    key = blend(key ^ around.shape, 2 * planner.pace + (planner.bent & 1))
+    key = blend(key, planner.frame_bits << 32 | planner.carries)
     if planner.is_dry:
         return Result.OUT_OF_FUEL
     key = _with_goal(planner, goal, key)

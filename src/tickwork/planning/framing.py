@@ -21,7 +21,8 @@ from tickwork.core.terms import (
     with_count,
 )
 from tickwork.core.vector import append, live, push
-from tickwork.flow.graph import UNGATED, links_from
+from tickwork.flow.graph import UNGATED
+from tickwork.planning.atlas import ways_from
 from tickwork.planning.outlines import Literals, field_of, holdings, is_holding, position_at
 from tickwork.planning.partials import (
     branch_on_objects,
@@ -29,8 +30,8 @@ from tickwork.planning.partials import (
     objects_of,
     pop_partial,
 )
-from tickwork.planning.planner import Planner, holds_schema, layouts_of
-from tickwork.planning.queries import index_of, is_common, is_derived, is_volatile, serves
+from tickwork.planning.planner import Planner, holds_schema, in_turn, layouts_of
+from tickwork.planning.queries import is_common, is_derived, is_volatile, serves
 from tickwork.planning.schemas import GO, PLACES, Step, add_step, blank_step, changers_of, hash_step
 from tickwork.planning.steps import load_gain, need, need_all, place_after, unfold
 from tickwork.planning.task import (
@@ -72,11 +73,11 @@ class Form(Code):
 def compile_frame(planner: Planner, goal: Literals) -> int:
     """Add a frame to the cache, and return its index."""
     frames = planner.frames
-    if frames.touches.count + frames.rows.count + frames.tasks.count // 8 > frames.room:
+    if frames.touches.count + frames.rows.count + frames.tasks.count // 8 > 4 * frames.room:
         _forget(frames)
     frames.compiled += 1
     frame = push(frames.rows)
-    frame.places, frame.fuel = planner.first_agent, 1
+    frame.places, frame.carries, frame.fuel = planner.first_agent, planner.carries, 1
     frame.first_cell, frame.first_move = frames.cells.count, frames.moves.count
     frame.form = _ground(planner, goal) if frame.places else Form.NONE
     if frame.form == Form.BITS:
@@ -160,9 +161,9 @@ def _want_needs(planner: Planner) -> None:
     if first < planner.first_agent and not had_travel:
         for place in objects_of(planner, PLACES):
             _want(frames, position_at(layouts_of(planner), place & INDEX))
-            for link in links_from(planner.library.graph, place & INDEX):
-                if link.gate != UNGATED and _slot_of(planner, PLACE + link.target) >= 0:
-                    for literal in cells(planner.library.gates, link.gate):
+            for way in ways_from(planner.library.atlas, place & INDEX):
+                if way.gate != UNGATED and _slot_of(planner, place + way.offset) >= 0:
+                    for literal in cells(planner.library.gates, way.gate):
                         _want(frames, literal)
 
 
@@ -171,9 +172,17 @@ def _has_travel(planner: Planner) -> bool:
     return planner.frames.fluents.cells[0].is_wanted[0]
 
 
-@kernel(inline=True)
+@kernel
 def _slot_of(planner: Planner, atom: int) -> int:
-    return index_of(live(planner.objects), atom) if PLACE <= atom < NUMBER and atom != SELF else -1
+    """Where an atom stands among the objects, which ascend, or -1. The mind itself has no slot."""
+    objects, low, span = planner.objects.cells, 0, planner.objects.count
+    if span == 0 or atom == SELF or not PLACE <= atom < NUMBER:
+        return -1
+    while span > 1:
+        half = span >> 1
+        low += half if objects[low + half] <= atom else 0
+        span -= half
+    return low if objects[low] == atom else -1
 
 
 @kernel
@@ -220,29 +229,32 @@ def _lay_moves(planner: Planner, goal: Literals) -> None:
     need_all(planner, goal)
     blank_step(frames.steps, GO, 0)
     _lay_move(planner, 0)
-    for step in live(frames.grounded):
+    for index in range(frames.grounded.count):
+        step = frames.grounded.cells[in_turn(planner, index, frames.grounded.count)]
         unfold(planner, step)
         _weigh(planner)
         append(frames.steps, step)
         _lay_move(planner, planner.library.actions.cells[step.action].takes)
     if _has_travel(planner) and holds_schema(planner, GO):
-        for place in objects_of(planner, PLACES):
-            _lay_hops(planner, place & INDEX)
+        places = objects_of(planner, PLACES)
+        for index in range(len(places)):
+            _lay_hops(planner, places[in_turn(planner, index, len(places))] & INDEX)
 
 
 @kernel
 def _lay_hops(planner: Planner, origin: int) -> None:
     library, layouts = planner.library, layouts_of(planner)
-    for link in links_from(library.graph, origin):
-        if link.target != origin and _slot_of(planner, PLACE + link.target) >= 0:
+    for way in ways_from(library.atlas, origin):
+        target = origin + way.offset
+        if way.offset and _slot_of(planner, PLACE + target) >= 0:
             planner.touches.count = 0
-            if link.gate != UNGATED:
-                need_all(planner, cells(library.gates, link.gate))
+            if way.gate != UNGATED:
+                need_all(planner, cells(library.gates, way.gate))
             need(planner, position_at(layouts, origin))
-            arrival = touch_of(planner.touches, position_at(layouts, link.target))
+            arrival = touch_of(planner.touches, position_at(layouts, target))
             follow_with(arrival, 0, UNLIMITED, 1)
-            blank_step(planner.frames.steps, GO, 0).arguments[0] = PLACE + link.target
-            _lay_move(planner, planner.pace * library.lengths[link.edge])
+            blank_step(planner.frames.steps, GO, 0).arguments[0] = PLACE + target
+            _lay_move(planner, planner.pace * way.length)
 
 
 @kernel
@@ -277,6 +289,7 @@ def _lay_cells(planner: Planner, frame: Frame) -> int:
     for index in range(frame.places, frames.fluents.count):
         fluent, cell = frames.fluents.cells[index], push(frames.cells)
         cell.base, cell.holes, cell.top, cell.changes = LOAD, 0, fluent.top, fluent.changes
+        cell.is_borne = is_holding(layouts_of(planner), fluent.subject)
         if fluent.subject != LOAD:
             lift(planner, fluent.subject, cell)
             is_ruled = is_derived(planner, fluent.subject) and fluent.top > 1

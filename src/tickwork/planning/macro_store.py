@@ -23,7 +23,7 @@ class Macro(Row):
     key: I8
     goal: I4
     needs: I4
-    """Its weakest precondition."""
+    """Its weakest precondition, and that what it fetches is not already had."""
     gains: I4
     """What it adds to counts, or if negated takes from them."""
     effects: I4

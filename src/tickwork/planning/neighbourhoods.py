@@ -7,7 +7,8 @@ from tickwork.core.limits import PLACES
 from tickwork.core.random import blend
 from tickwork.core.terms import INDEX, PLACE
 from tickwork.core.vector import append, live, push, reserve
-from tickwork.flow.graph import UNGATED, links_from
+from tickwork.flow.graph import UNGATED
+from tickwork.planning.atlas import ways_from
 from tickwork.planning.planner import Planner, forget_neighbourhoods
 from tickwork.planning.routes import is_open
 from tickwork.planning.workspace import Neighbourhood
@@ -52,12 +53,13 @@ def _explore(planner: Planner) -> bool:
         place = queue.cells[done]
         hops, done = lookup(cache.slots, place), done + 1
         heap_push(cache.order, place, 0)
-        for link in links_from(planner.library.graph, place):
-            is_gated |= link.gate != UNGATED
-            is_new = hops < planner.reach and lookup(cache.slots, link.target) == MISSING
-            if is_new and (link.gate == UNGATED or is_open(planner, link.gate)):
-                store(cache.slots, link.target, hops + 1)
-                append(queue, link.target)
+        for way in ways_from(planner.library.atlas, place):
+            target = place + way.offset
+            is_gated |= way.gate != UNGATED
+            is_new = hops < planner.reach and lookup(cache.slots, target) == MISSING
+            if is_new and (way.gate == UNGATED or is_open(planner, way.gate)):
+                store(cache.slots, target, hops + 1)
+                append(queue, target)
     if queue.count > MOST_PLACES:
         cache.order.count = 0
     return is_gated
@@ -95,11 +97,11 @@ def _shape(planner: Planner) -> int:
     library, shape = planner.library, 0
     for atom in live(planner.objects):
         shape = blend(shape, identity(planner, atom))
-        for link in links_from(library.graph, atom & INDEX):
-            slot = lookup(planner.neighbourhoods.slots, link.target)
+        for way in ways_from(library.atlas, atom & INDEX):
+            slot = lookup(planner.neighbourhoods.slots, (atom & INDEX) + way.offset)
             if slot != MISSING:
-                shape = blend(shape, library.lengths[link.edge] << 32 | slot + 1)
-                shape = shape if link.gate == UNGATED else blend(shape, link.gate)
+                shape = blend(shape, way.length << 32 | slot + 1)
+                shape = shape if way.gate == UNGATED else blend(shape, way.gate)
     return shape
 
 

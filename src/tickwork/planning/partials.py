@@ -73,7 +73,7 @@ def add_agents(planner: Planner) -> None:
     blank = field_of(layout, 0) | field_of(layout, 1)
     for said in list_said(planner, BuiltIn.IS << PREDICATE_SHIFT, blank):
         agent = argument_of(layout, said, 0)
-        if agent != SELF and agent != planner.objects.cells[planner.objects.count - 1]:
+        if agent > planner.objects.cells[planner.objects.count - 1]:
             append(planner.objects, agent)
 
 

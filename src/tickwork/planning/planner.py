@@ -34,7 +34,7 @@ CACHE_ROOM = 2**17
 
 
 class Planner(Tables):
-    """Point `prover.knowledge` at a mind, set `prover.fuel` and the five inputs, then plan."""
+    """Point `prover.knowledge` at a mind, set `prover.fuel` and the inputs, then plan."""
 
     prover: Prover
     library: Library
@@ -46,6 +46,8 @@ class Planner(Tables):
     reach: int
     frame_bits: int
     carries: int
+    bent: int
+    """Any number. It breaks ties, so that a crowd does not drift one way."""
 
     steps: Vector[Step]
     cost: int
@@ -104,6 +106,12 @@ def unbound(planner: Planner, count: int) -> Array[np.int32]:
     for slot in range(count):
         planner.bindings[slot] = UNBOUND
     return window(planner.bindings, 0, count)
+
+
+@kernel(inline=True)
+def in_turn(planner: Planner, index: int, count: int) -> int:
+    """Half of all minds go through their choices backward."""
+    return count - 1 - index if planner.bent & 1 else index
 
 
 @kernel(inline=True)

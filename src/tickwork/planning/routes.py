@@ -11,9 +11,10 @@ from tickwork.core.machine_ops import window
 from tickwork.core.ragged import cells
 from tickwork.core.terms import PLACE
 from tickwork.core.vector import append, push, reserve
-from tickwork.flow.graph import UNGATED, links_from
+from tickwork.flow.graph import UNGATED
+from tickwork.planning.atlas import ways_from
 from tickwork.planning.outlines import Literals
-from tickwork.planning.planner import Planner, spend
+from tickwork.planning.planner import Planner, in_turn, spend
 from tickwork.planning.queries import believes
 from tickwork.planning.schemas import GO, Library, blank_step
 from tickwork.planning.workspace import Stop, Trail
@@ -23,6 +24,7 @@ START = -2
 NO_STOP = -1
 PLACES_PER_FUEL = 4
 """Passing through a place is about that much less work than any other unit of thought."""
+_NEAR = 256
 
 
 @kernel(inline=True)
@@ -43,30 +45,20 @@ def toll(library: Library, origin: int, target: int) -> Literals:
     """What a hop cannot do without: the literals of its gate, unless a second path runs beside."""
     gate, paths = UNGATED, 0
     if has_gates(library):
-        for link in links_from(library.graph, origin):
-            if link.target == target:
-                gate, paths = link.gate, paths + 1
+        for way in ways_from(library.atlas, origin):
+            if origin + way.offset == target:
+                gate, paths = way.gate, paths + 1
     if gate == UNGATED or paths > 1:
         return window(library.gate_literals, 0, 0)
     return cells(library.gates, gate)
 
 
 @kernel
-def hop_length(planner: Planner, origin: int, target: int) -> int:
-    """The length of the shortest path between neighbours that is believed open, or -1."""
-    shortest = -1
-    for link in links_from(planner.library.graph, origin):
-        if link.target == target and (link.gate == UNGATED or is_open(planner, link.gate)):
-            length = planner.library.lengths[link.edge]
-            shortest = length if shortest < 0 else min(shortest, length)
-    return shortest
-
-
-@kernel
 def begin_trail(trail: Trail, place: int) -> None:
     trail.stops.count = trail.steps.count = trail.queue.count = trail.heap.count = 0
     trail.served = trail.shut_gates.count = 0
-    clear(trail.seen)
+    clear(trail.near)
+    clear(trail.far)
     offer(trail, 0, place, 0)
     stop = trail.stops.cells[0]
     stop.cost, stop.facts, stop.parent, stop.step = 0, 0, NO_STOP, START
@@ -76,13 +68,14 @@ def begin_trail(trail: Trail, place: int) -> None:
 def offer(trail: Trail, state: int, place: int, rank: int) -> bool:
     """Add a stop unless it is known at no higher rank. The caller fills in how it is reached."""
     key, index = state << 32 | place, trail.stops.count
-    known = lookup(trail.seen, key)
+    known = lookup(trail.far, key) if index > _NEAR else MISSING
+    known = lookup(trail.near, key) if known == MISSING else known
     if known != MISSING:
         rival = trail.stops.cells[known]
         if rival.rank <= rank or rival.is_closed:
             return False
         rival.is_closed = True
-    store(trail.seen, key, index)
+    store(trail.near if index < _NEAR else trail.far, key, index)
     stop = push(trail.stops)
     stop.state, stop.place, stop.rank, stop.is_closed = state, place, rank, False
     queue = trail.queue
@@ -119,17 +112,21 @@ def next_stop(trail: Trail) -> int:
 
 @kernel
 def fan_out(planner: Planner, index: int) -> None:
-    """Offer each neighbour of a stop, and note the gates that are in the way."""
-    trail, library = planner.trail, planner.library
-    links = links_from(library.graph, trail.stops.cells[index].place)
-    reserve(trail.stops, len(links))
-    origin = trail.stops.cells[index]
+    """Offer each neighbour of a stop, and note the gates that are in the way.
+
+    The mind's bent says which comes first, and so which of two equally near places it goes to.
+    """
+    trail = planner.trail
+    ways = ways_from(planner.library.atlas, trail.stops.cells[index].place)
+    reserve(trail.stops, len(ways))
+    origin, first = trail.stops.cells[index], (planner.bent >> 1 & 0xFFFF) * len(ways) >> 16
     spend(planner, (index + 1) % PLACES_PER_FUEL == 0)
-    for link in links:
-        ticks = planner.pace * library.lengths[link.edge]
-        if link.gate != UNGATED and not is_open(planner, link.gate):
-            append(trail.shut_gates, link.gate)
-        elif offer(trail, origin.state, link.target, origin.rank + ticks):
+    for turn in range(first, first + len(ways)):
+        way = ways[in_turn(planner, turn - len(ways) if turn >= len(ways) else turn, len(ways))]
+        ticks = planner.pace * way.length
+        if way.gate != UNGATED and not is_open(planner, way.gate):
+            append(trail.shut_gates, way.gate)
+        elif offer(trail, origin.state, origin.place + way.offset, origin.rank + ticks):
             stop = latest(trail)
             stop.cost, stop.facts = origin.cost + ticks, origin.facts
             stop.parent, stop.step = index, HOP

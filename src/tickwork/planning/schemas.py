@@ -19,6 +19,7 @@ from tickwork.core.vector import Vector, push
 from tickwork.core.vocabulary import Term, Vocabulary, patterns
 from tickwork.flow.graph import FlowGraph
 from tickwork.logic.knowledge import ONE
+from tickwork.planning.atlas import Atlas
 from tickwork.planning.outlines import Literals
 
 GO = 0
@@ -94,8 +95,7 @@ class Library(Tables):
     words: Derived[Ragged[np.int32]]
     """The atoms of each sort of word, ascending."""
     graph: Derived[FlowGraph]
-    lengths: Derived[Array[np.int32]]
-    usual_length: Derived[int]
+    atlas: Derived[Atlas]
     longest_action: Derived[int]
     gates: Derived[Ragged[np.int64]]
     """By gate key, the literals that must hold for it to be open."""
@@ -114,9 +114,9 @@ class Library(Tables):
         kinds: int = 1,
     ) -> None:
         """At first it holds only `go`, which no kind has until `grant` says so."""
-        super().__init__(graph=graph, lengths=lengths, innate=np.zeros((kinds, 0), np.int16))
         graph.ensure_nodes(vocabulary.place_count)
-        self.usual_length = max(int(self.lengths.sum()) // max(len(self.lengths), 1), 1)
+        innate = np.zeros((kinds, 0), np.int16)
+        super().__init__(graph=graph, atlas=Atlas(graph, lengths), innate=innate)
         self.schemas: list[Schema] = []
         self.vocabulary = vocabulary
         words = {s: v for s, v in vocabulary.sorts.items() if s not in ("place", "agent")}

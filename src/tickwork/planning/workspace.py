@@ -60,7 +60,9 @@ class Trail(Tables):
 
     stops: Vector[Stop]
     steps: Vector[Step]
-    seen: HashMap
+    near: HashMap
+    far: HashMap
+    """The first stops, and the rest. One long search must not scatter every short one after it."""
     queue: Vector[np.int32]
     """Stops that came in order of rank, as all do where paths are equally long."""
     served: int
@@ -178,6 +180,8 @@ class Cell(Row):
     shifts: Annotated[Array[np.int8], ARITY]
     holes: I1
     changes: Flag
+    is_borne: Flag
+    """Whether it is something that the mind holds."""
 
 
 class Move(Row):
@@ -197,6 +201,7 @@ class Frame(Row):
     first_move: I4
     last_move: I4
     places: I4
+    carries: I4
     fuel: I4
     form: I4
 
@@ -228,6 +233,7 @@ class Counting(Tables):
 
     lanes: Vector[np.int32]
     lane_of: Vector[np.int32]
+    most_load: int
     moves: Vector[np.int32]
     touches: Vector[Touch]
     """By usable move and lane."""
