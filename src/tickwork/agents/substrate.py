@@ -8,10 +8,12 @@ from typing import Any
 import numpy as np
 
 from tickwork.agents import post
+from tickwork.agents.appraisal import appraise
 from tickwork.agents.assembly import Assembly
 from tickwork.agents.border import Border, Lane
 from tickwork.agents.daemons import sense_all
 from tickwork.agents.filters import filter_all
+from tickwork.agents.inspection import Inspection
 from tickwork.agents.intents import gather, settle
 from tickwork.agents.leakage import leak_all
 from tickwork.agents.lives import quicken, take_slots, vacate
@@ -39,6 +41,7 @@ from tickwork.minds.learning import learn_all
 from tickwork.minds.state import SENSE_BITS
 from tickwork.minds.temperaments import OPTIONS
 from tickwork.minds.traits import NONE
+from tickwork.truth.facts import count_of
 from tickwork.truth.state import Changes
 from tickwork.truth.substrate import TruthSubstrate
 
@@ -56,6 +59,8 @@ class MindsSubstrate(Substrate):
         self._reported: set[tuple[int, int]] = set()
         self._reasons: dict[int, str] = {}
         self._watching: object = None
+        self.onlooker: Callable[[], None] | None = None
+        """Called just before intents are put to the world. It must change nothing."""
 
     @functools.cached_property
     def repertoire(self) -> Repertoire:
@@ -118,6 +123,7 @@ class MindsSubstrate(Substrate):
         prepare(
             *[filter_all] * bool(len(self.state.senses.filters)), *[learn_all] * bool(self.learning)
         )
+        prepare(appraise, count_of)
         self.lanes.append(self.assembly.lane(self.state))
 
     def begin(self) -> None:
@@ -133,6 +139,8 @@ class MindsSubstrate(Substrate):
         border, lane = self.state, self.lanes[0]
         border.minds.tick = self.stage.tick
         self._open_journals()
+        if self.onlooker:
+            self.onlooker()
         gather(lane)
         if border.walks.count or border.attempts.count:
             self.truth.attempt(border.walks, border.attempts)
@@ -179,6 +187,11 @@ class MindsSubstrate(Substrate):
         if self.stage.events is not None:
             journals = [lane.head.journal for lane in self.lanes]
             self.stage.events += self.wording.events(journals, self.stage.tick, self._reasons)
+
+    def inspect(self, agent: int) -> Inspection | None:
+        """The mind of the agent with this id, if it is alive and has one."""
+        slot = int(slot_of(self.lanes[0], agent))
+        return None if slot == NONE else Inspection(self, slot)
 
     def snapshot(self) -> Snapshot:
         learned = nest("learning", self.learning.snapshot()) if self.learning else {}

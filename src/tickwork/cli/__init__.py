@@ -16,6 +16,7 @@ COMMANDS = [
     "check",
     "worlds",
     "new",
+    "why",
     "verify",
     "diff",
     "plan",

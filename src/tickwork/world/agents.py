@@ -6,19 +6,23 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
+from tickwork.agents.reasons import Reason
 from tickwork.core.errors import BadInput, unknown
-from tickwork.core.reader import fold
+from tickwork.core.reader import fold, read_one
 from tickwork.core.terms import FIRST_AGENT, PLACE, BuiltIn
 
 if TYPE_CHECKING:
     import pyarrow as pa
 
+    from tickwork.agents.inspection import Inspection
+    from tickwork.agents.justification import Justification
     from tickwork.world.world import World
 
 Who = int | str
 """An agent's id, or its name."""
 
 _DESCRIBED = ("id", "name", "kind", "place", "holds", "facts")
+_OF_MINDS = ("activity", "needs", "goal", "plan", "doing", "beliefs", "lore")
 
 
 class NoSuchAgent(BadInput, LookupError):
@@ -162,9 +166,76 @@ class Agent:
                     facts.append(f"({name} {' '.join(values.get(w, w) for w in words)})")
         return facts
 
+    @property
+    def activity(self) -> str | None:
+        """One of pursuing, reacting, obeying, asking, thinking, waiting, stuck and idle."""
+        return mind.activity if (mind := self.inspection()) else None
+
+    @property
+    def needs(self) -> dict[str, dict[str, Any]]:
+        """By name: the goal, its state, and the insistence with its three factors."""
+        return mind.needs if (mind := self.inspection()) else {}
+
+    @property
+    def goal(self) -> str | None:
+        return mind.goal if (mind := self.inspection()) else None
+
+    @property
+    def plan(self) -> list[str]:
+        """The steps that are not over yet."""
+        return mind.plan if (mind := self.inspection()) else []
+
+    @property
+    def doing(self) -> dict[str, Any] | None:
+        """The `step` in hand, its `first` and `last` tick, and for a walk where it leads `to`."""
+        return mind.doing if (mind := self.inspection()) else None
+
+    @property
+    def beliefs(self) -> dict[str, dict[str, Any]]:
+        """By term: the source or rule, the tick and the confidence. Not common knowledge."""
+        return reasons.convictions.listing() if (reasons := self._justification()) else {}
+
+    @property
+    def lore(self) -> list[dict[str, Any]]:
+        """Its rules, schemas and macros, each with its provenance."""
+        if not (reasons := self._justification()):
+            return []
+        from tickwork.agents.lore import lore_of
+
+        return list(lore_of(reasons))
+
     def describe(self) -> dict[str, Any]:
         """All of the above, as plain data."""
-        return {name: getattr(self, name) for name in _DESCRIBED}
+        return {name: getattr(self, name) for name in (*_DESCRIBED, *_OF_MINDS)}
+
+    def believes(self, term: str) -> bool:
+        """Whether it could prove a term, or some instance of one with variables."""
+        read = self.world.stage.vocabulary.term(read_one(term, "<term>"), {"self": "agent"})
+        reasons = self._justification()
+        return bool(reasons and reasons.convictions.believes(reasons.mind.inward(read)))
+
+    def why(
+        self, term: str | None = None, tick: int | None = None, past: bool | None = None
+    ) -> Reason:
+        """Why it does what it does, or else why it does or does not believe or do `term`.
+
+        Failures and surprises take a replay. `past` says whether to make one; by default one is
+        made if it will be quick.
+        """
+        return self.world.why(self.id, term, tick, past)
+
+    def inspection(self) -> "Inspection | None":
+        """Its mind as it is on this tick, if it has one."""
+        self.row()
+        minds: Any = self.world.simulation.minds
+        return minds.inspect(self.id) if minds else None
+
+    def _justification(self) -> "Justification | None":
+        if not (mind := self.inspection()):
+            return None
+        from tickwork.agents.justification import Justification
+
+        return Justification(mind)
 
     def row(self) -> int:
         """Where the substrates keep it."""

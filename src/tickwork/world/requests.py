@@ -48,6 +48,17 @@ class Agent(Request):
         return world.agents[self.agent].describe()
 
 
+class Why(Request):
+    agent: int | str
+    term: str | None = None
+    tick: int | None = None
+    past: bool | None = None
+
+    def answer(self, world: World) -> Any:
+        reason = world.why(self.agent, self.term, self.tick, self.past)
+        return {"text": str(reason), "tree": reason.data()}
+
+
 class Metrics(Request):
     def answer(self, world: World) -> Any:
         return world.metrics()
@@ -81,6 +92,7 @@ OPS: Ops = {
     "command": Command,
     "query": Query,
     "agent": Agent,
+    "why": Why,
     "metrics": Metrics,
     "digest": Digest,
     "rewind": Rewind,

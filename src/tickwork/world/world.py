@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Any, BinaryIO, NamedTuple
 
 import numpy as np
 
+from tickwork.agents.reasons import Reason
 from tickwork.core import limits
 from tickwork.core.errors import BadInput, LimitExceeded
 from tickwork.core.state import Snapshot
@@ -21,6 +22,7 @@ from tickwork.world.queries import read_conditions, truth_of
 from tickwork.world.save import write_save
 from tickwork.world.simulation import Simulation
 from tickwork.world.tick import world_tick
+from tickwork.world.why import Witness, why
 
 if TYPE_CHECKING:
     import pyarrow as pa
@@ -49,6 +51,8 @@ class World:
         self.tick = simulation.stage.tick
         """The last tick that ran to its end."""
         self._is_whole = True
+        self.witness: Witness | None = None
+        """The fork that answered the last `why`, from which the next may go on."""
 
     @property
     def simulation(self) -> Simulation:
@@ -166,6 +170,12 @@ class World:
         """Every way in which the conditions hold on truth, as values by variable."""
         return truth_of(self.stage).query(read_conditions(text))
 
+    def why(
+        self, agent: Who, term: str | None = None, tick: int | None = None, past: bool | None = None
+    ) -> Reason:
+        """As `Agent.why`, and also for an agent that has died since that tick."""
+        return why(self, self.agents.id_of(agent), term, tick, past)
+
     def metrics(self) -> dict[str, int | float]:
         return {name: _plain(measure()) for name, measure in self.stage.metrics.items()}
 
@@ -188,7 +198,7 @@ class World:
     def fork(self, tick: int | None = None) -> "World":
         """An independent copy: of the world as it is, waiting commands included, or as it was."""
         if tick is not None:
-            self._check_is_past(tick)
+            self.check_is_past(tick)
         blank = Simulation(self.model, self._simulation.stage.threads).prepare()
         if tick is None:
             return World(blank.restore(self.snapshot()), self.history.until(self.tick + 1))
@@ -201,7 +211,7 @@ class World:
     def replay(self, first: int, last: int | None = None, events: Watch = True) -> Replay:
         """Run past ticks again in a fork, and return it with their events."""
         last = self.tick if last is None else last
-        self._check_is_past(last)
+        self.check_is_past(last)
         if not 1 <= first <= last + 1:
             raise BadInput(f"the first tick to replay must be from 1 to {last}, not {first}")
         twin = self.fork(first - 1)
@@ -210,7 +220,7 @@ class World:
 
     def rewind(self, tick: int) -> None:
         """Go back to the end of a tick. Commands for later ticks are forgotten."""
-        self._check_is_past(tick)
+        self.check_is_past(tick)
         self.history = self.history.until(tick)
         if tick == self.tick and self._is_whole:
             return
@@ -250,7 +260,7 @@ class World:
         if self.tick + ticks > limits.TICKS:
             raise LimitExceeded(f"a run may have {limits.TICKS:,} ticks at most")
 
-    def _check_is_past(self, tick: int) -> None:
+    def check_is_past(self, tick: int) -> None:
         if not 0 <= operator.index(tick) <= self.tick:
             raise BadInput(f"tick {tick} is not in the past, which is ticks 0 to {self.tick}")
 

@@ -1,0 +1,120 @@
+"""Asking why. The present is read from the state, and the past is run again in a fork."""
+
+from typing import TYPE_CHECKING, Any
+
+from tickwork.agents.reasons import Reason, ticks
+from tickwork.core import limits
+from tickwork.core.errors import LimitExceeded
+from tickwork.core.reader import read_one
+from tickwork.core.syntax import Node
+from tickwork.world.history import Log
+
+if TYPE_CHECKING:
+    from tickwork.agents.hindsight import Hindsight
+    from tickwork.world.world import World
+
+RECENT = 256
+"""How many ticks back an explanation looks for a failure or a surprise."""
+
+QUICK_REPLAY = 10**10
+"""The most that is replayed unasked, in ticks times bytes of state."""
+_LEAST_BYTES = 2**20
+"""However small the state is, a tick takes about as long as for this much."""
+
+
+class Witness:
+    """Runs a world on while it watches one agent."""
+
+    def __init__(self, world: "World", agent: int) -> None:
+        self.world, self.agent = world, agent
+        self.hindsight: Hindsight | None = None
+        if world.simulation.minds:
+            from tickwork.agents import hindsight
+
+            self.hindsight = hindsight.Hindsight(agent)
+
+    def run_to(self, tick: int) -> "Witness":
+        self.world.step(max(tick - RECENT - self.world.tick, 0))
+        while self.world.tick < tick:
+            self._step()
+        return self
+
+    def run(self) -> "Witness":
+        """As far as `World.run` would."""
+        while self.world.tick < self.world.default_ticks and not self.world.finished:
+            self._step()
+        return self
+
+    def _step(self) -> None:
+        minds: Any = self.world.simulation.minds
+        if self.hindsight:
+            self.hindsight.watch(minds, lambda: self.world.step(1, self.agent))
+        else:
+            self.world.step()
+
+    def can_follow(self, world: "World", agent: int, tick: int) -> bool:
+        """Whether running on would lead to that world's tick, and soon."""
+        own = self.world
+        is_near = agent == self.agent and 0 <= tick - own.tick <= RECENT
+        return is_near and _until(own.history.log, own.tick) == _until(world.history.log, own.tick)
+
+    def explain(self, question: Node | None) -> Reason:
+        agent = self.world.agents[self.agent]
+        if (mind := agent.inspection()) is None or self.hindsight is None:
+            reason = Reason("mindless", "has no mind: only laws and commands act on it")
+        else:
+            from tickwork.agents.explanation import Explanation
+
+            explanation = Explanation(mind, self.hindsight, self.world.tick - RECENT + 1)
+            reason = explanation.of_conduct() if question is None else explanation.of(question)
+        reason.text = f"At tick {self.world.tick}, {agent.name} {reason.text}"
+        reason.fields |= {"agent": agent.name, "tick": self.world.tick}
+        return reason
+
+
+def read_question(term: str | None) -> Node | None:
+    if term is not None and len(term) > limits.COMMAND_CHARACTERS:
+        raise LimitExceeded(f"a question may have {limits.COMMAND_CHARACTERS:,} characters")
+    return None if term is None else read_one(term, "<term>")
+
+
+def why(
+    world: "World", agent: int, term: str | None, tick: int | None, past: bool | None
+) -> Reason:
+    question, tick = read_question(term), world.tick if tick is None else tick
+    world.check_is_past(tick)
+    witness = (
+        world.witness if world.witness and world.witness.can_follow(world, agent, tick) else None
+    )
+    if tick == world.tick:
+        present = Witness(world, agent).explain(question)
+        if past is False or tick == 0 or not world.simulation.minds:
+            return present
+        if not (past or witness or _is_quick_to_replay(world)):
+            cost = f"a replay of {ticks(_replayed(world))}"
+            text = f"its failures and surprises are left out, since they take {cost}"
+            present.children.append(Reason("unreplayed", text))
+            return present
+    # It is put back only when whole, so that an interrupted replay is never taken up again.
+    world.witness = None
+    witness = witness or Witness(world.fork(max(tick - RECENT, 0)), agent)
+    witness.world.history = world.history.until(tick)
+    witness.world.history.budget = 0
+    witness.run_to(tick)
+    if witness.world.simulation.footprint() <= world.history.budget:
+        world.witness = witness
+    return witness.explain(question)
+
+
+def _until(log: Log, tick: int) -> Log:
+    return {applied: commands for applied, commands in log.items() if applied <= tick}
+
+
+def _replayed(world: "World") -> int:
+    usable = (tick for tick in world.history.checkpoints if tick <= world.tick - RECENT)
+    return world.tick - max(usable, default=0)
+
+
+def _is_quick_to_replay(world: "World") -> bool:
+    size = world.simulation.footprint()
+    return size <= world.history.budget and _replayed(world) * (size + _LEAST_BYTES) <= QUICK_REPLAY
