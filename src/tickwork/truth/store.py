@@ -111,7 +111,7 @@ class Facts(Tables):
             bits[side] += width
 
     def words_for(self, rows: int) -> int:
-        base, stride, _ = self.sides[AGENTS].item()
+        base, stride, _ = np.asarray(self.sides)[AGENTS].item()
         return int(base + (self.first_row + rows) * stride)
 
     def by_home(self, words: Any, rows: int) -> tuple[Any, Any]:
@@ -133,7 +133,7 @@ class Facts(Tables):
         predicates = lists["cells"]["key"] >> PREDICATE_SHIFT
         owners = np.arange(homes).repeat(lists["lengths"])
         sides = self.by_home(np.asarray(self.words), homes - self.first_row)
-        for predicate, shelf in enumerate(self.shelves):
+        for predicate, shelf in enumerate(np.asarray(self.shelves)):
             size, _, offset, width, side, _ = shelf.item()
             has = np.zeros(homes, bool)
             has[owners[predicates == predicate]] = True
