@@ -31,6 +31,11 @@ def test_an_agent_is_found_by_name_or_id_and_follows_its_world():
         "place": "loft",
         "holds": {"coin": 2},
         "facts": ["(sleepy tom)", "(likes fish tom)"],
+        **dict.fromkeys(["activity", "goal", "doing"]),
+        "needs": {},
+        "plan": [],
+        "beliefs": {},
+        "lore": [],
     }
     world.command("(move tom p-1-0)")
     world.step()

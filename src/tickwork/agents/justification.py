@@ -118,9 +118,7 @@ class Justification:
         elif assertion["source"] == SELF:
             text = f"its own conclusion of {when}"
         else:
-            text = f"sensed by {source}, " + (
-                "now" if origin["in_view"] else f"last at {when}"
-            )
+            text = f"sensed by {source}, " + ("now" if origin["in_view"] else f"last at {when}")
         text += f" (confidence {origin['confidence']:g})" * (origin["confidence"] < 1)
         term = self._vocabulary.show(assertion["term"])
         return Reason("source", text, term=term, age=age, **origin)
