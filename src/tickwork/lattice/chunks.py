@@ -18,12 +18,15 @@ from tickwork.core.rows import I4, I8, Array, Flag, Matrix, Row
 from tickwork.core.state import Moving, Tables, grow, raw_bytes
 from tickwork.core.vector import Vector, append, live
 from tickwork.lattice.geometry import ITSELF, NEIGHBOURS, ROUTES, SIDE, TILES, Cell, Route
-from tickwork.lattice.memory import require_memory
+from tickwork.lattice.memory import memory, require_memory
 from tickwork.lattice.registers import ACCOUNTS, Held, Sent
 from tickwork.lattice.tiles import blank
 
 VACUUM = 0
 NO_KEY = -1
+FIRST_ROOM = 1024
+REACH = 2
+"""How many chunks away a rule can look. The fracture looks 13 cells."""
 
 
 class Chunk(Row):
@@ -47,6 +50,7 @@ class Chunk(Row):
 
 
 CHUNK_BYTES = TILES * (Held.dtype.itemsize + 2 * Sent.dtype.itemsize) + Chunk.dtype.itemsize
+CHUNK_BYTES += 8 * ACCOUNTS
 
 
 class Pool(Tables):
@@ -91,20 +95,25 @@ class Pool(Tables):
         return slots
 
     def make_room(self, chunks: int) -> None:
-        """Be able to hold so many chunks in all."""
+        """Be able to hold so many chunks in all.
+
+        Growing copies, so it is done seldom and by far too much: a page costs nothing until used.
+        """
         if chunks >= len(self.chunks):
             require_memory(chunks * CHUNK_BYTES)
-            self._resize(chunks + 1)
+            layers = min(self.end_layer - self.first_layer + 2 * REACH, self.depth)
+            most = min(self.width * self.height * layers, memory() // CHUNK_BYTES)
+            self._resize(1 + min(most, max(FIRST_ROOM, 4 * chunks)))
 
     def grow(self, _: int, __: int) -> None:
-        most = self.width * self.height * min(self.end_layer - self.first_layer + 4, self.depth)
-        self.make_room(min(most, max(64, self.used * 3 // 2)))
+        self.make_room(self.used)
 
     def _resize(self, slots: int) -> None:
-        self.held = _extended(self.held, blank(Held, slots * TILES))
-        self.sent = _extended(self.sent, blank(Sent, slots * 2 * TILES))
-        self.chunks = _extended(self.chunks, np.zeros(slots, Chunk))
-        self.audits = _extended(self.audits, np.zeros((slots, ACCOUNTS), np.int64))
+        used = self.used
+        self.held = _extended(self.held[: used * TILES], blank(Held, slots * TILES))
+        self.sent = _extended(self.sent[: used * 2 * TILES], blank(Sent, slots * 2 * TILES))
+        self.chunks = _extended(self.chunks[:used], np.zeros(slots, Chunk))
+        self.audits = _extended(self.audits[:used], np.zeros((slots, ACCOUNTS), np.int64))
 
     @property
     def held_tiles(self) -> Any:

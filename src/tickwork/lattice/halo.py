@@ -8,13 +8,11 @@ from typing import Any, NamedTuple, Protocol
 
 import numpy as np
 
-from tickwork.lattice.chunks import Pool
+from tickwork.lattice.chunks import REACH, Pool
 from tickwork.lattice.geometry import EDGE_PAIRS, EDGES, FIRST_EDGE, SIDE, TILES, VECTORS
 from tickwork.lattice.registers import SATURATED
 
 _SATURATION = SATURATED + EDGE_PAIRS.start
-_REACH = 2
-"""Layers. The fracture looks 13 cells away."""
 
 
 class Peers(Protocol):
@@ -72,7 +70,7 @@ class Letter(NamedTuple):
 def exchange(pool: Pool, peers: Peers) -> None:
     near: dict[int, set[int]] = {}
     for layer in range(pool.first_layer, pool.end_layer):
-        for other in range(layer - _REACH, layer + _REACH + 1):
+        for other in range(layer - REACH, layer + REACH + 1):
             near.setdefault(_owner(other, peers.size, pool.depth), set()).add(layer)
     near.pop(peers.rank, None)
     letters = {

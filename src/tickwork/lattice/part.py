@@ -14,7 +14,7 @@ from tickwork.core.threads import Threads
 from tickwork.lattice import halo
 from tickwork.lattice.bench import Bench
 from tickwork.lattice.catalogue import FIELDS, READABLE, SENT_FIELDS, values_of
-from tickwork.lattice.chunks import Pool, find, plan, summon
+from tickwork.lattice.chunks import CHUNK_BYTES, Pool, find, plan, summon
 from tickwork.lattice.geometry import NODES, SIDE, node_at
 from tickwork.lattice.knobs import DEFAULTS, Knobs
 from tickwork.lattice.lanes import LANES
@@ -98,7 +98,7 @@ class Part:
         """Adverts depend on the knobs, and a lower `commit_min` makes matter of sleeping nodes."""
         for name, value in values.items():
             setattr(self._knobs, name, value)
-        chunks = np.asarray(self.pool.chunks)
+        chunks = np.asarray(self.pool.chunks[: self.pool.used])
         self._open(chunks["key"][chunks["owned"]])
 
     def wake(self, box: Any) -> None:
@@ -133,15 +133,15 @@ class Part:
         return sums
 
     def storage(self) -> Any:
-        """Chunks that exist, chunks that are awake, and the bytes of the pool."""
+        """Chunks that exist, chunks that are awake, and the bytes that the pool has used."""
         pool = self.pool
-        arrays = pool.held, pool.sent, pool.chunks, pool.audits, pool.slots.entries
-        return np.array([pool.slots.count, pool.awake.count, sum(a.nbytes for a in arrays)])
+        size = pool.used * CHUNK_BYTES + pool.slots.entries.nbytes
+        return np.array([pool.slots.count, pool.awake.count, size])
 
     def keys(self) -> Any:
         """Those of the chunks that hold anything, in order."""
         self._announce_edits()
-        chunks = np.asarray(self.pool.chunks)
+        chunks = np.asarray(self.pool.chunks[: self.pool.used])
         return np.sort(chunks["key"][chunks["owned"] & (chunks["filled"] != 0)])
 
     def nonzero(self, name: str, box: Any, keys: Any = None) -> tuple[Any, Any]:
