@@ -2,8 +2,8 @@
 
 from tickwork.core.kernel import kernel
 from tickwork.lattice.chance import r1, r2, r3
-from tickwork.lattice.derived import level, line
-from tickwork.lattice.geometry import FANS, FIRST_EDGE, edges
+from tickwork.lattice.derived import line
+from tickwork.lattice.geometry import FANS, FIRST_EDGE
 from tickwork.lattice.knobs import Knobs
 from tickwork.lattice.lanes import Lanes, Mask, maximum, minimum, some, where
 from tickwork.lattice.quanta import merge, send
@@ -22,29 +22,28 @@ from tickwork.lattice.registers import (
     parity_of,
     slot_of,
 )
-from tickwork.lattice.tiles import each
+from tickwork.lattice.tiles import each, members
 
 
 @kernel
-def arm(nodes: Nodes, knobs: Knobs, tick: int, off_rail: Mask) -> None:
-    """It uses the draws that `decay` made for the filled slots."""
-    levels, deflecting = level(nodes, knobs), 0
-    for channel in edges():
+def arm(nodes: Nodes, knobs: Knobs, tick: int, channels: int, levels: Lanes) -> None:
+    """It uses the draws that `decay` made for filled slots. A level of 0 catches nothing."""
+    deflecting = 0
+    for channel in members(channels):
         slot = nodes.packets[channel]
-        if not some(slot != 0):
-            continue
-        noticed = off_rail & (slot != 0) & (r1(nodes, channel) % knobs.catch_gate < levels)
+        noticed = (slot != 0) & (r1(nodes, channel) % knobs.catch_gate < levels)
         caught = noticed & _is_in_phase(slot, knobs, tick)
+        if not some(caught):
+            continue
         no_room = count_of(nodes.offers[channel]) == MOST_OFFERS
         nodes.packets[channel] = fewer(slot, where(caught, 1, 0))
         _offer(nodes, channel, where(caught & ~no_room, slot, 0), tick, levels >= 2)
         nodes.deflected[channel] = where(caught & no_room, slot - count_of(slot) + 1, 0)
         deflecting |= some(caught & no_room) << channel
-    for channel in edges():
-        if deflecting >> channel & 1:
-            for node in each(nodes, nodes.deflected[channel] != 0):
-                send(node, _glance(node, knobs, channel), node.deflected[channel])
-                node.tally[Tally.DEFLECT] += 1
+    for channel in members(deflecting):
+        for node in each(nodes, nodes.deflected[channel] != 0):
+            send(node, _glance(node, knobs, channel), node.deflected[channel])
+            node.tally[Tally.DEFLECT] += 1
 
 
 @kernel(inline=True)

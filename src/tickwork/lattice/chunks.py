@@ -4,7 +4,8 @@ A chunk exists while it holds anything or something is about to fly in. Slot 0 i
 is always blank and stands in for every chunk that does not exist.
 
 A tile runs when it is *called*: by a tile that sent something its way, or by itself if it is busy.
-It also runs once more after it was last busy, to clear its other `Sent` copy.
+It also runs once more after it was last busy, to clear its other `Sent` copy. A call names the
+channels in use too, and a light tile, one with little more than vacuum in it, runs only those.
 """
 
 from typing import Annotated, Any
@@ -14,34 +15,46 @@ import numpy as np
 from tickwork.core.hashmap import MISSING, HashMap, discard, lookup, store
 from tickwork.core.kernel import kernel
 from tickwork.core.machine_ops import count_ones
-from tickwork.core.rows import I4, I8, Array, Flag, Matrix, Row
+from tickwork.core.rows import I4, I8, U2, Array, Flag, Matrix, Row
 from tickwork.core.state import Moving, Tables, grow, raw_bytes
 from tickwork.core.vector import Vector, append, live
-from tickwork.lattice.geometry import ITSELF, NEIGHBOURS, ROUTES, SIDE, TILES, Cell, Route
+from tickwork.lattice.geometry import (
+    ALL_TILES,
+    FIRST_EDGE,
+    ITSELF,
+    NEIGHBOURS,
+    ROUTES,
+    SIDE,
+    TILES,
+    Cell,
+    Route,
+)
 from tickwork.lattice.memory import memory, require_memory
 from tickwork.lattice.registers import ACCOUNTS, Held, Sent
 from tickwork.lattice.tiles import blank
 
 VACUUM = 0
-NO_KEY = -1
+CALLED_CHANNELS = TILES - FIRST_EDGE
 FIRST_ROOM = 1024
 REACH = 2
 """How many chunks away a rule can look. The fracture looks 13 cells."""
 
 
 class Chunk(Row):
-    """`calls`, `due`, `busy` and `filled` are sets of tiles."""
-
     key: I8
     """Its place among all the chunks of the torus, with x fastest and z slowest."""
     links: Annotated[Array[np.int32], NEIGHBOURS]
-    calls: Annotated[Array[np.uint16], NEIGHBOURS]
-    due: Annotated[int, np.uint16]
-    busy: Annotated[int, np.uint16]
-    filled: Annotated[int, np.uint16]
+    calls: Annotated[Array[np.int32], NEIGHBOURS]
+    due: I4
+    busy: I4
+    """Like `calls` and `due`: a set of tiles, and from bit `CALLED_CHANNELS` a set of channels."""
     x: I4
     y: I4
     z: I4
+    filled: U2
+    """The tiles that hold anything."""
+    heavy: U2
+    """The tiles with winding or mass, or a full offer slot that may deflect to any channel."""
     owned: Flag
     """Otherwise it is a ghost: a partial copy of a chunk that another rank advances."""
     listed: Flag
@@ -80,7 +93,15 @@ class Pool(Tables):
         super().__init__(width=width, height=height, depth=depth, routes=ROUTES)
         self.first_layer, self.end_layer = layers.start, layers.stop
         self._resize(1)
-        self.used, self.chunks["key"][VACUUM] = 1, NO_KEY
+        self.clear()
+
+    def clear(self) -> None:
+        """Go back to vacuum, keeping the memory."""
+        used = self.used
+        for cells in self.held[: used * TILES], self.sent[: used * 2 * TILES], self.chunks[:used]:
+            raw_bytes(cells)[:] = 0
+        self.slots, self.used = HashMap(), 1
+        self.spare.count = self.awake.count = 0
 
     def open(self, keys: Any) -> Any:
         """The slots of chunks that the caller is about to write. Missing ones are created."""
@@ -191,7 +212,7 @@ def _free(pool: Pool, slot: int) -> None:
     for neighbour in range(NEIGHBOURS):
         pool.chunks[chunk.links[neighbour]].links[NEIGHBOURS - 1 - neighbour] = VACUUM
     discard(pool.slots, chunk.key)
-    chunk.key, chunk.owned = NO_KEY, False
+    chunk.owned = False
     append(pool.spare, slot)
 
 
@@ -245,7 +266,7 @@ def plan(pool: Pool) -> int:
         chunk.listed = chunk.due != 0
         if chunk.listed:
             pool.awake.cells[kept] = slot
-            kept, tiles = kept + 1, tiles + count_ones(chunk.due)
+            kept, tiles = kept + 1, tiles + count_ones(chunk.due & ALL_TILES)
         elif not chunk.filled and not chunk.calls[ITSELF]:
             _free(pool, slot)
     pool.awake.count = kept

@@ -13,7 +13,7 @@ from tickwork.lattice.derived import (
     line,
     surplus,
 )
-from tickwork.lattice.geometry import FIRST_EDGE, NONE, PAIRS
+from tickwork.lattice.geometry import END_EDGE, FIRST_EDGE, NONE, PAIRS
 from tickwork.lattice.knobs import Knobs
 from tickwork.lattice.lanes import Lanes, Mask, some, where
 from tickwork.lattice.quanta import parity_along, send, unwind
@@ -31,17 +31,20 @@ from tickwork.lattice.registers import (
     parity_of,
     slot_of,
 )
-from tickwork.lattice.tiles import each
+from tickwork.lattice.tiles import each, members
 
 LIFETIME = 6
 
 
 @kernel
-def settle_offers(nodes: Nodes, knobs: Knobs, tick: int, seeds: Lanes, matter: Mask) -> None:
+def settle_offers(
+    nodes: Nodes, knobs: Knobs, tick: int, channels: int, seeds: Lanes, matter: Mask
+) -> None:
     """Flip, confirm and expire each slot in turn. The first slot rotates with the tick."""
     nodes.confirms = 0
-    for turn in range(12):
-        channel = FIRST_EDGE + (tick + turn) % 12
+    first = FIRST_EDGE + tick % 12
+    for turn in members((channels | channels << 12) >> first & 0xFFF):
+        channel = first + turn - 12 * (first + turn >= END_EDGE)
         offers = nodes.offers[channel]
         ripe = (offers != 0) & (age_of(offers, tick) != 0)
         if not some(ripe):

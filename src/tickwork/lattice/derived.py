@@ -56,6 +56,15 @@ def vol(nodes: Nodes, knobs: Knobs) -> Lanes:
     return committed
 
 
+@kernel
+def density(nodes: Nodes, knobs: Knobs) -> Lanes:
+    """How many pairs are committed."""
+    committed = 0
+    for pair in range(PAIRS):
+        committed += where(is_committed(nodes, knobs, pair), 1, 0)
+    return committed
+
+
 @kernel(inline=True)
 def level(nodes: Nodes, knobs: Knobs) -> Lanes:
     return minimum(8, 1 + (vol(nodes, knobs) >> 7))

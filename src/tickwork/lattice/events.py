@@ -5,6 +5,7 @@ from tickwork.lattice.derived import dominant_edge
 from tickwork.lattice.geometry import CHANNELS, NONE, edges
 from tickwork.lattice.lanes import Lanes, Mask, magnitude, minimum, some, where, within
 from tickwork.lattice.registers import FLIGHT_CHARGE, FULL, MOST_CHARGE, PHASE, Nodes, Tally
+from tickwork.lattice.tiles import members
 
 DRAIN = 7
 
@@ -16,9 +17,9 @@ def _sixteenth(value: Lanes) -> Lanes:
 
 
 @kernel
-def land_flights(nodes: Nodes, matter: Mask) -> None:
+def land_flights(nodes: Nodes, channels: int, matter: Mask) -> None:
     """Matter parks the mass that arrives, and the charge that fits. The rest flies on."""
-    for channel in edges():
+    for channel in members(channels):
         flight = nodes.flight_behind[channel]
         mass, charge = flight & FULL, flight >> FLIGHT_CHARGE
         parked_mass = where(matter, mass, 0)
@@ -62,8 +63,8 @@ def narrow_matter(nodes: Nodes) -> None:
 
 
 @kernel
-def narrow_flights(nodes: Nodes) -> None:
-    for channel in edges():
+def narrow_flights(nodes: Nodes, channels: int) -> None:
+    for channel in members(channels):
         nodes.mass_flight[channel] = _spill(nodes, nodes.mass_flight[channel])
         flying = nodes.charge_flight[channel]
         nodes.charge_flight[channel] = within(flying, MOST_CHARGE)

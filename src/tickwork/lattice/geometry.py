@@ -24,6 +24,8 @@ CHANNELS, FIRST_EDGE, END_EDGE = 26, 6, 18
 PAIRS, FIRST_EDGE_PAIR, END_EDGE_PAIR = 13, 3, 9
 EDGES = range(FIRST_EDGE, END_EDGE)
 EDGE_PAIRS = range(FIRST_EDGE_PAIR, END_EDGE_PAIR)
+ALL_EDGES = (1 << END_EDGE) - (1 << FIRST_EDGE)
+"""A set of channels is an integer, with bit `c` for channel `c`."""
 NONE = -1
 
 FANS = np.zeros((END_EDGE, 4), np.int64)

@@ -69,7 +69,7 @@ class Lattice:
 
     @property
     def pool(self) -> Pool:
-        """The storage in this process. `restore` replaces it."""
+        """The storage in this process."""
         return self._crew.part.pool
 
     @property

@@ -12,6 +12,7 @@ import xxhash
 from tickwork.core.kernel import prepare
 from tickwork.core.threads import Threads
 from tickwork.lattice import halo
+from tickwork.lattice.announce import announce_edits
 from tickwork.lattice.bench import Bench
 from tickwork.lattice.catalogue import FIELDS, READABLE, SENT_FIELDS, values_of
 from tickwork.lattice.chunks import CHUNK_BYTES, Pool, find, plan, summon
@@ -21,7 +22,7 @@ from tickwork.lattice.lanes import LANES
 from tickwork.lattice.ledger import audit
 from tickwork.lattice.registers import ACCOUNTS, FULL
 from tickwork.lattice.seeding import fill_with_gas, inject
-from tickwork.lattice.tick import advance, announce_edits
+from tickwork.lattice.tick import advance
 from tickwork.lattice.torus import Torus
 
 BATCH = 64
@@ -40,12 +41,12 @@ class Part:
         self._torus, self._threads, self._peers = torus, threads, peers
         self._knobs = Knobs(**DEFAULTS)
         self._benches = [Bench(seed, self._knobs) for _ in range(threads.count)]
-        self.clear()
+        rank, ranks = (peers.rank, peers.size) if peers else (0, 1)
+        self.pool = Pool(torus, halo.layers_of(rank, ranks, torus.z // SIDE))
+        self._edited = False
 
     def clear(self) -> None:
-        rank, ranks = (self._peers.rank, self._peers.size) if self._peers else (0, 1)
-        self.pool = Pool(self._torus, halo.layers_of(rank, ranks, self._torus.z // SIDE))
-        self._edited = False
+        self.pool.clear()
         for bench in self._benches:
             bench.tallies[:] = 0
 

@@ -115,7 +115,6 @@ class Nodes(Tile):
     deflected: Annotated[Bank, np.int32, EDGES]
     spot: Annotated[Lanes, np.int32]
     """Which node of its chunk each lane is."""
-    on_rail: Annotated[Lanes, np.int32]
     torn_mass: Annotated[Lanes, np.int32]
     confirms: Annotated[Lanes, np.int32]
     tally: Annotated[Bank, np.int32, range(TALLIES)]

@@ -174,7 +174,6 @@ class LatticeSubstrate(Substrate):
 
     def restore(self, snapshot: Mapping[str, Any]) -> None:
         self.lattice.restore(snapshot)
-        self.state = self.lattice.pool
 
     def validate(self, snapshot: Mapping[str, Any]) -> None:
         require(stored(snapshot, "tick", np.int64, 0) == self.stage.tick, "ticks")

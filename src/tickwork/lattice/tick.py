@@ -1,17 +1,15 @@
 """One tick of the lattice. Each tile goes through all seven phases while it is in the cache."""
 
 from tickwork.core.kernel import kernel
-from tickwork.core.machine_ops import lowest_one
-from tickwork.core.vector import live
+from tickwork.lattice.announce import announce, forget
 from tickwork.lattice.arm import arm
 from tickwork.lattice.bench import Bench, count_up, seeds_for
-from tickwork.lattice.chunks import Chunk, Pool, held_at, next_sent_at, sent_at
-from tickwork.lattice.conduction import advertise, conduct
+from tickwork.lattice.chunks import CALLED_CHANNELS, Pool, held_at, next_sent_at, sent_at
+from tickwork.lattice.conduction import conduct
 from tickwork.lattice.confirm import settle_offers
-from tickwork.lattice.derived import is_matter
+from tickwork.lattice.derived import density, is_matter, level
 from tickwork.lattice.emission import emit
 from tickwork.lattice.events import (
-    DRAIN,
     drain,
     drift_charge,
     land_flights,
@@ -20,144 +18,107 @@ from tickwork.lattice.events import (
     relax_phase,
 )
 from tickwork.lattice.fracture import fracture
-from tickwork.lattice.geometry import (
-    ALL_TILES,
-    CHANNELS,
-    ITSELF,
-    NEIGHBOURS,
-    TILES,
-    edge_pairs,
-    edges,
-    routes_behind,
-)
-from tickwork.lattice.knobs import Knobs
-from tickwork.lattice.lanes import bits_of, some
+from tickwork.lattice.geometry import ALL_EDGES, ALL_TILES, CHANNELS, ITSELF, TILES, edge_pairs
+from tickwork.lattice.lanes import mask_of, where
 from tickwork.lattice.registers import FLIGHT_CHARGE, Held, Nodes, Sent
-from tickwork.lattice.tiles import lanes_of
+from tickwork.lattice.tiles import lanes_of, members, prefetch_tile
 from tickwork.lattice.transport import decay, fuse, pull, ride_rails, take_acks
 
+_CHUNKS_BETWEEN_COUNTS = 64
 
-@kernel
-def _run_phases(bench: Bench, pool: Pool, slot: int, tile: int) -> None:
-    """Nothing makes matter out of vacuum, so a tile without any skips the rules that need it."""
+
+@kernel(inline=True)
+def _run_phases(bench: Bench, pool: Pool, slot: int, tile: int, channels: int, heavy: bool) -> None:
+    """Nothing makes winding or mass in vacuum, so a light tile skips every rule that needs them."""
     nodes, knobs, tick, chunk = lanes_of(bench.nodes[0]), bench.knobs, bench.tick, pool.chunks[slot]
     before, sent = lanes_of(held_at(pool, slot, tile)), lanes_of(sent_at(pool, slot, tile))
-    seeds = seeds_for(bench, pool, chunk, tile)
-    nodes.spot = lanes_of(bench.spots[tile]).node
-    matter = is_matter(nodes, knobs)
+    seeds, nobody = seeds_for(bench, pool, chunk, tile), mask_of(0)
 
-    pull(nodes, pool, chunk, tile)
-    if some(matter):
+    pull(nodes, pool, chunk, tile, channels)
+    if heavy:
+        nodes.spot = lanes_of(bench.spots[tile]).node
         fracture(nodes, pool, slot, sent.advert)
         conduct(nodes, before, sent, knobs, tick)
-    take_acks(nodes, knobs, matter)
-    off_rail = ride_rails(nodes, knobs)
-    fuse(nodes, knobs, off_rail & ~is_matter(nodes, knobs))
-    decay(nodes, knobs, seeds, off_rail)
+    take_acks(nodes, knobs, channels, is_matter(nodes, knobs) if heavy else nobody)
+    off_rail = ride_rails(nodes, knobs) if heavy and knobs.rail_gate else ~nobody
+    matter = is_matter(nodes, knobs) if heavy else nobody
+    fuse(nodes, knobs, channels, off_rail & ~matter)
+    decay(nodes, channels, seeds, density(nodes, knobs) if heavy else 0, off_rail)
 
-    arm(nodes, knobs, tick, off_rail)
-    settle_offers(nodes, knobs, tick, seeds, matter)
+    arm(nodes, knobs, tick, channels, where(off_rail, level(nodes, knobs) if heavy else 1, 0))
+    settle_offers(nodes, knobs, tick, channels, seeds, matter)
 
-    if some(matter):
+    if heavy:
         emit(nodes, knobs, tick, seeds)
         nodes.mass, nodes.torn_mass = nodes.mass + nodes.torn_mass, 0
         matter = is_matter(nodes, knobs)
-    land_flights(nodes, matter)
-    if some(matter):
+    land_flights(nodes, channels, matter)
+    if heavy:
         drift_charge(nodes, matter)
         relax_phase(nodes, matter)
-    narrow_matter(nodes)
-    narrow_flights(nodes)
+        narrow_matter(nodes)
+    narrow_flights(nodes, channels)
     drain(nodes)
 
 
-@kernel
-def _copy_held(source: Held, target: Held) -> None:
-    for channel in range(CHANNELS):
-        target.winding[channel] = source.winding[channel]
-    for channel in edges():
+@kernel(inline=True)
+def _copy_held(source: Held, target: Held, channels: int, heavy: bool) -> None:
+    for channel in members(channels):
         target.offers[channel] = source.offers[channel]
-    for pair in edge_pairs():
-        target.bond_dist[pair] = source.bond_dist[pair]
-    target.mass, target.heat = source.mass, source.heat
-    target.charge, target.phase = source.charge, source.phase
+    target.heat, target.charge = source.heat, source.charge
+    if heavy:
+        for channel in range(CHANNELS):
+            target.winding[channel] = source.winding[channel]
+        for pair in edge_pairs():
+            target.bond_dist[pair] = source.bond_dist[pair]
+        target.mass, target.phase = source.mass, source.phase
 
 
-@kernel
-def _post(nodes: Nodes, sent: Sent) -> None:
-    for channel in edges():
+@kernel(inline=True)
+def _post(nodes: Nodes, sent: Sent, channels: int) -> None:
+    for channel in members(channels):
         sent.packets[channel], sent.acks[channel] = nodes.packets[channel], nodes.acks[channel]
         charge = nodes.charge_flight[channel]
         sent.flights[channel] = nodes.mass_flight[channel] | charge << FLIGHT_CHARGE
 
 
-@kernel
-def _announce(pool: Pool, knobs: Knobs, chunk: Chunk, tile: int, held: Held, sent: Sent) -> None:
-    """Note whether a tile is busy or filled, and call the tiles that it has sent something to."""
-    advertise(held, sent, knobs)
-    restless = held.heat >> DRAIN
-    for channel in edges():
-        leaving = sent.packets[channel] | sent.flights[channel] | sent.acks[channel]
-        restless |= leaving | held.offers[channel]
-        senders = bits_of(leaving != 0)
-        if senders:
-            for at in routes_behind(tile, channel ^ 1):
-                route = pool.routes[at]
-                chunk.calls[route.neighbour] |= (senders & route.lanes != 0) << route.tile
-    busy = some((restless != 0) | is_matter(held, knobs))
-    chunk.busy |= busy << tile
-    chunk.filled |= (busy or _holds_remains(held)) << tile
-
-
-@kernel
-def _holds_remains(held: Held) -> bool:
-    remains = held.heat | held.charge | held.phase
-    for channel in range(CHANNELS):
-        remains |= held.winding[channel]
-    for pair in edge_pairs():
-        remains |= held.bond_dist[pair]
-    return some(remains != 0)
-
-
 @kernel(inline=True)
-def _forget(chunk: Chunk, tiles: int) -> None:
-    """Clear what `_announce` is about to say anew of some tiles, which include all busy ones."""
-    for neighbour in range(NEIGHBOURS):
-        chunk.calls[neighbour] = 0
-    chunk.busy, chunk.audited = 0, False
-    chunk.filled &= ~tiles
+def _look_ahead(pool: Pool, slot: int, tile: int) -> None:
+    """Fetch a sixteenth of what the next chunk will need. No processor foresees a pull."""
+    links = pool.chunks[slot].links
+    prefetch_tile(held_at(pool, slot, tile))
+    prefetch_tile(next_sent_at(pool, slot, tile))
+    prefetch_tile(sent_at(pool, links[ITSELF + 1], tile))
+    prefetch_tile(sent_at(pool, links[ITSELF + 3], tile))
+    if tile < 2 or tile >= TILES - 2:
+        prefetch_tile(sent_at(pool, links[ITSELF + (12 if tile < 2 else -6)], tile))
+
+
+@kernel
+def _run_chunk(bench: Bench, pool: Pool, slot: int, next_slot: int) -> None:
+    nodes, chunk = lanes_of(bench.nodes[0]), pool.chunks[slot]
+    due, was_busy, was_heavy = chunk.due, chunk.busy, chunk.heavy
+    forget(chunk)
+    for tile in members(due & ALL_TILES):
+        heavy = was_heavy >> tile & 1 != 0
+        channels = ALL_EDGES if heavy else due >> CALLED_CHANNELS & ALL_EDGES
+        held, sent = lanes_of(held_at(pool, slot, tile)), lanes_of(next_sent_at(pool, slot, tile))
+        _copy_held(held, nodes, channels, heavy)
+        _run_phases(bench, pool, slot, tile, channels, heavy)
+        if due & ALL_TILES == ALL_TILES and heavy:
+            _look_ahead(pool, next_slot, tile)
+        _copy_held(nodes, held, channels, heavy)
+        _post(nodes, sent, channels)
+        announce(pool, bench.knobs, chunk, tile, sent, held, channels, heavy)
+    chunk.due = 0
+    chunk.calls[ITSELF] |= chunk.busy | was_busy
 
 
 @kernel
 def advance(bench: Bench, pool: Pool, first: int, end: int) -> None:
     """Run the due tiles of some of the awake chunks."""
-    nodes = lanes_of(bench.nodes[0])
+    awake = pool.awake.cells
     for at in range(first, end):
-        slot = pool.awake.cells[at]
-        chunk = pool.chunks[slot]
-        due, was_busy, chunk.due = chunk.due, chunk.busy, 0
-        _forget(chunk, due)
-        while due:
-            tile, due = lowest_one(due), due & (due - 1)
-            held = lanes_of(held_at(pool, slot, tile))
-            sent = lanes_of(next_sent_at(pool, slot, tile))
-            _copy_held(held, nodes)
-            _run_phases(bench, pool, slot, tile)
-            _copy_held(nodes, held)
-            _post(nodes, sent)
-            _announce(pool, bench.knobs, chunk, tile, held, sent)
-        chunk.calls[ITSELF] |= chunk.busy | was_busy
-        count_up(bench)
-
-
-@kernel
-def announce_edits(pool: Pool, knobs: Knobs) -> None:
-    """Bring edited chunks to the state in which a tick would have left them, and wake them."""
-    for slot in live(pool.awake):
-        chunk = pool.chunks[slot]
-        if chunk.edited:
-            _forget(chunk, ALL_TILES)
-            for tile in range(TILES):
-                held, sent = held_at(pool, slot, tile), sent_at(pool, slot, tile)
-                _announce(pool, knobs, chunk, tile, lanes_of(held), lanes_of(sent))
-            chunk.edited, chunk.busy, chunk.calls[ITSELF] = False, ALL_TILES, ALL_TILES
+        _run_chunk(bench, pool, awake[at], awake[min(at + 1, end - 1)])
+        if (end - 1 - at) % _CHUNKS_BETWEEN_COUNTS == 0:
+            count_up(bench)

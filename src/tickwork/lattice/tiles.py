@@ -93,8 +93,10 @@ class _Rows(types.Type):
 
 
 class _Each(types.SimpleIteratorType):
-    def __init__(self, view: _View) -> None:
-        super().__init__(f"each({view})", _View(view.record, True))
+    """Runs through the set bits of a word, as integers or as the nodes of a tile."""
+
+    def __init__(self, item: Any) -> None:
+        super().__init__(f"each({item})", item)
 
 
 def _struct(kind: type, **members: Any) -> None:
@@ -186,12 +188,16 @@ def _set_row(context: Any, builder: Any, signature: Any, args: Any) -> None:
 
 @imputils.lower_builtin("iternext", _Each)
 @imputils.iternext_impl(imputils.RefType.UNTRACKED)
-def _next_lane(context: Any, builder: Any, signature: Any, args: Any, result: Any) -> None:
+def _next_bit(context: Any, builder: Any, signature: Any, args: Any, result: Any) -> None:
     tile, pointer = (builder.extract_value(args[0], member) for member in range(2))
     left = builder.load(pointer)
     builder.store(builder.and_(left, builder.sub(left, left.type(1))), pointer)
     result.set_valid(cgutils.is_not_null(builder, left))
-    result.yield_(cgutils.pack_struct(builder, [tile, builder.cttz(left, cgutils.false_bit)]))
+    bit, is_node = (
+        builder.cttz(left, cgutils.false_bit),
+        signature.args[0].yield_type != types.int64,
+    )
+    result.yield_(cgutils.pack_struct(builder, [tile, bit]) if is_node else bit)
 
 
 class _InterpretedBank:
@@ -248,7 +254,7 @@ def _emit_each(_: Any, view: Any, mask: Any) -> Any:
         left = cgutils.alloca_once_value(builder, bits)
         return cgutils.pack_struct(builder, [builder.extract_value(args[0], 0), left])
 
-    return _Each(view)(view, MASK), emit
+    return _Each(_View(view.record, True))(view, MASK), emit
 
 
 @primitive(_emit_each)
@@ -256,3 +262,33 @@ def each(view: T, mask: Mask) -> Iterator[T]:
     """The nodes of a view that are in a mask, one at a time."""
     for lane in np.flatnonzero(mask):
         yield typing.cast("T", _InterpretedView(view._record, lane))
+
+
+def _emit_members(_: Any, bits: Any) -> Any:
+    def emit(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        left = cgutils.alloca_once_value(builder, args[0])
+        return cgutils.pack_struct(builder, [cgutils.voidptr_t(None), left])
+
+    return _Each(types.int64)(types.int64), emit
+
+
+@primitive(_emit_members)
+def members(bits: int) -> Iterator[int]:
+    """The positions of the set bits, lowest first."""
+    return (position for position in range(bits.bit_length()) if bits >> position & 1)
+
+
+def _emit_prefetch(_: Any, tile: Any) -> Any:
+    def emit(context: Any, builder: Any, signature: Any, args: Any) -> None:
+        word, start = cgutils.int32_t, builder.bitcast(args[0], cgutils.voidptr_t)
+        form = ir.FunctionType(ir.VoidType(), [cgutils.voidptr_t, word, word, word])
+        hint = cgutils.get_or_insert_function(builder.module, form, "llvm.prefetch.p0")
+        for offset in range(0, tile.size, _CACHE_LINE):
+            builder.call(hint, [builder.gep(start, [word(offset)]), word(0), word(2), word(1)])
+
+    return types.void(tile), emit
+
+
+@primitive(_emit_prefetch)
+def prefetch_tile(tile: Tile) -> None:
+    """Start loading an element of an array of tiles."""

@@ -6,19 +6,21 @@ The phase also holds the fracture's debit and conduction, which have files of th
 from tickwork.core.kernel import kernel
 from tickwork.lattice.chance import draw, r0
 from tickwork.lattice.chunks import Chunk, Pool, sent_at
-from tickwork.lattice.derived import dominant_edge, is_committed, is_matter, larger_member, weakest
-from tickwork.lattice.geometry import NONE, PAIRS, edge_pairs, edges, routes_behind
+from tickwork.lattice.derived import dominant_edge, is_matter, larger_member, weakest
+from tickwork.lattice.geometry import EDGE_PAIRS, NONE, edges, routes_behind
 from tickwork.lattice.knobs import Knobs
 from tickwork.lattice.lanes import Lanes, Mask, mask_of, maximum, minimum, some, where
 from tickwork.lattice.quanta import send
 from tickwork.lattice.registers import ACK_HOPS, MOST_CHARGE, Nodes, Tally, count_of, fewer, nu_of
-from tickwork.lattice.tiles import each, shifted
+from tickwork.lattice.tiles import each, members, shifted
+
+_EVEN = sum(1 << 2 * pair for pair in EDGE_PAIRS)
 
 
 @kernel
-def pull(nodes: Nodes, pool: Pool, chunk: Chunk, tile: int) -> None:
+def pull(nodes: Nodes, pool: Pool, chunk: Chunk, tile: int, channels: int) -> None:
     """Copy what the node behind on each channel sent on the last tick."""
-    for channel in edges():
+    for channel in members(channels):
         packets = acks = flight = outflow = advert = 0
         for at in routes_behind(tile, channel):
             route = pool.routes[at]
@@ -36,8 +38,8 @@ def pull(nodes: Nodes, pool: Pool, chunk: Chunk, tile: int) -> None:
 
 
 @kernel
-def take_acks(nodes: Nodes, knobs: Knobs, matter: Mask) -> None:
-    for channel in edges():
+def take_acks(nodes: Nodes, knobs: Knobs, channels: int, matter: Mask) -> None:
+    for channel in members(channels):
         ack = nodes.acks[channel]
         for node in each(nodes, matter & (ack != 0)):
             _pave(node, knobs, channel)
@@ -58,15 +60,12 @@ def _pave(node: Nodes, knobs: Knobs, channel: int) -> None:
 @kernel
 def ride_rails(nodes: Nodes, knobs: Knobs) -> Mask:
     """Turn every packet on a rail along it. Returns the nodes that are not rails."""
-    nodes.on_rail = 0
-    if knobs.rail_gate:
-        rail, winding = dominant_edge(nodes), 0
-        for channel in edges():
-            winding = where(rail == channel, nodes.winding[channel], winding)
-        nodes.on_rail = where(winding >= knobs.rail_gate, rail, 0)
-        for node in each(nodes, nodes.on_rail != 0):
-            _rechannel(node, node.on_rail)
-    return nodes.on_rail == 0
+    rail, winding = dominant_edge(nodes), 0
+    for channel in edges():
+        winding = where(rail == channel, nodes.winding[channel], winding)
+    for node in each(nodes, winding >= knobs.rail_gate):
+        _rechannel(node, dominant_edge(node))
+    return winding < knobs.rail_gate
 
 
 @kernel
@@ -78,10 +77,10 @@ def _rechannel(node: Nodes, rail: int) -> None:
 
 
 @kernel
-def fuse(nodes: Nodes, knobs: Knobs, vacuum: Mask) -> None:
+def fuse(nodes: Nodes, knobs: Knobs, channels: int, vacuum: Mask) -> None:
     """Packets that meet head on above the wall become two slugs, which recoil with charge."""
-    for pair in edge_pairs():
-        even, odd = 2 * pair, 2 * pair + 1
+    for even in members(channels & channels >> 1 & _EVEN):
+        odd = even + 1
         forward, backward = nodes.packets[even], nodes.packets[odd]
         nu = nu_of(forward) + nu_of(backward)
         met = minimum(count_of(forward), count_of(backward))
@@ -98,12 +97,9 @@ def fuse(nodes: Nodes, knobs: Knobs, vacuum: Mask) -> None:
 
 
 @kernel
-def decay(nodes: Nodes, knobs: Knobs, seeds: Lanes, off_rail: Mask) -> None:
+def decay(nodes: Nodes, channels: int, seeds: Lanes, density: Lanes, off_rail: Mask) -> None:
     """Packets turn to heat: in proportion to the density of matter, and at least by a drip."""
-    density = 0
-    for pair in range(PAIRS):
-        density += where(is_committed(nodes, knobs, pair), 1, 0)
-    for channel in edges():
+    for channel in members(channels):
         slot = nodes.packets[channel]
         exposed = off_rail & (slot != 0)
         if some(exposed):

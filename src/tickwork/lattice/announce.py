@@ -1,0 +1,106 @@
+"""After a tile has run or been edited: who must run next because of it, and what it still holds."""
+
+from tickwork.core.kernel import kernel
+from tickwork.core.vector import live
+from tickwork.lattice.chunks import CALLED_CHANNELS, Chunk, Pool, held_at, sent_at
+from tickwork.lattice.conduction import advertise
+from tickwork.lattice.derived import is_matter
+from tickwork.lattice.events import DRAIN
+from tickwork.lattice.geometry import (
+    ALL_EDGES,
+    ALL_TILES,
+    CHANNELS,
+    ITSELF,
+    NEIGHBOURS,
+    TILES,
+    edge_pairs,
+    routes_behind,
+)
+from tickwork.lattice.knobs import Knobs
+from tickwork.lattice.lanes import bits_of, some
+from tickwork.lattice.registers import MOST_OFFERS, PHASE, Held, Sent
+from tickwork.lattice.tiles import lanes_of, members
+
+_EVERYTHING = ALL_TILES | ALL_EDGES << CALLED_CHANNELS
+
+
+@kernel(inline=True)
+def forget(chunk: Chunk) -> None:
+    """Clear what `announce` is about to say anew. Every busy tile is among those it will see."""
+    for neighbour in range(NEIGHBOURS):
+        chunk.calls[neighbour] = 0
+    chunk.busy, chunk.audited = 0, False
+
+
+@kernel(inline=True)
+def announce(
+    pool: Pool,
+    knobs: Knobs,
+    chunk: Chunk,
+    tile: int,
+    sent: Sent,
+    held: Held,
+    channels: int,
+    heavy: bool,
+) -> None:
+    in_use = offered = 0
+    for channel in members(channels):
+        leaving = sent.packets[channel] | sent.flights[channel] | sent.acks[channel]
+        _call_ahead(pool, chunk, tile, channel, bits_of(leaving != 0))
+        in_use |= some(leaving | held.offers[channel] != 0) << channel
+        offered |= held.offers[channel]
+    busy = in_use != 0 or some(held.heat >> DRAIN != 0) or (heavy and some(is_matter(held, knobs)))
+    wound = heavy and _has_winding_or_mass(held)
+    if heavy:
+        advertise(held, sent, knobs)
+    else:
+        sent.advert = held.phase << PHASE
+    chunk.busy |= busy << tile | in_use << CALLED_CHANNELS
+    chunk.heavy = _with_bit(chunk.heavy, tile, wound or some(offered & MOST_OFFERS != 0))
+    chunk.filled = _with_bit(chunk.filled, tile, busy or wound or _has_remains(held))
+
+
+@kernel(inline=True)
+def _with_bit(bits: int, position: int, value: bool) -> int:
+    return bits & ~(1 << position) | value << position
+
+
+@kernel(inline=True)
+def _call_ahead(pool: Pool, chunk: Chunk, tile: int, channel: int, senders: int) -> None:
+    if senders:
+        for at in routes_behind(tile, channel ^ 1):
+            route = pool.routes[at]
+            call = 1 << route.tile | 1 << (CALLED_CHANNELS + channel)
+            chunk.calls[route.neighbour] |= call * (senders & route.lanes != 0)
+
+
+@kernel
+def _has_winding_or_mass(held: Held) -> bool:
+    anything = held.mass
+    for channel in range(CHANNELS):
+        anything |= held.winding[channel]
+    return some(anything != 0)
+
+
+@kernel
+def _has_remains(held: Held) -> bool:
+    anything = held.heat | held.charge | held.phase
+    for pair in edge_pairs():
+        anything |= held.bond_dist[pair]
+    return some(anything != 0)
+
+
+@kernel
+def announce_edits(pool: Pool, knobs: Knobs) -> None:
+    """Bring edited chunks to the state in which a tick would have left them, and wake them."""
+    for slot in live(pool.awake):
+        chunk = pool.chunks[slot]
+        if chunk.edited:
+            forget(chunk)
+            for tile in range(TILES):
+                held, sent = (
+                    lanes_of(held_at(pool, slot, tile)),
+                    lanes_of(sent_at(pool, slot, tile)),
+                )
+                announce(pool, knobs, chunk, tile, sent, held, ALL_EDGES, True)
+            chunk.edited, chunk.busy, chunk.calls[ITSELF] = False, _EVERYTHING, _EVERYTHING
