@@ -16,7 +16,9 @@ FLAGS = ("-O3", "-march=native", "-fopenmp", "-shared", "-fPIC")
 def library() -> ctypes.CDLL:
     with tempfile.TemporaryDirectory() as folder:
         built = Path(folder, "lattice.so")
-        subprocess.run(["cc", *FLAGS, Path(__file__).with_name("lattice.c"), "-o", built], check=True)
+        subprocess.run(
+            ["cc", *FLAGS, Path(__file__).with_name("lattice.c"), "-o", built], check=True
+        )
         loaded = ctypes.CDLL(str(built))
     loaded.create.restype = ctypes.c_void_p
     return loaded

@@ -14,8 +14,6 @@ SHORTEST_TUBE, LONGEST_TUBE = 12, 13
 DEBIT = 64
 RECOIL = 8
 
-_node_at, _neighbour_at = kernel(node_at), kernel(neighbour_at)
-
 
 @kernel
 def fracture(nodes: Nodes, pool: Pool, slot: int, advert: Lanes) -> None:
@@ -38,7 +36,7 @@ def _saturated_run(pool: Pool, slot: int, spot: int, channel: int, most: int) ->
         x = (x & 7) + VECTORS[channel, 0]
         y = (y & 7) + VECTORS[channel, 1]
         z = (z & 7) + VECTORS[channel, 2]
-        slot, spot = pool.chunks[slot].links[_neighbour_at(x, y, z)], _node_at(x, y, z)
+        slot, spot = pool.chunks[slot].links[neighbour_at(x, y, z)], node_at(x, y, z)
         advert = sent_at(pool, slot, spot // LANES).advert[spot % LANES]
         if not has(advert, SATURATED + (channel >> 1)):
             return run

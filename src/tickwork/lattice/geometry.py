@@ -53,14 +53,17 @@ def edge_pairs() -> range:
     return range(FIRST_EDGE_PAIR, END_EDGE_PAIR)
 
 
-def node_at(x: Any, y: Any, z: Any) -> Any:
-    """Which node of its chunk an even cell is."""
+def nodes_at(x: Any, y: Any, z: Any) -> Any:
+    """Which node of its chunk each even cell is."""
     return ((x & 7) >> 1) + 4 * (y & 7) + 32 * (z & 7)
 
 
-def neighbour_at(x: Any, y: Any, z: Any) -> Any:
-    """Which neighbour holds a cell, given from this chunk's corner."""
+def neighbours_at(x: Any, y: Any, z: Any) -> Any:
+    """Which neighbour holds each cell, given from this chunk's corner."""
     return ITSELF + (x >> 3) + 3 * (y >> 3) + 9 * (z >> 3)
+
+
+node_at, neighbour_at = kernel(nodes_at), kernel(neighbours_at)
 
 
 class Route(Row):
@@ -74,7 +77,7 @@ class Route(Row):
 
 def _routes(tile: int, channel: int) -> list[tuple[int, ...]]:
     behind = (SPOTS[tile * LANES : (tile + 1) * LANES] - VECTORS[channel]).T
-    sources = zip(neighbour_at(*behind).tolist(), node_at(*behind).tolist(), strict=True)
+    sources = zip(neighbours_at(*behind).tolist(), nodes_at(*behind).tolist(), strict=True)
     routes: dict[tuple[int, int, int], int] = {}
     for lane, (neighbour, node) in enumerate(sources):
         source = neighbour, node // LANES, node % LANES - lane

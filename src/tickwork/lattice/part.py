@@ -16,7 +16,7 @@ from tickwork.lattice.announce import announce_edits
 from tickwork.lattice.bench import Bench
 from tickwork.lattice.catalogue import FIELDS, READABLE, SENT_FIELDS, values_of
 from tickwork.lattice.chunks import CHUNK_BYTES, Pool, find, plan, summon
-from tickwork.lattice.geometry import NODES, SIDE, node_at
+from tickwork.lattice.geometry import NODES, SIDE, nodes_at
 from tickwork.lattice.knobs import DEFAULTS, Knobs
 from tickwork.lattice.lanes import LANES
 from tickwork.lattice.ledger import audit
@@ -90,7 +90,7 @@ class Part:
         """Which of some cells are this part's, and their slots and nodes."""
         keys = self._torus.keys_of(cells)
         mine = self._is_mine(keys)
-        return mine, self._open(keys[mine]), node_at(*cells[mine].T)
+        return mine, self._open(keys[mine]), nodes_at(*cells[mine].T)
 
     def _field(self, name: str) -> Any:
         return (self.pool.sent_tiles if name in SENT_FIELDS else self.pool.held_tiles)[name]

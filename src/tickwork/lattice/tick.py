@@ -18,7 +18,16 @@ from tickwork.lattice.events import (
     relax_phase,
 )
 from tickwork.lattice.fracture import fracture
-from tickwork.lattice.geometry import ALL_EDGES, ALL_TILES, CHANNELS, ITSELF, TILES, edge_pairs
+from tickwork.lattice.geometry import (
+    ALL_EDGES,
+    ALL_TILES,
+    CHANNELS,
+    ITSELF,
+    SIDE,
+    TILES,
+    edge_pairs,
+    neighbour_at,
+)
 from tickwork.lattice.lanes import mask_of, where
 from tickwork.lattice.registers import FLIGHT_CHARGE, Held, Nodes, Sent
 from tickwork.lattice.tiles import lanes_of, members, prefetch_tile
@@ -84,14 +93,14 @@ def _post(nodes: Nodes, sent: Sent, channels: int) -> None:
 
 @kernel(inline=True)
 def _look_ahead(pool: Pool, slot: int, tile: int) -> None:
-    """Fetch a sixteenth of what the next chunk will need. No processor foresees a pull."""
-    links = pool.chunks[slot].links
+    """Fetch a tile's worth of what the next chunk is the first to read: no processor foresees it."""
+    links, plane = pool.chunks[slot].links, tile * SIDE // TILES
     prefetch_tile(held_at(pool, slot, tile))
     prefetch_tile(next_sent_at(pool, slot, tile))
-    prefetch_tile(sent_at(pool, links[ITSELF + 1], tile))
-    prefetch_tile(sent_at(pool, links[ITSELF + 3], tile))
-    if tile < 2 or tile >= TILES - 2:
-        prefetch_tile(sent_at(pool, links[ITSELF + (12 if tile < 2 else -6)], tile))
+    prefetch_tile(sent_at(pool, links[neighbour_at(SIDE, 0, 0)], tile))
+    prefetch_tile(sent_at(pool, links[neighbour_at(SIDE, SIDE, 0)], tile))
+    if plane == 0 or plane == SIDE - 1:
+        prefetch_tile(sent_at(pool, links[neighbour_at(SIDE, 0, -1 if plane else SIDE)], tile))
 
 
 @kernel
