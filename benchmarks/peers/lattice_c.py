@@ -1,4 +1,4 @@
-"""Builds lattice.c with the system's compiler, and drives it."""
+"""Builds lattice.c with gcc, and drives it."""
 
 import ctypes
 import functools
@@ -17,7 +17,7 @@ def library() -> ctypes.CDLL:
     with tempfile.TemporaryDirectory() as folder:
         built = Path(folder, "lattice.so")
         subprocess.run(
-            ["cc", *FLAGS, Path(__file__).with_name("lattice.c"), "-o", built], check=True
+            ["gcc", *FLAGS, Path(__file__).with_name("lattice.c"), "-o", built], check=True
         )
         loaded = ctypes.CDLL(str(built))
     loaded.create.restype = ctypes.c_void_p

@@ -9,6 +9,7 @@ import sys
 
 import typer
 
+from tickwork.cli.lattice import lattice
 from tickwork.core.errors import BadInput
 
 COMMANDS = [
@@ -41,6 +42,7 @@ def _tickwork() -> None:
 
 for _name in COMMANDS:
     app.command()(getattr(importlib.import_module(f"tickwork.cli.{_name}"), _name))
+app.add_typer(lattice, name="lattice")
 
 
 def main(arguments: list[str] | None = None) -> None:

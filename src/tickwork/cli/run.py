@@ -39,6 +39,7 @@ def _count(purpose: str, least: int = 1) -> Any:
 
 
 def run(
+    context: typer.Context,
     name: WorldName,
     ticks: Annotated[int | None, _count("Instead of :ticks. Further ticks, for a save.", 0)] = None,
     seed: Seed = None,
@@ -54,17 +55,21 @@ def run(
     story: Annotated[bool | None, Option(help="Tell the story, whatever the size.")] = None,
     follow: Annotated[list[str] | None, Option(metavar="AGENT", help="Tell its story.")] = None,
     using: Using = None,
+    mpi: Annotated[bool, Option("--mpi", help="Spread the lattice over mpiexec's ranks.")] = False,
     as_json: Annotated[bool, Option("--json", help="Print one JSON object only.")] = False,
 ) -> None:
     """Run a world. A small one is told as a story."""
     from tickwork.cli.outputs import Outputs
     from tickwork.world.interrupts import HeldInterrupt
 
+    workers = context.with_resource(_ranks(threads)) if mpi else threads
     outputs = Outputs(save, save_every, trace, record, record_every, plot)
     outputs.check(name)
     if resume and (not save or Path(name).resolve() == save.resolve()):
         raise BadInput("--resume needs a --save file other than WORLD")
-    world = open_world(name, settings, seed, threads, using, history_bytes=0, unattended=True)
+    world = open_world(name, settings, seed, workers, using, history_bytes=0, unattended=True)
+    if mpi and "lattice" not in world.stage.substrates:
+        raise BadInput(f"--mpi spreads a lattice, and the world '{world.name}' has none")
     end = world.tick + (world.default_ticks if ticks is None else ticks)
     if resumed := bool(resume and save and save.exists()):
         model, pool = world.model, world.stage.threads
@@ -97,6 +102,12 @@ def run(
         (_print_json if as_json else _print_summary)(world, seconds)
         if interrupt.waiting:
             typer.echo(f"Stopped after tick {world.tick}.", err=True)
+
+
+def _ranks(threads: int | None) -> contextlib.AbstractContextManager[Any]:
+    from tickwork.experiments.ranks import ranks
+
+    return ranks(threads)
 
 
 def _resume(save: Any, model: Any, threads: Any) -> "World":

@@ -17,7 +17,7 @@ _SATURATION = SATURATED + EDGE_PAIRS.start
 
 class Peers(Protocol):
     rank: int
-    size: int
+    ranks: int
 
     def swap(self, letters: dict[int, Any]) -> list[Any]:
         """Send a letter to each of some ranks, and receive one from each of them."""
@@ -71,10 +71,10 @@ def exchange(pool: Pool, peers: Peers) -> None:
     near: dict[int, set[int]] = {}
     for layer in range(pool.first_layer, pool.end_layer):
         for other in range(layer - REACH, layer + REACH + 1):
-            near.setdefault(_owner(other, peers.size, pool.depth), set()).add(layer)
+            near.setdefault(_owner(other, peers.ranks, pool.depth), set()).add(layer)
     near.pop(peers.rank, None)
     letters = {
-        rank: _write(pool, list(layers), layers_of(rank, peers.size, pool.depth))
+        rank: _write(pool, list(layers), layers_of(rank, peers.ranks, pool.depth))
         for rank, layers in near.items()
     }
     for letter in peers.swap(letters):

@@ -181,7 +181,7 @@ class Lattice:
         return dict(zip(EVENTS, self._tallies()[-len(EVENTS) :].tolist(), strict=True))
 
     def storage(self) -> dict[str, int]:
-        """The chunks that exist, those that are awake, and the bytes of memory that they have taken."""
+        """How many chunks exist, how many are awake, and the bytes that they have taken."""
         sums = np.sum(self._crew.ask(Part.storage), axis=0).tolist()
         return dict(zip(("chunks", "awake", "bytes"), sums, strict=True))
 

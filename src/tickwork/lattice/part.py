@@ -41,7 +41,7 @@ class Part:
         self._torus, self._threads, self._peers = torus, threads, peers
         self._knobs = Knobs(**DEFAULTS)
         self._benches = [Bench(seed, self._knobs) for _ in range(threads.count)]
-        rank, ranks = (peers.rank, peers.size) if peers else (0, 1)
+        rank, ranks = (peers.rank, peers.ranks) if peers else (0, 1)
         self.pool = Pool(torus, halo.layers_of(rank, ranks, torus.z // SIDE))
         self._edited = False
 

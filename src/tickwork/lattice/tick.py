@@ -93,7 +93,7 @@ def _post(nodes: Nodes, sent: Sent, channels: int) -> None:
 
 @kernel(inline=True)
 def _look_ahead(pool: Pool, slot: int, tile: int) -> None:
-    """Fetch a tile's worth of what the next chunk is the first to read: no processor foresees it."""
+    """Fetch a tile's worth of what the next chunk reads first, which no processor foresees."""
     links, plane = pool.chunks[slot].links, tile * SIDE // TILES
     prefetch_tile(held_at(pool, slot, tile))
     prefetch_tile(next_sent_at(pool, slot, tile))
