@@ -45,7 +45,7 @@ ONCE = Batch(1, {})
 class Effect:
     """One use of a verb, ready to run: in an action, a law, an `on-tick` or an outside command."""
 
-    def refusals(self, batch: Batch) -> dict[int, str]:
+    def refusals(self, batch: Batch) -> Mapping[int, str]:
         """The rows that cannot take effect, each with the reason. Changes nothing.
 
         Rows come in order of precedence, and each is judged as if the accepted ones before it had
@@ -112,6 +112,8 @@ class Stage:
     tallies: dict[str, Callable[[], int]] = field(default_factory=dict)
     """How often each kind of event has happened, traced or not."""
 
+    governed: set[int] = field(default_factory=set)
+    """Predicates that only their publisher may write. An action can expect them, not cause them."""
     published: list[Any] = field(default_factory=list)
     """Int64 arrays of literals that have become true, for truth to take in before the tick ends."""
     feeds: list[Feed] = field(default_factory=list)

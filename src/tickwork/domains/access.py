@@ -1,12 +1,14 @@
 """You may act on a node only if you can reach it, and a refusal says what stood in the way."""
 
-from collections.abc import Callable, Collection
-from typing import Any, NamedTuple
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
+from typing import Any, NamedTuple, TypeVar
 
 import numpy as np
 
 from tickwork.core.errors import BadInput
 from tickwork.flow import UNGATED, UNREACHED, FlowGraph
+
+T = TypeVar("T")
 
 
 class Refused(BadInput):
@@ -27,6 +29,24 @@ class Refused(BadInput):
     def naming(self, name: Callable[[str, int], str]) -> str:
         names = {key: name(key.partition("_")[0], index) for key, index in self.ids.items()}
         return self.reason.format_map(names) if names else self.reason
+
+
+class Refusals(Mapping[int, T]):
+    """Refused rows. There may be a million, so a reason is put into words only when it is read."""
+
+    def __init__(self, rows: Iterable[int], reason: Callable[[int], T]) -> None:
+        self._rows, self._reason = dict.fromkeys(rows), reason
+
+    def __getitem__(self, row: int) -> T:
+        if row not in self._rows:
+            raise KeyError(row)
+        return self._reason(row)
+
+    def __iter__(self) -> Iterator[int]:
+        return iter(self._rows)
+
+    def __len__(self) -> int:
+        return len(self._rows)
 
 
 class Access(NamedTuple):

@@ -10,7 +10,7 @@ from tickwork.core.errors import LimitExceeded
 from tickwork.core.kernel import prepare
 from tickwork.core.state import require, require_within
 from tickwork.core.vector import Vector
-from tickwork.domains.access import Access, Refused
+from tickwork.domains.access import Access, Refusals, Refused
 from tickwork.domains.batches import NOBODY, enrol, known, moment, one, runs, table
 from tickwork.domains.ledger import (
     Account,
@@ -117,7 +117,7 @@ class Economy(Ledger):
         """Stop one payment, or a column of them. Their edges stay."""
         self.payments.cells["cancelled"][known(payment, "payment", self.payments.count)] = True
 
-    def refusals(self, source: Any, target: Any, amount: Any) -> dict[int, Refused]:
+    def refusals(self, source: Any, target: Any, amount: Any) -> Mapping[int, Refused]:
         """The rows that could not be paid in full, if the others were paid in order."""
         return self._rehearse(self._payments(source, target, amount))
 
@@ -207,10 +207,10 @@ class Economy(Ledger):
             self.schedule.at(key >> 31, Run(base + start, base + stop, key & (2**31 - 1)))
         return range(base, self.payments.count)
 
-    def _rehearse(self, rows: Any) -> dict[int, Refused]:
+    def _rehearse(self, rows: Any) -> Mapping[int, Refused]:
         rehearse(self, rows)
         failed = np.flatnonzero(rows["outcome"] != Outcome.PAID)
-        return dict(zip(failed.tolist(), map(_refusal, rows[failed]), strict=True))
+        return Refusals(failed.tolist(), lambda row: _refusal(rows[row]))
 
 
 def _refusal(payment: Any) -> Refused:

@@ -28,11 +28,12 @@ from tickwork.domains.post import (
     Post,
     address,
     check_contacts,
+    list_contacts,
     overhear,
     pick_contacts,
 )
 from tickwork.flow import Schedule
-from tickwork.flow.columns import aligned, column, whole
+from tickwork.flow.columns import aligned, column, distinct, whole
 
 
 class Channel(Code):
@@ -68,7 +69,7 @@ class Messages(Post):
 
     @staticmethod
     def prepare() -> None:
-        prepare(address, check_contacts, overhear, pick_contacts)
+        prepare(address, check_contacts, list_contacts, overhear, pick_contacts)
 
     @property
     def people(self) -> int:
@@ -103,8 +104,14 @@ class Messages(Post):
         self.hubs = HashMap()
 
     def contacts(self, person: int, channel: int) -> list[int]:
-        links = self.graph.edges_from(self._person(person))
-        return np.unique(links["target"][links["kind"] == self._channel(channel)]).tolist()
+        return self.all_contacts(self._person(person), channel)[1].tolist()
+
+    def all_contacts(self, people: Any, channel: int) -> tuple[Any, Any]:
+        """How many distinct contacts each person has, and all of those in turn, ascending."""
+        people, found = self._people(people), Vector[np.int64]()
+        list_contacts(self, people, self._channel(channel), found)
+        rows, contacts = np.divmod(distinct(np.asarray(found.values)), limits.NODES)
+        return np.bincount(rows, minlength=len(people)), contacts
 
     def pick_contacts(self, people: Any, channel: int, seed: int) -> Any:
         """One contact for each person, or NOBODY: a pure function of the seed and the person."""

@@ -137,6 +137,18 @@ def overhear(post: Post, messages: Array[Message], copies: Vector[Message]) -> N
 
 
 @kernel
+def list_contacts(
+    post: Post, people: Array[np.int64], channel: int, found: Vector[np.int64]
+) -> None:
+    """Append `row * NODES + contact` for each edge of each person on the channel."""
+    for row in range(len(people)):
+        links = links_from(post.graph, people[row])
+        for index in range(len(links)):
+            if links[index].kind == channel:
+                append(found, row * NODES + links[index].target)
+
+
+@kernel
 def pick_contacts(post: Post, people: Array[np.int64], channel: int, seed: int) -> None:
     """Replace each person by the target of one of their edges on the channel, or by NOBODY."""
     for row in range(len(people)):

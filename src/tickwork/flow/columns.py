@@ -41,6 +41,14 @@ def _is_collection(values: Any) -> bool:
     return isinstance(values, Iterable) and not isinstance(values, str | bytes)
 
 
+def distinct(values: Any) -> Any:
+    """As `np.unique`, which hashes integers and so is far slower on large columns."""
+    ascending = np.sort(values, axis=None)
+    is_first = np.ones(len(ascending), bool)
+    is_first[1:] = ascending[1:] != ascending[:-1]
+    return ascending[is_first]
+
+
 def aligned(*columns: Any) -> list[Any]:
     """Columns of one length. A column of one value becomes a view that repeats it."""
     lengths = {len(each) for each in columns} - {1}

@@ -14,7 +14,7 @@ from tickwork.core.ragged import Ragged
 from tickwork.core.state import part, require, require_within, stored
 from tickwork.core.threads import GRAIN
 from tickwork.core.vector import Vector
-from tickwork.flow.columns import aligned, column, whole
+from tickwork.flow.columns import aligned, column, distinct, whole
 from tickwork.flow.topology import (
     REMOVED,
     UNGATED,
@@ -232,7 +232,7 @@ class FlowGraph(Topology):
 
     def _roots(self, roots: Any) -> list[Any]:
         """The distinct roots that the graph has room for, and the rest."""
-        roots = np.unique(_nodes(roots))
+        roots = distinct(_nodes(roots))
         return np.split(roots, [np.searchsorted(roots, self.node_count)])
 
     def _flood(self, roots: Any, passable: Any) -> Flood:

@@ -153,7 +153,7 @@ class Referee:
         self._context, self._docket = context, Docket()
         self._deeds: list[Deed] = []
         self.reasons: dict[int, str] = {}
-        """Why each REFUSED attempt of the last round was, by its index."""
+        """Why each REFUSED attempt of the last round was, by its index, if somebody watches."""
         self._parameters: list[list[tuple[int, int]]] = []
         self._docket.table.open(0, ACTOR + 1 + ARITY)
         self._walk: Deed | None = None

@@ -30,6 +30,7 @@ from tickwork.truth.table import NO_SLOT, Table
 from tickwork.truth.writes import bear_each, bury_each, move_each, write_each
 
 VERBS = ("put", "take", "assert", "retract", "spawn", "remove", "move", "wander")
+GOVERNED = "this fact follows from its domain; change it with that domain's forms and verbs"
 
 
 class Order(enum.IntEnum):
@@ -120,15 +121,22 @@ class Deed:
         self._write(form, self.reader.holding(thing, holder), Write.SUBTRACT, *amount)
 
     def _assert(self, form: Form) -> None:
-        self.make(form.parts(1)[0][0], True)
+        self.make(self._ungoverned(form.parts(1)[0][0]), True)
 
     def _retract(self, form: Form) -> None:
-        self.make(form.parts(1)[0][0], False)
+        self.make(self._ungoverned(form.parts(1)[0][0]), False)
+
+    def _ungoverned(self, node: Node) -> Node:
+        if self.reader.term(node).predicate in self.context.stage.governed:
+            raise node.mistake(GOVERNED)
+        return node
 
     def make(self, node: Node, true: bool) -> None:
         """Make a literal true, or false."""
         term = self.reader.term(node)
         term, true = term._replace(negated=False), true != term.negated
+        if term.predicate in self.context.stage.governed:
+            return self._check_bound(node, *term.arguments)
         if term.predicate == BuiltIn.IS:
             raise node.mistake("an agent keeps its kind for life; use a fact for what can change")
         if term.predicate != BuiltIn.AT_AGENT:

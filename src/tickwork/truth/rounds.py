@@ -30,7 +30,8 @@ class Round:
         self.was_contested = False
         """If so, each deed's table lists its losers."""
         self.reasons: dict[tuple[Deed, int], str] = {}
-        """Why another substrate refused, by deed and origin."""
+        """Why another substrate refused, by deed and origin, if somebody watches."""
+        self._refused = 0
 
     def contend(self) -> None:
         """Leave only the winners in the tables. Other substrates' effects take place now."""
@@ -66,10 +67,10 @@ class Round:
         """Put the winners to the other substrates, and apply the effects that they all accept."""
         claims = self._context.claims
         for _ in range(REDRAWS if claims.contested else 0):
-            refused = len(self.reasons)
+            refused = self._refused
             for deed in foreign:
                 self._accepted(deed)
-            if len(self.reasons) == refused:
+            if self._refused == refused:
                 break
             share_out(claims)
         for deed in foreign:
@@ -87,9 +88,11 @@ class Round:
         columns = deed.plan.batch(table, deed.variables).columns
         batch = Batch(len(rows), {name: atoms[rows] for name, atoms in columns.items()})
         for effect in deed.foreign:
-            for at, reason in (effect.refusals(batch) if batch.rows else {}).items():
-                outcomes[rows[at]] = Outcome.REFUSED
-                self.reasons[deed, int(table.cells[ORIGIN, rows[at]])] = reason
+            refusals = effect.refusals(batch) if batch.rows else {}
+            outcomes[rows[list(refusals)]] = Outcome.REFUSED
+            self._refused += len(refusals)
+            for at in refusals if self._context.stage.events is not None else ():
+                self.reasons[deed, int(table.cells[ORIGIN, rows[at]])] = refusals[at]
             kept = np.asarray(outcomes[rows] == Outcome.DONE)
             rows, batch = rows[kept], batch.select(kept)
         return batch

@@ -12,6 +12,7 @@ from tickwork.core.syntax import Form, Node, Word
 from tickwork.core.terms import FIRST_AGENT, MOST_COUNT, NUMBER, PLACE, BuiltIn
 from tickwork.core.vocabulary import Term
 from tickwork.truth.data import amounts, atoms, data, draws, integers
+from tickwork.truth.deeds import GOVERNED
 from tickwork.truth.facts import change, write_facts
 from tickwork.truth.laws import Timer
 from tickwork.truth.state import ENDLESS, Truth
@@ -100,6 +101,8 @@ def read_facts(stage: Stage, form: Form, agents: int) -> tuple[Any, bool]:
     term = vocabulary.term(Form(node.source, node.offset, tuple(items)), scope)
     if stray := [name for name in term.variables if name not in columns]:
         raise node.mistake(f"{stray[0]} has no value here")
+    if term.predicate in stage.governed:
+        raise node.mistake(GOVERNED)
     if term.predicate in (BuiltIn.AT_AGENT, BuiltIn.IS):
         raise node.mistake("an agent's place and kind are given by its :at and :kind")
     rows = len(data(stage, next(iter(columns.values())))) if columns else 1

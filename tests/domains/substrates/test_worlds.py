@@ -71,6 +71,13 @@ def test_the_rows_of_a_law_are_judged_in_turn(lab):
     assert lab.which("(holds ?a coin 100)") == lab.which("(runs ?a miner rack)")
 
 
+def test_a_number_that_is_bound_out_of_range_refuses_its_row(lab):
+    law = "(law file :if ((holds ?a coin ?n)) :does ((file reports fraud ?a ?n)))"
+    lab = lab(law)
+    lab.do("(put coin ada 2000000)", "(put coin bo 3)", ticks=2)
+    assert lab.told("filing", "subject", "severity") == [("bo", 3)]
+
+
 def test_an_automation_works_for_its_agent_and_its_work_is_felt_in_the_room(lab):
     lab = lab()
     lab.do("(install machine miner rack)", ticks=6)
@@ -150,7 +157,10 @@ def test_a_run_is_the_same_through_a_save_at_every_tick(lab, tmp_path):
 
 
 def test_every_domain_has_a_picture_of_bounded_size(lab):
-    lab = lab(HEIST + "(agents 900 :kind staff :at hall) (accounts staff)")
+    lab = lab(
+        HEIST
+        + "(agents 400 :kind program :at hall) (network phone :among program :degree 8) (accounts staff)"
+    )
     lab.do(ticks=3)
     views = {name: lab.stage.substrates[name].view() for name in DOMAINS}
     assert {"source": 0, "target": 1, "kind": None, "gate": "vlan"} in views["reach"]["edges"]
@@ -199,9 +209,10 @@ def test_a_crowd_posts_to_its_contacts_in_one_call():
     world = tw.loads(CROWD)
     messages, vocabulary = world.stage.substrates["messages"], world.stage.vocabulary
     email, people = vocabulary.find("email", "channel"), FIRST_AGENT + np.arange(2001)
-    degrees = [len(messages.contacts(person, email)) for person in people[:200]]
-    assert 5.7 < np.mean(degrees) < 6.3 and len(set(degrees)) > 2
+    degrees, contacts = messages.all_contacts(people, email)
+    assert 5.9 < degrees.mean() <= 6 and len(set(degrees)) > 3
     friends = messages.pick_contacts(people, email, 1)
+    assert (friends.repeat(degrees) == contacts).sum() == 2000
     rumour = np.full(len(people), messages.names.literals("rumour")[0])
     sent = messages.post(people, friends, email, rumour, np.zeros(len(people), int))
     assert sent.tolist() == [True] * 2000 + [False]
@@ -242,6 +253,9 @@ def test_an_economy_needs_no_places_and_no_agents():
         ("(alarm faint :of clerk :at 0.0000001)", "six decimal places"),
         ("(observer idle :reads reports)", "needs :weighs"),
         ("(channel email :delay 3)", "declared twice"),
+        ("(device eye :shows hall :sense sight)", "unknown sense 'sight'"),
+        ("(fact (paid supplies))", "follows from its domain"),
+        ("(on-tick 1 (retract (taps bo camera)))", "follows from its domain"),
         ("(floor 9 9)", "only one"),
     ],
 )

@@ -16,6 +16,7 @@ from tickwork.domains.batches import NOBODY, Clocked
 from tickwork.domains.substrates.names import Names
 from tickwork.domains.substrates.verbs import Act, Refuse, Verb
 from tickwork.flow import FlowGraph
+from tickwork.flow.columns import distinct
 
 State = TypeVar("State", bound=Tables)
 
@@ -59,7 +60,7 @@ class Domain(Substrate, Generic[State]):
                 if sort not in ("agent", "place"):
                     vocabulary.sorts.setdefault(sort, {})
             if name not in vocabulary.predicate_ids:
-                vocabulary.add_predicate(name, sorts.split())
+                self.stage.governed.add(vocabulary.add_predicate(name, sorts.split()))
                 continue
             for form in self.stage.each("predicate"):
                 with self.stage.mistakes.gather():
@@ -76,7 +77,7 @@ class Domain(Substrate, Generic[State]):
             self.refresh()
 
     def refresh(self) -> None:
-        true = np.unique(np.concatenate([self._shown[:0], *self.facts()]))
+        true = distinct(np.concatenate([self._shown[:0], *self.facts()]))
         if not np.array_equal(true, self._shown):
             ended = np.setdiff1d(self._shown, true, assume_unique=True)
             begun = np.setdiff1d(true, self._shown, assume_unique=True)

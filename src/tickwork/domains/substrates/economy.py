@@ -16,6 +16,7 @@ from tickwork.domains.ledger import Outcome
 from tickwork.domains.substrates.domain import Domain, flag, number
 from tickwork.domains.substrates.picture import MOST_NODES, MOST_ROWS, picture
 from tickwork.domains.substrates.verbs import checking, each_row, rows_of
+from tickwork.flow.columns import distinct
 
 _FLOW_OPTIONS = ("amount", "every", "from", "gate", "when")
 
@@ -159,7 +160,7 @@ class EconomySubstrate(Domain[Economy]):
 
     def _read_accounts(self, form: Form) -> None:
         (who,), options = form.parts(1, "balance", "overdraft")
-        self._endow(self._named + np.unique(self.names.read_agents(who)), options)
+        self._endow(self._named + distinct(self.names.read_agents(who)), options)
 
     def _endow(self, accounts: Any, options: dict[str, Node]) -> None:
         balances, overdrafts = self._opening

@@ -11,7 +11,7 @@ from tickwork.core.random import odds, purpose
 from tickwork.core.state import require
 from tickwork.core.substrate import Hearsay
 from tickwork.core.syntax import Form, Node
-from tickwork.domains.access import Refused
+from tickwork.domains.access import Refusals, Refused
 from tickwork.domains.batches import NOBODY, runs
 from tickwork.domains.messages import Channel, Messages, no_edge
 from tickwork.domains.post import Message
@@ -19,6 +19,7 @@ from tickwork.domains.substrates.domain import Domain, flag, number
 from tickwork.domains.substrates.networks import small_world
 from tickwork.domains.substrates.picture import MOST_NODES, MOST_ROWS, picture
 from tickwork.domains.substrates.verbs import checking, each_row, rows_of
+from tickwork.flow.columns import distinct
 
 _BUILT_IN = [channel.name.lower().replace("_", "-") for channel in Channel]
 
@@ -34,7 +35,7 @@ def _by_channel(channels: Any) -> Iterator[tuple[int, Any]]:
 
 
 class MessagesSubstrate(Domain[Messages]):
-    """`post`, `contacts` and `pick_contacts` take agents and a channel as atoms."""
+    """`post`, `all_contacts` and `pick_contacts` take agents and a channel as atoms."""
 
     predicates: ClassVar = {
         "can-send": "agent agent channel",
@@ -90,10 +91,12 @@ class MessagesSubstrate(Domain[Messages]):
         self.state.send(senders[sent], recipients[sent], by, literals[sent], observed[sent])
         return sent
 
-    def contacts(self, agent: int, channel: int) -> Any:
+    def all_contacts(self, agents: Any, channel: int) -> tuple[Any, Any]:
+        """How many contacts each agent has, and all of those in turn."""
         self.welcome()
-        person = int(self.names.indices("agent", agent))
-        return self.names.atoms("agent", self.state.contacts(person, self._channel(channel)))
+        people = self.names.indices("agent", agents)
+        counts, contacts = self.state.all_contacts(people, self._channel(channel))
+        return counts, self.names.atoms("agent", contacts)
 
     def pick_contacts(self, agents: Any, channel: int, draws: int) -> Any:
         """A contact for each agent, or -1. `draws` is a `random.stream`."""
@@ -122,15 +125,16 @@ class MessagesSubstrate(Domain[Messages]):
 
     def _unconnected(
         self, senders: Any, recipients: Any, channels: Any, _: Any
-    ) -> dict[int, Refused]:
-        return {
-            row: no_edge(senders[row], recipients[row], channel)
-            for channel, rows in _by_channel(channels)
-            for row in rows[~self.state.can_send(senders[rows], recipients[rows], channel)].tolist()
-        }
+    ) -> Refusals[Refused]:
+        connected = np.empty(len(senders), bool)
+        for channel, rows in _by_channel(channels):
+            connected[rows] = self.state.can_send(senders[rows], recipients[rows], channel)
+        strays = np.flatnonzero(~connected).tolist()
+        return Refusals(strays, lambda row: no_edge(senders[row], recipients[row], channels[row]))
 
     def _unforgeable(self, authors: Any, *message: Any) -> dict[int, Refused]:
-        return self._unconnected(*message) | checking(self._require_carrier)(authors, message[2])
+        out_of_reach = checking(self._require_carrier)(authors, message[2])
+        return {**self._unconnected(*message), **out_of_reach}
 
     def _require_carrier(self, agent: int, channel: int, *_: int) -> None:
         if channel in self._carriers:
@@ -170,7 +174,7 @@ class MessagesSubstrate(Domain[Messages]):
     def _read_network(self, form: Form) -> None:
         (name,), options = form.parts(1, "among", "degree", "rewire")
         channel, among = self.read(name, "channel"), form.required(options, "among")
-        people = np.unique(self.names.read_agents(among))
+        people = distinct(self.names.read_agents(among))
         degree = number(options, "degree", 4, 0, limits.CONTACTS // max(len(people), 1))
         if degree % 2:
             raise options["degree"].expected("an even number, since a contact has two ends")

@@ -7,6 +7,7 @@ import numpy as np
 from tickwork.core.kernel import kernel
 from tickwork.core.random import below, blend, happens, stream
 from tickwork.core.rows import Matrix
+from tickwork.flow.columns import distinct
 
 
 @kernel
@@ -26,6 +27,5 @@ def small_world(people: int, degree: int, rewire: int, seed: int, use: int) -> t
     partners = np.empty((people, min(degree // 2, people // 2)), np.int64)
     _choose_partners(partners, seed, use, rewire)
     persons = np.arange(people)[:, None]
-    pairs = np.sort(np.minimum(persons, partners) << 32 | np.maximum(persons, partners), axis=None)
-    pairs = pairs[np.diff(pairs, prepend=-1) != 0]
+    pairs = distinct(np.minimum(persons, partners) << 32 | np.maximum(persons, partners))
     return pairs >> 32, pairs & (2**32 - 1)

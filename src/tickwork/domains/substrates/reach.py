@@ -75,7 +75,7 @@ class ReachSubstrate(Domain[Reach]):
     def _verb(self, name: str, sorts: str, act: Act, check: Act) -> None:
         """One row may open the way for the next, so several are tried out on a twin."""
 
-        def refuse(*columns: Any) -> dict[int, Refused]:
+        def refuse(*columns: Any) -> Mapping[int, Refused]:
             if len(columns[0]) == 1:
                 return checking(lambda *row: check(self.state, *row))(*columns)
             twin = self.twin(self.state.snapshot())
@@ -109,8 +109,9 @@ class ReachSubstrate(Domain[Reach]):
             self.state.make_switch(device, gate)
         if options.keys() & {"shows", "sense", "owner"}:
             places = self.names.read_all(form.required(options, "shows"), "place")
-            senses = [each.arguments(1)[0].name() for each in self.stage.each("sense")]
-            sense = form.required(options, "sense").one_of("sense", senses) if senses else ""
+            senses, sense = [str(each.arguments(1)[0]) for each in self.stage.each("sense")], ""
+            if "sense" in options or "minds" in self.stage.substrates:
+                sense = form.required(options, "sense").one_of("sense", senses)
             self._sensors[device] = Sensor(places, sense)
             owner = self.read(options["owner"], "agent") if "owner" in options else None
             self.state.make_sensor(device, owner)

@@ -1,7 +1,7 @@
 """Verbs whose arguments reach a domain as columns of its own indices."""
 
 import itertools
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, Protocol
 
@@ -10,13 +10,13 @@ import numpy as np
 from tickwork.core import limits
 from tickwork.core.substrate import Batch, Effect, Stage
 from tickwork.core.syntax import Form, Node
-from tickwork.core.terms import NUMBER, SELF
+from tickwork.core.terms import MOST_COUNT, NUMBER, SELF
 from tickwork.core.vocabulary import Scope
-from tickwork.domains.access import Refused
+from tickwork.domains.access import Refusals, Refused
 from tickwork.domains.batches import NOBODY
 
 Act = Callable[..., object]
-Refuse = Callable[..., dict[int, Refused]]
+Refuse = Callable[..., Mapping[int, Refused]]
 
 _NUMBERS = {"amount": limits.AMOUNT, "rate": limits.RATE, "period": limits.TICKS}
 
@@ -101,13 +101,24 @@ class _Argument:
 
     def column(self, batch: Batch) -> Any:
         if self.sort == "term":
-            return np.full(batch.rows, self._vocabulary.pack(self._term, batch.columns))
+            return np.full(batch.rows, self._vocabulary.pack(self._term, self._bindings(batch)))
         if self.sort in _NUMBERS:
-            return self._atoms(batch) - NUMBER
+            numbers = self._atoms(batch) - NUMBER
+            return np.where((numbers >= 0) & (numbers <= _NUMBERS[self.sort]), numbers, NOBODY)
         return self._host.indices(self.sort, self._written, self._atoms(batch))
 
     def misfit(self, batch: Batch, row: int) -> str:
+        if self.sort in _NUMBERS:
+            return f"{self._value} must be from 0 to {_NUMBERS[self.sort]:,}"
         return f"there is no {self.sort} {self._vocabulary.name(int(self._atoms(batch)[row]))}"
+
+    def _bindings(self, batch: Batch) -> Mapping[str, Any]:
+        """A literal has few bits for its count. "At least" stays true of a larger one."""
+        predicate, arguments, _ = self._term
+        if self._vocabulary.predicates[predicate].sorts[-1:] != ("count",):
+            return batch.columns
+        count = np.clip(batch.column(arguments[-1]), NUMBER, NUMBER + MOST_COUNT)
+        return {**batch.columns, str(arguments[-1]): count}
 
     def _atoms(self, batch: Batch) -> Any:
         return np.asarray(batch.column(self._value), np.int64)
@@ -117,29 +128,36 @@ class _Use(Effect):
     def __init__(self, verb: Verb, form: Form, arguments: list[_Argument]) -> None:
         self._verb, self._form, self._arguments = verb, form, arguments
 
-    def refusals(self, batch: Batch) -> dict[int, str]:
+    def refusals(self, batch: Batch) -> Mapping[int, str]:
         return self._judge(batch)[1]
 
     def apply(self, batch: Batch) -> None:
         """Rows are judged again, since an earlier effect of the same action may have run since."""
-        columns, refusals = self._judge(batch)
-        for reason in refusals.values():
-            self._verb.host.tell("refused", NOBODY, str(self._form), reason=reason)
+        host, (columns, refusals) = self._verb.host, self._judge(batch)
+        for reason in refusals.values() if host.stage.events is not None else ():
+            host.tell("refused", NOBODY, str(self._form), reason=reason)
         if len(refusals) < batch.rows:
-            self._verb.host.touch()
-            self._verb.act(*(np.delete(each, list(refusals)) for each in columns))
+            host.touch()
+            self._verb.act(*_without(list(refusals), columns))
 
-    def _judge(self, batch: Batch) -> tuple[list[Any], dict[int, str]]:
-        verb, refusals = self._verb, dict[int, str]()
+    def _judge(self, batch: Batch) -> tuple[list[Any], Mapping[int, str]]:
+        verb = self._verb
         verb.host.welcome()
         columns = [argument.column(batch) for argument in self._arguments]
-        for argument, column in zip(self._arguments, columns, strict=True):
-            for row in np.flatnonzero(column == NOBODY).tolist():
-                refusals.setdefault(row, argument.misfit(batch, row))
+        misfits = np.flatnonzero(np.any([each == NOBODY for each in columns], axis=0)).tolist()
         left_out = verb.defaults[len(verb.defaults) - len(verb.sorts) + len(columns) :]
         columns += [np.full(batch.rows, default) for default in left_out]
-        rest = np.delete(np.arange(batch.rows), list(refusals))
-        if verb.refuse and len(rest):
-            for row, refusal in verb.refuse(*(each[rest] for each in columns)).items():
-                refusals[int(rest[row])] = refusal.naming(verb.host.name)
-        return columns, refusals
+        rest, *fitting = _without(misfits, [np.arange(batch.rows), *columns])
+        refused = verb.refuse(*fitting) if verb.refuse and len(rest) else {}
+
+        def reason(row: int) -> str:
+            for argument, column in zip(self._arguments, columns, strict=False):
+                if column[row] == NOBODY:
+                    return argument.misfit(batch, row)
+            return refused[int(rest.searchsorted(row))].naming(verb.host.name)
+
+        return columns, Refusals(misfits + rest[list(refused)].tolist(), reason)
+
+
+def _without(rows: list[int], columns: list[Any]) -> list[Any]:
+    return [np.delete(each, rows) for each in columns] if rows else columns
