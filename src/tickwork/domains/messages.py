@@ -35,6 +35,8 @@ from tickwork.domains.post import (
 from tickwork.flow import Schedule
 from tickwork.flow.columns import aligned, column, distinct, whole
 
+_NO_MESSAGES = np.zeros(0, Message)
+
 
 class Channel(Code):
     EMAIL = 0
@@ -196,7 +198,9 @@ class Messages(Post):
     def advance(self, now: int) -> Delivery:
         """The messages that are read by `now`: by tick, and then in the order of sending."""
         self.now = self.read_through = moment(now, self.now)
-        read, copies = joined(self.schedule.due(now), Message), Vector[Message]()
+        if not (batches := self.schedule.due(now)):
+            return Delivery(_NO_MESSAGES, _NO_MESSAGES)
+        read, copies = joined(batches, Message), Vector[Message]()
         self.read_count += len(read)
         overhear(self, read, copies)
         return Delivery(read, np.asarray(copies.values))

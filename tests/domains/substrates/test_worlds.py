@@ -157,10 +157,8 @@ def test_a_run_is_the_same_through_a_save_at_every_tick(lab, tmp_path):
 
 
 def test_every_domain_has_a_picture_of_bounded_size(lab):
-    lab = lab(
-        HEIST
-        + "(agents 400 :kind program :at hall) (network phone :among program :degree 8) (accounts staff)"
-    )
+    crowd = "(agents 400 :kind program :at hall) (network phone :among program :degree 8)"
+    lab = lab(f"{HEIST} {crowd} (accounts staff)")
     lab.do(ticks=3)
     views = {name: lab.stage.substrates[name].view() for name in DOMAINS}
     assert {"source": 0, "target": 1, "kind": None, "gate": "vlan"} in views["reach"]["edges"]

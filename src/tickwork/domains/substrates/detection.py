@@ -107,8 +107,11 @@ class DetectionSubstrate(Domain[Detection]):
 
     def advance(self) -> bool:
         self.state.now = self.stage.tick
-        for desk, agent in self._inboxes.items():
-            self._file_inbox(desk, agent)
+        if self._inboxes and len(self.stage.substrates["messages"].just_read):
+            for desk, agent in self._inboxes.items():
+                self._file_inbox(desk, agent)
+        if self.state.schedule.next_tick() is None:
+            return self._any_alarmed
         delivered, alarms = self.state.advance(self.stage.tick)
         for filing in delivered[self.watched(np.full(len(delivered), NOBODY))]:
             details = {

@@ -200,8 +200,9 @@ class MessagesSubstrate(Domain[Messages]):
 
     def advance(self) -> bool:
         self.just_read, overheard = self.state.advance(self.stage.tick)
-        self._deliver("read", self.just_read)
-        self._deliver("overhear", overheard[overheard["observed"] >= 0])
+        if len(self.just_read):
+            self._deliver("read", self.just_read)
+            self._deliver("overhear", overheard[overheard["observed"] >= 0])
         return False
 
     def _deliver(self, event: str, messages: Any) -> None:
