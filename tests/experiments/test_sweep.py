@@ -104,6 +104,14 @@ def test_a_stopped_sweep_leaves_no_worker_and_is_finished_by_repeating_it(tickwo
     assert pq.read_table("out/runs.parquet")["digest"].null_count == 0
 
 
+def test_workers_that_cannot_start_end_the_sweep_with_the_likely_cause(tickwork):
+    Path("script.py").write_text("""import tickwork as tw, tickwork.experiments.workers as workers
+workers.START_METHOD = "spawn"
+tw.sweep(tw.Builder(), seeds=50, workers=1)""")
+    said = subprocess.run([sys.executable, "script.py"], capture_output=True, text=True).stderr
+    assert "no worker could start" in said.splitlines()[-1]
+
+
 def test_start_up_is_paid_once_a_worker(tickwork):
     Path("m.py").write_text(EVENTFUL)
     tw.sweep("m.py", seeds=12, workers=2)

@@ -6,6 +6,7 @@ import multiprocessing.connection
 import os
 import queue
 import signal
+import sys
 import threading
 from collections.abc import Generator, Iterable, Iterator
 from concurrent.futures import BrokenExecutor, Executor, Future, ProcessPoolExecutor
@@ -13,10 +14,14 @@ from typing import Any, NamedTuple
 
 import msgspec
 
+from tickwork.core.errors import BadInput
 from tickwork.core.threads import Threads
 from tickwork.experiments.design import Design, Run
 from tickwork.world.load import Recipe, start_of
 from tickwork.world.sources import describe_failure
+
+START_METHOD = "fork" if sys.platform == "linux" else "spawn"
+"""A forked worker has the kernels loaded already. Only Linux forks safely."""
 
 _AHEAD = 256
 """How many runs an executor of unknown size is given at a time."""
@@ -90,10 +95,14 @@ def on_processes(tasks: Iterator[Task], workers: int) -> Generator[Outcome, None
 
 
 def _on_a_pool(tasks: Iterator[Task], workers: int) -> Finished:
-    context = multiprocessing.get_context()
+    context = multiprocessing.get_context(START_METHOD)
     listening, lifeline = context.Pipe(duplex=False)
     pool = ProcessPoolExecutor(workers, context, _serve, (listening, lifeline))
     with pool, listening, lifeline:
+        if pool.submit(int).exception():
+            raise BadInput(
+                "no worker could start; is the script guarded by __name__ == '__main__'?"
+            )
         yield from _finishing(tasks, pool, 2 * workers, {})
         pool.shutdown()
 

@@ -1,6 +1,7 @@
 """The model: all that it takes to make tick 0 of a world, whether from a file or the builder."""
 
 import dataclasses
+import functools
 import operator
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
@@ -16,6 +17,9 @@ from tickwork.core.syntax import Form, Node, Word
 from tickwork.world.substrates import knobs_for
 
 MOST_SEED = 2**62
+
+_read_again = functools.lru_cache(maxsize=1)(read)
+"""Forks, rewinds and the runs of a sweep all read one text."""
 
 
 class Plugin(NamedTuple):
@@ -84,7 +88,7 @@ class Outline(NamedTuple):
 
 def outline(model: Model, mistakes: Mistakes) -> Outline:
     forms = []
-    for node in read(model.source):
+    for node in _read_again(model.source):
         with mistakes.gather():
             if node.form().head:
                 forms.append(node.form())
