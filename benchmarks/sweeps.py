@@ -4,6 +4,7 @@ Both sides build each model, run it, and measure it once at the end.
 """
 
 import multiprocessing
+import os
 from collections.abc import Iterator
 
 import mesa
@@ -46,6 +47,18 @@ def ours(runs: int, workers: int) -> None:
     assert done["error"].null_count == runs
 
 
+def on_one_core(runs: int) -> None:
+    """The sweep's own process shares the core with its worker, where the system can pin them."""
+    if not hasattr(os, "sched_setaffinity"):
+        return ours(runs, 1)
+    cores = os.sched_getaffinity(0)
+    os.sched_setaffinity(0, {min(cores)})
+    try:
+        ours(runs, 1)
+    finally:
+        os.sched_setaffinity(0, cores)
+
+
 def theirs(runs: int) -> None:
     parameters = {**SMALL, "alike": ALIKE, "seed": range(1, runs // len(ALIKE) + 1)}
     done = mesa.batch_run(Collected, parameters, 2, max_steps=TICKS - 1, display_progress=False)
@@ -68,7 +81,7 @@ def rows(options: Options) -> Iterator[Row]:
     )
     yield (lead := Row("One small run, built and measured", single, "Mesa", their_single))
     one, two, batch = side_by_side(
-        lambda: ours(runs, 1),
+        lambda: on_one_core(runs),
         lambda: ours(runs, 2),
         lambda: theirs(their_runs),
         repeats=options.repeats,

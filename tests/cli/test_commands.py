@@ -70,7 +70,7 @@ def test_serve_drives_a_world(serve):
         b'\xef\xbb\xbf{"id": 1, "op": "command", "text": "(net 1)"}',
         b"",
         {"id": "two", "op": "step", "ticks": 5, "events": True},
-        {"op": "rewind", "tick": 2},
+        {"op": "rewind", "tick": 2.0},
         {"op": "metrics"},
         {"op": "digest"},
         {"op": "save", "path": "a.tick"},

@@ -93,7 +93,7 @@ def progress_bar(label: str, shown: bool = True) -> Iterator[Callable[[int, int]
 
     from tickwork.world.story import printable
 
-    with progress.Progress(
+    bar = progress.Progress(
         progress.TextColumn("{task.description}", markup=False),
         progress.BarColumn(),
         progress.MofNCompleteColumn(),
@@ -101,21 +101,23 @@ def progress_bar(label: str, shown: bool = True) -> Iterator[Callable[[int, int]
         console=console.Console(stderr=True),
         auto_refresh=False,
         redirect_stdout=False,
-    ) as bar:
-        task, due = bar.add_task(printable(label), total=None), 0.0
-        latest: dict[str, Any] = {}
+    )
+    task, due, latest = bar.add_task(printable(label)), 0.0, (0, 0)
 
-        def show(done: int, total: int) -> None:
-            nonlocal due
-            latest.update(completed=done, total=total)
-            if time.monotonic() >= due:
-                bar.update(task, **latest, refresh=True)
-                due = time.monotonic() + _REDRAW_SECONDS
+    def show(done: int, total: int) -> None:
+        nonlocal due, latest
+        latest = done, total
+        if time.monotonic() >= due:
+            bar.update(task, completed=done, total=total, refresh=True)
+            bar.start()
+            due = time.monotonic() + _REDRAW_SECONDS
 
-        try:
-            yield show
-        finally:
-            bar.update(task, **latest)
+    try:
+        yield show
+    finally:
+        if due:
+            bar.update(task, completed=latest[0], total=latest[1])
+            bar.stop()
 
 
 def say(text: str) -> None:

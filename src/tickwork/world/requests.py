@@ -112,7 +112,9 @@ def reply(world: World, message: bytes, ops: Ops = OPS) -> dict[str, Any]:
             raise BadInput(f"a request needs an 'op', one of: {', '.join(ops)}")
         if op not in ops:
             raise BadInput(unknown("op", op[:40], ops))
-        return {"id": identity, "result": msgspec.convert(fields, ops[op]).answer(world)}
+        # Not strict, since the JSON of several game engines writes 3 as 3.0.
+        request = msgspec.convert(fields, ops[op], strict=False)
+        return {"id": identity, "result": request.answer(world)}
     except msgspec.ValidationError as error:
         return {"id": identity, "error": str(error)}
     except Exception as error:

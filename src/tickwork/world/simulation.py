@@ -9,7 +9,7 @@ import xxhash
 from tickwork.core import limits
 from tickwork.core.errors import LimitExceeded, Mistakes
 from tickwork.core.reader import read_one
-from tickwork.core.state import Snapshot, Tables, nest, part, require_within, stored
+from tickwork.core.state import Snapshot, nest, part, require_within, stored
 from tickwork.core.substrate import Effect, Minds, Stage, Substrate
 from tickwork.core.syntax import Node
 from tickwork.core.threads import Threads
@@ -77,12 +77,6 @@ class Simulation:
         parts = [f"{name} {each.digest()}" for name, each in self.stage.substrates.items()]
         return xxhash.xxh3_128_hexdigest(f"{self.stage.tick} {self.stage.seed} {parts}".encode())
 
-    def footprint(self) -> int:
-        """The bytes of all arrays that the state holds, found without the copies of a snapshot."""
-        seen: set[int] = set()
-        substrates = self.stage.substrates.values()
-        return sum(_bytes_in(getattr(each, "state", None), seen) for each in substrates)
-
     def read_command(self, text: str) -> tuple[Node, Effect]:
         if len(text) > limits.COMMAND_CHARACTERS:
             raise LimitExceeded(f"a command may have {limits.COMMAND_CHARACTERS:,} characters")
@@ -106,15 +100,3 @@ class Simulation:
         self.stage.published.clear()
         self.stage.feeds.clear()
         self.stage.hearsay.clear()
-
-
-def _bytes_in(value: Any, seen: set[int]) -> int:
-    if id(value) in seen:
-        return 0
-    seen.add(id(value))
-    if isinstance(value, np.ndarray):
-        return value.nbytes
-    if isinstance(value, Tables):
-        return sum(_bytes_in(inner, seen) for inner in vars(value).values())
-    is_storage = isinstance(value, list) and value and isinstance(value[0], np.ndarray | Tables)
-    return sum(_bytes_in(inner, seen) for inner in value) if is_storage else 0
