@@ -127,16 +127,14 @@ def _is_small(world: "World") -> bool:
 
 
 def _storyteller(world: "World", followed: frozenset[int]) -> Callable[[list[Any]], None]:
-    from tickwork.world.story import tell
+    from tickwork.world.narrator import Narrator
 
-    vocabulary = world.stage.vocabulary
+    narrator = Narrator(world.stage.vocabulary)
     names = set(map(world.agents.name_of, followed))
 
     def tell_all(events: list[Any]) -> None:
-        for event in events:
-            if not names or event.get("agent") in names:
-                line = tell(event, vocabulary)
-                print(f"{line.tick:>5}  {line.picture}  {line.sentence}")
+        for line in narrator.lines([e for e in events if not names or e.get("agent") in names]):
+            print(f"{line.tick:>5}  {line.picture}  {line.sentence}")
 
     return tell_all
 

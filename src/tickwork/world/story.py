@@ -19,6 +19,11 @@ _BLAMED = {
     "informant": "blames {culprit} for the belief that {fact}",
     "world": "decides that the world has changed since it seemed that {fact}",
 }
+_HINDRANCES = {
+    "lost-claim": "another is quicker",
+    "shut": "the way is shut",
+    "full": "there is no room",
+}
 
 
 class Line(NamedTuple):
@@ -45,13 +50,33 @@ class _Telling:
             "steps": lambda: _listed([self._step(_parse(s)) for s in self.event["steps"]], "then"),
             "blamed": lambda: _BLAMED[self.event["verdict"]].format_map(self),
             "does": lambda: " ".join(self.event["does"]),
+            "state": lambda: self._fact(self.term).removeprefix(f"{self.who} "),
+            "object": lambda: self._noun(self.term.form().items[-1]),
+            "routine": lambda: _listed(
+                [each.form().head for each in self.term.form().items[1:]], "then"
+            ),
+            "hindrance": lambda: (
+                self.event.get("reason")
+                or _HINDRANCES.get(self.event.get("why", ""), "nothing comes of it")
+            ),
             "term": lambda: self.name,
         }
         return phrases[key]() if key in phrases else self._noun(self.event[key])
 
+    def variant(self) -> str:
+        """The key of the sentence that suits it, which may be narrower than its kind."""
+        kind, source = str(self.event["event"]), str(self.event.get("source"))
+        if kind == "percept" and self._vocabulary.find(source, "agent") is not None:
+            return "percept from another"
+        if kind == "percept" and source == "body" and self["fact"].startswith(f"{self.who} "):
+            return "percept of self"
+        head = next(iter(self.term), "") if isinstance(self.term, Form) else ""
+        narrower = f"{kind} {self.event.get('act', head)}"
+        return narrower if narrower in _SENTENCES else kind
+
     def pictures(self) -> Iterator[str]:
         """Those of the term's head and then of its arguments, as the world file gave them."""
-        names = (word.value for word in words_in([self.term]))
+        names = [*(word.value for word in words_in([self.term])), str(self.event.get("to"))]
         return (self._vocabulary.emoji[name] for name in names if name in self._vocabulary.emoji)
 
     def _noun(self, name: object) -> str:
@@ -73,6 +98,8 @@ class _Telling:
             return f"there is {amount}{nouns[0]} at {nouns[1]}"
         if head.is_word("holds"):
             nouns[1:] = reversed(nouns[1:])
+        if head.is_word("distressed") and len(nouns) == 2:
+            return f"{nouns[0]} gives {'no' if denied else 'a'} {nouns[1]}"
         subject, *objects = nouns or ["it"]
         return " ".join([subject, _verb(str(head), bool(objects), denied), *objects])
 
@@ -93,22 +120,32 @@ class _Telling:
 
 
 _SENTENCES = {
-    "percept": ("👀", "notices that {fact} ({source})"),
+    "percept": ("👀", "notices, by {source}, that {fact}"),
+    "percept of self": ("👀", "{state}"),
+    "percept from another": ("👂", "hears from {source} that {fact}"),
     "goal": ("🎯", "wants {aim}"),
     "stall": ("🤔", "stops to think how {aim}"),
     "no-plan": ("🤷", "knows no way {aim}"),
     "react": ("⚡", "reacts: {term}"),
     "plan": ("💡", "plans to {steps}"),
     "act": ("👣", "sets out to {step}"),
+    "act go": ("👣", "sets out for {object}"),
+    "act wander": ("👣", "wanders about"),
     "done": ("✅", "manages to {step}"),
-    "failed": ("❌", "tries to {step}, and nothing comes of it"),
+    "done go": ("👣", "arrives at {object}"),
+    "done wander": ("👣", "wanders to {to}"),
+    "failed": ("❌", "tries to {step}, but {hindrance}"),
     "spawn": ("🐣", "appears, as a new {term}"),
     "remove": ("💀", "is gone"),
     "surprise": ("😲", "is surprised, having expected that {fact}"),
     "blame": ("👉", "{blamed}"),
     "leak": ("💢", "lets slip a {term}"),
     "say": ("💬", "tells {to} that {fact}"),
+    "say ask": ("💬", "asks {to} whether {fact}"),
+    "say teach": ("💬", "teaches {to} {term}"),
+    "fault": ("⚠️", "has a fault in a program, at line {line}: {term}"),
     "learn": ("📘", "learns {term} ({provenance})"),
+    "learn macro": ("📘", "remembers how to {routine}"),
     "forget": ("🍂", "forgets {term}"),
     "law": ("📜", "follows the law {term}: {does}"),
     "read": ("📨", "reads, by {channel} from {sender}, that {fact}"),
@@ -126,10 +163,10 @@ _ABOUT_THE_MIND = frozenset({"stall", "no-plan", "plan", "failed", "surprise", "
 
 def tell(event: Event, vocabulary: Vocabulary) -> Line:
     telling, kind = _Telling(event, vocabulary), str(event["event"])
-    picture, template = _SENTENCES.get(kind, ("🔹", None))
+    picture, template = _SENTENCES.get(telling.variant(), ("🔹", None))
     sentence = _in_general(telling)
     if template:
-        with contextlib.suppress(KeyError):
+        with contextlib.suppress(LookupError, Mistake):
             sentence = f"{telling.who} {template.format_map(telling)}."
     if kind not in _ABOUT_THE_MIND:
         picture = next(telling.pictures(), picture)
