@@ -1,6 +1,7 @@
 import concurrent.futures
 import os
 import signal
+import weakref
 
 import numpy as np
 import pytest
@@ -231,3 +232,10 @@ def test_a_name_stays_text_in_a_notebook():
     page = tw.loads("(world <script>) (param <b> <i>)")._repr_html_()
     assert "&lt;script&gt;" in page
     assert not any(tag in page for tag in ("<script>", "<i>", "<td><b>"))
+
+
+def test_a_large_world_that_is_dropped_frees_its_memory_at_once():
+    world = pond(fish=3_000_000)
+    fish = weakref.ref(world.stage.substrates["pond"].state)
+    del world
+    assert fish() is None

@@ -3,6 +3,8 @@
 A command imports the engine inside its function, so that `--help` stays quick.
 """
 
+import atexit
+import gc
 import importlib
 import io
 import sys
@@ -47,6 +49,10 @@ app.add_typer(lattice, name="lattice")
 
 def main(arguments: list[str] | None = None) -> None:
     """Exit with 0 for success, 1 for a negative answer, 2 for bad input and 130 for Ctrl-C."""
+    if arguments is None:
+        # Collecting while Numba is imported, and again on the way out, takes a quarter of a start.
+        gc.set_threshold(20_000)
+        atexit.register(gc.freeze)
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="replace")
     try:

@@ -2,14 +2,13 @@
 
 import time
 from collections.abc import Mapping, Sequence
-from typing import Any
 
 import numpy as np
 
 from tickwork.core import limits
 from tickwork.core.errors import LimitExceeded
-from tickwork.core.state import Snapshot, Tables
-from tickwork.core.substrate import Substrate
+from tickwork.core.state import Snapshot
+from tickwork.world.footprint import footprint
 from tickwork.world.simulation import Simulation
 
 BUDGET = 256 * 2**20
@@ -70,7 +69,7 @@ class History:
         start, tick = time.perf_counter(), simulation.stage.tick
         if start < self._rested_at or tick in self.checkpoints:
             return
-        if sum(map(_footprint, simulation.stage.substrates.values())) <= self.budget:
+        if footprint(simulation.stage) <= self.budget:
             snapshot = simulation.snapshot()
             size = sum(values.nbytes + _ARRAY_OVERHEAD for values in snapshot.values())
             if self._log_bytes + size <= self.budget:
@@ -90,28 +89,6 @@ def _least_missed(ticks: list[int], now: int) -> int:
     """The checkpoint that leaves the smallest gap for its age, so the recent past stays dense."""
     around = zip([0, *ticks], ticks, [*ticks[1:], now], strict=False)
     return min(((after - before) / (abs(now - t) + INTERVAL), t) for before, t, after in around)[1]
-
-
-def _footprint(substrate: Substrate) -> int:
-    """About the bytes of its snapshot, found without the copies that taking one makes."""
-    is_declared = type(substrate).snapshot is Substrate.snapshot
-    return _bytes_in(getattr(substrate, "state", None), is_declared, set())
-
-
-def _bytes_in(value: Any, is_declared: bool, seen: set[int]) -> int:
-    """Whatever makes its own snapshot is taken to need every array that it holds."""
-    if id(value) in seen or not isinstance(value, np.ndarray | Tables | list):
-        return 0
-    seen.add(id(value))
-    if isinstance(value, np.ndarray):
-        return value.nbytes
-    if isinstance(value, list):
-        parts = value if value and isinstance(value[0], np.ndarray | Tables) else []
-    elif is_declared and type(value).snapshot is Tables.snapshot:
-        parts = [inner for _, inner in value._state()]
-    else:
-        parts = list(vars(value).values())
-    return sum(_bytes_in(inner, True, seen) for inner in parts)
 
 
 def _logged_size(command: str) -> int:

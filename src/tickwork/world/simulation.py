@@ -1,5 +1,6 @@
 """A model's substrates, built on one stage. `World` adds history to this, and `tick` moves it."""
 
+import gc
 from collections.abc import Mapping
 from typing import Any
 
@@ -13,10 +14,13 @@ from tickwork.core.state import Snapshot, nest, part, require_within, stored
 from tickwork.core.substrate import Effect, Minds, Stage, Substrate
 from tickwork.core.syntax import Node
 from tickwork.core.threads import Threads
+from tickwork.world.footprint import footprint
 from tickwork.world.model import Model, outline, words_in
 from tickwork.world.plugins import substrates_of
 from tickwork.world.script import Script
 from tickwork.world.substrates import substrates_for
+
+_WORTH_COLLECTING = 16 * 2**20
 
 
 class Simulation:
@@ -36,6 +40,12 @@ class Simulation:
         self.truth: Any = self.stage.substrates.get("truth")
         self.minds: Minds | None = self.stage.substrates.get("minds")
         self._build()
+
+    def __del__(self) -> None:
+        """Substrates and their stage form cycles, and the collector does not weigh arrays."""
+        if hasattr(self, "stage") and footprint(self.stage) > _WORTH_COLLECTING:
+            vars(self).clear()
+            gc.collect()
 
     def _build(self) -> None:
         stage, mistakes = self.stage, self.stage.mistakes
