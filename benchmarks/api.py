@@ -5,13 +5,13 @@ import resource
 import subprocess
 import sys
 import tempfile
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from pathlib import Path
 
 import numpy as np
 
 import tickwork as tw
-from benchmarks.table import Figure, Options, Row, measure, seconds, side_by_side
+from benchmarks.table import Figure, Options, Row, measure, seconds
 from tickwork.world.history import BUDGET, INTERVAL
 
 PEOPLE_A_PLACE = 8
@@ -65,11 +65,12 @@ def large_state(options: Options) -> Iterator[Row]:
     world = village(people)
     world.step(INTERVAL - 1)
     offering, after = seconds(world.step), seconds(world.step)
+    world.digest()
     peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss * (
         1 if sys.platform == "darwin" else 1024
     )
     yield Row(
-        f"Peak memory of {people:,} minds, with default history",
+        f"Peak memory of {people:,} minds, with default history and a digest",
         Figure((peak,), "B"),
         limit=2e9,
         note=f"a tick that may checkpoint: {offering * 1e3:.0f} ms; the next: {after * 1e3:.0f} ms",
@@ -94,9 +95,16 @@ def copies(world: tw.World, name: str, options: Options) -> Iterator[Row]:
             ("Fork", world.fork, "copying its bytes", content.copy),
         ]
         for verb, work, peer, baseline in cases:
-            ours, theirs = side_by_side(work, baseline, repeats=options.repeats)
+            rounds = [(making(work), making(baseline)) for _ in range(options.repeats)]
+            ours, theirs = map(Figure, zip(*rounds, strict=True))
             size = f"{len(content) / 1e6:.0f} MB"
             yield Row(f"{verb} {name}", ours, peer, theirs, target=1 / 3, note=size)
+
+
+def making(work: Callable[[], object]) -> float:
+    """The seconds to make something, without those to free it."""
+    kept: list[object] = []
+    return seconds(lambda: kept.append(work()))
 
 
 def long_history(options: Options) -> Row:

@@ -27,8 +27,9 @@ from tickwork.agents.speech import converse
 from tickwork.agents.trace import Wording, name_of
 from tickwork.agents.validation import validate
 from tickwork.core import limits
+from tickwork.core.digests import digest_in_place
 from tickwork.core.kernel import prepare
-from tickwork.core.state import Snapshot, nest, part
+from tickwork.core.state import Snapshot, digest, nest, part
 from tickwork.core.substrate import Batch, Effect, Measure, Stage, Substrate
 from tickwork.core.syntax import Form, Node, Number
 from tickwork.core.vocabulary import Scope, Term
@@ -194,8 +195,14 @@ class MindsSubstrate(Substrate):
         return None if slot == NONE else Inspection(self, slot)
 
     def snapshot(self) -> Snapshot:
+        return self.state.snapshot() | self._lore()
+
+    def digest(self) -> str:
+        return digest_in_place(self.state) + digest(self._lore())
+
+    def _lore(self) -> Snapshot:
         learned = nest("learning", self.learning.snapshot()) if self.learning else {}
-        return self.state.snapshot() | nest("macros", self.assembly.macros.snapshot()) | learned
+        return nest("macros", self.assembly.macros.snapshot()) | learned
 
     def validate(self, snapshot: Mapping[str, Any]) -> None:
         validate(snapshot, self.assembly, self.state)

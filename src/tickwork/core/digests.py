@@ -1,0 +1,36 @@
+"""A fingerprint of `Tables` that never holds a copy of all their lists, as a snapshot does."""
+
+from typing import Any
+
+import numpy as np
+import xxhash
+
+from tickwork.core.ragged import Ragged, _gather
+from tickwork.core.state import Tables, digest, raw_bytes
+
+
+def digest_in_place(tables: Tables) -> str:
+    """Two have the same one exactly when their snapshots are equal."""
+    if type(tables).snapshot is Ragged.snapshot and isinstance(tables, Ragged):
+        return _digest_lists(tables)
+    if type(tables).snapshot is not Tables.snapshot:
+        return digest(tables.snapshot())
+    return digest(
+        {
+            name: np.asarray(
+                digest_in_place(value).encode() if isinstance(value, Tables) else value
+            )
+            for name, value in tables._state()
+        }
+    )
+
+
+def _digest_lists(lists: Ragged[Any]) -> str:
+    """One run of rows at a time, end to end, so that the grain leaves no mark."""
+    hasher = xxhash.xxh3_128(f"{len(lists)} lists".encode())
+    hasher.update(raw_bytes(np.asarray(lists.spans)["length"]))
+    for shard, pool in enumerate(lists._pools):
+        cells = np.empty(pool.nbytes, np.uint8)
+        end = _gather(lists._spans_of(shard), raw_bytes(pool), cells, pool.itemsize, False)
+        hasher.update(cells[:end].data)
+    return hasher.hexdigest()
