@@ -61,9 +61,16 @@ def dense(options: Options) -> Iterator[Row]:
 
 def sparse(options: Options) -> Iterator[Row]:
     side, ticks = (64, 30) if options.quick else (256, 300)
-    ours, theirs = beside_c(Scene("knot", side), ticks, min(options.repeats, 3))
+    ours, theirs = beside_c(Scene("knot", side), ticks // 3, min(options.repeats, 3))
     note = "the baseline skips vacuum too"
-    yield Row(f"Lattice knot in {side}³, a tick", ours, PEER, theirs, target=300, note=note)
+    yield Row(
+        f"Lattice knot in {side}³, a tick of 1 to {ticks // 3}",
+        ours,
+        PEER,
+        theirs,
+        target=300,
+        note=note,
+    )
 
     scenes = [Scene("knot", side) for side in (64, 256, 1024)]
     rounds = [[scene.time(ticks) for scene in scenes] for _ in range(1 + 2 * options.repeats)]

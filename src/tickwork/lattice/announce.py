@@ -2,7 +2,7 @@
 
 from tickwork.core.kernel import kernel
 from tickwork.core.vector import live
-from tickwork.lattice.chunks import CALLED_CHANNELS, Chunk, Pool, held_at, sent_at
+from tickwork.lattice.chunks import CALLED_CHANNELS, Chunk, Pool, current_copy, held_at
 from tickwork.lattice.conduction import advertise
 from tickwork.lattice.derived import is_matter
 from tickwork.lattice.events import DRAIN
@@ -18,7 +18,7 @@ from tickwork.lattice.geometry import (
 )
 from tickwork.lattice.knobs import Knobs
 from tickwork.lattice.lanes import bits_of, some
-from tickwork.lattice.registers import MOST_OFFERS, PHASE, Held, Sent
+from tickwork.lattice.registers import MOST_OFFERS, PHASE, SATURATION_BITS, Held
 from tickwork.lattice.tiles import lanes_of, members
 
 _EVERYTHING = ALL_TILES | ALL_EDGES << CALLED_CHANNELS
@@ -33,16 +33,14 @@ def forget(chunk: Chunk) -> None:
 
 
 @kernel(inline=True)
-def announce(
-    pool: Pool,
-    knobs: Knobs,
-    chunk: Chunk,
-    tile: int,
-    sent: Sent,
-    held: Held,
-    channels: int,
-    heavy: bool,
-) -> None:
+def announce(pool: Pool, knobs: Knobs, copy: int, channels: int, heavy: bool) -> None:
+    """Speak for the tile whose `Sent` has just been written at `copy`."""
+    slot, tile = copy // (2 * TILES), copy % TILES
+    chunk, held, sent = (
+        pool.chunks[slot],
+        lanes_of(held_at(pool, slot, tile)),
+        lanes_of(pool.sent[copy]),
+    )
     in_use = offered = 0
     for channel in members(channels):
         leaving = sent.packets[channel] | sent.flights[channel] | sent.acks[channel]
@@ -55,6 +53,7 @@ def announce(
         advertise(held, sent, knobs)
     else:
         sent.advert = held.phase << PHASE
+    lanes_of(pool.saturation[copy]).pairs = sent.advert >> SATURATION_BITS & 63
     chunk.busy |= busy << tile | in_use << CALLED_CHANNELS
     chunk.heavy = _with_bit(chunk.heavy, tile, wound or some(offered & MOST_OFFERS != 0))
     chunk.filled = _with_bit(chunk.filled, tile, busy or wound or _has_remains(held))
@@ -98,9 +97,5 @@ def announce_edits(pool: Pool, knobs: Knobs) -> None:
         if chunk.edited:
             forget(chunk)
             for tile in range(TILES):
-                held, sent = (
-                    lanes_of(held_at(pool, slot, tile)),
-                    lanes_of(sent_at(pool, slot, tile)),
-                )
-                announce(pool, knobs, chunk, tile, sent, held, ALL_EDGES, True)
+                announce(pool, knobs, current_copy(pool, slot, tile), ALL_EDGES, True)
             chunk.edited, chunk.busy, chunk.calls[ITSELF] = False, _EVERYTHING, _EVERYTHING

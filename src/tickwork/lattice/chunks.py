@@ -15,7 +15,7 @@ import numpy as np
 from tickwork.core.hashmap import MISSING, HashMap, discard, lookup, store
 from tickwork.core.kernel import kernel
 from tickwork.core.machine_ops import count_ones
-from tickwork.core.rows import I4, I8, U2, Array, Flag, Matrix, Row
+from tickwork.core.rows import I4, I8, U2, Array, Flag, Row
 from tickwork.core.state import Moving, Tables, grow, raw_bytes
 from tickwork.core.vector import Vector, append, live
 from tickwork.lattice.geometry import (
@@ -30,7 +30,7 @@ from tickwork.lattice.geometry import (
     Route,
 )
 from tickwork.lattice.memory import memory, require_memory
-from tickwork.lattice.registers import ACCOUNTS, Held, Sent
+from tickwork.lattice.registers import ACCOUNTS, Held, Saturation, Sent
 from tickwork.lattice.tiles import blank
 
 VACUUM = 0
@@ -43,6 +43,7 @@ REACH = 2
 class Chunk(Row):
     key: I8
     """Its place among all the chunks of the torus, with x fastest and z slowest."""
+    sums: Annotated[Array[np.int64], ACCOUNTS]
     links: Annotated[Array[np.int32], NEIGHBOURS]
     calls: Annotated[Array[np.int32], NEIGHBOURS]
     due: I4
@@ -60,10 +61,17 @@ class Chunk(Row):
     listed: Flag
     edited: Flag
     audited: Flag
+    """Whether `sums` is up to date."""
 
 
-CHUNK_BYTES = TILES * (Held.dtype.itemsize + 2 * Sent.dtype.itemsize) + Chunk.dtype.itemsize
-CHUNK_BYTES += 8 * ACCOUNTS
+_BY_SLOT: dict[str, tuple[Any, int]] = {
+    "held": (Held, TILES),
+    "sent": (Sent, 2 * TILES),
+    "saturation": (Saturation, 2 * TILES),
+    "chunks": (Chunk, 1),
+}
+"""The arrays of a pool, each with its kind of element and how many of them a chunk has."""
+CHUNK_BYTES = sum(kind.dtype.itemsize * count for kind, count in _BY_SLOT.values())
 
 
 class Pool(Tables):
@@ -78,9 +86,8 @@ class Pool(Tables):
     """Which `Sent` copy the last tick wrote."""
     held: Moving[Array[Held]]
     sent: Moving[Array[Sent]]
+    saturation: Moving[Array[Saturation]]
     chunks: Moving[Array[Chunk]]
-    audits: Moving[Matrix[np.int64]]
-    """The ledger of each chunk that is `audited`."""
     used: int
     slots: HashMap
     spare: Vector[np.int32]
@@ -97,9 +104,8 @@ class Pool(Tables):
 
     def clear(self) -> None:
         """Go back to vacuum, keeping the memory."""
-        used = self.used
-        for cells in self.held[: used * TILES], self.sent[: used * 2 * TILES], self.chunks[:used]:
-            raw_bytes(cells)[:] = 0
+        for name in _BY_SLOT:
+            raw_bytes(self._in_use(name))[:] = 0
         self.slots, self.used = HashMap(), 1
         self.spare.count = self.awake.count = 0
 
@@ -130,26 +136,18 @@ class Pool(Tables):
         self.make_room(self.used)
 
     def _resize(self, slots: int) -> None:
-        used = self.used
-        self.held = _extended(self.held[: used * TILES], blank(Held, slots * TILES))
-        self.sent = _extended(self.sent[: used * 2 * TILES], blank(Sent, slots * 2 * TILES))
-        self.chunks = _extended(self.chunks[:used], np.zeros(slots, Chunk))
-        self.audits = _extended(self.audits[:used], np.zeros((slots, ACCOUNTS), np.int64))
+        for name, (kind, count) in _BY_SLOT.items():
+            cells, kept = blank(kind, slots * count), raw_bytes(self._in_use(name))
+            raw_bytes(cells)[: len(kept)] = kept
+            setattr(self, name, cells)
 
-    @property
-    def held_tiles(self) -> Any:
-        """By slot and tile."""
-        return np.asarray(self.held).reshape(-1, TILES)
+    def _in_use(self, name: str) -> Any:
+        return np.asarray(getattr(self, name))[: self.used * _BY_SLOT[name][1]]
 
-    @property
-    def sent_tiles(self) -> Any:
-        """The current copy, by slot and tile."""
-        return np.asarray(self.sent).reshape(-1, 2, TILES)[:, self.current]
-
-
-def _extended(old: Any, new: Any) -> Any:
-    raw_bytes(new)[: old.nbytes] = raw_bytes(old)
-    return new
+    def tiles(self, name: str) -> Any:
+        """The current copy of `held`, `sent` or `saturation`, by slot and tile."""
+        copies = np.asarray(getattr(self, name)).reshape(len(self.chunks), -1, TILES)
+        return copies[:, self.current % copies.shape[1]]
 
 
 @kernel(inline=True)
@@ -158,13 +156,19 @@ def held_at(pool: Pool, slot: int, tile: int) -> Held:
 
 
 @kernel(inline=True)
-def sent_at(pool: Pool, slot: int, tile: int) -> Sent:
-    return pool.sent[(2 * slot + pool.current) * TILES + tile]
+def current_copy(pool: Pool, slot: int, tile: int) -> int:
+    """Where `sent` and `saturation` hold what the last tick left."""
+    return (2 * slot + pool.current) * TILES + tile
 
 
 @kernel(inline=True)
-def next_sent_at(pool: Pool, slot: int, tile: int) -> Sent:
-    return pool.sent[(2 * slot + 1 - pool.current) * TILES + tile]
+def next_copy(pool: Pool, slot: int, tile: int) -> int:
+    return current_copy(pool, slot, tile) ^ TILES
+
+
+@kernel(inline=True)
+def sent_at(pool: Pool, slot: int, tile: int) -> Sent:
+    return pool.sent[current_copy(pool, slot, tile)]
 
 
 @kernel

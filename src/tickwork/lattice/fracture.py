@@ -4,10 +4,10 @@ It is judged on the last tick's adverts, and is the only rule that looks further
 """
 
 from tickwork.core.kernel import kernel
-from tickwork.lattice.chunks import Pool, sent_at
+from tickwork.lattice.chunks import Pool, current_copy
 from tickwork.lattice.geometry import SPOTS, VECTORS, edge_pairs, neighbour_at, node_at
 from tickwork.lattice.lanes import LANES, Lanes
-from tickwork.lattice.registers import SATURATED, Nodes, Tally, has
+from tickwork.lattice.registers import SATURATED, SATURATION_BITS, Nodes, Tally, has
 from tickwork.lattice.tiles import each
 
 SHORTEST_TUBE, LONGEST_TUBE = 12, 13
@@ -37,8 +37,8 @@ def _saturated_run(pool: Pool, slot: int, spot: int, channel: int, most: int) ->
         y = (y & 7) + VECTORS[channel, 1]
         z = (z & 7) + VECTORS[channel, 2]
         slot, spot = pool.chunks[slot].links[neighbour_at(x, y, z)], node_at(x, y, z)
-        advert = sent_at(pool, slot, spot // LANES).advert[spot % LANES]
-        if not has(advert, SATURATED + (channel >> 1)):
+        pairs = pool.saturation[current_copy(pool, slot, spot // LANES)].pairs[spot % LANES]
+        if not has(pairs << SATURATION_BITS, SATURATED + (channel >> 1)):
             return run
     return max(most, 0)
 

@@ -10,9 +10,6 @@ import numpy as np
 
 from tickwork.lattice.chunks import REACH, Pool
 from tickwork.lattice.geometry import EDGE_PAIRS, EDGES, FIRST_EDGE, SIDE, TILES, VECTORS
-from tickwork.lattice.registers import SATURATED
-
-_SATURATION = SATURATED + EDGE_PAIRS.start
 
 
 class Peers(Protocol):
@@ -42,17 +39,17 @@ class _Face:
         self.rows["outflow"] = (slots + FIRST_EDGE) // 2 - EDGE_PAIRS.start
 
     def read(self, pool: Pool, slots: Any) -> dict[str, Any]:
-        tiles = pool.sent_tiles[slots, self.tiles]
+        tiles = pool.tiles("sent")[slots, self.tiles]
         return {"advert": tiles["advert"].copy()} | {
             name: tiles[name].take(rows, axis=2) for name, rows in self.rows.items()
         }
 
     def write(self, pool: Pool, slots: Any, fields: dict[str, Any]) -> None:
-        tiles = pool.sent_tiles[slots, self.tiles]
+        tiles = pool.tiles("sent")[slots, self.tiles]
         tiles["advert"] = fields["advert"]
         for name, rows in self.rows.items():
             tiles[name][:, :, rows] = fields[name]
-        pool.sent_tiles[slots, self.tiles] = tiles
+        pool.tiles("sent")[slots, self.tiles] = tiles
 
 
 _FACES = _Face(-1), _Face(1)
@@ -89,7 +86,7 @@ def _write(pool: Pool, layers: list[int], readers: range) -> Letter:
         beside = (chunks["z"] + face.way) % pool.depth
         touching = np.flatnonzero((readers.start <= beside) & (beside < readers.stop))
         faces.append((touching, face.read(pool, slots[touching])))
-    saturation = (pool.sent_tiles["advert"][slots] >> _SATURATION).astype(np.uint8) & 63
+    saturation = pool.tiles("saturation")["pairs"][slots]
     return Letter(
         chunks["key"].copy(), chunks["calls"].copy(), chunks["filled"] != 0, saturation, faces
     )
@@ -98,6 +95,6 @@ def _write(pool: Pool, layers: list[int], readers: range) -> Letter:
 def _read(pool: Pool, letter: Letter) -> None:
     slots = pool.open(letter.keys)
     pool.chunks["calls"][slots], pool.chunks["filled"][slots] = letter.calls, letter.filled
-    pool.sent_tiles["advert"][slots] = letter.saturation.astype(np.int32) << _SATURATION
+    pool.tiles("saturation")["pairs"][slots] = letter.saturation
     for face, (touching, fields) in zip(_FACES, letter.faces, strict=True):
         face.write(pool, slots[touching], fields)

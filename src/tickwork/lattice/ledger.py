@@ -87,7 +87,7 @@ def audit(bench: Bench, pool: Pool, box: Array[np.int64], sums: Array[np.int64])
         if 0 < cells < SIDE**3:
             _add_chunk(sums, bench, pool, slot, box)
         elif cells:
-            known = pool.audits[slot]
+            known = chunk.sums
             if not chunk.audited:
                 for account in range(ACCOUNTS):
                     known[account] = 0

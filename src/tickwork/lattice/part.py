@@ -93,7 +93,7 @@ class Part:
         return mine, self._open(keys[mine]), nodes_at(*cells[mine].T)
 
     def _field(self, name: str) -> Any:
-        return (self.pool.sent_tiles if name in SENT_FIELDS else self.pool.held_tiles)[name]
+        return self.pool.tiles("sent" if name in SENT_FIELDS else "held")[name]
 
     def set_knobs(self, values: Mapping[str, int]) -> None:
         """Adverts depend on the knobs, and a lower `commit_min` makes matter of sleeping nodes."""

@@ -31,6 +31,7 @@ FLIGHT_CHARGE = 16
 """A flight holds its mass, and above it its charge."""
 PUSHES, COMMITTED, SATURATED, PHASE = -6, 9, 15, 24
 """An advert has bit `PUSHES + channel`, `COMMITTED + pair` and `SATURATED + pair` for edges."""
+SATURATION_BITS = SATURATED + EDGE_PAIRS.start
 
 
 class Tally(Code):
@@ -89,6 +90,12 @@ class Sent(Tile):
     """The winding that the node would conduct. Like the advert, it follows from `Held`."""
     advert: Annotated[Lanes, np.int32]
     """All else that a neighbour needs to know."""
+
+
+class Saturation(Tile):
+    """A bit for each saturated edge pair. The fracture looks far, so this is stored by itself."""
+
+    pairs: Annotated[Lanes, np.uint8]
 
 
 class Nodes(Tile):

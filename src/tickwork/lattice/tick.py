@@ -4,7 +4,7 @@ from tickwork.core.kernel import kernel
 from tickwork.lattice.announce import announce, forget
 from tickwork.lattice.arm import arm
 from tickwork.lattice.bench import Bench, count_up, seeds_for
-from tickwork.lattice.chunks import CALLED_CHANNELS, Pool, held_at, next_sent_at, sent_at
+from tickwork.lattice.chunks import CALLED_CHANNELS, Pool, held_at, next_copy, sent_at
 from tickwork.lattice.conduction import conduct
 from tickwork.lattice.confirm import settle_offers
 from tickwork.lattice.derived import density, is_matter, level
@@ -96,7 +96,7 @@ def _look_ahead(pool: Pool, slot: int, tile: int) -> None:
     """Fetch a tile's worth of what the next chunk reads first, which no processor foresees."""
     links, plane = pool.chunks[slot].links, tile * SIDE // TILES
     prefetch_tile(held_at(pool, slot, tile))
-    prefetch_tile(next_sent_at(pool, slot, tile))
+    prefetch_tile(pool.sent[next_copy(pool, slot, tile)])
     prefetch_tile(sent_at(pool, links[neighbour_at(SIDE, 0, 0)], tile))
     prefetch_tile(sent_at(pool, links[neighbour_at(SIDE, SIDE, 0)], tile))
     if plane == 0 or plane == SIDE - 1:
@@ -111,14 +111,14 @@ def _run_chunk(bench: Bench, pool: Pool, slot: int, next_slot: int) -> None:
     for tile in members(due & ALL_TILES):
         heavy = was_heavy >> tile & 1 != 0
         channels = ALL_EDGES if heavy else due >> CALLED_CHANNELS & ALL_EDGES
-        held, sent = lanes_of(held_at(pool, slot, tile)), lanes_of(next_sent_at(pool, slot, tile))
+        held, copy = lanes_of(held_at(pool, slot, tile)), next_copy(pool, slot, tile)
         _copy_held(held, nodes, channels, heavy)
         _run_phases(bench, pool, slot, tile, channels, heavy)
         if due & ALL_TILES == ALL_TILES and heavy:
             _look_ahead(pool, next_slot, tile)
         _copy_held(nodes, held, channels, heavy)
-        _post(nodes, sent, channels)
-        announce(pool, bench.knobs, chunk, tile, sent, held, channels, heavy)
+        _post(nodes, lanes_of(pool.sent[copy]), channels)
+        announce(pool, bench.knobs, copy, channels, heavy)
     chunk.due = 0
     chunk.calls[ITSELF] |= chunk.busy | was_busy
 
