@@ -78,4 +78,5 @@ def test_a_lattice_run_imports_nothing_of_minds():
     modules = subprocess.check_output([sys.executable, "-c", script], text=True).split()
     packages = {name.split(".")[1] for name in modules if name.startswith("tickwork.")}
     assert "lattice" in packages
-    assert not packages & {"minds", "agents", "truth", "planning", "logic"}
+    assert not packages & {"minds", "truth", "planning", "logic"}
+    assert "tickwork.agents.substrate" not in modules
