@@ -6,7 +6,14 @@ Each takes the parameters of its world, and has its `metrics`. None collects dat
 import collections
 
 from mesa import Model
-from mesa.discrete_space import CellAgent, OrthogonalMooreGrid
+from mesa.discrete_space import CellAgent, FixedAgent, OrthogonalMooreGrid
+from mesa.experimental.devs import ABMSimulator
+
+
+class Twin(Model):
+    def run(self, ticks):
+        for _ in range(ticks):
+            self.step()
 
 
 class Household(CellAgent):
@@ -25,7 +32,7 @@ class Household(CellAgent):
             self.model.moves += 1
 
 
-class Schelling(Model):
+class Schelling(Twin):
     def __init__(self, seed, side=100, each=4000, radius=2, alike=8):
         super().__init__(seed=seed)
         self.radius, self.alike, self.moves = radius, alike, 0
@@ -64,9 +71,7 @@ class Sheep(Animal):
     breeds, gains, most_at_first = 0.4, 5, 10
 
     def feed(self):
-        model = self.model
-        if model.ripe_at[self.cell] <= model.steps:
-            model.ripe_at[self.cell] = model.steps + model.regrowth
+        if self.model.graze(self.cell):
             self.energy += self.gains
 
 
@@ -79,26 +84,70 @@ class Wolf(Animal):
             self.energy += self.gains
 
 
-class WolfSheep(Model):
-    """Grass is a tick for each cell, which is faster than the patch agents of Mesa's example."""
+class WolfSheep(Twin):
+    """Each cell has the tick from which it can be grazed: the fastest grass found for Mesa."""
 
     def __init__(self, seed, side=100, sheep=1000, wolves=500, regrowth=10):
         super().__init__(seed=seed)
         self.regrowth = regrowth
         self.grid = OrthogonalMooreGrid((side, side), random=self.random)
-        self.ripe_at = {cell: self.random.randint(1, regrowth) for cell in self.grid}
+        self.sow({cell: self.random.randint(1, regrowth) for cell in self.grid})
         for species, count in (Sheep, sheep), (Wolf, wolves):
             for cell in self.random.choices(self.grid.all_cells.cells, k=count):
                 species(self, self.random.randint(1, species.most_at_first), cell)
+
+    def sow(self, ripe_at):
+        self.ripe_at = ripe_at
+
+    def graze(self, cell):
+        if ripe := self.ripe_at[cell] <= self.steps:
+            self.ripe_at[cell] = self.steps + self.regrowth
+        return ripe
+
+    def grass(self):
+        return sum(tick <= self.steps + 1 for tick in self.ripe_at.values())
 
     def step(self):
         self.agents_by_type[Sheep].shuffle_do("step")
         self.agents_by_type[Wolf].shuffle_do("step")
 
     def metrics(self):
-        grass = sum(tick <= self.steps + 1 for tick in self.ripe_at.values())
         sheep, wolves = (len(self.agents_by_type[species]) for species in (Sheep, Wolf))
-        return {"sheep": sheep, "wolves": wolves, "grass": grass}
+        return {"sheep": sheep, "wolves": wolves, "grass": self.grass()}
+
+
+class Patch(FixedAgent):
+    def __init__(self, model, cell, ticks):
+        super().__init__(model)
+        self.cell = cell
+        self.regrow_in(ticks)
+
+    def regrow_in(self, ticks):
+        self.ripe = ticks == 0
+        if ticks:
+            self.model.simulator.schedule_event_relative(self.regrow_in, ticks, function_args=[0])
+
+
+class WolfSheepWithPatches(WolfSheep):
+    """Grass as Mesa's own example has it: an agent in each cell, which schedules its regrowth."""
+
+    def sow(self, ripe_at):
+        self.simulator = ABMSimulator()
+        self.simulator.setup(self)
+        for cell, tick in ripe_at.items():
+            Patch(self, cell, tick - 1)
+
+    def graze(self, cell):
+        patch = next(each for each in cell.agents if isinstance(each, Patch))
+        if ripe := patch.ripe:
+            patch.regrow_in(self.regrowth - 1)
+        return ripe
+
+    def grass(self):
+        return sum(patch.ripe for patch in self.agents_by_type[Patch])
+
+    def run(self, ticks):
+        self.simulator.run_for(ticks)
 
 
 class Person(CellAgent):
@@ -120,7 +169,7 @@ class Person(CellAgent):
         self.cell = self.cell.neighborhood.select_random_cell()
 
 
-class Sir(Model):
+class Sir(Twin):
     def __init__(self, seed, side=50, people=2490, cases=10, beta=0.05, gamma=0.1):
         super().__init__(seed=seed)
         self.beta, self.gamma = beta, gamma
@@ -136,6 +185,3 @@ class Sir(Model):
     def metrics(self):
         states = collections.Counter(person.state for person in self.agents)
         return {state: states[state] for state in ("susceptible", "sick", "immune")}
-
-
-TWINS = {"schelling": Schelling, "wolf-sheep": WolfSheep, "sir": Sir}

@@ -273,8 +273,10 @@ class Conditions:
     def some(self):
         rng, names = self.rng, ["?a1", "?a1", "?a2", "?p1", "?p1", "?p2", "?t1", "?k1"]
         conditions = [self.positive(names) for _ in range(rng.randint(1, 3))]
-        if rng.random() < 0.15:
-            conditions.append(("or", ("sick", "?a1"), ("is", "?a1", "cat")))
+        if rng.random() < 0.2:
+            either = [("sick", "?a1"), ("is", "?a1", "cat")]
+            mutual = [("likes", "?a1", "?a2"), ("near", "?a2", "?a1", 0)]
+            conditions.append(("or", *rng.choice([either, mutual])))
         conditions = self.typed(conditions)
         conditions += [self.test(bound_by(conditions)) for _ in range(rng.randrange(3))]
         rng.shuffle(conditions)

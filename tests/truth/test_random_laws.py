@@ -14,7 +14,7 @@ from tests.truth.naive import (
     bound_by,
     text,
 )
-from tickwork.truth import clauses, plan
+from tickwork.truth import inquiries, plan
 
 
 def as_set(solutions):
@@ -25,7 +25,7 @@ def as_set(solutions):
 def test_queries_find_what_trying_everything_finds(seed, monkeypatch):
     if seed % 2:
         monkeypatch.setattr(plan, "BATCH", 2)
-        monkeypatch.setattr(clauses.Inquiry, "ROWS", 2)
+        monkeypatch.setattr(inquiries.Inquiry, "ROWS", 2)
     rng = random.Random(seed)
     naive = NaiveWorld(rng)
     world = tw.loads("\n".join(naive.forms))

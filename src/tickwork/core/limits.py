@@ -17,6 +17,8 @@ BINDINGS = 50_000_000
 """Solutions of one condition."""
 CLAUSES = 200
 """In one list of conditions."""
+CONDITION_DEPTH = 20
+"""Lists inside lists, in one condition or effect."""
 TICKS = 2**30
 THREADS = 256
 LATTICE_SIDE = 2**16

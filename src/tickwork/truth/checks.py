@@ -12,18 +12,23 @@ from tickwork.core.substrate import Batch
 from tickwork.core.syntax import Node
 from tickwork.core.terms import NO_FACT, SELF, ground
 from tickwork.core.vocabulary import Scope, Term, patterns
-from tickwork.truth.clauses import Clause, Is, Not, Stands, Stored, solve
+from tickwork.truth.clauses import Clause, Is, Stands, Stored, solve
 from tickwork.truth.conditions import Reader
 from tickwork.truth.context import Context
-from tickwork.truth.facts import is_true, row_of
+from tickwork.truth.facts import is_true
+from tickwork.truth.inquiries import Not, Or
 from tickwork.truth.plan import Plan
 from tickwork.truth.state import Truth
 from tickwork.truth.table import Table
 
 MOST_VARIABLES = 64
+HOLDS, FAILS, NEEDS_JOINS = -1, -2, -3
+"""Where a path through the forks ends."""
 
 
 class Condition:
+    """One made of literals that the scope fills in, `and`, `or` and `not` becomes forks."""
+
     def __init__(self, context: Context, nodes: Sequence[Node], scope: Scope) -> None:
         reader = Reader(context, scope, nodes)
         clauses = reader.clauses(nodes)
@@ -36,26 +41,41 @@ class Condition:
         """The literals that it reads."""
         if len(self.variables) > MOST_VARIABLES:
             raise nodes[0].mistake(f"this may have {MOST_VARIABLES} variables at most")
-        literals = [_literal(reader, clause) for clause in clauses]
-        lookups = [term for term in literals if term and set(term.variables) <= set(scope)]
-        self.is_plain, truth = len(lookups) == len(clauses), context.truth
-        self.index, start = truth.checks.count, truth.patterns.count
-        truth.patterns.extend(patterns(lookups, self.given))
-        truth.checks.extend([(start, truth.patterns.count, self.is_plain)])
-        context.needs(row_of)
+        self._reader, self._truth = reader, context.truth
+        self.is_plain = all(map(self._is_plain, clauses))
+        self.index = context.truth.checks.count
+        first = self._all(clauses, HOLDS, FAILS) if self.is_plain else NEEDS_JOINS
+        context.truth.checks.extend([first])
+
+    def _is_plain(self, clause: Clause) -> bool:
+        if isinstance(clause, Not):
+            return all(map(self._is_plain, clause.clauses))
+        if isinstance(clause, Or):
+            return all(self._is_plain(each) for branch in clause.branches for each in branch)
+        return isinstance(clause, Stored | Stands | Is) and set(clause.mentions()) <= {*self.given}
+
+    def _all(self, clauses: Sequence[Clause], if_true: int, if_false: int) -> int:
+        """Add the forks of a conjunction, last first, and return the one to start at."""
+        for clause in reversed(clauses):
+            if_true = self._one(clause, if_true, if_false)
+        return if_true
+
+    def _one(self, clause: Clause, if_true: int, if_false: int) -> int:
+        if isinstance(clause, Not):
+            return self._all(clause.clauses, if_false, if_true)
+        if isinstance(clause, Or):
+            for branch in reversed(clause.branches):
+                if_false = self._all(branch, if_true, if_false)
+            return if_false
+        self._truth.patterns.extend(patterns([self._reader.term(clause.node)], self.given))
+        self._truth.forks.extend([(if_true, if_false)])
+        return self._truth.forks.count - 1
 
 
 def _with_self(term: Term) -> Term:
     return term._replace(
         arguments=tuple(SELF if each == "self" else each for each in term.arguments)
     )
-
-
-def _literal(reader: Reader, clause: Clause) -> Term | None:
-    inner = clause.clauses if isinstance(clause, Not) else [clause]
-    if len(inner) != 1 or not isinstance(inner[0], Stored | Stands | Is):
-        return None
-    return reader.term(inner[0].node)._replace(negated=isinstance(clause, Not))
 
 
 class Scratch(Tables):
@@ -83,15 +103,17 @@ class Scratch(Tables):
 @kernel
 def satisfies(truth: Truth, scratch: Scratch, index: int, bindings: Array[np.int32]) -> bool:
     """Whether a condition holds of the atoms of its scope. It binds the first solution."""
-    check = truth.checks.cells[index]
-    if not check.plain:
+    at = truth.checks.cells[index]
+    if at == NEEDS_JOINS:
         slots = min(len(bindings), MOST_VARIABLES)
         copy_cells(scratch.bindings, 0, bindings, 0, slots)
         grow(scratch, index, 0)
         copy_cells(bindings, 0, scratch.bindings, 0, slots)
         return scratch.holds != 0
-    for at in range(check.start, check.end):
-        literal = ground(truth.facts.layouts, truth.patterns.cells[at], bindings)
-        if literal == NO_FACT or not is_true(truth, literal):
-            return False
-    return True
+    while at >= 0:
+        literal, fork = (
+            ground(truth.facts.layouts, truth.patterns.cells[at], bindings),
+            truth.forks.cells[at],
+        )
+        at = fork.if_true if literal != NO_FACT and is_true(truth, literal) else fork.if_false
+    return at == HOLDS

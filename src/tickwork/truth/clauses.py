@@ -18,7 +18,7 @@ from tickwork.core.vocabulary import Term
 from tickwork.truth.joins import Index, look_up, match, occupying, of_kind, scan, standing
 from tickwork.truth.nearness import spread
 from tickwork.truth.plan import Argument, Plan
-from tickwork.truth.table import ORIGIN, Table
+from tickwork.truth.table import Table
 
 COUNTED = (BuiltIn.HOLDS, BuiltIn.AT_THING)
 
@@ -305,104 +305,3 @@ class Near(Clause):
             plan.slots[other] = place
         if plan.is_agent(centre) and plan.is_agent(other):
             plan.require_same(plan.slot(centre), plan.slot(other), same=False)
-
-
-@dataclass(eq=False)
-class Not(Clause):
-    """No solution exists. A variable that nothing outside binds means "any"."""
-
-    clauses: Sequence[Clause]
-
-    def mentions(self) -> list[str]:
-        return mentioned_in(self.clauses)
-
-    def binds(self) -> list[str]:
-        return []
-
-    def waits_for(self, outer: set[str]) -> list[str]:
-        return [name for name in self.mentions() if name in outer]
-
-    def _is_simple(self, plan: Plan) -> bool:
-        return len(self.clauses) == 1 and self.clauses[0].cost(plan) == Cost.TEST
-
-    def cost(self, plan: Plan) -> Cost:
-        return Cost.TEST if self._is_simple(plan) else Cost.INQUIRE
-
-    def emit(self, plan: Plan) -> None:
-        bound = all(map(plan.has, self.mentions()))
-        if not (bound and self._is_simple(plan) and self.clauses[0].emit_denial(plan)):
-            solutions = Inquiry(plan, self.clauses).counts
-            plan.require(lambda table: solutions(table) == 0)
-
-
-@dataclass(eq=False)
-class Or(Clause):
-    """It binds the variables that all of its branches do. The rest are each branch's own."""
-
-    branches: Sequence[Sequence[Clause]]
-
-    def mentions(self) -> list[str]:
-        return mentioned_in([clause for branch in self.branches for clause in branch])
-
-    def binds(self) -> list[str]:
-        bound = [
-            {name for clause in branch for name in clause.binds() if name != clause.number()}
-            for branch in self.branches
-        ]
-        return [name for name in self.mentions() if all(name in each for each in bound)]
-
-    def waits_for(self, outer: set[str]) -> list[str]:
-        own = self.binds()
-        return [name for name in self.mentions() if name in outer and name not in own]
-
-    def cost(self, plan: Plan) -> Cost:
-        return Cost.INQUIRE if all(map(plan.has, self.binds())) else Cost.SCAN_ALL
-
-    def emit(self, plan: Plan) -> None:
-        for name in self.binds():
-            plan.slot(name)
-        branches = [Inquiry(plan, branch).counts for branch in self.branches]
-        plan.require(lambda table: sum(solutions(table) for solutions in branches) > 0)
-
-
-class Inquiry:
-    """Conditions that are solved apart for each row of a table, to count their solutions."""
-
-    ROWS = 4096
-
-    def __init__(self, outer: Plan, clauses: Sequence[Clause], counted: str | None = None) -> None:
-        """With `counted`, it counts the distinct values of that variable."""
-        shared = [name for name in mentioned_in(clauses) if outer.has(name) and name != counted]
-        self._shared = [outer.slots[name] for name in shared]
-        self._repeats = 0 < len(shared) <= 2 and not any(map(outer.is_agent, shared))
-        self._plan = plan = Plan(outer.context, outer.scope, shared)
-        if counted and all(counted not in clause.binds() for clause in clauses):
-            clauses = [Every(clauses[0].node, [counted]), *clauses]
-        solve(plan, clauses)
-        has_others = len(plan.variables) > len(shared) + 1
-        self._distinct = plan.slots[counted] if counted and has_others else None
-
-    def counts(self, table: Table) -> Any:
-        """A column, or one number for all rows if the conditions share no variable with them."""
-        columns = [table.column(slot) for slot in self._shared]
-        if not columns:
-            return int(self._count(table.inner, 1, [])[0])
-        each: Any = slice(None)
-        if self._repeats:
-            _, rows, each = np.unique(_paired(columns[0], columns[-1]), True, True)
-            columns = [column[rows] for column in columns]
-        starts = range(0, len(columns[0]), self.ROWS)
-        batches = ([column[start : start + self.ROWS] for column in columns] for start in starts)
-        return np.concatenate([self._count(table.inner, len(b[0]), b) for b in batches])[each]
-
-    def _count(self, table: Table, rows: int, columns: list[Any]) -> Any:
-        table.load(rows, self._plan.width, columns)
-        self._plan.run(table)
-        origins = table.column(ORIGIN)
-        if self._distinct is not None:
-            origins = np.unique(_paired(origins, table.column(self._distinct))) >> 32
-        return np.bincount(origins, minlength=rows) if rows > 1 else np.array([len(origins)])
-
-
-def _paired(high: Any, low: Any) -> Any:
-    return (high.astype(np.int64) << 32) + low.view(np.uint32)

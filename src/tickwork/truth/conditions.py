@@ -12,7 +12,7 @@ from tickwork.core.terms import NUMBER, SELF, BuiltIn
 from tickwork.core.vocabulary import Scope, Term
 from tickwork.truth.arithmetic import COMPARISONS, OPERATORS
 from tickwork.truth.cast import with_self_named
-from tickwork.truth.clauses import Clause, Every, Is, Near, Not, Or, Stands, Stored, mentioned_in
+from tickwork.truth.clauses import Clause, Every, Is, Near, Stands, Stored, mentioned_in
 from tickwork.truth.context import Context
 from tickwork.truth.expressions import (
     Amount,
@@ -25,6 +25,7 @@ from tickwork.truth.expressions import (
     Total,
     Variable,
 )
+from tickwork.truth.inquiries import Not, Or
 from tickwork.truth.plan import TAGS, Argument
 
 SORTS = ("agent", "place", "thing", "symbol", "kind")
@@ -59,12 +60,14 @@ def listed(node: Node) -> tuple[Node, ...]:
     return (node,) if items and isinstance(items[0], Word) else items
 
 
-def _forms_in(nodes: Iterable[Node]) -> Iterator[Form]:
+def _forms_in(nodes: Iterable[Node], depth: int = 1) -> Iterator[Form]:
     for node in nodes:
         if isinstance(node, Form):
+            if depth > limits.CONDITION_DEPTH:
+                raise node.mistake(f"conditions may nest {limits.CONDITION_DEPTH} deep at most")
             if node.items and isinstance(node.items[0], Word):
                 yield node
-            yield from _forms_in(node.items)
+            yield from _forms_in(node.items, depth + 1)
 
 
 class Reader:
@@ -78,11 +81,20 @@ class Reader:
         self.observes = observes
         self.terms: list[Term] = []
         """Every literal that has been read."""
-        forms = list(_forms_in(nodes))
-        for form in forms:
-            self._presume(form, self._certain_sorts(form))
-        for form in sorted(forms, key=lambda form: form.is_form("count", "=")):
-            self._presume(form, _LIKELY.get(form.items[0].word(), ()))
+        self._infer_sorts(list(_forms_in(nodes)))
+
+    def _infer_sorts(self, forms: list[Form]) -> None:
+        """A sort that a form demands beats one that is only usual. The scope keeps file order."""
+        last = sorted(forms, key=lambda form: form.is_form("count", "="))
+        hints = [(form, self._certain_sorts(form)) for form in forms]
+        hints += [(form, _LIKELY.get(form.items[0].word(), ())) for form in last]
+        inferred: Scope = {}
+        for form, sorts in hints:
+            for node, sort in zip(form.items[1:], sorts, strict=False):
+                if sort and node.is_variable():
+                    inferred.setdefault(node.word(), sort)
+        for node in (node for form in forms for node in form if node.is_word(*inferred)):
+            self.scope.setdefault(node.word(), inferred[node.word()])
 
     def _certain_sorts(self, form: Form) -> Sequence[str]:
         head = form.items[0].word()
@@ -92,11 +104,6 @@ class Reader:
             return ("thing", "place", "count") if len(form.items) > 3 else _CERTAIN[head]
         predicate = self.vocabulary.predicate_ids.get(head)
         return self.vocabulary.predicates[predicate].sorts if predicate else _CERTAIN.get(head, ())
-
-    def _presume(self, form: Form, sorts: Sequence[str]) -> None:
-        for node, sort in zip(form.items[1:], sorts, strict=False):
-            if sort and node.is_variable():
-                self.scope.setdefault(node.word(), sort)
 
     def _is_kind(self, node: Node) -> bool:
         return node.word() in self.vocabulary.sorts["kind"]

@@ -124,7 +124,12 @@ class Deed:
         self.make(self._ungoverned(form.parts(1)[0][0]), True)
 
     def _retract(self, form: Form) -> None:
-        self.make(self._ungoverned(form.parts(1)[0][0]), False)
+        (fact,), _ = form.parts(1)
+        term = self.reader.term(fact)
+        stands = [(each.agent, each.place) for each in self._clauses if isinstance(each, Stands)]
+        if term.predicate == BuiltIn.AT_AGENT and term.arguments not in stands:
+            raise fact.mistake("an agent is always somewhere; use move or remove")
+        self.make(self._ungoverned(fact), False)
 
     def _ungoverned(self, node: Node) -> Node:
         if self.reader.term(node).predicate in self.context.stage.governed:
@@ -132,7 +137,7 @@ class Deed:
         return node
 
     def make(self, node: Node, true: bool) -> None:
-        """Make a literal true, or false."""
+        """Make a literal true, or false. An agent leaves a place only by going to another."""
         term = self.reader.term(node)
         term, true = term._replace(negated=False), true != term.negated
         if term.predicate in self.context.stage.governed:
@@ -144,10 +149,6 @@ class Deed:
         self._check_bound(node, *term.arguments)
         if true:
             self.move(*map(self.plan.slot, term.arguments))
-        elif not any(
-            isinstance(c, Stands) and (c.agent, c.place) == term.arguments for c in self._clauses
-        ):
-            raise node.mistake("an agent is always somewhere; use move or remove")
 
     def _write(self, node: Node, term: Term, how: int, amount: Node | None = None) -> None:
         gives = how in (Write.ADD, Write.AT_LEAST)

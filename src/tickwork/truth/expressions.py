@@ -15,13 +15,13 @@ from tickwork.truth.clauses import (
     Clause,
     Cost,
     Every,
-    Inquiry,
     Near,
     Stored,
     mentioned_in,
     solve,
     variables_in,
 )
+from tickwork.truth.inquiries import Inquiry
 from tickwork.truth.joins import look_up
 from tickwork.truth.nearness import Census, count_around, take_census
 from tickwork.truth.plan import Argument, Plan

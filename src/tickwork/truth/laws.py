@@ -4,15 +4,19 @@ import itertools
 from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
+import numpy as np
+
 from tickwork.core import limits
 from tickwork.core.random import CERTAIN, odds
 from tickwork.core.syntax import Form, Node
+from tickwork.core.terms import FIRST_AGENT
 from tickwork.truth.clauses import unbound
 from tickwork.truth.conditions import listed
 from tickwork.truth.context import Context
 from tickwork.truth.deeds import Deed
 from tickwork.truth.joins import by_chance
 from tickwork.truth.rounds import Round
+from tickwork.truth.state import NOBODY
 from tickwork.truth.story import filled_in, tell
 
 
@@ -51,19 +55,15 @@ class Law(Deed):
 
     def tell(self) -> None:
         """Each firing is told as an event of the first agent that the law mentions."""
-        values = {name: self.plan.names(self.table, name) for name in self.variables}
-        agents = [None] * self.table.rows
-        written = [name for name in self.plan.scope if name in values and self.plan.is_agent(name)]
-        for name in written[:1]:
-            agents = self.context.truth.population.ids[
-                self.table.column(self.plan.slots[name])
-            ].tolist()
-        watched = self.context.stage.watched
-        for row, agent in enumerate(agents):
-            if watched is None or agent in watched:
-                own = {name: column[row] for name, column in values.items()}
-                does = [filled_in(effect, own) for effect in self.effects]
-                tell(self.context, agent, "law", self.name, does=does)
+        plan, table, watched = self.plan, self.table, self.context.stage.watched
+        agents = [name for name in plan.scope if name in self.variables and plan.is_agent(name)]
+        ids = plan.atoms(table, agents[0]) - FIRST_AGENT if agents else np.full(table.rows, NOBODY)
+        rows = np.arange(table.rows) if watched is None else np.isin(ids, [*watched]).nonzero()[0]
+        values = {name: plan.names(table, name, rows) for name in self.variables}
+        for at, agent in enumerate(ids[rows].tolist()):
+            own = {name: column[at] for name, column in values.items()}
+            does = [filled_in(effect, own) for effect in self.effects]
+            tell(self.context, agent, "law", self.name, does=does)
 
 
 def in_phases(laws: Sequence[Law]) -> list[list[Law]]:

@@ -192,8 +192,8 @@ class Plan:
             table.add(cells)
         table.select(alive)
 
-    def names(self, table: Table, variable: str) -> list[Any]:
+    def names(self, table: Table, variable: str, rows: Any = slice(None)) -> list[Any]:
         """A variable's values as they are written."""
         if self.scope[variable] == "count":
-            return table.column(self.slots[variable]).tolist()
-        return list(map(self.context.vocabulary.name, self.atoms(table, variable).tolist()))
+            return table.column(self.slots[variable])[rows].tolist()
+        return list(map(self.context.vocabulary.name, self.atoms(table, variable)[rows].tolist()))

@@ -111,12 +111,11 @@ class Journal(Tables):
     """By row: where it was, or UNMOVED, or NEWBORN."""
 
 
-class Check(Row):
-    """A condition as kernels see it. If it is `plain`, it is a run of patterns to look up."""
+class Fork(Row):
+    """A pattern to look up, and the fork to take next by whether it is true."""
 
-    start: I4
-    end: I4
-    plain: I4
+    if_true: I4
+    if_false: I4
 
 
 class Truth(Tables):
@@ -127,7 +126,9 @@ class Truth(Tables):
     """By law."""
     places: Derived[Places]
     occupants: Derived[Occupants]
-    checks: Derived[Vector[Check]]
+    checks: Derived[Vector[np.int32]]
+    """By condition, its first fork."""
+    forks: Derived[Vector[Fork]]
     patterns: Derived[Vector[Pattern]]
     scratch: Derived[Vector[np.int64]]
     """For kernels that write, which never run two at a time."""

@@ -1,6 +1,8 @@
 """The facts and stocks that a world starts with, and the law by which a stock regrows."""
 
-from typing import Any
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Mapping
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -10,13 +12,15 @@ from tickwork.core.rows import Array
 from tickwork.core.substrate import Stage
 from tickwork.core.syntax import Form, Node, Word
 from tickwork.core.terms import FIRST_AGENT, MOST_COUNT, NUMBER, PLACE, BuiltIn
-from tickwork.core.vocabulary import Term
+from tickwork.core.vocabulary import Scope, Term
 from tickwork.truth.data import amounts, atoms, data, draws, integers
 from tickwork.truth.deeds import GOVERNED
 from tickwork.truth.facts import change, write_facts
 from tickwork.truth.laws import Timer
 from tickwork.truth.state import ENDLESS, Truth
 from tickwork.truth.store import count_at, spot_of
+
+_NEEDS = {"start": "amount", "regrows": "amount", "every": "regrows", "from": "regrows"}
 
 
 @kernel
@@ -29,96 +33,106 @@ def regrow(
         change(truth, places[at], spot, count, max(count, min(count + gain, full[at])))
 
 
-class Stock:
-    """Reading one draws nothing, so that a world can be checked without compiling."""
+class Regrowth(NamedTuple):
+    """Each place gains so many of a thing on a timer, until it is full."""
 
-    def __init__(self, stage: Stage, form: Form, earlier: list["Stock"]) -> None:
+    timer: Timer
+    key: int
+    gain: int
+    places: Any
+    full: Any
+
+
+class Stock:
+    def __init__(self, stage: Stage, form: Form, earlier: Counter[int]) -> None:
+        """`earlier` counts the stocks of each thing, so that each draws places of its own."""
         (thing,), options = form.parts(1, "at", "amount", "start", "regrows", "every", "from")
-        self._stage, self.thing = stage, stage.vocabulary.atom(thing, "thing")
-        self._use = f"stock {thing} {sum(stock.thing == self.thing for stock in earlier)}"
-        self._named, self._size = self._read_places(form.required(options, "at"))
-        for option, needed in (
-            ("start", "amount"),
-            ("regrows", "amount"),
-            ("every", "regrows"),
-            ("from", "regrows"),
-        ):
+        for option, needed in _NEEDS.items():
             if option in options and needed not in options:
                 raise options[option].mistake(f"a stock with :{option} needs :{needed}")
-        self._full, self._start = (
-            amounts(stage, options[name], f"{self._use} {name}", self._size)[0]
-            if name in options
-            else None
-            for name in ("amount", "start")
-        )
+        self._stage, self._thing = stage, stage.vocabulary.atom(thing, "thing")
+        self._use = f"stock {thing} {earlier[self._thing]}"
+        earlier[self._thing] += 1
+        self.places = self._read_places(form.required(options, "at"))
+        self.full = self._read_amounts(options, "amount", np.full(len(self.places), ENDLESS))
+        self._start = self._read_amounts(options, "start", self.full)
         self.gain = options["regrows"].integer(0, limits.COUNT) if "regrows" in options else 0
         self.timer = Timer.of(options)
 
-    def _read_places(self, node: Node) -> tuple[Any, int]:
-        count = self._stage.vocabulary.place_count
+    def _read_places(self, node: Node) -> Any:
+        vocabulary = self._stage.vocabulary
+        everywhere = np.arange(vocabulary.place_count)
+        if node.is_word("everywhere") and "everywhere" not in vocabulary.sorts["place"]:
+            return everywhere
+        if node.is_word("random"):
+            return np.argsort(draws(self._stage, self._use, everywhere))[:1]
         if node.is_form("share"):
-            return None, round(node.form().parts(1)[0][0].number(0, 1) * count)
-        if (
-            node.is_word("random", "everywhere")
-            and self._stage.vocabulary.find(node.word(), "place") is None
-        ):
-            return None, min(count, 1) if node.is_word("random") else count
-        named = atoms(self._stage, node, "place") - PLACE
-        return named, len(named)
+            size = round(node.form().parts(1)[0][0].number(0, 1) * len(everywhere))
+            return np.sort(np.argsort(draws(self._stage, self._use, everywhere))[:size])
+        places = atoms(self._stage, node, "place") - PLACE
+        if len(places) > 1 and len(np.unique(places)) < len(places):
+            raise node.mistake("a stock may name each place only once")
+        return places
 
-    def settle(self) -> None:
-        """Choose the places."""
-        places = self._named
-        if places is None:
-            lots = draws(self._stage, self._use, np.arange(self._stage.vocabulary.place_count))
-            places = np.sort(np.argsort(lots)[: self._size])
-        full = self._full(places) if self._full else np.full(len(places), ENDLESS)
-        self.places, self.full = places.astype(np.int32), full.astype(np.int32)
-        self.key = int(self._literals(np.zeros(1))[0])
+    def _read_amounts(self, options: Mapping[str, Node], name: str, default: Any) -> Any:
+        if name not in options:
+            return default
+        amount, _ = amounts(self._stage, options[name], f"{self._use} {name}", len(self.places))
+        return amount(self.places)
 
-    def _literals(self, places: Any) -> Any:
-        term = Term(BuiltIn.AT_THING, (self.thing, "?place", NUMBER))
-        return self._stage.vocabulary.pack(term, {"?place": places.astype(np.int64)})
+    def literals(self, places: Any) -> Any:
+        term = Term(BuiltIn.AT_THING, (self._thing, "?place", NUMBER))
+        return self._stage.vocabulary.pack(term, {"?place": places})
 
     def lay(self, truth: Truth) -> None:
-        counts = self._start(self.places) if self._start else self.full.astype(np.int64)
-        write_facts(truth, self._literals(self.places), counts)
+        write_facts(truth, self.literals(self.places), self._start)
 
-    def regrow(self, truth: Truth) -> None:
-        regrow(truth, self.key, self.places, self.full, self.gain)
+
+def regrowths(stocks: Iterable[Stock]) -> list[Regrowth]:
+    """Stocks that regrow alike do so in one pass, however many forms they were written in."""
+    alike = defaultdict(list)
+    for stock in stocks:
+        if stock.gain:
+            alike[stock.timer, int(stock.literals(0)), stock.gain].append(stock)
+    return [
+        Regrowth(
+            *rule,
+            np.concatenate([stock.places for stock in each], dtype=np.int32),
+            np.concatenate([stock.full for stock in each], dtype=np.int32),
+        )
+        for rule, each in alike.items()
+    ]
 
 
 def read_facts(stage: Stage, form: Form, agents: int) -> tuple[Any, bool]:
     """The literals of a `fact` form, which are many if it has columns, and if all know them."""
     (node,), options = form.parts(1, "known")
-    vocabulary, written = stage.vocabulary, node.form()
-    columns = {f"?{at}": item for at, item in enumerate(written.items) if item.is_form("data")}
-    items = [
-        Word(item.source, item.offset, f"?{at}") if f"?{at}" in columns else item
-        for at, item in enumerate(written.items)
-    ]
-    scope: dict[str, str] = {}
-    term = vocabulary.term(Form(node.source, node.offset, tuple(items)), scope)
-    if stray := [name for name in term.variables if name not in columns]:
-        raise node.mistake(f"{stray[0]} has no value here")
+    term, columns = _term_with_columns(stage, node.form())
     if term.predicate in stage.governed:
         raise node.mistake(GOVERNED)
     if term.predicate in (BuiltIn.AT_AGENT, BuiltIn.IS):
         raise node.mistake("an agent's place and kind are given by its :at and :kind")
-    rows = len(data(stage, next(iter(columns.values())))) if columns else 1
-    values = {
-        name: integers(stage, item, 1, MOST_COUNT, rows)
-        if scope[name] == "count"
-        else atoms(stage, item, scope[name], rows)
-        for name, item in columns.items()
-    }
-    for argument, sort in zip(
-        term.arguments, vocabulary.predicates[term.predicate].sorts, strict=True
-    ):
-        agent = values[argument] if isinstance(argument, str) else argument
-        if sort == "agent" and np.any(agent >= FIRST_AGENT + agents):
-            raise node.mistake(
-                f"this names an agent beyond the {agents:,} that the world starts with"
-            )
-    literals = np.atleast_1d(vocabulary.pack(term, values)).astype(np.int64)
+    sorts = stage.vocabulary.predicates[term.predicate].sorts
+    for argument, sort in zip(term.arguments, sorts, strict=True):
+        if sort == "agent" and np.any(columns.get(argument, argument) >= FIRST_AGENT + agents):
+            raise node.mistake(f"this names an agent beyond the {agents:,} of the start")
+    literals = np.array(stage.vocabulary.pack(term, columns), np.int64, ndmin=1)
     return literals, "known" in options and options["known"].flag()
+
+
+def _term_with_columns(stage: Stage, form: Form) -> tuple[Term, dict[Any, Any]]:
+    """Read a term with a variable in place of each `(data name)`, and those variables' atoms."""
+    nodes = {f"?{item.offset}": item for item in form if item.is_form("data")}
+    items = (Word(i.source, i.offset, f"?{i.offset}") if i.is_form("data") else i for i in form)
+    scope: Scope = {}
+    term = stage.vocabulary.term(Form(form.source, form.offset, tuple(items)), scope)
+    columns, rows = {}, None
+    for name in term.variables:
+        if name not in nodes:
+            raise form.mistake(f"{name} has no value here")
+        rows = len(data(stage, nodes[name], rows))
+        if scope[name] == "count":
+            columns[name] = integers(stage, nodes[name], 1, MOST_COUNT, rows)
+        else:
+            columns[name] = atoms(stage, nodes[name], scope[name], rows)
+    return term, columns

@@ -6,13 +6,14 @@ from typing import Any
 from tickwork.core.syntax import Form, Node
 from tickwork.core.terms import FIRST_AGENT
 from tickwork.truth.context import Context
+from tickwork.truth.state import NOBODY
 from tickwork.truth.table import Table
 
 
-def tell(context: Context, agent: int | None, event: str, term: str, **more: Any) -> None:
+def tell(context: Context, agent: int, event: str, term: str, **more: Any) -> None:
     stage = context.stage
     if stage.events is not None and (stage.watched is None or agent in stage.watched):
-        name = None if agent is None else context.vocabulary.name(FIRST_AGENT + agent)
+        name = None if agent == NOBODY else context.vocabulary.name(FIRST_AGENT + agent)
         stage.events.append(
             {"tick": stage.tick, "agent": name, "event": event, "term": term, **more}
         )

@@ -1,6 +1,7 @@
 """The substrate of what is really so. It reads its forms, runs the laws and answers the minds."""
 
 import functools
+from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
@@ -9,6 +10,7 @@ import numpy as np
 from tickwork.core.kernel import prepare
 from tickwork.core.substrate import Measure, Stage, Substrate
 from tickwork.core.syntax import Form, Node
+from tickwork.core.terms import DENIED
 from tickwork.core.vector import Vector
 from tickwork.core.vocabulary import Scope
 from tickwork.truth.attempts import Attempt, Referee, Walk
@@ -31,7 +33,7 @@ from tickwork.truth.places import choose_neighbours, scatter
 from tickwork.truth.population import reindex, sort_occupants
 from tickwork.truth.rounds import Command
 from tickwork.truth.state import ENDLESS, Changes, Truth
-from tickwork.truth.stocks import Stock, read_facts, regrow
+from tickwork.truth.stocks import Stock, read_facts, regrow, regrowths
 from tickwork.truth.table import gather, pair_with_each
 from tickwork.truth.validation import validate
 from tickwork.truth.view import view
@@ -88,10 +90,11 @@ class TruthSubstrate(Substrate, Questions):
         self.known = np.unique(
             np.concatenate([_OWN_COUNTS, *(f for f, known in self._facts if known)])
         )
-        stage.read_each("stock", lambda form: self._stocks.append(Stock(stage, form, self._stocks)))
+        earlier = Counter[int]()
+        stage.read_each("stock", lambda form: self._stocks.append(Stock(stage, form, earlier)))
         stage.read_each("law", self._read_law)
         self._phases = in_phases(list(self._laws.values()))
-        self._growing = [stock for stock in self._stocks if stock.gain]
+        self._regrowths = regrowths(self._stocks)
         self._until: Query | None = None
         if "until" in stage.settings:
             self._until = Query(context, listed(stage.settings["until"]))
@@ -110,9 +113,7 @@ class TruthSubstrate(Substrate, Questions):
 
     def prepare(self) -> None:
         prepare(collect, write_facts, row_of, draw_each, scatter, *self._context.kernels)
-        prepare(*[regrow] * bool(self._growing), *[sort_occupants] * self._indexes_agents)
-        for stock in self._stocks:
-            stock.settle()
+        prepare(*[regrow] * bool(self._regrowths), *[sort_occupants] * self._indexes_agents)
 
     def prepare_for_anything(self) -> None:
         """Also compile what the world's own forms do not need, but a command or a query may."""
@@ -128,23 +129,23 @@ class TruthSubstrate(Substrate, Questions):
         journal, watched = truth.journal.open, truth.facts.watched
         truth.journal.open, truth.facts.watched = False, np.zeros_like(watched)
         populate(truth, self.cohorts)
+        literals = np.concatenate([_OWN_COUNTS, *(literals for literals, _ in self._facts)])
+        write_facts(truth, np.sort(literals[literals & DENIED == 0]), _OWN_COUNTS)
         for stock in self._stocks:
             stock.lay(truth)
         for cohort in self.cohorts:
             cohort.outfit.give(
                 self.stage, truth, np.arange(cohort.first, cohort.first + cohort.count)
             )
-        literals = np.concatenate([_OWN_COUNTS, *(literals for literals, _ in self._facts)])
-        write_facts(truth, np.sort(literals), _OWN_COUNTS)
         truth.journal.open, truth.facts.watched = journal, watched
         self._index_agents()
 
     def step(self) -> None:
         for laws in self._phases:
             enforce(self._context, laws)
-        for stock in self._growing:
-            if stock.timer.rings(self.stage.tick):
-                stock.regrow(self.state)
+        for timer, key, gain, places, full in self._regrowths:
+            if timer.rings(self.stage.tick):
+                regrow(self.state, key, places, full, gain)
 
     def restore(self, snapshot: Mapping[str, Any]) -> None:
         super().restore(snapshot)

@@ -106,8 +106,8 @@ def _check_lists(layout: Facts, vocabulary: Vocabulary, saved: Truth) -> None:
         np.isin(indices[layouts["tags"] == AGENT] - 1, ids[ids != NOBODY]), "facts about the dead"
     )
     subjects = (predicates << PREDICATE_SHIFT) + (indices << layouts["shifts"]).sum(axis=1)
-    twins = (np.sort(subjects[layout.twinned[predicates] & side]) for side in (of_agent, of_place))
-    require(np.array_equal(*twins), "facts with both an agent and a place")
+    originals, twins = (subjects[layout.twinned[predicates] & at] for at in (of_agent, of_place))
+    require(np.array_equal(np.sort(originals), np.sort(twins)), "facts of agents at places")
 
 
 def _check_journal(vocabulary: Vocabulary, saved: Truth) -> None:
