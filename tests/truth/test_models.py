@@ -1,7 +1,5 @@
 import pytest
 
-pytest.importorskip("mesa")
-
 from benchmarks.models import MOST_ERRORS, TWINS, disagreement
 
 

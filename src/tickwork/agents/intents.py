@@ -2,22 +2,20 @@
 
 import numpy as np
 
-from tickwork.agents.border import Border, Lane, Stir, atom_of
+from tickwork.agents.border import Lane, Stir, atom_of
 from tickwork.agents.drives import ripen
 from tickwork.core.kernel import kernel
 from tickwork.core.limits import ARITY, TICKS
 from tickwork.core.machine_ops import prefetch
-from tickwork.core.random import below, blend
+from tickwork.core.random import blend
 from tickwork.core.rows import Array
 from tickwork.core.terms import INDEX, PLACE, SELF
 from tickwork.core.vector import Vector, append, live, push, reserve
-from tickwork.flow.graph import UNGATED, Link, links_from
 from tickwork.minds.head import Happening, log_step, trait
 from tickwork.minds.state import Mind
 from tickwork.minds.traits import NONE, WANDER, Trait
-from tickwork.planning.schemas import Step
 from tickwork.truth.attempts import Outcome
-from tickwork.truth.places import gate_is_open
+from tickwork.truth.places import length_of_way, way_out
 from tickwork.truth.state import NOBODY
 
 
@@ -41,43 +39,13 @@ def launch(lane: Lane, mind: Mind) -> None:
     border, slot = lane.border, lane.head.slot
     step, takes = border.minds.intents[slot], border.takes[border.minds.intents[slot].action] + 0
     if step.action <= WANDER:
-        length = (
-            _aim(border, slot, step) if step.action == WANDER else _length_of(border, slot, step)
-        )
+        truth, row, here = border.truth, border.rows[slot], border.vantages[slot]
+        if step.action == WANDER:
+            draw = blend(blend(border.draws, border.minds.tick), mind.id)
+            step.arguments[0] = PLACE + way_out(truth, row, here, draw)
+        length = length_of_way(truth, row, here, step.arguments[0] - PLACE)
         takes = min(trait(lane.head, mind, Trait.PACE) * length, TICKS - 1)
     border.began[slot], border.minds.ends[slot] = border.minds.tick, border.minds.tick + takes
-
-
-@kernel(inline=True)
-def _is_open(border: Border, link: Link, slot: int) -> bool:
-    return link.gate == UNGATED or gate_is_open(border.truth, link.gate, border.rows[slot])
-
-
-@kernel(inline=True)
-def _aim(border: Border, slot: int, step: Step) -> int:
-    """Give a wanderer a random open neighbour, or its own place, and return the way's length."""
-    places, here = border.truth.places, border.vantages[slot]
-    links, ways = links_from(places.graph, here), 0
-    for link in links:
-        ways += _is_open(border, link, slot)
-    chosen = below(blend(blend(border.draws, border.minds.tick), border.minds.rows[slot].id), ways)
-    step.arguments[0] = PLACE + here
-    for link in links[chosen:] if ways == len(links) else links:
-        if ways == len(links) or (_is_open(border, link, slot) and chosen == 0):
-            step.arguments[0] = PLACE + link.target
-            return places.lengths[link.edge] + 0
-        chosen -= _is_open(border, link, slot)
-    return 1
-
-
-@kernel
-def _length_of(border: Border, slot: int, step: Step) -> int:
-    """That of the shortest open way. Walking into a wall takes as long as a way of length 1."""
-    places, shortest = border.truth.places, 0
-    for link in links_from(places.graph, border.vantages[slot]):
-        if PLACE + link.target == step.arguments[0] and _is_open(border, link, slot):
-            shortest = min(shortest or TICKS, places.lengths[link.edge])
-    return max(shortest, 1)
 
 
 @kernel

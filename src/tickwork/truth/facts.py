@@ -90,9 +90,8 @@ def address_of(truth: Truth, literal: int) -> tuple[int, int]:
 def _subject(store: Facts, key: int, side: int, index: int) -> int:
     """A key with its blank filled by the index of an agent's or a place's atom."""
     layout = store.layouts[predicate_of(key)]
-    return key + (
-        index << layout.shifts[layout.first_agent if side == AGENTS else layout.first_place]
-    )
+    own = layout.first_agent if side == AGENTS else max(layout.first_place, 0)
+    return key + (index << layout.shifts[own])
 
 
 @kernel

@@ -85,6 +85,7 @@ def build_map(stage: Stage, places: Places) -> list[tuple[Term, ...]]:
             edges.append(_read_paths(stage, form, gates))
             one_way = one_way or _is_one_way(form)
     sources, targets, places.lengths, keys = map(np.concatenate, zip(*edges, strict=True))
+    places.even = bool((places.lengths == 1).all())
     places.plain = len(edges) == 1 and places.count == places.width * places.height
     places.graph = FlowGraph(places.count, stage.threads.grain)
     places.graph.connect_all(sources, targets, gate=keys)

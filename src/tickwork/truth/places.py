@@ -9,7 +9,7 @@ from tickwork.core.vector import Vector, append
 from tickwork.flow.graph import UNGATED, Link, links_from
 from tickwork.truth.facts import is_true
 from tickwork.truth.population import relocate
-from tickwork.truth.state import NOBODY, UNPLACED, Truth
+from tickwork.truth.state import ENDLESS, NOBODY, UNPLACED, Truth
 from tickwork.truth.table import Table
 
 GUESSES = 24
@@ -50,8 +50,7 @@ def _admits(truth: Truth, link: Link, row: int) -> bool:
 
 
 @kernel
-def _any_way_out(truth: Truth, row: int, draw: int) -> int:
-    here = truth.population.places[row]
+def _any_way_out(truth: Truth, row: int, here: int, draw: int) -> int:
     links, ways = links_from(truth.places.graph, here), 0
     for link in links:
         ways += _admits(truth, link, row)
@@ -63,21 +62,34 @@ def _any_way_out(truth: Truth, row: int, draw: int) -> int:
     return here
 
 
+@kernel(inline=True)
+def way_out(truth: Truth, row: int, here: int, draw: int) -> int:
+    """A random place that an agent can reach in a hop and that has room, or else `here`."""
+    places = truth.places
+    if places.inland[here] and not places.capacity:
+        return here + places.steps[below(draw, len(places.steps))]
+    return _any_way_out(truth, row, here, draw)
+
+
+@kernel
+def length_of_way(truth: Truth, row: int, here: int, target: int) -> int:
+    """That of the shortest open path. Walking into a wall takes as long as a path of length 1."""
+    places, shortest = truth.places, 0
+    if not places.even:
+        for link in links_from(places.graph, here):
+            if link.target == target and gate_is_open(truth, link.gate, row):
+                shortest = min(shortest or ENDLESS, places.lengths[link.edge])
+    return max(shortest, 1)
+
+
 @kernel
 def choose_neighbours(truth: Truth, table: Table, slot: int, purpose: int) -> None:
-    """Bind a random place that each agent can reach in a hop and that has room, or else its own."""
-    draws, population, places = (
-        stream(truth.seed, purpose, truth.tick),
-        truth.population,
-        truth.places,
-    )
+    """Bind a way out for each agent."""
+    draws, population = stream(truth.seed, purpose, truth.tick), truth.population
     agents, targets = table.cells[slot], table.cells[table.width]
     for at in range(table.rows):
-        here, draw = population.places[agents[at]], blend(draws, population.ids[agents[at]])
-        if places.inland[here] and not places.capacity:
-            targets[at] = here + places.steps[below(draw, len(places.steps))]
-        else:
-            targets[at] = _any_way_out(truth, agents[at], draw)
+        row = agents[at]
+        targets[at] = way_out(truth, row, population.places[row], blend(draws, population.ids[row]))
     table.width += 1
 
 

@@ -25,6 +25,8 @@ class Places(Tables):
     both_ways: FlowGraph
     """The map as `near` sees it, where a one-way path joins both of its ends."""
     lengths: Array[np.int32]
+    even: int
+    """Whether every length is 1."""
     count: int
     width: int
     height: int
