@@ -63,6 +63,8 @@ class Senses(Tables):
     """By predicate."""
     thresholds: Array[np.int64]
     """`thing << 16 | count` for each count of a stock that matters. With a count of 0, all do."""
+    fickle: Array[np.bool_]
+    """By temperament: whether a filter has a condition, so that the same view can look different."""
     filters: Array[Filter]
     patterns: Array[Pattern]
     affects: Matrix[np.bool_]

@@ -87,7 +87,7 @@ def _sense(lane: Lane, slot: int) -> None:
         _emit(lane, position(head, place), Seen.FACT, BODY, FRESH)
     felt = _feel_changes(lane) if border.personal[slot] != NONE else 0
     # The body reports every change, so a view of it can only add to that where filters meddle.
-    if stir & Stir.BORN or (stir & Stir.ACTED and len(border.senses.filters)):
+    if stir & Stir.BORN or (stir & (Stir.ACTED | Stir.LOOK) and len(border.senses.filters)):
         _view_body(lane)
     if felt or border.stirs_on_acting:
         slake(lane, border.minds.rows[slot], felt)
@@ -169,11 +169,19 @@ def _look_around(lane: Lane, vantage: int) -> None:
         if kept < len(old) and old[kept] == view:
             _report_changes(lane, view)
             kept += 1
-        else:
-            _view_place(lane, view)
+            if not _is_fickle(lane):
+                continue
+            _frame(lane, view, Seen.LEAVING)
+        _view_place(lane, view)
     for at in range(kept, len(old)):
         _frame(lane, old[at], Seen.LEAVING)
     assign(lane.border.minds.views, lane.head.slot, new)
+
+
+@kernel(inline=True)
+def _is_fickle(lane: Lane) -> bool:
+    """Whether a filter's condition may have changed, so that every view must be seen anew."""
+    return bool(lane.border.senses.fickle[lane.border.minds.rows[lane.head.slot].temperament])
 
 
 @kernel(inline=True)

@@ -84,6 +84,7 @@ class Sensorium:
         terms = [self._vocabulary.term(form.required(options, "on"), scope)]
         if nodes := items_of(options.get("if")):
             read = self._truth.condition(nodes, scope)
+            self._depend_on(read.terms, None)
             scope, condition = dict(read.sorts), read.index
         variables = list(scope)
         for node in items_of(form.required(options, "becomes")):
@@ -99,16 +100,18 @@ class Sensorium:
         self._affects.append(affects)
 
     def tables(self, installed: Sequence[Sequence[int]]) -> Senses:
-        rows = np.array(self._rows, Sense)
+        rows, filters = np.array(self._rows, Sense), np.array(self._filters, Filter)
+        affects = np.array(self._affects, bool).reshape(len(filters), len(installed))
         senses = Senses(
             rows=rows,
             farthest=int(rows["range"].max()),
             sees_agents=bool(rows["sees_agents"].any()),
             scopes=self._scopes,
             thresholds=sorted(set(self._thresholds())),
-            filters=np.array(self._filters, Filter),
+            fickle=affects[filters["condition"] != NONE].any(axis=0),
+            filters=filters,
             patterns=np.concatenate(self._patterns),
-            affects=np.reshape(self._affects, (len(self._filters), len(installed))),
+            affects=affects,
         )
         senses.installed.fill_from([[sense for sense in own if sense] for own in installed])
         return senses

@@ -98,7 +98,8 @@ def lose_sight(head: Head, sense: int, stamp: int, agent: int) -> None:
     """Let what was in view about an agent, or for NONE at a place, begin to age."""
     place = place_of(stamp)
     for predicate in cells(head.traits.sensed, sense):
-        if agent == NONE and sense_for(head, predicate, place) != NONE:
+        shown_by = sense_for(head, predicate, place) if agent == NONE else NONE
+        if shown_by != NONE and shown_by != sense:
             continue
         for assertion in _framed(head, head.knowledge.own, predicate, place, agent):
             if assertion.tick == stamp and (
