@@ -16,8 +16,6 @@ from tickwork.truth.population import reindex
 from tickwork.truth.state import UNPLACED, Places, Truth
 from tickwork.truth.table import Table
 
-TYPES = ("place", "thing", "agent", "symbol", "kind")
-
 
 def declare_names(stage: Stage) -> None:
     for head, sort in ("things", "thing"), ("symbols", "symbol"):
@@ -40,7 +38,7 @@ def _read_emoji(vocabulary: Vocabulary, form: Form) -> None:
 def _declare_predicate(vocabulary: Vocabulary, form: Form) -> None:
     form.options()
     name, *types = form.arguments(1, 2)
-    sorts = [each.one_of("type", TYPES) for listed in types for each in listed.form()]
+    sorts = [each.one_of("type", vocabulary.sorts) for listed in types for each in listed.form()]
     if len(sorts) > limits.ARITY:
         raise form.mistake(f"a predicate may have {limits.ARITY} arguments at most")
     if name.is_word("not", "and", "or"):

@@ -49,3 +49,8 @@ def test_a_mind_plans_its_way_to_a_camera_and_passes_on_what_it_shows(foothold):
     ]
     assert seen == [("machine", "sight"), ("handler", "machine")] * foothold
     assert world.query("(runs ?who ?what ?where)") == []
+
+
+def test_a_worlds_own_predicate_may_be_about_a_domains_sort():
+    world = tw.loads(INTRUDER + "(predicate noisy (device)) (fact (noisy rack))")
+    assert world.query("(noisy ?d)") == [{"?d": "rack"}]

@@ -33,6 +33,9 @@ class Domain(Substrate, Generic[State]):
 
     def __init__(self, stage: Stage) -> None:
         super().__init__(stage)
+        # Truth declares first, and the world's own predicates may be about these sorts.
+        for sort in " ".join(self.predicates.values()).split():
+            stage.vocabulary.sorts.setdefault(sort, {})
         self.names = Names(stage)
         self.refreshed = -1
         """The last tick on which its facts were worked out anew."""
@@ -56,9 +59,6 @@ class Domain(Substrate, Generic[State]):
     def declare(self) -> None:
         vocabulary = self.stage.vocabulary
         for name, sorts in self.predicates.items():
-            for sort in sorts.split():
-                if sort not in ("agent", "place"):
-                    vocabulary.sorts.setdefault(sort, {})
             if name not in vocabulary.predicate_ids:
                 self.stage.governed.add(vocabulary.add_predicate(name, sorts.split()))
                 continue
