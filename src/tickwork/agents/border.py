@@ -64,7 +64,7 @@ class Senses(Tables):
     thresholds: Array[np.int64]
     """`thing << 16 | count` for each count of a stock that matters. With a count of 0, all do."""
     fickle: Array[np.bool_]
-    """By temperament: whether a filter has a condition, so that the same view can look different."""
+    """By temperament: whether a filter has a condition, so that one view can look two ways."""
     filters: Array[Filter]
     patterns: Array[Pattern]
     affects: Matrix[np.bool_]
