@@ -41,7 +41,7 @@ from tickwork.logic.prover import Proof, prove
 from tickwork.minds.conversation import plan_questions
 from tickwork.minds.expectations import rely_on
 from tickwork.minds.foresight import NEAR, fetch_lists, fetch_mind
-from tickwork.minds.goals import literals_of, log_goal, shelve
+from tickwork.minds.goals import has_new_lead, literals_of, log_goal, shelve
 from tickwork.minds.habits import charge_matching, compiles, recall_best
 from tickwork.minds.head import FUEL, Happening, Head, attend, is_traced, temperament_of, trait
 from tickwork.minds.plans import drop_plan
@@ -232,14 +232,16 @@ def _conclude(head: Head, mind: Mind) -> None:
     if machine.status == Status.FAULT:
         report_fault(head, mind, machine.fault, machine.site)
     at = _draft_in(head, machine.value) if machine.status == Status.DONE else NONE
+    has_plan = at != NONE and head.drafts.cells[at].arguments[LENGTH] > 0
+    is_outdated = not has_plan and mind.is_thinking and has_new_lead(head, mind)
     drop_plan(head, mind)
     mind.waiting = 0
-    if at != NONE and head.drafts.cells[at].arguments[LENGTH]:
+    if has_plan:
         _install(head, mind, at, effort)
-        return
-    shelve(head, mind, goal)
-    if temperament_of(head, mind).asks:
-        plan_questions(head, mind, literals_of(head, mind, goal))
+    elif not is_outdated:
+        shelve(head, mind, goal)
+        if temperament_of(head, mind).asks:
+            plan_questions(head, mind, literals_of(head, mind, goal))
 
 
 @kernel(inline=True)

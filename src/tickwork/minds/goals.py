@@ -3,11 +3,13 @@
 import numpy as np
 
 from tickwork.core.kernel import kernel
+from tickwork.core.ragged import cells
 from tickwork.core.rows import Array
-from tickwork.core.terms import ground
+from tickwork.core.terms import SELF, BuiltIn, ground, predicate_of
 from tickwork.core.vector import append, live
+from tickwork.logic.knowledge import find
 from tickwork.logic.prover import Proof
-from tickwork.minds.beliefs import consider
+from tickwork.minds.beliefs import consider, whose
 from tickwork.minds.conditions import answer, satisfy, unbound
 from tickwork.minds.head import (
     Happening,
@@ -141,6 +143,23 @@ def unshelve_by(head: Head, mind: Mind, literal: int) -> None:
         if urge.shelved and _bears_on_need(head, mind, goal, literal):
             urge.shelved = 0
         mind.shelves |= urge.shelved != 0
+
+
+@kernel
+def has_new_lead(head: Head, mind: Mind) -> bool:
+    """Whether it has come to believe, since its thought forked, what would unshelve its goal."""
+    fork = cells(head.minds.forks, head.slot)
+    for assertion in head.knowledge.own:
+        literal = int(assertion.literal)
+        if literal < 0 or (
+            predicate_of(literal) == BuiltIn.AT_AGENT and whose(head, literal) == SELF
+        ):
+            continue
+        at = find(fork, literal)
+        is_new = at < 0 or fork[at].literal != literal
+        if is_new and _bears_on_need(head, mind, mind.goal, literal):
+            return True
+    return False
 
 
 @kernel(inline=True)
