@@ -7,6 +7,7 @@ from tickwork.core import limits
 from tickwork.core.errors import LimitExceeded
 from tickwork.core.reader import read_one
 from tickwork.core.syntax import Node
+from tickwork.world.footprint import footprint
 from tickwork.world.history import Log
 
 if TYPE_CHECKING:
@@ -101,7 +102,7 @@ def why(
     witness.world.history = world.history.until(tick)
     witness.world.history.budget = 0
     witness.run_to(tick)
-    if witness.world.simulation.footprint() <= world.history.budget:
+    if footprint(witness.world.stage) <= world.history.budget:
         world.witness = witness
     return witness.explain(question)
 
@@ -116,5 +117,5 @@ def _replayed(world: "World") -> int:
 
 
 def _is_quick_to_replay(world: "World") -> bool:
-    size = world.simulation.footprint()
+    size = footprint(world.stage)
     return size <= world.history.budget and _replayed(world) * (size + _LEAST_BYTES) <= QUICK_REPLAY
