@@ -35,9 +35,11 @@ TRIALS = 8
 """How many a mind can follow at once. The first two are kept for its own distress."""
 OWN_TRIALS = 2
 CONTROL_WINDOWS = 8
-LEAST_HITS = 3
-SIGMAS = 3
-"""How far from chance the evidence must be. A hypothesis is dropped again below one less."""
+LIFT = 8
+"""A hypothesis says that its outcomes come so many times as often in cued time."""
+BIT = 256
+CONVINCING = 20 * BIT
+"""Odds of a million to one, which is also the chance that noise ever reaches them."""
 MOST_EVIDENCE = 1000
 
 
@@ -171,28 +173,39 @@ def _halve(count: Count) -> None:
 
 
 @kernel
-def _beats_chance(evidence: Count, exposure: Count, sigmas: int) -> bool:
-    """A binomial test, and the rate in cued time must be at least double that in the controls."""
-    share = 1024 * exposure.cued // max(exposure.cued + exposure.control, 1)
-    outcomes = evidence.cued + evidence.control
-    excess = 1024 * evidence.cued - outcomes * share
-    is_double = evidence.cued * exposure.control >= 2 * evidence.control * exposure.cued
-    is_unlikely = excess > 0 and excess * excess >= sigmas**2 * outcomes * share * (1024 - share)
-    return evidence.cued >= LEAST_HITS and is_double and is_unlikely
+def _log2(numerator: int, denominator: int) -> int:
+    """Of a ratio from 1 to 2¹⁵, in BITs, by repeated squaring."""
+    ratio, bits = (numerator << 15) // denominator, 0
+    while ratio >= 2 << 15:
+        ratio, bits = ratio >> 1, bits + 1
+    for _ in range(8):
+        ratio = ratio * ratio >> 15
+        is_over = ratio >= 2 << 15
+        ratio, bits = ratio >> is_over, 2 * bits + is_over
+    return bits
+
+
+@kernel(inline=True)
+def _weight(evidence: Count, exposure: Count) -> int:
+    """The log of how much likelier the evidence is if the hypothesis is true than by chance."""
+    ticks = max(exposure.cued + exposure.control, 1)
+    dilution = _log2(ticks + (LIFT - 1) * exposure.cued, ticks)
+    return evidence.cued * _log2(LIFT, 1) - (evidence.cued + evidence.control) * dilution
 
 
 @kernel
 def _judge(head: Head, mind: Mind, key: int, evidence: Count, exposure: Count) -> None:
-    at = find(head.knowledge.own, key)
+    """What was abduced goes when its evidence has gone, and what was taught when it is refuted."""
+    if evidence.cued + evidence.control == 0:
+        return
+    at, weight = find(head.knowledge.own, key), _weight(evidence, exposure)
     if at < 0:
-        if _beats_chance(evidence, exposure, SIGMAS):
+        if weight >= CONVINCING:
             _adopt(head, mind, key, SELF)
-    elif not _beats_chance(evidence, exposure, SIGMAS - 1):
-        is_own = head.knowledge.own[at].source == SELF
-        if is_own or evidence.control >= max(evidence.cued, 4 * LEAST_HITS):
-            log(head, mind.id, Happening.FORGET, key, head.knowledge.own[at].source, 0)
-            erase(head, at)
-            head.minds.wakes[head.slot] = 0
+    elif weight < (0 if head.knowledge.own[at].source == SELF else -CONVINCING // 2):
+        log(head, mind.id, Happening.FORGET, key, head.knowledge.own[at].source, 0)
+        erase(head, at)
+        head.minds.wakes[head.slot] = 0
 
 
 @kernel(inline=True)
