@@ -1,7 +1,7 @@
 """Step 3 of the tick: daemons turn changes, and places that come into view, into percepts."""
 
 from tickwork.agents.border import Border, Lane, Stir, atom_of
-from tickwork.agents.drives import fetch_body, fetch_facts, slake
+from tickwork.agents.drives import fetch_body, slake
 from tickwork.agents.notices import as_seen
 from tickwork.agents.reach import within
 from tickwork.core.heap import heap_pop, heap_push
@@ -27,7 +27,7 @@ from tickwork.minds.perception import position
 from tickwork.minds.state import SENSE_BITS, Seen
 from tickwork.minds.traits import BODY, NEVER, NONE
 from tickwork.truth.checks import satisfies
-from tickwork.truth.facts import facts_about, facts_at, facts_nowhere, row_of
+from tickwork.truth.facts import facts_about, facts_at, facts_nowhere, prefetch_at, row_of
 from tickwork.truth.population import agents_at
 
 AHEAD = 8
@@ -47,16 +47,16 @@ def sense_all(lane: Lane) -> None:
 
 @kernel(inline=True)
 def _fetch(border: Border, far: int, near: int) -> None:
-    facts, places = border.truth.facts.lists, border.truth.population.places
+    place = border.truth.population.places[max(border.rows[near], 0)]
     prefetch(border.minds.rows, far)
-    prefetch(facts.spans, places[max(border.rows[far], 0)])
-    prefetch(cells(facts, places[max(border.rows[near], 0)]), 0)
+    prefetch(border.minds.views.spans, far)
+    prefetch(border.truth.population.places, border.rows[far])
+    prefetch_at(border.truth, place)
+    prefetch(border.local, place)
     prefetch(cells(border.minds.views, near), 0)
-    if border.personal[far] != NONE:
-        prefetch(border.notices.cells, border.personal[far])
-        fetch_body(border, far)
     if border.personal[near] != NONE:
-        fetch_facts(border, near)
+        prefetch(border.notices.cells, border.personal[near])
+        fetch_body(border, near)
 
 
 @kernel(inline=True)

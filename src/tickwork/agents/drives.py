@@ -1,14 +1,13 @@
 """Drives. Each rises by itself, ends its goal when it wakes, and is 0 once that is true again."""
 
-from tickwork.agents.border import Border, Lane, Stir, atom_of
+from tickwork.agents.border import Border, Lane, Stir
 from tickwork.core.kernel import kernel
 from tickwork.core.machine_ops import prefetch
-from tickwork.core.ragged import cells
-from tickwork.core.terms import DENIED, SELF, BuiltIn, ground, predicate_of, substitute
+from tickwork.core.terms import DENIED, FIRST_AGENT, SELF, BuiltIn, ground, predicate_of, substitute
 from tickwork.minds.head import need_of, need_trait, temperament_of, urge_of
 from tickwork.minds.state import Mind
 from tickwork.minds.traits import NEVER, NONE, NeedTrait, goal_patterns
-from tickwork.truth.facts import is_true, write_fact
+from tickwork.truth.facts import is_true, prefetch_about, write_fact
 
 
 @kernel
@@ -35,7 +34,7 @@ def _schedule(lane: Lane, mind: Mind) -> None:
 def _make_goal(lane: Lane, mind: Mind, goal: int, so: bool) -> None:
     """Make or unmake the parts of a goal that belong to its drive, as `is_owned` has it."""
     head, border = lane.head, lane.border
-    layouts, agent = head.knowledge.layouts, atom_of(border, border.rows[head.slot])
+    layouts, agent = head.knowledge.layouts, FIRST_AGENT + mind.id
     for pattern in goal_patterns(head.traits, need_of(head, mind, goal)):
         felt = ground(layouts, pattern, lane.bindings)
         literal = substitute(layouts, felt, SELF, agent)
@@ -56,22 +55,13 @@ def start_drives(lane: Lane, mind: Mind) -> None:
 
 
 @kernel(inline=True)
-def fetch_body(border: Border, far: int) -> None:
-    """Start loading what the drives of a mind need, in two stages as `minds/foresight.py` does."""
-    facts = border.truth.facts
-    prefetch(border.minds.rows, far)
-    prefetch(border.minds.urges[far], 0)
-    prefetch(border.minds.urges[far], border.minds.urges.shape[1])
-    prefetch(border.ripens, far)
-    prefetch(facts.lists.spans, facts.first_row + border.rows[far])
-    prefetch(border.truth.population.ids, border.rows[far])
-
-
-@kernel(inline=True)
-def fetch_facts(border: Border, near: int) -> None:
-    facts = border.truth.facts
-    prefetch(cells(facts.lists, facts.first_row + border.rows[near]), 0)
-    prefetch(cells(facts.lists, facts.first_row + border.rows[near]), 4)
+def fetch_body(border: Border, slot: int) -> None:
+    """Start loading what a mind's drives need."""
+    prefetch(border.minds.rows, slot)
+    prefetch(border.minds.urges[slot], 0)
+    prefetch(border.minds.urges[slot], border.minds.urges.shape[1])
+    prefetch(border.ripens, slot)
+    prefetch_about(border.truth, border.rows[slot])
 
 
 @kernel
@@ -81,11 +71,8 @@ def ripen(lane: Lane) -> None:
     for at in range(due.count):
         prefetch(border.rows, due.cells[min(at + 24, due.count - 1)])
         fetch_body(border, due.cells[min(at + 12, due.count - 1)])
-        fetch_facts(border, due.cells[min(at + 4, due.count - 1)])
         head.slot = due.cells[at]
         mind = head.minds.rows[head.slot]
-        if border.truth.population.ids[border.rows[head.slot]] != mind.id:
-            continue
         for goal in range(temperament_of(head, mind).needs):
             urge, need = urge_of(head, goal), need_of(head, mind, goal)
             is_asleep = need.condition == NONE and not urge.is_ripe
@@ -101,7 +88,7 @@ def ripen(lane: Lane) -> None:
 def slake(lane: Lane, mind: Mind, felt: int) -> None:
     """Reset each drive whose goal has come true. `felt` has the `reads_bit` of what has changed."""
     head, border = lane.head, lane.border
-    layouts, agent = head.knowledge.layouts, atom_of(border, border.rows[head.slot])
+    layouts, agent = head.knowledge.layouts, FIRST_AGENT + mind.id
     for goal in range(temperament_of(head, mind).needs):
         need, urge = need_of(head, mind, goal), urge_of(head, goal)
         if need.condition != NONE or (need.is_bodily and not need.reads & felt):
