@@ -1,6 +1,5 @@
 """`(do agent step …)`: driving a mind from outside, as a player or a learned policy does."""
 
-from collections import defaultdict
 from collections.abc import Callable
 
 import numpy as np
@@ -62,7 +61,9 @@ class Order(Effect):
         atoms = tuple(values[a] if isinstance(a, str) else a for a in step.arguments)
         action, cells = step_row(step._replace(arguments=atoms), (), LORE)
         if step.said:
-            literal = self._vocabulary.pack(step.said, defaultdict(int, values))
+            literal = self._vocabulary.pack(
+                step.said, dict.fromkeys(step.said.variables, 0) | values
+            )
             cells[SAID : SAID + 2] = np.array([literal >> 32, literal]).astype(np.int32).tolist()
             gaps = (isinstance(a, str) and a not in values for a in step.said.arguments)
             cells[OPEN] = sum(is_gap << at for at, is_gap in enumerate(gaps))

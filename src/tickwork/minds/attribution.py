@@ -30,7 +30,7 @@ from tickwork.logic.lisp import (
 from tickwork.logic.prover import Proof
 from tickwork.minds.beliefs import believe, confidence_in, consider, set_confidence
 from tickwork.minds.goals import shelve
-from tickwork.minds.head import FUEL, Happening, Head, log, temperament_of, trait, urge_of
+from tickwork.minds.head import Happening, Head, log, temperament_of, trait, urge_of
 from tickwork.minds.primitives import (
     Call,
     Label,
@@ -91,7 +91,6 @@ def _run_policy(head: Head, mind: Mind, predicted: int) -> int:
             answer(machine, truth(consider(head, literal) == Proof.PROVED))
         else:
             answer_about_link(head, mind)
-    head.journal.tallies[FUEL] += limits.POLICY_FUEL - fuel
     if status == Status.DONE:
         return link_in(head, machine.value)
     is_fault = status == Status.FAULT

@@ -1,0 +1,68 @@
+"""Random worlds of minds, which between them use every form and option."""
+
+import random
+
+
+def random_world(seed):
+    rng = random.Random(seed)
+    pick, number = rng.choice, rng.randint
+
+    def maybe(text):
+        return text if rng.random() < 0.5 else ""
+
+    def kind(name):
+        return f"""(kind {name}
+          :needs (hunger fatigue {maybe("curiosity")} {maybe("thrift")} {maybe("roam")})
+          :senses (sight {maybe("smell")} {maybe("sky")})
+          :actions (go catch eat sleep search chop sell {maybe("ask")} {maybe("unlock")})
+          :rules ({maybe("fishy")}) :reactions ({maybe("flee")} {maybe("gossip")})
+          {maybe(":idle (wander)")} {maybe(f":memory {number(3, 40)}")} {maybe(":learns true")}
+          {maybe(":compiles-above never")} {maybe(":weights (hunger (uniform 0.5 2))")}
+          :commitment {pick(["blind", "single-minded", "open-minded"])}
+          :blame {pick(["humble", "paranoid", "sceptic", "fatalist"])} :doubt {pick([0.5, 0.9])}
+          :answers {pick(["honestly", "lies", "never"])} :pace {number(1, 4)} :retry {number(2, 30)}
+          :reach {number(0, 3)} :frame-bits {pick([8, 64, 200])} :patience {number(1, 30)}
+          :leaks-at {pick([0.3, 0.6, 0.9])})"""
+
+    return f"""
+    (world random :seed {seed} :budget {pick(["default", "unlimited", 40, 300])} {maybe(":slice 9")})
+    (grid {number(2, 4)} {number(2, 4)} {maybe(":wrap true")})
+    (places vault) (path p-0-0 vault :if ((open)) :length {number(1, 3)})
+    (things fish wolf wood coin rock)
+    (predicate has (agent thing)) (predicate fed (agent)) (predicate rested (agent))
+    (predicate reeks (place)) (predicate noise (place)) (predicate searched (place))
+    (predicate night ()) (predicate open ())
+    (stock fish :at (share 0.3) :amount {number(1, 4)} :regrows 1 :every {number(2, 9)})
+    (stock wood :at (share 0.4)) (stock rock :at (share 0.3)) (stock fish :at vault)
+    (fact (reeks p-1-1)) {maybe("(fact (at fish vault) :known true)")}
+    (law dusk :every 20 :does ((assert (night)) (retract (open))))
+    (law dawn :every 20 :from 10 :does ((retract (night))))
+    (law clatter :if ((is ?p place)) :chance 0.02 :does ((assert (noise ?p))))
+    {maybe("(law birth :chance 0.2 :does ((spawn one random)))")}
+    {maybe("(law death :if ((is ?a agent) (not (fed ?a))) :chance 0.01 :does ((remove ?a)))")}
+    {maybe("(law gust :if ((is ?a two)) :chance 0.03 :does ((move ?a random)))")}
+    (on-tick {number(1, 30)} (put wolf p-1-0 1)) (on-tick {number(31, 50)} (take wolf p-1-0 1))
+    (sense sight :of (at has fed distressed noise) :range {number(0, 1)}
+      {maybe(":agents true")} {maybe(":if ((not (night)))")})
+    (sense smell :of (reeks) :range {number(0, 2)}) (sense sky :of (night open))
+    {maybe("(filter hope :for (two) :on (at rock ?p) :if ((not (fed self))) :becomes ((at fish ?p)))")}
+    (rule fishy (at fish ?p) :if ((reeks ?p)))
+    (action catch (?p - place) :pre ((at self ?p) (at fish ?p)) :add ((has self fish))
+      :does ((take fish ?p 1)) :takes {number(1, 5)})
+    (action eat () :pre ((has self fish)) :add ((fed self)) :del ((has self fish)))
+    (action sleep () :pre ((night)) :add ((rested self)) :takes {number(1, 9)})
+    (action search (?p - place) :pre ((at self ?p)) :add ((searched ?p)))
+    (action unlock () :pre ((at self p-0-0)) :add ((open)))
+    (action chop (?p - place) :pre ((at self ?p) (at wood ?p)) :does ((put wood self 1)))
+    (action sell () :does ((take wood self 2) (put coin self 1)))
+    (reaction flee :on (at wolf ?p) :if ((at self ?p)) :do ((wander) (wander)) :priority 5)
+    (reaction gossip :on (at fish ?p) :do ((tell {pick(["anyone", "everyone"])} (at fish ?p))))
+    (need hunger :goal (fed self) :start (uniform 0 0.6) :rises 0.03 :leak growl {maybe(":deadline 9")})
+    (need fatigue :goal (rested self) :start (uniform 0 0.6) :rises 0.02 :leak yawn)
+    (need curiosity :if ((noise ?p)) :goal (searched ?p) {maybe(":deadline 30")})
+    (need thrift :if ((fed self)) :goal (holds self coin 2))
+    (need roam :goal (at self p-1-1) :rises 0.04)
+    {kind("one")} {kind("two")} (kind stone)
+    (agents {number(3, 9)} :kind one :at random) (agents 2 :kind stone :at random)
+    (agents {number(0, 6)} :kind two :at random)
+    """
