@@ -25,7 +25,8 @@ def random_world(seed):
           :leaks-at {pick([0.3, 0.6, 0.9])})"""
 
     return f"""
-    (world random :seed {seed} :budget {pick(["default", "unlimited", 40, 300])} {maybe(":slice 9")})
+    (world random :seed {seed} :budget {pick(["default", "unlimited", 40, 300])}
+    {maybe(":slice 9")})
     (grid {number(2, 4)} {number(2, 4)} {maybe(":wrap true")})
     (places vault) (path p-0-0 vault :if ((open)) :length {number(1, 3)})
     (things fish wolf wood coin rock)
@@ -45,7 +46,8 @@ def random_world(seed):
     (sense sight :of (at has fed distressed noise) :range {number(0, 1)}
       {maybe(":agents true")} {maybe(":if ((not (night)))")})
     (sense smell :of (reeks) :range {number(0, 2)}) (sense sky :of (night open))
-    {maybe("(filter hope :for (two) :on (at rock ?p) :if ((not (fed self))) :becomes ((at fish ?p)))")}
+    {maybe("(filter hope :for (two) :on (at rock ?p) :if ((not (fed self)))
+    :becomes ((at fish ?p)))")}
     (rule fishy (at fish ?p) :if ((reeks ?p)))
     (action catch (?p - place) :pre ((at self ?p) (at fish ?p)) :add ((has self fish))
       :does ((take fish ?p 1)) :takes {number(1, 5)})
@@ -57,7 +59,8 @@ def random_world(seed):
     (action sell () :does ((take wood self 2) (put coin self 1)))
     (reaction flee :on (at wolf ?p) :if ((at self ?p)) :do ((wander) (wander)) :priority 5)
     (reaction gossip :on (at fish ?p) :do ((tell {pick(["anyone", "everyone"])} (at fish ?p))))
-    (need hunger :goal (fed self) :start (uniform 0 0.6) :rises 0.03 :leak growl {maybe(":deadline 9")})
+    (need hunger :goal (fed self) :start (uniform 0 0.6) :rises 0.03 :leak growl
+    {maybe(":deadline 9")})
     (need fatigue :goal (rested self) :start (uniform 0 0.6) :rises 0.02 :leak yawn)
     (need curiosity :if ((noise ?p)) :goal (searched ?p) {maybe(":deadline 30")})
     (need thrift :if ((fed self)) :goal (holds self coin 2))

@@ -38,7 +38,8 @@ def test_beliefs_about_what_is_in_view_match_truth_on_every_tick():
 def test_others_are_seen_only_by_a_sense_for_agents():
     test = world(
         """(places here) (sense plain :of (at)) (sense social :of (at) :agents true)
-        (kind k :senses (plain)) (agent a :kind k :at here) (agent b :kind k :at here :senses (social))"""
+        (kind k :senses (plain)) (agent a :kind k :at here)
+        (agent b :kind k :at here :senses (social))"""
     )
     test.step(1)
     assert (believes(test, "a", "(at b here)"), believes(test, "b", "(at a here)")) == (False, True)

@@ -5,7 +5,8 @@ import tickwork as tw
 from tests.minds.kit import believes, fishing, line, of, terms, when, world
 
 SAGE = f"""{line(3)} (stock fish :at p-3-0)
-(kind sage :senses (sight)) (agent a :kind fisher :at p-0-0 :actions (go catch eat ask) :blame paranoid)
+(kind sage :senses (sight)) (agent a :kind fisher :at p-0-0 :actions (go catch eat ask)
+:blame paranoid)
 (belief (sage) (at fish p-3-0))"""
 
 
@@ -60,7 +61,8 @@ def test_retelling_does_not_renew_a_report():
 def test_the_newer_report_wins_but_not_from_someone_distrusted():
     for trust, still in [(1, False), (0.3, True)]:
         test = world(
-            f"""{TALK} (agent d :kind k :at here :trust (b {trust})) (belief (d) (rich there) :from a)
+            f"""{TALK} (agent d :kind k :at here :trust (b {trust})) (belief (d)
+            (rich there) :from a)
             (on-tick 2 (do b (tell d (not (rich there)))))"""
         )
         test.step(4)

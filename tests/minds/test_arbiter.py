@@ -15,7 +15,8 @@ CHORES = """
 def chores(fear, traits):
     return trace(
         f"""{CHORES} (need fear :goal (safe self) {fear})
-        (kind k :needs (tidy fear) :actions (sweep dust hide) {traits}) (agent a :kind k :at home)""",
+        (kind k :needs (tidy fear) :actions (sweep dust hide) {traits})
+        (agent a :kind k :at home)""",
         14,
     )
 
@@ -94,7 +95,8 @@ def test_one_wolf_in_a_ring_is_one_percept_and_one_reaction_which_interrupts():
 
 def test_a_lower_reaction_cannot_interrupt_and_the_same_one_restarts():
     events = trace(
-        f"{WOLVES} (on-tick 4 (put wolf b 1)) (on-tick 5 (put mouse a 1)) (on-tick 8 (put wolf c 1))",
+        f"{WOLVES} (on-tick 4 (put wolf b 1)) (on-tick 5 (put mouse a 1)) "
+        "(on-tick 8 (put wolf c 1))",
         15,
     )
     assert terms(events, "react") == ["alarm", "alarm"]

@@ -39,7 +39,8 @@ def test_the_same_evidence_gets_four_verdicts():
 
 LEADS = f"""{FISHING}
 (places home cave by-rule by-bo by-nose)
-(path home cave) (path home by-rule :length 2) (path home by-bo :length 3) (path home by-nose :length 4)
+(path home cave) (path home by-rule :length 2) (path home by-bo :length 3)
+(path home by-nose :length 4)
 (predicate reeks (place)) (predicate wet (place))
 (sense smell :of (reeks) :range 0)
 (rule fishy (at fish ?p) :if ((reeks ?p) (wet ?p)))

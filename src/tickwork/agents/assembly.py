@@ -72,6 +72,7 @@ class Assembly:
     def _finish(self, traits: Traits) -> Traits:
         vocabulary, covers = self.stage.vocabulary, self.sensorium.covers
         traits.covers = np.array(covers)
+        traits.is_shared = traits.covers[1:].sum(axis=0) > 1
         traits.sensed.fill_from([np.flatnonzero(row).tolist() for row in covers])
         traits.sense_names = np.array([vocabulary.add_word(name) for name in self.sensorium.names])
         traits.nowhere = vocabulary.place_count
@@ -172,7 +173,13 @@ class Assembly:
         variables = int(border.senses.filters["variables"].max(initial=0))
         is_plain = (border.senses.rows["condition"] == NONE).all() and not variables
         bindings = np.zeros(2 if is_plain else MOST_VARIABLES, np.int32)
-        return Lane(border=border, head=head, scratch=self.truth.scratch(), bindings=bindings)
+        return Lane(
+            acts=np.zeros_like(border.acts),
+            border=border,
+            head=head,
+            scratch=self.truth.scratch(),
+            bindings=bindings,
+        )
 
     def watched(self) -> list[int]:
         """The predicates whose changes minds may perceive."""

@@ -136,12 +136,17 @@ class Border(Tables):
     """A `Stir` for all."""
     is_subscribed: Derived[Array[np.bool_]]
 
-    walks: Derived[Vector[Walk]]
-    attempts: Derived[Vector[Attempt]]
-    speakers: Derived[Vector[np.int32]]
     heard: Derived[Vector[Utterance]]
     posted: Derived[Vector[Utterance]]
     """For the messages domain to carry."""
+
+
+class Queue(Tables):
+    """The intents that finish on this tick. The first lane's takes in those of the rest."""
+
+    walks: Vector[Walk]
+    attempts: Vector[Attempt]
+    speakers: Vector[np.int32]
 
 
 class Lane(Tables):
@@ -151,6 +156,11 @@ class Lane(Tables):
     head: Head
     start: int
     stop: int
+    queue: Queue
+    acts: Array[np.int64]
+    """What it has to add to `Border.acts`."""
+    outbox: Vector[np.int64]
+    """Literals for truth to take in."""
     due: Vector[np.int32]
     scratch: Scratch
     bindings: Array[np.int32]

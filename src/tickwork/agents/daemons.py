@@ -20,7 +20,7 @@ from tickwork.core.terms import (
     substitute,
     with_argument,
 )
-from tickwork.core.vector import append, live, push, reserve
+from tickwork.core.vector import append, empty, live, push, reserve
 from tickwork.logic.knowledge import FRESH
 from tickwork.minds.beliefs import fresh_at, reads_bit
 from tickwork.minds.perception import position
@@ -36,7 +36,7 @@ AHEAD = 8
 @kernel
 def sense_all(lane: Lane) -> None:
     border = lane.border
-    lane.head.percepts.count = 0
+    empty(lane.head.percepts)
     _list_stirred(lane)
     due = live(lane.due)
     for at in range(len(due)):

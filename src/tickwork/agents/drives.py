@@ -4,10 +4,11 @@ from tickwork.agents.border import Border, Lane, Stir
 from tickwork.core.kernel import kernel
 from tickwork.core.machine_ops import prefetch
 from tickwork.core.terms import DENIED, FIRST_AGENT, SELF, BuiltIn, ground, predicate_of, substitute
+from tickwork.core.vector import append
 from tickwork.minds.head import need_of, need_trait, temperament_of, urge_of
 from tickwork.minds.state import Mind
 from tickwork.minds.traits import NEVER, NONE, NeedTrait, goal_patterns
-from tickwork.truth.facts import is_true, prefetch_about, write_fact
+from tickwork.truth.facts import is_true, prefetch_about
 
 
 @kernel
@@ -33,13 +34,13 @@ def _schedule(lane: Lane, mind: Mind) -> None:
 @kernel
 def _make_goal(lane: Lane, mind: Mind, goal: int, so: bool) -> None:
     """Make or unmake the parts of a goal that belong to its drive, as `is_owned` has it."""
-    head, border = lane.head, lane.border
+    head = lane.head
     layouts, agent = head.knowledge.layouts, FIRST_AGENT + mind.id
     for pattern in goal_patterns(head.traits, need_of(head, mind, goal)):
         felt = ground(layouts, pattern, lane.bindings)
         literal = substitute(layouts, felt, SELF, agent)
         if predicate_of(literal) > BuiltIn.IS and literal != felt:
-            write_fact(border.truth, literal if so else literal ^ DENIED)
+            append(lane.outbox, literal if so else literal ^ DENIED)
 
 
 @kernel

@@ -69,12 +69,12 @@ class Hindsight:
 
     def _rivals(self, minds: "MindsSubstrate") -> Iterator[Reason]:
         """Those who did the same thing on that tick, and succeeded."""
-        border, step = minds.state, self._step
+        border, queue, step = minds.state, minds.lanes[0].queue, self._step
         if step["action"] <= WANDER:
-            made: Any = np.asarray(border.walks.values)
+            made: Any = np.asarray(queue.walks.values)
             is_alike = made["target"] == (step["arguments"][0] & INDEX)
         else:
-            made = np.asarray(border.attempts.values)
+            made = np.asarray(queue.attempts.values)
             is_alike = made["deed"] == border.deeds[int(step["action"])]
             is_alike &= (made["arguments"] == step["arguments"]).all(axis=1)
         rows = made["row"][is_alike & (made["outcome"] == Outcome.DONE)]

@@ -2,14 +2,14 @@
 
 import numpy as np
 
-from tickwork.agents.border import Lane, Stir, atom_of
+from tickwork.agents.border import Lane, Stir
 from tickwork.agents.drives import ripen
 from tickwork.core.kernel import kernel
 from tickwork.core.limits import ARITY, TICKS
-from tickwork.core.machine_ops import prefetch
-from tickwork.core.random import blend
+from tickwork.core.machine_ops import copy_cells, prefetch
+from tickwork.core.random import below, blend
 from tickwork.core.rows import Array
-from tickwork.core.terms import INDEX, PLACE, SELF
+from tickwork.core.terms import INDEX, PLACE
 from tickwork.core.vector import Vector, append, live, push, reserve
 from tickwork.minds.head import Happening, log_step, trait
 from tickwork.minds.state import Mind
@@ -37,7 +37,8 @@ def list_due(
 def launch(lane: Lane, mind: Mind) -> None:
     """Say when the intent that a mind has just emitted will finish."""
     border, slot = lane.border, lane.head.slot
-    step, takes = border.minds.intents[slot], border.takes[border.minds.intents[slot].action] + 0
+    step = border.minds.intents[slot]
+    takes = border.takes[step.action] + 0
     if step.action <= WANDER:
         truth, row, here = border.truth, border.rows[slot], border.vantages[slot]
         if step.action == WANDER:
@@ -50,42 +51,39 @@ def launch(lane: Lane, mind: Mind) -> None:
 
 @kernel
 def gather(lane: Lane) -> None:
-    """Sort the intents that finish now into walks, attempts at deeds, and speech."""
-    border, minds = lane.border, lane.border.minds
-    border.walks.count = border.attempts.count = border.speakers.count = 0
-    list_due(lane.due, minds.ends, 0, len(minds.ends), minds.tick, minds.tick)
+    """Sort the intents that finish now into walks, deeds and speech. Then let drives wake."""
+    border, minds, queue = lane.border, lane.border.minds, lane.queue
+    queue.walks.count = queue.attempts.count = queue.speakers.count = 0
+    list_due(lane.due, minds.ends, lane.start, lane.stop, minds.tick, minds.tick)
     due = live(lane.due)
     for at in range(len(due)):
         prefetch(minds.intents, due[min(at + 16, len(due) - 1)])
         step, row = minds.intents[due[at]], border.rows[due[at]]
-        if border.truth.population.ids[row] == NOBODY:
+        if border.truth.population.leaving.count and border.truth.population.ids[row] == NOBODY:
             continue
-        border.acts[step.action] += 1
+        lane.acts[step.action] += 1
         if step.action <= WANDER:
-            walk = push(border.walks)
+            walk = push(queue.walks)
             walk.row, walk.target = row, step.arguments[0] & INDEX
         elif border.deeds[step.action] == NONE:
-            append(border.speakers, due[at])
+            append(queue.speakers, due[at])
         else:
-            attempt = push(border.attempts)
+            attempt = push(queue.attempts)
             attempt.row, attempt.deed = row, border.deeds[step.action]
-            for position in range(ARITY):
-                argument = step.arguments[position]
-                attempt.arguments[position] = atom_of(border, row) if argument == SELF else argument
+            copy_cells(attempt.arguments, 0, step.arguments, 0, ARITY)
         if border.stirs_on_acting:
             border.stirs[due[at]] |= Stir.ACTED
+    list_due(lane.due, border.ripens, lane.start, lane.stop, 0, minds.tick)
+    ripen(lane)
 
 
 @kernel
 def settle(lane: Lane) -> None:
-    """Record how the intents came out, which the minds are not told. Then let drives wake."""
-    border, minds = lane.border, lane.border.minds
-    for walk in live(border.walks):
+    """Record how the intents in a lane's queue came out. The minds are not told."""
+    for walk in live(lane.queue.walks):
         record(lane, walk.row, walk.outcome)
-    for attempt in live(border.attempts):
+    for attempt in live(lane.queue.attempts):
         record(lane, attempt.row, attempt.outcome)
-    list_due(lane.due, border.ripens, 0, len(border.ripens), 0, minds.tick)
-    ripen(lane)
 
 
 @kernel(inline=True)
@@ -96,6 +94,6 @@ def record(lane: Lane, row: int, outcome: int) -> None:
         head.journal.tallies[Happening.DONE] += 1
         return
     step, agent = border.minds.intents[border.slots[row]], border.minds.rows[border.slots[row]].id
-    border.acts[step.action] -= outcome != Outcome.DONE
+    lane.acts[step.action] -= outcome != Outcome.DONE
     happening = Happening.DONE if outcome == Outcome.DONE else Happening.FAILED
     log_step(head, agent, happening, step, outcome)

@@ -1,25 +1,24 @@
 """Level 8: being stuck shows. It is no move of the arbiter, and the mind has no say in it."""
 
-from tickwork.agents.border import Lane, atom_of
+from tickwork.agents.border import Lane
+from tickwork.agents.drives import fetch_body
 from tickwork.core.kernel import kernel
-from tickwork.core.machine_ops import prefetch
-from tickwork.core.terms import DENIED, PREDICATE_SHIFT, BuiltIn, with_argument
-from tickwork.core.vector import live
+from tickwork.core.terms import DENIED, FIRST_AGENT, PREDICATE_SHIFT, BuiltIn, with_argument
+from tickwork.core.vector import append, live
 from tickwork.minds.head import Happening, Head, log, need_of, temperament_of, trait, urge_of
 from tickwork.minds.insistence import insistence
 from tickwork.minds.plans import is_busy
 from tickwork.minds.state import Mind
 from tickwork.minds.traits import NONE, Trait
 from tickwork.minds.visit import troubled_by
-from tickwork.truth.facts import write_fact
 
 
 @kernel
 def leak_all(lane: Lane) -> None:
-    """End the tick for one thread's minds: publish their distress, and add up their tallies."""
+    """Put in the outbox each change in the distress of one thread's restless minds."""
     head, minds, restless = lane.head, lane.border.minds, live(lane.head.restless)
     for at in range(len(restless)):
-        prefetch(minds.rows, restless[min(at + 8, len(restless) - 1)])
+        fetch_body(lane.border, restless[min(at + 8, len(restless) - 1)])
         head.slot = restless[at]
         mind = minds.rows[head.slot]
         symbol = _distress(head, mind, minds.tick)
@@ -27,9 +26,6 @@ def leak_all(lane: Lane) -> None:
             _show(lane, mind, symbol)
         if mind.is_stalled and _may_change(head, mind, symbol):
             minds.wakes[head.slot] = min(minds.wakes[head.slot], minds.tick + 1)
-    for at in range(len(minds.tallies)):
-        minds.tallies[at] += head.journal.tallies[at]
-        head.journal.tallies[at] = 0
 
 
 @kernel
@@ -58,12 +54,11 @@ def _may_change(head: Head, mind: Mind, symbol: int) -> bool:
 
 @kernel
 def _show(lane: Lane, mind: Mind, symbol: int) -> None:
-    border, layout = lane.border, lane.head.knowledge.layouts[BuiltIn.DISTRESSED]
-    agent = atom_of(border, border.rows[lane.head.slot])
+    layout, agent = lane.head.knowledge.layouts[BuiltIn.DISTRESSED], FIRST_AGENT + mind.id
     distressed = with_argument(layout, BuiltIn.DISTRESSED << PREDICATE_SHIFT, 0, agent)
     if mind.leak != NONE:
-        write_fact(border.truth, with_argument(layout, distressed, 1, mind.leak) | DENIED)
+        append(lane.outbox, with_argument(layout, distressed, 1, mind.leak) | DENIED)
     if symbol != NONE:
-        write_fact(border.truth, with_argument(layout, distressed, 1, symbol))
+        append(lane.outbox, with_argument(layout, distressed, 1, symbol))
         log(lane.head, mind.id, Happening.LEAK, symbol, 0, 0)
     mind.leak = symbol

@@ -12,12 +12,14 @@ from tickwork.core.kernel import kernel
 from tickwork.core.ragged import Ragged, cells
 from tickwork.core.rows import Array
 from tickwork.core.terms import SELF
+from tickwork.core.vector import live
 from tickwork.logic.knowledge import FRESH, Note, find, note_index
 from tickwork.minds.beliefs import believe, set_confidence
 from tickwork.minds.head import attend
 from tickwork.minds.learning import Learning
 from tickwork.minds.state import PURSUIT
 from tickwork.minds.traits import BODY, NEVER, NONE
+from tickwork.truth.facts import write_fact
 
 
 def columns_of(border: Border, learning: Learning | None) -> list[tuple[Any, str]]:
@@ -95,6 +97,9 @@ def quicken(
         mind.activity = PURSUIT
         attend(head, slot)
         start_drives(lane, mind)
+        for literal in live(lane.outbox):
+            write_fact(border.truth, literal)
+        lane.outbox.count = 0
         if border.knows_its_kind:
             believe(head, mind, kind_of(lane, row, SELF), head.traits.sense_names[BODY], FRESH)
         for inborn in cells(border.heritage, mind.temperament):

@@ -5,7 +5,6 @@ from tickwork.agents.intents import launch, list_due
 from tickwork.core.kernel import kernel
 from tickwork.core.machine_ops import prefetch, window
 from tickwork.core.vector import live
-from tickwork.flow.graph import links_from
 from tickwork.minds.foresight import FAR, NEAR, fetch_lists, fetch_mind
 from tickwork.minds.head import attend
 from tickwork.minds.plans import EMITTED
@@ -20,7 +19,10 @@ def visit_all(lane: Lane) -> None:
     list_due(lane.due, minds.wakes, lane.start, lane.stop, 0, minds.tick)
     due, percepts, stop = live(lane.due), live(head.percepts), 0
     for at in range(len(due)):
-        _fetch(lane, due[min(at + FAR, len(due) - 1)], due[min(at + NEAR, len(due) - 1)])
+        far = due[min(at + FAR, len(due) - 1)]
+        fetch_mind(minds, far)
+        prefetch(head.planner.library.atlas.styles, lane.border.vantages[far])
+        fetch_lists(minds, due[min(at + NEAR, len(due) - 1)])
         slot, start = due[at], stop
         while stop < len(percepts) and percepts[stop].mind == slot:
             stop += 1
@@ -34,11 +36,13 @@ def visit_all(lane: Lane) -> None:
         minds.wakes[slot] = next_visit(head, mind)
 
 
-@kernel(inline=True)
-def _fetch(lane: Lane, far: int, near: int) -> None:
-    border, graph = lane.border, lane.border.truth.places.graph
-    fetch_mind(border.minds, far)
-    fetch_lists(border.minds, near)
-    prefetch(graph.links.spans, border.vantages[far])
-    prefetch(links_from(graph, border.vantages[near]), 0)
-    prefetch(links_from(graph, border.vantages[near]), 3)
+@kernel
+def add_up(lane: Lane) -> None:
+    """Move what a lane has counted into the state."""
+    border, tallies = lane.border, lane.head.journal.tallies
+    for at in range(len(tallies)):
+        border.minds.tallies[at] += tallies[at]
+        tallies[at] = 0
+    for at in range(len(lane.acts)):
+        border.acts[at] += lane.acts[at]
+        lane.acts[at] = 0

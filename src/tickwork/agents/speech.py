@@ -29,7 +29,7 @@ def converse(lane: Lane) -> None:
     for reply in live(border.replies):
         append(border.heard, reply)
     border.replies.count = border.posted.count = 0
-    for slot in live(border.speakers):
+    for slot in live(lane.queue.speakers):
         if border.minds.ends[slot] == border.minds.tick:
             mind, step = attend(lane.head, slot), border.minds.intents[slot]
             is_speech = step.action == TELL or step.action == ASK

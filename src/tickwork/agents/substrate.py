@@ -21,7 +21,7 @@ from tickwork.agents.notices import route
 from tickwork.agents.orders import Order, obey, slot_of
 from tickwork.agents.polls import poll_beliefs, poll_lore
 from tickwork.agents.reach import subscribe_all
-from tickwork.agents.rounds import visit_all
+from tickwork.agents.rounds import add_up, visit_all
 from tickwork.agents.senses import forms_within
 from tickwork.agents.speech import converse
 from tickwork.agents.trace import Wording, name_of
@@ -31,7 +31,7 @@ from tickwork.core.digests import digest_in_place
 from tickwork.core.kernel import prepare
 from tickwork.core.state import Snapshot, digest, nest, part
 from tickwork.core.substrate import Batch, Effect, Measure, Stage, Substrate
-from tickwork.core.syntax import Form, Node, Number
+from tickwork.core.syntax import Form, Node, Number, Word
 from tickwork.core.vocabulary import Scope, Term
 from tickwork.logic.knowledge import NOTE_BITS, Note
 from tickwork.minds.budget import SLICE, Budget
@@ -42,7 +42,8 @@ from tickwork.minds.learning import learn_all
 from tickwork.minds.state import SENSE_BITS
 from tickwork.minds.temperaments import OPTIONS
 from tickwork.minds.traits import NONE
-from tickwork.truth.facts import count_of
+from tickwork.truth.facts import count_of, write_facts
+from tickwork.truth.population import sort_occupants
 from tickwork.truth.state import Changes
 from tickwork.truth.substrate import TruthSubstrate
 
@@ -89,7 +90,12 @@ class MindsSubstrate(Substrate):
             Wording(assembly),
         )
         self.truth.watch(assembly.watched())
-        words = {str(item) for form in forms_within(self.stage.forms) for item in form.items}
+        self._words = words = {
+            word.value
+            for form in forms_within(self.stage.forms)
+            for word in form
+            if isinstance(word, Word)
+        }
         self._speaks = bool(
             self.learning or words & {"tell", "ask"} or "messages" in self.stage.substrates
         )
@@ -110,22 +116,25 @@ class MindsSubstrate(Substrate):
         )
 
     def prepare(self) -> None:
-        prepare(gather, settle, route, sense_all, visit_all, think_all, leak_all)
-        prepare(
-            quicken,
-            subscribe_all,
-            slot_of,
-            obey,
-            poll_beliefs,
-            poll_lore,
-            post.switch_feed,
-            converse,
-        )
-        prepare(
-            *[filter_all] * bool(len(self.state.senses.filters)), *[learn_all] * bool(self.learning)
-        )
-        prepare(appraise, count_of)
+        prepare(gather, settle, route, sense_all, visit_all, think_all, leak_all, add_up)
+        prepare(quicken, subscribe_all, write_facts)
+        words = self._words
+        optional = {
+            (filter_all,): len(self.state.senses.filters),
+            (learn_all,): self.learning,
+            (converse,): self._speaks,
+            (post.switch_feed,): "reach" in self.stage.substrates,
+            (slot_of, obey): "do" in words,
+            (poll_beliefs, poll_lore): words & {"believes", "knows"},
+        }
+        prepare(*(each for kernels, is_used in optional.items() if is_used for each in kernels))
         self.lanes.append(self.assembly.lane(self.state))
+
+    def prepare_for_anything(self) -> None:
+        """Compile what a command, a query or a look into a mind can need."""
+        prepare(
+            converse, sort_occupants, slot_of, obey, poll_beliefs, poll_lore, appraise, count_of
+        )
 
     def begin(self) -> None:
         self._reindex()
@@ -142,15 +151,27 @@ class MindsSubstrate(Substrate):
         self._open_journals()
         if self.onlooker:
             self.onlooker()
-        gather(lane)
-        if border.walks.count or border.attempts.count:
-            self.truth.attempt(border.walks, border.attempts)
+        self.stage.threads.run(gather, self._active)
+        queue = lane.queue
+        for (other,) in self._active[1:]:
+            for name in ("walks", "attempts", "speakers"):
+                getattr(queue, name).extend(getattr(other.queue, name).values)
+        if queue.walks.count or queue.attempts.count:
+            self.truth.attempt(queue.walks, queue.attempts)
             if self.stage.events is not None:
-                rows, ids = border.attempts.values["row"], self.truth.state.population.ids
-                self._reasons = {
-                    int(ids[rows[at]]): why for at, why in self.truth.referee.reasons.items()
-                }
-        settle(lane)
+                rows, ids = queue.attempts.values["row"], self.truth.state.population.ids
+                reasons = self.truth.referee.reasons.items()
+                self._reasons = {int(ids[rows[at]]): why for at, why in reasons}
+            settle(lane)
+        self._empty_outboxes()
+
+    def _empty_outboxes(self) -> None:
+        """In an order that does not depend on how the minds were shared out."""
+        if outboxes := [lane.outbox for (lane,) in self._active if lane.outbox.count]:
+            literals = np.sort(np.concatenate([outbox.values for outbox in outboxes]))
+            write_facts(self.truth.state, literals, literals[:0])
+            for outbox in outboxes:
+                outbox.count = 0
 
     def sense(self, changes: Changes) -> None:
         stage, border, lane = self.stage, self.state, self.lanes[0]
@@ -159,7 +180,7 @@ class MindsSubstrate(Substrate):
         for feed in stage.feeds:
             post.connect(border, feed, self.assembly.sensorium.names[feed.sense])
         route(lane, changes)
-        if stage.hearsay or border.speakers.count or border.replies.count:
+        if stage.hearsay or lane.queue.speakers.count or border.replies.count:
             post.receive(stage, border)
             converse(lane)
             if border.posted.count:
@@ -181,8 +202,10 @@ class MindsSubstrate(Substrate):
         border = self.state
         self._budget.spend(self._shares, len(border.rows) - border.free.count)
         self.assembly.macros.adopt(head.planner for head, _, _ in self._shares)
+        self.stage.threads.run(leak_all, self._active)
+        self._empty_outboxes()
         for (lane,) in self._active:
-            leak_all(lane)
+            add_up(lane)
             if lane.head.journal.faulty:
                 self._report(lane)
         if self.stage.events is not None:

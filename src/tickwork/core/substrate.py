@@ -159,6 +159,9 @@ class Substrate:
     def prepare(self) -> None:
         """Compile every kernel that a tick can need. `check` stops before this."""
 
+    def prepare_for_anything(self) -> None:
+        """Also compile what only a command or a query can need."""
+
     def begin(self) -> None:
         """Set up the state of tick 0."""
 

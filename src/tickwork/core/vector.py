@@ -10,7 +10,7 @@ import numpy as np
 from tickwork.core.kernel import kernel
 from tickwork.core.machine_ops import window
 from tickwork.core.rows import Array, Cell
-from tickwork.core.state import Moving, Snapshot, Tables, grow, stored
+from tickwork.core.state import Moving, Snapshot, Tables, grow, raw_bytes, stored
 
 
 class Container(Tables, Generic[Cell]):
@@ -48,12 +48,17 @@ class Vector(Container[Cell]):
         end = self.count + len(values)
         if end > len(self.cells):
             self.grow(end, 0)
-        self.cells[self.count : end] = values
+        if getattr(values, "dtype", None) == self.cells.dtype:
+            # NumPy copies records field by field, which is ten times slower.
+            raw_bytes(self.cells[self.count : end])[:] = raw_bytes(values)
+        else:
+            self.cells[self.count : end] = values
         self.count = end
 
-    def grow(self, needed: int, _: int) -> None:
-        cells = np.zeros(max(needed, len(self.cells) * 3 // 2, 16), self.cells.dtype)
-        cells[: len(self.cells)] = self.cells
+    def grow(self, needed: int, afresh: int) -> None:
+        old = self.cells[: 0 if afresh else None]
+        cells = np.zeros(max(needed, len(old) * 3 // 2, 16), old.dtype)
+        raw_bytes(cells)[: old.nbytes] = raw_bytes(old)
         self.cells = cells
 
     def snapshot(self) -> Snapshot:
@@ -89,3 +94,11 @@ def append(vector: Vector[Any], value: Any) -> None:
 @kernel(inline=True)
 def live(vector: Vector[Any]) -> Any:
     return window(vector.cells, 0, vector.count)
+
+
+@kernel(inline=True)
+def empty(vector: Vector[Any]) -> None:
+    """Clear it, and give back the room that a burst took if the last use came nowhere near it."""
+    if len(vector.cells) > 4 * vector.count + 2**16:
+        grow(vector, 2 * vector.count, True)
+    vector.count = 0

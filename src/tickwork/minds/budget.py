@@ -40,14 +40,23 @@ class Budget:
             served = max(left // self._slice, 1)
             left -= self._think(lanes, slots[:served], min(self._slice, left))
             slots = slots[served:]
+        if len(slots):
+            for head, unserved in _shared(lanes, slots):
+                head.restless.extend(unserved)
 
     def _think(self, lanes: Sequence[tuple[Head, int, int]], slots: Any, grant: int) -> int:
-        if len(lanes) == 1 or len(slots) < min(_WORTH_A_THREAD, self._threads.grain):
+        if len(lanes) == 1:
             return think_all(lanes[0][0], slots, grant)
-        slots = np.sort(slots, kind="stable")
-        cuts = itertools.pairwise([0, *np.searchsorted(slots, [stop for _, _, stop in lanes])])
-        calls = [(lane[0], slots[a:b], grant) for lane, (a, b) in zip(lanes, cuts, strict=True)]
+        calls = [(head, own, grant) for head, own in _shared(lanes, slots) if len(own)]
+        if len(slots) < min(_WORTH_A_THREAD, self._threads.grain):
+            return sum(itertools.starmap(think_all, calls))
         return sum(self._threads.run(think_all, calls))
+
+
+def _shared(lanes: Sequence[tuple[Head, int, int]], slots: Any) -> list[tuple[Head, Any]]:
+    slots = np.sort(slots, kind="stable")
+    cuts = itertools.pairwise([0, *np.searchsorted(slots, [stop for _, _, stop in lanes])])
+    return [(lane[0], slots[start:stop]) for lane, (start, stop) in zip(lanes, cuts, strict=True)]
 
 
 def _in_turn(heads: Sequence[Head]) -> Any:

@@ -11,6 +11,7 @@ from tickwork.core import limits
 from tickwork.core.kernel import kernel
 from tickwork.core.machine_ops import copy_cells, window
 from tickwork.core.ragged import assign, cells, resize
+from tickwork.core.random import blend
 from tickwork.core.rows import Array
 from tickwork.core.terms import NO_FACT
 from tickwork.core.vector import append, live, push
@@ -79,7 +80,7 @@ def think_all(head: Head, slots: Array[np.int64], grant: int) -> int:
 def _think(head: Head, mind: Mind, grant: int) -> int:
     machine, planner = head.machine, head.planner
     planner.pace, planner.reach = trait(head, mind, Trait.PACE), trait(head, mind, Trait.REACH)
-    planner.frame_bits = trait(head, mind, Trait.FRAME_BITS)
+    planner.frame_bits, planner.bent = trait(head, mind, Trait.FRAME_BITS), blend(0, mind.id)
     head.drafts.count = head.lineage.count = head.paid = head.too_little = 0
     if mind.is_thinking:
         _resume(head)
@@ -105,6 +106,8 @@ def _think(head: Head, mind: Mind, grant: int) -> int:
         # At the cap the thought is dropped. Its staleness starts from nothing, so it queues last.
         drop_plan(head, mind)
         mind.waiting = head.minds.tick + 2
+    if mind.is_stalled or mind.leak != NONE:
+        append(head.restless, head.slot)
     return grant - fuel
 
 

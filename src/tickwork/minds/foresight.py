@@ -40,4 +40,5 @@ def fetch_lists(minds: Minds, slot: int) -> None:
         prefetch(cells(minds.plans, slot), mind.cursor + 2)
         prefetch(cells(minds.expectations, slot), 0)
         prefetch(cells(minds.expectations, slot), 1)
+    if mind.expects:
         prefetch(cells(minds.views, slot), 0)

@@ -9,17 +9,15 @@ import numpy as np
 from tickwork.core.kernel import kernel
 from tickwork.core.ragged import cells
 from tickwork.core.rows import Array
-from tickwork.core.terms import is_counted
 from tickwork.core.vector import live, push
 from tickwork.logic.knowledge import Assertion, Note, find, note_index, note_key, notes
-from tickwork.minds.beliefs import erase, is_asserted, note
+from tickwork.minds.beliefs import erase, note
 from tickwork.minds.head import Happening, Head, log, trait
 from tickwork.minds.state import Mind
 from tickwork.minds.traits import NEVER, NONE, Trait
 from tickwork.planning.macros import recall
 from tickwork.planning.schemas import GO
 from tickwork.planning.search import Result
-from tickwork.planning.steps import effects
 
 PRECISION = 16
 INERTIA = 8
@@ -70,21 +68,8 @@ def recall_best(head: Head, mind: Mind, goal: Array[np.int64]) -> int:
         result = recall(head.planner, key, goal)
         tried = push(head.tried)
         tried.item, tried.rank = key, before - head.prover.fuel
-        if result == Result.OUT_OF_FUEL or (result == Result.PLAN and not _is_roundabout(head)):
+        if result == Result.PLAN or result == Result.OUT_OF_FUEL:
             return result
-
-
-@kernel(inline=True)
-def _is_roundabout(head: Head) -> bool:
-    """Whether the first deed of a recalled plan is for something that the mind has already."""
-    for step in live(head.planner.steps):
-        if step.action != GO:
-            effects(head.planner, step, head.effects)
-            is_needless = head.effects.count > 0
-            for effect in live(head.effects):
-                is_needless &= not is_counted(effect) and is_asserted(head, effect)
-            return is_needless
-    return False
 
 
 @kernel

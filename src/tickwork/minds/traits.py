@@ -137,6 +137,8 @@ class Traits(Tables):
     """Steps whose arguments may be variables."""
     covers: Derived[Matrix[np.bool_]]
     """By sense and predicate."""
+    is_shared: Derived[Array[np.bool_]]
+    """By predicate, whether several senses other than the body cover it."""
     sensed: Derived[Ragged[np.int32]]
     """By sense, the predicates that it covers."""
     sense_names: Derived[Array[np.int32]]

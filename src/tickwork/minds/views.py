@@ -98,13 +98,13 @@ def lose_sight(head: Head, sense: int, stamp: int, agent: int) -> None:
     """Let what was in view about an agent, or for NONE at a place, begin to age."""
     place = place_of(stamp)
     for predicate in cells(head.traits.sensed, sense):
-        shown_by = sense_for(head, predicate, place) if agent == NONE else NONE
+        is_shared = agent == NONE and head.traits.is_shared[predicate]
+        shown_by = sense_for(head, predicate, place) if is_shared else NONE
         if shown_by != NONE and shown_by != sense:
             continue
         for assertion in _framed(head, head.knowledge.own, predicate, place, agent):
-            if assertion.tick == stamp and (
-                agent == NONE or whose(head, assertion.literal) == agent
-            ):
+            is_lost = agent == NONE or whose(head, assertion.literal) == agent
+            if is_lost and assertion.tick == stamp:
                 assertion.tick = head.minds.tick - 1
 
 

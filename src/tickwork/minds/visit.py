@@ -2,7 +2,7 @@
 
 from tickwork.core.kernel import kernel
 from tickwork.core.rows import Array
-from tickwork.core.terms import subject_of
+from tickwork.core.terms import INDEX, subject_of
 from tickwork.core.vector import append, live, push
 from tickwork.minds.arbiter import Outcome, idle, mask, reflex_arbiter
 from tickwork.minds.beliefs import next_lapse
@@ -11,10 +11,11 @@ from tickwork.minds.goals import log_goal, review
 from tickwork.minds.habits import on_plan_succeeded
 from tickwork.minds.head import Happening, Head, temperament_of, urge_of
 from tickwork.minds.insistence import insistence, top_goal
-from tickwork.minds.perception import deliver
+from tickwork.minds.perception import deliver, position
 from tickwork.minds.plans import drop_plan, is_busy
 from tickwork.minds.state import PURSUIT, Mind, Percept, Seen
-from tickwork.minds.traits import ASK, NEVER, NONE, UNIT, WANDER
+from tickwork.minds.traits import ASK, NEVER, NONE, UNIT
+from tickwork.planning.schemas import GO, Step
 from tickwork.planning.steps import effects
 
 
@@ -23,17 +24,18 @@ def visit(head: Head, mind: Mind, percepts: Array[Percept]) -> None:
     minds, slot = head.minds, head.slot
     head.touched = head.surprised = head.news.count = head.effects.count = 0
     has_finished = minds.ends[slot] == minds.tick
+    step = minds.intents[slot]
     if has_finished:
         minds.ends[slot] = 0
-        if not WANDER <= minds.intents[slot].action <= ASK:
-            effects(head.planner, minds.intents[slot], head.effects)
+        if step.action > ASK or (step.action == GO and not _arrives(head, step, percepts)):
+            effects(head.planner, step, head.effects)
     elif is_busy(head) and len(percepts) == 0:
         return
 
     deliver(head, mind, percepts)
     if head.effects.count:
         _own_up(head, mind, percepts)
-        expect_effects(head, mind, minds.intents[slot])
+        expect_effects(head, mind, step)
     if mind.expects and (has_finished or len(percepts)):
         check_expectations(head, mind, mind.cursor - is_busy(head))
     review(head, mind)
@@ -47,6 +49,13 @@ def visit(head: Head, mind: Mind, percepts: Array[Percept]) -> None:
         _stand(head, mind, outcome)
     elif mind.steps:
         mind.is_stalled = False
+
+
+@kernel(inline=True)
+def _arrives(head: Head, hop: Step, percepts: Array[Percept]) -> bool:
+    """Whether the body's first word is that a hop has worked, which leaves nothing to expect."""
+    arrival = position(head, hop.arguments[0] & INDEX)
+    return len(percepts) > 0 and percepts[0].literal == arrival and percepts[0].form == Seen.FACT
 
 
 @kernel(inline=True)
@@ -97,7 +106,9 @@ def troubled_by(head: Head, mind: Mind, tick: int) -> int:
 def next_visit(head: Head, mind: Mind) -> int:
     """The first tick on which something can change for this mind without a percept."""
     minds, temperament = head.minds, temperament_of(head, mind)
-    if mind.is_stalled or mind.leak != NONE or temperament.learns:
+    # One that is queued is left to the budget, since most have a plan before the tick ends.
+    is_queued = mind.is_stalled and mind.goal != NONE
+    if not is_queued and (mind.is_stalled or mind.leak != NONE or temperament.learns):
         append(head.restless, head.slot)
     if is_busy(head):
         return minds.ends[head.slot]

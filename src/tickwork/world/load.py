@@ -62,8 +62,8 @@ def load(
         plugins = as_plugins([*start.model.plugins, *plugins])
         model = dataclasses.replace(start.model, plugins=plugins)
         opened = start._replace(model=model).reach(pool, history_bytes)
-    if opened.simulation.truth and not unattended:
-        opened.simulation.truth.prepare_for_anything()
+    for substrate in () if unattended else opened.stage.substrates.values():
+        substrate.prepare_for_anything()
     return opened
 
 
