@@ -2,6 +2,8 @@
 
 import random
 
+_HOPE = "(filter hope :for (two) :on (at rock ?p) :if ((not (fed self))) :becomes ((at fish ?p)))"
+
 
 def random_world(seed):
     rng = random.Random(seed)
@@ -46,8 +48,7 @@ def random_world(seed):
     (sense sight :of (at has fed distressed noise) :range {number(0, 1)}
       {maybe(":agents true")} {maybe(":if ((not (night)))")})
     (sense smell :of (reeks) :range {number(0, 2)}) (sense sky :of (night open))
-    {maybe("(filter hope :for (two) :on (at rock ?p) :if ((not (fed self)))
-    :becomes ((at fish ?p)))")}
+    {maybe(_HOPE)}
     (rule fishy (at fish ?p) :if ((reeks ?p)))
     (action catch (?p - place) :pre ((at self ?p) (at fish ?p)) :add ((has self fish))
       :does ((take fish ?p 1)) :takes {number(1, 5)})

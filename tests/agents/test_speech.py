@@ -83,7 +83,7 @@ def audience(blame):
     rumour.step(200)
     for _ in range(20):
         rumour.step(10)
-        shares.append(list(rumour.metrics().values()))
+        shares.append([rumour.metrics()[f"{which}-report"] for which in ("true", "false")])
     return np.mean(shares, axis=0)
 
 

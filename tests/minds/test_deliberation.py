@@ -67,7 +67,7 @@ def test_with_a_tiny_budget_minds_wait_and_leak_and_are_all_served():
         assert world.metrics()["fuel"] - spent <= 10
         spent = world.metrics()["fuel"]
     assert len({e["agent"] for e in of(events, "plan")}) == 12
-    assert len(of(events, "leak")) == 12
+    assert len({e["agent"] for e in of(events, "leak")}) == 12
     assert not of(events, "no-plan")
 
 

@@ -6,11 +6,12 @@ from tickwork.agents.border import Lane, Stir
 from tickwork.agents.drives import ripen
 from tickwork.core.kernel import kernel
 from tickwork.core.limits import ARITY, TICKS
-from tickwork.core.machine_ops import copy_cells, prefetch
+from tickwork.core.machine_ops import copy_cells, lowest_one, prefetch, window
 from tickwork.core.random import below, blend
 from tickwork.core.rows import Array
 from tickwork.core.terms import INDEX, PLACE
-from tickwork.core.vector import Vector, append, live, push, reserve
+from tickwork.core.vector import append, live, push, reserve
+from tickwork.flow.graph import UNGATED
 from tickwork.minds.head import Happening, log_step, trait
 from tickwork.minds.state import Mind
 from tickwork.minds.traits import NONE, WANDER, Trait
@@ -18,19 +19,24 @@ from tickwork.truth.attempts import Outcome
 from tickwork.truth.places import length_of_way, way_out
 from tickwork.truth.state import NOBODY
 
+BLOCK = 64
 
-@kernel(inline=True)
-def list_due(
-    due: Vector[np.int32], ticks: Array[np.int32], start: int, stop: int, low: int, high: int
-) -> None:
-    """List the slots whose tick is from `low` to `high`, with no branch to mispredict."""
-    due.count = count = 0
-    reserve(due, stop - start + 1)
-    cells = due.cells
-    for slot in range(start, stop):
-        cells[count] = slot
-        count += (low <= ticks[slot]) & (ticks[slot] <= high)
-    due.count = count
+
+@kernel
+def list_due(lane: Lane, ticks: Array[np.int32], low: int, high: int) -> None:
+    """Put in `lane.due` its slots whose tick is from `low` to `high`, testing many at once."""
+    lane.due.count = count = 0
+    reserve(lane.due, lane.stop - lane.start)
+    due, start = lane.due.cells, lane.start
+    while start < lane.stop:
+        block, bits = window(ticks, start, min(BLOCK, lane.stop - start)), 0
+        for at in range(len(block)):
+            bits |= ((low <= block[at]) & (block[at] <= high)) << at
+        while bits:
+            due[count] = start + lowest_one(bits)
+            count, bits = count + 1, (bits - 1) & bits
+        start += BLOCK
+    lane.due.count = count
 
 
 @kernel(inline=True)
@@ -54,7 +60,7 @@ def gather(lane: Lane) -> None:
     """Sort the intents that finish now into walks, deeds and speech. Then let drives wake."""
     border, minds, queue = lane.border, lane.border.minds, lane.queue
     queue.walks.count = queue.attempts.count = queue.speakers.count = 0
-    list_due(lane.due, minds.ends, lane.start, lane.stop, minds.tick, minds.tick)
+    list_due(lane, minds.ends, minds.tick, minds.tick)
     due = live(lane.due)
     for at in range(len(due)):
         prefetch(minds.intents, due[min(at + 16, len(due) - 1)])
@@ -73,7 +79,7 @@ def gather(lane: Lane) -> None:
             copy_cells(attempt.arguments, 0, step.arguments, 0, ARITY)
         if border.stirs_on_acting:
             border.stirs[due[at]] |= Stir.ACTED
-    list_due(lane.due, border.ripens, lane.start, lane.stop, 0, minds.tick)
+    list_due(lane, border.ripens, 0, minds.tick)
     ripen(lane)
 
 

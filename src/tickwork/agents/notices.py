@@ -3,6 +3,7 @@
 from tickwork.agents.border import Border, Lane, Scope, Stir, atom_of
 from tickwork.agents.reach import subscribe
 from tickwork.core.kernel import kernel
+from tickwork.core.machine_ops import prefetch
 from tickwork.core.terms import (
     DENIED,
     FIRST_AGENT,
@@ -25,8 +26,10 @@ def route(lane: Lane, changes: Changes) -> None:
     border = lane.border
     places, watches_agents = border.truth.population.places, border.senses.sees_agents
     _clear_notices(border)
-    for change in live(changes.facts):
-        _route_fact(border, change)
+    facts = live(changes.facts)
+    for at in range(len(facts)):
+        _fetch(border, facts[min(at + 32, len(facts) - 1)], facts[min(at + 16, len(facts) - 1)])
+        _route_fact(border, facts[at], changes.died.count + changes.born.count > 0)
     for move in live(changes.moves):
         slot = border.slots[move.row]
         if slot != NONE:
@@ -47,6 +50,14 @@ def route(lane: Lane, changes: Changes) -> None:
 
 
 @kernel(inline=True)
+def _fetch(border: Border, far: Change, near: Change) -> None:
+    prefetch(border.slots, far.row)
+    if near.row != NOBODY:
+        prefetch(border.personal, border.slots[near.row])
+        prefetch(border.stirs, border.slots[near.row])
+
+
+@kernel(inline=True)
 def _clear_notices(border: Border) -> None:
     for place in live(border.noticed):
         border.local[place] = NONE
@@ -56,10 +67,10 @@ def _clear_notices(border: Border) -> None:
 
 
 @kernel(inline=True)
-def _route_fact(border: Border, change: Change) -> None:
+def _route_fact(border: Border, change: Change, has_deaths: bool) -> None:
     population, senses = border.truth.population, border.senses
     scope, place = senses.scopes[predicate_of(change.literal)], change.place
-    is_alive = change.row != NOBODY and population.ids[change.row] != NOBODY
+    is_alive = change.row != NOBODY and not (has_deaths and population.ids[change.row] == NOBODY)
     slot = border.slots[change.row] if is_alive else NONE
     if scope & Scope.EVERYONE:
         border.everyone |= Stir.LOOK

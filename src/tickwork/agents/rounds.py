@@ -16,7 +16,7 @@ from tickwork.minds.visit import next_visit, visit
 def visit_all(lane: Lane) -> None:
     head, minds = lane.head, lane.border.minds
     head.stalled.count = head.thinking.count = head.restless.count = 0
-    list_due(lane.due, minds.wakes, lane.start, lane.stop, 0, minds.tick)
+    list_due(lane, minds.wakes, 0, minds.tick)
     due, percepts, stop = live(lane.due), live(head.percepts), 0
     for at in range(len(due)):
         far = due[min(at + FAR, len(due) - 1)]

@@ -119,7 +119,7 @@ class MindsSubstrate(Substrate):
         prepare(gather, settle, route, sense_all, visit_all, think_all, leak_all, add_up)
         prepare(quicken, subscribe_all, write_facts)
         words = self._words
-        optional = {
+        optional: dict[tuple[Any, ...], object] = {
             (filter_all,): len(self.state.senses.filters),
             (learn_all,): self.learning,
             (converse,): self._speaks,

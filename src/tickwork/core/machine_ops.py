@@ -46,6 +46,21 @@ def lowest_one(value: int) -> int:
     return (value & -value).bit_length() - 1 if value else 64
 
 
+def _emit_choose(_: Any, condition: Any, first: Any, second: Any) -> Any:
+    def emit(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        chosen = builder.select(*args)
+        chosen.set_metadata("unpredictable", builder.module.add_metadata([]))
+        return chosen
+
+    return _INT(types.boolean, _INT, _INT), emit
+
+
+@primitive(_emit_choose)
+def choose(condition: bool, first: int, second: int) -> int:
+    """`first if condition else second`, for a condition on which a branch would guess wrong."""
+    return first if condition else second
+
+
 def _address(builder: Any, array: Any, index: Any) -> Any:
     return builder.gep(data_of(builder, array), [index])
 

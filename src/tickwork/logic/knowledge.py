@@ -6,7 +6,7 @@ copy of the own layer is a whole fork of a mind.
 """
 
 from tickwork.core.kernel import Code, kernel
-from tickwork.core.machine_ops import window
+from tickwork.core.machine_ops import choose, window
 from tickwork.core.rows import I2, I4, I8, Array, Row
 from tickwork.core.state import Derived, Moving, Tables
 from tickwork.core.terms import DENIED, Layout, count_in, subject_of
@@ -75,7 +75,7 @@ def first_from(layer: Array[Assertion], key: int) -> int:
     low, span = 0, len(layer)
     while span > 1:
         half = span >> 1
-        low += half if layer[low + half - 1].literal < key else 0
+        low = choose(layer[low + half - 1].literal < key, low + half, low)
         span -= half
     return low + (span == 1 and layer[low].literal < key)
 
