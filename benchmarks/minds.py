@@ -1,0 +1,133 @@
+"""The village beside Mesa, and other worlds of minds beside the village."""
+
+import multiprocessing
+import os
+import resource
+import subprocess
+import sys
+import tempfile
+from collections.abc import Iterator
+from concurrent.futures import ProcessPoolExecutor
+
+import tickwork as tw
+from benchmarks.peers.village import Village
+from benchmarks.table import Figure, Options, Row, measure, seconds
+from tickwork.world.load import BUILT_IN
+
+PEOPLE_A_PLACE = 8
+
+
+def rows(options: Options) -> Iterator[Row]:
+    people = 20_000 if options.quick else 1_000_000
+    yield from _village(people, options)
+    yield from _other_worlds(people // 10)
+    if not options.quick:
+        yield from _start_up()
+
+
+def _side(people: int) -> int:
+    return round((people / PEOPLE_A_PLACE) ** 0.5)
+
+
+def _rate(world: tw.World, start: int = 100, stop: int = 300) -> Figure:
+    """Mind-ticks a second, in four stretches of equal length."""
+    world.step(start)
+    stretch = (stop - start) // 4
+    times = [seconds(lambda: world.step(stretch)) for _ in range(4)]
+    return Figure(tuple(times)).rate(stretch * len(world.agents), "steps")
+
+
+def _run_village(people: int) -> tuple[Figure, Figure, int, int, float]:
+    tw.load("village")
+    worlds = []
+    loading = measure(
+        lambda: worlds.append(tw.load("village", side=_side(people), people=people)), 1
+    )
+    village = worlds[-1]
+    del worlds[:]
+    rate = _rate(village)
+    peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss * 1024
+    state = sum(values.nbytes for values in village.snapshot().values())
+    return rate, loading, peak, state, village.metrics()["meals"] / people
+
+
+def _village(people: int, options: Options) -> Iterator[Row]:
+    with ProcessPoolExecutor(1, multiprocessing.get_context("spawn")) as alone:
+        rate, loading, peak, state, meals = alone.submit(_run_village, people).result()
+    peer = Village(people // 10, _side(people // 10))
+    theirs = measure(peer.step, options.repeats).rate(people // 10, "steps")
+    ticks = f"{rate.median / people:.1f} ticks a second"
+    yield Row(f"village, {people:,} minds", rate, "Mesa", theirs, target=100, note=ticks)
+    yield Row("The same: state a mind", Figure((state / people,), "B"), limit=1000)
+    yield Row("The same: peak memory", Figure((peak,), "B"), limit=2e9)
+    yield Row("The same: loading", loading, limit=3)
+
+    small = tw.load("village")
+    small.step(300)
+    share = meals / (small.metrics()["meals"] / 1000)
+    yield Row("The same: meals a person, against 1,000 minds", Figure((share,), "×"))
+    fed = []
+    for budget in ("default", "unlimited"):
+        village = tw.load("village", side=_side(people // 10), people=people // 10, budget=budget)
+        village.step(300)
+        fed.append(village.metrics()["meals"])
+    yield Row("Meals on the default budget, against unlimited", Figure((fed[0] / fed[1],), "×"))
+
+
+def _other_worlds(people: int) -> Iterator[Row]:
+    """Each may cost twice as much a mind as the village, or with speech three times."""
+    size = {"side": _side(people), "people": people}
+    village, text = (
+        _rate(tw.load("village", **size)),
+        (BUILT_IN / "village.world").read_text("utf-8"),
+    )
+    kinds = "".join(
+        f"(agents {people // 100} :kind villager :at random :pace {3 + n % 3} :retry {30 + n})"
+        for n in range(100)
+    )
+    shortcuts = "".join(
+        f"(path p-{n % size['side']}-{n * 7 % size['side']} p-{n * 13 % size['side']}-{n // size['side']}"
+        f" :length {1 + n % 3})"
+        for n in range(1, size["side"] ** 2 // 4)
+    )
+    rules = "".join(
+        f"(predicate p{n} (place)) (rule r{n} (p{n} ?p) :if ((at fish ?p) (at water ?p)))"
+        for n in range(100)
+    )
+    held = f":rules ({' '.join(f'r{n}' for n in range(100))}) :reach 2"
+    variants = {
+        "an irregular map": text + shortcuts,
+        "a hundred kinds": text.replace("(agents $people :kind villager :at random)", kinds),
+        "a hundred rules": text.replace(":reach 2", held) + rules,
+        "no forgetting": text.replace(":memory 400", ""),
+        "no macros": text.replace(":reach 2", ":reach 2 :compiles-above never"),
+        "wide frames, no macros": text.replace(
+            ":reach 2", ":reach 4 :compiles-above never"
+        ).replace(":frame-bits 64", ":frame-bits 256"),
+    }
+    for name, variant in variants.items():
+        yield Row(f"village with {name}", _rate(tw.loads(variant, size)), "village", village, 1 / 2)
+    crowded = _rate(tw.load("village", side=3, people=people))
+    yield Row("village in nine crowded places", crowded, "village", village, 1 / 2)
+
+    crowd = {"folk": people * 2 // 3, "cooks": people // 6, "thieves": people // 6}
+    culture = _rate(tw.load("culture", side=round((people / 6) ** 0.5), **crowd), 400, 600)
+    yield Row(f"culture, {people:,} minds", culture, "village", village, 1 / 3)
+    rumour = _rate(tw.load("rumour", people=people, liars=people // 30), 100, 380)
+    yield Row(f"rumour, {people:,} minds", rumour, "village", village, 1 / 3)
+
+
+def _start_up() -> Iterator[Row]:
+    with tempfile.TemporaryDirectory() as cache:
+
+        def run(*arguments: str) -> None:
+            command = [sys.executable, "-m", "tickwork", *arguments]
+            environment = os.environ | {"NUMBA_CACHE_DIR": cache}
+            subprocess.run(command, env=environment, capture_output=True, check=True)
+
+        def village() -> None:
+            run("run", "village", "--ticks", "1")
+
+        yield Row("First run of the village", Figure((seconds(village),)), limit=30)
+        yield Row("Later runs", measure(village, 3), limit=1.5)
+        yield Row("--help", measure(lambda: run("--help"), 3), limit=0.3)
