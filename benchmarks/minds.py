@@ -9,6 +9,8 @@ import tempfile
 from collections.abc import Iterator
 from concurrent.futures import ProcessPoolExecutor
 
+import numpy as np
+
 import tickwork as tw
 from benchmarks.peers.village import Village
 from benchmarks.table import Figure, Options, Row, measure, seconds
@@ -85,10 +87,9 @@ def _other_worlds(people: int) -> Iterator[Row]:
         f"(agents {people // 100} :kind villager :at random :pace {3 + n % 3} :retry {30 + n})"
         for n in range(100)
     )
+    corners = np.random.default_rng(1).integers(0, size["side"], (size["side"] ** 2 // 4, 4))
     shortcuts = "".join(
-        f"(path p-{n % size['side']}-{n * 7 % size['side']} p-{n * 13 % size['side']}-{n // size['side']}"
-        f" :length {1 + n % 3})"
-        for n in range(1, size["side"] ** 2 // 4)
+        f"(path p-{x}-{y} p-{u}-{v} :length {1 + x % 3})" for x, y, u, v in corners if x != u
     )
     rules = "".join(
         f"(predicate p{n} (place)) (rule r{n} (p{n} ?p) :if ((at fish ?p) (at water ?p)))"

@@ -7,11 +7,10 @@ from tickwork.agents.drives import ripen
 from tickwork.core.kernel import kernel
 from tickwork.core.limits import ARITY, TICKS
 from tickwork.core.machine_ops import copy_cells, lowest_one, prefetch, window
-from tickwork.core.random import below, blend
+from tickwork.core.random import blend
 from tickwork.core.rows import Array
 from tickwork.core.terms import INDEX, PLACE
 from tickwork.core.vector import append, live, push, reserve
-from tickwork.flow.graph import UNGATED
 from tickwork.minds.head import Happening, log_step, trait
 from tickwork.minds.state import Mind
 from tickwork.minds.traits import NONE, WANDER, Trait

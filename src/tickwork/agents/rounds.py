@@ -21,7 +21,7 @@ def visit_all(lane: Lane) -> None:
     for at in range(len(due)):
         far = due[min(at + FAR, len(due) - 1)]
         fetch_mind(minds, far)
-        prefetch(head.planner.library.atlas.styles, lane.border.vantages[far])
+        prefetch(lane.border.truth.places.inland, lane.border.vantages[far])
         fetch_lists(minds, due[min(at + NEAR, len(due) - 1)])
         slot, start = due[at], stop
         while stop < len(percepts) and percepts[stop].mind == slot:
