@@ -1,4 +1,4 @@
-/* The lattice as such engines are usually written, from docs/lattice-rules.md alone.
+/* The lattice as such engines are usually written, following docs/lattice-rules.md.
  *
  * One struct a cell with every register, two dense buffers, a pass per phase, and a ledger of 8³
  * chunks so that vacuum is skipped. Odd cells are stored but never visited. Knobs are read at run
@@ -30,12 +30,14 @@ typedef struct {
     Cell *previous, *next;
     uint8_t *busy, *was_busy, *wanted, *touched;
     int *running;
+    long hop[18];
     int64_t vent, vent_charge;
 } Grid;
 
 /* One node's turn in one pass. Heat is gathered wide, and what its register cannot hold between
- * passes waits in `carry`, along with the rail flag and the mass of a broken string. */
-typedef struct { int32_t heat; uint16_t torn; uint8_t rail; } Carry;
+ * passes waits in `carry`, along with the mass of a broken string, and flags that let later passes
+ * skip a node, or its neighbours, without reading them. */
+typedef struct { int32_t heat; uint16_t torn; uint8_t rail, solid, lit, offers, flights; } Carry;
 typedef struct {
     const Grid *grid;
     const Knobs *k;
@@ -43,6 +45,7 @@ typedef struct {
     Carry *carry;
     int x, y, z, t;
     size_t index;
+    int interior;
 } Turn;
 
 static const int V[18][3] = {
@@ -79,6 +82,7 @@ static inline size_t index_of(const Grid *g, int x, int y, int z) {
 }
 
 static inline const Cell *behind(const Turn *u, int c) {
+    if (u->interior) return u->grid->previous + u->index - u->grid->hop[c];
     return u->grid->previous + index_of(u->grid, u->x - V[c][0], u->y - V[c][1], u->z - V[c][2]);
 }
 
@@ -247,19 +251,23 @@ static inline void transport(Turn *u) {
     const Cell *own = u->grid->previous + u->index, *back[18];
     Cell *c = u->c;
     *c = *own;
-    *u->carry = (Carry){own->heat, 0, 0};
+    int lit = 0, offers = 0, flights = 0, volume = vol(own, k);
     EDGES(ch) {
         const Cell *b = back[ch] = behind(u, ch);
         c->packet[ch] = b->packet[ch], c->packet_nu[ch] = b->packet_nu[ch];
         c->packet_born[ch] = b->packet_born[ch], c->packet_par[ch] = b->packet_par[ch];
         c->mass_flight[ch] = c->charge_flight[ch] = c->ack_left[ch - 6] = c->ack_hops[ch - 6] = 0;
+        lit |= b->packet[ch], offers |= own->incip[ch], flights |= b->mass_flight[ch] | b->charge_flight[ch];
     }
-    if (vol(own, k)) {
+    int solid = volume || own->mass;
+    *u->carry = (Carry){own->heat, 0, 0, solid, lit || solid, offers != 0, flights != 0};
+    if (volume) {
         for (int e = 3; e < 9; e++) if (saturated(own, k, e)) fracture(u, e);
         EDGES(ch) conduct(u, own, back[ch], back[ch ^ 1], ch);
     }
     EDGES(ch) if (back[ch]->ack_left[ch - 6]) take_ack(u, back[ch], ch);
 
+    if (!u->carry->lit) return;
     int rail = k->rail_gate ? dominant(c, 3, 9) : -1;
     if (rail >= 0 && c->winding[rail] >= k->rail_gate) {
         EDGES(ch) if (ch != rail && c->packet[ch]) {
@@ -270,7 +278,7 @@ static inline void transport(Turn *u) {
         return;
     }
     int density = 0;
-    PAIRS(e) density += committed(c, k, e);
+    if (solid) PAIRS(e) density += committed(c, k, e);
     if (!density && !c->mass) for (int ch = 6; ch < 18; ch += 2) fuse(u, ch);
     EDGES(ch) if (c->packet[ch]) {
         int lost = max(c->packet[ch] * density >> 8, !(draw(u->grid, u->index, ch) & 7));
@@ -284,12 +292,12 @@ static inline void arm(Turn *u) {
     Cell *c = u->c;
     struct { int to, nu, born, par; } turned[12];
     int turns = 0, lv = 0;
-    if (u->carry->rail) return;
+    if (u->carry->rail || !u->carry->lit) return;
     EDGES(ch) if (c->packet[ch]) {
         uint64_t r = draw(u->grid, u->index, ch);
         int nu = c->packet_nu[ch], born = c->packet_born[ch], par = c->packet_par[ch];
         int age = (u->t - born) & 255, f = nu * age & 255;
-        if (!lv) lv = level(c, k);
+        if (!lv) lv = u->carry->solid ? level(c, k) : 1;
         if (R(r, 1) % k->catch_gate >= lv || (k->phase_gate && min(f, 256 - f) > k->phase_gate)) continue;
         take(c, ch, 1);
         if (c->incip[ch] == 4) {
@@ -350,7 +358,8 @@ static void confirm_one(Turn *u, int ch) {
 static inline void confirm(Turn *u) {
     const Knobs *k = u->k;
     Cell *c = u->c;
-    int confirms = 0, solid = -1;
+    int confirms = 0, solid = u->carry->solid ? -1 : 0;
+    if (!u->carry->offers) return;
     for (int j = 0, ch = 6 + u->t % 12; j < 12; j++, ch = ch == 17 ? 6 : ch + 1) {
         int age = (u->t - c->incip_born[ch]) & 255;
         if (!c->incip[ch] || !age) continue;
@@ -368,7 +377,7 @@ static inline void confirm(Turn *u) {
 static inline void emit(Turn *u) {
     const Knobs *k = u->k;
     Cell *c = u->c;
-    int volume = vol(c, k);
+    int volume = u->carry->solid ? vol(c, k) : 0;
     if (volume < 128) return;
     uint64_t r = draw(u->grid, u->index, 0);
     if (r & 3) return;
@@ -394,8 +403,9 @@ static inline int events(Turn *u, int64_t *vent, int64_t *vent_charge) {
     Cell *c = u->c;
     int flying[18], charge = c->charge, pull = 0, busy = 0;
     add(u, &c->mass, u->carry->torn);
-    int solid = matter(c, u->k);
-    EDGES(ch) {
+    int solid = u->carry->solid && matter(c, u->k);
+    if (!solid && !u->carry->flights) EDGES(ch) flying[ch] = c->charge_flight[ch];
+    else EDGES(ch) {
         const Cell *b = behind(u, ch);
         int parked = solid ? clamp(charge + b->charge_flight[ch], 127) - charge : 0;
         add(u, solid ? &c->mass : c->mass_flight + ch, b->mass_flight[ch]);
@@ -432,7 +442,8 @@ static inline int events(Turn *u, int64_t *vent, int64_t *vent_charge) {
         Carry *carry = carries + (size_t)i * 256;                                           \
         NODES_OF(g, chunk) {                                                                \
             size_t index = x + g->side * (y + (size_t)g->side * z);                         \
-            Turn turn = {g, &knobs, g->next + index, carry++, x, y, z, g->tick, index};     \
+            Turn turn = {g, &knobs, g->next + index, carry++, x, y, z, g->tick, index,      \
+                         min(x, min(y, z)) > 0 && max(x, max(y, z)) < g->side - 1};         \
             statement;                                                                      \
         }                                                                                   \
     }
@@ -489,6 +500,7 @@ Grid *create(int side, uint64_t seed, const int *knobs) {
     }
     Grid *g = calloc(1, sizeof(Grid));
     g->side = side, g->chunks = side / 8, g->seed = seed;
+    EDGES(c) g->hop[c] = V[c][0] + side * (V[c][1] + (long)side * V[c][2]);
     memcpy(&g->knobs, knobs, sizeof(Knobs));
     g->previous = calloc(chunk_count(g) * 512, sizeof(Cell));
     g->next = calloc(chunk_count(g) * 512, sizeof(Cell));
