@@ -1,10 +1,12 @@
+import signal
+
 import numpy as np
 import pytest
 
 import tickwork as tw
 from tests.lattice.chaos import chaos
 from tickwork.core.errors import DamagedSave, LimitExceeded
-from tickwork.lattice import chunks, memory
+from tickwork.lattice import chunks, memory, part
 from tickwork.lattice.catalogue import REGISTERS
 
 
@@ -49,6 +51,20 @@ def test_a_pool_that_grows_in_mid_tick_gives_the_same_result(monkeypatch):
     roomy = tw.load("front", side=128).run()
     monkeypatch.setattr(chunks, "FIRST_ROOM", 1)
     assert tw.load("front", side=128).run().digest() == roomy.digest()
+
+
+def test_ctrl_c_in_mid_tick_leaves_a_whole_tick(monkeypatch):
+    stopped, unbroken, advance = chaos(1), chaos(1), part.advance
+    unbroken.step()
+
+    def interrupted(*arguments):
+        advance(*arguments)
+        signal.raise_signal(signal.SIGINT)
+
+    monkeypatch.setattr(part, "advance", interrupted)
+    with pytest.raises(KeyboardInterrupt):
+        stopped.step(5)
+    assert stopped.digest() == unbroken.digest()
 
 
 def test_a_gas_takes_under_200_bytes_a_site():

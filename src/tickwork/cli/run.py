@@ -60,7 +60,7 @@ def run(
 ) -> None:
     """Run a world. A small one is told as a story."""
     from tickwork.cli.outputs import Outputs
-    from tickwork.world.interrupts import HeldInterrupt
+    from tickwork.core.interrupts import HeldInterrupt
 
     workers = context.with_resource(_ranks(threads)) if mpi else threads
     outputs = Outputs(save, save_every, trace, record, record_every, plot)

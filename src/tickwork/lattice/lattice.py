@@ -7,6 +7,7 @@ import numpy as np
 
 from tickwork.core import limits
 from tickwork.core.errors import BadInput, unknown
+from tickwork.core.interrupts import HeldInterrupt
 from tickwork.core.state import Snapshot, digest, require, require_within, stored
 from tickwork.core.threads import Threads
 from tickwork.lattice.catalogue import FIELDS, READABLE, REGISTERS, is_sound, words_of
@@ -63,9 +64,19 @@ class Lattice:
         self.injected += self.ledger()["energy"] - before
 
     def step(self, ticks: int = 1) -> None:
-        for _ in range(ticks):
-            self._change(Part.step, self.tick + 1)
-            self.tick += 1
+        """Ctrl-C stops it between ticks."""
+        if ticks < 0:
+            raise BadInput(f"cannot run {ticks} ticks")
+        with HeldInterrupt() as interrupt:
+            for _ in range(ticks):
+                self.step_once()
+                if interrupt.waiting:
+                    return
+
+    def step_once(self) -> None:
+        """One tick, for a caller that holds interrupts itself."""
+        self._change(Part.step, self.tick + 1)
+        self.tick += 1
 
     @property
     def pool(self) -> Pool:

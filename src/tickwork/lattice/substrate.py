@@ -161,7 +161,7 @@ class LatticeSubstrate(Substrate):
         self.lattice.injected = 0
 
     def step(self) -> None:
-        self.lattice.step()
+        self.lattice.step_once()
         if self._probes:
             said = [p.fact | (not p.least <= p.read() <= p.most) for p in self._probes]
             self.stage.published.append(_affirmed_by_any(said))

@@ -10,13 +10,13 @@ import numpy as np
 from tickwork.agents.reasons import Reason
 from tickwork.core import limits
 from tickwork.core.errors import BadInput, LimitExceeded
+from tickwork.core.interrupts import HeldInterrupt
 from tickwork.core.state import Snapshot
 from tickwork.core.substrate import Event, Stage
 from tickwork.world.agents import Agents, Who
 from tickwork.world.display import as_html
 from tickwork.world.files import replacing
 from tickwork.world.history import INTERVAL, History
-from tickwork.world.interrupts import HeldInterrupt
 from tickwork.world.model import Model
 from tickwork.world.queries import read_conditions, truth_of
 from tickwork.world.save import write_save
