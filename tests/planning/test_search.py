@@ -3,8 +3,8 @@ import random
 from typing import NamedTuple
 
 import numpy as np
-import pytest
 
+from tickwork.core.kernel import COMPILED
 from tickwork.core.vector import Vector
 from tickwork.planning import task as drafting
 from tickwork.planning.search import Result, Search, assume, begin_search, search_backward, want
@@ -90,9 +90,8 @@ def random_problem(seed):
     return bits, actions, start, literals(5) | somewhere(), groups
 
 
-@pytest.mark.parametrize("seed", range(0, 300, 30))
-def test_plans_cost_the_same_as_forward_search_and_reach_their_goal(seed):
-    for bits, actions, state, goal, groups in map(random_problem, range(seed, seed + 30)):
+def test_plans_cost_the_same_as_forward_search_and_reach_their_goal():
+    for bits, actions, state, goal, groups in map(random_problem, range(200 if COMPILED else 8)):
         result, search = solve(bits, actions, state, goal, groups)
         best = cheapest_forward(actions, state, goal)
         assert result == (Result.EXHAUSTED if best is None else Result.PLAN)

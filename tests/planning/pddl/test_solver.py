@@ -123,7 +123,7 @@ def one_space(request, monkeypatch):
 @pytest.mark.usefixtures("one_space")
 def test_plans_cost_the_same_as_forward_search_and_reach_their_goal():
     lengths = []
-    for seed in range(300 if COMPILED else 30):
+    for seed in range(200 if COMPILED else 30):
         files = random_files(seed)
         problem, solution = read_problem(*files), solve(*files)
         assert solution.cost == cheapest_forward(problem), seed

@@ -1,7 +1,7 @@
 """From schemas to the actions that could ever be done, and that could serve the goal."""
 
 import math
-from collections import defaultdict
+from collections import OrderedDict, defaultdict
 from collections.abc import Iterator, Sequence
 from fractions import Fraction
 from itertools import chain, repeat
@@ -62,20 +62,24 @@ def _explore(problem: Problem, fluent: set[str]) -> tuple[list[list[Binding]], d
         facts[fact[0]].append(fact)
     matchers = [Matcher(schema, facts, reached, fluent) for schema in problem.schemas]
     bindings: list[list[Binding]] = [[] for _ in matchers]
-    total, known = 0, -1
-    while known < len(reached):
-        known = len(reached)
-        for schema, matcher, found in zip(problem.schemas, matchers, bindings, strict=True):
-            rows = matcher.fresh_bindings()
-            found += rows
-            total += len(rows)
-            if total > limits.PDDL_ACTIONS:
-                raise too_many(schema)
-            for atom in schema.effect.true if rows else ():
-                for fact in instances(atom, list(schema.parameters), rows):
-                    if fact not in reached:
-                        reached[fact] = None
-                        facts[fact[0]].append(fact)
+    readers: dict[str, dict[int, None]] = defaultdict(dict)
+    for index, schema in enumerate(problem.schemas):
+        for atom in schema.pre.true:
+            readers[atom[0]][index] = None
+    total, woken = 0, OrderedDict.fromkeys(range(len(matchers)))
+    while woken:
+        index, _ = woken.popitem(last=False)
+        schema, rows = problem.schemas[index], matchers[index].fresh_bindings()
+        bindings[index] += rows
+        total += len(rows)
+        if total > limits.PDDL_ACTIONS:
+            raise too_many(schema)
+        for atom in schema.effect.true if rows else ():
+            made = dict.fromkeys(instances(atom, list(schema.parameters), rows))
+            if fresh := [fact for fact in made if fact not in reached]:
+                reached.update(made)
+                facts[atom[0]] += fresh
+                woken.update(readers[atom[0]])
     return bindings, reached
 
 
