@@ -12,7 +12,7 @@ import numpy as np
 
 import tickwork as tw
 from benchmarks.table import Figure, Options, Row, measure, seconds
-from tickwork.world.history import BUDGET, INTERVAL
+from tickwork.world.history import INTERVAL
 
 PEOPLE_A_PLACE = 8
 
@@ -108,15 +108,17 @@ def making(work: Callable[[], object]) -> float:
 
 
 def long_history(options: Options) -> Row:
-    world, ticks, most = village(5000), 2000 if options.quick else 100_000, 0
+    """The budget is a small one, which a small world fills."""
+    budget, ticks, most = 16 * 2**20, 2000 if options.quick else 100_000, 0
+    world = village(1000, history_bytes=budget)
     while world.tick < ticks:
         world.command("(put fish p-1-1 1)")
         world.step(10)
         most = max(most, world.history.bytes)
     back = seconds(lambda: world.rewind(ticks - 100))
     return Row(
-        f"History of 5,000 minds over {ticks:,} ticks, at its largest",
+        f"History of 1,000 minds over {ticks:,} ticks, at its largest",
         Figure((most,), "B"),
-        limit=BUDGET,
+        limit=budget,
         note=f"a command every 10 ticks; going back 100 ticks takes {back:.2f} s",
     )
