@@ -3,7 +3,15 @@
 import sys
 from pathlib import Path
 
-from tickwork.cli.common import Settings, Using, WorldName, assignments, open_world, say
+from tickwork.cli.common import (
+    Settings,
+    Using,
+    WorldName,
+    assignments,
+    compile_notice,
+    open_world,
+    say,
+)
 
 
 def check(name: WorldName, settings: Settings = None, using: Using = None) -> None:
@@ -17,7 +25,8 @@ def check(name: WorldName, settings: Settings = None, using: Using = None) -> No
         simulation = open_world(name, settings, using=using).simulation
     else:
         model = start_of(recipe_of(name), assignments(settings), None).model
-        simulation = Simulation(model, Threads())
+        with compile_notice():
+            simulation = Simulation(model, Threads())
     warnings = simulation.stage.mistakes.warnings
     for warning in warnings:
         print(f"warning: {warning}", file=sys.stderr)

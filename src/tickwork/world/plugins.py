@@ -12,6 +12,7 @@ from tickwork.core.substrate import Stage, Substrate
 from tickwork.core.syntax import Form
 from tickwork.world.model import Plugin
 from tickwork.world.now import Now, View
+from tickwork.world.substrates import REGISTRY
 
 
 def as_plugin(code: Any) -> Plugin:
@@ -49,6 +50,8 @@ def matching(needed: Sequence[tuple[str, str]], given: Iterable[Any]) -> tuple[P
 def substrates_of(plugins: Sequence[Plugin], forms: Sequence[Form]) -> dict[str, Any]:
     """What makes each of the user's substrates from a stage, by name."""
     own = {plugin.name.lower(): plugin.code for plugin in plugins if plugin.role == "substrate"}
+    if taken := own.keys() & {"python", "script", *(entry.name for entry in REGISTRY)}:
+        raise BadInput(f"a built-in substrate is named '{min(taken)}'; rename your class")
     functions = [plugin for plugin in plugins if plugin.role != "substrate"]
     if functions or any(form.head == "component" for form in forms):
         own["python"] = functools.partial(Python, functions=functions)

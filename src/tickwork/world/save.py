@@ -126,5 +126,12 @@ def refusing_damage(path: Path) -> Iterator[None]:
         raise DamagedSave(f"{path} is damaged: {error}") from None
     except BadInput:
         raise
-    except (ValueError, TypeError, LookupError, ArithmeticError, SyntaxError) as error:
+    except (
+        ValueError,
+        TypeError,
+        LookupError,
+        ArithmeticError,
+        SyntaxError,
+        RecursionError,
+    ) as error:
         raise DamagedSave(f"{path} is damaged: {error}") from error
