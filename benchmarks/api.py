@@ -95,7 +95,9 @@ def copies(world: tw.World, name: str, options: Options) -> Iterator[Row]:
             ("Fork", world.fork, "copying its bytes", content.copy),
         ]
         for verb, work, peer, baseline in cases:
-            rounds = [(making(work), making(baseline)) for _ in range(options.repeats)]
+            _warm_up, *rounds = [
+                (making(work), making(baseline)) for _ in range(1 + options.repeats)
+            ]
             ours, theirs = map(Figure, zip(*rounds, strict=True))
             size = f"{len(content) / 1e6:.0f} MB"
             yield Row(f"{verb} {name}", ours, peer, theirs, target=1 / 3, note=size)
