@@ -17,6 +17,9 @@ if TYPE_CHECKING:
     from tickwork.world.load import load as load
     from tickwork.world.load import loads as loads
     from tickwork.world.now import Now as Now
+    from tickwork.world.plugins import daemon as daemon
+    from tickwork.world.plugins import percept_filter as percept_filter
+    from tickwork.world.senses import Senses as Senses
     from tickwork.world.world import World as World
 
 _HOMES = {
@@ -24,11 +27,14 @@ _HOMES = {
     "Builder": "world.builder",
     "Lattice": "lattice.lattice",
     "Now": "world.now",
+    "Senses": "world.senses",
     "Substrate": "core.substrate",
     "World": "world.world",
+    "daemon": "world.plugins",
     "diff": "world.compare",
     "load": "world.load",
     "loads": "world.load",
+    "percept_filter": "world.plugins",
     "sweep": "experiments.sweep",
     "verify": "world.compare",
 }

@@ -123,7 +123,7 @@ class Assembly:
         common["confidence"] = common["trust"] = ONE
         return common
 
-    def border(self) -> Border:
+    def border(self, has_meddlers: bool) -> Border:
         """With no minds in it yet."""
         traits, grain, schemas = self.traits, self.stage.threads.grain, self.library.schemas
         goals = (need.goal for need in self.repertoire.needs.values())
@@ -141,6 +141,7 @@ class Assembly:
             forks=Ragged[Assertion](0, grain),
         )
         senses = self.sensorium.tables(self._installed)
+        senses.are_meddled_with = has_meddlers or len(senses.filters) > 0
         has_outer_goal = ((traits.needs["condition"] == NONE) & ~traits.needs["is_bodily"]).any()
         border = Border(
             minds=minds,
@@ -150,7 +151,7 @@ class Assembly:
             deeds=self._deeds + [NONE] * (len(schemas) - len(self._deeds)),
             takes=[schema.takes for schema in schemas],
             knows_its_kind=self._mentions_kinds,
-            stirs_on_acting=bool(len(senses.filters) or has_outer_goal),
+            stirs_on_acting=bool(senses.are_meddled_with or has_outer_goal),
             draws=purpose(f"{self.stage.seed} minds"),
         )
         border.heritage.fill_from([list(beliefs.values()) for beliefs in self.casting.heritage])

@@ -69,6 +69,8 @@ class Senses(Tables):
     patterns: Array[Pattern]
     affects: Matrix[np.bool_]
     """By filter and temperament."""
+    are_meddled_with: int
+    """Whether there is any filter, or any daemon in Python."""
 
 
 class Notice(Row):

@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from tickwork.agents.inspection import Inspection, Record, records, strength
-from tickwork.agents.matching import Bindings, affirmed, filled, subject, unify
+from tickwork.agents.matching import Bindings, affirmed, atoms_in, filled, subject, unify
 from tickwork.agents.polls import poll_beliefs
 from tickwork.core.terms import DENIED, INDEX, NUMBER, PREDICATE_SHIFT, SELF
 from tickwork.core.vocabulary import Term
@@ -129,16 +129,12 @@ class Convictions:
         bounds = [predicate << PREDICATE_SHIFT, ((predicate + 1) << PREDICATE_SHIFT) - 1]
         return self._common[slice(*np.searchsorted(self._common, bounds))]
 
-    def _atoms_in(self, literals: Any, predicate: int, position: int) -> Any:
-        layout = self._vocabulary.layouts[predicate]
-        tag, mask, shift = (int(layout[name][position]) for name in ("tags", "masks", "shifts"))
-        return tag + (literals >> shift & mask)
-
     def _common_fitting(self, pattern: Term) -> Any:
         literals = self._common_of(pattern.predicate)
         for position, atom in enumerate(pattern.arguments):
             if isinstance(atom, int) and atom < NUMBER:
-                literals = literals[self._atoms_in(literals, pattern.predicate, position) == atom]
+                atoms = atoms_in(self._vocabulary, literals, pattern.predicate, position)
+                literals = literals[atoms == atom]
         return literals[literals & DENIED == 0][:MOST_CANDIDATES]
 
     def _derivable(self, pattern: Term) -> Iterator[Term]:
@@ -162,6 +158,6 @@ class Convictions:
         atoms = [atom for term in terms for atom in term.arguments if isinstance(atom, int)]
         for predicate in sorted(premises):
             for position in range(len(self._vocabulary.predicates[predicate].sorts)):
-                named = self._atoms_in(self._common_of(predicate), predicate, position)
+                named = atoms_in(self._vocabulary, self._common_of(predicate), predicate, position)
                 atoms += np.unique(named)[:MOST_CANDIDATES].tolist()
         return list(dict.fromkeys(atoms))

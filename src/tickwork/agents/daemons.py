@@ -87,7 +87,7 @@ def _sense(lane: Lane, slot: int) -> None:
         _emit(lane, position(head, place), Seen.FACT, BODY, FRESH)
     felt = _feel_changes(lane) if border.personal[slot] != NONE else 0
     # The body reports every change, so a view of it can only add to that where filters meddle.
-    if stir & Stir.BORN or (stir & (Stir.ACTED | Stir.LOOK) and len(border.senses.filters)):
+    if stir & Stir.BORN or (stir & (Stir.ACTED | Stir.LOOK) and border.senses.are_meddled_with):
         _view_body(lane)
     if felt or border.stirs_on_acting:
         slake(lane, border.minds.rows[slot], felt)
@@ -147,7 +147,7 @@ def _feel_changes(lane: Lane) -> int:
 @kernel
 def _view_body(lane: Lane) -> None:
     row = lane.border.rows[lane.head.slot]
-    if len(lane.border.senses.filters):
+    if lane.border.senses.are_meddled_with:
         _emit(lane, SELF, Seen.PARTING, BODY, FRESH)
     _emit(lane, SELF, Seen.SIGHTING, BODY, FRESH)
     lane.facts.count = 0

@@ -141,6 +141,8 @@ class Explanation:
         }[activity]
         if mind.tick == 0:
             text = "it has not had a tick yet"
+        elif activity == "obeying" and mind.intent is not None and mind.row["cursor"] == 0:
+            text = f"it is finishing that, and then it is under orders: {' '.join(mind.plan)}"
         return Reason(activity, text, steps=mind.plan)
 
     def _progress(self) -> str:

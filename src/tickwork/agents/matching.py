@@ -1,4 +1,4 @@
-"""Terms with variables, as an observer matches and shows them: one at a time, in Python."""
+"""Terms with variables, as an observer matches and shows them: in Python."""
 
 from collections.abc import Iterable, Mapping
 from typing import Any
@@ -43,6 +43,13 @@ def unify(pattern: Term | Literal, term: Term, bindings: Bindings) -> Bindings |
         if atom != given and not NUMBER <= atom <= given:
             return None
     return found
+
+
+def atoms_in(vocabulary: Vocabulary, literals: Any, predicate: int, position: int) -> Any:
+    """One argument of each in an array of a predicate's literals."""
+    layout = vocabulary.layouts[predicate]
+    tag, mask, shift = (int(layout[name][position]) for name in ("tags", "masks", "shifts"))
+    return tag + (literals >> shift & mask)
 
 
 def is_flat(clause: Clause) -> bool:

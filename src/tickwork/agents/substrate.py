@@ -17,6 +17,7 @@ from tickwork.agents.inspection import Inspection
 from tickwork.agents.intents import gather, settle
 from tickwork.agents.leakage import leak_all
 from tickwork.agents.lives import quicken, take_slots, vacate
+from tickwork.agents.meddling import Meddling, address
 from tickwork.agents.notices import route
 from tickwork.agents.orders import Order, obey, slot_of
 from tickwork.agents.polls import poll_beliefs, poll_lore
@@ -61,6 +62,8 @@ class MindsSubstrate(Substrate):
         self._reported: set[tuple[int, int]] = set()
         self._reasons: dict[int, str] = {}
         self._watching: object = None
+        self.meddlers: dict[str, list[Callable[[Meddling], object]]] = {"daemon": [], "filter": []}
+        """The user's Python, in order. Add to it in `declare`."""
         self.onlooker: Callable[[], None] | None = None
         """Called just before intents are put to the world. It must change nothing."""
 
@@ -85,7 +88,7 @@ class MindsSubstrate(Substrate):
         if self.stage.mistakes.found:
             return
         self.state, self.learning, self.wording = (
-            assembly.border(),
+            assembly.border(any(self.meddlers.values())),
             assembly.learning,
             Wording(assembly),
         )
@@ -121,6 +124,7 @@ class MindsSubstrate(Substrate):
         words = self._words
         optional: dict[tuple[Any, ...], object] = {
             (filter_all,): len(self.state.senses.filters),
+            (address,): any(self.meddlers.values()),
             (learn_all,): self.learning,
             (converse,): self._speaks,
             (post.switch_feed,): "reach" in self.stage.substrates,
@@ -186,10 +190,19 @@ class MindsSubstrate(Substrate):
             if border.posted.count:
                 post.send(stage, border)
         stage.threads.run(sense_all, self._active)
+        for daemon in self.meddlers["daemon"]:
+            self._meddle(daemon)
 
     def filter_percepts(self) -> None:
         if len(self.state.senses.filters):
             self.stage.threads.run(filter_all, self._active)
+        for filter_ in self.meddlers["filter"]:
+            self._meddle(filter_)
+
+    def _meddle(self, meddler: Callable[[Meddling], object]) -> None:
+        queue = Meddling(self.stage.vocabulary, [lane for (lane,) in self._active])
+        meddler(queue)
+        queue.commit()
 
     def deliver_and_arbitrate(self) -> None:
         self.stage.threads.run(visit_all, self._active)

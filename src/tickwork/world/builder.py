@@ -12,7 +12,7 @@ from tickwork.core.reader import fold, read
 from tickwork.world.load import load
 from tickwork.world.maps import Map, from_graph, from_matrix, from_terrain
 from tickwork.world.model import Model, Plugin, written
-from tickwork.world.plugins import as_plugin, as_plugins
+from tickwork.world.plugins import as_plugin, as_plugins, daemon, percept_filter
 from tickwork.world.substrates import known_heads
 from tickwork.world.world import World
 
@@ -147,6 +147,16 @@ class Builder:
     def system(self, function: F) -> F:
         """A decorator for `use`."""
         self.use(function)
+        return function
+
+    def daemon(self, function: F) -> F:
+        """A decorator for a function that gives minds percepts. It is handed `Senses`."""
+        self.use(daemon(function))
+        return function
+
+    def percept_filter(self, function: F) -> F:
+        """A decorator for a function that drops or rewrites percepts. It is handed `Senses`."""
+        self.use(percept_filter(function))
         return function
 
     def metric(self, name: str, measure: str | Callable[..., float]) -> Self:

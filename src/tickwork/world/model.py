@@ -26,7 +26,7 @@ class Plugin(NamedTuple):
     """A piece of the user's Python, and the part that it plays in a world."""
 
     role: str
-    """`system`, `metric` or `substrate`."""
+    """`system`, `daemon`, `filter`, `metric` or `substrate`."""
     name: str
     code: Any
 

@@ -1,5 +1,6 @@
 """What a user's system is handed: the running tick, read and written in batches."""
 
+import copy
 from collections.abc import Iterable, Mapping
 from typing import Any
 
@@ -32,7 +33,9 @@ class Rows:
         if not isinstance(key, str):
             chosen = np.atleast_1d(np.arange(len(self))[key])
             columns = {name: atoms[chosen] for name, atoms in self.batch.columns.items()}
-            return Rows(self._stage, Batch(len(chosen), columns), self.scope)
+            selected = copy.copy(self)
+            selected.batch = Batch(len(chosen), columns)
+            return selected
         if (name := _variable(key)) not in self.scope:
             raise KeyError(unknown("variable", name, self.scope))
         if self.scope[name] in _FIRST_ATOMS:
@@ -61,27 +64,16 @@ class View:
         return np.random.default_rng([self._stage.seed, self.tick, purpose(use)])
 
 
-class Now(View):
-    """A system may also write: to its components, and to the world through effects."""
+class Binder(View):
+    """What systems, daemons and filters have in common. All may write to components."""
 
     def bind(self, **columns: tuple[str, Iterable[Any]]) -> Rows:
-        """Rows of the system's own making, as in `bind(a=("agent", ids), n=("count", wages))`."""
+        """Rows of one's own making, as in `bind(a=("agent", ids), n=("count", wages))`."""
         scope = {_variable(name): sort for name, (sort, _) in columns.items()}
         atoms = [self._atoms(sort, np.asarray(values)) for sort, values in columns.values()]
         if len({each.shape for each in atoms}) != 1 or atoms[0].ndim != 1:
             raise BadInput("bind takes one or more columns, all of one length")
         return Rows(self._stage, Batch(len(atoms[0]), dict(zip(scope, atoms, strict=True))), scope)
-
-    def apply(self, effect: str, rows: Rows | None = None) -> Any:
-        """Apply an effect at once, for each of the rows. Returns which of them were not refused."""
-        batch, scope = (ONCE, {}) if rows is None else (rows.batch, dict(rows.scope))
-        ready = self._stage.effect(read_one(effect, "<effect>"), scope)
-        accepted = np.ones(batch.rows, bool)
-        if batch.rows:
-            accepted[list(ready.refusals(batch))] = False
-        if accepted.any():
-            ready.apply(batch.select(accepted))
-        return accepted
 
     def _atoms(self, sort: str, values: Any) -> Any:
         """Kernels do not check bounds, so every value is checked here."""
@@ -99,6 +91,21 @@ class Now(View):
         names, which = np.unique(values.astype(str), return_inverse=True)
         atoms = [vocabulary.atom(read_one(name, f"<{sort}>"), sort) for name in names.tolist()]
         return np.array(atoms, np.int64)[which]
+
+
+class Now(Binder):
+    """A system may also write to the world, through effects."""
+
+    def apply(self, effect: str, rows: Rows | None = None) -> Any:
+        """Apply an effect at once, for each of the rows. Returns which of them were not refused."""
+        batch, scope = (ONCE, {}) if rows is None else (rows.batch, dict(rows.scope))
+        ready = self._stage.effect(read_one(effect, "<effect>"), scope)
+        accepted = np.ones(batch.rows, bool)
+        if batch.rows:
+            accepted[list(ready.refusals(batch))] = False
+        if accepted.any():
+            ready.apply(batch.select(accepted))
+        return accepted
 
 
 def _variable(name: str) -> str:

@@ -1,17 +1,19 @@
-"""The user's own Python: components that are state like any other, systems, and metrics."""
+"""The user's own Python: components that are state like any other, and functions."""
 
 import functools
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from typing import Any
 
 import numpy as np
 
 from tickwork.core.errors import BadInput, unknown
+from tickwork.core.reader import fold
 from tickwork.core.state import Snapshot, Tables, require, stored
 from tickwork.core.substrate import Stage, Substrate
 from tickwork.core.syntax import Form
 from tickwork.world.model import Plugin
 from tickwork.world.now import Now, View
+from tickwork.world.senses import Senses
 from tickwork.world.substrates import REGISTRY
 
 
@@ -24,6 +26,16 @@ def as_plugin(code: Any) -> Plugin:
     is_substrate = isinstance(code, type) and issubclass(code, Substrate)
     name = getattr(code, "__name__", type(code).__name__)
     return Plugin("substrate" if is_substrate else "system", name, code)
+
+
+def daemon(function: Callable[[Senses], object]) -> Plugin:
+    """Runs after the senses of each tick. Its name is the source of the percepts that it shows."""
+    return as_plugin(function)._replace(role="daemon")
+
+
+def percept_filter(function: Callable[[Senses], object]) -> Plugin:
+    """Runs after the `(filter …)` forms of each tick, on the percepts that they leave."""
+    return as_plugin(function)._replace(role="filter")
 
 
 def as_plugins(given: Iterable[Any]) -> tuple[Plugin, ...]:
@@ -102,6 +114,17 @@ class Python(Substrate):
         for role, name, code in self._functions:
             if role == "metric":
                 self.stage.metrics[name] = functools.partial(self._measure, code)
+            elif role in ("daemon", "filter"):
+                self._install(role, name, code)
+
+    def _install(self, role: str, name: str, code: Callable[[Senses], object]) -> None:
+        stage = self.stage
+        if "minds" not in stage.substrates:
+            raise BadInput(f"the {role} '{name}' needs a world with minds")
+        source = stage.vocabulary.add_word(fold(name).strip("<>").replace("_", "-"))
+        stage.substrates["minds"].meddlers[role].append(
+            lambda queue: code(Senses(stage, self.components, queue, source))
+        )
 
     def _read_component(self, form: Form) -> None:
         (name, data), options = form.parts(2, "per")

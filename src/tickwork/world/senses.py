@@ -1,0 +1,75 @@
+"""What a user's daemon or percept filter is handed: the percepts of this tick, in batches."""
+
+from collections.abc import Mapping
+from typing import TYPE_CHECKING, Any
+
+from tickwork.core.errors import BadInput
+from tickwork.core.reader import read_one
+from tickwork.core.substrate import ONCE, Batch, Stage
+from tickwork.core.vocabulary import Scope, Term
+from tickwork.world.now import Binder, Rows
+
+if TYPE_CHECKING:
+    from tickwork.agents.meddling import Meddling
+
+
+class Senses(Binder):
+    """In a term, `self` is whoever perceives it."""
+
+    def __init__(
+        self, stage: Stage, components: Mapping[str, Any], queue: "Meddling", source: int
+    ) -> None:
+        super().__init__(stage, components)
+        self._queue, self._source = queue, source
+
+    def show(self, who: str, term: str, rows: Rows | None = None) -> None:
+        """For each of the rows, give a percept to an agent, who is a variable or a name."""
+        batch, scope = (ONCE, {}) if rows is None else (rows.batch, rows.scope)
+        node = read_one(who, "<agent>")
+        agent = self._stage.vocabulary.argument(node, "agent", dict(scope))
+        if isinstance(agent, str) and agent not in scope:
+            raise node.mistake(f"nothing gives {agent} a value here")
+        batch = Batch(batch.rows, {**batch.columns, "self": batch.column(agent)})
+        self._queue.invent(batch, self._term(term, scope), self._source)
+
+    def perceived(self, pattern: str) -> Rows:
+        """The percepts that fit, with their perceivers in `?self`. Their endings are among them."""
+        scope = {"self": "agent", "?self": "agent"}
+        term = self._stage.vocabulary.term(read_one(pattern, "<percept>"), scope)
+        batch = self._queue.matching(term)
+        batch = batch.select(
+            batch.columns.get("?self", batch.column("self")) == batch.column("self")
+        )
+        del scope["self"]
+        columns = {**batch.columns, "?self": batch.column("self")}
+        return Perceived(self._stage, Batch(batch.rows, columns), scope, self)
+
+    def drop(self, rows: Rows) -> None:
+        self._queue.drop(self._own(rows))
+
+    def rewrite(self, rows: Rows, term: str) -> None:
+        """Replace each of these percepts. Do it twice to replace one by two."""
+        self._queue.rewrite(self._own(rows), self._term(term, rows.scope))
+
+    def _own(self, rows: Rows) -> Batch:
+        if not isinstance(rows, Perceived) or rows.senses is not self:
+            raise BadInput("only rows that 'perceived' gave in this call can be changed")
+        return rows.batch
+
+    def _term(self, text: str, scope: Scope) -> Term:
+        node = read_one(text, "<percept>")
+        term = self._stage.vocabulary.term(node, {**scope, "self": "agent"})
+        if loose := [name for name in term.variables if name not in scope]:
+            raise node.mistake(f"nothing gives {loose[0]} a value here")
+        return term
+
+
+class Perceived(Rows):
+    def __init__(self, stage: Stage, batch: Batch, scope: Scope, senses: Senses) -> None:
+        super().__init__(stage, batch, scope)
+        self.senses = senses
+
+    @property
+    def ended(self) -> Any:
+        """Which rows say that the fact is no longer so."""
+        return self.batch.columns["ended"]
