@@ -41,7 +41,9 @@ class Witness:
         return self
 
     def run(self) -> "Witness":
-        """As far as `World.run` would."""
+        """As far as `World.run` would. With an `:until`, any tick may be among the last."""
+        if "until" not in self.world.stage.settings:
+            return self.run_to(self.world.default_ticks)
         while self.world.tick < self.world.default_ticks and not self.world.finished:
             self._step()
         return self
