@@ -140,6 +140,5 @@ def rows(options: Options) -> Iterator[Row]:
             run = functools.partial(village.run, work, need=need)
             found = np.mean(run() == Result.PLAN)
             note = f"{found:.0%} find a plan" if work in names else ""
-            yield Row(
-                name + variant, measure(run, options.repeats) / len(village.places), note=note
-            )
+            each = measure(run, options.repeats) / len(village.places)
+            yield Row(name + variant, each, note=note)

@@ -25,9 +25,13 @@ class Way(Row):
 class Atlas(Tables):
     styles: Derived[Array[np.int32]]
     """By place, which list of ways it has."""
+    is_usual: Derived[Array[np.uint8]]
+    """By place, a bit that says that it has the commonest style, which spares looking it up."""
+    usual_style: Derived[int]
     starts: Derived[Array[np.int32]]
     ways: Derived[Array[Way]]
     usual_length: Derived[int]
+    least_length: Derived[int]
 
     def __init__(self, graph: FlowGraph, lengths: Any) -> None:
         links = graph.links.snapshot()
@@ -40,11 +44,16 @@ class Atlas(Tables):
         # Number the styles in order of their examples, so that one mask keeps their ways.
         is_example = np.zeros(len(degrees), bool)
         is_example[examples] = True
+        styles = (is_example.cumsum() - 1)[examples][styles]
+        usual = np.bincount(styles, minlength=1).argmax()
         super().__init__(
-            styles=(is_example.cumsum() - 1)[examples][styles],
+            styles=styles,
+            is_usual=np.packbits(styles == usual, bitorder="little"),
+            usual_style=usual,
             starts=np.append(0, degrees[is_example].cumsum()),
             ways=ways[is_example[sources]],
             usual_length=max(ways["length"].sum() // max(len(ways), 1), 1),
+            least_length=ways["length"].min(initial=2**31 - 1),
         )
 
 
@@ -61,5 +70,6 @@ def _hashes(ways: Any, degrees: Any) -> Any:
 
 @kernel(inline=True)
 def ways_from(atlas: Atlas, place: int) -> Array[Way]:
-    style = atlas.styles[place]
+    is_usual = atlas.is_usual[place >> 3] >> (place & 7) & 1
+    style = atlas.usual_style if is_usual else atlas.styles[place]
     return window(atlas.ways, atlas.starts[style], atlas.starts[style + 1] - atlas.starts[style])

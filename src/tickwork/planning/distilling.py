@@ -25,7 +25,7 @@ from tickwork.planning.macro_store import Macro, Macros
 from tickwork.planning.outlines import Literals, is_position, place_in, write_pattern
 from tickwork.planning.planner import Planner, layouts_of
 from tickwork.planning.queries import count_believed, index_of, is_derived, is_volatile
-from tickwork.planning.schemas import GO, Step, hash_arguments, patterns_of, site_of
+from tickwork.planning.schemas import GO, NO_SITE, Step, hash_arguments, patterns_of, site_of
 from tickwork.planning.steps import destination, need_all, summarise, unfold
 from tickwork.planning.touches import UNLIMITED, demand, has_needs, touch_of
 
@@ -153,10 +153,13 @@ def _generalise(planner: Planner, macro: Macro) -> None:
                 _lift(planner, macro, pattern.arguments[position])
     for step in steps_of(outbox, macro):
         _lift(planner, macro, site_of(planner.library, step.action, step.arguments))
+    macro.variables, macro.sites = (1 << lifted.count) - 1, 0
     for pattern in run_of(outbox, macro.goal, macro.stop):
         _replace(pattern.arguments, layouts_of(planner)[pattern.predicate].arity, live(lifted))
     for step in steps_of(outbox, macro):
         _replace(step.arguments, planner.library.actions.cells[step.action].arity, live(lifted))
+        site = site_of(planner.library, step.action, step.arguments)
+        macro.sites |= 1 << ~site if NO_SITE < site < 0 else 0
 
 
 @kernel

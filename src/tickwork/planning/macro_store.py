@@ -7,7 +7,7 @@ import numpy as np
 
 from tickwork.core.hashmap import HashMap
 from tickwork.core.limits import ARITY
-from tickwork.core.rows import I4, I8, Flag, Row
+from tickwork.core.rows import I1, I4, I8, Flag, Row
 from tickwork.core.state import Snapshot, Tables, require, require_within, stored
 from tickwork.core.terms import AGENT, PLACE, Pattern
 from tickwork.core.vector import Vector
@@ -32,6 +32,9 @@ class Macro(Row):
     first_step: I4
     last_step: I4
     """Its steps. Travel is left out, since each step says where it is done."""
+    variables: I1
+    sites: I1
+    """As bits: all its variables, and those that say where a step is done."""
     is_delicate: Flag
     """Whether `needs` may not be the whole story, so that it must be rehearsed before use."""
 

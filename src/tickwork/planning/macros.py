@@ -27,7 +27,13 @@ from tickwork.planning.distilling import NO_MACRO, distil, mentions, run_of, ste
 from tickwork.planning.imagination import imagine, is_possible, is_too_heavy, move_to, perform, wake
 from tickwork.planning.macro_store import Macro, Macros
 from tickwork.planning.outlines import Literals, outline_of
-from tickwork.planning.partials import branch_on_beliefs, is_listable, is_well_sorted, pop_partial
+from tickwork.planning.partials import (
+    branch_on_beliefs,
+    is_listable,
+    is_of_sort,
+    is_well_sorted,
+    pop_partial,
+)
 from tickwork.planning.planner import (
     Planner,
     begin_thought,
@@ -44,8 +50,8 @@ from tickwork.planning.queries import (
     list_believed,
     variables_in,
 )
-from tickwork.planning.routes import NO_STOP, begin_trail, fan_out, has_gates, next_stop, retrace
-from tickwork.planning.schemas import GO, NO_SITE, Step, add_step, site_of
+from tickwork.planning.routes import NO_STOP, begin_trail, has_gates, next_place, retrace
+from tickwork.planning.schemas import GO, NO_SITE, PLACES, Step, add_step, site_of
 from tickwork.planning.search import Result
 from tickwork.planning.steps import destination, need_all, unfold
 from tickwork.planning.touches import UNLIMITED
@@ -171,6 +177,8 @@ def _bind(planner: Planner, macro: Macro, goal: Literals, is_direct: bool) -> bo
         if site != NO_SITE and resolve(site, objects) == UNBOUND:
             place = _find_site(planner, macro, place, ~site)
         elif site != NO_SITE:
+            if not is_of_sort(planner.library, resolve(site, objects), PLACES):
+                return False
             target = resolve(site, objects) & INDEX
             place = _travel(planner, place, target) if is_direct else target
         if place == NOWHERE:
@@ -180,7 +188,8 @@ def _bind(planner: Planner, macro: Macro, goal: Literals, is_direct: bool) -> bo
     end = destination(planner, goal)
     if is_direct and end != NO_SITE and _travel(planner, place, end & INDEX) == NOWHERE:
         return False
-    return _settle(planner, macro, NO_SITE, 0) and _fill_in(planner)
+    is_bound = macro.variables & ~_bound_in(objects) == 0
+    return (is_bound or _settle(planner, macro, NO_SITE, 0)) and _fill_in(planner)
 
 
 @kernel
@@ -197,13 +206,13 @@ def _fill_in(planner: Planner) -> bool:
 @kernel
 def _find_site(planner: Planner, macro: Macro, origin: int, slot: int) -> int:
     """Travel to the nearest place that a variable can be, and return it, or NOWHERE."""
-    trail, can_travel = planner.trail, holds_schema(planner, GO)
+    trail = planner.trail
     is_listed = _list_sites(planner, macro, slot)
     left = trail.sites.count if is_listed else MOST_BLIND_STOPS
     begin_trail(trail, origin)
     while left and not planner.is_dry:
-        stop = next_stop(trail)
-        if stop == NO_STOP:
+        stop = next_place(planner)
+        if stop == NO_STOP or (trail.passed.count == 2 and not holds_schema(planner, GO)):
             break
         place = trail.stops.cells[stop].place
         if not is_listed or lookup(trail.sites, place) != MISSING:
@@ -211,8 +220,6 @@ def _find_site(planner: Planner, macro: Macro, origin: int, slot: int) -> int:
             if _settle(planner, macro, slot, PLACE + place):
                 retrace(planner, stop)
                 return place
-        if can_travel:
-            fan_out(planner, stop)
     return NOWHERE
 
 
@@ -237,10 +244,7 @@ def _list_sites(planner: Planner, macro: Macro, slot: int) -> bool:
 def _settle(planner: Planner, macro: Macro, slot: int, site: int) -> bool:
     """Bind a site and the objects that go with it, or with NO_SITE all the rest, if any suit."""
     objects = _objects(planner)
-    before, later = _bound_in(objects), 0
-    for step in steps_of(planner.macros, macro):
-        argument = site_of(planner.library, step.action, step.arguments)
-        later |= 1 << ~argument if NO_SITE < argument < 0 else 0
+    before = _bound_in(objects)
     planner.partials.count = 0
     start = add_step(planner.partials, GO, objects)
     if slot != NO_SITE:
@@ -249,7 +253,9 @@ def _settle(planner: Planner, macro: Macro, slot: int, site: int) -> bool:
         partial = pop_partial(planner)
         bound = _bound_in(partial.arguments)
         near = -1 if slot == NO_SITE else bound & ~before
-        if _branch(planner, macro, partial, near, later & ~bound):
+        if macro.variables & ~bound and _branch(
+            planner, macro, partial, near, macro.sites & ~bound
+        ):
             continue
         if bound == before or _suits(planner, macro, partial.arguments, bound & ~before):
             planner.held_partials[1] = partial
@@ -278,13 +284,12 @@ def _travel(planner: Planner, origin: int, target: int) -> int:
     trail, can_travel = planner.trail, holds_schema(planner, GO)
     begin_trail(trail, origin)
     while can_travel and not planner.is_dry:
-        stop = next_stop(trail)
+        stop = next_place(planner)
         if stop == NO_STOP:
             break
         if trail.stops.cells[stop].place == target:
             retrace(planner, stop)
             return target
-        fan_out(planner, stop)
     return NOWHERE
 
 

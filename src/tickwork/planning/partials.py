@@ -3,7 +3,17 @@
 from tickwork.core.kernel import kernel
 from tickwork.core.machine_ops import window
 from tickwork.core.ragged import cells
-from tickwork.core.terms import PREDICATE_SHIFT, SELF, UNBOUND, BuiltIn, Pattern, argument_of
+from tickwork.core.terms import (
+    AGENT,
+    NUMBER,
+    PLACE,
+    PREDICATE_SHIFT,
+    SELF,
+    UNBOUND,
+    BuiltIn,
+    Pattern,
+    argument_of,
+)
 from tickwork.core.vector import append
 from tickwork.planning.outlines import Atoms, field_of, unify_subject
 from tickwork.planning.planner import Planner, layouts_of
@@ -15,7 +25,7 @@ from tickwork.planning.queries import (
     list_believed,
     list_said,
 )
-from tickwork.planning.schemas import AGENTS, PLACES, Step, add_step
+from tickwork.planning.schemas import AGENTS, PLACES, Library, Step, add_step
 
 
 @kernel(inline=True)
@@ -79,10 +89,19 @@ def add_agents(planner: Planner) -> None:
 
 @kernel
 def is_well_sorted(planner: Planner, step: Step) -> bool:
-    """Whether each word that is bound is of its parameter's sort."""
+    """Whether each argument that is bound is of its parameter's sort."""
     action = planner.library.actions.cells[step.action]
     for position in range(action.arity):
         sort, atom = action.sorts[position], step.arguments[position]
-        if sort >= 0 and atom != UNBOUND and index_of(objects_of(planner, sort), atom) < 0:
+        if atom != UNBOUND and not is_of_sort(planner.library, atom, sort):
             return False
     return True
+
+
+@kernel(inline=True)
+def is_of_sort(library: Library, atom: int, sort: int) -> bool:
+    if sort == PLACES:
+        return PLACE <= atom < PLACE + len(library.atlas.styles)
+    if sort == AGENTS:
+        return AGENT <= atom < NUMBER
+    return index_of(cells(library.words, sort), atom) >= 0

@@ -1,7 +1,7 @@
 """Travel: a search outward from a place, nearest first, through the gates believed open.
 
 begin_trail(trail, place)
-stop = next_stop(trail)     # then either `retrace` it, or `fan_out` from it and go on
+stop = next_place(planner)      # until it is the one, and then `retrace` it
 """
 
 from tickwork.core.hashmap import MISSING, clear, lookup, store
@@ -56,7 +56,7 @@ def toll(library: Library, origin: int, target: int) -> Literals:
 @kernel
 def begin_trail(trail: Trail, place: int) -> None:
     trail.stops.count = trail.steps.count = trail.queue.count = trail.heap.count = 0
-    trail.served = trail.shut_gates.count = 0
+    trail.served = trail.shut_gates.count = trail.passed.count = trail.fanned = 0
     clear(trail.near)
     clear(trail.far)
     offer(trail, 0, place, 0)
@@ -130,6 +130,24 @@ def fan_out(planner: Planner, index: int) -> None:
             stop = latest(trail)
             stop.cost, stop.facts = origin.cost + ticks, origin.facts
             stop.parent, stop.step = index, HOP
+
+
+@kernel
+def next_place(planner: Planner) -> int:
+    """The next stop of a plain walk, or NO_STOP. It fans out only when that could find a nearer."""
+    trail, least = planner.trail, planner.pace * planner.library.atlas.least_length
+    while trail.fanned < trail.passed.count:
+        passed, stops = trail.passed.cells[trail.fanned], trail.stops.cells
+        if trail.served < trail.queue.count:
+            waiting = stops[trail.queue.cells[trail.served]]
+            if not waiting.is_closed and waiting.rank <= stops[passed].rank + least:
+                break
+        trail.fanned += 1
+        fan_out(planner, passed)
+    stop = next_stop(trail)
+    if stop != NO_STOP:
+        append(trail.passed, stop)
+    return stop
 
 
 @kernel

@@ -14,7 +14,16 @@ from tickwork.core.ragged import Ragged, cells
 from tickwork.core.random import blend, mix
 from tickwork.core.rows import I4, Array, Flag, Matrix, Row
 from tickwork.core.state import Derived, Tables
-from tickwork.core.terms import DENIED, NUMBER, SELF, UNBOUND, BuiltIn, Pattern, predicate_of
+from tickwork.core.terms import (
+    DENIED,
+    NO_FACT,
+    NUMBER,
+    SELF,
+    UNBOUND,
+    BuiltIn,
+    Pattern,
+    predicate_of,
+)
 from tickwork.core.vector import Vector, push
 from tickwork.core.vocabulary import Term, Vocabulary, patterns
 from tickwork.flow.graph import FlowGraph
@@ -90,6 +99,8 @@ class Library(Tables):
 
     actions: Derived[Vector[Action]]
     patterns: Derived[Vector[Pattern]]
+    literals: Derived[Vector[np.int64]]
+    """By pattern, its literal, or NO_FACT if it has variables."""
     innate: Derived[Matrix[np.int16]]
     """By kind and schema, ONE or 0."""
     words: Derived[Ragged[np.int32]]
@@ -143,17 +154,19 @@ class Library(Tables):
             *schema.add,
         ]
         starts = self.patterns.count + np.cumsum([0, len(needed), len(changed), len(moved)])
-        rows = patterns([*needed, *changed, *moved], schema.variables)
+        terms = [*needed, *changed, *moved]
+        rows = patterns(terms, schema.variables)
         sites = [row["arguments"][1] for row in rows[: len(needed)] if _places_self(row)]
         sorts = [self._sorts[sort] for sort in schema.sorts]
         head = sorts + [0] * (ARITY - len(sorts)), len(sorts), schema.takes, [*sites, NO_SITE][0]
         moves_goods = any(term.predicate == BuiltIn.HOLDS for term in (*changed, *moved))
         self.actions.extend([(*head, *starts, AGENTS in sorts, moves_goods)])
         self.patterns.extend(rows)
+        self.literals.extend([NO_FACT if t.variables else self.vocabulary.pack(t) for t in terms])
         for index, term in enumerate([*changed, *moved], starts[1]):
             self._changers[2 * term.predicate + term.negated].append((len(self.schemas), index))
         _fill(self.changers, self._changers)
-        arguments = (each for term in (*needed, *changed, *moved) for each in term.arguments)
+        arguments = (each for term in terms for each in term.arguments)
         self._named |= {each for each in arguments if not isinstance(each, str)}
         self.named.fill(list(self._named), [0] * len(self._named))
         self.innate = np.pad(self.innate, ((0, 0), (0, 1)))

@@ -19,8 +19,8 @@ from tickwork.core.vector import Vector, append, live, push
 from tickwork.planning.outlines import Literals, is_holding, is_position, place_in, position_at
 from tickwork.planning.planner import Planner, layouts_of
 from tickwork.planning.queries import count_believed, is_volatile
-from tickwork.planning.routes import toll
-from tickwork.planning.schemas import GO, NO_SITE, Step, conditions_of
+from tickwork.planning.routes import has_gates, toll
+from tickwork.planning.schemas import GO, NO_SITE, Step
 from tickwork.planning.touches import (
     UNLIMITED,
     bounds_of,
@@ -50,13 +50,21 @@ def need_all(planner: Planner, literals: Literals) -> None:
         need(planner, literal)
 
 
+@kernel(inline=True)
+def _literal_of(planner: Planner, pattern: int, step: Step) -> int:
+    library = planner.library
+    if library.literals.cells[pattern] != NO_FACT:
+        return library.literals.cells[pattern]
+    return ground(layouts_of(planner), library.patterns.cells[pattern], step.arguments)
+
+
 @kernel
 def unfold(planner: Planner, step: Step) -> bool:
     """Fill `planner.touches` for any step but `go`. False if an argument is of the wrong sort."""
     action = planner.library.actions.cells[step.action]
     planner.touches.count = 0
     for index in range(action.preconditions, action.stop):
-        literal = ground(layouts_of(planner), planner.library.patterns.cells[index], step.arguments)
+        literal = _literal_of(planner, index, step)
         if literal == NO_FACT:
             return False
         touch = touch_of(planner.touches, subject_of(literal))
@@ -107,8 +115,9 @@ def preconditions(planner: Planner, step: Step, out: Vector[np.int64]) -> None:
     if step.action == GO:
         for literal in toll(planner.library, planner.here, step.arguments[0] & INDEX):
             append(out, literal)
-    for pattern in conditions_of(planner.library, step.action):
-        literal = ground(layouts_of(planner), pattern, step.arguments)
+    action = planner.library.actions.cells[step.action]
+    for index in range(action.preconditions, action.effects):
+        literal = _literal_of(planner, index, step)
         if literal != NO_FACT:
             append(out, literal)
 
@@ -123,7 +132,7 @@ def effects(planner: Planner, step: Step, out: Vector[np.int64]) -> None:
     if not unfold(planner, step):
         return
     for index in range(action.effects, action.stop):
-        subject = subject_of(ground(layouts, planner.library.patterns.cells[index], step.arguments))
+        subject = subject_of(_literal_of(planner, index, step))
         touch = touch_of(planner.touches, subject)
         if touch.changes:
             count = count_believed(planner, subject) if is_counted(subject) else 0
@@ -143,11 +152,12 @@ def reliance(planner: Planner, goal: Literals, steps: Array[Step], out: Vector[R
         step = steps[index]
         if step.action == GO:
             origin, place = place, step.arguments[0] & INDEX
+            if not has_gates(planner.library):
+                continue
             need_all(planner, toll(planner.library, origin, place))
         elif unfold(planner, step):
             place = place_after(planner, place)
-        if planner.touches.count:
-            summarise(planner, index, out)
+        summarise(planner, index, out)
     need_all(planner, goal)
     summarise(planner, len(steps), out)
 

@@ -68,6 +68,9 @@ class Trail(Tables):
     served: int
     heap: Vector[Ranked]
     """The other stops."""
+    passed: Vector[np.int32]
+    """The stops that `next_place` has returned, of which it has fanned out from `fanned`."""
+    fanned: int
     shut_gates: Vector[np.int32]
     sites: HashMap
 
