@@ -124,11 +124,11 @@ def test_own_beliefs_hide_common_knowledge_only_while_they_are_held():
 
 def test_a_lineage_is_as_strong_as_its_weakest_link():
     mind = Mind(FISHY, own="(reeks cave fish) (wet cave)")
-    mind.knowledge.own["trust"][0] = 8000
-    mind.note(0, 9000, source=SELF + 3)
+    mind.knowledge.own["trust"][0] = 80
+    mind.note(0, 90, source=SELF + 3)
     assert mind.believes("(at fish cave)")
-    assert weakest(mind.prover) == 8000
-    assert mind.prover.support.values[["source", "strength"]].tolist()[0] == (SELF + 3, 9000)
+    assert weakest(mind.prover) == 80
+    assert mind.prover.support.values[["source", "strength"]].tolist()[0] == (SELF + 3, 90)
     mind.knowledge.own["trust"][1] = HALF
     assert not mind.believes("(at fish cave)")
 

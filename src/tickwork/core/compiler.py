@@ -281,6 +281,12 @@ class _Cache(caching.FunctionCache):
     class _impl_class(caching.CompileResultCacheImpl):
         _locator_classes = (_Locator,)
 
+    def load_overload(self, signature: Any, target: Any) -> Any:
+        """Numba would first load all of its lowering rules, which cached code does not need."""
+        with self._guard_against_spurious_io_errors():
+            return self._load_overload(signature, target)
+        return None
+
     def _guard_against_spurious_io_errors(self) -> Any:
         """A read-only or full cache folder costs a compilation, and never the run."""
         return contextlib.suppress(OSError)

@@ -1,5 +1,7 @@
 """Many lists of different lengths, pooled: one for each mind, place or node."""
 
+import contextlib
+import mmap
 from collections.abc import Mapping, Sequence
 from typing import Any
 
@@ -11,6 +13,19 @@ from tickwork.core.rows import I4, I8, Array, Cell, Row
 from tickwork.core.state import Derived, Snapshot, grow, raw_bytes, require, stored
 from tickwork.core.threads import GRAIN
 from tickwork.core.vector import Container
+
+_SHORT = 6
+_MAPPED_BYTES = 2**18
+
+
+def _allocate(cells: int, dtype: Any) -> Any:
+    """A large pool gets pages of its own. On the heap, outgrown ones would stay resident."""
+    if cells * dtype.itemsize < _MAPPED_BYTES:
+        return np.empty(cells, dtype)
+    pages = mmap.mmap(-1, cells * dtype.itemsize, access=mmap.ACCESS_COPY)
+    with contextlib.suppress(AttributeError, OSError):  # Only some Linux kernels have huge pages.
+        pages.madvise(mmap.MADV_HUGEPAGE)
+    return np.frombuffer(pages, dtype)
 
 
 class Span(Row):
@@ -73,7 +88,7 @@ class Ragged(Container[Cell]):
             ends = np.cumsum(spans["capacity"])
             spans["start"][1:] = ends[:-1]
             used = int(ends[-1]) if len(ends) else 0
-            self._adopt(shard, np.empty(used, self.like.dtype), used)
+            self._adopt(shard, _allocate(used, self.like.dtype), used)
 
     def fill(self, lengths: Any, values: Any) -> None:
         """Replace everything: row `i` takes the next `lengths[i]` of the values."""
@@ -90,9 +105,12 @@ class Ragged(Container[Cell]):
     def grow(self, shard: int, extra: int) -> None:
         """Move a run's lists to a larger pool, in row order and without the holes."""
         spans = self._spans_of(shard)
-        spans["capacity"] = np.minimum(spans["capacity"], 2 * spans["length"] + 8)
+        # A short list keeps the room that it has needed. Long ones all get headroom now, since each
+        # that outgrew its place would leave a large hole.
+        lengths, kept = spans["length"], np.minimum(spans["capacity"], 2 * _SHORT)
+        spans["capacity"] = np.where(lengths > _SHORT, lengths + (lengths >> 3) + 2, kept)
         used = int(spans["capacity"].sum())
-        pool = np.empty((used + extra) * 5 // 4 + len(spans) + 16, self.like.dtype)
+        pool = _allocate(used + used // 10 + 2 * extra + len(spans) + 16, self.like.dtype)
         _gather(spans, raw_bytes(self._pools[shard]), raw_bytes(pool), pool.itemsize, True)
         self._adopt(shard, pool, used)
 
@@ -146,7 +164,7 @@ def cells(lists: Ragged[Any], row: int) -> Any:
 def resize(lists: Ragged[Any], row: int, length: int) -> Any:
     """Set a list's length, and return a view of it. New cells hold whatever was there."""
     if length > lists.spans[row].capacity:
-        _rehouse(lists, row, length + (length >> 2) + 3)
+        _rehouse(lists, row, length + (length >> 2) + (lists.spans[row].capacity > 0))
     lists.spans[row].length = length
     return cells(lists, row)
 

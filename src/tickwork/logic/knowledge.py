@@ -7,12 +7,12 @@ copy of the own layer is a whole fork of a mind.
 
 from tickwork.core.kernel import Code, kernel
 from tickwork.core.machine_ops import choose, window
-from tickwork.core.rows import I2, I4, I8, Array, Row
+from tickwork.core.rows import I1, I4, I8, Array, Row
 from tickwork.core.state import Derived, Moving, Tables
 from tickwork.core.terms import DENIED, Layout, count_in, subject_of
 
-ONE = 10_000
-"""Confidence and trust are in these units."""
+ONE = 100
+"""Confidence and trust are in percent."""
 HALF = ONE // 2
 
 FRESH = 2**30 + 1
@@ -26,8 +26,8 @@ class Assertion(Row):
     tick: I4
     source: I4
     """An atom: the name of a sense, an informant, or SELF."""
-    confidence: I2
-    trust: I2
+    confidence: I1
+    trust: I1
     """The holder's trust in the source, kept here so that reading a belief is one lookup."""
 
 

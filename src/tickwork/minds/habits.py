@@ -115,4 +115,4 @@ def _deeds_in_plan(head: Head) -> int:
     deeds = 0
     for step in cells(head.minds.plans, head.slot):
         deeds += step.action != GO
-    return min(deeds, 2**15 - 1)
+    return min(deeds, 127)

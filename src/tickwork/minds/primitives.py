@@ -13,7 +13,7 @@ from tickwork.core.terms import (
     predicate_of,
     with_argument,
 )
-from tickwork.logic.knowledge import FRESH, ONE, Note
+from tickwork.logic.knowledge import FRESH, Note
 from tickwork.logic.lisp import (
     NIL,
     Tag,
@@ -145,7 +145,7 @@ def answer_about_link(head: Head, mind: Mind) -> None:
         answer(machine, integer(0 if link.tick >= FRESH else head.minds.tick - link.tick))
     elif call == Call.STRENGTH:
         topic, index = standing_of(link)
-        answer(machine, integer(confidence_in(head, mind, topic, index) * 100 // ONE))
+        answer(machine, integer(confidence_in(head, mind, topic, index)))
     else:
         answer(machine, box(machine, Label.LITERAL, link.link))
 

@@ -1,0 +1,68 @@
+import pytest
+
+import tickwork as tw
+from tests.minds.kit import FISHER, FISHING, fishing
+from tickwork.cli import main
+
+
+@pytest.mark.parametrize(
+    ("text", "cause"),
+    [
+        ("(kind k :needs (hungre))", "unknown need 'hungre'; did you mean 'hunger'"),
+        ("(kind k :senses (sigth))", "did you mean 'sight'"),
+        ("(kind k :idle (wander) :blame humbel)", "did you mean 'humble'"),
+        ("(kind k :idle (wander) :comitment blind)", "did you mean ':commitment'"),
+        ("(kind k :idle (wander) :pace 0)", "from 1 to"),
+        ("(kind k :idle (wander) :pace (uniform 5 2))", "the low end comes first"),
+        ("(kind k :needs (hunger) :weights (hunger))", "needs a value after it"),
+        ("(kind k :idle ((go ?p)))", r"nothing gives \?p a value"),
+        ("(kind k :needs (hunger) :deliberate (goap-plna goal))", "did you mean 'goap-plan'"),
+        ("(action a (?p) :pre ((at self ?p)))", r"\?p needs a type"),
+        ("(action a (?p - plase))", "did you mean 'place'"),
+        ("(action a () :pre ((at fish ?p)))", r"nothing gives \?p a value"),
+        ("(action a (?p - place) :add ((at self ?p)))", "changed by go"),
+        ("(action a (?b - agent) :pre ((near self ?b 0)))", "cannot believe 'near'"),
+        ("(action eat ())", "declared twice"),
+        ("(action a () :takes 0)", "from 1 to"),
+        ("(need n)", "needs :goal"),
+        ("(need n :goal (fed ?x))", r"nothing gives \?x a value"),
+        ("(need n :if ((not (fed ?x))) :goal (fed ?x))", r"nothing gives \?x a value"),
+        ("(need n :if ((fed self)) :goal (fed self) :rises 0.1)", "has no drive"),
+        ("(sense s :of (att))", "did you mean 'at'"),
+        ("(reaction r :on (fed self) :do ((eta)))", "did you mean 'eat'"),
+        ("(reaction r :on (fed self) :do ((tell anyone (fed self) :by email)))", "over a channel"),
+        ("(filter f :on (at fish ?p) :becomes ((at fish ?q)))", r"nothing gives \?q a value"),
+        ("(filter f :for (fsher) :on (fed self) :becomes ())", "did you mean 'fisher'"),
+        ("(policy p (support) nil)", "two parameters"),
+        ("(belief (fisher) (fed self) :from nobody)", "unknown agent or sense"),
+        ("(metric m (count-acts eta))", "did you mean 'eat'"),
+        ("(metric m (share (knows self eta)))", "did you mean 'eat'"),
+    ],
+)
+def test_a_mistake_is_placed_and_named(text, cause):
+    with pytest.raises(tw.BadInput, match=rf":\d+:\d+: .*{cause}") as caught:
+        fishing(f"(places pond)\n{text}")
+    assert len(caught.value.found) == 1
+
+
+def test_mistakes_in_different_forms_are_reported_together():
+    with pytest.raises(tw.BadInput) as caught:
+        fishing("(places pond) (need n) (sense s :of (att)) (kind k :needs (n) :actions (eta))")
+    assert len(caught.value.found) == 3
+
+
+def test_check_warns_of_a_goal_that_no_action_can_bring_about(tmp_path, capsys):
+    path = tmp_path / "a.world"
+    path.write_text(
+        f"(world a) (places pond) {FISHING} (kind able {FISHER}) (kind k :needs (hunger))"
+    )
+    with pytest.raises(SystemExit, match="0"):
+        main(["check", str(path)])
+    assert capsys.readouterr().err.count("none of its actions can bring about (fed self)") == 1
+
+
+def test_a_uniform_number_spans_its_range_and_differs_between_agents():
+    test = fishing("(places pond) (agents 200 :kind fisher :at pond :retry (uniform 3 6))")
+    events = [e for e in test.step(7, events=True) if e["event"] == "no-plan" and e["tick"] > 1]
+    first_retry = {e["agent"]: e["tick"] for e in reversed(events)}
+    assert set(first_retry.values()) == {4, 5, 6, 7}
