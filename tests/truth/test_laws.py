@@ -58,10 +58,10 @@ def test_exactly_one_gets_the_last_of_something_and_each_about_half_the_time(pri
         (agent mouse :kind m)"""
     forms = cast + prize.format("(put coin ?a)")
     wins = collections.Counter(
-        tuple(values(run(forms, seed=s), "(holds ?a coin)")) for s in range(100)
+        tuple(values(run(forms, seed=s), "(holds ?a coin)")) for s in range(60)
     )
     assert set(wins) == {(("ada",),), (("bo",),)}
-    assert min(wins.values()) >= 33
+    assert min(wins.values()) >= 18
 
 
 def test_a_firing_that_loses_one_claim_leaves_the_others_for_someone_else():

@@ -2,6 +2,8 @@ import numpy as np
 import pytest
 
 import tickwork as tw
+from tickwork.core import limits
+from tickwork.core.errors import LimitExceeded
 
 TOWN = """(places home pond) (things fish) (kind cat) (predicate fed (agent))
     (metric hungry (share (not (fed self)))) (metric fed (share (fed ?a)))
@@ -67,3 +69,47 @@ def test_a_large_world_is_viewed_as_a_bounded_map_that_leaves_nobody_out():
     assert view["agents"] is None and view["stocks"] is None
     assert view["agent_map"].shape == (2, 100, 100)
     assert np.sum(view["agent_map"], axis=(1, 2)).tolist() == [9000, 500]
+
+
+@pytest.mark.parametrize(
+    "pairs",
+    [
+        "(is ?a cat) (is ?b cat) (at ?a ?p) (at ?b ?q) (= ?p ?q) (likes ?a ?b)",
+        "(is ?b cat) (likes ?a ?b)",
+        "(or (likes ?a ?b) (near ?a ?b 0))",
+        "(is ?b cat) (> (count ?a (likes ?a ?b)) 0)",
+        "(is ?b cat) (> (count ?a (is ?a cat) (near ?a ?b 9)) 0)",
+    ],
+)
+def test_the_work_follows_the_matches_and_never_all_pairs(pairs, monkeypatch):
+    world = tw.loads("""(world w) (grid 40 40) (kind cat) (agents 1000 :kind cat)
+        (predicate likes (agent agent))
+        (law meet :if ((near ?a ?b 0)) :does (assert (likes ?a ?b)))""")
+    world.step()
+    monkeypatch.setattr(limits, "BINDINGS", 5000)
+    assert len(world.query(f"({pairs})")) > 400
+    with pytest.raises(LimitExceeded):
+        world.query("((is ?a cat) (is ?b cat))")
+
+
+def test_no_command_or_query_compiles_after_load():
+    world = tw.loads(f"(world w) (grid 3 3 :capacity 2) {TOWN} (agents 9 :kind cat :carries 3)")
+    truth = world.stage.substrates["truth"]
+    prepared = []
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr("tickwork.truth.substrate.prepare", lambda *each: prepared.extend(each))
+        truth.prepare()
+        truth.prepare_for_anything()
+    for command in (
+        "(spawn cat p-0-0)",
+        "(wander #0)",
+        "(move #1 random)",
+        "(remove #2)",
+        "(put fish #3)",
+        "(take fish #3)",
+    ):
+        world.command(command)
+    world.query(
+        "((is ?p place) (near ?a ?p 1) (is ?a cat) (holds ?a ?t) (> (count ?b (near ?a ?b 1)) 0))"
+    )
+    assert set(truth._context.kernels) <= set(prepared)

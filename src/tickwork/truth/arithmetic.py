@@ -59,6 +59,8 @@ def _multiply(one: Ratio, other: Ratio) -> Ratio:
 
 
 def _divide(one: Ratio, other: Ratio) -> Ratio:
+    if isinstance(other.top, int) and other.top > 0 and _is_one(other.bottom):
+        return Ratio(one.top, _times(one.bottom, other.top))
     sign = 1 - 2 * (other.top < 0)
     flipped = Ratio(_times(other.bottom, sign), abs(other.top) * (other.bottom != 0))
     return _multiply(one, flipped)
@@ -101,6 +103,8 @@ def floor(value: Ratio) -> Ratio:
 
 def compare(sign: str, one: Ratio, other: Ratio) -> Any:
     """Where the comparison holds. None does with a division by zero."""
+    if _is_one(one.bottom) and _is_one(other.bottom):
+        return COMPARISONS[sign](one.top, other.top)
     holds = COMPARISONS[sign](*_tops(one, other))
     for bottom in (one.bottom, other.bottom):
         if not _is_one(bottom):

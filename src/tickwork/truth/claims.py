@@ -8,16 +8,15 @@ import numpy as np
 
 from tickwork.core.kernel import Code, kernel
 from tickwork.core.ragged import cells
-from tickwork.core.random import stream
 from tickwork.core.rows import I4, I8, Row
 from tickwork.core.state import Tables
 from tickwork.core.terms import BuiltIn, predicate_of
-from tickwork.core.vector import Vector, append, live, push, reserve
+from tickwork.core.vector import Vector, live, push, reserve
 from tickwork.truth.facts import Write, revised
-from tickwork.truth.joins import Identity, Reference, draw_for, operand, spot_in, value
+from tickwork.truth.joins import Identity, Reference, draw_lots, operand, operands, spot_in, value
 from tickwork.truth.ledger import NONE, Ledger, number_of, wipe
 from tickwork.truth.state import ENDLESS, Truth
-from tickwork.truth.store import AGENTS, Facts, count_at, spot_of
+from tickwork.truth.store import AGENTS, Facts, count_at, shelved_count, spot_of
 from tickwork.truth.table import NO_SLOT, ORIGIN, Table, narrow
 
 
@@ -99,12 +98,15 @@ def _are_distinct(table: Table, slot: int) -> bool:
 @kernel
 def claim_facts(truth: Truth, table: Table, claims: Claims, fact: Reference, how: int) -> None:
     """Claim what is taken, or the whole of what is retracted."""
-    homes, amounts = (
-        operand(table, fact.home, fact.home_slot),
-        operand(table, fact.amount, fact.amount_slot),
-    )
+    homes, amounts = operands(table, fact)
     spot = spot_of(truth.facts, fact.key)
     unrivalled = claims.alone and _are_distinct(table, fact.home_slot)
+    if unrivalled and spot.mask and not len(fact.given):
+        short = 0
+        for row in range(table.rows):
+            short += shelved_count(truth.facts, value(homes, row), spot) < value(amounts, row)
+        if not short:
+            return
     for row in range(table.rows):
         spot = spot_in(truth, table, fact, row) if len(fact.given) else spot
         count = count_at(truth.facts, value(homes, row), spot)
@@ -127,10 +129,7 @@ def _load_of(store: Facts, home: int) -> int:
 @kernel
 def claim_load(truth: Truth, table: Table, claims: Claims, fact: Reference, how: int) -> None:
     """Claim, or free, room in what an agent carries."""
-    homes, amounts = (
-        operand(table, fact.home, fact.home_slot),
-        operand(table, fact.amount, fact.amount_slot),
-    )
+    homes, amounts = operands(table, fact)
     for row in range(table.rows):
         home = value(homes, row)
         carries = truth.population.carries[home - truth.facts.first_row]
@@ -179,15 +178,14 @@ def link_contested(claims: Claims, firings: int) -> None:
 
 @kernel
 def rank(truth: Truth, table: Table, claims: Claims, identity: Identity, everyone: bool) -> None:
-    """Draw lots for those in contention. With no identity, the rows are in order already."""
-    draws, ranks = stream(truth.seed, identity.purpose, truth.tick), claims.ranks
-    contenders, count = table.picks, 0
-    for row in range(table.rows):
-        contenders[count] = row
-        count += everyone | (claims.last.cells[table.first + row] != NONE)
-    for at in range(count):
-        lot = draw_for(truth, table, identity, draws, contenders[at]) if identity.purpose else 0
-        append(ranks, lot & ~claims.number_mask | table.first + contenders[at])
+    """Rank those in contention. With no identity all draw the same, and keep their order."""
+    lots, last = draw_lots(truth, table, identity), claims.last.cells
+    reserve(claims.ranks, len(lots))
+    ranks, count = claims.ranks.cells, claims.ranks.count
+    for row in range(len(lots)):
+        ranks[count] = lots[row] & ~claims.number_mask | table.first + row
+        count += everyone | (last[table.first + row] != NONE)
+    claims.ranks.count = count
 
 
 @kernel(inline=True)

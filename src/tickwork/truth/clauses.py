@@ -92,7 +92,10 @@ def solve(plan: Plan, clauses: Sequence[Clause]) -> None:
         if not ready:
             raise unbound(waiting[0].node, missing(waiting[0])[0])
         cheapest = min(ready, key=lambda clause: clause.cost(plan))
+        chooses = cheapest.cost(plan) >= Cost.LOOK_HERE
         cheapest.emit(plan)
+        if chooses:
+            plan.note_choice()
         waiting.remove(cheapest)
 
 
@@ -254,6 +257,24 @@ class Is(Clause):
             return False
         plan.call(of_kind, plan.slot(self.agent), plan.context.kind_of(self.kind), False)
         return True
+
+
+@dataclass(eq=False)
+class Same(Clause):
+    """Two names are one, so whichever is known first gives the other its value."""
+
+    one: Argument
+    other: Argument
+
+    def mentions(self) -> list[str]:
+        return variables_in(self.one, self.other)
+
+    def cost(self, plan: Plan) -> Cost:
+        return Cost.FOLLOW if plan.has(self.one) or plan.has(self.other) else Cost.SCAN_ALL
+
+    def emit(self, plan: Plan) -> None:
+        known, other = (self.one, self.other) if plan.has(self.one) else (self.other, self.one)
+        _name_or_compare(plan, [other], [plan.slot(known)])
 
 
 @dataclass(eq=False)

@@ -12,7 +12,7 @@ from tickwork.core.terms import NUMBER, SELF, BuiltIn
 from tickwork.core.vocabulary import Scope, Term
 from tickwork.truth.arithmetic import COMPARISONS, OPERATORS
 from tickwork.truth.cast import with_self_named
-from tickwork.truth.clauses import Clause, Every, Is, Near, Stands, Stored, mentioned_in
+from tickwork.truth.clauses import Clause, Every, Is, Near, Same, Stands, Stored, mentioned_in
 from tickwork.truth.context import Context
 from tickwork.truth.expressions import (
     Amount,
@@ -197,17 +197,17 @@ class Reader:
         sides = form.arguments(2, 2)
         sorts = [self.scope[side.word()] for side in sides if self._is_named_variable(side)]
         if sorts:
-            left, right = (self._name(side, sorts[0]) for side in sides)
-            return Compare(form, form.head, left, right)
+            names = [
+                self.argument(side, sorts[0] if sorts[0] in TAGS else "symbol") for side in sides
+            ]
+            if form.head == "=":
+                return Same(form, *names)
+            return Compare(form, form.head, _atom_of(names[0]), _atom_of(names[1]))
         left, right = map(self.expression, sides)
         return Compare(form, form.head, left, right, form.head == "=" and sides[0].is_variable())
 
     def _is_named_variable(self, node: Node) -> bool:
         return isinstance(node, Word) and self.scope.get(node.value, "count") != "count"
-
-    def _name(self, node: Node, sort: str) -> Expression:
-        argument = self.argument(node, sort if sort in TAGS else "symbol")
-        return Variable(argument) if isinstance(argument, str) else Constant(Fraction(argument))
 
     def expression(self, node: Node) -> Expression:
         if isinstance(node, Number):
@@ -263,3 +263,7 @@ class Reader:
     def _tick(self, form: Form) -> Expression:
         form.arguments(0, 0)
         return Tick()
+
+
+def _atom_of(name: Argument) -> Expression:
+    return Variable(name) if isinstance(name, str) else Constant(Fraction(name))

@@ -30,8 +30,8 @@ from tickwork.truth.store import (
     Facts,
     Spot,
     count_at,
-    set_count,
     set_listed,
+    set_shelved,
     spot_of,
 )
 
@@ -196,10 +196,12 @@ def _echo(truth: Truth, home: int, key: int, before: int, after: int) -> None:
 
 @kernel(inline=True)
 def change(truth: Truth, home: int, spot: Spot, before: int, after: int) -> None:
-    """The one way that a fact is written."""
-    store, predicate = truth.facts, predicate_of(spot.key)
-    set_count(store, home, spot, before, after)
-    if (store.twinned[predicate] or store.watched[predicate]) and after != before:
+    """Write a fact. For one that is shelved and has no echo, this is just `set_shelved`."""
+    if spot.mask:
+        set_shelved(truth.facts, home, spot, before, after)
+    elif after != before:
+        set_listed(truth.facts, home, spot.key, after)
+    if spot.echoes and after != before:
         _echo(truth, home, spot.key, before, after)
 
 

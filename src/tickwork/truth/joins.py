@@ -5,17 +5,18 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from tickwork.core.kernel import Code, kernel
-from tickwork.core.machine_ops import count_ones, lowest_one, wrap
+from tickwork.core.machine_ops import count_ones, lowest_one, window, wrap
 from tickwork.core.ragged import cells
 from tickwork.core.random import GOLDEN, blend, happens, stream
 from tickwork.core.rows import I4, Array, Row
 from tickwork.core.state import Tables
 from tickwork.core.terms import predicate_of
-from tickwork.truth.facts import row_of
-from tickwork.truth.population import agents_at, sort_occupants
-from tickwork.truth.state import Truth
-from tickwork.truth.store import Spot, count_at, position, spot_of
-from tickwork.truth.table import NO_SLOT, Table, branch, narrow, pair_with_each, reserve_rows, widen
+from tickwork.core.vector import reserve
+from tickwork.truth.facts import id_of, row_of
+from tickwork.truth.population import sort_occupants
+from tickwork.truth.state import FEW, Truth
+from tickwork.truth.store import Spot, count_at, position, shelved_count, spot_of
+from tickwork.truth.table import NO_SLOT, Table, narrow, pair_with_each, reserve_rows, widen
 
 
 class Index(Code):
@@ -59,7 +60,7 @@ class Operand(NamedTuple):
 def index_in(truth: Truth, table: Table, field: Field, row: int) -> int:
     """The index of a cell's atom, which for an agent goes by its id and not by its row."""
     cell = table.cells[field.slot, row]
-    return truth.population.ids[cell] + 1 if field.is_agent else cell
+    return id_of(truth, cell) + 1 if field.is_agent else cell
 
 
 @kernel(inline=True)
@@ -76,6 +77,12 @@ def operand(table: Table, constant: int, slot: int) -> Operand:
 
 
 @kernel(inline=True)
+def operands(table: Table, fact: Reference) -> tuple[Operand, Operand]:
+    """The homes and the amounts."""
+    return operand(table, fact.home, fact.home_slot), operand(table, fact.amount, fact.amount_slot)
+
+
+@kernel(inline=True)
 def value(of: Operand, row: int) -> int:
     return of.constant + (of.column[row] & of.mask)
 
@@ -83,15 +90,17 @@ def value(of: Operand, row: int) -> int:
 @kernel
 def look_up(truth: Truth, table: Table, fact: Reference, wanted: bool, binds: bool) -> None:
     """Keep the rows for which there is at least that amount, or is not. It may bind the count."""
-    homes, least = (
-        operand(table, fact.home, fact.home_slot),
-        operand(table, fact.amount, fact.amount_slot),
-    )
+    homes, least = operands(table, fact)
     picks, counts, kept = table.picks, table.cells[table.width], 0
     spot = spot_of(truth.facts, fact.key)
+    if spot.mask and not len(fact.given):
+        for row in range(table.rows):
+            counts[row] = shelved_count(truth.facts, value(homes, row), spot)
+    else:
+        for row in range(table.rows):
+            counts[row] = count_at(truth.facts, value(homes, row), spot_in(truth, table, fact, row))
     for row in range(table.rows):
-        spot = spot_in(truth, table, fact, row) if len(fact.given) else spot
-        count = count_at(truth.facts, value(homes, row), spot)
+        count = counts[row]
         picks[kept], counts[kept] = row, count
         kept += (count >= value(least, row)) == wanted
     narrow(table, kept)
@@ -188,12 +197,24 @@ def standing(truth: Truth, table: Table, slot: int, place_slot: int) -> None:
 def occupying(truth: Truth, table: Table, slot: int) -> None:
     """Bind each agent that stands at the place."""
     sort_occupants(truth)
-    found = 0
+    starts, agents, places, found = (
+        truth.occupants.starts,
+        truth.occupants.rows,
+        table.cells[slot],
+        0,
+    )
+    most = FEW
     for row in range(table.rows):
-        agents = agents_at(truth, table.cells[slot, row])
-        reserve_rows(table, found + len(agents))
-        for agent in agents:
-            found = branch(table, found, row, agent)
+        most += starts[places[row] + 1] - starts[places[row]]
+    reserve_rows(table, most)
+    picks, places, column = table.picks, table.cells[slot], table.cells[table.width]
+    for row in range(table.rows):
+        first, count = starts[places[row]], starts[places[row] + 1] - starts[places[row]]
+        for at in range(FEW):
+            picks[found + at], column[found + at] = row, agents[first + at]
+        for at in range(FEW, count):
+            picks[found + at], column[found + at] = row, agents[first + at]
+        found += count
     widen(table, found, 1)
 
 
@@ -204,18 +225,31 @@ class Identity(Tables):
     fields: Array[Field]
 
 
-@kernel(inline=True)
-def draw_for(truth: Truth, table: Table, identity: Identity, draws: int, row: int) -> int:
-    binding = 0
-    for at in range(len(identity.fields)):
-        binding = wrap(binding * GOLDEN + index_in(truth, table, identity.fields[at], row))
-    return blend(draws, binding)
+@kernel
+def draw_lots(truth: Truth, table: Table, identity: Identity) -> Array[np.int64]:
+    """A random number for each row. The next call overwrites them."""
+    truth.scratch.count = 0
+    reserve(truth.scratch, table.rows)
+    lots, draws = (
+        window(truth.scratch.cells, 0, table.rows),
+        stream(truth.seed, identity.purpose, truth.tick),
+    )
+    for row in range(len(lots)):
+        lots[row] = 0
+    for field in identity.fields:
+        column, is_agent = table.cells[field.slot], field.is_agent
+        for row in range(len(lots)):
+            index = id_of(truth, column[row]) + 1 if is_agent else column[row]
+            lots[row] = wrap(lots[row] * GOLDEN + index)
+    for row in range(len(lots)):
+        lots[row] = blend(draws, lots[row])
+    return lots
 
 
 @kernel
 def by_chance(truth: Truth, table: Table, identity: Identity, chance: int) -> None:
-    draws, picks, kept = stream(truth.seed, identity.purpose, truth.tick), table.picks, 0
-    for row in range(table.rows):
+    lots, picks, kept = draw_lots(truth, table, identity), table.picks, 0
+    for row in range(len(lots)):
         picks[kept] = row
-        kept += happens(draw_for(truth, table, identity, draws, row), chance)
+        kept += happens(lots[row], chance)
     narrow(table, kept)

@@ -14,7 +14,6 @@ from tickwork.truth.clauses import unbound
 from tickwork.truth.conditions import listed
 from tickwork.truth.context import Context
 from tickwork.truth.deeds import Deed
-from tickwork.truth.joins import by_chance
 from tickwork.truth.rounds import Round
 from tickwork.truth.state import NOBODY
 from tickwork.truth.story import filled_in, tell
@@ -41,10 +40,9 @@ class Law(Deed):
         super().__init__(context, name.name(), {}, conditions, self.effects)
         self.index, self.timer = index, Timer.of(options)
         self.phase = options["phase"].integer(1, 1000) if "phase" in options else 1
-        binding = sorted(self.variables)
-        self.identity = self.plan.identity(f"claims {self.name}", binding)
+        self.identity = self.plan.identity(f"claims {self.name}", sorted(self.variables))
         if "chance" in options and (chance := odds(options["chance"].number(0, 1))) < CERTAIN:
-            self.plan.call(by_chance, self.plan.identity(f"chance {self.name}", binding), chance)
+            self.plan.thin(f"chance {self.name}", chance)
         if once := options.get("once"):
             if not once.is_variable():
                 raise once.expected("a ?variable")

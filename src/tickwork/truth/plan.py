@@ -12,7 +12,7 @@ from tickwork.core.terms import AGENT, FIRST_AGENT, INDEX, NUMBER, PLACE, PREDIC
 from tickwork.core.vocabulary import Scope, Term
 from tickwork.truth.context import Context, Step
 from tickwork.truth.facts import row_of
-from tickwork.truth.joins import Field, Identity, Index, Reference, scan, standing
+from tickwork.truth.joins import Field, Identity, Index, Reference, by_chance, scan, standing
 from tickwork.truth.state import NOBODY
 from tickwork.truth.table import NO_SLOT, Table, gather, pair_with_each
 
@@ -34,6 +34,7 @@ class Plan:
         self._steps: list[tuple[Step, bool]] = []
         for variable in given:
             self.bind(variable)
+        self._last_choice: tuple[int, list[str]] = 0, []
         context.needs(gather)
 
     @property
@@ -42,9 +43,9 @@ class Plan:
 
     def run(self, table: Table, first: int = 0) -> None:
         for index, (step, multiplies) in enumerate(self._steps[first:], first):
-            if not table.rows:
+            if not (rows := table.rows):
                 break
-            if multiplies and table.rows > BATCH:
+            if multiplies and rows > BATCH:
                 return self._run_in_batches(table, index)
             step(table)
         table.width = self.width
@@ -69,6 +70,16 @@ class Plan:
 
     def call(self, kernel: Callable[..., Any], *arguments: Any, multiplies: bool = False) -> None:
         self.then(self.context.step(kernel, *arguments), multiplies)
+
+    def note_choice(self) -> None:
+        """The steps so far may have multiplied the rows."""
+        self._last_choice = len(self._steps), self.variables
+
+    def thin(self, use: str, chance: int) -> None:
+        """Keep each solution by chance, as early as the variables bound so far determine it."""
+        index, variables = self._last_choice
+        identity = self.identity(use, sorted(variables))
+        self._steps.insert(index, (self.context.step(by_chance, identity, chance), False))
 
     def bind(self, name: Any = None) -> int:
         """Name the next slot, which the last step has filled."""

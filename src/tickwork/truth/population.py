@@ -14,7 +14,7 @@ from tickwork.core.terms import predicate_of, subject_of
 from tickwork.core.vector import append, live, push
 from tickwork.truth.bits import bitset, set_bit, with_room_for
 from tickwork.truth.facts import list_facts, mentions_the_dead, write
-from tickwork.truth.state import ENDLESS, NEWBORN, NOBODY, UNMOVED, UNPLACED, Truth
+from tickwork.truth.state import ENDLESS, FEW, NEWBORN, NOBODY, UNMOVED, UNPLACED, Truth
 
 
 @kernel(inline=True)
@@ -98,21 +98,22 @@ def forget_the_dead(truth: Truth) -> None:
 
 @kernel
 def sort_occupants(truth: Truth) -> None:
-    """Bring `agents_at` up to date, by a counting sort."""
+    """Bring `agents_at` up to date, by a counting sort that puts the free rows last."""
     occupants, ids, places = truth.occupants, truth.population.ids, truth.population.places
     if occupants.current:
         return
-    starts = occupants.starts
+    starts, nowhere, total = occupants.starts, truth.places.count, 0
     for place in range(len(starts)):
         starts[place] = 0
     for row in range(len(ids)):
-        starts[places[row]] += ids[row] != NOBODY
-    for place in range(1, len(starts)):
-        starts[place] += starts[place - 1]
+        starts[nowhere if ids[row] == NOBODY else places[row]] += 1
+    for place in range(len(starts)):
+        total += starts[place]
+        starts[place] = total
     for row in range(len(ids) - 1, -1, -1):
-        if ids[row] != NOBODY:
-            starts[places[row]] -= 1
-            occupants.rows[starts[places[row]]] = row
+        place = nowhere if ids[row] == NOBODY else places[row]
+        starts[place] -= 1
+        occupants.rows[starts[place]] = row
     occupants.current = 1
 
 
@@ -147,7 +148,7 @@ def make_room(truth: Truth, births: int, most_ever: int) -> None:
     population.members = with_room_for(population.members, rows + extra)
     truth.journal.origins = _longer(truth.journal.origins, extra, UNMOVED)
     truth.facts.set_rows(rows + extra)
-    truth.occupants.rows, truth.occupants.current = np.zeros(rows + extra, np.int32), 0
+    truth.occupants.rows, truth.occupants.current = np.zeros(rows + extra + FEW, np.int32), 0
 
 
 def _longer(column: Any, extra: int, value: int) -> Any:
@@ -172,7 +173,7 @@ def reindex(truth: Truth) -> None:
         cell = np.arange(places.count) < places.width * places.height
         places.room = (np.where(cell, places.capacity, ENDLESS) - crowd).astype(np.int32)
     truth.occupants.starts = np.zeros(places.count + 1, np.int32)
-    truth.occupants.rows, truth.occupants.current = np.zeros(rows, np.int32), 0
+    truth.occupants.rows, truth.occupants.current = np.zeros(rows + FEW, np.int32), 0
 
     pending, origins = truth.journal.pending, np.full(rows, UNMOVED, np.int32)
     origins[pending.moves.values["row"]] = pending.moves.values["origin"]

@@ -40,7 +40,8 @@ class Round:
         foreign = [deed for deed in self.deeds if deed.foreign]
         if not (sorts or foreign):
             return
-        open_round(claims)
+        if claims.claims.count:
+            open_round(claims)
         for deed in self.deeds:
             deed.table.first, firings = firings, firings + deed.table.rows
             for on, claim in deed.claims:

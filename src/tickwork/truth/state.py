@@ -17,6 +17,8 @@ UNPLACED = -1
 ENDLESS = 1 << 30
 """The count of a stock that never runs out, and the bound of an agent that can carry anything."""
 UNMOVED, NEWBORN = -1, -2
+FEW = 4
+"""So many occupants are copied from any place, since a loop of varying length is slower."""
 
 
 class Places(Tables):
@@ -72,6 +74,7 @@ class Occupants(Tables):
 
     starts: Array[np.int32]
     rows: Array[np.int32]
+    """It has FEW cells to spare."""
     current: int
 
 
@@ -133,6 +136,6 @@ class Truth(Tables):
     forks: Derived[Vector[Fork]]
     patterns: Derived[Vector[Pattern]]
     scratch: Derived[Vector[np.int64]]
-    """For kernels that write, which never run two at a time."""
+    """For the kernels of a round, which never run two at a time."""
     seed: Derived[int]
     tick: Derived[int]

@@ -18,19 +18,29 @@ from tickwork.truth.deeds import GOVERNED
 from tickwork.truth.facts import change, write_facts
 from tickwork.truth.laws import Timer
 from tickwork.truth.state import ENDLESS, Truth
-from tickwork.truth.store import count_at, spot_of
+from tickwork.truth.store import count_at, set_shelved, shelved_count, spot_of
 
 _NEEDS = {"start": "amount", "regrows": "amount", "every": "regrows", "from": "regrows"}
+
+
+@kernel(inline=True)
+def _regrown(count: int, gain: int, full: int) -> int:
+    return max(count, min(count + gain, full))
 
 
 @kernel
 def regrow(
     truth: Truth, key: int, places: Array[np.int32], full: Array[np.int32], gain: int
 ) -> None:
-    spot = spot_of(truth.facts, key)
+    store, spot = truth.facts, spot_of(truth.facts, key)
+    if spot.mask and not spot.echoes:
+        for at in range(len(places)):
+            count = shelved_count(store, places[at], spot)
+            set_shelved(store, places[at], spot, count, _regrown(count, gain, full[at]))
+        return
     for at in range(len(places)):
-        count = count_at(truth.facts, places[at], spot)
-        change(truth, places[at], spot, count, max(count, min(count + gain, full[at])))
+        count = count_at(store, places[at], spot)
+        change(truth, places[at], spot, count, _regrown(count, gain, full[at]))
 
 
 class Regrowth(NamedTuple):

@@ -152,6 +152,8 @@ class Spot(NamedTuple):
     stride: int
     shift: int
     mask: int
+    echoes: bool
+    """Whether a twin or the journal must hear of a change."""
 
 
 @kernel(inline=True)
@@ -160,7 +162,8 @@ def spot_of(store: Facts, key: int) -> Spot:
     side, index = store.sides[shelf.side], (key & ARGUMENTS) >> shelf.shift
     offset = shelf.offset + index * shelf.width
     mask = ((1 << shelf.width) - 1) * (index < shelf.size)
-    return Spot(key, side.base + (offset >> 5), side.stride + 0, offset & 31, mask)
+    echoes = store.twinned[predicate_of(key)] | store.watched[predicate_of(key)]
+    return Spot(key, side.base + (offset >> 5), side.stride + 0, offset & 31, mask, echoes)
 
 
 @kernel(inline=True)
@@ -186,10 +189,13 @@ def _listed_count(store: Facts, home: int, key: int) -> int:
 
 
 @kernel(inline=True)
+def shelved_count(store: Facts, home: int, spot: Spot) -> int:
+    return (store.words[spot.base + home * spot.stride] >> spot.shift) & spot.mask
+
+
+@kernel(inline=True)
 def count_at(store: Facts, home: int, spot: Spot) -> int:
-    if spot.mask:
-        return (store.words[spot.base + home * spot.stride] >> spot.shift) & spot.mask
-    return _listed_count(store, home, spot.key)
+    return shelved_count(store, home, spot) if spot.mask else _listed_count(store, home, spot.key)
 
 
 @kernel
@@ -212,12 +218,9 @@ def set_listed(store: Facts, home: int, key: int, count: int) -> None:
 
 
 @kernel(inline=True)
-def set_count(store: Facts, home: int, spot: Spot, before: int, after: int) -> None:
-    if spot.mask:
-        store.words[spot.base + home * spot.stride] ^= (before ^ after) << spot.shift
-        if spot.mask == 1 or not before:
-            predicate = predicate_of(spot.key)
-            if after or store.shelves[predicate].is_whole:
-                set_bit(store.holders[predicate], home, after > 0)
-    elif after != before:
-        set_listed(store, home, spot.key, after)
+def set_shelved(store: Facts, home: int, spot: Spot, before: int, after: int) -> None:
+    store.words[spot.base + home * spot.stride] ^= (before ^ after) << spot.shift
+    if spot.mask == 1 or not before:
+        predicate = predicate_of(spot.key)
+        if after or store.shelves[predicate].is_whole:
+            set_bit(store.holders[predicate], home, after > 0)

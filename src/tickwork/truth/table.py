@@ -86,7 +86,7 @@ class Table(Tables):
 
     def select(self, chosen: Any) -> None:
         """Keep the rows where an array is true, or all or none for a single truth value."""
-        if np.ndim(chosen):
+        if isinstance(chosen, np.ndarray) and chosen.ndim:
             self.pick(chosen.nonzero()[0])
         elif not chosen:
             self.rows = 0

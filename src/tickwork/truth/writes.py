@@ -4,28 +4,37 @@ from tickwork.core.kernel import kernel
 from tickwork.core.limits import COUNT
 from tickwork.core.machine_ops import prefetch
 from tickwork.truth.facts import AHEAD, change, revised
-from tickwork.truth.joins import Reference, operand, spot_in, value
+from tickwork.truth.joins import Reference, operands, spot_in, value
 from tickwork.truth.population import bear, bury, forget_the_dead, relocate
 from tickwork.truth.state import ENDLESS, Truth
-from tickwork.truth.store import count_at, spot_of
+from tickwork.truth.store import Facts, count_at, set_shelved, shelved_count, spot_of
 from tickwork.truth.table import Table
+
+
+@kernel(inline=True)
+def _within_limit(store: Facts, before: int, after: int) -> int:
+    if after > COUNT and before != ENDLESS:
+        store.overflowed = True
+        return COUNT
+    return after
 
 
 @kernel
 def write_each(truth: Truth, table: Table, fact: Reference, how: int) -> None:
-    homes, amounts = (
-        operand(table, fact.home, fact.home_slot),
-        operand(table, fact.amount, fact.amount_slot),
-    )
-    spot = spot_of(truth.facts, fact.key)
+    homes, amounts = operands(table, fact)
+    store, spot = truth.facts, spot_of(truth.facts, fact.key)
+    if spot.mask and not spot.echoes and not len(fact.given):
+        for row in range(table.rows):
+            before = shelved_count(store, value(homes, row), spot)
+            after = _within_limit(store, before, revised(before, how, value(amounts, row)))
+            set_shelved(store, value(homes, row), spot, before, after)
+        return
     for row in range(table.rows):
         spot = spot_in(truth, table, fact, row) if len(fact.given) else spot
         ahead = value(homes, min(row + AHEAD, table.rows - 1))
-        prefetch(truth.facts.words, spot.base + ahead * spot.stride)
-        before = count_at(truth.facts, value(homes, row), spot)
-        after = revised(before, how, value(amounts, row))
-        if after > COUNT and before != ENDLESS:
-            truth.facts.overflowed, after = True, COUNT
+        prefetch(store.words, spot.base + ahead * spot.stride)
+        before = count_at(store, value(homes, row), spot)
+        after = _within_limit(store, before, revised(before, how, value(amounts, row)))
         change(truth, value(homes, row), spot, before, after)
 
 
