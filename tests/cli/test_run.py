@@ -165,3 +165,11 @@ def test_a_full_disk_keeps_the_old_record_and_every_whole_row(tickwork):
     kept = pyarrow.csv.read_csv("m.csv.partial")
     assert len(kept) > 1000
     assert kept == pond().record(len(kept))
+
+
+def test_a_run_that_reaches_a_limit_says_so_and_saves_its_last_whole_tick(tickwork):
+    flood = "(world w) (places sea) (things rain) (law pour :does ((put rain sea 400000000)))"
+    Path("flood.world").write_text(flood)
+    status, out, err = tickwork("run", "flood.world", "--ticks", 9, "--save", "a.tick", "--json")
+    assert (status, out) == (2, "") and "at tick 3 a count went over the limit" in err
+    assert tw.load("a.tick").digest() == tw.loads(flood).run(2).digest()

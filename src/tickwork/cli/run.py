@@ -4,7 +4,7 @@ import contextlib
 import signal
 import sys
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
@@ -21,7 +21,7 @@ from tickwork.cli.common import (
     progress_bar,
     say,
 )
-from tickwork.core.errors import BadInput
+from tickwork.core.errors import BadInput, LimitExceeded
 
 if TYPE_CHECKING:
     from tickwork.world.world import World
@@ -86,6 +86,7 @@ def run(
             outputs.follow(world, resumed) as after_tick,
             progress_bar(world.name, sys.stderr.isatty() if as_json else not telling) as show,
             contextlib.redirect_stdout(sys.stderr if as_json else sys.stdout),
+            _held_limit(world, rewind=bool(save or plot)) as exceeded,
         ):
             started = time.perf_counter()
             for events in world.ticks(max(end - first, 0), watch):
@@ -99,9 +100,23 @@ def run(
                 started = time.perf_counter()
             else:
                 show(world.tick, world.tick)
+        if exceeded:
+            raise exceeded[0]
         (_print_json if as_json else _print_summary)(world, seconds)
         if interrupt.waiting:
             typer.echo(f"Stopped after tick {world.tick}.", err=True)
+
+
+@contextlib.contextmanager
+def _held_limit(world: "World", rewind: bool) -> Iterator[list[LimitExceeded]]:
+    """A run that reaches a limit first writes what was asked for, as of its last whole tick."""
+    exceeded: list[LimitExceeded] = []
+    try:
+        yield exceeded
+    except LimitExceeded as error:
+        exceeded.append(error.with_traceback(None))
+        if rewind:
+            world.rewind(world.tick)
 
 
 def _ranks(threads: int | None) -> contextlib.AbstractContextManager[Any]:
