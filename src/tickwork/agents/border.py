@@ -114,6 +114,8 @@ class Border(Tables):
     senses: Derived[Senses]
     slots: Derived[Array[np.int32]]
     """By row of truth, or NONE for an agent with no mind."""
+    temperaments: Derived[Array[np.int32]]
+    """By slot, so that the daemons need not load the mind."""
     deeds: Derived[Array[np.int32]]
     takes: Derived[Array[np.int32]]
     heritage: Derived[Ragged[Assertion]]

@@ -80,7 +80,7 @@ class Casting:
             trust = profile.options.get("trust")
             with self._stage.mistakes.gather():
                 for who, how_far in pairs_of(trust) if trust and lists_sources(trust) else ():
-                    key = note_key(Note.TRUST, self._source(who, senses))
+                    key = note_key(int(Note.TRUST), self._source(who, senses))
                     self.heritage[at][key] = (key, 0, SELF, round(how_far.number(0, 1) * ONE), ONE)
         self._stage.read_each("belief", lambda form: self._read_belief(form, senses))
 

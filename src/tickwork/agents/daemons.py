@@ -43,12 +43,12 @@ def sense_all(lane: Lane) -> None:
         _fetch(border, due[min(at + 2 * AHEAD, len(due) - 1)], due[min(at + AHEAD, len(due) - 1)])
         if border.rows[due[at]] != NONE:
             _sense(lane, due[at])
+        border.stirs[due[at]] = 0
 
 
 @kernel(inline=True)
 def _fetch(border: Border, far: int, near: int) -> None:
     place = border.truth.population.places[max(border.rows[near], 0)]
-    prefetch(border.minds.rows, far)
     prefetch(border.minds.views.spans, far)
     prefetch(border.truth.population.places, border.rows[far])
     prefetch_at(border.truth, place)
@@ -61,12 +61,10 @@ def _fetch(border: Border, far: int, near: int) -> None:
 
 @kernel(inline=True)
 def _list_stirred(lane: Lane) -> None:
-    border, stirs, vantages, marks = (
-        lane.border,
-        lane.border.stirs,
-        lane.border.vantages,
-        lane.border.marks,
-    )
+    border = lane.border
+    stirs = lane.border.stirs
+    vantages = lane.border.vantages
+    marks = lane.border.marks
     lane.due.count = count = 0
     reserve(lane.due, lane.stop - lane.start + 1)
     due, everyone = lane.due.cells, border.everyone
@@ -96,7 +94,6 @@ def _sense(lane: Lane, slot: int) -> None:
     else:
         for view in cells(border.minds.views, slot):
             _report_changes(lane, view)
-    border.stirs[slot] = 0
     if head.percepts.count > before:
         border.minds.wakes[slot] = 0
 
@@ -187,7 +184,7 @@ def _is_fickle(lane: Lane) -> bool:
 @kernel(inline=True)
 def _list_views(lane: Lane, vantage: int) -> None:
     border, slot = lane.border, lane.head.slot
-    for index in cells(border.senses.installed, border.minds.rows[slot].temperament):
+    for index in cells(border.senses.installed, border.temperaments[slot]):
         sense = border.senses.rows[index]
         for place in within(lane, vantage, sense.range, border.rows[slot]):
             if sense.condition == NONE or _can_see(lane, sense.condition, int(place)):

@@ -69,7 +69,7 @@ class Hindsight:
 
     def _rivals(self, minds: "MindsSubstrate") -> Iterator[Reason]:
         """Those who did the same thing on that tick, and succeeded."""
-        border, queue, step = minds.state, minds.lanes[0].queue, self._step
+        border, queue, step = minds.state, minds.crew.first.queue, self._step
         if step["action"] <= WANDER:
             made: Any = np.asarray(queue.walks.values)
             is_alike = made["target"] == (step["arguments"][0] & INDEX)

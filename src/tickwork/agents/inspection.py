@@ -36,7 +36,7 @@ class Inspection:
         self.substrate, self.slot = substrate, slot
         self.assembly, self.wording = substrate.assembly, substrate.wording
         self.vocabulary, self.tick = substrate.stage.vocabulary, substrate.stage.tick
-        self.minds, self.lane = substrate.state.minds, substrate.lanes[0]
+        self.minds, self.lane = substrate.state.minds, substrate.crew.first
         (self.row,) = records(self.minds.rows[slot : slot + 1])
         self.kind, self.atom = self.row["temperament"], FIRST_AGENT + self.row["id"]
         self.name = self.vocabulary.name(self.atom)

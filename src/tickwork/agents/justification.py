@@ -183,10 +183,8 @@ class Justification:
             return Reason("doubted-rule", text, rule=name, **lore)
         rows = [bindings]
         for premise in (filled(each, {}) for each in clause.body) if is_flat(clause) else ():
-            term, rows = (
-                filled(premise, rows[0]),
-                self.convictions.extend(premise, rows)[:MOST_ROWS],
-            )
+            term = filled(premise, rows[0])
+            rows = self.convictions.extend(premise, rows)[:MOST_ROWS]
             if not rows:
                 shown, goes_on = show(self._vocabulary, term), depth < DEEPEST
                 grounds = (

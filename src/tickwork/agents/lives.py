@@ -7,7 +7,7 @@ import numpy as np
 from tickwork.agents.border import Border, Lane, Stir
 from tickwork.agents.daemons import kind_of
 from tickwork.agents.drives import start_drives
-from tickwork.agents.reach import subscribe
+from tickwork.agents.reach import subscribe, subscribe_all
 from tickwork.core.kernel import kernel
 from tickwork.core.ragged import Ragged, cells
 from tickwork.core.rows import Array
@@ -17,20 +17,18 @@ from tickwork.logic.knowledge import FRESH, Note, find, note_index
 from tickwork.minds.beliefs import believe, set_confidence
 from tickwork.minds.head import attend
 from tickwork.minds.learning import Learning
-from tickwork.minds.state import PURSUIT
+from tickwork.minds.state import PURSUIT, SENSE_BITS
 from tickwork.minds.traits import BODY, NEVER, NONE
 from tickwork.truth.facts import write_fact
 
 
 def columns_of(border: Border, learning: Learning | None) -> list[tuple[Any, str]]:
     """Every array that has a row for each slot, as its owner and its name."""
-    named: list[tuple[Any, str]] = [
-        (border.minds, name) for name in ("rows", "urges", "subjects", "intents", "ends", "wakes")
-    ]
-    named += [
-        (border, name) for name in ("rows", "vantages", "began", "ripens", "stirs", "personal")
-    ]
-    return named + [(learning, name) for name in ("trials", "exposure", "evidence") if learning]
+    of_minds = ("rows", "urges", "subjects", "intents", "ends", "wakes")
+    of_border = ("rows", "temperaments", "vantages", "began", "ripens", "stirs", "personal")
+    of_learning = ("trials", "exposure", "evidence") if learning else ()
+    owners = [(border.minds, of_minds), (border, of_border), (learning, of_learning)]
+    return [(owner, name) for owner, names in owners for name in names]
 
 
 def lists_of(border: Border) -> list[Ragged[Any]]:
@@ -39,7 +37,14 @@ def lists_of(border: Border) -> list[Ragged[Any]]:
     return [*lists, minds.thoughts, minds.forks, border.feeds]
 
 
-def take_slots(border: Border, learning: Learning | None, count: int) -> Any:
+def give_minds(lane: Lane, learning: Learning | None, rows: Any, temperaments: Any) -> None:
+    """To those of these newborns that have a temperament."""
+    has_mind = temperaments != NONE
+    slots = _take_slots(lane.border, learning, int(has_mind.sum()))
+    quicken(lane, slots, rows[has_mind].astype(np.int32), temperaments[has_mind].astype(np.int32))
+
+
+def _take_slots(border: Border, learning: Learning | None, count: int) -> Any:
     """Free slots for so many newborns."""
     had = len(border.rows)
     if count > border.free.count:
@@ -56,13 +61,39 @@ def take_slots(border: Border, learning: Learning | None, count: int) -> Any:
     return np.array(border.free.cells[border.free.count : border.free.count + count][::-1])
 
 
-def vacate(border: Border, learning: Learning | None, slots: Any) -> None:
-    border.slots[border.rows[slots]] = NONE
+def bury(border: Border, learning: Learning | None, rows: Any) -> None:
+    """Free the slots of the dead, and make room for truth's new rows."""
+    if fresh := len(border.truth.population.ids) - len(border.slots):
+        border.slots = np.pad(border.slots, (0, fresh), constant_values=NONE)
+    slots = np.sort(np.asarray(border.slots)[rows])
+    slots = slots[slots != NONE]
+    border.slots[rows] = NONE
     for owner, name in columns_of(border, learning):
         getattr(owner, name)[slots] = 0
     for lists in lists_of(border):
         lists.spans["length"][slots] = 0
     _mark_free(border, slots)
+
+
+def reindex(lane: Lane, tick: int) -> None:
+    """Work out whatever follows from the state."""
+    border, graph = lane.border, lane.border.truth.places.graph
+    slots, places = len(border.rows), border.minds.traits.nowhere + 1
+    border.minds.tick, border.minds.wakes = tick, np.zeros(slots, np.int32)
+    border.temperaments = np.array(border.minds.rows["temperament"])
+    border.personal, border.local = np.full(slots, NONE), np.full(places, NONE)
+    border.marks, border.is_subscribed = np.zeros(places, np.int8), np.zeros(places, bool)
+    border.noticed.count = border.marked.count = 0
+    border.slots = np.full(len(border.truth.population.ids), NONE)
+    taken = np.flatnonzero(border.rows != NONE)
+    border.slots[border.rows[taken]] = taken
+    graph.taps.fill(np.zeros(len(graph.taps), np.int32), [])
+    subscribe_all(lane)
+    feeds = border.feeds.snapshot()
+    border.has_feeds = len(feeds["cells"]) > 0
+    owners = np.repeat(np.arange(slots), feeds["lengths"]).tolist()
+    for slot, view in zip(owners, feeds["cells"].tolist(), strict=True):
+        graph.subscribe(view >> SENSE_BITS, places + slot)
 
 
 def _mark_free(border: Border, slots: Any) -> None:
@@ -79,20 +110,16 @@ def quicken(
     border, head, population = lane.border, lane.head, lane.border.truth.population
     for at in range(len(slots)):
         slot, row = slots[at], rows[at]
-        border.rows[slot], border.slots[row], border.vantages[slot] = (
-            row,
-            slot,
-            population.places[row],
-        )
-        border.stirs[slot] = Stir.BORN
+        border.rows[slot] = row
+        border.slots[row] = slot
+        border.vantages[slot] = population.places[row]
+        border.stirs[slot], border.temperaments[slot] = Stir.BORN, temperaments[at]
         if not border.is_subscribed[population.places[row]]:
             subscribe(lane, population.places[row])
         mind = border.minds.rows[slot]
-        mind.id, mind.temperament, mind.here = (
-            population.ids[row],
-            temperaments[at],
-            population.places[row],
-        )
+        mind.id = population.ids[row]
+        mind.temperament = temperaments[at]
+        mind.here = population.places[row]
         mind.macro = mind.goal = mind.leak = NONE
         mind.activity = PURSUIT
         attend(head, slot)

@@ -127,11 +127,9 @@ def _reach(lane: Lane, said: Utterance) -> None:
     if said.observed >= 0:
         post_to(border, border.slots[row], literal, Seen.TOLD, said.speaker, said.observed)
         return
-    mind, gaps, channel = (
-        attend(head, border.slots[row]),
-        ~said.observed % (1 << ARITY),
-        (~said.observed >> ARITY) - 1,
-    )
+    mind = attend(head, border.slots[row])
+    gaps = ~said.observed % (1 << ARITY)
+    channel = (~said.observed >> ARITY) - 1
     out = border.replies if channel == NONE else border.posted
     for each in answer_question(head, mind, literal, gaps):
         reply = int(each)

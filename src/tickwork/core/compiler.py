@@ -1,4 +1,4 @@
-"""How a kernel becomes machine code. This is the only module that leans on Numba's internals.
+"""How a kernel becomes machine code.
 
 Numba would optimise and assemble every function in a call tree, each time with all of its callees.
 Here a kernel that another kernel calls is only translated. The whole tree is linked and optimised
@@ -46,6 +46,10 @@ def entry_point(function: Callable[..., Any]) -> Any:
     dispatcher = CPUDispatcher(function, targetoptions=options, pipeline_class=_EntryPipeline)
     dispatcher._cache = _Cache(function)
     return dispatcher
+
+
+def is_cached(entry: Any) -> bool:
+    return bool(entry.overloads) or Path(entry._cache._cache_file._index_path).exists()
 
 
 class Callee(types.Callable, types.Dummy):

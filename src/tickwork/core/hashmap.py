@@ -54,10 +54,8 @@ class HashMap(Tables):
         return {"keys": keys[order], "values": values[order]}
 
     def restore(self, snapshot: Mapping[str, Any]) -> None:
-        keys, values = (
-            stored(snapshot, "keys", np.int64, 1),
-            stored(snapshot, "values", np.int32, 1),
-        )
+        keys = stored(snapshot, "keys", np.int64, 1)
+        values = stored(snapshot, "values", np.int32, 1)
         require(len(keys) == len(values), "keys")
         self.fill(keys, values)
 

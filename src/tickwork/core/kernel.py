@@ -5,15 +5,18 @@ arrays, rows and `Tables`. It widens to int64 on load, and saturates or masks on
 never mixed with signed values. With `NUMBA_DISABLE_JIT=1` it runs as Python, to the same result.
 """
 
+import contextlib
 import enum
 import functools
+import subprocess
+import sys
 import typing
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from typing import Any, TypeVar, cast, overload
 
 import numba
 
-from tickwork.core.compiler import Callee, entry_point
+from tickwork.core.compiler import Callee, entry_point, is_cached
 from tickwork.core.interpreted import interpreted
 from tickwork.core.rows import numba_type
 
@@ -66,6 +69,27 @@ def prepare(*kernels: Callable[..., Any]) -> None:
             hints = typing.get_type_hints(each.function)
             hints.pop("return")
             each.entry.compile(tuple(map(numba_type, hints.values())))
+
+
+@contextlib.contextmanager
+def preparing_meanwhile(large: Callable[..., Any]) -> Iterator[None]:
+    """Have another process compile a kernel into the cache while the block runs.
+
+    Numba compiles on one thread. If the other process fails, the kernel is compiled here.
+    """
+    can_start = sys.executable and not hasattr(sys, "frozen")
+    if not isinstance(large, _Kernel) or is_cached(large.entry) or not can_start:
+        yield
+    else:
+        function = large.function
+        program = (
+            f"import sys; sys.path[:] = {sys.path!r}; from {__name__} import prepare;"
+            f"from {function.__module__} import {function.__name__} as it; prepare(it)"
+        )
+        command, quiet = [sys.executable, "-c", program], subprocess.DEVNULL
+        with subprocess.Popen(command, stdin=quiet, stdout=quiet, stderr=quiet):
+            yield
+    prepare(large)
 
 
 def primitive(emit: Callable[..., Any]) -> Callable[[F], F]:

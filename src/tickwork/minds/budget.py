@@ -1,11 +1,13 @@
 """Level 3: rationing thought. The budget is the world's, and most minds need none of it."""
 
 import itertools
-from collections.abc import Sequence
-from typing import Any
+from collections.abc import Mapping, Sequence
+from typing import Any, NamedTuple
 
 import numpy as np
 
+from tickwork.core import limits
+from tickwork.core.syntax import Node, Number
 from tickwork.core.threads import Threads
 from tickwork.minds.deliberation import think_all
 from tickwork.minds.head import Head
@@ -17,19 +19,32 @@ SLICE = 2_000
 _WORTH_A_THREAD = 128
 
 
-class Budget:
-    def __init__(self, fuel: int | None, slice_: int, threads: Threads) -> None:
-        """`fuel` is a tick's, or None for a default that scales with the population."""
-        self._fuel, self._slice, self._threads = fuel, slice_, threads
+class Share(NamedTuple):
+    """A thread's head, and the slots whose lists it may write."""
 
-    def spend(self, lanes: Sequence[tuple[Head, int, int]], population: int) -> None:
+    head: Head
+    start: int
+    stop: int
+
+
+class Budget:
+    def __init__(self, settings: Mapping[str, Node], threads: Threads) -> None:
+        budget, self._threads = settings.get("budget"), threads
+        self._fuel = int(budget.value) if isinstance(budget, Number) else None
+        self._slice = SLICE
+        if budget and budget.is_word("unlimited"):
+            self._fuel, self._slice = 2**62, limits.THOUGHT_FUEL
+        if "slice" in settings:
+            self._slice = settings["slice"].integer(1)
+
+    def spend(self, lanes: Sequence[Share], population: int) -> None:
         """Give a slice each to the minds that these heads have queued, while the fuel lasts.
 
         Slices are handed out in rounds that the fuel is sure to cover, and what they leave funds
         the next round. So who is served never depends on which thread was quicker.
         """
         left = max(LEAST_BUDGET, FUEL_PER_MIND * population) if self._fuel is None else self._fuel
-        heads = [head for head, _, _ in lanes]
+        heads = [lane.head for lane in lanes]
         queued = [q.values for head in heads for q in (head.thinking, head.stalled) if q.count]
         if not queued:
             return
@@ -44,19 +59,19 @@ class Budget:
             for head, unserved in _shared(lanes, slots):
                 head.restless.extend(unserved)
 
-    def _think(self, lanes: Sequence[tuple[Head, int, int]], slots: Any, grant: int) -> int:
+    def _think(self, lanes: Sequence[Share], slots: Any, grant: int) -> int:
         if len(lanes) == 1:
-            return think_all(lanes[0][0], slots, grant)
+            return think_all(lanes[0].head, slots, grant)
         calls = [(head, own, grant) for head, own in _shared(lanes, slots) if len(own)]
         if len(slots) < min(_WORTH_A_THREAD, self._threads.grain):
             return sum(itertools.starmap(think_all, calls))
         return sum(self._threads.run(think_all, calls))
 
 
-def _shared(lanes: Sequence[tuple[Head, int, int]], slots: Any) -> list[tuple[Head, Any]]:
+def _shared(lanes: Sequence[Share], slots: Any) -> list[tuple[Head, Any]]:
     slots = np.sort(slots, kind="stable")
-    cuts = itertools.pairwise([0, *np.searchsorted(slots, [stop for _, _, stop in lanes])])
-    return [(lane[0], slots[start:stop]) for lane, (start, stop) in zip(lanes, cuts, strict=True)]
+    cuts = itertools.pairwise([0, *np.searchsorted(slots, [lane.stop for lane in lanes])])
+    return [(lane.head, slots[start:stop]) for lane, (start, stop) in zip(lanes, cuts, strict=True)]
 
 
 def _in_turn(heads: Sequence[Head]) -> Any:

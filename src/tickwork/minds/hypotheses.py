@@ -57,7 +57,7 @@ class Hypotheses:
             for gain in useful:
                 self._suppose(self._complaint(symbol, gain, window), 2 * cue + 1, [gain])
             self.masks[symbol] = self._add(Schema("mask"), NONE)
-            self._suppose(note_key(Note.SCHEMA, self.masks[symbol]), 2 * cue + 1, losses)
+            self._suppose(note_key(int(Note.SCHEMA), self.masks[symbol]), 2 * cue + 1, losses)
         learning = Learning(hypotheses=np.array(self._rows, Hypothesis))
         learning.symbols.fill(symbols, range(len(symbols)))
         learning.outcomes.fill(list(self._supported), range(len(self._supported)))
@@ -99,13 +99,13 @@ class Hypotheses:
         head = Literal(vocabulary.predicate_ids["needs"], ("?who", vocabulary.add_word(need)))
         self.rule_names.append(f"{vocabulary.name(symbol)}-means-{need}")
         rule = self._rules.add(Clause(head, (Literal(BuiltIn.DISTRESSED, ("?who", symbol)),)))
-        return note_key(Note.RULE, rule)
+        return note_key(int(Note.RULE), rule)
 
     def _complaint(self, symbol: int, gain: Term, window: int) -> int:
         schema = Schema("complain", add=[gain], takes=window)
         if gain.predicate == BuiltIn.HOLDS:
             schema = schema._replace(add=[], transfers=[Transfer(SELF, gain.arguments[1], 1)])
-        return note_key(Note.SCHEMA, self._add(schema, symbol))
+        return note_key(int(Note.SCHEMA), self._add(schema, symbol))
 
     def _add(self, schema: Schema, signal: int) -> int:
         self.signals.append(signal)

@@ -85,10 +85,8 @@ def match_reaction(head: Head, mind: Mind) -> int:
     traits = head.traits
     for index in cells(traits.installed, mind.temperament):
         reaction = traits.reactions[index]
-        trigger, condition = (
-            traits.patterns[reaction.trigger],
-            traits.conditions[reaction.condition],
-        )
+        trigger = traits.patterns[reaction.trigger]
+        condition = traits.conditions[reaction.condition]
         for literal in live(head.news):
             if literal >> PREDICATE_SHIFT == trigger.predicate:
                 bindings = unbound(head.bindings, condition.variables)

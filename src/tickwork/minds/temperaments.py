@@ -256,10 +256,8 @@ class Tabulator:
     def _reaction(self, name: str) -> tuple[int, ...]:
         reaction = self._repertoire.reactions[name]
         variables = reaction.condition.variables
-        trigger, script = (
-            self._store([reaction.trigger], variables),
-            self._script(reaction.steps, variables),
-        )
+        trigger = self._store([reaction.trigger], variables)
+        script = self._script(reaction.steps, variables)
         atom = self._stage.vocabulary.atom(reaction.name, "symbol")
         condition = self._condition(reaction.condition)
         return atom, trigger, condition, script.start, script.stop, reaction.priority

@@ -1,8 +1,9 @@
 """The substrate of what is really so. It reads its forms, runs the laws and answers the minds."""
 
+import contextlib
 import functools
 from collections import Counter
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import Any
 
 import numpy as np
@@ -126,19 +127,26 @@ class TruthSubstrate(Substrate, Questions):
     def begin(self) -> None:
         truth = self.state
         truth.firings = np.zeros(len(self._laws), np.int64)
+        with self.unwatched():
+            populate(truth, self.cohorts)
+            literals = np.concatenate([_OWN_COUNTS, *(literals for literals, _ in self._facts)])
+            write_facts(truth, np.sort(literals[literals & DENIED == 0]), _OWN_COUNTS)
+            for stock in self._stocks:
+                stock.lay(truth)
+            for cohort in self.cohorts:
+                cohort.outfit.give(
+                    self.stage, truth, np.arange(cohort.first, cohort.first + cohort.count)
+                )
+        self._index_agents()
+
+    @contextlib.contextmanager
+    def unwatched(self) -> Iterator[None]:
+        """What is written in the block is how the world began, and not a change."""
+        truth = self.state
         journal, watched = truth.journal.open, truth.facts.watched
         truth.journal.open, truth.facts.watched = False, np.zeros_like(watched)
-        populate(truth, self.cohorts)
-        literals = np.concatenate([_OWN_COUNTS, *(literals for literals, _ in self._facts)])
-        write_facts(truth, np.sort(literals[literals & DENIED == 0]), _OWN_COUNTS)
-        for stock in self._stocks:
-            stock.lay(truth)
-        for cohort in self.cohorts:
-            cohort.outfit.give(
-                self.stage, truth, np.arange(cohort.first, cohort.first + cohort.count)
-            )
+        yield
         truth.journal.open, truth.facts.watched = journal, watched
-        self._index_agents()
 
     def step(self) -> None:
         for laws in self._phases:

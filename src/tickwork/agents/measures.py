@@ -1,0 +1,71 @@
+"""What metrics and queries can say about minds."""
+
+import functools
+from collections.abc import Callable
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from tickwork.agents.polls import poll_beliefs, poll_lore
+from tickwork.agents.trace import name_of
+from tickwork.core.substrate import Batch, Measure
+from tickwork.core.syntax import Form, Node
+from tickwork.core.vocabulary import Term
+from tickwork.logic.knowledge import Note, note_key
+from tickwork.minds.head import FUEL, Happening
+
+if TYPE_CHECKING:
+    from tickwork.agents.substrate import MindsSubstrate
+
+
+class Measures:
+    def __init__(self, minds: "MindsSubstrate") -> None:
+        self._minds = minds
+
+    def declare(self) -> None:
+        stage, truth = self._minds.stage, self._minds.truth
+        stage.measures |= {"count-acts": self._count_acts, "fuel": self._fuel}
+        stage.tallies |= {name_of(each): self._tally(each) for each in Happening}
+        truth.believes, truth.knows = self._believes, self._knows
+
+    def _tally(self, index: int) -> Callable[[], int]:
+        return lambda: int(self._minds.state.minds.tallies[index])
+
+    def _fuel(self, form: Form) -> Measure:
+        form.parts(0)
+        return self._tally(FUEL)
+
+    def _count_acts(self, form: Form) -> Measure:
+        names = [schema.name for schema in self._minds.assembly.library.schemas]
+        (action,), _ = form.parts(1)
+        name = action.one_of("action", [*names, *self._minds.repertoire.broken])
+        chosen = [at for at, each in enumerate(names) if each == name]
+        return lambda: sum(int(self._minds.state.acts[at]) for at in chosen)
+
+    def _believes(self, term: Term, batch: Batch) -> Any:
+        literals = self._minds.stage.vocabulary.pack(term, batch.columns)
+        return self._poll(poll_beliefs, batch, np.full(batch.rows, literals, np.int64))
+
+    def _knows(self, node: Node) -> Callable[[Batch], Any]:
+        repertoire = self._minds.repertoire
+        if "-means-" not in node.name():
+            written = [*repertoire.rules, *repertoire.actions, *repertoire.broken]
+            node.one_of("rule or action", [*written, "meaning", "complain", "mask"])
+        keys = functools.cache(lambda: self._lore_named(node.name()))
+        return lambda batch: self._poll(poll_lore, batch, keys())
+
+    def _lore_named(self, name: str) -> Any:
+        """`meaning` stands for any learned rule from a symbol to a need."""
+        assembly = self._minds.assembly
+        rules = list(enumerate(assembly.rule_names))
+        learned = rules[assembly.traits.written_rules :] if name == "meaning" else []
+        named = [(at, each) for at, each in rules if each == name]
+        keys = [note_key(int(Note.RULE), at) for at, _ in learned + named]
+        for at, schema in enumerate(assembly.library.schemas):
+            keys += [note_key(int(Note.SCHEMA), at)] * (schema.name == name)
+        return np.array(keys, np.int64)
+
+    def _poll(self, poll: Callable[..., None], batch: Batch, asked: Any) -> Any:
+        out = np.zeros(batch.rows, bool)
+        poll(self._minds.crew.first, np.array(batch.columns["self"], np.int64), asked, out)
+        return out
