@@ -26,17 +26,14 @@ _PRUNING_TRIAL = 1000
 class Attempt:
     def __init__(self, variables: Variables, pose: Callable[..., tuple[Space, Search]]) -> None:
         self.effort = 0
+        self.bounds: list[int] = []
+        """After each turn, a cost that no plan is cheaper than."""
         self._variables = variables
         self.space, self.search = pose(variables)
         self._guide = Guide(self.space)
         if not self.space.backward:
             self._guide.stubborn.fill(self.space, variables)
             self._guide.pruning = True
-
-    @property
-    def progress(self) -> tuple[int, int]:
-        """A bound that no plan is cheaper than; between equals, the smaller frontier."""
-        return int(self.search.frontier.cells[0]["rank"]), -self.search.frontier.count
 
     @property
     def bytes_held(self) -> int:
@@ -60,6 +57,7 @@ class Attempt:
             self._advance(fuel, min(end - self.effort, _LONGEST_CALL))
             spent = self.effort >= end or self.search.fuel_used >= fuel or self.bytes_held >= room
             if spent or self.search.result != Result.OUT_OF_FUEL:
+                self.bounds.append(int(self.search.frontier.cells[0]["rank"]))
                 return Result(self.search.result)
 
     def _advance(self, fuel: int, effort: int) -> None:

@@ -40,8 +40,8 @@ class Ledger(Tables):
 
     def __init__(self, costs: Any) -> None:
         super().__init__(remaining=costs.copy(), by_label=np.zeros_like(costs))
-        self.heap.grow(2**12, 0)
-        self.level.grow(2**12, 0)
+        self.heap.grow(2**8, 0)
+        self.level.grow(2**8, 0)
         self._costs = costs
 
     def share_out(self, order: Sequence[Projection], ranks: Mapping[Any, Any], focus: int) -> Any:

@@ -87,7 +87,7 @@ class Projector(Tables):
         super().__init__(space=space, labels=labels, actions=actions, values=values)
         self.names.grow(len(space.costs), 0)
         for vector in self.members, self.queue, self.finals, self.moves:
-            vector.grow(2**14, 0)
+            vector.grow(2**10, 0)
         self.sizes: list[int] = space.fields["count"].tolist()
 
     def project(self, pattern: Sequence[int], most_arcs: int) -> Projection | None:

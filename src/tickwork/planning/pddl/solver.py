@@ -86,7 +86,9 @@ def _race(strips: Strips, variables: Variables, fuel: int) -> Solution:
 
 
 def _next_up(attempts: list[Attempt]) -> Attempt:
+    """Bounds are compared after equally many turns, or whichever led at first would stay ahead."""
     rested, busy = sorted(attempts, key=lambda each: each.effort)
     if _LEAD * rested.effort <= busy.effort:
         return rested
-    return max(attempts, key=lambda each: each.progress)
+    turns = min(len(each.bounds) for each in attempts)
+    return max(reversed(attempts), key=lambda each: each.bounds[turns - 1])

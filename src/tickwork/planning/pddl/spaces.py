@@ -154,7 +154,7 @@ def _encode(space: Space, touches: Any, *columns: Any) -> None:
 def _search(space: Space, start: Any, mask: Any, value: Any) -> Search:
     search = Search(width=space.operators.shape[1])
     for vector in search.goals, search.nodes, search.slots, search.frontier:
-        vector.grow(2**14, 0)
+        vector.grow(2**10, 0)
     search.start.extend(np.zeros(search.width, np.int64))
     search.goals.extend(np.zeros(search.width, Bits))
     goal = search.goals.values
