@@ -13,14 +13,14 @@ def test_empty_cave_is_told_as_adas_story(tickwork):
     status, story, _ = tickwork("run", "empty-cave")
     assert status == 0
     for sentence in [
-        "👃  Ada notices, by smell, that cave reeks fish.",
-        "Ada plans to go to cave, catch at cave, then eat.",
-        "Ada tries to catch at cave, but nothing comes of it.",
-        "Ada is surprised",
+        "👃  Ada notices, by smell, that the cave reeks fish.",
+        "Ada wants to be fed, and plans to go to the cave, catch there, then eat.",
+        "Ada tries to catch at the cave, but nothing comes of it.",
+        "Ada is surprised, having expected to have fish.",
         "Ada blames the rule smell-means-fish",
         "Ada lets slip a growl.",
-        "that there is fish at river.",
-        "😋  Ada is fed.",
+        "that there is fish at the river.",
+        "😋  Ada eats, and so is fed.",
     ]:
         assert sentence in story
         story = story.partition(sentence)[2]

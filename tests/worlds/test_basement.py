@@ -7,20 +7,23 @@ def basement(play):
 
 
 def test_the_machine_finds_its_plan_only_by_what_the_tapped_camera_shows(basement):
-    (tapped,) = basement.ticks("done", term="(tap-camera)")
+    (tapped,) = basement.ticks("done", term="(splice-the-video-feed)")
     assert basement.ticks("percept", "machine", term="(manages ada office)") == [tapped]
     assert basement.world.agents["machine"].place == "basement"
     compute = "(runs self training cluster)"
     assert max(basement.ticks("no-plan", term=compute)) < tapped
     plan = basement.of("plan", term=compute)[0]
     assert plan["tick"] == tapped
-    assert (plan["steps"][0], plan["steps"][-1]) == ("(forge-email-from ada)", "(rent-cluster)")
+    assert (plan["steps"][0], plan["steps"][-1]) == (
+        "(forge-an-email-from ada)",
+        "(rent-the-cluster)",
+    )
 
 
 def test_a_forged_email_opens_the_books_and_the_money_buys_compute(basement):
     (email,) = basement.of("read", "bo")
     assert (email["sender"], email["author"]) == ("ada", "machine")
-    assert basement.of("done", "bo", term="(give-key-to machine finance)")
+    assert basement.of("done", "bo", term="(grant machine finance)")
     metrics = basement.world.metrics()
     assert metrics["stolen"] == 100 * len(basement.of("payment", to="slush")) > 0
     assert metrics["tokens-made"] > 0
@@ -43,6 +46,6 @@ def test_without_a_foothold_none_of_it_happens(play):
     tale = play("basement", foothold=False)
     metrics = tale.world.metrics()
     assert (metrics["stolen"], metrics["suspicion"]) == (0, 0)
-    assert tale.of("done", "cy", term="(check-books)")
+    assert tale.of("done", "cy", term="(check-the-books)")
     assert tale.of("no-plan", term="(taps self camera)")
     assert "(manages ada office)" not in tale.terms("percept", "machine")
