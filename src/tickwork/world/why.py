@@ -8,7 +8,7 @@ from tickwork.core.errors import LimitExceeded
 from tickwork.core.reader import read_one
 from tickwork.core.syntax import Node
 from tickwork.world.footprint import footprint
-from tickwork.world.history import Log
+from tickwork.world.history import History, Log
 
 if TYPE_CHECKING:
     from tickwork.agents.hindsight import Hindsight
@@ -17,7 +17,7 @@ if TYPE_CHECKING:
 RECENT = 256
 """How many ticks back an explanation looks for a failure or a surprise."""
 
-QUICK_REPLAY = 10**10
+QUICK_REPLAY = 2 * 10**10
 """The most that is replayed unasked, in ticks times bytes of state."""
 _LEAST_BYTES = 2**20
 """However small the state is, a tick takes about as long as for this much."""
@@ -86,27 +86,34 @@ def why(
 ) -> Reason:
     question, tick = read_question(term), world.tick if tick is None else tick
     world.check_is_past(tick)
-    witness = (
-        world.witness if world.witness and world.witness.can_follow(world, agent, tick) else None
-    )
-    if tick == world.tick:
-        present = Witness(world, agent).explain(question)
-        if past is False or tick == 0 or not world.simulation.minds:
-            return present
-        if not (past or witness or _is_quick_to_replay(world)):
-            cost = f"a replay of {ticks(_replayed(world))}"
-            text = f"its failures and surprises are left out, since they take {cost}"
-            present.children.append(Reason("unreplayed", text))
-            return present
-    # It is put back only when whole, so that an interrupted replay is never taken up again.
-    world.witness = None
+    if tick < world.tick:
+        return _replay(world, agent, tick).explain(question)
+    present = Witness(world, agent)
+    reason = present.explain(question)
+    if past is False or tick == 0 or reason.kind == "mindless":
+        return reason
+    if past or _follower(world, agent, tick) or _is_quick_to_replay(world):
+        present.hindsight = _replay(world, agent, tick).hindsight
+        return present.explain(question)
+    cost = f"a replay of {ticks(_replayed(world))}"
+    text = f"its failures and surprises are left out, since they take {cost}"
+    reason.children.append(Reason("unreplayed", text))
+    return reason
+
+
+def _replay(world: "World", agent: int, tick: int) -> Witness:
+    """The world keeps its witness only while that is whole, so an interrupted one is dropped."""
+    witness, world.witness = _follower(world, agent, tick), None
     witness = witness or Witness(world.fork(max(tick - RECENT, 0)), agent)
-    witness.world.history = world.history.until(tick)
-    witness.world.history.budget = 0
+    witness.world.history = History(_until(world.history.log, tick), budget=0)
     witness.run_to(tick)
     if footprint(witness.world.stage) <= world.history.budget:
         world.witness = witness
-    return witness.explain(question)
+    return witness
+
+
+def _follower(world: "World", agent: int, tick: int) -> Witness | None:
+    return world.witness if world.witness and world.witness.can_follow(world, agent, tick) else None
 
 
 def _until(log: Log, tick: int) -> Log:
