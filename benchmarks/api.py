@@ -27,6 +27,7 @@ def rows(options: Options) -> Iterator[Row]:
     yield from start_up(options)
     yield from single_steps(options)
     yield frames(options)
+    yield from questions(options)
     yield from large_state(options)
     yield long_history(options)
 
@@ -60,6 +61,17 @@ def frames(options: Options) -> Row:
     )
 
 
+def questions(options: Options) -> Iterator[Row]:
+    world = village(1000 if options.quick else 10_000).run(1000)
+    name, others = f"{len(world.agents):,} minds", iter(world.agents)
+    cases = {
+        f"`why` among {name}, with a replay": lambda: next(others).why(past=True),
+        "A tick and `why` again, of the same mind": lambda: world.run(1).why(0, past=True),
+    }
+    for work, ask in cases.items():
+        yield Row(work, measure(ask, options.repeats))
+
+
 def large_state(options: Options) -> Iterator[Row]:
     people = 20_000 if options.quick else 1_000_000
     world = village(people)
@@ -75,6 +87,8 @@ def large_state(options: Options) -> Iterator[Row]:
         limit=2e9,
         note=f"a tick that may checkpoint: {offering * 1e3:.0f} ms; the next: {after * 1e3:.0f} ms",
     )
+    present = measure(lambda: world.why(people // 2, past=False), options.repeats)
+    yield Row(f"`why` among {people:,} minds, without a replay", present)
     yield from copies(world, f"{people:,} minds", options)
 
 
