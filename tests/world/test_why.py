@@ -1,3 +1,4 @@
+import itertools
 import json
 
 import pytest
@@ -198,6 +199,24 @@ def test_a_shut_gate_bars_a_goal_and_fails_a_walk():
     assert (failure["why"], one(failure, "gate")["to"]) == ("shut", "pond")
 
 
+def test_a_gate_that_can_be_opened_only_from_beyond_it_bars_the_goal():
+    lever = "(action fetch () :pre ((at self pond)) :does ((put key self 1)))"
+    world = fishing(GATED.replace(":at home", ":at home :actions (go catch eat fetch)") + lever, 2)
+    gate = one(world.why("ada", "hunger"), "gate")
+    assert (one(gate, "way")["way"], one(gate, "no-route")["to"]) == ("fetch", "pond")
+
+
+def test_a_goal_that_takes_several_steps_lacks_enough_for_all_of_them():
+    world = fishing(
+        """(places shop) (action swap () :does ((take fish self 2) (put key self 1)))
+        (need keys :goal (holds self key 4) :start 1)
+        (agent ada :kind fisher :needs (keys) :actions (swap) :holds (fish 5 key 1))""",
+        2,
+    )
+    lacks = [each["term"] for each in world.why("ada", "keys").find("lack")]
+    assert lacks == ["(holds self key 4)", "(holds self fish 6)"]
+
+
 def test_a_step_that_is_not_taken_shows_its_missing_precondition():
     world = fishing(GATED, 2)
     assert not world.why("ada", "(eat)").find("belief")[0]["believed"]
@@ -301,3 +320,25 @@ def test_no_obstacle_is_found_to_a_goal_for_which_a_plan_has_just_been_found(nam
             mind = world.agents[planner].inspection()
             goal = mind.goal_of(mind.row["goal"])
             assert Obstacles(Justification(mind)).to_all(goal, {}) is None
+
+
+@pytest.mark.parametrize("name", ["basement", "colony", "four-blames", "night-ward"])
+def test_any_fact_step_or_name_of_a_world_can_be_asked_about(name):
+    world = tw.load(name).run(30)
+    vocabulary, repertoire = world.stage.vocabulary, world.stage.substrates["minds"].repertoire
+    agent = next(agent for agent in world.agents if agent.activity)
+    constants = {sort: next(iter(names), None) for sort, names in vocabulary.sorts.items()}
+    constants |= {"count": "2", "agent": "#9999"}
+    questions = [*repertoire.needs, *repertoire.rules, *repertoire.actions]
+    for head, sorts in vocabulary.predicates:
+        choices = [[f"?v{at}", constants[sort]] for at, sort in enumerate(sorts)]
+        for words in filter(all, itertools.product(*choices)):
+            questions += [f"({head} {' '.join(words)})", f"(not ({head} {' '.join(words)}))"]
+    for head, action in repertoire.actions.items():
+        words = [constants[sort] for sort in action.schema.sorts]
+        questions += [f"({head} {' '.join(words)})"] * (head not in ("tell", "ask"))
+    for question in questions:
+        reason = agent.why(question, past=False)
+        if reason.kind == "belief" and "?" not in question:
+            assert reason["believed"] == agent.believes(question)
+            assert reason["really"] == bool(world.query(question))

@@ -199,8 +199,10 @@ class Explanation:
             queued = np.asarray(mind.minds.rows["waiting"])
             text = f"it has waited since tick {since} for a share of the budget for thought"
             text += f", which {np.count_nonzero(queued):,} minds want"
+        elif mind.intent is not None:
+            text = "it has dropped its plan, and will think again when this step ends"
         else:
-            text = "its plan was out of date as soon as it was found, so it will think again"
+            text = "its last thought was out of date by the time it ended, so it will think again"
         return Reason(mind.activity, text, goal=mind.goal, since=since, fuel=fuel)
 
     def _needs(self) -> Iterator[Reason]:

@@ -7,11 +7,12 @@ whatever is found here really does bar every plan, though a plan can fail for su
 import functools
 from collections import deque
 from collections.abc import Iterator, Sequence
+from typing import NamedTuple
 
 from tickwork.agents.justification import MOST_ROWS, MOST_SHOWN, Justification
 from tickwork.agents.matching import Bindings, filled, is_flat, show, subject, unify
 from tickwork.agents.reasons import Reason
-from tickwork.core.terms import NUMBER, SELF, BuiltIn
+from tickwork.core.terms import MOST_COUNT, NUMBER, SELF, BuiltIn
 from tickwork.core.vocabulary import Term
 from tickwork.logic.clauses import EQUAL
 from tickwork.planning.schemas import GO, Schema
@@ -21,18 +22,31 @@ DEEPEST = 16
 MOST_PLACES = 5000
 """Past these bounds, whatever is left is taken to be within reach."""
 
-Way = tuple[str, Sequence[Term], Bindings]
-"""A schema or a rule: what it is called, what it needs, and what the goal binds."""
+
+class Way(NamedTuple):
+    """A schema or a rule, with what the goal binds in it."""
+
+    name: str
+    needs: Sequence[Term]
+    bindings: Bindings
+
+
+class Crossing(NamedTuple):
+    origin: int
+    target: int
+    gate: tuple[Term, ...]
 
 
 def is_position(term: Term) -> bool:
     return term.predicate == BuiltIn.AT_AGENT and term.arguments[0] == SELF and not term.negated
 
 
-def needs_of(schema: Schema) -> list[Term]:
-    """Its preconditions, and that each holder has what is taken."""
+def needs_of(schema: Schema, times: int = 1) -> list[Term]:
+    """Its preconditions, and that each holder has what is taken in so many uses."""
     taken = (
-        Term(BuiltIn.HOLDS, (who, what, NUMBER - n)) for who, what, n in schema.transfers if n < 0
+        Term(BuiltIn.HOLDS, (holder, thing, NUMBER + min(-amount * times, MOST_COUNT)))
+        for holder, thing, amount in schema.transfers
+        if amount < 0
     )
     return list(dict.fromkeys([*schema.pre, *taken]))
 
@@ -41,7 +55,8 @@ def _changes_of(schema: Schema) -> Iterator[Term]:
     yield from schema.add
     yield from (term._replace(negated=not term.negated) for term in schema.delete)
     for holder, thing, amount in schema.transfers:
-        yield Term(BuiltIn.HOLDS, (holder, thing, NUMBER + 1), amount < 0)
+        if amount:
+            yield Term(BuiltIn.HOLDS, (holder, thing, NUMBER + 1), amount < 0)
 
 
 class Obstacles:
@@ -49,6 +64,9 @@ class Obstacles:
         self._justification, self._mind = justification, justification.mind
         self._convictions, self._reality = justification.convictions, justification.reality
         self._vocabulary, self._left = self._mind.vocabulary, MOST_SUBGOALS
+        self._reached: set[int] = set()
+        """The places that it could get to. Empty until one is asked about."""
+        self._shut: list[Reason] = []
 
     def to_all(
         self, terms: Sequence[Term], bindings: Bindings, above: tuple[Term, ...] = ()
@@ -56,12 +74,9 @@ class Obstacles:
         """What bars the first of these that is barred. Places come last, once they are bound."""
         rows = [bindings]
         for term in sorted(terms, key=lambda term: (is_position(term), term.negated)):
-            if self._is_changeable(term) and not is_position(term):
-                found = [self._to(filled(term, row), above) for row in rows[:MOST_SHOWN]]
-                if None not in found and not rows[MOST_SHOWN:]:
-                    return found[0]
-            elif is_position(term):
-                found = [self._route(filled(term, row).arguments[1]) for row in rows]
+            if is_position(term) or any(self._ways(term)):
+                wanted = dict.fromkeys(filled(term, row) for row in rows)
+                found = [self._to(each, above) for each in wanted]
                 if None not in found:
                     return found[0]
             elif extended := self._convictions.extend(term, rows):
@@ -72,42 +87,58 @@ class Obstacles:
                 return self._lack(filled(term, rows[0]))
         return None
 
-    def _is_changeable(self, term: Term) -> bool:
-        return any(self._ways(term))
-
     def _to(self, term: Term, above: tuple[Term, ...]) -> Reason | None:
+        if is_position(term):
+            return self._route(term.arguments[1])
         self._left -= 1
         if self._left < 0 or len(above) > DEEPEST or self._convictions.believes(term):
             return None
         shown = show(self._vocabulary, term)
         if term in above:
-            return Reason("circle", f"{shown}, which is what it was for", term=shown)
+            return Reason("circle", f"that needs {shown} first", term=shown)
         barred = []
         for name, needs, bindings in self._ways(term):
             if (obstacle := self.to_all(needs, bindings, (*above, term))) is None:
                 return None
             barred.append(Reason("way", f"{name} would bring it about, but", [obstacle], way=name))
-        return (
-            Reason("lack", f"it lacks {shown}", barred, term=shown) if barred else self._lack(term)
-        )
+        if not barred:
+            return self._lack(term)
+        return Reason("lack", f"it lacks {shown}", barred, term=shown)
 
-    def _ways(self, term: Term) -> Iterator[Way]:
-        """The schemas that bring a term about, and the rules through which some schema might."""
+    def _ways(self, term: Term) -> list[Way]:
+        inferences, makers = list(self._inferences(term)), list(self._makers(term))
+        is_sole = len(makers) == 1 and not inferences
+        return inferences + [
+            Way(schema.name, needs_of(schema, self._uses(schema, term) if is_sole else 1), bindings)
+            for schema, bindings in makers
+        ]
+
+    def _makers(self, term: Term) -> Iterator[tuple[Schema, Bindings]]:
         for index, lore in self._mind.schemas.items():
             schema = self._mind.assembly.library.schemas[index]
             for change in _changes_of(schema) if lore["held"] else ():
                 bindings = unify(subject(change), subject(term), {})
                 if bindings is not None and change.negated == term.negated:
-                    yield schema.name, needs_of(schema), bindings
+                    yield schema, bindings
+
+    def _inferences(self, term: Term) -> Iterator[Way]:
+        """The rules through which some act might bring a term about."""
         for index, clause, bindings in self._convictions.rules_for(term):
             if self._mind.rules[index]["held"] and term.predicate in self._swayed:
                 body = [filled(each, {}) for each in clause.body if each.predicate != EQUAL]
-                can_follow = is_flat(clause) and not term.negated
-                yield (
-                    f"the rule {self._mind.assembly.rule_names[index]}",
-                    body * can_follow,
-                    bindings,
-                )
+                name = f"the rule {self._mind.assembly.rule_names[index]}"
+                yield Way(name, body if is_flat(clause) and not term.negated else [], bindings)
+
+    def _uses(self, schema: Schema, term: Term) -> int:
+        """The fewest that make up a holding, where each use spends what it takes for good."""
+        gains = [transfer.amount for transfer in schema.transfers if transfer.amount > 0]
+        things = {transfer.thing for transfer in schema.transfers}
+        is_plain = len(things) == len(schema.transfers) and all(isinstance(t, int) for t in things)
+        if term.predicate != BuiltIn.HOLDS or term.negated or term.variables or not is_plain:
+            return 1
+        held = [each.arguments[-1] for each in self._convictions.instances(subject(term))]
+        short = int(term.arguments[-1]) - int(held[0] if held else NUMBER)
+        return max(-(-short // max(gains)), 1)
 
     @functools.cached_property
     def _swayed(self) -> set[int]:
@@ -132,32 +163,41 @@ class Obstacles:
             return None
         name = self._vocabulary.name(place)
         if not self._mind.schemas.get(GO, {}).get("held"):
-            return Reason(
-                "no-route", f"it must be at {name}, and go is not among its actions", to=name
-            )
-        reached, shut = self._range
-        if place in reached or len(reached) > MOST_PLACES:
+            text = f"it must be at {name}, and go is not among its actions"
+            return Reason("no-route", text, to=name)
+        if not self._reached:
+            self._explore()
+        if place in self._reached or len(self._reached) > MOST_PLACES:
             return None
-        gates = [gate for target, gate in shut if target not in reached][:MOST_SHOWN]
-        return Reason("no-route", f"it knows no way to {name}", gates, to=name)
+        return Reason("no-route", f"it knows no way to {name}", self._shut[:MOST_SHOWN], to=name)
 
-    @functools.cached_property
-    def _range(self) -> tuple[set[int], list[tuple[int, Reason]]]:
-        """The places that it believes it can reach, and the gates at which it would be stopped."""
-        reached, frontier, shut = {self._mind.here}, deque([self._mind.here]), []
+    def _explore(self) -> None:
+        """Spread from where it stands, through each gate that it could open from within reach."""
+        crossings = self._spread([self._mind.here])
+        while True:
+            crossings = [each for each in crossings if each.target not in self._reached]
+            barred = {
+                gate: self.to_all(gate, {}) for gate in dict.fromkeys(c.gate for c in crossings)
+            }
+            opened = [each.target for each in crossings if barred[each.gate] is None]
+            if not opened:
+                break
+            crossings += self._spread(opened)
+        for origin, target, gate in crossings[:MOST_SHOWN]:
+            if shut := self._reality.shut_gate(origin, target, gate, self._convictions.believes):
+                shut.children += filter(None, [barred[gate]])
+                self._shut.append(shut)
 
-        @functools.cache
-        def may_hold(term: Term) -> bool:
-            return self._convictions.believes(term) or self._is_changeable(term)
-
-        while frontier and len(reached) <= MOST_PLACES:
+    def _spread(self, starts: list[int]) -> list[Crossing]:
+        """Reach all that lies along paths without gates, and return the others."""
+        frontier, crossings = deque(dict.fromkeys(starts)), []
+        self._reached.update(starts)
+        while frontier and len(self._reached) <= MOST_PLACES:
             origin = frontier.popleft()
             for target, gate in self._reality.paths_from(origin):
-                if gate and (reason := self._reality.shut_gate(origin, target, gate, may_hold)):
-                    wanting = (term for term in gate if not may_hold(term))
-                    reason.children += map(self._justification.belief, wanting)
-                    shut.append((target, reason))
-                elif target not in reached:
-                    reached.add(target)
+                if gate:
+                    crossings.append(Crossing(origin, target, gate))
+                elif target not in self._reached:
+                    self._reached.add(target)
                     frontier.append(target)
-        return reached, shut
+        return crossings
