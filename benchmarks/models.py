@@ -1,5 +1,6 @@
 """Classic agent-based models as world files, beside the same rules in Mesa."""
 
+import gc
 import math
 import statistics
 from collections.abc import Iterator
@@ -43,7 +44,7 @@ def rows(options: Options) -> Iterator[Row]:
     yield _race(options, "wolf-sheep", WolfSheepWithPatches, 100, 50, "grass as in Mesa's example")
     yield _race(options, "wolf-sheep", WolfSheep, 100, 50, "grass tuned for Mesa")
     yield _race(options, "sir", Sir, 100, None)
-    for name, side in ("schelling", 1120), ("wolf-sheep", 1700), ("sir", 1000):
+    for name, side in ("schelling", 1120), ("wolf-sheep", 2120), ("sir", 1000):
         yield _scaling(options, name, side // 20 if options.quick else side)
     seeds = 10 if options.quick else 200
     for name, twin in TWINS:
@@ -68,6 +69,7 @@ def _race(options, name, twin, ticks, target, note="") -> Row:
 
 
 def _timed(make, run) -> tuple[float, float]:
+    gc.collect()  # Neither side pays for the garbage of the other.
     made = []
     return seconds(lambda: made.append(make())), seconds(lambda: run(made[0]))
 
