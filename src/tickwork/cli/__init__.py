@@ -24,6 +24,7 @@ COMMANDS = [
     "diff",
     "plan",
     "sweep",
+    "view",
     "serve",
 ]
 """Each is the function of that name in the module of that name."""

@@ -37,7 +37,7 @@ from tickwork.truth.state import ENDLESS, Changes, Truth
 from tickwork.truth.stocks import Stock, read_facts, regrow, regrowths
 from tickwork.truth.table import gather, pair_with_each
 from tickwork.truth.validation import validate
-from tickwork.truth.view import view
+from tickwork.truth.view import Window, view
 from tickwork.truth.writes import bear_each, bury_each, move_each, write_each
 
 _OWN_COUNTS = np.zeros(0, np.int64)
@@ -163,8 +163,8 @@ class TruthSubstrate(Substrate, Questions):
     def validate(self, snapshot: Mapping[str, Any]) -> None:
         validate(self.state, self.stage.vocabulary, len(self._laws), snapshot)
 
-    def view(self) -> dict[str, Any]:
-        return view(self._context)
+    def view(self, window: Window | None = None) -> dict[str, Any]:
+        return view(self._context, window)
 
     def finished(self) -> bool:
         """Whether the world's `:until` holds."""

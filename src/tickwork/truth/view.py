@@ -13,18 +13,21 @@ from tickwork.truth.state import ENDLESS, NOBODY, Places
 MOST_PLACES, MOST_EDGES, MOST_MARKS = 500, 2000, 5000
 MOST_LAYERS, MOST_SIDE = 12, 128
 
+Window = tuple[int, int, int, int]
+"""Cells of the grid: left, top, right and bottom, the last two excluded."""
 
-def view(context: Context) -> dict[str, Any]:
+
+def view(context: Context, window: Window | None = None) -> dict[str, Any]:
     """A place is an index. Cell (x, y) is `y * width + x`, and the named places follow.
 
     | Key | Value |
     | --- | --- |
     | `grid` | Width and height, or 0 and 0 |
     | `places` | The names of the first named places. Marks and edges at later ones are left out |
-    | `edges` | Rows of source, target and whether it has a gate, for paths besides the grid's |
+    | `edges` | Rows of source, target and gate key (or -1), for paths besides the grid's |
     | `kinds`, `things`, `emoji`, `names` | Names: by index, by index, by name, and by agent's id |
-    | `agents` | Rows of id, kind and place, or None if there are too many |
-    | `stocks` | Rows of place, thing and count (-1 if endless), or None if there are too many |
+    | `agents` | Rows of id, kind, place and row, or None if the window has too many |
+    | `stocks` | Rows of place, thing and count (-1 if endless), or None likewise |
     | `scale` | Cells to a side of one square in the maps below |
     | `agent_map`, `stock_map` | Totals by kind or thing, y and x. An endless stock counts as 1 |
     | `agent_totals`, `stock_totals` | The same, by kind or thing and named place |
@@ -34,19 +37,22 @@ def view(context: Context) -> dict[str, Any]:
     cells = places.width * places.height
     shown = min(places.count, cells + MOST_PLACES)
     rows = np.flatnonzero((population.ids != NOBODY) & (population.places < shown))
-    agents = np.c_[population.ids[rows], population.kinds[rows], population.places[rows]]
+    standing = np.c_[population.places[rows], population.kinds[rows]]
     stocks = _stocks(context, shown)
     things, scale = vocabulary.sorts["thing"], max(-(-max(vocabulary.grid) // MOST_SIDE), 1)
     edges = np.asarray(places.graph.edges.values)[places.grid_edges :]
     edges = edges[(edges["source"] < shown) & (edges["target"] < shown)][:MOST_EDGES]
-    agent_map, agent_totals = _totals(places, scale, len(context.kinds), agents[:, [2, 1]], None)
+    agent_map, agent_totals = _totals(places, scale, len(context.kinds), standing, None)
     stock_map, stock_totals = _totals(places, scale, len(things), stocks, np.abs(stocks[:, 2]))
-    few = len(agents) <= MOST_MARKS
+    visible = places_within(places, window)
+    rows, stocks = rows[visible[standing[:, 0]]], stocks[visible[stocks[:, 0]]]
+    few, rows = len(rows) <= MOST_MARKS, rows[:MOST_MARKS]
+    agents = np.c_[population.ids[rows], population.kinds[rows], population.places[rows], rows]
     named = vocabulary.agents
     return {
         "grid": list(vocabulary.grid),
         "places": vocabulary.places[:MOST_PLACES],
-        "edges": np.c_[edges["source"], edges["target"], edges["gate"] >= 0],
+        "edges": np.c_[edges["source"], edges["target"], edges["gate"]],
         "kinds": [kind.name for kind in context.kinds],
         "things": list(things),
         "emoji": dict(vocabulary.emoji),
@@ -59,6 +65,15 @@ def view(context: Context) -> dict[str, Any]:
         "agent_totals": agent_totals,
         "stock_totals": stock_totals,
     }
+
+
+def places_within(places: Places, window: Window | None) -> Any:
+    """By place, whether its marks are drawn. Those of the first named places always are."""
+    cells, visible = places.width * places.height, np.zeros(places.count, bool)
+    left, top, right, bottom = window or (0, 0, places.width, places.height)
+    visible[:cells].reshape(places.height, places.width)[top:bottom, left:right] = True
+    visible[cells : cells + MOST_PLACES] = True
+    return visible
 
 
 def _stocks(context: Context, shown: int) -> Any:

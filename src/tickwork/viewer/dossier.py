@@ -1,0 +1,47 @@
+"""What the inspector shows of one agent."""
+
+from typing import Any
+
+from tickwork.agents.reality import Reality
+from tickwork.agents.reasons import Reason
+from tickwork.core.errors import BadInput
+from tickwork.core.reader import read_one
+from tickwork.core.terms import PLACE
+from tickwork.world.agents import Agent
+
+MOST_ROWS = 200
+
+
+def dossier(agent: Agent, question: str | None, at_leisure: bool) -> dict[str, Any]:
+    described, vocabulary = agent.describe(), agent.world.stage.vocabulary
+    place = vocabulary.find(described["place"], "place") or PLACE
+    return described | {
+        "at": place - PLACE,
+        "holds": list(described["holds"].items())[:MOST_ROWS],
+        "needs": [{"name": name, **need} for name, need in described["needs"].items()],
+        "beliefs": _judged(agent, described["beliefs"]),
+        "belief_count": len(described["beliefs"]),
+        "facts": described["facts"][:MOST_ROWS],
+        "lore": described["lore"][:MOST_ROWS],
+        "why": _why(agent, question, at_leisure).data(),
+    }
+
+
+def _judged(agent: Agent, beliefs: dict[str, dict[str, Any]]) -> list[dict[str, Any]]:
+    """Each with whether it is really so. The false ones come first."""
+    if not (mind := agent.inspection()):
+        return []
+    reality, read = Reality(mind), mind.vocabulary.term
+    judged = [
+        {"term": text, "really": reality.is_so(read(read_one(text), {"self": "agent"})), **origin}
+        for text, origin in beliefs.items()
+    ]
+    return sorted(judged, key=lambda belief: belief["really"])[:MOST_ROWS]
+
+
+def _why(agent: Agent, question: str | None, at_leisure: bool) -> Reason:
+    try:
+        reason = agent.why(question, past=None if at_leisure else False)
+    except BadInput as error:
+        return Reason("error", str(error))
+    return reason

@@ -1,0 +1,104 @@
+// How a person, an item and a place are drawn, with as much detail as there is room for.
+
+import { seats } from "./layout.js";
+import { choose, lens } from "./link.js";
+import { ACCENT, AMBER, FAINT, INK, SOFT, WRONG } from "./paint.js";
+
+const LEAST_GLYPH = 9;
+const LEAST_BUBBLE = 14;
+const LEAST_CAPTION = 24;
+
+const CHIPS = {
+  plain: { fill: "#f1efe9", colour: INK },
+  right: { fill: "#e0f3e5", colour: "#1d6b37" },
+  wrong: { fill: "#fde7e9", stroke: WRONG, width: 1.5, colour: WRONG },
+  missed: { stroke: FAINT, dash: [3, 3], colour: SOFT, alpha: 0.7 },
+};
+
+const around = (x, y, size) => ({ x: x - size / 2, y: y - size / 2, w: size, h: size });
+const chipText = ({ glyph, label, verdict }) => [verdict === "wrong" && "✕", glyph, label].filter(Boolean).join(" ");
+
+/** Rows of chips from the top of an area, as many as fit. Returns the height that they took. */
+export function drawChips(pen, spots, items, area, size) {
+  const [gap, pitch] = [size * 0.35, size * 2.05];
+  let [x, row] = [0, 0];
+  for (const [at, item] of items.entries()) {
+    const most = area.w - size * 1.1;
+    const width = Math.min(pen.measure(chipText(item), size), most) + size * 1.1;
+    if (x && x + width > area.w) {
+      if ((row + 2) * pitch > area.h) {
+        pen.text(`+${items.length - at}`, area.x + area.w, area.y + (row + 1.3) * pitch, { size: size * 0.85, colour: SOFT, align: "right" });
+        break;
+      }
+      [x, row] = [0, row + 1];
+    }
+    const style = { size, most, ...CHIPS[item.verdict ?? "plain"] };
+    spots.push({ ...pen.pill(chipText(item), area.x + x + width / 2, area.y + (row + 0.5) * pitch, style), tip: () => item.tip });
+    x += width + gap;
+  }
+  return items.length ? (row + 1) * pitch : 0;
+}
+
+/** Items as bare glyphs, where there is no room for words. */
+export function drawGlyphs(pen, items, area) {
+  const { height, seat } = seats(area, items.length, 1, 34);
+  items.forEach(({ glyph, label, verdict }, at) => {
+    const [[x, y], alpha] = [seat(at), verdict === "missed" ? 0.22 : 1];
+    if (verdict === "wrong" || verdict === "right") pen.disc(x, y, height * 0.58, CHIPS[verdict]);
+    if (glyph) pen.glyph(glyph, x, y, height * 0.78, alpha);
+    else pen.text([...label][0], x, y, { size: height * 0.7, colour: SOFT, weight: 600, alpha });
+  });
+}
+
+/** Where each of those in one place stands, and how large. A few get room for captions. */
+export function seatPeople(people, area, most) {
+  const roomy = seats(area, people.length, 0.85, most * 2.1);
+  const hasCaptions = roomy.height / 2.1 >= LEAST_CAPTION;
+  const { height, pitch, seat } = hasCaptions ? roomy : seats(area, people.length, 1, most * 1.25);
+  const size = height / (hasCaptions ? 2.1 : 1.25);
+  return people.map((person, at) => {
+    const [x, y] = seat(at);
+    return { person, size, captionWidth: hasCaptions ? pitch - 4 : 0, point: [x, y - (hasCaptions ? size * 0.25 : 0)] };
+  });
+}
+
+export function drawPerson(pen, spots, { person, size, captionWidth }, [x, y]) {
+  const alpha = person.verdict === "missed" ? 0.3 : 1;
+  if (person.id === lens.agent) pen.disc(x, y, Math.max(size * 0.74, 7), { fill: "#e9edfc", stroke: ACCENT, width: 2 });
+  if (person.verdict in { wrong: 1, missed: 1 }) pen.disc(x, y, size * 0.72, CHIPS[person.verdict]);
+  if (size >= LEAST_GLYPH) pen.glyph(person.glyph, x, y, size, alpha);
+  else pen.disc(x, y, Math.max(size * 0.6, 1.2), { fill: person.leak ? AMBER : person.colour, alpha });
+  if (captionWidth) {
+    const style = { most: captionWidth, alpha: Math.max(alpha, 0.6), halo: "#fff" };
+    pen.text(person.name, x, y + size * 0.74 + 8, { ...style, weight: 600, size: 12 });
+    if (person.step) pen.text(person.step.slice(1, -1), x, y + size * 0.74 + 21, { ...style, size: 10.5, colour: SOFT });
+  }
+  const lines = [person.tip, person.goal && `wants: ${person.goal.name}`, person.step, person.leak && `leaks: ${person.leak.name}`];
+  spots.push({ ...around(x, y, Math.max(size * 1.25, 6)), tip: () => lines.filter(Boolean).join("\n"), click: () => choose(person.id) });
+}
+
+/** A goal is a white bubble on the right. A leak, which others can see too, is amber on the left. */
+export function drawBubbles(pen, { person, size }, [x, y]) {
+  if (size < LEAST_GLYPH) return;
+  if (person.leak) drawBubble(pen, person.leak, x, y, -1, size, { fill: "#fff3d6", stroke: AMBER });
+  if (person.goal && size >= LEAST_BUBBLE) drawBubble(pen, person.goal, x, y, 1, size, { fill: "#fff", stroke: "#b9bdc7" });
+}
+
+function drawBubble(pen, { glyph, name }, x, y, side, size, style) {
+  const [cx, cy, radius] = [x + side * size * 0.6, y - size * 0.58, Math.max(size * 0.36, 5)];
+  if (size >= LEAST_CAPTION) pen.disc(x + side * size * 0.6, y - size * 0.1, size * 0.06, style);
+  if (!glyph && size >= LEAST_CAPTION) {
+    const offset = Math.min(pen.measure(name, 10), 60) / 2 - 4;
+    return pen.pill(name, cx + side * offset, cy, { size: 10, most: 60, ...style });
+  }
+  pen.disc(cx, cy, radius, style);
+  if (glyph) pen.glyph(glyph, cx, cy, radius * 1.25);
+  else pen.text(side < 0 ? "!" : [...name][0], cx, cy + 0.5, { size: radius * 1.5, weight: 700, colour: side < 0 ? AMBER : SOFT });
+}
+
+/** A path's or a link's gate: green if open, red if shut, and grey if that depends on who comes. */
+export function drawGate(pen, spots, [x, y], needs, isOpen) {
+  const [colour, state] = isOpen === null ? [SOFT, "gate"] : isOpen ? ["#1d6b37", "open"] : [WRONG, "shut"];
+  const box = pen.pill(`${isOpen ? "🔓" : "🔒"} ${isOpen === null ? needs : state}`, x, y, { size: 10.5, most: 110, fill: "#fff", stroke: colour, colour });
+  spots.push({ ...box, tip: () => `The gate needs ${needs}` });
+}

@@ -1,0 +1,129 @@
+// A flow as a graph: nodes with their values, gates, who reaches and taps what, and what is in transit.
+
+import { h, number, swatch } from "./dom.js";
+import { drawGate } from "./figures.js";
+import { between, boundsOf, exit, layOut, middle, room } from "./layout.js";
+import { AMBER, PALETTE, SOFT, emoji } from "./paint.js";
+import { Camera, aspect } from "./stage.js";
+
+const SHAPE = 2.3;
+const TALLEST = 58;
+/** In pixels: the least node that has words in it. */
+const WORDY = 26;
+const PLAIN_EDGE = "#aaa493";
+const MOST_KEYS = 8;
+
+export class GraphPane {
+  camera = new Camera();
+
+  update({ picture, tick }) {
+    Object.assign(this, { picture, tick });
+    const { nodes, edges, reach } = picture;
+    const links = edges.map(({ source, target }) => [source, target]);
+    const plan = JSON.stringify([nodes.map(({ x, y }) => [x, y]), links]);
+    if (plan !== this.plan && nodes.length) {
+      const isPlaced = nodes.every((node) => "x" in node);
+      this.points = isPlaced ? nodes.map(({ x, y }) => [x / 4, y / 4]) : layOut(nodes.length, links, aspect(), SHAPE);
+      this.size = Math.max(Math.min(room(this.points, SHAPE) * 0.6, 0.2), 0.012);
+      this.plan = plan;
+    }
+    this.kinds = [...new Set(edges.map((edge) => edge.kind))].filter(Boolean).sort();
+    this.reachers = Object.entries(reach).filter(([, reached]) => reached.length).slice(0, MOST_KEYS);
+  }
+
+  draw(pen, spots) {
+    const { nodes, edges, transit } = this.picture;
+    if (!nodes.length) return pen.text("There is nothing here yet.", pen.width / 2, pen.height / 2, { colour: SOFT });
+    const around = ([x, y], tall) => ({ x: x - (tall * SHAPE) / 2, y: y - tall / 2, w: tall * SHAPE, h: tall });
+    this.camera.frame(pen, boundsOf(this.points.map((point) => around(point, this.size))), 44);
+    const tall = Math.min(this.size * this.camera.scale, TALLEST);
+    this.boxes = this.points.map((point) => around(this.camera.point(...point), tall));
+    const bundles = Map.groupBy(edges, ({ source, target }) => String([source, target].sort()));
+    for (const bundle of bundles.values()) this.drawBundle(pen, spots, bundle, tall >= WORDY);
+    const most = Math.max(...nodes.map((node) => Math.abs(node.value))) || 1;
+    nodes.forEach((node, at) => this.drawNode(pen, spots, node, at, Math.abs(node.value) / most));
+    for (const load of Map.groupBy(transit, ({ source, target }) => `${source} ${target}`).values()) {
+      this.drawTransit(pen, spots, load, tall >= WORDY);
+    }
+  }
+
+  ends(source, target) {
+    const [a, b] = [this.boxes[source], this.boxes[target]];
+    return [exit(a, middle(b)), exit(b, middle(a))];
+  }
+
+  /** All the edges between two nodes: a line for each kind, side by side. */
+  drawBundle(pen, spots, bundle, isWordy) {
+    const [low, high] = [bundle[0].source, bundle[0].target];
+    if (low === high) return;
+    const [start, end] = this.ends(low, high);
+    const length = Math.hypot(end[0] - start[0], end[1] - start[1]) || 1;
+    const strands = [...Map.groupBy(bundle, (edge) => edge.kind)];
+    strands.forEach(([kind, edges], at) => {
+      const aside = ((at - (strands.length - 1) / 2) * 8) / length;
+      const [from, to] = [start, end].map(([x, y]) => [x - (end[1] - start[1]) * aside, y + (end[0] - start[0]) * aside]);
+      const colour = kind ? PALETTE[this.kinds.indexOf(kind) % PALETTE.length] : PLAIN_EDGE;
+      pen.line([from, to], { stroke: colour, width: isWordy ? 2 : 1, alpha: isWordy ? 0.6 : 0.3 });
+      for (const { source } of isWordy ? edges : []) pen.arrowhead(...(source === low ? [from, to] : [to, from]), 10, { fill: colour });
+    });
+    const gates = [...new Set(bundle.map((edge) => edge.gate))].filter(Boolean);
+    if (gates.length && isWordy) drawGate(pen, spots, between(start, end, 0.5), gates.join(", "), null);
+  }
+
+  drawNode(pen, spots, { name, value, exposure }, at, share) {
+    const { unit, taps, reach } = this.picture;
+    const box = this.boxes[at];
+    const [x, y] = middle(box);
+    const tappers = taps.filter((tap) => tap.node === at).map((tap) => tap.who);
+    const amount = `${number(value)} ${unit}${exposure ? `, ${number(exposure)} exposure` : ""}`;
+    const rings = this.reachers.flatMap(([, reached], who) => (reached.includes(at) ? [PALETTE[who]] : []));
+    const gap = Math.min(4, box.h / 8);
+    rings.forEach((stroke, ring) => {
+      const by = gap * (ring + 1);
+      pen.box({ x: box.x - by, y: box.y - by, w: box.w + 2 * by, h: box.h + 2 * by }, 9 + by, { stroke, width: gap * 0.6 });
+    });
+    pen.box(box, 9, { fill: "#fff", stroke: "#d0cdc3" });
+    pen.box(box, 9, { fill: "#e8a013", alpha: (box.h >= WORDY ? 0.16 : 0.9) * share });
+    if (box.h >= WORDY) {
+      const [size, most] = [Math.min(13.5, box.h * 0.34), box.w - 8];
+      pen.text([emoji.get(name), name].filter(Boolean).join(" "), x, y - size * 0.6, { size, weight: 600, most });
+      pen.text(amount, x, y + size * 0.72, { size: size * 0.86, colour: SOFT, most });
+    }
+    if (tappers.length) {
+      const words = box.h >= WORDY ? `👁 ${tappers.join(", ")}` : "👁";
+      pen.pill(words, x, box.y + box.h + 13 + gap * rings.length, { size: 10.5, most: box.w, fill: "#f6e8fa", colour: "#7c2892" });
+    }
+    const reachers = () => Object.keys(reach).filter((who) => reach[who].includes(at)).slice(0, 12);
+    const listed = (words, names) => names.length && `${words} ${names.join(", ")}`;
+    spots.push({ ...box, tip: () => [name, amount, listed("reached by", reachers()), listed("tapped by", tappers)].filter(Boolean).join("\n") });
+  }
+
+  /** All that is on one link. It draws nearer its target as the first of it falls due. */
+  drawTransit(pen, spots, load, isWordy) {
+    const { source, target, label, due } = load.reduce((first, each) => (each.due < first.due ? each : first));
+    const box = this.boxes[source];
+    const share = 0.25 + 0.5 / Math.max(due - this.tick, 1);
+    const [x, y] = source === target ? [box.x + box.w / 2, box.y - 14] : between(...this.ends(source, target), share);
+    if (!isWordy) return pen.disc(x, y, 2.5, { fill: AMBER });
+    const words = load.length > 1 ? `${label} +${load.length - 1}` : label;
+    const tip = () => load.slice(0, 12).map((each) => `${each.label}, due at tick ${number(each.due)}`).join("\n");
+    spots.push({ ...pen.pill(words, x, y, { size: 10.5, most: 170, fill: "#fff3d6", stroke: AMBER }), tip });
+  }
+
+  tools() {
+    const { nodes, node_count: count } = this.picture;
+    const words = count > nodes.length ? `The first ${number(nodes.length)} of ${number(count)} nodes` : "";
+    return [words, () => h("span.soft", words)];
+  }
+
+  legend() {
+    const { taps, transit } = this.picture;
+    const keys = [
+      ...this.kinds.slice(0, MOST_KEYS).map((kind, at) => [PALETTE[at], kind]),
+      ...this.reachers.map(([who], at) => [PALETTE[at], `in reach of ${who}`]),
+      ...(taps.length ? [["#c48ad3", "tapped"]] : []),
+      [AMBER, `${number(transit.length)} in transit`],
+    ];
+    return [keys, () => keys.map(([colour, words]) => h("span", swatch(colour), words))];
+  }
+}

@@ -1,0 +1,101 @@
+// One agent: its needs, its plan, why it does what it does, and what it believes.
+
+import { $, bar, h, number, onSubmit, show } from "./dom.js";
+import { ask, choose, lens, look } from "./link.js";
+import { faceOf } from "./marks.js";
+
+const MOST_LISTED = 24;
+const OPEN_DEPTH = 3;
+/** The branches of the why tree that the reader has opened or closed, by their path. */
+const toggled = new Map();
+let kinds = [];
+let question = null;
+
+onSubmit($("find"), async () => {
+  const box = $("who");
+  try {
+    choose((await ask("agent", { agent: box.value.trim() })).id);
+    box.value = "";
+  } catch (error) {
+    box.setCustomValidity(error.message);
+    box.reportValidity();
+  }
+});
+$("who").oninput = () => $("who").setCustomValidity("");
+onSubmit($("ask"), () => look({ question: $("question").value.trim() || null }));
+
+export function showInspector({ agent, alive, pane, picture }) {
+  $("people").hidden = !alive && !agent;
+  if (pane === "truth") {
+    kinds = picture.kinds;
+    const named = Object.entries(picture.agents?.names ?? {}).slice(0, MOST_LISTED);
+    const chip = ([id, name]) => h(Number(id) === lens.agent ? "button.chip.chosen" : "button.chip", { onclick: () => choose(Number(id)) }, name);
+    show($("cast"), [named, lens.agent], () => named.map(chip));
+  }
+  const hasMind = Boolean(agent?.activity);
+  const { why, beliefs, belief_count: count, lore, ...rest } = agent ?? {};
+  show($("dossier"), agent && rest, dossier);
+  show($("knowledge"), hasMind && [beliefs, count, lore], () => hasMind && knowledge(agent));
+  $("explanation").hidden = !hasMind;
+  if (question !== lens.question) {
+    $("question").value = (question = lens.question) ?? "";
+    toggled.clear();
+  }
+  if (hasMind) show($("why"), why, () => reason(why, []));
+}
+
+function dossier(agent) {
+  if (!agent) return h("p.hint", "Click an agent to see what it needs, plans and believes, and why.");
+  const close = h("button", { ariaLabel: "Close", onclick: () => choose(null) }, "✕");
+  const identity = (face, words) => h("div.identity", h("div.face", face), h("div", h("h3", agent.name), h("span.soft", words)), close);
+  if (agent.is_absent) return identity("💤", "not alive on this tick");
+  const { name, kind, place, activity, holds, facts, needs } = agent;
+  const belongings = [...holds.map(([thing, count]) => `${number(count)} ${thing}`), ...facts];
+  return [
+    identity(faceOf(name, kind, kinds), `${kind} at ${place} · ${activity ?? "no mind"}`),
+    h("div.chips", belongings.map((words) => h("span.chip", words))),
+    needs.length > 0 && [h("h2", "Needs"), needs.map(need)],
+    activity && plan(agent),
+  ];
+}
+
+function need({ name, goal, state, drive, urgency, weight, insistence }) {
+  const title = `insistence ${number(insistence)} = drive ${number(drive)} × urgency ${number(urgency)} × weight ${number(weight)}`;
+  return h(`div.need.${state}`, { title }, h("div.row", h("span", name, h("code", goal)), h("span.state", state)), bar(drive));
+}
+
+function plan({ goal, plan: steps, doing }) {
+  const ahead = doing && steps[0] === doing.step ? steps.slice(1) : steps;
+  const inHand = doing && h("span.chip.chosen", { title: `ticks ${doing.first} to ${doing.last}` }, doing.step);
+  return [
+    h("h2", "Plan", goal && h("small", `for ${goal}`)),
+    doing || ahead.length ? h("div.chips.steps", inHand, ahead.map((step) => h("span.chip", step))) : h("span.soft", "None."),
+  ];
+}
+
+function reason({ kind, text, children, believed, really }, path) {
+  const look = kind === "error" || (believed && really === false) ? "false" : "";
+  if (!children.length) return h(kind === "error" ? "pre.error" : `div.leaf.${look}`, text);
+  const under = h("div.under", children.map((child, at) => reason(child, [...path, at])));
+  const open = toggled.get(String(path)) ?? path.length < OPEN_DEPTH;
+  const summary = h(`summary.${look}`, { onclick: () => toggled.set(String(path), !summary.parentElement.open) }, text);
+  return h("details", { open }, summary, under);
+}
+
+function knowledge({ beliefs, belief_count: count, lore }) {
+  const belief = ({ term, really, rule, source, tick, in_view: isInView, confidence }) =>
+    h(
+      `button.belief.${really}`,
+      { title: `Really ${really}. Confidence ${number(confidence)}. Click to ask why.`, onclick: () => look({ question: term }) },
+      h("span", really ? "✓" : "✕"),
+      h("code", term),
+      h("small", rule ? `by ${rule}` : `${source}, ${isInView ? "now" : `tick ${number(tick)}`}`),
+    );
+  const entry = ({ type, name, says, provenance, held }) =>
+    h("div.lore", h("div.row", h("span", name), h("small.soft", `${type}, ${held ? provenance : "doubted"}`)), h("code", says));
+  return [
+    h("h2", "Beliefs", count > beliefs.length && h("small", `${beliefs.length} of ${number(count)}`)),
+    beliefs.length ? beliefs.map(belief) : h("span.soft", "None of its own."),
+    lore.length > 0 && [h("h2", "Rules and actions"), lore.map(entry)],
+  ];
+}

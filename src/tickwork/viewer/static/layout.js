@@ -1,0 +1,118 @@
+// Where to put the nodes of a graph. The same graph always gets the same layout.
+
+const WORK = 2e7;
+
+/** Hops between every two nodes. Those that are not joined lie a little further than any that are. */
+function distances(count, edges) {
+  const neighbours = Array.from({ length: count }, () => []);
+  for (const [a, b] of edges) {
+    neighbours[a].push(b);
+    neighbours[b].push(a);
+  }
+  const rows = neighbours.map((_, start) => {
+    const hops = new Float32Array(count).fill(-1);
+    const queue = [start];
+    hops[start] = 0;
+    for (const node of queue) {
+      for (const next of neighbours[node]) {
+        if (hops[next] >= 0) continue;
+        hops[next] = hops[node] + 1;
+        queue.push(next);
+      }
+    }
+    return hops;
+  });
+  const apart = Math.max(1, ...rows.map((row) => Math.max(...row))) * 0.6 + 0.8;
+  return rows.map((row) => row.map((hops) => (hops < 0 ? apart : hops)));
+}
+
+/** Stress descent: each pair in turn is nudged towards its distance, ever more gently. */
+function relax(wanted) {
+  const count = wanted.length;
+  const points = wanted.map((_, at) => [Math.sqrt(at + 1) * Math.cos(at * 2.4), Math.sqrt(at + 1) * Math.sin(at * 2.4)]);
+  const rounds = Math.min(200, Math.ceil(WORK / count ** 2 / 3));
+  const longest = Math.max(1, ...wanted.map((row) => Math.max(...row)));
+  for (let round = 0; round < rounds; round++) {
+    const heat = longest ** 2 * (0.02 / longest ** 2) ** (round / (rounds - 1));
+    for (let a = 0; a < count; a++) {
+      for (let b = 0; b < a; b++) {
+        const [p, q, distance] = [points[a], points[b], wanted[a][b]];
+        const [dx, dy] = [p[0] - q[0], p[1] - q[1]];
+        const length = Math.sqrt(dx * dx + dy * dy) || 1e-6;
+        const pull = (Math.min(heat / distance ** 2, 1) * (length - distance)) / length / 2;
+        p[0] -= pull * dx;
+        p[1] -= pull * dy;
+        q[0] += pull * dx;
+        q[1] += pull * dy;
+      }
+    }
+  }
+  return points;
+}
+
+/** Turn the points and stretch them to fill `width` by 1. A line stays a line. */
+function fit(points, angle, width) {
+  const [cos, sin] = [Math.cos(angle), Math.sin(angle)];
+  const turned = points.map(([x, y]) => [x * cos - y * sin, x * sin + y * cos]);
+  const [across, down] = [0, 1].map((axis) => {
+    const values = turned.map((point) => point[axis]);
+    const [low, high] = [Math.min(...values), Math.max(...values)];
+    return (value) => 0.5 + (value - (low + high) / 2) / Math.max(high - low, 0.8);
+  });
+  return turned.map(([x, y]) => [across(x) * width, down(y)]);
+}
+
+/** The height of the tallest boxes, `shape` times as wide, that fit around all the points. */
+export function room(points, shape) {
+  let least = 1;
+  points.forEach(([x, y], a) => {
+    for (let b = 0; b < a; b++) least = Math.min(least, Math.max(Math.abs(x - points[b][0]) / shape, Math.abs(y - points[b][1])));
+  });
+  return least;
+}
+
+/** Points in a field that is `width` by 1, turned so as to leave most room around each. */
+export function layOut(count, edges, width, shape) {
+  const columns = Math.ceil(Math.sqrt((count * width) / shape));
+  const table = Array.from({ length: count }, (_, at) => [at % columns, Math.floor(at / columns)]);
+  if (!edges.length) return fit(table, 0, width);
+  const points = relax(distances(count, edges));
+  const turns = Array.from({ length: 36 }, (_, at) => fit(points, (at * Math.PI) / 36, width));
+  const rooms = turns.map((turned) => room(turned, shape));
+  const best = turns[rooms.indexOf(Math.max(...rooms))];
+  return best[0][0] > best.at(-1)[0] ? best.map(([x, y]) => [width - x, y]) : best;
+}
+
+export function boundsOf(boxes) {
+  const [x, y] = [Math.min(...boxes.map((box) => box.x)), Math.min(...boxes.map((box) => box.y))];
+  return { x, y, w: Math.max(...boxes.map((box) => box.x + box.w)) - x, h: Math.max(...boxes.map((box) => box.y + box.h)) - y };
+}
+
+export const middle = ({ x, y, w, h }) => [x + w / 2, y + h / 2];
+
+export const between = (from, to, share) => from.map((start, axis) => start + (to[axis] - start) * share);
+
+/** Where the line from a box's middle to a point outside leaves the box. */
+export function exit(box, towards) {
+  const from = middle(box);
+  const [dx, dy] = [Math.abs(towards[0] - from[0]), Math.abs(towards[1] - from[1])];
+  return between(from, towards, Math.min(box.w / 2 / dx, box.h / 2 / dy, 1));
+}
+
+/** Seats for `count` items, `shape` times as wide as tall, as large as `area` and `most` allow. */
+export function seats(area, count, shape, most) {
+  let [height, columns] = [0, 1];
+  for (let across = 1; across <= count; across++) {
+    const fitting = Math.min(area.w / across / shape, area.h / Math.ceil(count / across), most);
+    if (fitting >= height) [height, columns] = [fitting, across];
+  }
+  const rows = Math.ceil(count / columns);
+  const [cx, cy] = middle(area);
+  const [pitchX, pitchY] = [Math.min(area.w / columns, height * shape * 1.4), Math.min(area.h / rows, height * 1.2)];
+  const seat = (at) => {
+    const row = Math.floor(at / columns);
+    const inRow = Math.min(columns, count - row * columns);
+    return [cx + ((at % columns) - (inRow - 1) / 2) * pitchX, cy + (row - (rows - 1) / 2) * pitchY];
+  };
+  return { height, pitch: pitchX, seat };
+}

@@ -1,0 +1,62 @@
+// The conversation with the server. The page asks for a frame only once it has shown the last, so
+// a slow tab gets fewer frames and never a queue of old ones.
+
+const IDLE_MS = 400;
+const RETRY_MS = 2000;
+const TAB = Math.random().toString(36).slice(2);
+
+/** What this tab wants to see. Other tabs have their own. */
+export const lens = { pane: null, window: null, agent: null, question: null, believed: false, slice: null };
+
+let wake = () => {};
+let isStale = false;
+
+function refresh() {
+  isStale = true;
+  wake();
+}
+
+export function look(changes) {
+  Object.assign(lens, changes);
+  refresh();
+}
+
+export const choose = (agent) =>
+  look({ agent, question: null, believed: lens.believed && agent !== null });
+
+async function post(path, body) {
+  const response = await fetch(path, { method: "POST", body: JSON.stringify(body) });
+  if (response.status === 403) throw new Error(await response.text());
+  const reply = await response.json();
+  if (reply.error) throw new Error(reply.error);
+  return reply;
+}
+
+let queue = Promise.resolve();
+
+/** In order, since requests that are sent together may arrive in any. */
+export function wish(wanted) {
+  queue = queue.then(() => post("wish", wanted)).then(refresh, refresh);
+}
+
+export const restart = (changes) => post("restart", changes).finally(refresh);
+
+export const ask = async (op, fields) => (await post("api", { op, ...fields }).finally(refresh)).result;
+
+function rest(milliseconds) {
+  return new Promise((resolve) => {
+    wake = resolve;
+    setTimeout(resolve, milliseconds);
+  });
+}
+
+export async function follow(onFrame, onLoss) {
+  for (;;) {
+    isStale = false;
+    const frame = await post("frame", { tab: TAB, lens }).catch(onLoss);
+    if (frame) onFrame(frame);
+    if (!frame) await rest(RETRY_MS);
+    else if (document.hidden || (frame.settled && !frame.playing && !isStale)) await rest(IDLE_MS);
+    else await Promise.race([new Promise(requestAnimationFrame), rest(IDLE_MS)]);
+  }
+}

@@ -1,0 +1,71 @@
+// What lies on the map, as plain lists: from truth, or from one mind's beliefs.
+//
+// An item is a stock or a fact: {place, glyph, label, tip, verdict}. A person is {id, key, place,
+// glyph, colour, name, goal, leak, step, verdict}. Only a belief has a verdict.
+
+import { number } from "./dom.js";
+import { PALETTE, emoji, hueOf } from "./paint.js";
+
+const FACES = ["🧑", "👩‍🌾", "🧑‍🔧", "💂", "🧙", "👷", "🕵️", "🧑‍🍳"];
+const VERDICTS = { right: "Believed, and", wrong: "Believed, but", missed: "Not believed, but" };
+
+export const faceOf = (name, kind, kinds) =>
+  emoji.get(name) ?? emoji.get(kind) ?? FACES[Math.max(kinds.indexOf(kind), 0) % FACES.length];
+
+export const sign = (name) => (name === undefined ? null : { name, glyph: emoji.get(name) });
+
+/** The colours of their emoji if those tell them apart, or else the palette's. */
+export function coloursOf(names, offset = 0) {
+  const own = names.map((name) => hueOf(emoji.get(name)));
+  const parts = (colour) => colour.match(/\w\w/g).map((part) => parseInt(part, 16));
+  const gap = (a, b) => Math.hypot(...parts(a).map((part, at) => part - parts(b)[at]));
+  const isDistinct = (colour, at) => colour && own.slice(0, at).every((other) => !other || gap(colour, other) > 60);
+  return own.map((colour, at) => (isDistinct(colour, at) ? colour : PALETTE[(at + offset) % PALETTE.length]));
+}
+
+function people({ agents, kinds }, colours) {
+  return (agents?.ids ?? []).map((id, at) => {
+    const [name, kind, worn] = [agents.names[id] ?? `#${id}`, kinds[agents.kinds[at]], agents.signs[agents.faces[at]]];
+    return {
+      id,
+      key: id,
+      place: agents.places[at],
+      glyph: emoji.get(worn) ?? faceOf(name, kind, kinds),
+      colour: worn ? colours.worn.get(worn) : colours.kinds[agents.kinds[at]],
+      name,
+      tip: `${name}, ${[worn, kind].filter(Boolean).join(" ")}`,
+      goal: sign(agents.signs[agents.goals[at]]),
+      leak: sign(agents.signs[agents.leaks[at]]),
+      step: agents.steps[at],
+    };
+  });
+}
+
+function stock([place, thing, count], { things }) {
+  const [name, amount] = [things[thing], count < 0 ? "∞" : number(count)];
+  const glyph = emoji.get(name);
+  return { place, glyph, label: glyph ? amount : `${name} ${amount}`, tip: `${count < 0 ? "endless" : amount} ${name}` };
+}
+
+function fact({ place, words, term, verdict, really }) {
+  const glyph = words.map((word) => emoji.get(word)).find(Boolean);
+  return { place, glyph, label: words.join(" "), verdict, tip: verdict ? `${term}\n${VERDICTS[verdict]} ${really}` : term };
+}
+
+export function marksOf(picture, colours, believer) {
+  const living = people(picture, colours);
+  if (!picture.believed) {
+    return { people: living, items: [...(picture.stocks ?? []).map((row) => stock(row, picture)), ...picture.facts.map(fact)] };
+  }
+  const byId = new Map(living.map((person) => [person.id, person]));
+  const imagined = (mark) => {
+    const { glyph = FACES[0], colour = PALETTE[0], goal, leak, step } = byId.get(mark.agent) ?? {};
+    const inner = mark.agent === believer ? { goal, leak, step } : {};
+    const key = mark.verdict === "wrong" ? `${mark.agent} ${mark.place}` : mark.agent;
+    return { ...fact(mark), ...inner, id: mark.agent, key, name: mark.words[0], glyph, colour };
+  };
+  return {
+    people: picture.believed.filter((mark) => "agent" in mark).map(imagined).sort((a, b) => a.id - b.id),
+    items: picture.believed.filter((mark) => !("agent" in mark)).map(fact),
+  };
+}

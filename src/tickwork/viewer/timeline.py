@@ -1,0 +1,119 @@
+"""A run that can be scrubbed both ways. It has a horizon: the furthest tick that it has reached."""
+
+from collections import deque
+from collections.abc import Callable
+from typing import Any
+
+from tickwork.world.history import Log
+from tickwork.world.narrator import Narrator
+from tickwork.world.story import Line
+from tickwork.world.world import World
+
+MOST_SAMPLES = 400
+MOST_METRICS = 24
+STORY_AGENTS = 20
+"""The most agents whose doings are told."""
+STORY_LINES, SHOWN_LINES = 5000, 60
+
+
+class Curves:
+    """Metrics on every `stride`th tick. The stride doubles as the run grows."""
+
+    def __init__(self) -> None:
+        self.stride = 1
+        self._samples: dict[int, dict[str, int | float]] = {}
+
+    def note(self, tick: int, metrics: dict[str, int | float]) -> None:
+        self._samples[tick] = metrics
+        while len(self._samples) > MOST_SAMPLES:
+            self.stride *= 2
+            self._keep(lambda tick: tick % self.stride == 0)
+
+    def forget_after(self, last: int) -> None:
+        self._keep(lambda tick: tick <= last)
+        while self.stride > 1 and 2 * last < MOST_SAMPLES * self.stride // 2:
+            self.stride //= 2
+
+    def is_due(self, tick: int) -> bool:
+        return tick % self.stride == 0 and tick not in self._samples
+
+    def drawn(self, now: dict[str, int | float]) -> dict[str, Any]:
+        ticks = sorted(self._samples)
+        series = [
+            {"name": name, "now": now[name], "values": [self._samples[t][name] for t in ticks]}
+            for name in list(now)[:MOST_METRICS]
+        ]
+        return {"ticks": ticks, "series": series}
+
+    def _keep(self, is_kept: Callable[[int], bool]) -> None:
+        self._samples = {tick: each for tick, each in self._samples.items() if is_kept(tick)}
+
+
+class Timeline:
+    """Going back keeps later commands, so that going forward again gives the same run.
+
+    Changing the world behind the horizon begins another run, and the old future is dropped.
+    """
+
+    def __init__(self, world: World) -> None:
+        self.world, self.horizon = world, world.tick
+        self.curves = Curves()
+        self._future: Log = {}
+        self._story: deque[Line] = deque(maxlen=STORY_LINES)
+        self._narrator = Narrator(world.stage.vocabulary)
+        self.is_told = 0 < len(world.agents) <= STORY_AGENTS
+        self.curves.note(world.tick, world.metrics())
+        world.history.offer(world.simulation)
+
+    def step(self) -> None:
+        world = self.world
+        self._reissue()
+        is_new = world.tick == self.horizon
+        is_told = is_new and self.is_told and len(world.agents) <= STORY_AGENTS
+        events = world.step(1, is_told)
+        self._story.extend(self._narrator.lines(events) if is_told else ())
+        self.horizon = max(self.horizon, world.tick)
+        if world.tick == self.horizon:
+            self._reissue()
+        if self.curves.is_due(world.tick):
+            self.curves.note(world.tick, world.metrics())
+
+    def fall_back(self, tick: int) -> None:
+        """Go to the last checkpoint up to a tick. Steps, which can be stopped, do the rest."""
+        history = self.world.history
+        start = max((each for each in history.checkpoints if each <= tick), default=0)
+        self._future |= {at: commands for at, commands in history.log.items() if at > start}
+        self.world.rewind(start)
+
+    def recover(self) -> None:
+        """After a tick that failed, give up its commands and go back to a whole one."""
+        self.world.history = self.world.history.until(self.world.tick)
+        self._branch(self.world.tick)
+        self.fall_back(self.world.tick)
+
+    def perform(self, job: Callable[[World], Any]) -> tuple[Any, bool]:
+        """Let a job do as it likes with the world. Return its result, and whether it changed it."""
+        world = self.world
+        tick, log = world.tick, dict(world.history.log)
+        result = job(world)
+        if has_changed := (world.tick, world.history.log) != (tick, log):
+            self._branch(min(tick, world.tick))
+        return result, has_changed
+
+    def story(self) -> list[Line]:
+        return [line for line in self._story if line.tick <= self.world.tick][-SHOWN_LINES:]
+
+    def waiting_commands(self) -> tuple[str, ...]:
+        tick = self.world.tick + 1
+        return self.world.history.log.get(tick) or self._future.get(tick, ())
+
+    def _reissue(self) -> None:
+        for command in self._future.pop(self.world.tick + 1, ()):
+            self.world.command(command)
+
+    def _branch(self, shared: int) -> None:
+        """What is known of the ticks up to `shared` still holds."""
+        self._future, self.horizon = {}, self.world.tick
+        self.curves.forget_after(shared)
+        while self._story and self._story[-1].tick > shared:
+            self._story.pop()
