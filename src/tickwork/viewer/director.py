@@ -169,14 +169,17 @@ class Director:
         tabs = () if self._is_replaying() else self._tabs.values()
         return [tab for tab in tabs if tab.is_asking and tab.drawn != (self._revision, tab.lens)]
 
+    def _is_at_rest(self) -> bool:
+        return not self._is_playing and self._target is None
+
     def _next_drawing(self) -> float:
-        return self._draw_at if self._is_playing or self._target is not None else 0
+        return 0 if self._is_at_rest() else self._draw_at
 
     def _draw(self) -> None:
         with self._changed:
-            start, revision, is_playing = time.monotonic(), self._revision, self._is_playing
+            start, revision, is_at_rest = time.monotonic(), self._revision, self._is_at_rest()
             asking = [(tab, tab.lens) for tab in self._stale_tabs()]
-        pictures = {lens: self._picture(lens, is_playing) for lens in {lens for _, lens in asking}}
+        pictures = {lens: self._picture(lens, is_at_rest) for lens in {lens for _, lens in asking}}
         with self._changed:
             for tab, lens in asking:
                 tab.picture, tab.drawn, tab.is_asking = pictures[lens], (revision, lens), False
@@ -185,9 +188,9 @@ class Director:
             self._draw_at = start + max(FRAME_SECONDS, taken * (1 + TICKING_SHARE * is_behind))
             self._changed.notify_all()
 
-    def _picture(self, lens: Lens, is_playing: bool) -> bytes:
+    def _picture(self, lens: Lens, is_at_rest: bool) -> bytes:
         try:
-            return encode(self._scenery.draw(lens, at_leisure=not is_playing))
+            return encode(self._scenery.draw(lens, at_leisure=is_at_rest))
         except Exception as error:
             return encode({"error": describe_failure(error)})
 

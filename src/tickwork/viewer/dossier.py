@@ -41,7 +41,6 @@ def _judged(agent: Agent, beliefs: dict[str, dict[str, Any]]) -> list[dict[str, 
 
 def _why(agent: Agent, question: str | None, at_leisure: bool) -> Reason:
     try:
-        reason = agent.why(question, past=None if at_leisure else False)
+        return agent.why(question, past=None if at_leisure else False)
     except BadInput as error:
         return Reason("error", str(error))
-    return reason

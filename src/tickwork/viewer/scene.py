@@ -91,11 +91,11 @@ def _panes_of(world: World) -> dict[str, str]:
 
 def _about(world: World) -> dict[str, Any]:
     text = world.model.source.text
-    opening = re.match(r"\s*;+ *(.*)", text)
+    opening = re.match(r"(?:;.*[^.\s]\r?\n(?=;)){0,3};.*", text)
     hints = dict(re.findall(r"^\(param +([^\s()]+) [^;\n]*;+ *(.*)", text, re.MULTILINE))
     return {
         "name": world.name,
-        "summary": opening[1] if opening else "",
+        "summary": re.sub(r"(^|\n);+", "", opening[0] if opening else "").strip(),
         "seed": str(world.seed),
         "ticks": world.default_ticks,
         "emoji": list(world.stage.vocabulary.emoji.items()),

@@ -2,7 +2,7 @@
 
 import { $, h, number, show } from "./dom.js";
 import { wish } from "./link.js";
-import { FAINT, PALETTE, Pen } from "./paint.js";
+import { PALETTE, Pen } from "./paint.js";
 
 const MARGIN = 4;
 let latest = null;
@@ -24,7 +24,7 @@ function figure(name) {
     const share = (offsetX - MARGIN) / (target.clientWidth - 2 * MARGIN);
     wish({ seek: Math.round(Math.max(0, Math.min(share, 1)) * endOf(latest)) });
   };
-  return h("figure.chart", h("figcaption.row", h("span", name), h("b")), h("canvas", { onclick: seek, title: "Click to go to that tick" }));
+  return h("figure.chart", h("figcaption.row", h("span", name, h("small")), h("b")), h("canvas", { onclick: seek, title: "Click to go to that tick" }));
 }
 
 function draw(element, { name, now, values }, colour) {
@@ -32,6 +32,7 @@ function draw(element, { name, now, values }, colour) {
   const all = [...values, ...before, now].filter((value) => value !== null);
   const [low, high] = [Math.min(...all), Math.max(...all)];
   element.querySelector("b").textContent = number(now);
+  element.querySelector("small").textContent = low < high ? `${number(low)} to ${number(high)}` : "";
   element.classList.toggle("flat", !(low < high));
   if (!(low < high)) return;
 
@@ -50,7 +51,4 @@ function draw(element, { name, now, values }, colour) {
   pen.line([[past[0][0], floor], ...past, [cursor[0], floor]], { fill: colour, alpha: 0.1 });
   pen.line(past, { stroke: colour, width: 1.7 });
   pen.disc(...cursor, 3, { fill: colour });
-  const scale = { size: 9.5, colour: FAINT, align: "left", halo: "#fff" };
-  pen.text(number(high), 0, 6, scale);
-  pen.text(number(low), 0, floor - 6, scale);
 }

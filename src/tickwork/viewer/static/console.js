@@ -55,8 +55,8 @@ export function showStory({ story }) {
   if (!story) return;
   const isAtEnd = list.scrollTop + list.clientHeight >= list.scrollHeight - 24;
   const last = story.at(-1)?.[0];
-  const line = ([tick, picture, sentence], at) =>
-    h(tick === last ? "li.latest" : "li", h("span", tick === story[at - 1]?.[0] ? "" : tick), h("span", picture), h("span", sentence));
-  show(list, story, () => (story.length ? story.map(line) : line(["", "", "Press play, and the story is told here."], 0)));
+  const line = ([tick, picture, sentence]) =>
+    h(tick === last ? "li.latest" : "li", h("span", tick), h("span", picture), h("span", sentence));
+  show(list, story, () => (story.length ? story.map(line) : line(["", "", "Press play, and the story is told here."])));
   if (isAtEnd) list.scrollTop = list.scrollHeight;
 }

@@ -4,12 +4,19 @@ import { seats } from "./layout.js";
 import { choose, lens } from "./link.js";
 import { ACCENT, AMBER, FAINT, INK, SOFT, WRONG } from "./paint.js";
 
-const LEAST_GLYPH = 9;
-const LEAST_BUBBLE = 14;
-const LEAST_CAPTION = 24;
+/** Sizes of a person, in pixels. */
+const LEAST_GLYPH = 10;
+const LEAST_BUBBLE = 13;
+const LEAST_CAPTION = 20;
+const LARGEST = 36;
+/** The room that a person takes, in sizes. */
+const ELBOW_ROOM = 1.35;
+const CAPTIONED = 2.3;
+
+const MOST_IN_A_TIP = 16;
 
 const CHIPS = {
-  plain: { fill: "#f1efe9", colour: INK },
+  plain: { fill: "#f8f7f3", stroke: "#e0ddd4", colour: INK },
   right: { fill: "#e0f3e5", colour: "#1d6b37" },
   wrong: { fill: "#fde7e9", stroke: WRONG, width: 1.5, colour: WRONG },
   missed: { stroke: FAINT, dash: [3, 3], colour: SOFT, alpha: 0.7 },
@@ -27,7 +34,9 @@ export function drawChips(pen, spots, items, area, size) {
     const width = Math.min(pen.measure(chipText(item), size), most) + size * 1.1;
     if (x && x + width > area.w) {
       if ((row + 2) * pitch > area.h) {
-        pen.text(`+${items.length - at}`, area.x + area.w, area.y + (row + 1.3) * pitch, { size: size * 0.85, colour: SOFT, align: "right" });
+        const rest = () => items.slice(at, at + MOST_IN_A_TIP).map((each) => each.tip).join("\n");
+        const more = pen.pill(`+${items.length - at}`, area.x + area.w - size, area.y + (row + 0.5) * pitch, { size, fill: SOFT, colour: "#fff" });
+        spots.push({ ...more, tip: rest });
         break;
       }
       [x, row] = [0, row + 1];
@@ -40,8 +49,8 @@ export function drawChips(pen, spots, items, area, size) {
 }
 
 /** Items as bare glyphs, where there is no room for words. */
-export function drawGlyphs(pen, items, area) {
-  const { height, seat } = seats(area, items.length, 1, 34);
+export function drawGlyphs(pen, items, area, most = 30) {
+  const { height, seat } = seats(area, items.length, 1, most);
   items.forEach(({ glyph, label, verdict }, at) => {
     const [[x, y], alpha] = [seat(at), verdict === "missed" ? 0.22 : 1];
     if (verdict === "wrong" || verdict === "right") pen.disc(x, y, height * 0.58, CHIPS[verdict]);
@@ -50,23 +59,28 @@ export function drawGlyphs(pen, items, area) {
   });
 }
 
+/** The size of each of a crowd that fills an area. */
+export const sizeFor = (crowd, area) => Math.min(seats(area, crowd, 1, Infinity).height / ELBOW_ROOM, LARGEST);
+
 /** Where each of those in one place stands, and how large. A few get room for captions. */
-export function seatPeople(people, area, most) {
-  const roomy = seats(area, people.length, 0.85, most * 2.1);
-  const hasCaptions = roomy.height / 2.1 >= LEAST_CAPTION;
-  const { height, pitch, seat } = hasCaptions ? roomy : seats(area, people.length, 1, most * 1.25);
-  const size = height / (hasCaptions ? 2.1 : 1.25);
+export function seatPeople(people, area, most = LARGEST) {
+  const roomy = seats(area, people.length, 1, most * CAPTIONED);
+  const hasCaptions = roomy.height / CAPTIONED >= LEAST_CAPTION && people.some(({ name, step }) => step || name[0] !== "#");
+  const { height, pitch, seat } = hasCaptions ? roomy : seats(area, people.length, 1, most * ELBOW_ROOM);
+  const size = height / (hasCaptions ? CAPTIONED : ELBOW_ROOM);
+  // A lone dot among emoji would look like another kind of thing, so a full place keeps them longer.
+  const isDot = most < LEAST_GLYPH || size < LEAST_GLYPH / 2;
   return people.map((person, at) => {
     const [x, y] = seat(at);
-    return { person, size, captionWidth: hasCaptions ? pitch - 4 : 0, point: [x, y - (hasCaptions ? size * 0.25 : 0)] };
+    return { person, size, isDot, captionWidth: hasCaptions ? pitch - 4 : 0, point: [x, y - (hasCaptions ? 10 : 0)] };
   });
 }
 
-export function drawPerson(pen, spots, { person, size, captionWidth }, [x, y]) {
+export function drawPerson(pen, spots, { person, size, isDot, captionWidth }, [x, y]) {
   const alpha = person.verdict === "missed" ? 0.3 : 1;
   if (person.id === lens.agent) pen.disc(x, y, Math.max(size * 0.74, 7), { fill: "#e9edfc", stroke: ACCENT, width: 2 });
   if (person.verdict in { wrong: 1, missed: 1 }) pen.disc(x, y, size * 0.72, CHIPS[person.verdict]);
-  if (size >= LEAST_GLYPH) pen.glyph(person.glyph, x, y, size, alpha);
+  if (!isDot) pen.glyph(person.glyph, x, y, size, alpha);
   else pen.disc(x, y, Math.max(size * 0.6, 1.2), { fill: person.leak ? AMBER : person.colour, alpha });
   if (captionWidth) {
     const style = { most: captionWidth, alpha: Math.max(alpha, 0.6), halo: "#fff" };
@@ -74,19 +88,18 @@ export function drawPerson(pen, spots, { person, size, captionWidth }, [x, y]) {
     if (person.step) pen.text(person.step.slice(1, -1), x, y + size * 0.74 + 21, { ...style, size: 10.5, colour: SOFT });
   }
   const lines = [person.tip, person.goal && `wants: ${person.goal.name}`, person.step, person.leak && `leaks: ${person.leak.name}`];
-  spots.push({ ...around(x, y, Math.max(size * 1.25, 6)), tip: () => lines.filter(Boolean).join("\n"), click: () => choose(person.id) });
+  spots.push({ ...around(x, y, Math.max(size * ELBOW_ROOM, 6)), tip: () => lines.filter(Boolean).join("\n"), click: () => choose(person.id) });
 }
 
 /** A goal is a white bubble on the right. A leak, which others can see too, is amber on the left. */
-export function drawBubbles(pen, { person, size }, [x, y]) {
-  if (size < LEAST_GLYPH) return;
+export function drawBubbles(pen, { person, size, isDot }, [x, y]) {
+  if (isDot) return;
   if (person.leak) drawBubble(pen, person.leak, x, y, -1, size, { fill: "#fff3d6", stroke: AMBER });
-  if (person.goal && size >= LEAST_BUBBLE) drawBubble(pen, person.goal, x, y, 1, size, { fill: "#fff", stroke: "#b9bdc7" });
+  if (person.goal && size >= LEAST_BUBBLE) drawBubble(pen, person.goal, x, y, 1, size, { fill: "#fff", stroke: "#8f96a6" });
 }
 
 function drawBubble(pen, { glyph, name }, x, y, side, size, style) {
-  const [cx, cy, radius] = [x + side * size * 0.6, y - size * 0.58, Math.max(size * 0.36, 5)];
-  if (size >= LEAST_CAPTION) pen.disc(x + side * size * 0.6, y - size * 0.1, size * 0.06, style);
+  const [cx, cy, radius] = [x + side * size * 0.68, y - size * 0.6, Math.max(size * 0.36, 4.5)];
   if (!glyph && size >= LEAST_CAPTION) {
     const offset = Math.min(pen.measure(name, 10), 60) / 2 - 4;
     return pen.pill(name, cx + side * offset, cy, { size: 10, most: 60, ...style });

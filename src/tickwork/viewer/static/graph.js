@@ -75,7 +75,7 @@ export class GraphPane {
     const box = this.boxes[at];
     const [x, y] = middle(box);
     const tappers = taps.filter((tap) => tap.node === at).map((tap) => tap.who);
-    const amount = `${number(value)} ${unit}${exposure ? `, ${number(exposure)} exposure` : ""}`;
+    const amount = `${unit} ${number(value)}${exposure ? `, exposure ${number(exposure)}` : ""}`;
     const rings = this.reachers.flatMap(([, reached], who) => (reached.includes(at) ? [PALETTE[who]] : []));
     const gap = Math.min(4, box.h / 8);
     rings.forEach((stroke, ring) => {
@@ -105,6 +105,10 @@ export class GraphPane {
     const share = 0.25 + 0.5 / Math.max(due - this.tick, 1);
     const [x, y] = source === target ? [box.x + box.w / 2, box.y - 14] : between(...this.ends(source, target), share);
     if (!isWordy) return pen.disc(x, y, 2.5, { fill: AMBER });
+    if (source !== target) {
+      pen.line(this.ends(source, target), { stroke: AMBER, width: 2, dash: [2, 6] });
+      pen.arrowhead(...this.ends(source, target), 10, { fill: AMBER });
+    }
     const words = load.length > 1 ? `${label} +${load.length - 1}` : label;
     const tip = () => load.slice(0, 12).map((each) => `${each.label}, due at tick ${number(each.due)}`).join("\n");
     spots.push({ ...pen.pill(words, x, y, { size: 10.5, most: 170, fill: "#fff3d6", stroke: AMBER }), tip });
@@ -122,7 +126,7 @@ export class GraphPane {
       ...this.kinds.slice(0, MOST_KEYS).map((kind, at) => [PALETTE[at], kind]),
       ...this.reachers.map(([who], at) => [PALETTE[at], `in reach of ${who}`]),
       ...(taps.length ? [["#c48ad3", "tapped"]] : []),
-      [AMBER, `${number(transit.length)} in transit`],
+      [AMBER, transit.length ? `${number(transit.length)} in transit` : "nothing in transit"],
     ];
     return [keys, () => keys.map(([colour, words]) => h("span", swatch(colour), words))];
   }

@@ -3,9 +3,10 @@
 import { $, bar, h, number, onSubmit, show } from "./dom.js";
 import { ask, choose, lens, look } from "./link.js";
 import { faceOf } from "./marks.js";
+import { emoji } from "./paint.js";
 
 const MOST_LISTED = 24;
-const OPEN_DEPTH = 3;
+const OPEN_DEPTH = 6;
 /** The branches of the why tree that the reader has opened or closed, by their path. */
 const toggled = new Map();
 let kinds = [];
@@ -33,9 +34,9 @@ export function showInspector({ agent, alive, pane, picture }) {
     show($("cast"), [named, lens.agent], () => named.map(chip));
   }
   const hasMind = Boolean(agent?.activity);
-  const { why, beliefs, belief_count: count, lore, ...rest } = agent ?? {};
+  const { why, beliefs, belief_count: count, lore, facts, ...rest } = agent ?? {};
   show($("dossier"), agent && rest, dossier);
-  show($("knowledge"), hasMind && [beliefs, count, lore], () => hasMind && knowledge(agent));
+  show($("knowledge"), [hasMind, beliefs, count, lore, facts], () => [hasMind && knowledge(agent), facts?.length > 0 && truths(facts)]);
   $("explanation").hidden = !hasMind;
   if (question !== lens.question) {
     $("question").value = (question = lens.question) ?? "";
@@ -49,11 +50,10 @@ function dossier(agent) {
   const close = h("button", { ariaLabel: "Close", onclick: () => choose(null) }, "✕");
   const identity = (face, words) => h("div.identity", h("div.face", face), h("div", h("h3", agent.name), h("span.soft", words)), close);
   if (agent.is_absent) return identity("💤", "not alive on this tick");
-  const { name, kind, place, activity, holds, facts, needs } = agent;
-  const belongings = [...holds.map(([thing, count]) => `${number(count)} ${thing}`), ...facts];
+  const { name, kind, place, activity, holds, needs } = agent;
   return [
     identity(faceOf(name, kind, kinds), `${kind} at ${place} · ${activity ?? "no mind"}`),
-    h("div.chips", belongings.map((words) => h("span.chip", words))),
+    h("div.chips", holds.map(([thing, count]) => h("span.chip", `${emoji.get(thing) ?? ""} ${number(count)} ${thing}`))),
     needs.length > 0 && [h("h2", "Needs"), needs.map(need)],
     activity && plan(agent),
   ];
@@ -74,13 +74,15 @@ function plan({ goal, plan: steps, doing }) {
 }
 
 function reason({ kind, text, children, believed, really }, path) {
-  const look = kind === "error" || (believed && really === false) ? "false" : "";
-  if (!children.length) return h(kind === "error" ? "pre.error" : `div.leaf.${look}`, text);
+  const tone = believed && really === false ? "false" : "";
+  if (!children.length) return h(kind === "error" ? "pre.error" : `div.leaf.${tone}`, text);
   const under = h("div.under", children.map((child, at) => reason(child, [...path, at])));
   const open = toggled.get(String(path)) ?? path.length < OPEN_DEPTH;
-  const summary = h(`summary.${look}`, { onclick: () => toggled.set(String(path), !summary.parentElement.open) }, text);
+  const summary = h(`summary.${tone}`, { onclick: () => toggled.set(String(path), !summary.parentElement.open) }, text);
   return h("details", { open }, summary, under);
 }
+
+const truths = (facts) => [h("h2", "Facts about it"), h("div.chips", facts.map((fact) => h("span.chip", fact)))];
 
 function knowledge({ beliefs, belief_count: count, lore }) {
   const belief = ({ term, really, rule, source, tick, in_view: isInView, confidence }) =>

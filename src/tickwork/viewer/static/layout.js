@@ -50,6 +50,13 @@ function relax(wanted) {
   return points;
 }
 
+/** The angle of the line along which the points spread most. */
+function slant(points) {
+  const mean = (value) => points.reduce((sum, [x, y]) => sum + value(x, y), 0) / points.length;
+  const [mx, my] = [mean((x) => x), mean((_, y) => y)];
+  return Math.atan2(2 * mean((x, y) => (x - mx) * (y - my)), mean((x, y) => (x - mx) ** 2 - (y - my) ** 2)) / 2;
+}
+
 /** Turn the points and stretch them to fill `width` by 1. A line stays a line. */
 function fit(points, angle, width) {
   const [cos, sin] = [Math.cos(angle), Math.sin(angle)];
@@ -71,15 +78,16 @@ export function room(points, shape) {
   return least;
 }
 
-/** Points in a field that is `width` by 1, turned so as to leave most room around each. */
+/** Points in a field that is `width` by 1, level unless a turn leaves clearly more room. */
 export function layOut(count, edges, width, shape) {
   const columns = Math.ceil(Math.sqrt((count * width) / shape));
   const table = Array.from({ length: count }, (_, at) => [at % columns, Math.floor(at / columns)]);
   if (!edges.length) return fit(table, 0, width);
   const points = relax(distances(count, edges));
-  const turns = Array.from({ length: 36 }, (_, at) => fit(points, (at * Math.PI) / 36, width));
+  const level = -slant(points);
+  const turns = Array.from({ length: 36 }, (_, at) => fit(points, level + (at * Math.PI) / 36, width));
   const rooms = turns.map((turned) => room(turned, shape));
-  const best = turns[rooms.indexOf(Math.max(...rooms))];
+  const best = turns[rooms.findIndex((each) => each >= 0.9 * Math.max(...rooms))];
   return best[0][0] > best.at(-1)[0] ? best.map(([x, y]) => [width - x, y]) : best;
 }
 

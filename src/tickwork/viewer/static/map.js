@@ -1,11 +1,11 @@
 // The map: a grid of cells, named places as cards, or both. From afar, a crowd is a density.
 
 import { h, number, swatch, tab } from "./dom.js";
-import { drawBubbles, drawChips, drawGate, drawGlyphs, drawPerson, seatPeople } from "./figures.js";
+import { drawBubbles, drawChips, drawGate, drawGlyphs, drawPerson, seatPeople, sizeFor } from "./figures.js";
 import { between, boundsOf, exit, layOut, middle, room } from "./layout.js";
 import { lens, look } from "./link.js";
-import { coloursOf, marksOf } from "./marks.js";
-import { ACCENT, FAINT, PALETTE, SOFT, WRONG, emoji, ramp, raster, rgb } from "./paint.js";
+import { coloursOf, faceOf, marksOf } from "./marks.js";
+import { ACCENT, FAINT, SOFT, WRONG, emoji, ramp, raster, rgb } from "./paint.js";
 import { Camera, aspect, repaint } from "./stage.js";
 
 const CARD_SHAPE = 1.45;
@@ -14,6 +14,7 @@ const MOST_GLIDING = 1200;
 /** In pixels: the least cell that shows its items, and the least that words them. */
 const ITEM_CELL = 26;
 const WORDY_CELL = 130;
+const WORDY_CARD = 90;
 const DENSITY = ["#ffffff", "#c5e3e4", "#6fb3cf", "#3b5bdb", "#2a1f6b"].map(rgb);
 
 const layersOf = ({ shape: [count, down, across], bytes }) => {
@@ -49,11 +50,11 @@ export class MapPane {
     const plan = JSON.stringify([grid, places, edges, kinds, things]);
     if (plan !== this.plan) this.arrange(plan);
     const worn = [...new Set(agents?.faces)].filter((face) => face >= 0).sort().map((face) => agents.signs[face]);
-    const colours = coloursOf([...kinds, ...worn]);
+    const colours = coloursOf([...kinds, ...worn, ...things]);
     this.colours = {
       kinds: colours.slice(0, kinds.length),
       worn: new Map(worn.map((name, at) => [name, colours[kinds.length + at]])),
-      things: coloursOf(things, PALETTE.length - 2),
+      things: colours.slice(kinds.length + worn.length),
     };
     const { people, items } = marksOf(picture, this.colours, agent?.id);
     this.people = Map.groupBy(people, (person) => person.place);
@@ -67,7 +68,7 @@ export class MapPane {
     const cells = width * height;
     const named = edges.filter(([a, b]) => a >= cells && b >= cells).map(([a, b]) => [a - cells, b - cells]);
     const points = places.length ? layOut(places.length, named, cells ? 0.5 : aspect(), CARD_SHAPE) : [];
-    const [size, unit] = [Math.max(Math.min(room(points, CARD_SHAPE) * 0.74, 0.7), 0.004), cells ? height * 0.7 : 1];
+    const [size, unit] = [Math.max(Math.min(room(points, CARD_SHAPE) * 0.78, 0.7), 0.004), cells ? height * 0.7 : 1];
     const left = cells ? width + size * unit : 0;
     this.cards = points.map(([x, y]) => ({
       x: left + (x - (size * CARD_SHAPE) / 2) * unit,
@@ -100,7 +101,8 @@ export class MapPane {
 
   draw(pen, spots) {
     const [general, seated] = [this.items.get(null) ?? [], []];
-    this.camera.frame(pen, this.bounds, this.cells ? 14 : 34);
+    this.hasGeneralFacts ||= general.length > 0;
+    this.camera.frame(pen, this.bounds, this.hasGeneralFacts ? 34 : 14);
     if (this.cells) this.drawGrid(pen, spots, seated);
     this.drawPaths(pen, spots);
     this.cards.forEach((_, at) => this.drawCard(pen, spots, this.cells + at, seated));
@@ -122,9 +124,7 @@ export class MapPane {
     }
     spots.push({ ...field, tip: (pointer) => this.describe(this.cellAt(pointer)) });
     const isShown = (place) => place !== null && place < this.cells && place % width >= left && place % width < right && place >= top * width && place < bottom * width;
-    for (const place of new Set([...this.items.keys(), ...this.people.keys()].filter(isShown))) {
-      if (this.isCloseUp) this.fill(pen, spots, place, this.boxOf(place), seated);
-    }
+    if (this.isCloseUp) this.fillCells(pen, spots, [...new Set([...this.items.keys(), ...this.people.keys()])].filter(isShown), seated);
     const at = this.chosen?.at;
     if (at < this.cells && (!this.isCloseUp || cell < ITEM_CELL)) {
       for (const [stroke, width] of [["#fff", 5], [WRONG, 2]]) pen.disc(...middle(this.boxOf(at)), Math.max(cell, 11), { stroke, width });
@@ -134,7 +134,7 @@ export class MapPane {
   drawGround(pen, field) {
     const { agent_map: agents, stock_map: stocks, kinds, scale, believed } = this.picture;
     const alone = this.picked ?? (!this.isCloseUp && kinds.length === 1 ? ["agent_map", 0] : null);
-    const tints = believed ? [] : [() => blend(stocks, this.colours.things, this.camera.scale < ITEM_CELL ? 0.4 : 0.16)];
+    const tints = believed ? [] : [() => blend(stocks, this.colours.things, this.camera.scale < ITEM_CELL ? 0.35 : 0.11)];
     const crowd = this.isCloseUp ? [] : [() => blend(agents, this.colours.kinds, 1)];
     const key = JSON.stringify([alone, this.camera.scale < ITEM_CELL]);
     if (this.ground?.key !== key) {
@@ -201,22 +201,33 @@ export class MapPane {
       const [x, y] = middle(box);
       pen.disc(x, y + heading / 2, (box.h - heading) * 0.45 * Math.sqrt(crowd / this.picture.census.reduce((a, b) => a + b)), { fill: ACCENT, alpha: 0.5 });
     }
-    this.fill(pen, spots, place, { x: box.x + pad, y: box.y + heading, w: box.w - 2 * pad, h: box.h - heading - pad / 2 }, seated);
+    this.fillCard(pen, spots, place, { x: box.x + pad, y: box.y + heading, w: box.w - 2 * pad, h: box.h - heading - pad / 2 }, seated);
   }
 
   /** Items along the top, and people below them. */
-  fill(pen, spots, place, area, seated) {
+  fillCard(pen, spots, place, area, seated) {
     const [items, people] = [this.items.get(place) ?? [], this.people.get(place) ?? []];
-    let taken = 0;
-    if (area.w >= (place < this.cells ? WORDY_CELL : 90)) {
-      const inset = place < this.cells ? 4 : 0;
-      const top = { x: area.x + inset, y: area.y + inset, w: area.w - 2 * inset, h: area.h * (people.length ? 0.45 : 0.9) };
-      taken = drawChips(pen, spots, items, top, 11.5) + inset;
-    } else if (items.length && (area.w >= ITEM_CELL || this.picture.believed)) {
-      taken = area.h * (people.length && area.w >= ITEM_CELL ? 0.3 : 0.7);
-      drawGlyphs(pen, items, { ...area, y: area.y + area.h * 0.04, h: taken });
+    const top = { ...area, h: items.length && area.h * (people.length ? 0.45 : 0.9) };
+    const taken = area.w >= WORDY_CARD ? drawChips(pen, spots, items, top, area.h > 110 ? 13 : 11) : top.h;
+    if (area.w < WORDY_CARD) drawGlyphs(pen, items, top);
+    seated.push(...seatPeople(people, { ...area, y: area.y + taken, h: area.h - taken }));
+  }
+
+  /** Likewise, but all cells are divided alike, and people are of one size in all but the fullest. */
+  fillCells(pen, spots, places, seated) {
+    const cell = this.camera.scale;
+    const hasStrip = cell >= ITEM_CELL && places.some((place) => this.items.has(place));
+    const [pad, strip] = [cell >= ITEM_CELL ? cell * 0.05 : 0, hasStrip ? Math.min(cell * 0.26, 26) : 0];
+    const crowds = places.map((place) => this.people.get(place)?.length).filter(Boolean).sort((a, b) => a - b);
+    const floor = { w: cell - 2 * pad, h: cell - 2 * pad - strip };
+    const size = sizeFor(crowds[Math.floor(crowds.length * 0.75)] ?? 1, floor);
+    for (const place of places) {
+      const [{ x, y }, items, people] = [this.boxOf(place), this.items.get(place) ?? [], this.people.get(place) ?? []];
+      const top = { x: x + pad, y: y + pad, w: floor.w, h: people.length && hasStrip ? strip : floor.h };
+      if (cell >= WORDY_CELL) drawChips(pen, spots, items, top, 11.5);
+      else if (hasStrip || this.picture.believed) drawGlyphs(pen, items, top, Math.max(cell * 0.42, Math.min(cell, 16)));
+      seated.push(...seatPeople(people, { ...floor, x: x + pad, y: y + pad + strip }, size));
     }
-    seated.push(...seatPeople(people, { ...area, y: area.y + taken, h: area.h - taken }, 40));
   }
 
   /** Each glides from where it was last drawn. Returns whether any is still on its way. */
@@ -264,7 +275,7 @@ export class MapPane {
     const peak = alone && this.picture[alone[0]].peaks[alone[1]];
     const stocked = stocks.peaks.map((most) => most > 0 && cells > 0);
     const build = () => [
-      agents.peaks.map((_, at) => layer("agent_map", at, colours.kinds[at], `${named(kinds[at])} ${number(census[at])}`)),
+      agents.peaks.map((_, at) => layer("agent_map", at, colours.kinds[at], `${faceOf(null, kinds[at], kinds)} ${kinds[at]} ${number(census[at])}`)),
       [...colours.worn].map(([name, colour]) => h("span", swatch(colour), named(name))),
       stocked.map((isStocked, at) => isStocked && layer("stock_map", at, colours.things[at], named(things[at]))),
       cells > 0 && alone && h("span", "0 ", h("i.ramp"), ` ${number(peak)} in ${scale > 1 ? `${scale} × ${scale} cells` : "a cell"}`),

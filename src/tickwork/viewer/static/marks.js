@@ -4,9 +4,10 @@
 // glyph, colour, name, goal, leak, step, verdict}. Only a belief has a verdict.
 
 import { number } from "./dom.js";
-import { PALETTE, emoji, hueOf } from "./paint.js";
+import { PALETTE, emoji, hueOf, rgb } from "./paint.js";
 
-const FACES = ["🧑", "👩‍🌾", "🧑‍🔧", "💂", "🧙", "👷", "🕵️", "🧑‍🍳"];
+const FACES = ["🙂", "🤓", "😎", "🧐", "🤠", "🥸", "😺", "👻"];
+const LEAST_COLOUR_GAP = 70;
 const VERDICTS = { right: "Believed, and", wrong: "Believed, but", missed: "Not believed, but" };
 
 export const faceOf = (name, kind, kinds) =>
@@ -14,13 +15,15 @@ export const faceOf = (name, kind, kinds) =>
 
 export const sign = (name) => (name === undefined ? null : { name, glyph: emoji.get(name) });
 
-/** The colours of their emoji if those tell them apart, or else the palette's. */
-export function coloursOf(names, offset = 0) {
-  const own = names.map((name) => hueOf(emoji.get(name)));
-  const parts = (colour) => colour.match(/\w\w/g).map((part) => parseInt(part, 16));
-  const gap = (a, b) => Math.hypot(...parts(a).map((part, at) => part - parts(b)[at]));
-  const isDistinct = (colour, at) => colour && own.slice(0, at).every((other) => !other || gap(colour, other) > 60);
-  return own.map((colour, at) => (isDistinct(colour, at) ? colour : PALETTE[(at + offset) % PALETTE.length]));
+/** The colour of each one's emoji, unless that is weak or too like an earlier one's. */
+export function coloursOf(names) {
+  const colours = [];
+  const gap = (a, b) => Math.hypot(...rgb(a).map((part, at) => part - rgb(b)[at]));
+  const isDistinct = (colour) => colour && colours.every((other) => gap(colour, other) > LEAST_COLOUR_GAP);
+  for (const name of names) {
+    colours.push([hueOf(emoji.get(name)), ...PALETTE].find(isDistinct) ?? PALETTE[colours.length % PALETTE.length]);
+  }
+  return colours;
 }
 
 function people({ agents, kinds }, colours) {
