@@ -8,13 +8,13 @@ import sys
 import tempfile
 from collections.abc import Iterator
 from concurrent.futures import ProcessPoolExecutor
+from importlib import resources
 
 import numpy as np
 
 import tickwork as tw
 from benchmarks.peers.village import Village
 from benchmarks.table import Figure, Options, Row, measure, seconds
-from tickwork.world.load import BUILT_IN
 
 PEOPLE_A_PLACE = 8
 
@@ -81,7 +81,7 @@ def _other_worlds(people: int) -> Iterator[Row]:
     size = {"side": _side(people), "people": people}
     village, text = (
         _rate(tw.load("village", **size)),
-        (BUILT_IN / "village.world").read_text("utf-8"),
+        (resources.files("tickwork") / "worlds/village.world").read_text("utf-8"),
     )
     kinds = "".join(
         f"(agents {people // 100} :kind villager :at random :pace {3 + n % 3} :retry {30 + n})"
@@ -108,8 +108,8 @@ def _other_worlds(people: int) -> Iterator[Row]:
     }
     for name, variant in variants.items():
         yield Row(f"village with {name}", _rate(tw.loads(variant, size)), "village", village, 1 / 2)
-    crowded = _rate(tw.load("village", side=3, people=people))
-    yield Row("village in nine crowded places", crowded, "village", village, 1 / 2)
+    crowded = _rate(tw.load("village", side=6, people=people))
+    yield Row("village in 36 crowded places", crowded, "village", village, 1 / 2)
 
     crowd = {"folk": people * 2 // 3, "cooks": people // 6, "thieves": people // 6}
     culture = _rate(tw.load("culture", side=round((people / 6) ** 0.5), **crowd), 400, 600)
