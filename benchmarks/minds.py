@@ -112,7 +112,7 @@ def _other_worlds(people: int) -> Iterator[Row]:
     yield Row("village in 36 crowded places", crowded, "village", village, 1 / 2)
 
     crowd = {"folk": people * 2 // 3, "cooks": people // 6, "thieves": people // 6}
-    culture = _rate(tw.load("culture", side=round((people / 6) ** 0.5), **crowd), 400, 600)
+    culture = _rate(tw.load("culture", side=round((people / 6) ** 0.5), **crowd), 1500, 1700)
     yield Row(f"culture, {people:,} minds", culture, "village", village, 1 / 3)
     rumour = _rate(tw.load("rumour", people=people, liars=people // 30), 100, 380)
     yield Row(f"rumour, {people:,} minds", rumour, "village", village, 1 / 3)

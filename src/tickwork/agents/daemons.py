@@ -15,14 +15,13 @@ from tickwork.core.terms import (
     PREDICATE_SHIFT,
     SELF,
     BuiltIn,
-    argument_of,
     predicate_of,
     substitute,
     with_argument,
 )
 from tickwork.core.vector import append, empty, live, push, reserve
 from tickwork.logic.knowledge import FRESH
-from tickwork.minds.beliefs import fresh_at, reads_bit
+from tickwork.minds.beliefs import fresh_at, reads_bit, whose
 from tickwork.minds.perception import position
 from tickwork.minds.state import SENSE_BITS, Seen
 from tickwork.minds.traits import BODY, NEVER, NONE
@@ -110,18 +109,22 @@ def _own_atom(lane: Lane) -> int:
     return atom_of(lane.border, lane.border.rows[lane.head.slot])
 
 
-@kernel
+@kernel(inline=True)
 def _show(lane: Lane, literal: int, form: int, sense: int, stamp: int) -> None:
-    """Emit a fact of the world, if the sense carries it. Those about oneself are the body's."""
-    layouts = lane.border.truth.facts.layouts
-    layout = layouts[predicate_of(literal)]
-    if not lane.head.traits.covers[sense, predicate_of(literal)]:
-        return
-    if layout.first_agent >= 0:
-        literal = substitute(layouts, literal, _own_atom(lane), SELF)
-        if (argument_of(layout, literal, layout.first_agent) == SELF) != (sense == BODY):
-            return
-    _emit(lane, literal, form, sense, stamp)
+    """Emit a fact of the world, if the sense carries it."""
+    if lane.head.traits.covers[sense, predicate_of(literal)]:
+        if lane.border.truth.facts.layouts[predicate_of(literal)].first_agent < 0:
+            _emit(lane, literal, form, sense, stamp)
+        else:
+            _show_personal(lane, literal, form, sense, stamp)
+
+
+@kernel
+def _show_personal(lane: Lane, literal: int, form: int, sense: int, stamp: int) -> None:
+    """Facts about oneself are the body's to report, and no other sense's."""
+    literal = substitute(lane.border.truth.facts.layouts, literal, _own_atom(lane), SELF)
+    if (whose(lane.head, literal) == SELF) == (sense == BODY):
+        _emit(lane, literal, form, sense, stamp)
 
 
 @kernel
@@ -178,26 +181,36 @@ def _look_around(lane: Lane, vantage: int) -> None:
 @kernel(inline=True)
 def _is_fickle(lane: Lane) -> bool:
     """Whether a filter's condition may have changed, so that every view must be seen anew."""
-    return bool(lane.border.senses.fickle[lane.border.minds.rows[lane.head.slot].temperament])
+    return bool(lane.border.senses.fickle[lane.border.temperaments[lane.head.slot]])
 
 
 @kernel(inline=True)
 def _list_views(lane: Lane, vantage: int) -> None:
     border, slot = lane.border, lane.head.slot
+    lane.views.count = 0
     for index in cells(border.senses.installed, border.temperaments[slot]):
         sense = border.senses.rows[index]
         for place in within(lane, vantage, sense.range, border.rows[slot]):
             if sense.condition == NONE or _can_see(lane, sense.condition, int(place)):
-                heap_push(lane.ordered, place << SENSE_BITS | index, 0)
+                append(lane.views, place << SENSE_BITS | index)
         if sense.sees_nowhere and (
             sense.condition == NONE or _can_see(lane, sense.condition, vantage)
         ):
-            heap_push(lane.ordered, lane.head.traits.nowhere << SENSE_BITS | index, 0)
+            append(lane.views, lane.head.traits.nowhere << SENSE_BITS | index)
     if border.has_feeds:
         for view in cells(border.feeds, slot):
             condition = border.senses.rows[_sense_in(view)].condition
             if condition == NONE or _can_see(lane, condition, view >> SENSE_BITS):
-                heap_push(lane.ordered, view, 0)
+                append(lane.views, view)
+    if lane.views.count > 1:
+        _sort_views(lane)
+
+
+@kernel
+def _sort_views(lane: Lane) -> None:
+    """Ascending, and each once."""
+    for view in live(lane.views):
+        heap_push(lane.ordered, int(view), 0)
     lane.views.count, last = 0, NEVER
     while lane.ordered.count:
         view, _ = heap_pop(lane.ordered)

@@ -12,12 +12,11 @@ from tickwork.core.substrate import Batch, Effect
 from tickwork.core.syntax import Form
 from tickwork.core.terms import FIRST_AGENT
 from tickwork.core.vocabulary import Scope, Vocabulary
-from tickwork.minds.forms import Repertoire, WrittenStep
+from tickwork.minds.forms import Repertoire
 from tickwork.minds.head import attend
 from tickwork.minds.plans import drop_plan
-from tickwork.minds.scripts import LORE, OPEN, SAID
 from tickwork.minds.state import ORDERS
-from tickwork.minds.temperaments import step_row
+from tickwork.minds.temperaments import ground_step
 from tickwork.minds.traits import NONE
 from tickwork.planning.schemas import Step
 from tickwork.truth.facts import row_of
@@ -54,20 +53,10 @@ class Order(Effect):
     def apply(self, batch: Batch) -> None:
         for row, agent in enumerate(batch.column(self._who).tolist()):
             values = {name: int(atoms[row]) for name, atoms in batch.columns.items()}
-            steps = np.array([self._ground(step, values) for step in self._steps], Step)
-            obey(self._lane(), slot_of(self._lane(), agent - FIRST_AGENT), steps)
-
-    def _ground(self, step: WrittenStep, values: dict[str, int]) -> tuple[int, list[int]]:
-        atoms = tuple(values[a] if isinstance(a, str) else a for a in step.arguments)
-        action, cells = step_row(step._replace(arguments=atoms), (), LORE)
-        if step.said:
-            literal = self._vocabulary.pack(
-                step.said, dict.fromkeys(step.said.variables, 0) | values
+            steps = np.array(
+                [ground_step(self._vocabulary, step, values) for step in self._steps], Step
             )
-            cells[SAID : SAID + 2] = np.array([literal >> 32, literal]).astype(np.int32).tolist()
-            gaps = (isinstance(a, str) and a not in values for a in step.said.arguments)
-            cells[OPEN] = sum(is_gap << at for at, is_gap in enumerate(gaps))
-        return action, cells
+            obey(self._lane(), slot_of(self._lane(), agent - FIRST_AGENT), steps)
 
 
 @kernel

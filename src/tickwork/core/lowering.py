@@ -41,6 +41,13 @@ def shape_of(builder: Any, array: Any, dimensions: int) -> list[Any]:
     return [builder.extract_value(array, [_SHAPE, axis]) for axis in range(dimensions)]
 
 
+def set_apart(access: Any, name: str) -> None:
+    """Tell LLVM that a load or store cannot touch what any access of another name touches."""
+    add = access.module.add_metadata
+    kind = add([name, add(["tickwork"]), WORD(0)])
+    access.set_metadata("tbaa", add([kind, kind, WORD(0)]))
+
+
 def call_of(description: Any, library: Any) -> Any:
     """How to call a translated kernel. It shares the caller's place for an exception."""
 
@@ -59,8 +66,30 @@ def call_of(description: Any, library: Any) -> Any:
 
 class Lean(lowering.Lower):
     def lower_inst(self, inst: Any) -> None:
-        if not isinstance(inst, numba_ir.Del):
-            super().lower_inst(inst)
+        if isinstance(inst, numba_ir.Del):
+            return
+        block, name = self.builder.block, self._touched_by(inst)
+        start = len(block.instructions)
+        super().lower_inst(inst)
+        for each in block.instructions[start:] if name else ():
+            is_access = each.opname in ("load", "store")
+            if is_access and not isinstance(each.operands[-1], ir.AllocaInstr):
+                set_apart(each, name)
+
+    def _touched_by(self, inst: Any) -> str:
+        """A name for the field of a row, or the type of cell, that a statement reads or writes."""
+        read: Any = inst.value if isinstance(inst, numba_ir.Assign) else None
+        operation = read.op if isinstance(read, numba_ir.Expr) else None
+        if isinstance(inst, numba_ir.SetAttr) or operation == "getattr":
+            row = self.typeof((read.value if operation else inst.target).name)
+            is_row = isinstance(row, types.Record)
+            return f"{list(row.fields)}.{(read if operation else inst).attr}" if is_row else ""
+        if isinstance(inst, numba_ir.SetItem) or operation == "getitem":
+            cell = getattr(
+                self.typeof((read.value if operation else inst.target).name), "dtype", None
+            )
+            return f"{cell.bitwidth} bits" if isinstance(cell, types.Integer) else ""
+        return ""
 
     def lower_expr(self, result: Any, expr: Any) -> Any:
         if expr.op == "getattr" and isinstance(result, types.NestedArray):

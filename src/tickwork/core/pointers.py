@@ -11,7 +11,7 @@ from numba.core import cgutils, imputils, types
 from numba.core.typing import templates
 from numba.extending import NativeValue, models, register_model, unbox
 
-from tickwork.core.lowering import WORD, data_of, make_array, shape_of
+from tickwork.core.lowering import WORD, data_of, make_array, set_apart, shape_of
 
 
 class Slot(NamedTuple):
@@ -58,6 +58,8 @@ def _get(context: Any, builder: Any, kind: TablesType, block: Any, name: str) ->
         value = builder.load(builder.bitcast(word, form.as_pointer()))
         if slot.fixed:
             value.set_metadata("invariant.load", builder.module.add_metadata([]))
+        else:
+            set_apart(value, f"{kind}.{name}")
         return value
 
     if not isinstance(slot.kind, types.Array):
@@ -76,7 +78,8 @@ def _set(context: Any, builder: Any, signature: Any, args: Any, name: str) -> No
         address = builder.ptrtoint(data_of(builder, words[0]), WORD)
         words = [address, *shape_of(builder, words[0], slot.kind.ndim)]
     for offset, word in enumerate(words):
-        builder.store(word, builder.gep(args[0], [WORD(slot.word + offset)]))
+        store = builder.store(word, builder.gep(args[0], [WORD(slot.word + offset)]))
+        set_apart(store, f"{signature.args[0]}.{name}")
 
 
 def emit_grow(_: Any, tables: Any, first: Any, second: Any) -> Any:

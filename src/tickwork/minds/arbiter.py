@@ -3,15 +3,14 @@
 from tickwork.core.kernel import Code, kernel
 from tickwork.core.vector import push
 from tickwork.logic.knowledge import HALF, Note, standing
-from tickwork.minds.conditions import unbound
 from tickwork.minds.expectations import preconditions_hold
 from tickwork.minds.goals import log_goal
 from tickwork.minds.head import Happening, Head, need_of, temperament_of, urge_of
 from tickwork.minds.insistence import should_switch, top_goal
 from tickwork.minds.plans import abandon, drop_plan, emit_intent, is_busy, next_step
-from tickwork.minds.scripts import fill_in, match_reaction, outranks, react
+from tickwork.minds.scripts import match_reaction, outranks, react
 from tickwork.minds.state import ORDERS, PURSUIT, Mind
-from tickwork.minds.traits import NONE, Commitment
+from tickwork.minds.traits import ASK, NONE, WANDER, Commitment
 
 
 class Outcome(Code):
@@ -37,7 +36,8 @@ def reflex_arbiter(head: Head, mind: Mind) -> int:
         return Outcome.CONTINUE
 
     # c. Is this still the right goal?
-    if mind.activity == PURSUIT and not (is_blind and mind.steps):
+    is_open_to_doubt = mind.activity == PURSUIT and not (is_blind and mind.steps)
+    if is_open_to_doubt and (mind.wants or mind.goal != NONE):
         _reconsider(head, mind)
 
     # d. Keep going.
@@ -68,13 +68,10 @@ def _reconsider(head: Head, mind: Mind) -> None:
 def idle(head: Head, mind: Mind) -> None:
     """Take the next idle step that can be taken."""
     temperament = temperament_of(head, mind)
-    head.drafts.count = 0
-    step = push(head.drafts)
     for _ in range(temperament.idle_steps):
-        written = head.traits.scripts[temperament.idle + mind.idled]
+        step = head.traits.scripts[temperament.idle + mind.idled]
         mind.idled = mind.idled + 1 if mind.idled + 1 < temperament.idle_steps else 0
-        fill_in(head, step, written, unbound(head.bindings, len(step.arguments)))
-        if preconditions_hold(head, mind, step):
+        if WANDER <= step.action <= ASK or preconditions_hold(head, mind, step):
             emit_intent(head, mind, step)
             return
 

@@ -11,7 +11,7 @@ from tickwork.minds.state import Minds
 FAR, NEAR = 8, 3
 """How many visits ahead each stage runs."""
 
-_ASSERTIONS_A_LINE = 3
+_ASSERTIONS_IN_TWO_LINES = 7
 _MOST_ASSERTIONS = 64
 
 
@@ -31,10 +31,11 @@ def fetch_mind(minds: Minds, slot: int) -> None:
 @kernel(inline=True)
 def fetch_lists(minds: Minds, slot: int) -> None:
     mind, beliefs = minds.rows[slot], cells(minds.beliefs, slot)
-    at, stop = 0, min(len(beliefs), _MOST_ASSERTIONS) + _ASSERTIONS_A_LINE
-    while at < stop:
+    at, stop = 0, min(len(beliefs), _MOST_ASSERTIONS)
+    while at <= stop:
         prefetch(beliefs, at)
-        at += _ASSERTIONS_A_LINE
+        prefetch(beliefs, at + 3)
+        at += _ASSERTIONS_IN_TWO_LINES
     if mind.goal >= 0:
         prefetch(cells(minds.plans, slot), mind.cursor)
         prefetch(cells(minds.plans, slot), mind.cursor + 2)

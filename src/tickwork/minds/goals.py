@@ -54,16 +54,20 @@ def is_met(head: Head, literals: Array[np.int64]) -> bool:
     return True
 
 
-@kernel
+@kernel(inline=True)
 def review(head: Head, mind: Mind) -> None:
     """Bring each need up to date with what is believed."""
-    for goal in range(temperament_of(head, mind).needs):
+    temperament = temperament_of(head, mind)
+    if not (temperament.is_watchful or mind.shelves or temperament.reads & head.touched):
+        return
+    mind.wants = False
+    for goal in range(temperament.needs):
         need, urge = need_of(head, mind, goal), urge_of(head, goal)
         if 0 < urge.shelved <= head.minds.tick:
             urge.shelved = 0
         if need.is_bodily and not need.reads & head.touched:
-            continue
-        if need.condition != NONE:
+            is_open = urge.woke != 0
+        elif need.condition != NONE:
             is_open = _choose_subject(head, mind, goal)
         else:
             is_awake = need.is_bodily or urge.is_ripe
@@ -72,6 +76,7 @@ def review(head: Head, mind: Mind) -> None:
             urge.woke = urge.shelved = urge.failures = urge.skip = 0
         elif urge.woke == 0:
             urge.woke = head.minds.tick
+        mind.wants |= is_open
 
 
 @kernel

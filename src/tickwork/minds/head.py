@@ -81,6 +81,7 @@ class Head(Tables):
     touched: int
     """The predicates, as in `Need.reads`, on which this mind has just changed its mind."""
     surprised: int
+    met_others: int
     paid: int
     too_little: int
     """What the search in hand has been given so far, and what it is known to need more than."""

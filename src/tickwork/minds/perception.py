@@ -26,24 +26,24 @@ from tickwork.minds.views import find_misderived, find_missing, is_in_view, lose
 
 @kernel
 def deliver(head: Head, mind: Mind, percepts: Array[Percept]) -> None:
-    met_others = False
+    head.met_others = False
     for percept in percepts:
-        if percept.form == Seen.TOLD:
-            _hear(head, mind, percept)
-        elif percept.form < Seen.VIEW:
+        if percept.form < Seen.TOLD:
             perceive(head, mind, percept.literal, percept.source, percept.stamp)
+        elif percept.form == Seen.TOLD:
+            _hear(head, mind, percept)
         elif percept.form != Seen.VIEW:
             agent = NONE if percept.form == Seen.LEAVING else percept.literal
             if percept.form != Seen.SIGHTING:
                 lose_sight(head, percept.sense, percept.stamp, agent)
             head.touched |= -1 if agent == SELF else 0
-        met_others |= percept.form < Seen.VIEW and _places_another(head, percept.literal)
     for percept in percepts:
         if percept.form == Seen.VIEW or percept.form == Seen.SIGHTING:
             agent = NONE if percept.form == Seen.VIEW else percept.literal
             find_missing(head, percept.sense, percept.stamp, agent)
-            _perceive_absent(head, mind, percept.sense, percept.stamp)
-    if met_others:
+            if head.literals.count:
+                _perceive_absent(head, mind, percept.sense, percept.stamp)
+    if head.met_others:
         _keep_latest_whereabouts(head)
     if head.prover.rules.rules.count:
         for view in cells(head.minds.views, head.slot):
@@ -52,20 +52,29 @@ def deliver(head: Head, mind: Mind, percepts: Array[Percept]) -> None:
             _perceive_absent(head, mind, sense, fresh_at(place))
 
 
-@kernel
+@kernel(inline=True)
 def perceive(head: Head, mind: Mind, literal: int, source: int, stamp: int) -> None:
     log(head, mind.id, Happening.PERCEPT, literal, source, 0)
     append(head.news, literal)
-    if predicate_of(literal) == BuiltIn.AT_AGENT and whose(head, literal) == SELF:
+    if predicate_of(literal) != BuiltIn.AT_AGENT:
+        _take_in(head, mind, literal, source, stamp)
+    elif whose(head, literal) == SELF:
         if not literal & DENIED:
             _arrive(head, mind, literal)
-    elif predicate_of(literal) == BuiltIn.AT_AGENT and literal & DENIED:
+    elif literal & DENIED:
         _lose_track(head, mind, literal, source, stamp)
-    elif believe(head, mind, literal, source, stamp) and mind.shelves:
-        unshelve_by(head, mind, literal)
+    else:
+        head.met_others = True
+        _take_in(head, mind, literal, source, stamp)
 
 
 @kernel(inline=True)
+def _take_in(head: Head, mind: Mind, literal: int, source: int, stamp: int) -> None:
+    if believe(head, mind, literal, source, stamp) and mind.shelves:
+        unshelve_by(head, mind, literal)
+
+
+@kernel
 def _perceive_absent(head: Head, mind: Mind, sense: int, stamp: int) -> None:
     for literal in live(head.literals):
         perceive(head, mind, with_count(literal, 0), head.traits.sense_names[sense], stamp)
@@ -79,8 +88,11 @@ def position(head: Head, place: int) -> int:
 
 @kernel
 def _arrive(head: Head, mind: Mind, literal: int) -> None:
-    own = head.knowledge.own
-    at = find(own, position(head, mind.here))
+    own, former, at = head.knowledge.own, position(head, mind.here), 0
+    while at < len(own) and own[at].literal < 0:
+        at += 1
+    if at == len(own) or own[at].literal != former:
+        at = find(own, former)
     mind.here = head.planner.here = where(head, literal)
     head.touched |= reads_bit(literal)
     is_alone = at >= 0 and (at == 0 or own[at - 1].literal < 0)

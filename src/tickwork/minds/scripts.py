@@ -20,7 +20,7 @@ from tickwork.minds.conditions import answer, satisfy, shows, unbound
 from tickwork.minds.head import Happening, Head, log
 from tickwork.minds.plans import drop_plan, is_busy
 from tickwork.minds.state import ORDERS, PURSUIT, Mind
-from tickwork.minds.traits import ASK, NEVER, NONE, TELL
+from tickwork.minds.traits import ASK, NEVER, NONE, TELL, Reaction
 from tickwork.planning.schemas import Step
 
 HEARER, SAID, OPEN, CHANNEL = 0, 1, 3, 4
@@ -85,15 +85,20 @@ def match_reaction(head: Head, mind: Mind) -> int:
     traits = head.traits
     for index in cells(traits.installed, mind.temperament):
         reaction = traits.reactions[index]
-        trigger = traits.patterns[reaction.trigger]
-        condition = traits.conditions[reaction.condition]
         for literal in live(head.news):
-            if literal >> PREDICATE_SHIFT == trigger.predicate:
-                bindings = unbound(head.bindings, condition.variables)
-                is_shown = shows(head.knowledge.layouts, trigger, literal, bindings)
-                if is_shown and satisfy(head, condition, bindings):
-                    return index
+            if literal & reaction.mask == reaction.value and _fires(head, reaction, literal):
+                return index
     return NONE
+
+
+@kernel
+def _fires(head: Head, reaction: Reaction, literal: int) -> bool:
+    condition = head.traits.conditions[reaction.condition]
+    bindings = unbound(head.bindings, condition.variables)
+    is_shown = shows(
+        head.knowledge.layouts, head.traits.patterns[reaction.trigger], literal, bindings
+    )
+    return is_shown and satisfy(head, condition, bindings) > 0
 
 
 @kernel(inline=True)

@@ -38,6 +38,8 @@ class Mind(Row):
     goal: I1
     masked: I1
     """For how many more actions its distress stays hidden."""
+    wants: Flag
+    """Whether any of its goals is open."""
     is_stalled: Flag
     is_thinking: Flag
     is_recalled: Flag

@@ -1,5 +1,7 @@
 """From the options of `kind`, `agent` and `agents` to the personality tables."""
 
+import functools
+import operator
 from collections.abc import Iterable, Mapping, Sequence
 from typing import Any, NamedTuple, TypeVar
 
@@ -10,11 +12,11 @@ from tickwork.core.random import purpose
 from tickwork.core.reader import read_one
 from tickwork.core.substrate import Stage
 from tickwork.core.syntax import Form, Node, Word
-from tickwork.core.terms import SELF, BuiltIn, Pattern
-from tickwork.core.vocabulary import Term, patterns
+from tickwork.core.terms import PREDICATE_SHIFT, SELF, BuiltIn, Pattern
+from tickwork.core.vocabulary import Term, Vocabulary, patterns
 from tickwork.minds.deliberation import DELIBERATE
 from tickwork.minds.forms import Beliefs, NeedForm, Repertoire, WrittenStep, items_of
-from tickwork.minds.scripts import CHANNEL, LORE, SAID
+from tickwork.minds.scripts import CHANNEL, LORE, OPEN, SAID
 from tickwork.minds.traits import (
     ASK,
     NEVER,
@@ -169,6 +171,7 @@ class Tabulator:
         idle = self._idle(options.get("idle"))
         return (
             UNLIMITED if profile.carries is None else profile.carries,
+            functools.reduce(operator.or_, (self._needs[name][0][0] for name in needs), 0),
             self._programs[program],
             choice("blame", repertoire.policies, "fatalist"),
             idle.start,
@@ -194,7 +197,8 @@ class Tabulator:
         else:
             nodes = list(items_of(node))
         steps = [self._repertoire.step(each, {"self": "agent"}) for each in nodes]
-        return self._script(steps, None)
+        self._scripts += (ground_step(self._stage.vocabulary, step, {}) for step in steps)
+        return range(len(self._scripts) - len(steps), len(self._scripts))
 
     def _dial(self, node: Node | None, name: str, scale: Scale, agents: range) -> tuple[int, ...]:
         def number(node: Node) -> int:
@@ -260,13 +264,30 @@ class Tabulator:
         script = self._script(reaction.steps, variables)
         atom = self._stage.vocabulary.atom(reaction.name, "symbol")
         condition = self._condition(reaction.condition)
-        return atom, trigger, condition, script.start, script.stop, reaction.priority
+        return (
+            *self._outline(reaction.trigger),
+            atom,
+            trigger,
+            condition,
+            script.start,
+            script.stop,
+            reaction.priority,
+        )
 
-    def _script(self, steps: Sequence[WrittenStep], variables: Sequence[str] | None) -> range:
+    def _outline(self, term: Term) -> tuple[int, int]:
+        """The bits that a term's predicate and named arguments fix, and their values."""
+        vocabulary = self._stage.vocabulary
+        _, masks, shifts, *_ = vocabulary.layouts[term.predicate].item()
+        mask = -1 << PREDICATE_SHIFT
+        for at, sort in enumerate(vocabulary.predicates[term.predicate].sorts):
+            is_named = sort != "count" and not isinstance(term.arguments[at], str)
+            mask |= int(masks[at]) << int(shifts[at]) if is_named else 0
+        return mask, vocabulary.pack(term, dict.fromkeys(term.variables, 0)) & mask
+
+    def _script(self, steps: Sequence[WrittenStep], variables: Sequence[str]) -> range:
         for step in steps:
-            names = (step.said.variables if step.said else []) if variables is None else variables
-            said = self._store([step.said], names) if step.said else LORE
-            self._scripts.append(step_row(step, names, said))
+            said = self._store([step.said], variables) if step.said else LORE
+            self._scripts.append(_step_row(step, variables, said))
         return range(len(self._scripts) - len(steps), len(self._scripts))
 
     def tables(self) -> Traits:
@@ -291,7 +312,21 @@ class Tabulator:
         return traits
 
 
-def step_row(step: WrittenStep, variables: Sequence[str], said: int) -> tuple[Any, ...]:
+def ground_step(
+    vocabulary: Vocabulary, step: WrittenStep, values: Mapping[str, int]
+) -> tuple[Any, ...]:
+    """A written step as a `Step` that is ready to take. Only what is said may lack values."""
+    atoms = tuple(values[a] if isinstance(a, str) else a for a in step.arguments)
+    action, cells = _step_row(step._replace(arguments=atoms), (), LORE)
+    if step.said:
+        literal = vocabulary.pack(step.said, {**dict.fromkeys(step.said.variables, 0), **values})
+        cells[SAID : SAID + 2] = np.array([literal >> 32, literal]).astype(np.int32).tolist()
+        gaps = (isinstance(a, str) and a not in values for a in step.said.arguments)
+        cells[OPEN] = sum(is_gap << at for at, is_gap in enumerate(gaps))
+    return action, cells
+
+
+def _step_row(step: WrittenStep, variables: Sequence[str], said: int) -> tuple[Any, ...]:
     """A written step as a `Step`. In speech, `said` is the index of a pattern, or LORE."""
     cells = [~variables.index(a) if isinstance(a, str) else a for a in step.arguments]
     cells += [0] * (limits.ARITY - len(cells))

@@ -83,6 +83,8 @@ class Condition(Row):
 
 class Temperament(Row):
     carries: I8
+    reads: I8
+    """Those of all its needs."""
     deliberate: I4
     policy: I4
     idle: I4
@@ -113,6 +115,9 @@ class Need(Row):
 
 
 class Reaction(Row):
+    mask: I8
+    value: I8
+    """Only a literal whose masked bits have this value can be its trigger."""
     name: I4
     trigger: I4
     condition: I4

@@ -74,23 +74,25 @@ def _about(
 ) -> Array[Assertion]:
     """The assertions of a predicate, narrowed to one atom if its position is the leading one."""
     layout, low = head.knowledge.layouts[predicate], predicate << PREDICATE_SHIFT
-    if position != max(layout.first_place, 0) or layout.arity == 0:
-        return between(layer, low, low + (1 << PREDICATE_SHIFT))
-    low = with_argument(layout, low, position, atom)
-    return between(layer, low, low + (1 << layout.shifts[position]))
+    width = 1 << PREDICATE_SHIFT
+    if position == max(layout.first_place, 0):
+        low, width = with_argument(layout, low, position, atom), 1 << layout.shifts[position]
+    return between(layer, low, low + width)
 
 
-@kernel
+@kernel(inline=True)
 def _framed(
     head: Head, layer: Array[Assertion], predicate: int, place: int, agent: int
 ) -> Array[Assertion]:
     """A run that holds all of a predicate's assertions about an agent, or for NONE at a place."""
     layout = head.knowledge.layouts[predicate]
-    if agent != NONE and (agent == SELF or layout.first_place < 0):
-        return _about(head, layer, predicate, layout.first_agent, agent)
-    if agent == NONE and (layout.first_place < 0 or place != head.traits.nowhere):
-        return _about(head, layer, predicate, layout.first_place, PLACE + place)
-    return window(layer, 0, 0)
+    if agent == NONE:
+        is_shown = layout.first_place < 0 or place != head.traits.nowhere
+        position, atom = layout.first_place, PLACE + place
+    else:
+        is_shown = agent == SELF or layout.first_place < 0
+        position, atom = layout.first_agent, agent
+    return _about(head, window(layer, 0, len(layer) * is_shown), predicate, position, atom)
 
 
 @kernel

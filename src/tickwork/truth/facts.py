@@ -11,7 +11,9 @@ from tickwork.core.terms import (
     AGENT,
     DENIED,
     FIRST_AGENT,
+    MOST_COUNT,
     PLACE,
+    PREDICATE_SHIFT,
     BuiltIn,
     argument_of,
     count_in,
@@ -122,13 +124,20 @@ def list_facts(store: Facts, home: int, index: int, out: Vector[np.int64]) -> No
     """Append a home's facts in ascending order, each with its blank filled by `index`."""
     first, side = out.count, AGENTS if home > store.nowhere else PLACES
     words = store.sides[side]
+    goods = BuiltIn.HOLDS if side == AGENTS else BuiltIn.AT_THING
+    counted = _subject(store, goods << PREDICATE_SHIFT, side, index) - (goods << PREDICATE_SHIFT)
     for word in range(words.stride if home != store.nowhere else 0):
         value = store.words[words.base + home * words.stride + word] & (2**WORD_BITS - 1)
-        count, bits = (value, min(value, 1)) if word < words.counts else (1, value)
-        while bits:
-            key = store.shelved[side, word * WORD_BITS + lowest_one(bits)]
-            append(out, with_count(_subject(store, key, side, index), count))
-            bits &= bits - 1
+        if word < words.counts:
+            # Whether a stock is there is anybody's guess, so it is written and then counted or not.
+            key = store.shelved[side, word * WORD_BITS]
+            append(out, key + counted + (min(value, MOST_COUNT) << 1))
+            out.count -= value == 0
+            continue
+        while value:
+            key = store.shelved[side, word * WORD_BITS + lowest_one(value)]
+            append(out, with_count(_subject(store, key, side, index), 1))
+            value &= value - 1
     if bit_at(store.listed, home):
         for fact in cells(store.lists, home):
             _insert(out, first, with_count(_subject(store, fact.key, side, index), fact.count))
