@@ -17,8 +17,8 @@ from tickwork.core.reader import read_one
 from tickwork.core.syntax import Form, Node
 from tickwork.core.vocabulary import Term
 from tickwork.minds.state import EFFECT
-from tickwork.minds.temperaments import step_row
-from tickwork.minds.traits import ASK, NONE, TELL, UNIT, WANDER, Commitment, Trait
+from tickwork.minds.temperaments import ground_step
+from tickwork.minds.traits import ASK, TELL, UNIT, WANDER, Commitment, Trait
 from tickwork.planning.schemas import GO, Step
 
 
@@ -91,7 +91,10 @@ class Explanation:
         if written.action in (TELL, ASK):
             raise form.mistake("ask about what is said, rather than about the saying of it")
         inward = mind.inward(Term(0, written.arguments)).arguments
-        step = np.array([step_row(written._replace(arguments=inward), (), NONE)], Step)[0]
+        step = np.array(
+            [ground_step(mind.assembly.stage.vocabulary, written._replace(arguments=inward), {})],
+            Step,
+        )[0]
         shown = mind.wording.step(step)
         if mind.doing and mind.doing["step"] == shown:
             return self.of_conduct()
