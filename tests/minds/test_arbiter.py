@@ -154,3 +154,40 @@ def test_a_drive_toward_a_place_conjures_nothing_and_rests_when_it_is_reached():
     )
     assert when(events, "goal") == [5]
     assert terms(events, "done") == ["(go p-1-0)", "(go p-2-0)", "(go p-3-0)"]
+
+
+def test_a_drive_whose_goal_only_a_rule_concludes_rests_when_that_is_believed():
+    events = trace(
+        """(places a) (things axe) (predicate equipped (agent))
+        (rule r (equipped self) :if ((holds self axe))) (action forge () :does ((put axe self)))
+        (need n :goal (equipped self) :start 0.5 :rises 0.1) (on-tick 5 (take axe ada))
+        (kind k :needs (n) :actions (forge) :rules (r)) (agent ada :kind k)""",
+        12,
+    )
+    assert (when(events, "goal"), when(events, "done")) == ([1, 8], [3, 10])
+    assert not when(events, "no-plan")
+
+
+def test_a_filter_on_something_else_does_not_make_a_bodily_reaction_fire_again():
+    events = trace(
+        """(places a) (things dust) (predicate sick (agent)) (on-tick 2 (assert (sick ada)))
+        (filter f :on (at dust ?p) :becomes ()) (action cough ())
+        (reaction r :on (sick self) :do ((cough))) (kind k :reactions (r)) (agent ada :kind k)""",
+        8,
+    )
+    assert when(events, "react") == [2]
+
+
+def test_failures_with_successes_between_them_do_not_shelve_a_goal():
+    events = trace(
+        """(places a) (things wood) (predicate dry ())
+        (law sun :every 3 :from 1 :does ((assert (dry))))
+        (law rain :every 3 :does ((retract (dry))))
+        (action chop () :really ((dry)) :does ((put wood self)))
+        (need n :goal (holds self wood 6) :start 1 :rises 0)
+        (kind k :needs (n) :actions (chop)) (agent ada :kind k)""",
+        24,
+    )
+    assert len(when(events, "done")) == 6
+    assert len(when(events, "failed")) > 3
+    assert not when(events, "no-plan")

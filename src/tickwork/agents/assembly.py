@@ -7,7 +7,7 @@ import numpy as np
 
 from tickwork.agents.border import Border, Lane
 from tickwork.agents.casting import Casting, warn_of_hopeless_goals
-from tickwork.agents.senses import Sensorium, forms_within
+from tickwork.agents.senses import Sensorium
 from tickwork.core import limits
 from tickwork.core.ragged import Ragged
 from tickwork.core.random import purpose
@@ -25,6 +25,7 @@ from tickwork.minds.learning import TRIALS, Count, Learning, Trial
 from tickwork.minds.state import Expectation, Minds, Urge
 from tickwork.minds.temperaments import Tabulator
 from tickwork.minds.traits import NONE, Trait, Traits
+from tickwork.minds.usage import forms_within
 from tickwork.planning.macro_store import Macros
 from tickwork.planning.planner import Planner
 from tickwork.planning.schemas import Library, Step
@@ -115,7 +116,7 @@ class Assembly:
         return "agent" in sorts or any(form.is_form("is") for form in forms_within(minds_forms))
 
     @functools.cached_property
-    def _common(self) -> Any:
+    def common(self) -> Any:
         kinds = list(self.casting.known_kinds(self.truth)) if self._mentions_kinds else []
         literals = np.union1d(self.truth.known, np.array(kinds, np.int64))
         common = np.zeros(len(literals), Assertion)
@@ -158,7 +159,7 @@ class Assembly:
         return border
 
     def lane(self, border: Border) -> Lane:
-        knowledge = Knowledge(layouts=self.stage.vocabulary.layouts, common=self._common)
+        knowledge = Knowledge(layouts=self.stage.vocabulary.layouts, common=self.common)
         prover = Prover(knowledge=knowledge, rules=self.rules)
         variables = int(self.traits.conditions["variables"].max(initial=0))
         head = Head(

@@ -97,10 +97,13 @@ class Casting:
             round(options["confidence"].number(0, 1) * ONE) if "confidence" in options else ONE
         )
         term = self._vocabulary.unpack(self._vocabulary.literal(what, {"self": "agent"}))
-        for at in self.picked_by(who):
+        picked = self.picked_by(who)
+        for at in picked:
             atoms = {self._vocabulary.find(name, "agent") for name in self.names[at]}
             own = term._replace(arguments=tuple(SELF if a in atoms else a for a in term.arguments))
             if own.predicate == BuiltIn.AT_AGENT and own.arguments[0] == SELF:
+                if term != own and len(picked) > 1:
+                    continue
                 raise what.mistake("a mind's body tells it where it is; a filter can deceive it")
             literal = int(self._vocabulary.pack(own))
             self.heritage[at][subject_of(literal)] = (literal, 0, source, confidence, ONE)

@@ -94,7 +94,8 @@ class Convictions:
         """What it holds by its own assertions, and what its rules add. Not common knowledge."""
         show, listed = self._vocabulary.show, {}
         for assertion in filter(self.is_held, self.said.values()):
-            listed[show(assertion["term"])] = self.origin(assertion, strength(assertion))
+            if self.mind.inward(assertion["term"]) == assertion["term"]:
+                listed[show(assertion["term"])] = self.origin(assertion, strength(assertion))
         for index, rule in self.mind.rules.items():
             head = filled(self.mind.assembly.rules.clauses[index].head, {})
             for term in self.instances(head) if rule["held"] else ():

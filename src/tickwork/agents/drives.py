@@ -23,7 +23,7 @@ def _ripening(lane: Lane, mind: Mind, goal: int) -> int:
 
 
 @kernel
-def _schedule(lane: Lane, mind: Mind) -> None:
+def schedule(lane: Lane, mind: Mind) -> None:
     head, soonest = lane.head, NEVER
     for goal in range(temperament_of(head, mind).needs):
         if need_of(head, mind, goal).condition == NONE and not urge_of(head, goal).is_ripe:
@@ -34,12 +34,12 @@ def _schedule(lane: Lane, mind: Mind) -> None:
 @kernel
 def _make_goal(lane: Lane, mind: Mind, goal: int, so: bool) -> None:
     """Make or unmake the parts of a goal that belong to its drive, as `is_owned` has it."""
-    head = lane.head
+    head, need = lane.head, need_of(lane.head, mind, goal)
     layouts, agent = head.knowledge.layouts, FIRST_AGENT + mind.id
-    for pattern in goal_patterns(head.traits, need_of(head, mind, goal)):
+    for pattern in goal_patterns(head.traits, need):
         felt = ground(layouts, pattern, lane.bindings)
         literal = substitute(layouts, felt, SELF, agent)
-        if predicate_of(literal) > BuiltIn.IS and literal != felt:
+        if predicate_of(literal) > BuiltIn.IS and literal != felt and not need.is_inferred:
             append(lane.outbox, literal if so else literal ^ DENIED)
 
 
@@ -52,7 +52,7 @@ def start_drives(lane: Lane, mind: Mind) -> None:
         if need_of(head, mind, goal).condition == NONE:
             urge.is_ripe = _ripening(lane, mind, goal) <= head.minds.tick
             _make_goal(lane, mind, goal, not urge.is_ripe)
-    _schedule(lane, mind)
+    schedule(lane, mind)
 
 
 @kernel(inline=True)
@@ -82,7 +82,7 @@ def ripen(lane: Lane) -> None:
                 _make_goal(lane, mind, goal, False)
                 border.stirs[head.slot] |= Stir.TOUCHED
         head.minds.wakes[head.slot] = 0
-        _schedule(lane, mind)
+        schedule(lane, mind)
 
 
 @kernel
@@ -92,7 +92,8 @@ def slake(lane: Lane, mind: Mind, felt: int) -> None:
     layouts, agent = head.knowledge.layouts, FIRST_AGENT + mind.id
     for goal in range(temperament_of(head, mind).needs):
         need, urge = need_of(head, mind, goal), urge_of(head, goal)
-        if need.condition != NONE or (need.is_bodily and not need.reads & felt):
+        is_unfelt = need.is_bodily and not need.reads & felt
+        if is_unfelt or need.condition != NONE or need.is_inferred:
             continue
         is_met = True
         for pattern in goal_patterns(head.traits, need):
@@ -100,6 +101,6 @@ def slake(lane: Lane, mind: Mind, felt: int) -> None:
             is_met &= is_true(border.truth, literal)
         if is_met and urge.is_ripe:
             urge.level, urge.since, urge.is_ripe = 0, head.minds.tick, False
-            _schedule(lane, mind)
+            schedule(lane, mind)
         elif need.is_bodily and not is_met:
             urge.is_ripe = True

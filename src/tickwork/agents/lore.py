@@ -18,7 +18,7 @@ def lore_of(justification: Justification) -> Iterator[Record]:
     notes = mind.notes(Note.SCHEMA)
     for index, lore in mind.schemas.items():
         schema = assembly.library.schemas[index]
-        says = f"({' '.join([schema.name, *schema.variables])})"
+        says = f"({' '.join([schema.name, *schema.written])})"
         if index >= assembly.traits.written:
             learned = mind.wording.lore(notes[index]["literal"])
             effect = f"brings {learned['brings']}" if "brings" in learned else "is hidden"

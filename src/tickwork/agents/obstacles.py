@@ -12,10 +12,10 @@ from typing import NamedTuple
 from tickwork.agents.justification import MOST_ROWS, MOST_SHOWN, Justification
 from tickwork.agents.matching import Bindings, filled, is_flat, show, subject, unify
 from tickwork.agents.reasons import Reason
-from tickwork.core.terms import MOST_COUNT, NUMBER, SELF, BuiltIn
+from tickwork.core.terms import MOST_COUNT, NUMBER, BuiltIn
 from tickwork.core.vocabulary import Term
 from tickwork.logic.clauses import EQUAL
-from tickwork.planning.schemas import GO, Schema
+from tickwork.planning.schemas import GO, Schema, is_position
 
 MOST_SUBGOALS = 200
 DEEPEST = 16
@@ -35,10 +35,6 @@ class Crossing(NamedTuple):
     origin: int
     target: int
     gate: tuple[Term, ...]
-
-
-def is_position(term: Term) -> bool:
-    return term.predicate == BuiltIn.AT_AGENT and term.arguments[0] == SELF and not term.negated
 
 
 def needs_of(schema: Schema, times: int = 1) -> list[Term]:

@@ -1,6 +1,7 @@
 """Steps 5 and 6 of the tick, for one thread's minds. Those that are quiet are passed over."""
 
 from tickwork.agents.border import Lane
+from tickwork.agents.drives import schedule
 from tickwork.agents.intents import launch, list_due
 from tickwork.core.kernel import kernel
 from tickwork.core.machine_ops import prefetch, window
@@ -31,6 +32,9 @@ def visit_all(lane: Lane) -> None:
             continue
         mind = attend(head, slot)
         visit(head, mind, window(percepts, start, stop - start))
+        if head.is_slaked:
+            head.is_slaked = False
+            schedule(lane, mind)
         if minds.ends[slot] == EMITTED:
             launch(lane, mind)
         minds.wakes[slot] = next_visit(head, mind)

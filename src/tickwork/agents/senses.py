@@ -9,11 +9,12 @@ from tickwork.agents.border import Filter, Scope, Sense, Senses
 from tickwork.agents.casting import Casting
 from tickwork.core import limits
 from tickwork.core.substrate import Stage
-from tickwork.core.syntax import Form, Node, Number
+from tickwork.core.syntax import Form, Number
 from tickwork.core.terms import SELF, BuiltIn, Pattern
 from tickwork.core.vocabulary import Term, patterns
 from tickwork.minds.forms import items_of
 from tickwork.minds.traits import NONE
+from tickwork.minds.usage import agents_in, forms_within
 from tickwork.truth.substrate import TruthSubstrate
 
 
@@ -81,7 +82,9 @@ class Sensorium:
         affects = np.full(len(self._casting.profiles), "for" not in options)
         affects[self._casting.picked_by(options["for"]) if "for" in options else []] = True
         scope, condition = {"self": "agent"}, NONE
-        terms = [self._vocabulary.term(form.required(options, "on"), scope)]
+        trigger, agents = form.required(options, "on"), agents_in(form, self._vocabulary, {})
+        scope |= {str(w): "agent" for f in forms_within([trigger]) for w in f if str(w) in agents}
+        terms = [self._vocabulary.term(trigger, scope)]
         if nodes := items_of(options.get("if")):
             read = self._truth.condition(nodes, scope)
             self._depend_on(read.terms, None)
@@ -128,11 +131,3 @@ class Sensorium:
                 least = int(count.value) % 2**16 if isinstance(count, Number) else 0
                 for atom in [things[thing]] if thing in things else things.values():
                     yield atom << 16 | least
-
-
-def forms_within(nodes: Iterable[Node]) -> Iterator[Form]:
-    waiting = list(nodes)
-    while waiting:
-        if isinstance(node := waiting.pop(), Form):
-            yield node
-            waiting += node.items

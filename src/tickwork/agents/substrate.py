@@ -24,8 +24,8 @@ from tickwork.agents.notices import route
 from tickwork.agents.orders import Order, obey, slot_of
 from tickwork.agents.polls import poll_beliefs, poll_lore
 from tickwork.agents.reach import subscribe_all
+from tickwork.agents.recognition import recognise_selves
 from tickwork.agents.rounds import add_up, visit_all
-from tickwork.agents.senses import forms_within
 from tickwork.agents.speech import converse
 from tickwork.agents.trace import Wording
 from tickwork.agents.validation import validate
@@ -43,6 +43,7 @@ from tickwork.minds.head import Journal
 from tickwork.minds.learning import learn_all
 from tickwork.minds.temperaments import OPTIONS
 from tickwork.minds.traits import NONE
+from tickwork.minds.usage import forms_within
 from tickwork.truth.facts import count_of, write_facts
 from tickwork.truth.population import sort_occupants
 from tickwork.truth.state import Changes
@@ -104,6 +105,7 @@ class MindsSubstrate(Substrate):
         is_used: dict[tuple[Any, ...], object] = {
             (gather, settle, route, sense_all, visit_all, leak_all, add_up): True,
             (quicken, subscribe_all, write_facts): True,
+            (recognise_selves,): len(self.assembly.common),
             (filter_all,): len(self.state.senses.filters),
             (address,): any(self.meddlers.values()),
             (learn_all,): self.learning,
@@ -126,6 +128,8 @@ class MindsSubstrate(Substrate):
         temperaments = self.assembly.casting.temperaments(self.truth)
         with self.truth.unwatched():
             self._give_minds(np.arange(len(temperaments)), temperaments)
+        if len(self.assembly.common):
+            recognise_selves(self.crew.first)
 
     def finish_intents(self) -> None:
         crew = self.crew

@@ -39,15 +39,20 @@ class Clause(NamedTuple):
     body: tuple[Literal, ...]
 
 
-def read_rule(head: Node, body: Sequence[Node], vocabulary: Vocabulary) -> Clause:
+def read_rule(
+    head: Node, body: Sequence[Node], vocabulary: Vocabulary, scope: Scope | None = None
+) -> Clause:
+    """The scope has the sorts of any variables that are known already."""
     if head.is_form("not", "="):
         raise head.mistake("a rule concludes a fact; 'not' and '=' belong among its conditions")
-    conclusion, *conditions = read_literals([head, *body], vocabulary)
+    conclusion, *conditions = read_literals([head, *body], vocabulary, scope)
     return simplified(Clause(conclusion, tuple(conditions)), head)
 
 
-def read_literals(nodes: Sequence[Node], vocabulary: Vocabulary) -> list[Literal]:
-    scope: Scope = {"self": "agent"}
+def read_literals(
+    nodes: Sequence[Node], vocabulary: Vocabulary, scope: Scope | None = None
+) -> list[Literal]:
+    scope = {"self": "agent", **(scope or {})}
     # The other literals go first, since they tell whether `(at ?x ?p)` is about an agent.
     order = sorted(nodes, key=lambda node: _affirmed(node)[0].is_form("at"))
     literals = {node: _literal(node, vocabulary, scope) for node in order}

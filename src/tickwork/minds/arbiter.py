@@ -7,7 +7,7 @@ from tickwork.minds.expectations import preconditions_hold
 from tickwork.minds.goals import log_goal
 from tickwork.minds.head import Happening, Head, need_of, temperament_of, urge_of
 from tickwork.minds.insistence import should_switch, top_goal
-from tickwork.minds.plans import abandon, drop_plan, emit_intent, is_busy, next_step
+from tickwork.minds.plans import abandon, drop_plan, emit_intent, is_busy, next_step, situated
 from tickwork.minds.scripts import match_reaction, outranks, react
 from tickwork.minds.state import ORDERS, PURSUIT, Mind
 from tickwork.minds.traits import ASK, NONE, WANDER, Commitment
@@ -42,8 +42,9 @@ def reflex_arbiter(head: Head, mind: Mind) -> int:
 
     # d. Keep going.
     if mind.steps:
-        if is_blind or preconditions_hold(head, mind, next_step(head, mind)):
-            emit_intent(head, mind, next_step(head, mind))
+        step = situated(head, mind, next_step(head, mind))
+        if is_blind or preconditions_hold(head, mind, step):
+            emit_intent(head, mind, step)
             mind.cursor += 1
             return Outcome.CONTINUE
         drop_plan(head, mind)
@@ -69,7 +70,7 @@ def idle(head: Head, mind: Mind) -> None:
     """Take the next idle step that can be taken."""
     temperament = temperament_of(head, mind)
     for _ in range(temperament.idle_steps):
-        step = head.traits.scripts[temperament.idle + mind.idled]
+        step = situated(head, mind, head.traits.scripts[temperament.idle + mind.idled])
         mind.idled = mind.idled + 1 if mind.idled + 1 < temperament.idle_steps else 0
         if WANDER <= step.action <= ASK or preconditions_hold(head, mind, step):
             emit_intent(head, mind, step)

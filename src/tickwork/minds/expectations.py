@@ -19,12 +19,12 @@ from tickwork.logic.rules import derives, rule_strength
 from tickwork.minds.attribution import attribute
 from tickwork.minds.beliefs import believe, consider, is_asserted, reinforce, whose
 from tickwork.minds.goals import unshelve_by
-from tickwork.minds.head import Head, trait
+from tickwork.minds.head import Head, trait, urge_of
 from tickwork.minds.state import EFFECT, NO_LINK, PURSUIT, Expectation, Mind
 from tickwork.minds.traits import ASK, NEVER, NONE, WANDER, Trait
 from tickwork.minds.views import is_in_view
 from tickwork.planning.schemas import Step
-from tickwork.planning.steps import preconditions, reliance
+from tickwork.planning.steps import passes_tests, preconditions, reliance
 
 
 @kernel
@@ -114,7 +114,7 @@ def preconditions_hold(head: Head, mind: Mind, step: Step) -> bool:
                 return False
         elif literal == NO_FACT or consider(head, literal) == Proof.FAILED:
             return False
-    return True
+    return passes_tests(head.planner, step)
 
 
 @kernel(inline=True)
@@ -137,16 +137,20 @@ def _is_sound(head: Head, links: Array[Expectation]) -> bool:
 @kernel
 def expect_effects(head: Head, mind: Mind, step: Step) -> None:
     """Believe and expect `head.effects`, those of the step that has just finished."""
-    belief, is_traced = NO_FACT, False
+    belief, is_traced, has_worked = NO_FACT, False, True
     for effect in live(head.effects):
         is_shown = is_in_view(head, effect)
-        if is_shown and not mind.doubts and is_asserted(head, effect):
+        is_seen = is_shown and is_asserted(head, effect)
+        has_worked &= is_seen
+        if is_seen and not mind.doubts:
             continue
         if not is_traced:
             belief, is_traced = _trace_weak_point(head, step), True
         _expect(head, mind, effect, belief, EFFECT)
         if not is_shown and believe(head, mind, effect, SELF, head.minds.tick) and mind.shelves:
             unshelve_by(head, mind, effect)
+    if has_worked and mind.goal != NONE and mind.activity == PURSUIT:
+        urge_of(head, mind.goal).failures = 0
 
 
 @kernel

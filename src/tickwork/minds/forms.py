@@ -8,19 +8,20 @@ from tickwork.core import limits
 from tickwork.core.reader import read, read_source
 from tickwork.core.substrate import Stage
 from tickwork.core.syntax import Form, Node, Number, Word
-from tickwork.core.terms import BuiltIn
+from tickwork.core.terms import PLACE, BuiltIn
 from tickwork.core.vocabulary import Scope, Term
 from tickwork.logic.clauses import Clause, read_rule
 from tickwork.logic.lisp import Programs
 from tickwork.minds.primitives import PRIMITIVES
 from tickwork.minds.scripts import ANYONE, EVERYONE
 from tickwork.minds.traits import ASK, NONE, TELL
-from tickwork.planning.schemas import Schema, Transfer
+from tickwork.minds.usage import agents_in, forms_within, spell_out, written
+from tickwork.planning.schemas import Schema, Transfer, is_position
 
 T = TypeVar("T")
 
 BUILT_IN_ACTIONS = ("go", "wander", "tell", "ask")
-_NOT_BELIEFS = ("near", "count", "or", "<", "<=", ">", ">=", "=", "believes")
+_NOT_BELIEFS = ("near", "count", "or", "<", "<=", ">", ">=", "=", "!=", "believes")
 
 
 class ActionForm(NamedTuple):
@@ -115,29 +116,31 @@ class Repertoire:
     def terms(self, nodes: Sequence[Node], scope: Scope, closed: bool = False) -> list[Term]:
         """Literals. In a closed scope, a new variable is a mistake."""
         known = set(scope)
-        # The others go first, since they tell whether `(at ?x ?p)` is about an agent.
-        order = sorted(nodes, key=lambda node: _affirmed(node).is_form("at"))
-        terms = {node: self._term(node, scope) for node in order}
-        for node, term in terms.items():
+        terms = [self._term(node, scope) for node in nodes]
+        for node, term in zip(nodes, terms, strict=True):
             if closed and (loose := [name for name in term.variables if name not in known]):
                 raise node.mistake(f"nothing gives {loose[0]} a value here")
-        return [terms[node] for node in nodes]
+        return terms
 
     def _term(self, node: Node, scope: Scope) -> Term:
         if _affirmed(node).is_form(*_NOT_BELIEFS):
-            raise node.mistake(
-                f"a mind cannot believe '{_affirmed(node).form().head}', which is not a fact; "
-                "for nearness, write (at self ?p) (at ?other ?p)"
-            )
+            head = _affirmed(node).form().head
+            raise node.mistake(f"a mind cannot believe '{head}' here, since it is not a fact")
         return self._vocabulary.term(node, scope)
 
-    def _beliefs(self, node: Node | None, scope: Scope) -> Beliefs:
-        nodes = items_of(node)
+    def _scope_of(self, form: Form) -> Scope:
+        steps = {name: action.schema.sorts for name, action in self.actions.items()}
+        steps |= {"tell": ("agent",), "ask": ("agent",)}
+        return {"self": "agent"} | agents_in(form, self._vocabulary, steps)
+
+    def _beliefs(self, node: Node | None, scope: Scope, given: Sequence[str] = ()) -> Beliefs:
+        """Afterward the scope has only the variables that are given, or that a fact binds."""
+        nodes = spell_out(items_of(node), scope, self._vocabulary)
         equations = [each for each in nodes if _affirmed(each).is_form("=")]
-        bound = set(scope)
+        bound = {"self", *given}
         literals = self.terms([each for each in nodes if each not in equations], scope)
         bound.update(name for term in literals if not term.negated for name in term.variables)
-        for name in set(scope) - bound:
+        for name in [name for name in scope if name not in bound]:
             scope[f" {name}"] = scope.pop(name)
         variables = [name.strip() for name in scope if name != "self"]
         return Beliefs(literals, [self._equation(each, scope) for each in equations], variables)
@@ -158,22 +161,45 @@ class Repertoire:
         nodes = {
             name: items_of(options.get(name)) for name in ("pre", "add", "del", "really", "does")
         }
-        pre, add, delete = (self.terms(nodes[name], scope, True) for name in ("pre", "add", "del"))
+        pre = self._beliefs(options.get("pre"), dict(scope), list(parameters))
+        unwritten = self._unwritten(form, options, pre, scope)
+        add, delete = (self.terms(nodes[name], scope, True) for name in ("add", "del"))
+        arrivals = [n for n, term in zip(nodes["add"], add, strict=True) if is_position(term)]
         for node, term in zip([*nodes["add"], *nodes["del"]], [*add, *delete], strict=True):
-            if term.predicate in (BuiltIn.AT_AGENT, BuiltIn.HOLDS, BuiltIn.IS):
+            is_reserved = term.predicate in (BuiltIn.AT_AGENT, BuiltIn.HOLDS, BuiltIn.IS)
+            if is_reserved and node not in arrivals[:1]:
                 raise node.mistake("this is changed by go, or in :does by move, put or take")
         schema = Schema(
             form.items[1].name(),
-            tuple(parameters),
-            tuple(parameters.values()),
-            [*pre, *self.terms(kinds, scope)],
+            (*parameters, *unwritten),
+            (*parameters.values(), *["place"] * len(unwritten)),
+            [*pre.literals, *self.terms(kinds, scope)],
             add,
             delete,
             [t for node in nodes["does"] for t in self._transfers(node, scope)],
             options["takes"].integer(1, limits.TICKS // 4) if "takes" in options else 1,
+            pre.tests,
+            bool(unwritten),
         )
         really = [*nodes["really" if "really" in options else "pre"], *kinds]
-        return ActionForm(schema, really, nodes["del"], nodes["add"], nodes["does"])
+        facts = [node for node in nodes["add"] if node not in arrivals]
+        moves = [written(node, "move", *node.form().items[1:]) for node in arrivals]
+        return ActionForm(schema, really, nodes["del"], facts, [*moves, *nodes["does"]])
+
+    def _unwritten(
+        self, form: Form, options: dict[str, Node], pre: Beliefs, scope: Scope
+    ) -> list[str]:
+        """The parameter for where the mind stands, if `near` has brought one in."""
+        for part in forms_within(items_of(options.get("pre"))):
+            if loose := [w for w in part if w.is_variable() and str(w) not in scope]:
+                raise loose[0].mistake(f"nothing gives {loose[0]} a value here")
+        unwritten = [name for name in pre.variables if name not in scope]
+        own = [term.arguments[1] for term in pre.literals if is_position(term)]
+        if len(unwritten) > 1 or not set(unwritten) <= set(own):
+            raise options["pre"].mistake("'near' must join self, or a place that is a parameter")
+        if len(scope) - 1 + len(unwritten) > limits.ARITY:
+            raise form.mistake(f"with 'near', an action may have {limits.ARITY - 1} parameters")
+        return unwritten
 
     def _parameters(self, nodes: Sequence[Node]) -> tuple[Scope, list[Node]]:
         """Read `?a ?b - type …`. A kind as a type is an agent, and a precondition."""
@@ -185,13 +211,12 @@ class Repertoire:
                     raise node.expected("a new ?variable")
                 waiting.append(node)
                 continue
-            written = next(rest, node)
-            sort = written.one_of("type", [*sorts, *sorts["kind"]])
+            type_ = next(rest, node)
+            sort = type_.one_of("type", [*sorts, *sorts["kind"]])
             for variable in waiting:
                 scope[variable.word()] = sort if sort in sorts else "agent"
                 if sort not in sorts:
-                    is_ = Word(written.source, written.offset, "is")
-                    kinds.append(Form(written.source, written.offset, (is_, variable, written)))
+                    kinds.append(written(type_, "is", variable, type_))
             waiting.clear()
         if waiting:
             raise waiting[0].mistake(f"{waiting[0]} needs a type, as in ({waiting[0]} - place)")
@@ -218,13 +243,16 @@ class Repertoire:
 
     def _rule(self, form: Form) -> Clause:
         (_, head), options = form.parts(2, "if")
-        return read_rule(head, items_of(options.get("if")), self._vocabulary)
+        scope = self._scope_of(form)
+        body = spell_out(items_of(options.get("if")), scope, self._vocabulary)
+        return read_rule(head, body, self._vocabulary, scope)
 
     def _need(self, form: Form) -> NeedForm:
         (name,), options = form.parts(
             1, "goal", "if", "start", "rises", "wakes", "deadline", "leak"
         )
-        scope, goal = {"self": "agent"}, form.required(options, "goal")
+        scope = self._scope_of(form) if "if" in options else {"self": "agent"}
+        goal = form.required(options, "goal")
         condition = self._beliefs(options["if"], scope) if "if" in options else None
         terms = self.terms(items_of(goal), scope, True)
         if not terms:
@@ -239,15 +267,14 @@ class Repertoire:
 
     def _reaction(self, form: Form) -> ReactionForm:
         (name,), options = form.parts(1, "on", "if", "do", "priority")
-        scope = {"self": "agent"}
-        self.terms([n for n in items_of(options.get("if")) if n.is_form("is")], scope)
+        scope = self._scope_of(form)
         (trigger,) = self.terms([form.required(options, "on")], scope)
-        condition = self._beliefs(options.get("if"), scope)
+        condition = self._beliefs(options.get("if"), scope, trigger.variables)
         steps = [self.step(node, scope) for node in items_of(form.required(options, "do"))]
         if not steps:
             raise options["do"].expected("at least one step")
         spoken = [n for step in steps if step.said for n in step.said.variables]
-        condition.variables.extend(set(spoken) - set(condition.variables))
+        condition.variables.extend(sorted(set(spoken) - set(condition.variables)))
         priority = options["priority"].integer(-(10**6), 10**6) if "priority" in options else 1
         return ReactionForm(name, trigger, condition, steps, priority)
 
@@ -264,9 +291,10 @@ class Repertoire:
         action = list(self.actions).index(_head_of(form).one_of("action", self.actions))
         if action in (TELL, ASK):
             return self._speech(form, action, scope)
-        sorts = self.actions[form.head].schema.sorts
-        pairs = zip(form.parts(len(sorts))[0], sorts, strict=True)
-        return WrittenStep(action, tuple(self._argument(*pair, scope) for pair in pairs))
+        schema = self.actions[form.head].schema
+        pairs = zip(form.parts(len(schema.written))[0], schema.sorts, strict=False)
+        arguments = tuple(self._argument(*pair, scope) for pair in pairs)
+        return WrittenStep(action, arguments + (PLACE,) * schema.is_local)
 
     def _argument(self, node: Node, sort: str, scope: Scope) -> Any:
         if node.is_variable() and node.word() not in scope:

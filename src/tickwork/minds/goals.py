@@ -72,6 +72,9 @@ def review(head: Head, mind: Mind) -> None:
         else:
             is_awake = need.is_bodily or urge.is_ripe
             is_open = is_awake and not is_met(head, literals_of(head, mind, goal))
+        if need.is_inferred and urge.is_ripe and not is_open:
+            urge.level, urge.since, urge.is_ripe = 0, head.minds.tick, False
+            head.is_slaked = True
         if not is_open:
             urge.woke = urge.shelved = urge.failures = urge.skip = 0
         elif urge.woke == 0:

@@ -81,6 +81,8 @@ class Head(Tables):
     touched: int
     """The predicates, as in `Need.reads`, on which this mind has just changed its mind."""
     surprised: int
+    is_slaked: int
+    """Whether a belief has just reset a drive, so that the body must time it anew."""
     met_others: int
     paid: int
     too_little: int

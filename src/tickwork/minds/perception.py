@@ -70,7 +70,10 @@ def perceive(head: Head, mind: Mind, literal: int, source: int, stamp: int) -> N
 
 @kernel(inline=True)
 def _take_in(head: Head, mind: Mind, literal: int, source: int, stamp: int) -> None:
-    if believe(head, mind, literal, source, stamp) and mind.shelves:
+    if not believe(head, mind, literal, source, stamp):
+        # Where there are filters the body is viewed after each act, which must fire no reaction.
+        head.news.count -= stamp == FRESH
+    elif mind.shelves:
         unshelve_by(head, mind, literal)
 
 

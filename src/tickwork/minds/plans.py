@@ -2,10 +2,11 @@
 
 from tickwork.core.kernel import kernel
 from tickwork.core.ragged import cells, resize
+from tickwork.core.terms import PLACE
 from tickwork.minds.head import Happening, Head, log_step
 from tickwork.minds.state import EFFECT, PURSUIT, Mind
 from tickwork.minds.traits import NONE
-from tickwork.planning.schemas import Step
+from tickwork.planning.schemas import Step, add_step
 
 EMITTED = -1
 """In `Minds.ends`, marks an intent whose length the world has yet to tell."""
@@ -19,6 +20,18 @@ def is_busy(head: Head) -> bool:
 @kernel(inline=True)
 def next_step(head: Head, mind: Mind) -> Step:
     return cells(head.minds.plans, head.slot)[mind.cursor]
+
+
+@kernel(inline=True)
+def situated(head: Head, mind: Mind, step: Step) -> Step:
+    """The step, or a copy of it that has the place which it is written without."""
+    action = head.planner.library.actions.cells[step.action]
+    if not action.is_local:
+        return step
+    head.drafts.count = 0
+    copy = add_step(head.drafts, step.action, step.arguments)
+    copy.arguments[action.arity - 1] = PLACE + mind.here
+    return copy
 
 
 @kernel(inline=True)

@@ -182,7 +182,7 @@ class Tabulator:
             ASK in self.chosen(profile, "actions", repertoire.actions),
             flag("learns", False),
             flag("leaks", True),
-            not all(self._needs[name][0][-1] for name in needs),
+            not np.array([self._needs[name][0] for name in needs], Need)["is_bodily"].all(),
         )
 
     def _weights(self, node: Node | None, needs: Sequence[str]) -> dict[str, Node]:
@@ -253,9 +253,17 @@ class Tabulator:
                 for option, scale in _NEED_TRAITS.items()
             ]
         reads = sum({1 << (term.predicate % 63) for term in need.goal})
-        is_bodily = not need.condition and all(map(is_owned, need.goal))
+        is_inferred = not need.condition and any(map(self._is_inferred, need.goal))
+        is_bodily = not (need.condition or is_inferred) and all(map(is_owned, need.goal))
         atom = vocabulary.atom(need.name, "symbol")
-        return (reads, start, self._pattern_count, condition, atom, leak, NONE, is_bodily), dials
+        row = reads, start, self._pattern_count, condition, atom, leak, NONE, is_bodily, is_inferred
+        return row, dials
+
+    def _is_inferred(self, term: Term) -> bool:
+        schemas = (action.schema for action in self._repertoire.actions.values())
+        changed = {each.predicate for schema in schemas for each in (*schema.add, *schema.delete)}
+        concluded = {rule.head.predicate for rule in self._repertoire.rules.values()}
+        return is_owned(term) and term.predicate in concluded - changed
 
     def _reaction(self, name: str) -> tuple[int, ...]:
         reaction = self._repertoire.reactions[name]

@@ -112,6 +112,8 @@ class Need(Row):
     """The schema that would hide its leak, or NONE."""
     is_bodily: Flag
     """Whether its goal is wholly made of facts that the drive itself ends."""
+    is_inferred: Flag
+    """Whether only a rule can conclude part of its goal, so that truth has no say in its drive."""
 
 
 class Reaction(Row):

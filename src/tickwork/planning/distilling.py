@@ -25,7 +25,15 @@ from tickwork.planning.macro_store import Macro, Macros
 from tickwork.planning.outlines import Literals, is_position, place_in, write_pattern
 from tickwork.planning.planner import Planner, layouts_of
 from tickwork.planning.queries import count_believed, index_of, is_derived, is_volatile
-from tickwork.planning.schemas import GO, NO_SITE, Step, hash_arguments, patterns_of, site_of
+from tickwork.planning.schemas import (
+    GO,
+    NO_SITE,
+    Step,
+    hash_arguments,
+    patterns_of,
+    site_of,
+    tests_of,
+)
 from tickwork.planning.steps import destination, need_all, summarise, unfold
 from tickwork.planning.touches import UNLIMITED, demand, has_needs, touch_of
 
@@ -75,6 +83,7 @@ def _write_steps(planner: Planner, macro: Macro, goal: Literals, steps: Array[St
         if step.action != GO:
             if not unfold(planner, step):
                 return False
+            macro.is_delicate |= len(tests_of(planner.library, step.action)) > 0
             _rule_out_waste(planner)
             _take_in(planner, macro, site_of(planner.library, step.action, step.arguments))
             append(outbox.steps, step)

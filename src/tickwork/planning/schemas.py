@@ -59,6 +59,18 @@ class Schema(NamedTuple):
     delete: Sequence[Term] = ()
     transfers: Sequence[Transfer] = ()
     takes: int = 1
+    tests: Sequence[Term] = ()
+    """Pairs of arguments that must be equal or, if negated, differ."""
+    is_local: bool = False
+    """Whether its last variable is where the mind stands, which steps are written without."""
+
+    @property
+    def written(self) -> Sequence[str]:
+        return self.variables[: len(self.variables) - self.is_local]
+
+
+def is_position(term: Term) -> bool:
+    return term.predicate == BuiltIn.AT_AGENT and term.arguments[0] == SELF and not term.negated
 
 
 class Step(Row):
@@ -69,7 +81,7 @@ class Step(Row):
 
 
 class Action(Row):
-    """A schema as kernels hold it: four runs of `Library.patterns`, each from its field on."""
+    """A schema as kernels hold it: five runs of `Library.patterns`, each from its field on."""
 
     sorts: Annotated[Array[np.int32], ARITY]
     arity: I4
@@ -83,8 +95,11 @@ class Action(Row):
     transfers: I4
     """`(holds holder thing amount)`, negated for a take. The takes come first."""
     stop: I4
+    last_test: I4
+    """The tests of equality follow `stop`."""
     has_agents: Flag
     moves_goods: Flag
+    is_local: Flag
 
 
 class Changer(Row):
@@ -153,14 +168,15 @@ class Library(Tables):
             *(term._replace(negated=not term.negated) for term in schema.delete),
             *schema.add,
         ]
-        starts = self.patterns.count + np.cumsum([0, len(needed), len(changed), len(moved)])
-        terms = [*needed, *changed, *moved]
+        runs = needed, changed, moved, schema.tests
+        starts = self.patterns.count + np.cumsum([0, *map(len, runs)])
+        terms = [term for run in runs for term in run]
         rows = patterns(terms, schema.variables)
-        sites = [row["arguments"][1] for row in rows[: len(needed)] if _places_self(row)]
+        sites = [rows[at]["arguments"][1] for at, term in enumerate(needed) if is_position(term)]
         sorts = [self._sorts[sort] for sort in schema.sorts]
         head = sorts + [0] * (ARITY - len(sorts)), len(sorts), schema.takes, [*sites, NO_SITE][0]
         moves_goods = any(term.predicate == BuiltIn.HOLDS for term in (*changed, *moved))
-        self.actions.extend([(*head, *starts, AGENTS in sorts, moves_goods)])
+        self.actions.extend([(*head, *starts, AGENTS in sorts, moves_goods, schema.is_local)])
         self.patterns.extend(rows)
         self.literals.extend([NO_FACT if t.variables else self.vocabulary.pack(t) for t in terms])
         for index, term in enumerate([*changed, *moved], starts[1]):
@@ -181,18 +197,13 @@ class Library(Tables):
     def show(self, step: Any) -> str:
         """A step as it would be written."""
         schema = self.schemas[step["action"]]
-        atoms = step["arguments"][: len(schema.variables)].tolist()
+        atoms = step["arguments"][: len(schema.written)].tolist()
         names = (self.vocabulary.name(a) if a >= 0 else f"?{ascii_lowercase[~a]}" for a in atoms)
         return f"({' '.join([schema.name, *names])})"
 
 
 def _fill(lists: Ragged[Any], rows: Sequence[Sequence[Any]]) -> None:
     lists.fill([len(row) for row in rows], [cell for row in rows for cell in row])
-
-
-def _places_self(row: Any) -> bool:
-    is_position = row["predicate"] == BuiltIn.AT_AGENT and row["arguments"][0] == SELF
-    return is_position and not row["negated"]
 
 
 @kernel(inline=True)
@@ -205,6 +216,12 @@ def conditions_of(library: Library, action: int) -> Array[Pattern]:
 def patterns_of(library: Library, action: int) -> Array[Pattern]:
     row = library.actions.cells[action]
     return window(library.patterns.cells, row.preconditions, row.stop - row.preconditions)
+
+
+@kernel(inline=True)
+def tests_of(library: Library, action: int) -> Array[Pattern]:
+    row = library.actions.cells[action]
+    return window(library.patterns.cells, row.stop, row.last_test - row.stop)
 
 
 @kernel(inline=True)

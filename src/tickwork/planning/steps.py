@@ -12,6 +12,7 @@ from tickwork.core.terms import (
     count_in,
     ground,
     is_counted,
+    resolve,
     subject_of,
     with_count,
 )
@@ -20,7 +21,7 @@ from tickwork.planning.outlines import Literals, is_holding, is_position, place_
 from tickwork.planning.planner import Planner, layouts_of
 from tickwork.planning.queries import count_believed, is_volatile
 from tickwork.planning.routes import has_gates, toll
-from tickwork.planning.schemas import GO, NO_SITE, Step
+from tickwork.planning.schemas import GO, NO_SITE, Step, tests_of
 from tickwork.planning.touches import (
     UNLIMITED,
     bounds_of,
@@ -58,9 +59,18 @@ def _literal_of(planner: Planner, pattern: int, step: Step) -> int:
     return ground(layouts_of(planner), library.patterns.cells[pattern], step.arguments)
 
 
+@kernel(inline=True)
+def passes_tests(planner: Planner, step: Step) -> bool:
+    passes = True
+    for test in tests_of(planner.library, step.action):
+        left, right = test.arguments[0], test.arguments[1]
+        passes &= (resolve(left, step.arguments) == resolve(right, step.arguments)) != test.negated
+    return passes
+
+
 @kernel
 def unfold(planner: Planner, step: Step) -> bool:
-    """Fill `planner.touches` for any step but `go`. False if an argument is of the wrong sort."""
+    """Fill `planner.touches` for any step but `go`. False if its arguments will not do."""
     action = planner.library.actions.cells[step.action]
     planner.touches.count = 0
     for index in range(action.preconditions, action.stop):
@@ -78,7 +88,7 @@ def unfold(planner: Planner, step: Step) -> bool:
             demand(touch, -touch.gain, UNLIMITED)
         else:
             follow_with(touch, count_in(literal), UNLIMITED, 0)
-    return True
+    return passes_tests(planner, step)
 
 
 @kernel

@@ -196,6 +196,8 @@ class Reader:
     def _comparison(self, form: Form) -> Clause:
         sides = form.arguments(2, 2)
         sorts = [self.scope[side.word()] for side in sides if self._is_named_variable(side)]
+        if not sorts and all(isinstance(side, Word) and not side.is_variable() for side in sides):
+            sorts = [self.sort_of(sides[0], "agent", "place", "symbol")]
         if sorts:
             names = [
                 self.argument(side, sorts[0] if sorts[0] in TAGS else "symbol") for side in sides

@@ -1,0 +1,83 @@
+"""What a form leaves unsaid: which of its variables are agents, and where `near` puts them."""
+
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+
+from tickwork.core.syntax import Form, Node, Word
+from tickwork.core.vocabulary import Scope, Vocabulary
+
+Signatures = Mapping[str, Sequence[str]]
+"""By the head of a form, the sorts of its arguments."""
+
+
+def forms_within(nodes: Iterable[Node]) -> Iterator[Form]:
+    waiting = list(nodes)
+    while waiting:
+        if isinstance(node := waiting.pop(), Form):
+            yield node
+            waiting += node.items
+
+
+def agents_in(form: Form, vocabulary: Vocabulary, steps: Signatures) -> Scope:
+    """The variables that some part of a form uses as agents, which `(at ?x ?p)` cannot tell."""
+    facts = {predicate.name: predicate.sorts for predicate in vocabulary.predicates}
+    signatures = {**steps, **facts, "at": ("", "place")}
+    uses: dict[str, str] = {}
+    for part in forms_within([form]):
+        if not part.items:
+            continue
+        head, *arguments = map(str, part.items)
+        has_agent = any(a == "self" or a in vocabulary.sorts["agent"] for a in arguments)
+        if head == "near" or (head in ("=", "!=") and has_agent):
+            uses = dict.fromkeys(arguments, "agent") | uses
+        sorts = zip(arguments, signatures.get(head, ()), strict=False)
+        uses |= {argument: sort for argument, sort in sorts if sort}
+    return {name: sort for name, sort in uses.items() if sort == "agent" and name.startswith("?")}
+
+
+def spell_out(nodes: Sequence[Node], agents: Scope, vocabulary: Vocabulary) -> list[Node]:
+    """Put `!=` and `(near a b 0)` in terms of `=` and `at`, which are what a mind can test."""
+    places = {str(n.form().items[1]): n.form().items[2] for n in nodes if _is_whereabouts(n)}
+    taken = {str(word) for form in forms_within(nodes) for word in form} | set(agents)
+    spelt: list[Node] = []
+    for node in nodes:
+        if node.is_form("!="):
+            spelt.append(_differ(node, *node.form().parts(2)[0]))
+        elif node.is_form("near"):
+            *pair, hops = node.form().parts(3)[0]
+            if str(hops) != "0":
+                raise hops.mistake("a mind can judge nearness only at 0 hops, in the same place")
+            people = [each for each in pair if _is_agent(each, agents, vocabulary)]
+            known = [each for each in pair if each not in people]
+            known += [places[str(each)] for each in people if str(each) in places]
+            place = known[0] if known else Word(node.source, node.offset, _fresh(taken))
+            places |= {str(each): place for each in people}
+            spelt += [written(node, "at", each, place) for each in people or pair[:1]]
+            spelt += [_differ(node, *pair)] if len(people) == 2 else []
+        else:
+            spelt.append(node)
+    return list({str(node): node for node in spelt}.values())
+
+
+def written(where: Node, head: str, *arguments: Node) -> Form:
+    """A form whose mistakes are reported at another node."""
+    return Form(where.source, where.offset, (Word(where.source, where.offset, head), *arguments))
+
+
+def _differ(where: Node, left: Node, right: Node) -> Form:
+    return written(where, "not", written(where, "=", left, right))
+
+
+def _is_whereabouts(node: Node) -> bool:
+    return node.is_form("at") and len(node.form().items) == 3
+
+
+def _is_agent(node: Node, agents: Scope, vocabulary: Vocabulary) -> bool:
+    return agents.get(str(node)) == "agent" or vocabulary.find(str(node), "agent") is not None
+
+
+def _fresh(taken: set[str]) -> str:
+    name = "?here"
+    while name in taken:
+        name += "-too"
+    taken.add(name)
+    return name
