@@ -1,10 +1,9 @@
 """An explanation is a tree of sentences. Each carries the facts that it was worded from."""
 
-import re
 from collections.abc import Iterable, Iterator
 from typing import Any
 
-_CONTROL = re.compile(r"[\x00-\x1f\x7f-\x9f]")
+from tickwork.core.text import counted, printable
 
 
 class Reason:
@@ -36,7 +35,7 @@ class Reason:
         return {"kind": self.kind, "text": self.text, **self.fields, "children": children}
 
     def lines(self) -> Iterator[str]:
-        yield _CONTROL.sub("\ufffd", self.text)
+        yield printable(self.text)
         for child in self.children:
             branch, trunk = ("└─ ", "   ") if child is self.children[-1] else ("├─ ", "│  ")
             for number, line in enumerate(child.lines()):
@@ -49,4 +48,4 @@ class Reason:
 
 
 def ticks(count: int) -> str:
-    return f"{count:,} tick{'s' * (count != 1)}"
+    return counted(count, "tick")

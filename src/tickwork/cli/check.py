@@ -12,6 +12,7 @@ from tickwork.cli.common import (
     open_world,
     say,
 )
+from tickwork.core.text import counted
 
 
 def check(name: WorldName, settings: Settings = None, using: Using = None) -> None:
@@ -30,5 +31,5 @@ def check(name: WorldName, settings: Settings = None, using: Using = None) -> No
     warnings = simulation.stage.mistakes.warnings
     for warning in warnings:
         print(f"warning: {warning}", file=sys.stderr)
-    count = f", {len(warnings)} warning{'s' * (len(warnings) != 1)}" if warnings else ""
+    count = f", {counted(len(warnings), 'warning')}" if warnings else ""
     say(f"{simulation.header.name}: no mistakes{count}")

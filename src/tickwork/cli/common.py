@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 import typer
 
 from tickwork.core.errors import BadInput
+from tickwork.core.text import printable
 
 if TYPE_CHECKING:
     from tickwork.world.world import World
@@ -91,8 +92,6 @@ def progress_bar(label: str, shown: bool = True) -> Iterator[Callable[[int, int]
         return
     from rich import console, progress
 
-    from tickwork.world.story import printable
-
     bar = progress.Progress(
         progress.TextColumn("{task.description}", markup=False),
         progress.BarColumn(),
@@ -122,6 +121,5 @@ def progress_bar(label: str, shown: bool = True) -> Iterator[Callable[[int, int]
 
 def say(text: str) -> None:
     """Print a line that may hold names from a file."""
-    from tickwork.world.story import printable
 
     print(printable(text))

@@ -18,6 +18,7 @@ from tickwork.cli.common import (
     say,
 )
 from tickwork.core.errors import BadInput, unknown
+from tickwork.core.text import counted
 
 lattice = typer.Typer(
     help="Check the lattice against its specification, or export one.", no_args_is_help=True
@@ -104,4 +105,4 @@ def export(
         if is_series and frames:
             with replacing(path) as file:
                 write_series(file, frames)
-    say(f"Wrote {path}: {len(frames)} frame{'s' * (len(frames) != 1)}, to tick {world.tick:,}.")
+    say(f"Wrote {path}: {counted(len(frames), 'frame')}, to tick {world.tick:,}.")

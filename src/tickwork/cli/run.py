@@ -22,6 +22,7 @@ from tickwork.cli.common import (
     say,
 )
 from tickwork.core.errors import BadInput, LimitExceeded
+from tickwork.core.text import counted
 
 if TYPE_CHECKING:
     from tickwork.world.world import World
@@ -165,8 +166,7 @@ def _print_json(world: "World", seconds: float) -> None:
 def _print_summary(world: "World", seconds: float) -> None:
     from tickwork.world.display import figure
 
-    living = len(world.agents)
-    agents = f", {living:,} agent{'s' * (living != 1)}" if world.simulation.truth else ""
+    agents = f", {counted(len(world.agents), 'agent')}" if world.simulation.truth else ""
     ending = ", where its :until holds" if world.finished else ""
     say(f"{world.name}: tick {world.tick:,}{ending}{agents}, {seconds:,.3f} s in ticks")
     rows = [(name, figure(value)) for name, value in world.metrics().items()]

@@ -13,7 +13,7 @@ import numpy as np
 from tickwork.core.errors import Mistakes
 from tickwork.core.state import Snapshot, Tables, digest
 from tickwork.core.syntax import Form, Node
-from tickwork.core.terms import SELF
+from tickwork.core.terms import FIRST_AGENT, SELF
 from tickwork.core.threads import Threads
 from tickwork.core.vocabulary import Scope, Vocabulary
 
@@ -132,6 +132,13 @@ class Stage:
         for form in self.each(head):
             with self.mistakes.gather():
                 read(form)
+
+    def tell(self, event: str, agent: int, term: str | None, **more: Any) -> None:
+        """Add a line to the trace, if anybody watches this agent. A negative id is nobody's."""
+        if self.events is not None and (self.watched is None or agent in self.watched):
+            name = self.vocabulary.name(FIRST_AGENT + int(agent)) if agent >= 0 else None
+            line = {"tick": self.tick, "agent": name, "event": event, "term": term}
+            self.events.append(line | more)
 
     def effect(self, node: Node, scope: Scope) -> Effect:
         form = node.form()

@@ -1,14 +1,14 @@
 """The forms of the world language that size a lattice, set its knobs and put things on it."""
 
-import contextlib
 import functools
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Mapping
 from typing import Any, NamedTuple
 
 import numpy as np
 
 from tickwork.core import limits
-from tickwork.core.errors import BadInput, Mistake
+from tickwork.core.errors import Mistake
+from tickwork.core.forms import blaming, number
 from tickwork.core.syntax import Form, Node
 from tickwork.lattice.geometry import CHANNELS, EDGES, VECTORS
 from tickwork.lattice.knobs import KNOBS, SPELLINGS
@@ -20,17 +20,6 @@ from tickwork.lattice.torus import Torus
 class Placement(NamedTuple):
     cells: Any
     place: Callable[[Lattice], None]
-
-
-@contextlib.contextmanager
-def blaming(node: Node) -> Iterator[None]:
-    """Turn a complaint of the Python API into a mistake at a node."""
-    try:
-        yield
-    except Mistake:
-        raise
-    except BadInput as error:
-        raise node.mistake(str(error)) from None
 
 
 def read_torus(form: Form) -> Torus:
@@ -87,13 +76,9 @@ def _channels(node: Node) -> list[int]:
     return [_channel(item) for item in node]
 
 
-def _number(options: Mapping[str, Node], name: str, default: int, low: int, high: int) -> int:
-    return options[name].integer(low, high) if name in options else default
-
-
 def _packets(form: Form, options: Mapping[str, Node]) -> tuple[int, int, int]:
-    count = _number(options, "count", 1, 1, MOST_PACKETS)
-    return count, form.required(options, "nu").integer(1, 255), _number(options, "parity", 0, -1, 1)
+    count = number(options, "count", 1, 1, MOST_PACKETS)
+    return count, form.required(options, "nu").integer(1, 255), number(options, "parity", 0, -1, 1)
 
 
 def read_box(form: Form, options: Mapping[str, Node], torus: Torus) -> Any:
@@ -114,11 +99,11 @@ def _ball(radius: int) -> Any:
 
 def read_body(form: Form, torus: Torus) -> Placement:
     options = form.options("radius", "faces", "edges", "corners", "mass", "charge", "heat")
-    ball = _ball(_number(options, "radius", 0, 0, limits.BODY_RADIUS))
+    ball = _ball(number(options, "radius", 0, 0, limits.BODY_RADIUS))
     centres = [_node(node, torus) for node in form.arguments(1)]
     cells = functools.reduce(_union, ((centre + ball) % torus for centre in centres), ball[:0])
     defaults = {"faces": 120, "edges": 96, "corners": 64}
-    winding = np.repeat([_number(options, *each, 0, FULL) for each in defaults.items()], (6, 12, 8))
+    winding = np.repeat([number(options, *each, 0, FULL) for each in defaults.items()], (6, 12, 8))
     ranges = {"mass": (0, FULL), "heat": (0, FULL), "charge": (-MOST_CHARGE, MOST_CHARGE)}
     parked: dict[str, Any] = {n: options[n].integer(*ranges[n]) for n in ranges if n in options}
 
@@ -151,12 +136,12 @@ def read_string(form: Form, torus: Torus) -> Placement:
     channel = _channel(form.required(options, "along"))
     length = form.required(options, "length").integer(1, limits.LATTICE_SIDE)
     cells = torus.walk(_node(start, torus), [channel] * length)
-    return _winding_on(cells, [channel, channel ^ 1], _number(options, "winding", 160, 0, FULL))
+    return _winding_on(cells, [channel, channel ^ 1], number(options, "winding", 160, 0, FULL))
 
 
 def read_beam(form: Form, torus: Torus) -> Placement:
     (start,), options = form.parts(1, "along", "length", "count", "nu", "parity")
-    length, packets = _number(options, "length", 1, 1, limits.LATTICE_SIDE), _packets(form, options)
+    length, packets = number(options, "length", 1, 1, limits.LATTICE_SIDE), _packets(form, options)
     channels = _channels(form.required(options, "along"))
     rays = {c: torus.walk(_node(start, torus), [c] * length) for c in channels}
 
@@ -171,7 +156,7 @@ def read_rail(form: Form, torus: Torus) -> Placement:
     (start,), options = form.parts(1, "along", "winding", "count", "nu", "parity")
     channels = np.array(_channels(form.required(options, "along")))
     cells = torus.walk(_node(start, torus), channels.tolist())
-    track = _winding_on(cells, channels[:, None], _number(options, "winding", 96, 0, FULL))
+    track = _winding_on(cells, channels[:, None], number(options, "winding", 96, 0, FULL))
     packets = _packets(form, options) if {"count", "nu", "parity"} & set(options) else None
 
     def place(lattice: Lattice) -> None:

@@ -6,6 +6,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from tickwork.core.forms import blaming, number
 from tickwork.core.state import Snapshot, require, stored
 from tickwork.core.substrate import Batch, Effect, Measure, Substrate
 from tickwork.core.syntax import Form
@@ -14,7 +15,6 @@ from tickwork.lattice.chunks import CHUNK_BYTES
 from tickwork.lattice.forms import (
     PLACEMENTS,
     Placement,
-    blaming,
     read_beam,
     read_box,
     read_knobs,
@@ -118,10 +118,8 @@ class LatticeSubstrate(Substrate):
         vocabulary = self.stage.vocabulary
         if "at-least" not in options and "at-most" not in options:
             raise form.mistake("'probe' needs :at-least or :at-most")
-        least, most = (
-            options[bound].integer(-(2**62), 2**62) if bound in options else default
-            for bound, default in (("at-least", -(2**63)), ("at-most", 2**63))
-        )
+        least = number(options, "at-least", -(2**63), -(2**62), 2**62)
+        most = number(options, "at-most", 2**63, -(2**62), 2**62)
         place = (vocabulary.atom(options["at"], "place"),) if "at" in options else ()
         fact = vocabulary.pack(Term(name.lookup("predicate", vocabulary.predicate_ids), place))
         quantity = options["of"].one_of("quantity", QUANTITIES) if "of" in options else "energy"

@@ -4,6 +4,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple, TypeAlias
 
 from tickwork.core import limits
+from tickwork.core.forms import without_nots
 from tickwork.core.syntax import Form, Node, Number, Word
 from tickwork.core.terms import SELF
 from tickwork.core.vocabulary import Scope, Vocabulary
@@ -54,7 +55,7 @@ def read_literals(
 ) -> list[Literal]:
     scope = {"self": "agent", **(scope or {})}
     # The other literals go first, since they tell whether `(at ?x ?p)` is about an agent.
-    order = sorted(nodes, key=lambda node: _affirmed(node)[0].is_form("at"))
+    order = sorted(nodes, key=lambda node: without_nots(node)[0].is_form("at"))
     literals = {node: _literal(node, vocabulary, scope) for node in order}
     return [literals[node] for node in nodes]
 
@@ -85,16 +86,8 @@ def simplified(clause: Clause, where: Node) -> Clause:
             raise where.mistake("this can never hold, since the two sides of an '=' differ")
 
 
-def _affirmed(node: Node) -> tuple[Form, bool]:
-    """What stands inside any `not`s, and whether they deny it."""
-    negated = False
-    while node.is_form("not"):
-        node, negated = node.form().parts(1)[0][0], not negated
-    return node.form(), negated
-
-
 def _literal(node: Node, vocabulary: Vocabulary, scope: Scope) -> Literal:
-    form, negated = _affirmed(node)
+    form, negated = without_nots(node)
     if form.head == "=":
         return Literal(EQUAL, tuple(_any(side, vocabulary) for side in form.parts(2)[0]), negated)
     # A variable stands in for each nested term, while the vocabulary checks the rest.

@@ -7,12 +7,13 @@ bits that it sets or, if there are none, among those that it clears.
 
 import numpy as np
 
+from tickwork.core.bits import has_bit
 from tickwork.core.kernel import kernel
 from tickwork.core.machine_ops import count_ones, lowest_one, wrap
 from tickwork.core.rows import Array
 from tickwork.planning.astar import HOPELESS
 from tickwork.planning.regression import Bits, Operator
-from tickwork.planning.task import Group, Task, changed_by, has_bit, members_in, operator_of
+from tickwork.planning.task import Group, Task, changed_by, members_in, operator_of
 
 _PRICELESS = 2**50
 _HIGHEST = 2**31 - 1

@@ -220,18 +220,3 @@ def open_task(task: Task, store: Vector[np.int64], offset: int) -> None:
 @kernel(inline=True)
 def _address(store: Vector[np.int64], index: int) -> int:
     return np.int64(store.cells.ctypes.data).item() + 8 * index
-
-
-@kernel(inline=True)
-def has_bit(words: Array[np.int64], bit: int) -> bool:
-    return words[bit >> 6] >> (bit & 63) & 1 == 1
-
-
-@kernel(inline=True)
-def set_bit(words: Array[np.int64], bit: int) -> None:
-    words[bit >> 6] |= wrap(1 << (bit & 63))
-
-
-@kernel(inline=True)
-def clear_bit(words: Array[np.int64], bit: int) -> None:
-    words[bit >> 6] &= ~wrap(1 << (bit & 63))

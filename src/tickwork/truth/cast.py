@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from tickwork.core import limits
+from tickwork.core.forms import pairs
 from tickwork.core.substrate import Stage
 from tickwork.core.syntax import Form, Node
 from tickwork.core.terms import FIRST_AGENT, NUMBER, PLACE, SELF, BuiltIn
@@ -102,19 +103,11 @@ def read_cohort(stage: Stage, kinds: list[Kind], form: Form, first: int, count: 
     return Cohort(first, count, kind, form, _outfit(stage, options, count), places)
 
 
-def pairs(node: Node) -> list[tuple[Node, Node]]:
-    """The things and amounts of `:holds (thing amount …)`."""
-    items = node.form().items
-    if len(items) % 2:
-        raise node.expected("things, each followed by its amount, as in (coin 10 wood 2)")
-    return list(zip(items[::2], items[1::2], strict=True))
-
-
 def _outfit(stage: Stage, options: Mapping[str, Node], rows: int | None) -> Outfit:
     outfit, load = Outfit(), 0
     if "carries" in options:
         outfit.carries = options["carries"].integer(0, limits.COUNT)
-    for thing, amount in pairs(options["holds"]) if "holds" in options else ():
+    for thing, amount in pairs(options.get("holds")):
         atom = stage.vocabulary.atom(thing, "thing")
         if atom in outfit.holds:
             raise thing.mistake(f"{thing} is given twice")

@@ -8,13 +8,14 @@ from collections.abc import Callable, Sequence
 from typing import Any
 
 from tickwork.core import limits
+from tickwork.core.forms import pairs
 from tickwork.core.random import purpose
 from tickwork.core.substrate import Effect
 from tickwork.core.syntax import Form, Node, Number
 from tickwork.core.terms import NUMBER, BuiltIn
 from tickwork.core.vocabulary import Scope, Term
 from tickwork.truth.arithmetic import clipped
-from tickwork.truth.cast import Kind, pairs
+from tickwork.truth.cast import Kind
 from tickwork.truth.claims import CONTEST, Scarce, claim_each, claim_facts, claim_load, claim_room
 from tickwork.truth.clauses import COUNTED, Stands, Stored, solve, unbound, variables_in
 from tickwork.truth.conditions import Reader
@@ -222,7 +223,7 @@ class Deed:
         slot = self.plan.compute(lambda _: NOBODY, child)
         self.plan.scope[child] = "agent"
         self._newborn.add(child)
-        holds = pairs(options["holds"]) if "holds" in options else []
+        holds = pairs(options.get("holds"))
         things = [self.context.vocabulary.atom(thing, "thing") for thing, _ in holds]
         for thing, (node, amount) in zip(things, holds, strict=True):
             self._write(

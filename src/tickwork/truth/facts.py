@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from tickwork.core.bits import has_bit
 from tickwork.core.hashmap import lookup
 from tickwork.core.kernel import Code, kernel
 from tickwork.core.machine_ops import lowest_one, prefetch
@@ -22,7 +23,6 @@ from tickwork.core.terms import (
     with_count,
 )
 from tickwork.core.vector import Vector, append, push
-from tickwork.truth.bits import bit_at
 from tickwork.truth.ledger import number_of
 from tickwork.truth.state import ENDLESS, NOBODY, Truth
 from tickwork.truth.store import (
@@ -138,7 +138,7 @@ def list_facts(store: Facts, home: int, index: int, out: Vector[np.int64]) -> No
             key = store.shelved[side, word * WORD_BITS + lowest_one(value)]
             append(out, with_count(_subject(store, key, side, index), 1))
             value &= value - 1
-    if bit_at(store.listed, home):
+    if has_bit(store.listed, home):
         for fact in cells(store.lists, home):
             _insert(out, first, with_count(_subject(store, fact.key, side, index), fact.count))
 

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from tickwork.core import limits
-from tickwork.core.errors import BadInput
+from tickwork.core.forms import blaming
 from tickwork.core.random import purpose
 from tickwork.core.substrate import Stage
 from tickwork.core.syntax import Form
@@ -43,11 +43,8 @@ def _declare_predicate(vocabulary: Vocabulary, form: Form) -> None:
         raise form.mistake(f"a predicate may have {limits.ARITY} arguments at most")
     if name.is_word("not", "and", "or"):
         raise name.mistake(f"the name '{name}' is reserved")
-    text = name.name()
-    try:
-        vocabulary.add_predicate(text, sorts)
-    except BadInput as error:
-        raise name.mistake(str(error)) from None
+    with blaming(name):
+        vocabulary.add_predicate(name.name(), sorts)
 
 
 def mentions_holdings(stage: Stage) -> bool:

@@ -7,6 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from tickwork.core import limits
+from tickwork.core.forms import number
 from tickwork.core.random import CERTAIN, odds
 from tickwork.core.syntax import Form, Node
 from tickwork.core.terms import FIRST_AGENT
@@ -16,7 +17,7 @@ from tickwork.truth.context import Context
 from tickwork.truth.deeds import Deed
 from tickwork.truth.rounds import Round
 from tickwork.truth.state import NOBODY
-from tickwork.truth.story import filled_in, tell
+from tickwork.truth.story import filled_in
 
 
 class Timer(NamedTuple):
@@ -25,8 +26,8 @@ class Timer(NamedTuple):
 
     @classmethod
     def of(cls, options: Mapping[str, Node]) -> "Timer":
-        every = options["every"].integer(1, limits.TICKS) if "every" in options else 1
-        return cls(every, options["from"].integer(0, limits.TICKS) if "from" in options else every)
+        every = number(options, "every", 1, 1, limits.TICKS)
+        return cls(every, number(options, "from", every, 0, limits.TICKS))
 
     def rings(self, tick: int) -> bool:
         return tick >= self.first and (tick - self.first) % self.every == 0
@@ -39,7 +40,7 @@ class Law(Deed):
         conditions = listed(options["if"]) if "if" in options else ()
         super().__init__(context, name.name(), {}, conditions, self.effects)
         self.index, self.timer = index, Timer.of(options)
-        self.phase = options["phase"].integer(1, 1000) if "phase" in options else 1
+        self.phase = number(options, "phase", 1, 1, 1000)
         self.identity = self.plan.identity(f"claims {self.name}", sorted(self.variables))
         if "chance" in options and (chance := odds(options["chance"].number(0, 1))) < CERTAIN:
             self.plan.thin(f"chance {self.name}", chance)
@@ -61,7 +62,7 @@ class Law(Deed):
         for at, agent in enumerate(ids[rows].tolist()):
             own = {name: column[at] for name, column in values.items()}
             does = [filled_in(effect, own) for effect in self.effects]
-            tell(self.context, agent, "law", self.name, does=does)
+            self.context.stage.tell("law", agent, self.name, does=does)
 
 
 def in_phases(laws: Sequence[Law]) -> list[list[Law]]:

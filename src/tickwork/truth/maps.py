@@ -6,6 +6,7 @@ import numpy as np
 
 from tickwork.core import limits
 from tickwork.core.errors import BadInput
+from tickwork.core.forms import flag
 from tickwork.core.reader import fold, read_one
 from tickwork.core.substrate import Stage
 from tickwork.core.syntax import Form, Node, Number, Word
@@ -44,7 +45,7 @@ def _declare_grid(stage: Stage, places: Places, form: Form) -> None:
         raise form.mistake(f"a grid with {neighbours} neighbours may have {most:,} cells at most")
     stage.vocabulary.grid = places.width, places.height = width, height
     places.diagonal = neighbours == 8
-    places.wraps = "wrap" in options and options["wrap"].flag()
+    places.wraps = flag(options, "wrap")
     if "capacity" in options:
         places.capacity = options["capacity"].integer(1, limits.POPULATION)
 
@@ -155,7 +156,7 @@ def _read_paths(stage: Stage, form: Form, gates: dict[tuple[Term, ...], int]) ->
 
 def _is_one_way(form: Form) -> bool:
     options = form.options(*PATH_OPTIONS)
-    return "one-way" in options and options["one-way"].flag()
+    return flag(options, "one-way")
 
 
 def _gate_term(stage: Stage, node: Node) -> Term:

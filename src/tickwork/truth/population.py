@@ -5,6 +5,7 @@ from typing import Any
 import numpy as np
 
 from tickwork.core import limits
+from tickwork.core.bits import bitset, put_bit, with_room_for
 from tickwork.core.errors import LimitExceeded
 from tickwork.core.hashmap import discard, store
 from tickwork.core.kernel import kernel
@@ -12,7 +13,6 @@ from tickwork.core.machine_ops import lowest_one, window, wrap
 from tickwork.core.ragged import cells
 from tickwork.core.terms import predicate_of, subject_of
 from tickwork.core.vector import append, live, push
-from tickwork.truth.bits import bitset, set_bit, with_room_for
 from tickwork.truth.facts import list_facts, mentions_the_dead, write
 from tickwork.truth.state import ENDLESS, FEW, NEWBORN, NOBODY, UNMOVED, UNPLACED, Truth
 
@@ -35,8 +35,8 @@ def relocate(truth: Truth, row: int, place: int) -> None:
 @kernel(inline=True)
 def _enrol(truth: Truth, row: int, living: bool) -> None:
     members = truth.population.members
-    set_bit(members[truth.population.kinds[row]], row, living)
-    set_bit(members[len(members) - 1], row, living)
+    put_bit(members[truth.population.kinds[row]], row, living)
+    put_bit(members[len(members) - 1], row, living)
     truth.population.alive += 1 if living else -1
     truth.occupants.current = 0
 

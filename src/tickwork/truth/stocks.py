@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from tickwork.core import limits
+from tickwork.core.forms import flag, number
 from tickwork.core.kernel import kernel
 from tickwork.core.rows import Array
 from tickwork.core.substrate import Stage
@@ -66,7 +67,7 @@ class Stock:
         self.places = self._read_places(form.required(options, "at"))
         self.full = self._read_amounts(options, "amount", np.full(len(self.places), ENDLESS))
         self._start = self._read_amounts(options, "start", self.full)
-        self.gain = options["regrows"].integer(0, limits.COUNT) if "regrows" in options else 0
+        self.gain = number(options, "regrows", 0, 0, limits.COUNT)
         self.timer = Timer.of(options)
 
     def _read_places(self, node: Node) -> Any:
@@ -127,7 +128,7 @@ def read_facts(stage: Stage, form: Form, agents: int) -> tuple[Any, bool]:
         if sort == "agent" and np.any(columns.get(argument, argument) >= FIRST_AGENT + agents):
             raise node.mistake(f"this names an agent beyond the {agents:,} of the start")
     literals = np.array(stage.vocabulary.pack(term, columns), np.int64, ndmin=1)
-    return literals, "known" in options and options["known"].flag()
+    return literals, flag(options, "known")
 
 
 def _term_with_columns(stage: Stage, form: Form) -> tuple[Term, dict[Any, Any]]:

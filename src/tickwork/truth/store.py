@@ -13,13 +13,13 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from tickwork.core.bits import bitset, has_bit, put_bit, with_room_for
 from tickwork.core.kernel import kernel
 from tickwork.core.ragged import Ragged, cells, delete, insert
 from tickwork.core.rows import I4, I8, Array, Flag, Matrix, Row
 from tickwork.core.state import Derived, Tables
 from tickwork.core.terms import AGENT, PREDICATE_SHIFT, BuiltIn, Layout, predicate_of
 from tickwork.core.vocabulary import Vocabulary
-from tickwork.truth.bits import bit_at, bitset, set_bit, with_room_for
 
 ARGUMENTS = (1 << PREDICATE_SHIFT) - 1
 WORD_BITS = 32
@@ -181,7 +181,7 @@ def position(facts: Array[Fact], key: int) -> int:
 
 @kernel
 def _listed_count(store: Facts, home: int, key: int) -> int:
-    if not bit_at(store.listed, home):
+    if not has_bit(store.listed, home):
         return 0
     facts = cells(store.lists, home)
     at = position(facts, key)
@@ -213,8 +213,8 @@ def set_listed(store: Facts, home: int, key: int, count: int) -> None:
         later = at + 1 < len(facts) and predicate_of(facts[at + 1].key) == predicate
         may_have = earlier or later or store.shelves[predicate].size > 0
         delete(store.lists, home, at)
-    set_bit(store.holders[predicate], home, may_have)
-    set_bit(store.listed, home, store.lists.spans[home].length > 0)
+    put_bit(store.holders[predicate], home, may_have)
+    put_bit(store.listed, home, store.lists.spans[home].length > 0)
 
 
 @kernel(inline=True)
@@ -223,4 +223,4 @@ def set_shelved(store: Facts, home: int, spot: Spot, before: int, after: int) ->
     if spot.mask == 1 or not before:
         predicate = predicate_of(spot.key)
         if after or store.shelves[predicate].is_whole:
-            set_bit(store.holders[predicate], home, after > 0)
+            put_bit(store.holders[predicate], home, after > 0)

@@ -3,7 +3,7 @@
 import dataclasses
 import functools
 import operator
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
@@ -11,6 +11,7 @@ import numpy as np
 
 from tickwork.core import limits
 from tickwork.core.errors import BadInput, Mistake, Mistakes, Source, unknown
+from tickwork.core.forms import words_in
 from tickwork.core.reader import fold, read, read_one
 from tickwork.core.state import digest, nest
 from tickwork.core.syntax import Form, Node, Word
@@ -97,14 +98,6 @@ def outline(model: Model, mistakes: Mistakes) -> Outline:
     if "$" in fold(model.source.text):
         forms = [_filled(form, parameters, mistakes).form() for form in forms]
     return Outline(_header(model, forms, mistakes), parameters, forms)
-
-
-def words_in(nodes: Iterable[Node]) -> Iterator[Word]:
-    for node in nodes:
-        if isinstance(node, Word):
-            yield node
-        elif isinstance(node, Form):
-            yield from words_in(node.items)
 
 
 def _parameters(

@@ -9,10 +9,14 @@ from tickwork.core.substrate import Stage
 from tickwork.core.syntax import Node
 
 
-def read_conditions(text: str) -> list[Node]:
+def within_limit(text: str, what: str) -> str:
     if len(text) > limits.COMMAND_CHARACTERS:
-        raise LimitExceeded(f"a query may have {limits.COMMAND_CHARACTERS:,} characters")
-    source = Source("<query>", text)
+        raise LimitExceeded(f"a {what} may have {limits.COMMAND_CHARACTERS:,} characters")
+    return text
+
+
+def read_conditions(text: str) -> list[Node]:
+    source = Source("<query>", within_limit(text, "query"))
     if not (conditions := read(source)):
         raise Mistake("expected a condition, such as (at ?a ?p)", source, 0)
     return conditions

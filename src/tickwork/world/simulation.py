@@ -8,15 +8,17 @@ import numpy as np
 import xxhash
 
 from tickwork.core import limits
-from tickwork.core.errors import LimitExceeded, Mistakes
+from tickwork.core.errors import Mistakes
+from tickwork.core.forms import words_in
 from tickwork.core.reader import read_one
 from tickwork.core.state import Snapshot, nest, part, require_within, stored
 from tickwork.core.substrate import Effect, Minds, Stage, Substrate
 from tickwork.core.syntax import Node
 from tickwork.core.threads import Threads
 from tickwork.world.footprint import footprint
-from tickwork.world.model import Model, outline, words_in
+from tickwork.world.model import Model, outline
 from tickwork.world.plugins import substrates_of
+from tickwork.world.queries import within_limit
 from tickwork.world.script import Script
 from tickwork.world.substrates import substrates_for
 
@@ -88,9 +90,7 @@ class Simulation:
         return xxhash.xxh3_128_hexdigest(f"{self.stage.tick} {self.stage.seed} {parts}".encode())
 
     def read_command(self, text: str) -> tuple[Node, Effect]:
-        if len(text) > limits.COMMAND_CHARACTERS:
-            raise LimitExceeded(f"a command may have {limits.COMMAND_CHARACTERS:,} characters")
-        node = read_one(text, "<command>")
+        node = read_one(within_limit(text, "command"), "<command>")
         return node, self.stage.effect(node, {})
 
     def restore(self, snapshot: Mapping[str, Any], trusted: bool = True) -> "Simulation":

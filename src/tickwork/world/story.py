@@ -6,11 +6,12 @@ from collections.abc import Callable, Iterator, Sequence
 from typing import NamedTuple
 
 from tickwork.core.errors import Mistake
+from tickwork.core.forms import words_in
 from tickwork.core.reader import read_one
 from tickwork.core.substrate import Event
 from tickwork.core.syntax import Form, Node, Text
+from tickwork.core.text import printable
 from tickwork.core.vocabulary import Vocabulary
-from tickwork.world.model import words_in
 from tickwork.world.phrases import Phrases, capital, indefinite, listed, spaced
 
 _SENTENCES = {
@@ -79,7 +80,6 @@ _HINDRANCES = {
     "shut": "the way is shut",
     "full": "there is no room",
 }
-_CONTROL = re.compile(r"[\x00-\x1f\x7f-\x9f]")
 
 
 class Line(NamedTuple):
@@ -173,11 +173,6 @@ def tell(event: Event, vocabulary: Vocabulary, agents: Sequence[str] = ()) -> Li
     if kind not in _ABOUT_THE_MIND:
         picture = next(telling.pictures(), picture)
     return Line(event["tick"], printable(vocabulary.emoji.get(kind, picture)), printable(sentence))
-
-
-def printable(text: str) -> str:
-    """Text from a file, with nothing in it that a terminal would obey."""
-    return _CONTROL.sub("\ufffd", text)
 
 
 def _parse(text: str) -> Node:

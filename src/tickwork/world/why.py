@@ -3,12 +3,11 @@
 from typing import TYPE_CHECKING, Any
 
 from tickwork.agents.reasons import Reason, ticks
-from tickwork.core import limits
-from tickwork.core.errors import LimitExceeded
 from tickwork.core.reader import read_one
 from tickwork.core.syntax import Node
 from tickwork.world.footprint import footprint
 from tickwork.world.history import History, Log
+from tickwork.world.queries import within_limit
 
 if TYPE_CHECKING:
     from tickwork.agents.hindsight import Hindsight
@@ -76,9 +75,7 @@ class Witness:
 
 
 def read_question(term: str | None) -> Node | None:
-    if term is not None and len(term) > limits.COMMAND_CHARACTERS:
-        raise LimitExceeded(f"a question may have {limits.COMMAND_CHARACTERS:,} characters")
-    return None if term is None else read_one(term, "<term>")
+    return None if term is None else read_one(within_limit(term, "question"), "<term>")
 
 
 def why(

@@ -6,6 +6,7 @@ from typing import Any, ClassVar
 import numpy as np
 
 from tickwork.core import limits
+from tickwork.core.forms import number, pairs, words_in
 from tickwork.core.state import require, require_within
 from tickwork.core.substrate import Effect
 from tickwork.core.syntax import Form, Node
@@ -13,7 +14,7 @@ from tickwork.core.terms import AGENT, DENIED, PREDICATE_SHIFT
 from tickwork.domains.batches import NOBODY, waiting_rows
 from tickwork.domains.detection import MOST_WEIGHT, NONE, Detection, Filing
 from tickwork.domains.messages import Channel
-from tickwork.domains.substrates.domain import Domain, number, pairs
+from tickwork.domains.substrates.domain import Domain
 from tickwork.domains.substrates.messages import says_something
 from tickwork.domains.substrates.picture import MOST_NODES, MOST_ROWS, picture
 from tickwork.flow import FlowGraph
@@ -119,7 +120,7 @@ class DetectionSubstrate(Domain[Detection]):
                 "severity": int(filing["severity"]),
             }
             topic, subject = self.name("topic", filing["topic"]), self._subject(filing)
-            self.tell("filing", NOBODY, topic, subject=subject, **details)
+            self.stage.tell("filing", NOBODY, topic, subject=subject, **details)
         for alarm in alarms:
             self._respond(alarm)
         return len(delivered) > 0 or self._any_alarmed
@@ -152,10 +153,10 @@ class DetectionSubstrate(Domain[Detection]):
             self.name("alarm", alarm["threshold"]),
             self.name("observer", alarm["observer"]),
         )
-        self.tell("alarm", NOBODY, name, observer=observer, subject=self._subject(alarm))
+        self.stage.tell("alarm", NOBODY, name, observer=observer, subject=self._subject(alarm))
         effects = self._responses[alarm["threshold"]]
         if alarm["subject"] == NOBODY:
-            effects = [each for each in effects if not _mentions(each[0], "?subject")]
+            effects = [each for each in effects if "?subject" not in map(str, words_in(each[:1]))]
         self.perform(effects, {"?subject": self.names.atoms("agent", alarm["subject"])})
 
     def facts(self) -> Iterator[Any]:
@@ -198,11 +199,3 @@ class DetectionSubstrate(Domain[Detection]):
                 for row in filings[:MOST_ROWS]
             ),
         )
-
-
-def _mentions(node: Node, word: str) -> bool:
-    return (
-        any(_mentions(each, word) for each in node)
-        if isinstance(node, Form)
-        else node.is_word(word)
-    )

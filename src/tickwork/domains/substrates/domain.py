@@ -6,7 +6,7 @@ from typing import Any, ClassVar, Generic, TypeVar
 
 import numpy as np
 
-from tickwork.core.errors import BadInput, Mistake, Mistakes
+from tickwork.core.forms import blaming
 from tickwork.core.state import Snapshot, Tables, require, stored
 from tickwork.core.substrate import Batch, Effect, Measure, Stage, Substrate
 from tickwork.core.syntax import Form, Node
@@ -137,12 +137,8 @@ class Domain(Substrate, Generic[State]):
         """Read every form with this head. What the domain refuses is a mistake at that form."""
 
         def located(form: Form) -> None:
-            try:
+            with blaming(form):
                 read(form)
-            except (Mistake, Mistakes):
-                raise
-            except BadInput as error:
-                raise form.mistake(str(error)) from None
 
         self.stage.read_each(head, located)
 
@@ -181,7 +177,7 @@ class Domain(Substrate, Generic[State]):
         batch = Batch(1, {name: np.array([atom]) for name, atom in atoms.items()})
         for node, effect in effects:
             for reason in effect.refusals(batch).values():
-                return self.tell("refused", NOBODY, str(node), reason=reason)
+                return self.stage.tell("refused", NOBODY, str(node), reason=reason)
         for _, effect in effects:
             effect.apply(batch)
 
@@ -192,27 +188,3 @@ class Domain(Substrate, Generic[State]):
         if self.stage.watched is None:
             return list(range(len(agents)))
         return np.flatnonzero(np.isin(agents, list(self.stage.watched))).tolist()
-
-    def tell(self, event: str, agent: int, term: str | None, **more: Any) -> None:
-        events, wanted = self.stage.events, self.stage.watched
-        if events is not None and (wanted is None or agent in wanted):
-            who = None if agent == NOBODY else self.name("agent", agent)
-            events.append(
-                {"tick": self.stage.tick, "agent": who, "event": event, "term": term} | more
-            )
-
-
-def number(options: Mapping[str, Node], name: str, default: int, low: int, high: int) -> int:
-    return options[name].integer(low, high) if name in options else default
-
-
-def flag(options: Mapping[str, Node], name: str, default: bool = False) -> bool:
-    return options[name].flag() if name in options else default
-
-
-def pairs(node: Node) -> list[tuple[Node, Node]]:
-    """Read `(name number name number …)`."""
-    items = node.form().items
-    if len(items) % 2:
-        raise node.expected("a number after each name")
-    return list(zip(items[::2], items[1::2], strict=True))

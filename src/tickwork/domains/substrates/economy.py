@@ -6,6 +6,7 @@ from typing import Any, ClassVar
 import numpy as np
 
 from tickwork.core import limits
+from tickwork.core.forms import flag, number
 from tickwork.core.state import require, require_within
 from tickwork.core.syntax import Form, Node
 from tickwork.core.vocabulary import Scope
@@ -13,7 +14,7 @@ from tickwork.domains.access import Access, Refused
 from tickwork.domains.batches import NOBODY
 from tickwork.domains.economy import JOURNAL_LENGTH, Economy
 from tickwork.domains.ledger import Outcome
-from tickwork.domains.substrates.domain import Domain, flag, number
+from tickwork.domains.substrates.domain import Domain
 from tickwork.domains.substrates.picture import MOST_NODES, MOST_ROWS, picture
 from tickwork.domains.substrates.verbs import checking, each_row, rows_of
 from tickwork.flow.columns import distinct
@@ -215,7 +216,7 @@ class EconomySubstrate(Domain[Economy]):
             source, target = (self.name("account", entry[end]) for end in ("source", "target"))
             flow = entry["payment"]
             term = self.name("flow", flow) if 0 <= flow < self.names.count("flow") else None
-            self.tell(
+            self.stage.tell(
                 "payment",
                 payers[row],
                 term,

@@ -7,11 +7,12 @@ import numpy as np
 
 from tickwork.core import limits
 from tickwork.core.errors import LimitExceeded
+from tickwork.core.forms import flag, number, pairs
 from tickwork.core.state import require
 from tickwork.core.syntax import Form, Node
 from tickwork.domains.access import Refused
 from tickwork.domains.machine_work import WIRED, Token, WorkGrid
-from tickwork.domains.substrates.domain import Domain, flag, number, pairs
+from tickwork.domains.substrates.domain import Domain
 from tickwork.domains.substrates.picture import MOST_NODES, picture
 from tickwork.domains.substrates.verbs import each_row
 

@@ -7,6 +7,7 @@ from typing import Any, ClassVar
 import numpy as np
 
 from tickwork.core import limits
+from tickwork.core.forms import flag, number
 from tickwork.core.random import odds, purpose
 from tickwork.core.state import require
 from tickwork.core.substrate import Hearsay
@@ -15,7 +16,7 @@ from tickwork.domains.access import Refusals, Refused
 from tickwork.domains.batches import NOBODY, runs
 from tickwork.domains.messages import Channel, Messages, no_edge
 from tickwork.domains.post import Message
-from tickwork.domains.substrates.domain import Domain, flag, number
+from tickwork.domains.substrates.domain import Domain
 from tickwork.domains.substrates.networks import small_world
 from tickwork.domains.substrates.picture import MOST_NODES, MOST_ROWS, picture
 from tickwork.domains.substrates.verbs import checking, each_row, rows_of
@@ -214,7 +215,7 @@ class MessagesSubstrate(Domain[Messages]):
         for message in messages[self.watched(messages["reader"])]:
             people = {f: self.name("agent", message[f]) for f in ("sender", "author", "recipient")}
             by = self.name("channel", message["channel"])
-            self.tell(event, message["reader"], self._show(message), channel=by, **people)
+            self.stage.tell(event, message["reader"], self._show(message), channel=by, **people)
 
     def _show(self, message: Any) -> str:
         plain = says_something(message)

@@ -6,12 +6,13 @@ from typing import Any, ClassVar, NamedTuple
 import numpy as np
 
 from tickwork.core import limits
+from tickwork.core.forms import flag, number
 from tickwork.core.state import Snapshot, require, require_within, stored
 from tickwork.core.substrate import Effect, Feed
 from tickwork.core.syntax import Form, Node
 from tickwork.domains.access import Refused
 from tickwork.domains.reach import Reach
-from tickwork.domains.substrates.domain import Domain, flag, number
+from tickwork.domains.substrates.domain import Domain
 from tickwork.domains.substrates.picture import MOST_NODES, picture
 from tickwork.domains.substrates.verbs import Act, checking, each_row, rows_of
 from tickwork.flow import UNGATED
@@ -140,7 +141,7 @@ class ReachSubstrate(Domain[Reach]):
     def advance(self) -> bool:
         for run in self.state.step() if self.state.residents.count else ():
             agent, automation, device = (int(run[f]) for f in ("agent", "automation", "device"))
-            self.tell(
+            self.stage.tell(
                 "automation",
                 agent,
                 self.name("automation", automation),

@@ -55,7 +55,6 @@ class Host(Protocol):
     def sort_at(self, node: Node, sort: str, scope: Scope) -> str: ...
     def indices(self, sort: str, written: str, atoms: Any) -> Any: ...
     def name(self, sort: str, index: int) -> str: ...
-    def tell(self, event: str, agent: int, term: str | None, **more: Any) -> None: ...
 
 
 @dataclass(frozen=True)
@@ -135,7 +134,7 @@ class _Use(Effect):
         """Rows are judged again, since an earlier effect of the same action may have run since."""
         host, (columns, refusals) = self._verb.host, self._judge(batch)
         for reason in refusals.values() if host.stage.events is not None else ():
-            host.tell("refused", NOBODY, str(self._form), reason=reason)
+            host.stage.tell("refused", NOBODY, str(self._form), reason=reason)
         if len(refusals) < batch.rows:
             host.touch()
             self._verb.act(*_without(list(refusals), columns))

@@ -5,13 +5,13 @@ This is counterexample-guided refinement (Rovner, Sievers and Helmert, 2019).
 
 import numpy as np
 
+from tickwork.core.bits import has_bit
 from tickwork.core.kernel import kernel
 from tickwork.core.rows import Array
 from tickwork.planning.pddl.partitions import ARRIVED
 from tickwork.planning.pddl.projections import Projection
 from tickwork.planning.pddl.spaces import Space
 from tickwork.planning.pddl.variables import ANY
-from tickwork.planning.task import has_bit
 
 
 @kernel

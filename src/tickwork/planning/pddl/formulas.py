@@ -7,6 +7,7 @@ from fractions import Fraction
 
 from tickwork.core import limits
 from tickwork.core.errors import Mistake, unknown
+from tickwork.core.forms import without_nots
 from tickwork.core.syntax import Form, Node, Number, Word
 from tickwork.planning.pddl.problem import Atom, Literals
 
@@ -162,9 +163,7 @@ def is_total_cost(node: Node) -> bool:
 
 def _unwrap(form: Form) -> tuple[Form, bool]:
     """What lies inside any `not`s, and whether it is to hold."""
-    holds = True
-    while form.is_form("not"):
-        form, holds = form.arguments(1, 1)[0].form(), not holds
+    form, negated = without_nots(form)
     if form.is_form("and"):
         raise unsupported(form, "not (and …)", FEATURE_OF["or"])
-    return form, holds
+    return form, not negated

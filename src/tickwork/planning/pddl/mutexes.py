@@ -8,12 +8,12 @@ from itertools import chain
 
 import numpy as np
 
+from tickwork.core.bits import clear_bit, has_bit, set_bit
 from tickwork.core.kernel import kernel
 from tickwork.core.machine_ops import copy_cells, lowest_one, window, wrap
 from tickwork.core.rows import Array, Matrix
 from tickwork.core.state import Tables
 from tickwork.planning.pddl.grounding import Strips
-from tickwork.planning.task import clear_bit, has_bit, set_bit
 
 _NEEDS, _ADDS, _DELETES = range(3)
 

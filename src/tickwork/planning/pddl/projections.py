@@ -10,6 +10,7 @@ from typing import Annotated, Any
 
 import numpy as np
 
+from tickwork.core.bits import set_bit
 from tickwork.core.hashmap import MISSING, HashMap, clear, lookup, store
 from tickwork.core.kernel import kernel
 from tickwork.core.machine_ops import copy_cells, lowest_one, wrap
@@ -18,7 +19,6 @@ from tickwork.core.state import Tables
 from tickwork.core.vector import Vector, append, push
 from tickwork.planning.pddl.spaces import Space, narrow
 from tickwork.planning.pddl.variables import ANY
-from tickwork.planning.task import set_bit
 
 Index = Annotated[int, np.uint32]
 """Unsigned, which spares the hottest loops Python's check for a negative index."""

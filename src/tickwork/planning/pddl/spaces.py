@@ -12,6 +12,7 @@ from typing import Any
 
 import numpy as np
 
+from tickwork.core.bits import clear_bit, has_bit, set_bit
 from tickwork.core.kernel import kernel
 from tickwork.core.rows import I4, Array, Matrix, Row
 from tickwork.core.state import Tables
@@ -19,7 +20,6 @@ from tickwork.planning.astar import Search
 from tickwork.planning.pddl.mutexes import Pairs, companions
 from tickwork.planning.pddl.variables import ANY, NO_FACT, Variables
 from tickwork.planning.regression import Bits, Operator
-from tickwork.planning.task import clear_bit, has_bit, set_bit
 
 UNKNOWN = 0
 

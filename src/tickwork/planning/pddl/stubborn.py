@@ -8,13 +8,13 @@ front of that plan, so nothing outside the set needs trying. This is for the dua
 
 import numpy as np
 
+from tickwork.core.bits import has_bit, set_bit
 from tickwork.core.kernel import kernel
 from tickwork.core.machine_ops import count_ones, lowest_one, window
 from tickwork.core.rows import Array, Matrix
 from tickwork.core.state import Tables
 from tickwork.planning.pddl.spaces import Space, narrow, widen
 from tickwork.planning.pddl.variables import ANY, Touch, Variables
-from tickwork.planning.task import has_bit, set_bit
 
 _GIVERS, _SPOILED = 1, 2
 

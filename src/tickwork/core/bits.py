@@ -10,13 +10,23 @@ from tickwork.core.rows import Array
 
 
 @kernel(inline=True)
-def bit_at(bits: Array[np.int64], index: int) -> int:
-    return (bits[index >> 6] >> (index & 63)) & 1
+def has_bit(bits: Array[np.int64], index: int) -> bool:
+    return bits[index >> 6] >> (index & 63) & 1 == 1
 
 
 @kernel(inline=True)
-def set_bit(bits: Array[np.int64], index: int, value: bool) -> None:
-    bits[index >> 6] ^= wrap((bit_at(bits, index) ^ value) << (index & 63))
+def set_bit(bits: Array[np.int64], index: int) -> None:
+    bits[index >> 6] |= wrap(1 << (index & 63))
+
+
+@kernel(inline=True)
+def clear_bit(bits: Array[np.int64], index: int) -> None:
+    bits[index >> 6] &= ~wrap(1 << (index & 63))
+
+
+@kernel(inline=True)
+def put_bit(bits: Array[np.int64], index: int, value: bool) -> None:
+    bits[index >> 6] ^= wrap((bits[index >> 6] >> (index & 63) & 1 ^ value) << (index & 63))
 
 
 def bitset(flags: Any) -> Any:

@@ -1,0 +1,50 @@
+"""What the readers of forms share, whichever substrate they serve."""
+
+import contextlib
+from collections.abc import Iterable, Iterator, Mapping
+
+from tickwork.core.errors import BadInput, Mistake, Mistakes
+from tickwork.core.syntax import Form, Node, Word
+
+
+def number(options: Mapping[str, Node], name: str, default: int, low: int, high: int) -> int:
+    return options[name].integer(low, high) if name in options else default
+
+
+def flag(options: Mapping[str, Node], name: str, default: bool = False) -> bool:
+    return options[name].flag() if name in options else default
+
+
+def pairs(node: Node | None) -> list[tuple[Node, Node]]:
+    """Read `(name value name value …)`. An option that was left out has none."""
+    items = node.form().items if node else ()
+    if len(items) % 2:
+        raise items[-1].mistake(f"{items[-1]} needs a value after it")
+    return list(zip(items[::2], items[1::2], strict=True))
+
+
+def without_nots(node: Node) -> tuple[Form, bool]:
+    """What stands inside any `not`s, and whether they deny it."""
+    negated = False
+    while node.is_form("not"):
+        node, negated = node.form().parts(1)[0][0], not negated
+    return node.form(), negated
+
+
+def words_in(nodes: Iterable[Node]) -> Iterator[Word]:
+    for node in nodes:
+        if isinstance(node, Word):
+            yield node
+        elif isinstance(node, Form):
+            yield from words_in(node.items)
+
+
+@contextlib.contextmanager
+def blaming(node: Node) -> Iterator[None]:
+    """Turn a complaint of the Python API into a mistake at a node."""
+    try:
+        yield
+    except (Mistake, Mistakes):
+        raise
+    except BadInput as error:
+        raise node.mistake(str(error)) from None
