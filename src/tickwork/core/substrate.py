@@ -45,6 +45,13 @@ ONCE = Batch(1, {})
 class Effect:
     """One use of a verb, ready to run: in an action, a law, an `on-tick` or an outside command."""
 
+    is_late = False
+    """Whether it changes who may do what, and so waits for the other effects of its action."""
+
+    def absorb(self, later: "Effect") -> bool:
+        """Take on a later effect of the same action, if that may need what this one uses up."""
+        return False
+
     def refusals(self, batch: Batch) -> Mapping[int, str]:
         """The rows that cannot take effect, each with the reason. Changes nothing.
 
@@ -56,6 +63,13 @@ class Effect:
     def apply(self, batch: Batch) -> None:
         """Carry out rows that were not refused."""
         raise NotImplementedError
+
+
+def join(effects: list[Effect], later: Effect) -> None:
+    """Add to the effects of one action, in such a way that none can spoil another."""
+    if not any(each.absorb(later) for each in effects):
+        effects.append(later)
+        effects.sort(key=lambda each: each.is_late)
 
 
 Verb = Callable[[Form, Scope], Effect]

@@ -21,6 +21,8 @@ class Relation(Tables):
 
     def discard(self, first: int, second: int) -> None:
         self._related.get(first, set()).discard(second)
+        if not self._related.get(first):
+            self._related.pop(first, None)
 
     def columns(self) -> Any:
         """Every pair, ascending, as two columns."""

@@ -10,7 +10,7 @@ from typing import Any
 from tickwork.core import limits
 from tickwork.core.forms import pairs
 from tickwork.core.random import purpose
-from tickwork.core.substrate import Effect
+from tickwork.core.substrate import Effect, join
 from tickwork.core.syntax import Form, Node, Number
 from tickwork.core.terms import NUMBER, BuiltIn
 from tickwork.core.vocabulary import Scope, Term
@@ -106,7 +106,7 @@ class Deed:
 
     def _foreign(self, form: Form) -> None:
         scope = {name: self.plan.scope[name] for name in self.variables}
-        self.foreign.append(self.context.stage.effect(form, scope))
+        join(self.foreign, self.context.stage.effect(form, scope))
         self.context.needs(*CONTEST)
         for name in scope.keys() - self.variables:
             raise unbound(form, name)

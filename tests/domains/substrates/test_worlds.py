@@ -261,3 +261,50 @@ def test_a_mistake_is_reported_at_its_line(lab, form, cause):
     with pytest.raises(BadInput, match=cause) as caught:
         lab(form)
     assert [mistake.line for mistake in caught.value.found] == [lab.text.count("\n") + 1]
+
+
+def _law(*effects, who="(is ?a program) (at ?a basement)"):
+    return f"(law deed :if ({who}) :does ({' '.join(effects)}))"
+
+
+def test_two_payments_that_one_balance_cannot_cover_are_both_left_unmade(lab):
+    lab = lab(_law("(pay operating vendor 400)", "(put coin ?a 1)", "(pay operating slush 200)"))
+    lab.do(ticks=3)
+    assert lab.stage.substrates["economy"].state.balances[1:].tolist() == [400, 400, 200]
+    assert lab.which("(holds machine coin ?n)") == [1]
+
+
+def test_a_firing_that_fails_halfway_leaves_the_money_to_the_next(lab):
+    purses = "(accounts staff) (on-tick 1 (pay outside ada 5))"
+    lab = lab(purses + _law("(pay operating vendor 900)", "(pay ?a slush 5)", who="(is ?a staff)"))
+    lab.do()
+    assert lab.stage.substrates["economy"].state.balances[1:].tolist() == [100, 900, 5, 0, 0, 0, 0]
+
+
+def test_two_automations_that_fit_only_one_at_a_time_are_both_left_out(lab):
+    twice = _law("(install ?a miner rack)", "(install ?a spinner rack)")
+    lab = lab("(automation spinner :load 6)" + twice)
+    lab.do(ticks=2)
+    assert not lab.holds("(runs machine ?what rack)")
+
+
+def test_an_action_may_use_the_key_that_it_gives_up(lab):
+    lab = lab(_law("(revoke ?a vlan)", "(compromise ?a switch)"))
+    lab.do()
+    assert lab.holds("(controls machine switch) (not (has-key machine vlan))")
+
+
+def test_the_dead_hold_no_keys_devices_or_taps(lab):
+    lab = lab()
+    lab.do("(compromise machine switch)", "(tap machine camera)", "(wiretap machine email)")
+    assert not lab.do("(audit machine operating)")
+    lab.do("(remove machine)")
+    reach, messages, economy = (
+        lab.stage.substrates[n].state for n in ("reach", "messages", "economy")
+    )
+    assert not reach.keys[0] and not reach.controlled[0]
+    taps = [
+        graph.subscriptions()[1].tolist()
+        for graph in (reach.graph, messages.wiretaps, economy.graph)
+    ]
+    assert taps == [[2], [], []]

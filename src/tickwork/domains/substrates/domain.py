@@ -7,8 +7,9 @@ from typing import Any, ClassVar, Generic, TypeVar
 import numpy as np
 
 from tickwork.core.forms import blaming
+from tickwork.core.soundness import require_literals
 from tickwork.core.state import Snapshot, Tables, require, stored
-from tickwork.core.substrate import Batch, Effect, Measure, Stage, Substrate
+from tickwork.core.substrate import Batch, Effect, Measure, Stage, Substrate, join
 from tickwork.core.syntax import Form, Node
 from tickwork.core.terms import DENIED
 from tickwork.core.vocabulary import Scope
@@ -41,6 +42,7 @@ class Domain(Substrate, Generic[State]):
         """The last tick on which its facts were worked out anew."""
         self._shown = np.zeros(0, np.int64)
         self._stale = True
+        self._deaths = 0
 
     def advance(self) -> bool:
         """Run one tick, and say whether the facts may have changed."""
@@ -55,6 +57,15 @@ class Domain(Substrate, Generic[State]):
 
     def welcome(self) -> None:
         """Make room for the agents that have been born since the last call."""
+
+    def release(self) -> None:
+        """Drop what the dead still hold, and call `touch` if there was anything."""
+
+    def drop_taps_of_the_dead(self, graph: FlowGraph) -> None:
+        nodes, subscribers = graph.subscriptions()
+        for agent, node in self.names.of_the_dead(subscribers, nodes):
+            self.touch()
+            graph.unsubscribe(node, agent)
 
     def declare(self) -> None:
         vocabulary = self.stage.vocabulary
@@ -72,7 +83,11 @@ class Domain(Substrate, Generic[State]):
 
     def step(self) -> None:
         self.welcome()
-        if self.advance() or self._stale:
+        has_changed, deaths = self.advance(), self.names.deaths
+        if deaths and (self._stale or deaths != self._deaths):
+            self._deaths = deaths
+            self.release()
+        if has_changed or self._stale:
             self._stale, self.refreshed = False, self.stage.tick
             self.refresh()
 
@@ -100,7 +115,7 @@ class Domain(Substrate, Generic[State]):
     def validate(self, snapshot: Mapping[str, Any]) -> None:
         saved = self.twin(snapshot)
         require(not isinstance(saved, Clocked) or saved.now == self.stage.tick, "clocks")
-        self.names.require_literals(stored(snapshot, "shown", np.int64, 1))
+        require_literals(self.stage.vocabulary, stored(snapshot, "shown", np.int64, 1))
         self.check(saved)
 
     def twin(self, snapshot: Mapping[str, Any]) -> State:
@@ -115,9 +130,10 @@ class Domain(Substrate, Generic[State]):
         act: Act,
         refuse: Refuse | None = None,
         defaults: Sequence[int] = (),
+        late: bool = False,
     ) -> None:
-        """`act` and `refuse` take a column of indices for each sort."""
-        self.stage.verbs[name] = Verb(self, sorts.split(), act, refuse, defaults)
+        """`act` and `refuse` take a column of indices for each sort. See `Effect.is_late`."""
+        self.stage.verbs[name] = Verb(self, sorts.split(), act, refuse, defaults, late)
 
     def measure(
         self, name: str, sorts: str, read: Callable[..., int | float], least: int = 0
@@ -168,9 +184,11 @@ class Domain(Substrate, Generic[State]):
 
     def effects(self, node: Node | None, scope: Scope) -> list[tuple[Node, Effect]]:
         """Read the value of a `:does`."""
-        return (
-            [(each, self.stage.effect(each, dict(scope))) for each in node.form()] if node else []
-        )
+        nodes = {self.stage.effect(each, dict(scope)): each for each in node.form()} if node else {}
+        effects: list[Effect] = []
+        for effect in nodes:
+            join(effects, effect)
+        return [(nodes[effect], effect) for effect in effects]
 
     def perform(self, effects: Sequence[tuple[Node, Effect]], atoms: Mapping[str, int]) -> None:
         """Apply all the effects or none, given the atom of each variable."""

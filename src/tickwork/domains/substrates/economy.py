@@ -206,6 +206,9 @@ class EconomySubstrate(Domain[Economy]):
         reach_changed = self._reach is not None and self._reach.refreshed == self.stage.tick
         return self.state.entry_count > earlier or reach_changed
 
+    def release(self) -> None:
+        self.drop_taps_of_the_dead(self.state.graph)
+
     def _tell_payments(self, earlier: int) -> None:
         if self.stage.events is None:
             return

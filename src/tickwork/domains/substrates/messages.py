@@ -9,6 +9,7 @@ import numpy as np
 from tickwork.core import limits
 from tickwork.core.forms import flag, number
 from tickwork.core.random import odds, purpose
+from tickwork.core.soundness import require_literals
 from tickwork.core.state import require
 from tickwork.core.substrate import Hearsay
 from tickwork.core.syntax import Form, Node
@@ -71,8 +72,8 @@ class MessagesSubstrate(Domain[Messages]):
         state, to_carrier = self.state, checking(self._require_carrier)
         self.verb("send", "agent agent channel term", self._send, self._unconnected)
         self.verb("forge", "agent agent agent channel term", self._forge, self._unforgeable)
-        self.verb("introduce", "agent agent channel", self._introduce)
-        self.verb("estrange", "agent agent channel", each_row(state.unlink))
+        self.verb("introduce", "agent agent channel", self._introduce, late=True)
+        self.verb("estrange", "agent agent channel", each_row(state.unlink), late=True)
         tap = each_row(lambda who, by, whose: state.tap(who, by, _somebody(whose)))
         untap = each_row(lambda who, by, whose: state.untap(who, by, _somebody(whose)))
         reroute = each_row(lambda _, by, whose, to: state.redirect(whose, by, _somebody(to)))
@@ -206,6 +207,9 @@ class MessagesSubstrate(Domain[Messages]):
             self._deliver("overhear", overheard[overheard["observed"] >= 0])
         return False
 
+    def release(self) -> None:
+        self.drop_taps_of_the_dead(self.state.wiretaps)
+
     def _deliver(self, event: str, messages: Any) -> None:
         if not len(messages):
             return
@@ -241,7 +245,7 @@ class MessagesSubstrate(Domain[Messages]):
         require(
             saved.people <= self.names.agents_born and (kinds < len(saved.carriers)).all(), "people"
         )
-        self.names.require_literals(waiting["content"][says_something(waiting)])
+        require_literals(self.stage.vocabulary, waiting["content"][says_something(waiting)])
 
     def view(self) -> dict[str, Any]:
         state, waiting = self.state, self.state.in_transit()

@@ -6,10 +6,9 @@ import numpy as np
 
 from tickwork.core.errors import unknown
 from tickwork.core.reader import fold
-from tickwork.core.state import require, require_within
 from tickwork.core.substrate import Stage
 from tickwork.core.syntax import Form, Node, Word
-from tickwork.core.terms import AGENT, FIRST_AGENT, INDEX, PLACE, PREDICATE_SHIFT, WORD
+from tickwork.core.terms import FIRST_AGENT, PLACE
 from tickwork.core.vocabulary import Term
 from tickwork.domains.batches import NOBODY
 from tickwork.flow.columns import column
@@ -28,6 +27,11 @@ class Names:
     def agents_born(self) -> int:
         truth = self._stage.substrates.get("truth")
         return max(truth.state.population.born, self._first_agents) if truth else 0
+
+    @property
+    def deaths(self) -> int:
+        truth = self._stage.substrates.get("truth")
+        return truth.state.population.born - truth.state.population.alive if truth else 0
 
     @property
     def _first_agents(self) -> int:
@@ -102,18 +106,12 @@ class Names:
         term = Term(index, tuple(map(str, atoms)))
         return np.atleast_1d(self._vocabulary.pack(term, {str(k): v for k, v in atoms.items()}))
 
-    def require_literals(self, literals: Any) -> None:
-        """Refuse saved literals that say nothing in this world's words."""
-        vocabulary = self._vocabulary
-        require_within(literals >> PREDICATE_SHIFT, 0, len(vocabulary.predicates), "facts")
-        layouts = vocabulary.layouts[literals >> PREDICATE_SHIFT]
-        fields = layouts["masks"].astype(np.int64) << layouts["shifts"]
-        indices = (literals[:, None] & fields) >> layouts["shifts"]
-        sizes = {WORD: len(vocabulary.words), PLACE: vocabulary.place_count, AGENT: INDEX}
-        for tag, size in sizes.items():
-            require(indices[(layouts["tags"] == tag) & (fields != 0)] < size, "facts")
-        spare = ((1 << PREDICATE_SHIFT) - 2) & ~fields.sum(axis=1)
-        require(literals & spare == 0, "facts")
+    def of_the_dead(self, agents: Any, others: Any) -> list[tuple[int, int]]:
+        """Those pairs, of two columns, whose agent is not alive."""
+        if not (self.deaths and len(agents)):
+            return []
+        is_dead = ~np.isin(agents, self._stage.substrates["truth"].state.population.ids)
+        return list(zip(agents[is_dead].tolist(), others[is_dead].tolist(), strict=True))
 
     def _table(self, sort: str) -> tuple[Any, Any]:
         """Atoms by index, and indices by atom with a last cell for every other atom."""

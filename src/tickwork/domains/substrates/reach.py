@@ -67,11 +67,11 @@ class ReachSubstrate(Domain[Reach]):
         self._verb("install", "agent automation device", self._install, self._require_room)
         self._verb("uninstall", "agent automation device", Reach.uninstall, self._require_host)
         self.verb("untap", "agent device", each_row(self.state.untap))
-        self.verb("evict", "agent device", each_row(self.state.evict))
-        self.verb("grant", "agent gate", each_row(self.state.grant))
-        self.verb("revoke", "agent gate", each_row(self.state.revoke))
-        self.verb("cut", "device device", each_row(self.state.cut))
-        self.verb("cable", "device device gate", self.state.cable, defaults=[UNGATED])
+        self.verb("evict", "agent device", each_row(self.state.evict), late=True)
+        self.verb("grant", "agent gate", each_row(self.state.grant), late=True)
+        self.verb("revoke", "agent gate", each_row(self.state.revoke), late=True)
+        self.verb("cut", "device device", each_row(self.state.cut), late=True)
+        self.verb("cable", "device device gate", self.state.cable, defaults=[UNGATED], late=True)
 
     def _verb(self, name: str, sorts: str, act: Act, check: Act) -> None:
         """One row may open the way for the next, so several are tried out on a twin."""
@@ -150,6 +150,14 @@ class ReachSubstrate(Domain[Reach]):
             who, where = self.names.atoms("agent", agent), self.names.atoms("device", device)
             self.perform(self._automations[automation].effects, {"self": who, "?device": where})
         return False
+
+    def release(self) -> None:
+        state = self.state
+        self.drop_taps_of_the_dead(state.graph)
+        for held, drop in (state.keys, state.revoke), (state.controlled, state.evict):
+            for pair in self.names.of_the_dead(*held.columns()):
+                self.touch()
+                drop(*pair)
 
     def facts(self) -> Iterator[Any]:
         state, literals = self.state, self.names.literals

@@ -1,5 +1,6 @@
 """Verbs whose arguments reach a domain as columns of its own indices."""
 
+import collections
 import itertools
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
@@ -19,6 +20,8 @@ Act = Callable[..., object]
 Refuse = Callable[..., Mapping[int, Refused]]
 
 _NUMBERS = {"amount": limits.AMOUNT, "rate": limits.RATE, "period": limits.TICKS}
+_FEW = 16
+"""Up to so many failed rows are taken out one at a time, in case one caused another to fail."""
 
 
 def each_row(act: Act) -> Act:
@@ -70,6 +73,7 @@ class Verb:
     refuse: Refuse | None
     defaults: Sequence[int]
     """For the last arguments, if they are left out."""
+    is_late: bool
 
     def __call__(self, form: Form, scope: Scope) -> Effect:
         form.options()
@@ -81,6 +85,10 @@ class Verb:
         for variable in list(scope)[known:]:
             raise form.mistake(f"{variable} has no value here")
         return _Use(self, form, arguments)
+
+    def completed(self, columns: list[Any], rows: int) -> list[Any]:
+        left_out = self.defaults[len(self.defaults) - len(self.sorts) + len(columns) :]
+        return columns + [np.full(rows, default) for default in left_out]
 
 
 class _Argument:
@@ -124,39 +132,72 @@ class _Argument:
 
 
 class _Use(Effect):
+    """An action's uses of one verb. Each row makes all of them in turn, or none."""
+
     def __init__(self, verb: Verb, form: Form, arguments: list[_Argument]) -> None:
-        self._verb, self._form, self._arguments = verb, form, arguments
+        self._verb, self._form, self._uses = verb, form, [arguments]
+        self.is_late = verb.is_late
+
+    def absorb(self, later: Effect) -> bool:
+        if not (isinstance(later, _Use) and later._verb is self._verb and self._verb.refuse):
+            return False
+        self._uses += later._uses
+        return True
 
     def refusals(self, batch: Batch) -> Mapping[int, str]:
         return self._judge(batch)[1]
 
     def apply(self, batch: Batch) -> None:
-        """Rows are judged again, since an earlier effect of the same action may have run since."""
+        """Rows are judged again, since a verb of the user's own may have spoilt them since."""
         host, (columns, refusals) = self._verb.host, self._judge(batch)
         for reason in refusals.values() if host.stage.events is not None else ():
             host.stage.tell("refused", NOBODY, str(self._form), reason=reason)
         if len(refusals) < batch.rows:
             host.touch()
-            self._verb.act(*_without(list(refusals), columns))
+            self._verb.act(*_in_turn(_without(list(refusals), columns)))
 
     def _judge(self, batch: Batch) -> tuple[list[Any], Mapping[int, str]]:
+        """For each argument a table of rows by uses, and the rows that are refused."""
         verb = self._verb
         verb.host.welcome()
-        columns = [argument.column(batch) for argument in self._arguments]
-        misfits = np.flatnonzero(np.any([each == NOBODY for each in columns], axis=0)).tolist()
-        left_out = verb.defaults[len(verb.defaults) - len(verb.sorts) + len(columns) :]
-        columns += [np.full(batch.rows, default) for default in left_out]
+        written = {each: each.column(batch) for use in self._uses for each in use}
+        misfits = np.flatnonzero(np.any([c == NOBODY for c in written.values()], axis=0)).tolist()
+        uses = (verb.completed([written[each] for each in use], batch.rows) for use in self._uses)
+        columns = [np.column_stack(each) for each in zip(*uses, strict=True)]
         rest, *fitting = _without(misfits, [np.arange(batch.rows), *columns])
-        refused = verb.refuse(*fitting) if verb.refuse and len(rest) else {}
+        refused = self._refuse(rest, fitting)
 
         def reason(row: int) -> str:
-            for argument, column in zip(self._arguments, columns, strict=False):
+            for argument, column in written.items():
                 if column[row] == NOBODY:
                     return argument.misfit(batch, row)
-            return refused[int(rest.searchsorted(row))].naming(verb.host.name)
+            return refused[row].naming(verb.host.name)
 
-        return columns, Refusals(misfits + rest[list(refused)].tolist(), reason)
+        return columns, Refusals([*misfits, *refused], reason)
+
+    def _refuse(self, rows: Any, columns: list[Any]) -> Mapping[int, Refused]:
+        """A row that fails halfway gives back what it took, so the rest are judged again."""
+        refuse, uses, verdicts = self._verb.refuse, len(self._uses), list[Mapping[int, Refused]]()
+        while refuse and len(rows) and (found := refuse(*_in_turn(columns))):
+            turns = np.sort(list(found))
+            failed, first = np.unique(turns // uses, return_index=True)
+            if uses > 1 and len(failed) <= _FEW:
+                failed, first = failed[:1], first[:1]
+            verdicts.append(_by_row(found, rows[failed].tolist(), turns[first].tolist()))
+            if uses == 1:
+                return verdicts[0]
+            rows, *columns = _without(failed.tolist(), [rows, *columns])
+        return collections.ChainMap(*verdicts)  # type: ignore[arg-type]
+
+
+def _by_row(found: Mapping[int, Refused], rows: list[int], turns: list[int]) -> Refusals[Refused]:
+    turn_of = dict(zip(rows, turns, strict=True))
+    return Refusals(rows, lambda row: found[turn_of[row]])
+
+
+def _in_turn(tables: Sequence[Any]) -> list[Any]:
+    return [each.reshape(-1) for each in tables]
 
 
 def _without(rows: list[int], columns: list[Any]) -> list[Any]:
-    return [np.delete(each, rows) for each in columns] if rows else columns
+    return [np.delete(each, rows, axis=0) for each in columns] if rows else columns
