@@ -7,15 +7,25 @@ import numpy as np
 
 from tickwork.agents.assembly import Assembly
 from tickwork.agents.border import Border, Utterance
+from tickwork.agents.sifting import goals_are_sound, sift_beliefs
 from tickwork.core import limits
+from tickwork.core.soundness import Language, require_literals
 from tickwork.core.state import part, require, require_within, stored
-from tickwork.core.terms import AGENT, INDEX, NO_FACT, PLACE, PREDICATE_SHIFT
+from tickwork.core.terms import (
+    AGENT,
+    DENIED,
+    FIRST_AGENT,
+    INDEX,
+    NO_FACT,
+    PLACE,
+)
+from tickwork.core.vector import Vector
 from tickwork.logic.knowledge import FRESH, NOTE_BITS, ONE, Assertion, Note
-from tickwork.minds.deliberation import HERE, LENGTH, METHOD, WORDS
+from tickwork.minds.deliberation import HERE, LENGTH, MACRO, METHOD, WORDS
 from tickwork.minds.habits import MOST_MACROS
 from tickwork.minds.learning import Trial
 from tickwork.minds.primitives import Call
-from tickwork.minds.scripts import LORE, SAID
+from tickwork.minds.scripts import ANYONE, CHANNEL, EVERYONE, HEARER, LORE, OPEN, SAID
 from tickwork.minds.state import ASKING, EFFECT, NO_LINK, SENSE_BITS, Expectation, Mind
 from tickwork.minds.traits import ASK, NONE, TELL, WANDER
 from tickwork.planning.macro_store import Macros
@@ -34,6 +44,7 @@ def validate(snapshot: Mapping[str, Any], assembly: Assembly, blank: Border) -> 
     inspection.beliefs("minds.forks")
     inspection.expectations()
     inspection.views()
+    inspection.speech()
     inspection.learning()
 
 
@@ -41,6 +52,7 @@ class _Inspection:
     def __init__(self, snapshot: Mapping[str, Any], assembly: Assembly) -> None:
         self._snapshot, self._assembly, self._traits = snapshot, assembly, assembly.traits
         self._minds = stored(snapshot, "minds.rows", Mind, 1)
+        self._language = Language(assembly.stage.vocabulary)
         self._places = self._traits.nowhere
         self._macros = snapshot["macros.rows"]["key"]
 
@@ -88,10 +100,6 @@ class _Inspection:
         )
         require_within(self._column("vantages"), 0, max(self._places, 1), "vantages")
         require_within(self._column("minds.ends"), 0, 2**31, "intents")
-        replies = stored(self._snapshot, "replies.cells", Utterance, 1)
-        self._literals(replies["literal"])
-        require_within(replies["observed"], 0, FRESH, "replies")
-        self._atoms(np.concatenate([replies["speaker"], replies["hearer"]]))
 
     def minds(self) -> None:
         minds, traits = self._minds, self._traits
@@ -110,7 +118,9 @@ class _Inspection:
         require(np.isin(minds["macro"][minds["macro"] != NONE], self._macros), "macros")
         is_pursuing = minds["is_thinking"] | ((minds["steps"] > 0) & (minds["activity"] == NONE))
         require(~is_pursuing | (minds["goal"] != NONE), "goals")
-        self._atoms(self._snapshot["minds.subjects"])
+        urges, subjects = (self._snapshot[f"minds.{name}"] for name in ("urges", "subjects"))
+        self._atoms(subjects)
+        require(goals_are_sound(self._language, traits, self._minds, urges, subjects), "goals")
 
     def plans(self) -> None:
         minds, (lengths, steps) = self._minds, self._lists("minds.plans", Step)
@@ -125,6 +135,7 @@ class _Inspection:
         ends = np.minimum(np.repeat(np.cumsum(lengths), lengths)[at], np.append(at[1:], len(steps)))
         require(at + 1 + headings[:, LENGTH] == ends, "drafts")
         require_within(headings[:, METHOD], 0, Call.BELIEVES, "drafts")
+        require(np.isin(_wide(headings, MACRO), np.append(self._macros, NONE)), "macros")
         words, thoughts = self._lists("minds.thoughts", np.int64)
         require(np.where(is_thinking, words > WORDS, words == 0), "thoughts")
         starts = (np.cumsum(words) - words)[is_thinking]
@@ -136,28 +147,22 @@ class _Inspection:
         require_within(steps["action"], 0, len(schemas), "steps")
         is_speech = (steps["action"] == TELL) | (steps["action"] == ASK)
         said = steps["arguments"][is_speech].astype(np.int64)
-        literals = said[:, SAID] << 32 | said[:, SAID + 1] & 0xFFFFFFFF
+        literals = _wide(said, SAID)
         self._literals(literals[(literals != LORE) | (steps["action"][is_speech] == ASK)])
+        self._channels(said[:, CHANNEL])
+        require_within(said[:, OPEN], 0, 1 << limits.ARITY, "steps")
+        self._atoms(said[~np.isin(said[:, HEARER], (ANYONE, EVERYONE)), HEARER])
         self._atoms(steps["arguments"][~is_speech])
         moves = steps["arguments"][steps["action"] <= WANDER, 0]
         require_within(moves & INDEX, 0, max(self._places, 1), "steps")
 
     def beliefs(self, name: str) -> None:
         lengths, cells = self._lists(name, Assertion)
-        keys = cells["literal"]
-        is_first = np.zeros(len(keys) + 1, bool)
-        is_first[np.cumsum(lengths)] = True
-        require((keys[1:] > keys[:-1]) | is_first[1:-1], "beliefs")
-        is_note = keys < 0
-        self._literals(keys[~is_note])
-        notes, owners = (
-            cells[is_note],
-            np.searchsorted(np.cumsum(lengths), np.flatnonzero(is_note), "right"),
-        )
-        topics, indices = (
-            -(notes["literal"] >> (NOTE_BITS + 1)),
-            (notes["literal"] >> 1) & ((1 << NOTE_BITS) - 1),
-        )
+        found = Vector[np.int64]()
+        require(sift_beliefs(self._language, lengths, cells, found), "beliefs")
+        at = np.asarray(found.values)
+        notes, owners = cells.take(at), np.searchsorted(np.cumsum(lengths), at, "right")
+        topics, indices = _topics_and_indices(notes["literal"])
         require_within(topics, Note.RULE, Note.TRUST + 1, "notes")
         require_within(indices[topics == Note.RULE], 0, len(self._assembly.rule_names), "rules")
         require_within(
@@ -167,10 +172,11 @@ class _Inspection:
             "schemas",
         )
         require(np.isin(indices[topics == Note.MACRO], self._macros), "macros")
-        require(np.bincount(owners[topics == Note.MACRO]) <= MOST_MACROS, "macros")
+        habits, keepers = notes[topics == Note.MACRO], owners[topics == Note.MACRO]
+        require(np.bincount(keepers) <= MOST_MACROS, "macros")
+        require((habits["trust"] >= 0) & (habits["trust"] < self._needs()[keepers]), "macros")
+        require_within(habits["confidence"], 0, 128, "macros")
         require_within(notes["confidence"][topics != Note.MACRO], 0, ONE + 1, "confidences")
-        require(is_note | (cells["tick"] <= FRESH + 1 + self._places), "beliefs")
-        self._sources(cells["source"][~is_note])
 
     def expectations(self) -> None:
         lengths, rows = self._lists("minds.expectations", Expectation)
@@ -180,9 +186,7 @@ class _Inspection:
         require((rows["link"] != NO_FACT) | (rows["rule"] != NONE), "lineages")
         require_within(rows["rule"], NO_LINK, len(self._assembly.rule_names), "lineages")
         require_within(rows["step"], EFFECT, 2**31, "expectations")
-        needs = np.asarray(self._traits.temperaments["needs"])[
-            np.repeat(self._minds["temperament"], lengths)
-        ]
+        needs = np.repeat(self._needs(), lengths)
         require((rows["need"] >= NONE) & (rows["need"] < needs), "expectations")
         self._sources(rows["source"])
 
@@ -192,11 +196,39 @@ class _Inspection:
             require_within(views >> SENSE_BITS, 0, places, "views")
             require_within(views % (1 << SENSE_BITS), 1, len(self._traits.sense_names), "views")
 
+    def speech(self) -> None:
+        """Replies that wait for the next tick, and messages on their way."""
+        replies = stored(self._snapshot, "replies.cells", Utterance, 1)
+        self._literals(replies["literal"])
+        require_within(replies["observed"], 0, FRESH, "replies")
+        people = np.concatenate([replies["speaker"], replies["hearer"]])
+        require_within(people, FIRST_AGENT, AGENT + INDEX + 1, "replies")
+        if messages := self._assembly.stage.substrates.get("messages"):
+            waiting = messages.state.in_transit()
+            said, observed = waiting["content"], waiting["observed"].astype(np.int64)
+            is_question = observed < 0
+            require_within(observed, -(2**31), FRESH, "messages")
+            self._literals(said[is_question])
+            self._channels((~observed[is_question] >> limits.ARITY) - 1)
+            self._lore(said[~is_question & (said < 0)])
+
+    def _lore(self, keys: Any) -> None:
+        """Only what can be learned can be passed on."""
+        traits, (topics, indices) = self._traits, _topics_and_indices(keys)
+        is_rule = (topics == Note.RULE) & (indices >= traits.written_rules)
+        is_schema = (topics == Note.SCHEMA) & (indices >= traits.written)
+        known = np.where(is_rule, len(self._assembly.rule_names), len(traits.signals))
+        require((is_rule | is_schema) & (indices < known) & (keys & DENIED == 0), "lore")
+
     def learning(self) -> None:
         if learning := self._assembly.learning:
             trials = stored(self._snapshot, "learning.trials", Trial, 2)
             require_within(trials["cue"], 0, max(learning.exposure.shape[1], 1), "trials")
             require((trials["agent"] == 0) | (learning.exposure.shape[1] > 0), "trials")
+
+    def _needs(self) -> Any:
+        """How many each mind has."""
+        return np.asarray(self._traits.temperaments["needs"])[self._minds["temperament"]]
 
     def _sources(self, atoms: Any) -> None:
         is_word = (atoms >= 0) & (atoms < len(self._assembly.stage.vocabulary.words))
@@ -208,13 +240,17 @@ class _Inspection:
         require(((atoms >= NONE) & (atoms < words)) | is_place | (atoms >= AGENT), "names")
 
     def _literals(self, literals: Any) -> None:
-        vocabulary = self._assembly.stage.vocabulary
-        predicates = literals >> PREDICATE_SHIFT
-        require_within(predicates, 0, len(vocabulary.predicates), "facts")
-        for predicate in np.flatnonzero(np.bincount(predicates)):
-            tags, masks, shifts, arity, *_ = np.asarray(vocabulary.layouts)[predicate].item()
-            chosen = literals[predicates == predicate]
-            for tag, mask, shift in zip(tags[:arity], masks, shifts, strict=False):
-                if tag < AGENT:
-                    most = self._places if tag == PLACE else len(vocabulary.words)
-                    require_within((chosen >> shift) & mask, 0, most, "facts")
+        require_literals(self._assembly.stage.vocabulary, literals)
+
+    def _channels(self, atoms: Any) -> None:
+        channels = self._assembly.stage.vocabulary.sorts.get("channel", {})
+        require(np.isin(atoms, [NONE, *channels.values()]), "channels")
+
+
+def _wide(arguments: Any, position: int) -> Any:
+    high, low = arguments[:, position], arguments[:, position + 1]
+    return high.astype(np.int64) << 32 | low.astype(np.uint32)
+
+
+def _topics_and_indices(keys: Any) -> tuple[Any, Any]:
+    return -(keys >> (NOTE_BITS + 1)), (keys >> 1) & ((1 << NOTE_BITS) - 1)
