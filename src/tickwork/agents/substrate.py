@@ -36,6 +36,7 @@ from tickwork.core.substrate import Effect, Stage, Substrate
 from tickwork.core.syntax import Form, Word
 from tickwork.core.vocabulary import Scope
 from tickwork.logic.knowledge import note_key
+from tickwork.minds import pruning
 from tickwork.minds.budget import Budget
 from tickwork.minds.deliberation import think_all
 from tickwork.minds.forms import Repertoire
@@ -104,7 +105,7 @@ class MindsSubstrate(Substrate):
     def prepare(self) -> None:
         is_used: dict[tuple[Any, ...], object] = {
             (gather, settle, route, sense_all, visit_all, leak_all, add_up): True,
-            (quicken, subscribe_all, write_facts): True,
+            (quicken, subscribe_all, write_facts, pruning.find_macros): True,
             (recognise_selves,): len(self.assembly.common),
             (filter_all,): len(self.state.senses.filters),
             (address,): any(self.meddlers.values()),
@@ -193,6 +194,8 @@ class MindsSubstrate(Substrate):
         if self.stage.events is not None:
             journals = [lane.head.journal for lane in crew]
             self.stage.events += self.wording.events(journals, self.stage.tick, self._reasons)
+        if self.stage.tick % pruning.INTERVAL == 0:
+            pruning.prune(self.assembly.macros, border.minds)
 
     def inspect(self, agent: int) -> Inspection | None:
         """The mind of the agent with this id, if it is alive and has one."""
