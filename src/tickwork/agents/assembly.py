@@ -29,7 +29,6 @@ from tickwork.minds.usage import forms_within
 from tickwork.planning.macro_store import Macros
 from tickwork.planning.planner import Planner
 from tickwork.planning.schemas import Library, Step
-from tickwork.truth.checks import MOST_VARIABLES
 from tickwork.truth.substrate import TruthSubstrate
 
 
@@ -174,7 +173,7 @@ class Assembly:
         )
         variables = int(border.senses.filters["variables"].max(initial=0))
         is_plain = (border.senses.rows["condition"] == NONE).all() and not variables
-        bindings = np.zeros(2 if is_plain else MOST_VARIABLES, np.int32)
+        bindings = np.zeros(2 if is_plain else limits.VARIABLES, np.int32)
         return Lane(
             acts=np.zeros_like(border.acts),
             border=border,

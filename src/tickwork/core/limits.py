@@ -1,11 +1,15 @@
 """Every limit on input, in one place. Each lies above real use, and is refused quickly."""
 
 FILE_BYTES = 64 * 2**20
+FILE_ITEMS = 4_000_000
+"""Words and lists in one file. Each takes some 150 bytes once it is read."""
 NESTING = 200
 """Lists inside lists, in a world or PDDL file."""
 NUMBER_DIGITS = 40
 ARITY = 6
 """Arguments of a predicate, and parameters of an action."""
+PREDICATES = 1024
+"""As many as the top bits of a fact can tell apart."""
 PLACES = 2**24
 POPULATION = 20_000_000
 """Agents alive at once."""
@@ -19,6 +23,9 @@ CLAUSES = 200
 """In one list of conditions."""
 CONDITION_DEPTH = 20
 """Lists inside lists, in one condition or effect."""
+VARIABLES = 64
+"""In one condition of an action or a path."""
+SEED = 2**62
 TICKS = 2**30
 THREADS = 256
 LATTICE_SIDE = 2**16

@@ -22,7 +22,10 @@ def _allocate(cells: int, dtype: Any) -> Any:
     """A large pool gets pages of its own. On the heap, outgrown ones would stay resident."""
     if cells * dtype.itemsize < _MAPPED_BYTES:
         return np.empty(cells, dtype)
-    pages = mmap.mmap(-1, cells * dtype.itemsize, access=mmap.ACCESS_COPY)
+    try:
+        pages = mmap.mmap(-1, cells * dtype.itemsize, access=mmap.ACCESS_COPY)
+    except OSError as error:
+        raise MemoryError(error.strerror) from None
     with contextlib.suppress(AttributeError, OSError):  # Only some Linux kernels have huge pages.
         pages.madvise(mmap.MADV_HUGEPAGE)
     return np.frombuffer(pages, dtype)

@@ -1,5 +1,6 @@
 """Text to S-expressions. Names ignore letter case, and `;` starts a comment."""
 
+import itertools
 import json
 import re
 import unicodedata
@@ -11,6 +12,7 @@ from tickwork.core.errors import BadInput, LimitExceeded, Mistake, Source
 from tickwork.core.syntax import Form, Node, Number, Text, Word
 
 _TOKEN = re.compile(r';[^\n]*|[()]|"(?:[^"\\\n]|\\.)*+"|"|[^\s();"\ufeff\u200b]+')
+_ITEM = re.compile(r"\(|[^\s()]+")
 _NUMBER = re.compile(r"[-+]?(\d+\.?\d*|\.\d+)(e[-+]?\d{1,2})?")
 
 
@@ -34,6 +36,9 @@ def fold(name: str) -> str:
 
 
 def read(source: Source) -> list[Node]:
+    for surplus in itertools.islice(_ITEM.finditer(source.text), limits.FILE_ITEMS, None):
+        cause = f"a file may have {limits.FILE_ITEMS:,} words and lists at most"
+        raise Mistake(cause, source, surplus.start())
     items: list[Node] = []
     open_lists: list[tuple[int, list[Node]]] = []
     for match in _TOKEN.finditer(source.text):

@@ -118,7 +118,7 @@ class Vocabulary:
     def add_predicate(self, name: str, sorts: Sequence[str]) -> int:
         if name in self.predicate_ids:
             raise BadInput(f"the predicate '{name}' is declared twice, or is built in")
-        if len(self.predicates) == 1 << (63 - PREDICATE_SHIFT):
+        if len(self.predicates) == limits.PREDICATES:
             raise LimitExceeded(f"a world may have {len(self.predicates)} predicates at most")
         self.predicate_ids[name] = len(self.predicates)
         self.predicates.append(Predicate(name, tuple(sorts)))

@@ -17,7 +17,7 @@ from tickwork.core.errors import BadInput, LimitExceeded
 from tickwork.core.reader import fold
 from tickwork.core.threads import Threads
 from tickwork.world.load import Recipe, start_of
-from tickwork.world.model import MOST_SEED, Model, written
+from tickwork.world.model import Model, written
 from tickwork.world.simulation import Simulation
 from tickwork.world.sources import PythonModel, Typed, python_value
 
@@ -52,8 +52,8 @@ class Design:
                 raise BadInput(f"{name} must have at least one value, and none twice")
         if both := set(map(fold, self.vary)) & set(map(fold, self.fixed)):
             raise BadInput(f"'{min(both)}' is both set and varied")
-        if not all(0 <= operator.index(seed) <= MOST_SEED for seed in self.seeds):
-            raise BadInput(f"a seed must be from 0 to {MOST_SEED:,}")
+        if not all(0 <= operator.index(seed) <= limits.SEED for seed in self.seeds):
+            raise BadInput(f"a seed must be from 0 to {limits.SEED:,}")
         if not 0 <= (self.ticks or 0) <= limits.TICKS or self.record_every < 1:
             raise BadInput(f"ticks must be from 0 to {limits.TICKS:,}, recorded every 1 or more")
         if len(self) > limits.SWEEP_RUNS:

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from tickwork.core import limits
 from tickwork.core.kernel import kernel
 from tickwork.core.machine_ops import copy_cells
 from tickwork.core.rows import Array
@@ -21,7 +22,6 @@ from tickwork.truth.plan import Plan
 from tickwork.truth.state import Truth
 from tickwork.truth.table import Table
 
-MOST_VARIABLES = 64
 HOLDS, FAILS, NEEDS_JOINS = -1, -2, -3
 """Where a path through the forks ends."""
 
@@ -39,8 +39,8 @@ class Condition:
         self.sorts = {name: reader.scope[name] for name in self.variables}
         self.terms = [_with_self(term) for term in reader.terms]
         """The literals that it reads."""
-        if len(self.variables) > MOST_VARIABLES:
-            raise nodes[0].mistake(f"this may have {MOST_VARIABLES} variables at most")
+        if len(self.variables) > limits.VARIABLES:
+            raise nodes[0].mistake(f"this may have {limits.VARIABLES} variables at most")
         self._reader, self._truth = reader, context.truth
         self.is_plain = all(map(self._is_plain, clauses))
         self.index = context.truth.checks.count
@@ -85,7 +85,7 @@ class Scratch(Tables):
     holds: Derived[int]
 
     def __init__(self, conditions: Sequence[Condition]) -> None:
-        super().__init__(bindings=np.zeros(MOST_VARIABLES, np.int32))
+        super().__init__(bindings=np.zeros(limits.VARIABLES, np.int32))
         self._conditions, self._table = conditions, Table()
 
     def grow(self, index: int, _: int) -> None:
@@ -105,7 +105,7 @@ def satisfies(truth: Truth, scratch: Scratch, index: int, bindings: Array[np.int
     """Whether a condition holds of the atoms of its scope. It binds the first solution."""
     at = truth.checks.cells[index]
     if at == NEEDS_JOINS:
-        slots = min(len(bindings), MOST_VARIABLES)
+        slots = min(len(bindings), limits.VARIABLES)
         copy_cells(scratch.bindings, 0, bindings, 0, slots)
         grow(scratch, index, 0)
         copy_cells(bindings, 0, scratch.bindings, 0, slots)

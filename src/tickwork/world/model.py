@@ -17,8 +17,6 @@ from tickwork.core.state import digest, nest
 from tickwork.core.syntax import Form, Node, Word
 from tickwork.world.substrates import knobs_for
 
-MOST_SEED = 2**62
-
 _read_again = functools.lru_cache(maxsize=1)(read)
 """Forks, rewinds and the runs of a sweep all read one text."""
 
@@ -52,8 +50,8 @@ class Model:
 
     def varied(self, values: Mapping[str, Any], seed: int | None = None) -> "Model":
         """The same model with other values for some parameters, and perhaps another seed."""
-        if seed is not None and not 0 <= operator.index(seed) <= MOST_SEED:
-            raise BadInput(f"the seed must be from 0 to {MOST_SEED:,}, not {seed}")
+        if seed is not None and not 0 <= operator.index(seed) <= limits.SEED:
+            raise BadInput(f"the seed must be from 0 to {limits.SEED:,}, not {seed}")
         changed = {fold(name): written(value) for name, value in values.items()}
         seed = self.seed if seed is None else int(seed)
         kept = {name: value for name, value in self.values.items() if name not in changed}
@@ -162,7 +160,7 @@ def _budget(node: Node) -> object:
 
 
 _SETTINGS: dict[str, Any] = {
-    "seed": lambda node: node.integer(0, MOST_SEED),
+    "seed": lambda node: node.integer(0, limits.SEED),
     "ticks": lambda node: node.integer(0, limits.TICKS),
     "budget": _budget,
     "slice": lambda node: node.integer(1),

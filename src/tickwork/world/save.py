@@ -13,10 +13,11 @@ import numpy as np
 import xxhash
 from numpy.lib.format import descr_to_dtype, dtype_to_descr
 
+from tickwork.core import limits
 from tickwork.core.errors import BadInput, DamagedSave, Source
 from tickwork.core.state import Snapshot, nest, part, raw_bytes
 from tickwork.world.history import Log
-from tickwork.world.model import MOST_SEED, Model
+from tickwork.world.model import Model
 
 MAGIC = b"\x89TICK\r\n\x1a"
 """Like PNG's, it does not survive being taken for text."""
@@ -39,7 +40,7 @@ class _Array(msgspec.Struct, array_like=True):
 class _Manifest(msgspec.Struct):
     source: Source
     values: dict[str, str]
-    seed: Annotated[int, msgspec.Meta(ge=0, le=MOST_SEED)] | None
+    seed: Annotated[int, msgspec.Meta(ge=0, le=limits.SEED)] | None
     plugins: list[tuple[str, str]]
     commands: Log
     arrays: list[_Array]

@@ -105,4 +105,5 @@ def spot_in_model(error: BaseException) -> str | None:
 
 def describe_failure(error: BaseException) -> str:
     kind = None if isinstance(error, BadInput) else type(error).__name__
+    kind = "out of memory" if isinstance(error, MemoryError) else kind
     return ": ".join(filter(None, [spot_in_model(error), kind, str(error)]))

@@ -249,7 +249,10 @@ class World:
         simulation, logged = self._simulation, self.history.log.get(self.tick + 1)
         commands = list(map(simulation.read_command, logged)) if logged else ()
         self._is_whole = False
-        world_tick(simulation, commands)
+        try:
+            world_tick(simulation, commands)
+        except MemoryError:
+            raise LimitExceeded(f"out of memory at tick {self.tick + 1:,}") from None
         self.tick, self._is_whole = self.tick + 1, True
         if self.tick % INTERVAL == 0:
             self.history.offer(simulation)
