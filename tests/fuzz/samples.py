@@ -1,0 +1,49 @@
+"""What the fuzzers start from, and what they do to a world that opens."""
+
+import functools
+from pathlib import Path
+
+import tickwork as tw
+from benchmarks.soak import MIXED
+from tests.agents.random_worlds import random_world
+from tests.fuzz.trees import parse, show
+from tickwork.world.files import json_lines
+from tickwork.world.narrator import Narrator
+from tickwork.world.sources import built_in_worlds
+
+_TESTS = Path(__file__).parents[1]
+_SMALL = {"side": 24}
+_CROWD = 12
+
+
+@functools.cache
+def worlds():
+    """By name, each as a list of forms, with its parameters turned down."""
+    paths = [*built_in_worlds().values(), *sorted(_TESTS.glob("**/*.world")), MIXED]
+    texts = {path.stem: path.read_text("utf-8") for path in paths}
+    texts |= {f"random-{seed}": random_world(seed) for seed in range(8)}
+    return {name: list(map(_shrunk, parse(text))) for name, text in texts.items()}
+
+
+def _shrunk(form):
+    if form[0] == "param" and show(form[2]).isdigit() and int(form[2]) > 32:
+        return [*form[:2], str(_SMALL.get(form[1], _CROWD))]
+    return form
+
+
+def open_sample(name):
+    return tw.loads("\n".join(map(show, worlds()[name])), threads=1)
+
+
+def exercise(world, ticks):
+    """Run it, and look at it in every way that a user can."""
+    narrator = Narrator(world.stage.vocabulary)
+    for events in world.ticks(ticks, events=len(world.agents) < 1000):
+        narrator.lines(events)
+        json_lines(events)
+    json_lines([world.metrics(), world.digest()])
+    for substrate in world.stage.substrates.values():
+        substrate.view()
+    for _, agent in zip(range(3), world.agents, strict=False):
+        agent.describe()
+        str(agent.why(past=False))
