@@ -26,6 +26,10 @@ def memory_cap(megabytes):
         resource.setrlimit(resource.RLIMIT_AS, before)
 
 
+def load(forms):
+    return tw.loads(f"(world w) {forms}", threads=1, unattended=True)
+
+
 def many(template, count):
     return " ".join(template.format(n) for n in range(count))
 
@@ -55,7 +59,7 @@ WORLDS = {
 def test_a_world_past_a_limit_is_refused_in_little_memory(name):
     text, cause = WORLDS[name]
     with memory_cap(400), pytest.raises(BadInput, match=cause):
-        tw.loads(text(), threads=1, unattended=True)
+        load(text())
 
 
 def test_an_endless_file_is_refused_in_little_memory():
@@ -64,7 +68,7 @@ def test_an_endless_file_is_refused_in_little_memory():
 
 
 def test_a_join_past_the_limit_is_refused_before_it_is_made():
-    world = tw.loads(CROWD, threads=1)
+    world = load(CROWD)
     with memory_cap(400), pytest.raises(LimitExceeded, match="50,000,000"):
         world.query("(is ?a k) (is ?b k)")
 
@@ -79,7 +83,7 @@ def test_a_grounding_past_the_limit_is_refused_in_little_memory():
 
 def test_running_out_of_memory_in_mid_run_names_the_tick_and_can_be_rewound():
     breed = "(law breed :if ((is ?a k) (at ?a ?p)) :does ((spawn k ?p)))"
-    world = tw.loads(f"(places a) (kind k) (agents 9 :kind k :at a) {breed}", threads=1)
+    world = load(f"(places a) (kind k) (agents 9 :kind k :at a) {breed}").run(1)
     with memory_cap(100), pytest.raises(LimitExceeded, match=r"out of memory at tick \d+"):
         world.step(30)
     world.rewind(3)
