@@ -14,20 +14,21 @@ from benchmarks.table import Figure, Options, Row
 
 SIDE = 354
 LENS = {"agent": 7}
+CLICKS = 15
 
 Post = Callable[..., bytes]
 
 
 class Watch(NamedTuple):
     waits: dict[str, list[float]]
-    """Seconds, by route."""
+    """Seconds, by route, and for a click."""
     sizes: list[int]
     """Of the frames that had a picture."""
     ticks: int
 
 
 def rows(options: Options) -> Iterator[Row]:
-    few, many, seconds = (10_000, 30_000, 1) if options.quick else (10_000, 1_000_000, 12)
+    few, many, seconds = (10_000, 30_000, 1) if options.quick else (10_000, 1_000_000, 8)
     small, large = watch(few, 1), watch(many, seconds)
     pace = (
         f"{large.ticks / seconds:.1f} ticks and {len(large.sizes) / seconds:.1f} pictures a second"
@@ -37,6 +38,9 @@ def rows(options: Options) -> Iterator[Row]:
         note = f"of {len(waits)}; median {Figure(tuple(waits)).median * 1e3:.0f} ms; {pace}"
         work = f"Viewer: slowest answer to {what}, as {many:,} minds play"
         yield Row(work, Figure((max(waits),)), limit=0.2, note=note)
+    clicks = Figure(tuple(large.waits["click"]))
+    work = f"Viewer: from a click to that mind's picture, as {many:,} minds play"
+    yield Row(work, clicks, limit=0.2, note=f"the slowest took {max(clicks.samples) * 1e3:.0f} ms")
     largest, usual = (Figure((max(each.sizes),), "B") for each in (large, small))
     yield Row(f"Viewer: largest frame of {many:,} minds", largest, note=f"{usual} for {few:,}")
 
@@ -57,7 +61,17 @@ def watch(people: int, seconds: float) -> Watch:
                 waits[route].append(time.perf_counter() - start)
             frame = json.loads(reply)
             sizes += [len(reply)] * bool(frame["scene"])
+        waits["click"] = [seconds_to_show(post, agent) for agent in range(CLICKS)]
     return Watch(waits, sizes, frame["tick"])
+
+
+def seconds_to_show(post: Post, agent: int) -> float:
+    time.sleep(0.02 * (1 + agent))  # So that clicks fall at all points of a tick.
+    start = time.perf_counter()
+    while True:
+        scene = json.loads(post("frame", tab="a", lens={"agent": agent}))["scene"]
+        if scene and scene["agent"]["id"] == agent:
+            return time.perf_counter() - start
 
 
 @contextlib.contextmanager

@@ -173,7 +173,10 @@ class Director:
         return not self._is_playing and self._target is None
 
     def _next_drawing(self) -> float:
-        return 0 if self._is_at_rest() else self._draw_at
+        """A click is answered after the tick in hand. Other pictures must leave time for ticks."""
+        drawn = [(tab.drawn, tab.lens) for tab in self._stale_tabs() if tab.drawn]
+        has_turned = any(old != new and revision < self._revision for (revision, old), new in drawn)
+        return 0 if has_turned or self._is_at_rest() else self._draw_at
 
     def _draw(self) -> None:
         with self._changed:

@@ -8,6 +8,7 @@ const MARGIN = 4;
 let latest = null;
 let earlier = null;
 
+const brief = (value) => (Math.abs(value) < 1e5 ? number(value) : value.toLocaleString("en", { notation: "compact", maximumSignificantDigits: 3 }));
 const endOf = ({ curves, tick }) => Math.max(curves.ticks.at(-1) ?? 0, earlier?.ticks.at(-1) ?? 0, tick, 10);
 
 export function showCharts(scene) {
@@ -32,7 +33,7 @@ function draw(element, { name, now, values }, colour) {
   const all = [...values, ...before, now].filter((value) => value !== null);
   const [low, high] = [Math.min(...all), Math.max(...all)];
   element.querySelector("b").textContent = number(now);
-  element.querySelector("small").textContent = low < high ? `${number(low)} to ${number(high)}` : "";
+  element.querySelector("small").textContent = low < high ? `${brief(low)} to ${brief(high)}` : "";
   element.classList.toggle("flat", !(low < high));
   if (!(low < high)) return;
 

@@ -4,15 +4,16 @@ import { seats } from "./layout.js";
 import { choose, lens } from "./link.js";
 import { ACCENT, AMBER, FAINT, INK, SOFT, WRONG } from "./paint.js";
 
-/** Sizes of a person, in pixels. */
-const LEAST_GLYPH = 10;
+// In pixels.
+const LEAST_GLYPH = 5;
+const LEAST_PLACE_FOR_GLYPHS = 18;
 const LEAST_BUBBLE = 13;
-const LEAST_CAPTION = 20;
+const LEAST_CAPTIONED = 18;
 const LARGEST = 36;
+const CAPTION = 28;
+
 /** The room that a person takes, in sizes. */
 const ELBOW_ROOM = 1.35;
-const CAPTIONED = 2.3;
-
 const MOST_IN_A_TIP = 16;
 
 const CHIPS = {
@@ -51,11 +52,12 @@ export function drawChips(pen, spots, items, area, size) {
 /** Items as bare glyphs, where there is no room for words. */
 export function drawGlyphs(pen, items, area, most = 30) {
   const { height, seat } = seats(area, items.length, 1, most);
+  const pitch = items.length > 1 ? height * 1.3 : area.w;
   items.forEach(({ glyph, label, verdict }, at) => {
     const [[x, y], alpha] = [seat(at), verdict === "missed" ? 0.22 : 1];
     if (verdict === "wrong" || verdict === "right") pen.disc(x, y, height * 0.58, CHIPS[verdict]);
     if (glyph) pen.glyph(glyph, x, y, height * 0.78, alpha);
-    else pen.text([...label][0], x, y, { size: height * 0.7, colour: SOFT, weight: 600, alpha });
+    else pen.text(label, x, y, { size: Math.min(height * 0.7, 11), most: pitch, colour: SOFT, alpha });
   });
 }
 
@@ -64,15 +66,15 @@ export const sizeFor = (crowd, area) => Math.min(seats(area, crowd, 1, Infinity)
 
 /** Where each of those in one place stands, and how large. A few get room for captions. */
 export function seatPeople(people, area, most = LARGEST) {
-  const roomy = seats(area, people.length, 1, most * CAPTIONED);
-  const hasCaptions = roomy.height / CAPTIONED >= LEAST_CAPTION && people.some(({ name, step }) => step || name[0] !== "#");
+  const roomy = seats(area, people.length, 0.68, most * ELBOW_ROOM + CAPTION);
+  const captioned = (roomy.height - CAPTION) / ELBOW_ROOM;
+  const hasCaptions = captioned >= LEAST_CAPTIONED && people.some(({ name, step }) => step || name[0] !== "#");
   const { height, pitch, seat } = hasCaptions ? roomy : seats(area, people.length, 1, most * ELBOW_ROOM);
-  const size = height / (hasCaptions ? CAPTIONED : ELBOW_ROOM);
-  // A lone dot among emoji would look like another kind of thing, so a full place keeps them longer.
-  const isDot = most < LEAST_GLYPH || size < LEAST_GLYPH / 2;
+  const size = hasCaptions ? captioned : height / ELBOW_ROOM;
+  const isDot = size < LEAST_GLYPH || area.w < LEAST_PLACE_FOR_GLYPHS;
   return people.map((person, at) => {
     const [x, y] = seat(at);
-    return { person, size, isDot, captionWidth: hasCaptions ? pitch - 4 : 0, point: [x, y - (hasCaptions ? 10 : 0)] };
+    return { person, size, isDot, captionWidth: hasCaptions ? pitch - 4 : 0, point: [x, y - (hasCaptions ? CAPTION / 2 - 2 : 0)] };
   });
 }
 
@@ -100,7 +102,7 @@ export function drawBubbles(pen, { person, size, isDot }, [x, y]) {
 
 function drawBubble(pen, { glyph, name }, x, y, side, size, style) {
   const [cx, cy, radius] = [x + side * size * 0.68, y - size * 0.6, Math.max(size * 0.36, 4.5)];
-  if (!glyph && size >= LEAST_CAPTION) {
+  if (!glyph && size >= LEAST_CAPTIONED) {
     const offset = Math.min(pen.measure(name, 10), 60) / 2 - 4;
     return pen.pill(name, cx + side * offset, cy, { size: 10, most: 60, ...style });
   }

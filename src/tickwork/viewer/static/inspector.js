@@ -60,8 +60,8 @@ function dossier(agent) {
 }
 
 function need({ name, goal, state, drive, urgency, weight, insistence }) {
-  const title = `insistence ${number(insistence)} = drive ${number(drive)} × urgency ${number(urgency)} × weight ${number(weight)}`;
-  return h(`div.need.${state}`, { title }, h("div.row", h("span", name, h("code", goal)), h("span.state", state)), bar(drive));
+  const title = `${goal}\ninsistence ${number(insistence)} = drive ${number(drive)} × urgency ${number(urgency)} × weight ${number(weight)}`;
+  return h(`div.need.${state}`, { title }, h("div.row", h("span", name, h("code", goal)), h("span.state", state)), bar(state === "met" && drive >= 1 ? 0 : drive));
 }
 
 function plan({ goal, plan: steps, doing }) {

@@ -81,7 +81,7 @@ export class LatticePane {
     const dots = points.map((cell, at) => [...project(cell.map((value) => value + 0.5)), this.brightness(values[at])]);
     const [isRound, { context }] = [dots.length <= ROUND_POINTS, pen];
     for (const [x, y, , light] of dots.sort((a, b) => b[2] - a[2])) {
-      const [radius, fill] = [Math.max(this.camera.scale * (0.2 + 0.26 * light), 1.2), SHADES[Math.round(light * 31)]];
+      const [radius, fill] = [Math.max(this.camera.scale * (0.2 + 0.26 * light), isRound ? 2.2 : 1.2), SHADES[Math.round(light * 31)]];
       if (isRound) pen.disc(x, y, radius, { fill, stroke: NIGHT, width: 0.5, alpha: 0.95 });
       else Object.assign(context, { fillStyle: fill, globalAlpha: 0.25 + 0.6 * light }).fillRect(x - radius / 2, y - radius / 2, radius, radius);
     }

@@ -57,14 +57,14 @@ function slant(points) {
   return Math.atan2(2 * mean((x, y) => (x - mx) * (y - my)), mean((x, y) => (x - mx) ** 2 - (y - my) ** 2)) / 2;
 }
 
-/** Turn the points and stretch them to fill `width` by 1. A line stays a line. */
+/** Turn the points and stretch them to fill `width` by 1, unless they lie almost on a line. */
 function fit(points, angle, width) {
   const [cos, sin] = [Math.cos(angle), Math.sin(angle)];
   const turned = points.map(([x, y]) => [x * cos - y * sin, x * sin + y * cos]);
   const [across, down] = [0, 1].map((axis) => {
     const values = turned.map((point) => point[axis]);
     const [low, high] = [Math.min(...values), Math.max(...values)];
-    return (value) => 0.5 + (value - (low + high) / 2) / Math.max(high - low, 0.8);
+    return (value) => 0.5 + (value - (low + high) / 2) / Math.max(high - low, 0.3);
   });
   return turned.map(([x, y]) => [across(x) * width, down(y)]);
 }
@@ -87,7 +87,7 @@ export function layOut(count, edges, width, shape) {
   const level = -slant(points);
   const turns = Array.from({ length: 36 }, (_, at) => fit(points, level + (at * Math.PI) / 36, width));
   const rooms = turns.map((turned) => room(turned, shape));
-  const best = turns[rooms.findIndex((each) => each >= 0.9 * Math.max(...rooms))];
+  const best = turns[rooms.findIndex((each) => each >= 0.8 * Math.max(...rooms))];
   return best[0][0] > best.at(-1)[0] ? best.map(([x, y]) => [width - x, y]) : best;
 }
 
@@ -116,7 +116,7 @@ export function seats(area, count, shape, most) {
   }
   const rows = Math.ceil(count / columns);
   const [cx, cy] = middle(area);
-  const [pitchX, pitchY] = [Math.min(area.w / columns, height * shape * 1.4), Math.min(area.h / rows, height * 1.2)];
+  const [pitchX, pitchY] = [Math.min(area.w / columns, height * 1.4), Math.min(area.h / rows, height * 1.2)];
   const seat = (at) => {
     const row = Math.floor(at / columns);
     const inRow = Math.min(columns, count - row * columns);

@@ -50,7 +50,8 @@ export class MapPane {
     const plan = JSON.stringify([grid, places, edges, kinds, things]);
     if (plan !== this.plan) this.arrange(plan);
     const worn = [...new Set(agents?.faces)].filter((face) => face >= 0).sort().map((face) => agents.signs[face]);
-    const colours = coloursOf([...kinds, ...worn, ...things]);
+    // Faces are mostly of one colour, so where facts change them the palette serves better.
+    const colours = coloursOf([...[...kinds, ...worn].map((name) => (worn.length ? null : name)), ...things]);
     this.colours = {
       kinds: colours.slice(0, kinds.length),
       worn: new Map(worn.map((name, at) => [name, colours[kinds.length + at]])),
@@ -67,9 +68,9 @@ export class MapPane {
     const { grid: [width, height], places, edges } = this.picture;
     const cells = width * height;
     const named = edges.filter(([a, b]) => a >= cells && b >= cells).map(([a, b]) => [a - cells, b - cells]);
-    const points = places.length ? layOut(places.length, named, cells ? 0.5 : aspect(), CARD_SHAPE) : [];
-    const [size, unit] = [Math.max(Math.min(room(points, CARD_SHAPE) * 0.78, 0.7), 0.004), cells ? height * 0.7 : 1];
-    const left = cells ? width + size * unit : 0;
+    const points = places.length ? layOut(places.length, named, cells ? Math.min(places.length / 40, 0.6) : aspect(), CARD_SHAPE) : [];
+    const [size, unit] = [Math.max(Math.min(room(points, CARD_SHAPE) * 0.78, cells ? 0.28 : 0.7), 0.004), cells ? height * 0.7 : 1];
+    const left = cells ? width + size * unit * 0.9 : 0;
     this.cards = points.map(([x, y]) => ({
       x: left + (x - (size * CARD_SHAPE) / 2) * unit,
       y: (y - size / 2) * unit + height * 0.15,
@@ -275,7 +276,7 @@ export class MapPane {
     const peak = alone && this.picture[alone[0]].peaks[alone[1]];
     const stocked = stocks.peaks.map((most) => most > 0 && cells > 0);
     const build = () => [
-      agents.peaks.map((_, at) => layer("agent_map", at, colours.kinds[at], `${faceOf(null, kinds[at], kinds)} ${kinds[at]} ${number(census[at])}`)),
+      agents.peaks.map((_, at) => census[at] > 0 && layer("agent_map", at, colours.kinds[at], `${faceOf(null, kinds[at], kinds)} ${kinds[at]} ${number(census[at])}`)),
       [...colours.worn].map(([name, colour]) => h("span", swatch(colour), named(name))),
       stocked.map((isStocked, at) => isStocked && layer("stock_map", at, colours.things[at], named(things[at]))),
       cells > 0 && alone && h("span", "0 ", h("i.ramp"), ` ${number(peak)} in ${scale > 1 ? `${scale} × ${scale} cells` : "a cell"}`),
