@@ -54,10 +54,8 @@ def rows(options: Options) -> Iterator[Row]:
 def _reverse(length: int, work: int, options: Options) -> Row:
     inferences = (length + 1) * (length + 2) // 2 + 2 * (length + 1)
     chain = " ".join(f"(next {n} {n + 1})" for n in range(length))
-    reasoner, times = (
-        Reasoner(f"(fact {chain} (last-item {length})) {REVERSE}"),
-        work // inferences + 1,
-    )
+    reasoner = Reasoner(f"(fact {chain} (last-item {length})) {REVERSE}")
+    times = work // inferences + 1
     question = "(items 0 ?l) (nrev ?l ?r)"
     reply = reasoner.ask(question, most=1)
     assert reply.answers[0]["?r"].startswith(f"(cons {length - 1} (cons {length - 2} ")

@@ -29,6 +29,7 @@ from tickwork.cli import main
         ("(action eat ())", "declared twice"),
         ("(action a () :takes 0)", "from 1 to"),
         ("(need n)", "needs :goal"),
+        ("(need n :goal (>= (amount fish self) 5))", r"\(holds self coin 5\) means at least"),
         ("(need n :goal (fed ?x))", r"nothing gives \?x a value"),
         ("(need n :if ((not (fed ?x))) :goal (fed ?x))", r"nothing gives \?x a value"),
         ("(need n :if ((fed self)) :goal (fed self) :rises 0.1)", "has no drive"),

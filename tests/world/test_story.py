@@ -25,7 +25,7 @@ def vocabulary():
         ("percept", "(not (fed self))", {"source": "body"}, "👀 Ada is no longer fed."),
         ("percept", "(not (watches self bo))", {"source": "body"}, "👀 Ada no longer watches Bo."),
         ("percept", "(can-send self bo email)", {"source": "body"}, "👀 Ada is able to send Bo (email)."),
-        ("failed", "(go cave)", {"why": "shut"}, "❌ Ada tries to go to the cave, but the way is shut."),
+        ("failed", "(go cave)", {"why": "shut"}, "❌ Ada tries to go to the cave, but no open path leads straight there."),
         ("failed", "(pay bo)", {"why": "refused", "reason": "it is broke"}, "❌ Ada tries to pay Bo, but it is broke."),
         ("goal", "(fed self)", {}, "🎯 Ada wants to be fed."),
         ("goal", "(holds self fish 3)", {}, "🐟 Ada wants to hold 3 fish."),
@@ -41,7 +41,9 @@ def vocabulary():
         ("learn", "mask", {"symbol": "growl"}, "📘 Ada learns to hide a growl."),
         ("forget", "(macro (dig ?a) (dig ?a) (sell-to ?b))", {}, "🍂 Ada loses a habit: dig twice, then sell."),
         ("law", "high-tide", {"does": ["(retract (lit cave))", "(put fish cave 2)"]}, "📜 High tide: the cave is no longer lit and the cave gains 2 fish."),
-        ("law", "roam", {"does": ["(wander self)"]}, "📜 Roam: (wander Ada) takes effect."),
+        ("law", "roam", {"does": ["(wander self)"]}, "📜 Roam: Ada moves at random."),
+        ("law", "nest", {"does": ["(spawn rat cave)", "(remove bo)", "(move self cave)"]}, "📜 Nest: a rat is born at the cave, Bo is removed and Ada moves to the cave."),
+        ("law", "spy", {"does": ["(tap self camera)"]}, "📜 Spy: (tap Ada camera) takes effect."),
         ("blame", "(wet cave)", {"verdict": "new"}, "🔹 Ada: blame (wet cave) (verdict new)."),
         ("pay", "rent {0} (", {"amount": 5}, "🔹 Ada: pay rent {0} ( (amount 5)."),
         ("leak", "\x1b[2j<be>", {}, "💢 Ada lets slip a \ufffd[2j<be>."),
@@ -80,6 +82,13 @@ def test_idle_steps_and_old_news_are_passed_over_but_not_a_change(vocabulary):
         ["Ada wanders to the cave.", "Ada notices, by sight, that there is fish at the cave.", "Ada wanders about."],
         [], [], [],
         ["Ada wanders to the cave.", "Ada notices, by sight, that there is no fish at the cave."],
+    ]  # fmt: skip
+
+
+def test_someone_who_is_seen_to_move_is_told_of_once_but_a_stock_twice(vocabulary):
+    moves = ["(not (at bo cave))", "(at bo home)", "(not (at fish cave))", "(at fish home)"]
+    assert narrate(vocabulary, list(map(sees, moves))) == [
+        ["Ada notices, by sight, that Bo is at home, there is no fish at the cave and there is fish at home."]
     ]  # fmt: skip
 
 

@@ -24,7 +24,7 @@ _FAILURES = {
     "unmet": "what it needs was not so",
     "lost-claim": "it lost the claim, since there was too little for all who wanted it",
     "refused": "it was refused",
-    "shut": "the way was shut",
+    "shut": "no open path led straight there",
     "full": "there was no room",
 }
 _BLAMED = {

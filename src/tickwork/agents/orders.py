@@ -37,9 +37,7 @@ class Order(Effect):
         form.options()
         who, *steps = form.arguments(2)
         self._vocabulary, self._lane = vocabulary, lane
-        self._who = vocabulary.argument(who, "agent", dict(scope))
-        if isinstance(self._who, str) and self._who not in scope:
-            raise who.mistake(f"nothing gives {who} a value here")
+        self._who = vocabulary.bound_argument(who, "agent", scope)
         self._steps = [repertoire.step(step, {**scope, "self": "agent"}) for step in steps]
 
     def refusals(self, batch: Batch) -> dict[int, str]:

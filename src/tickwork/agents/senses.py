@@ -8,6 +8,7 @@ import numpy as np
 from tickwork.agents.border import Filter, Scope, Sense, Senses
 from tickwork.agents.casting import Casting
 from tickwork.core import limits
+from tickwork.core.forms import flag, number
 from tickwork.core.substrate import Stage
 from tickwork.core.syntax import Form, Number
 from tickwork.core.terms import SELF, BuiltIn, Pattern
@@ -50,7 +51,7 @@ class Sensorium:
         for predicate in form.required(options, "of").form():
             covers[predicate.lookup("predicate", self._vocabulary.predicate_ids)] = True
         covers[BuiltIn.AT_AGENT], covers[BuiltIn.IS] = covers[BuiltIn.AT_THING], True
-        sees_agents = "agents" in options and options["agents"].flag()
+        sees_agents = flag(options, "agents")
         if not sees_agents:
             hears_distress = covers[BuiltIn.DISTRESSED]
             covers &= self._layouts["first_agent"] < 0
@@ -61,15 +62,14 @@ class Sensorium:
             self._depend_on(read.terms, "?place")
             condition = read.index
         homeless = (self._layouts["first_agent"] < 0) & (self._layouts["first_place"] < 0)
-        hops = options["range"].integer(0, limits.PLACES) if "range" in options else 0
+        hops = number(options, "range", 0, 0, limits.PLACES)
         self._rows[at] = hops, condition, sees_agents, (covers & homeless).any()
 
     def _depend_on(self, terms: Iterable[Term], looked_at: str | None) -> None:
         """Note who must look around again when a fact that a view depends on changes."""
         for term in terms:
-            place, agent = (
-                self._layouts[term.predicate][f] for f in ("first_place", "first_agent")
-            )
+            layout = self._layouts[term.predicate]
+            place, agent = layout["first_place"], layout["first_agent"]
             if agent >= 0 and term.arguments[agent] == SELF:
                 self._scopes[term.predicate] |= Scope.ITS_AGENT
             elif place >= 0 and term.arguments[place] == looked_at:
@@ -91,14 +91,9 @@ class Sensorium:
             scope, condition = dict(read.sorts), read.index
         variables = list(scope)
         for node in items_of(form.required(options, "becomes")):
-            terms.append(self._vocabulary.term(node, scope))
-            if loose := [name for name in terms[-1].variables if name not in variables]:
-                raise node.mistake(f"nothing gives {loose[0]} a value here")
-        named = [
-            t._replace(arguments=tuple("self" if a == SELF else a for a in t[1])) for t in terms
-        ]
+            terms.append(self._vocabulary.bound_term(node, scope))
         start = sum(map(len, self._patterns))
-        self._patterns.append(patterns(named, variables))
+        self._patterns.append(patterns(map(Term.with_self_named, terms), variables))
         self._filters.append((start, start + len(terms), condition, len(variables)))
         self._affects.append(affects)
 

@@ -62,10 +62,8 @@ class _Inspection:
         return values
 
     def _lists(self, name: str, cell: Any) -> tuple[Any, Any]:
-        lengths, cells = (
-            self._column(f"{name}.lengths"),
-            stored(self._snapshot, f"{name}.cells", cell, 1),
-        )
+        lengths = self._column(f"{name}.lengths")
+        cells = stored(self._snapshot, f"{name}.cells", cell, 1)
         require((lengths >= 0).all() and lengths.sum() == len(cells), name)
         return lengths, cells
 

@@ -121,5 +121,4 @@ def progress_bar(label: str, shown: bool = True) -> Iterator[Callable[[int, int]
 
 def say(text: str) -> None:
     """Print a line that may hold names from a file."""
-
     print(printable(text))

@@ -15,14 +15,11 @@ def digest_in_place(tables: Tables) -> str:
         return _digest_lists(tables)
     if type(tables).snapshot is not Tables.snapshot:
         return digest(tables.snapshot())
-    return digest(
-        {
-            name: np.asarray(
-                digest_in_place(value).encode() if isinstance(value, Tables) else value
-            )
-            for name, value in tables._state()
-        }
-    )
+    parts = {
+        name: digest_in_place(value).encode() if isinstance(value, Tables) else value
+        for name, value in tables._state()
+    }
+    return digest({name: np.asarray(part) for name, part in parts.items()})
 
 
 def _digest_lists(lists: Ragged[Any]) -> str:

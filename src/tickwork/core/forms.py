@@ -1,7 +1,7 @@
 """What the readers of forms share, whichever substrate they serve."""
 
 import contextlib
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Container, Iterable, Iterator, Mapping
 
 from tickwork.core.errors import BadInput, Mistake, Mistakes
 from tickwork.core.syntax import Form, Node, Word
@@ -29,6 +29,12 @@ def without_nots(node: Node) -> tuple[Form, bool]:
     while node.is_form("not"):
         node, negated = node.form().parts(1)[0][0], not negated
     return node.form(), negated
+
+
+def require_bound(node: Node, variables: Iterable[str], bound: Container[str]) -> None:
+    for name in variables:
+        if name not in bound:
+            raise node.mistake(f"nothing gives {name} a value here")
 
 
 def words_in(nodes: Iterable[Node]) -> Iterator[Word]:

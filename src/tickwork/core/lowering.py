@@ -85,9 +85,8 @@ class Lean(lowering.Lower):
             is_row = isinstance(row, types.Record)
             return f"{list(row.fields)}.{(read if operation else inst).attr}" if is_row else ""
         if isinstance(inst, numba_ir.SetItem) or operation == "getitem":
-            cell = getattr(
-                self.typeof((read.value if operation else inst.target).name), "dtype", None
-            )
+            array = self.typeof((read.value if operation else inst.target).name)
+            cell = getattr(array, "dtype", None)
             return f"{cell.bitwidth} bits" if isinstance(cell, types.Integer) else ""
         return ""
 
@@ -140,9 +139,8 @@ class Lean(lowering.Lower):
         is_tuple = isinstance(self.typeof(index.name), types.BaseTuple)
         parts = cgutils.unpack_tuple(builder, given, len(kinds)) if is_tuple else [given]
         dimensions = self.typeof(array.name).ndim
-        shape = (
-            shape_of(builder, whole, dimensions) if dimensions > 1 or config.BOUNDSCHECK else [None]
-        )
+        needs_extents = dimensions > 1 or config.BOUNDSCHECK
+        shape = shape_of(builder, whole, dimensions) if needs_extents else [None]
         offset = None
         for axis, extent in enumerate(shape):
             offset = offset and builder.mul(offset, extent)

@@ -1,7 +1,7 @@
 """Rows and arrays, declared by annotations that give both NumPy's dtype and mypy's type.
 
 class Packet(Row):
-    count: U1
+    count: U2
     route: Annotated[Array[np.int32], 6]    # six cells inside the row
 """
 
@@ -15,7 +15,6 @@ I1 = Annotated[int, np.int8]
 I2 = Annotated[int, np.int16]
 I4 = Annotated[int, np.int32]
 I8 = Annotated[int, np.int64]
-U1 = Annotated[int, np.uint8]
 U2 = Annotated[int, np.uint16]
 Flag = Annotated[bool, np.bool_]
 

@@ -6,7 +6,7 @@ integers: effects in, changes of fact out.
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import Any, NamedTuple, Protocol
+from typing import Any, ClassVar, NamedTuple, Protocol
 
 import numpy as np
 
@@ -166,6 +166,10 @@ class Substrate:
     Reopening and forking call `restore` instead of `begin`.
     """
 
+    heads: ClassVar[Sequence[str]] = ()
+    """For one of your own: the forms that it reads."""
+    needs: ClassVar[Sequence[str]] = ()
+    """For one of your own: the built-in substrates that it stands on, such as `truth`."""
     state: Tables
 
     def __init__(self, stage: Stage) -> None:

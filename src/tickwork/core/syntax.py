@@ -8,6 +8,7 @@ from fractions import Fraction
 from typing import TypeVar
 
 from tickwork.core.errors import Mistake, Source, unknown
+from tickwork.core.text import counted
 
 T = TypeVar("T")
 
@@ -133,9 +134,9 @@ class Form(Node):
         """What stands between the head and the options."""
         found = self.items[1 : self._first_option()]
         if len(found) < least or (most is not None and len(found) > most):
-            span = f"at least {least}" if most is None else f"{least} to {most}"
-            wanted = least if least == most else span
-            raise self.mistake(f"'{self.head}' takes {wanted} argument(s), not {len(found)}")
+            span = "at least " if most is None else f"{least} to " * (least != most)
+            wanted = span + counted(least if most is None else most, "argument")
+            raise self.mistake(f"'{self.head}' takes {wanted}, not {len(found)}")
         return found
 
     def options(self, *allowed: str) -> dict[str, Node]:

@@ -10,6 +10,7 @@ import numpy as np
 
 from tickwork.core import limits
 from tickwork.core.errors import BadInput, LimitExceeded, unknown
+from tickwork.core.forms import require_bound
 from tickwork.core.syntax import Form, Node, Number
 from tickwork.core.terms import (
     AGENT,
@@ -50,6 +51,10 @@ class Term(NamedTuple):
     @property
     def variables(self) -> list[str]:
         return [argument for argument in self.arguments if isinstance(argument, str)]
+
+    def with_self_named(self) -> "Term":
+        """The same, with `self` as a variable like any other."""
+        return self._replace(arguments=tuple("self" if a == SELF else a for a in self.arguments))
 
 
 Scope = dict[str, str]
@@ -192,6 +197,17 @@ class Vocabulary:
         pairs = zip(nodes, sorts, strict=True)
         return Term(int(predicate), tuple(self.argument(*pair, scope) for pair in pairs))
 
+    def bound_argument(self, node: Node, sort: str, scope: Scope) -> int | str:
+        """An argument that may use the variables of the scope, and no new one."""
+        require_bound(node, [node.word()] if node.is_variable() else [], scope)
+        return self.argument(node, sort, scope)
+
+    def bound_term(self, node: Node, scope: Scope) -> Term:
+        """A term that may use the variables of the scope, and no new one."""
+        term = self.term(node, dict(scope))
+        require_bound(node, term.variables, scope)
+        return term
+
     def _places_an_agent(self, form: Form, scope: Scope) -> bool:
         who = form.arguments(2, 3)[0].word()
         named = self.find(who, "agent") is not None and who not in self.sorts["thing"]
@@ -214,8 +230,7 @@ class Vocabulary:
     def literal(self, node: Node, scope: Scope | None = None) -> int:
         """Read a term that has no variables."""
         term = self.term(node, dict(scope or {}))
-        if term.variables:
-            raise node.mistake(f"{term.variables[0]} has no value here")
+        require_bound(node, term.variables, ())
         return int(self.pack(term))
 
     def name(self, atom: int | str) -> str:

@@ -155,9 +155,8 @@ class Detection(Clocked):
         """Of one subject, or of all together."""
         cases = self.levels()
         own = cases[cases["observer"] == self._observer(observer)]
-        return sum(
-            own["level"][slice(None) if subject is None else own["subject"] == subject].tolist()
-        )
+        chosen = own if subject is None else own[own["subject"] == subject]
+        return sum(chosen["level"].tolist())
 
     def advance(self, now: int) -> Findings:
         """Deliver what is due by `now`, tick by tick."""

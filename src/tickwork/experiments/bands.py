@@ -48,9 +48,7 @@ def plot_sweep(results: Results, name: str, path: Path) -> None:
 def _bands(outcomes: list[Outcome]) -> dict[str, Band]:
     """A run that its `:until` stopped early keeps its last values."""
     last = max(outcome.tick or 0 for outcome in outcomes)
-    first = min(
-        outcome.series["tick"][0] if outcome.series["tick"] else last for outcome in outcomes
-    )
+    first = min(next(iter(outcome.series["tick"]), last) for outcome in outcomes)
     ticks = np.unique(np.linspace(first, last, _MOST_POINTS).round())
     curves = defaultdict(list)
     for outcome in outcomes:

@@ -62,9 +62,8 @@ def _dir_bias() -> Finding:
 
 def _commit_min() -> Finding:
     ours = f"knot dd {_knot():,} → {_knot(commit_min=128):,} at 128"
-    return Finding(
-        "commit_min", "128 kills dd", ours, _judged(not _knot(commit_min=128), DIRECTION)
-    )
+    verdict = _judged(not _knot(commit_min=128), DIRECTION)
+    return Finding("commit_min", "128 kills dd", ours, verdict)
 
 
 def _confirm_cap() -> Finding:
@@ -146,9 +145,8 @@ def _recoil(scene: str, source: int, verdict: str) -> Finding:
     charges = _after(1, scene).nonzero("charge_flight")[1]
     found = sorted(charges[charges != 0].tolist())
     ours = " and ".join(f"{charge:+}" for charge in found)
-    return Finding(
-        f"{scene} recoil", f"±{source}", ours, _judged(found == [-source, source], verdict)
-    )
+    holds = found == [-source, source]
+    return Finding(f"{scene} recoil", f"±{source}", ours, _judged(holds, verdict))
 
 
 def _closed_box() -> Iterator[Finding]:

@@ -98,9 +98,9 @@ class Rank(Machines):
             is_foreseen = isinstance(error, BadInput | MemoryError)
             cause = str(error) or repr(error) if is_foreseen else traceback.format_exc()
             print(f"rank {self.rank}: {cause}", file=sys.stderr, flush=True)
-            self._world.Abort(
-                2 if is_foreseen else 130 if isinstance(error, KeyboardInterrupt) else 1
-            )
+            if isinstance(error, KeyboardInterrupt):
+                self._world.Abort(130)
+            self._world.Abort(2 if is_foreseen else 1)
 
 
 class _Crew(Crew):

@@ -93,9 +93,8 @@ class Results:
                 metrics[name] = metrics.get(name, 0) + (0 if isinstance(value, int) else 0.0)
         keys = {name: next(iter(cells.values())) for name, cells in self._columns.items()}
         keys |= {"seed": 0, "tick": 0}
-        runs = pa.Table.from_pylist(
-            rows, schema_of(keys | {"digest": ""} | metrics | {"error": ""})
-        )
+        cells = keys | {"digest": ""} | metrics | {"error": ""}
+        runs = pa.Table.from_pylist(rows, schema_of(cells))
         with replacing(self.folder / "runs.parquet") as file:
             pq.write_table(runs, file)
         with replacing(self.folder / "runs.csv") as file:

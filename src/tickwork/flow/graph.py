@@ -139,9 +139,8 @@ class FlowGraph(Topology):
         flood = self._flood(inside, self._passable(is_open, kind))
         if 16 * flood.end < self.node_count:
             return np.concatenate([np.sort(flood.queue[: flood.end]), outside])
-        reached = np.flatnonzero(
-            np.unpackbits(flood.queued.view(np.uint8), bitorder="little").view(bool)
-        )
+        flags = np.unpackbits(flood.queued.view(np.uint8), bitorder="little").view(bool)
+        reached = np.flatnonzero(flags)
         return np.concatenate([reached, outside]) if len(outside) else reached
 
     def is_reachable(self, roots: Any, node: int, is_open: Keys = None, kind: Any = None) -> bool:

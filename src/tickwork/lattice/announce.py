@@ -36,11 +36,8 @@ def forget(chunk: Chunk) -> None:
 def announce(pool: Pool, knobs: Knobs, copy: int, channels: int, heavy: bool) -> None:
     """Speak for the tile whose `Sent` has just been written at `copy`."""
     slot, tile = copy // (2 * TILES), copy % TILES
-    chunk, held, sent = (
-        pool.chunks[slot],
-        lanes_of(held_at(pool, slot, tile)),
-        lanes_of(pool.sent[copy]),
-    )
+    chunk = pool.chunks[slot]
+    held, sent = lanes_of(held_at(pool, slot, tile)), lanes_of(pool.sent[copy])
     in_use = offered = 0
     for channel in members(channels):
         leaving = sent.packets[channel] | sent.flights[channel] | sent.acks[channel]

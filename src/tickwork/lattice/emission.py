@@ -17,9 +17,8 @@ STREAM = 0
 def emit(nodes: Nodes, knobs: Knobs, tick: int, seeds: Lanes) -> None:
     draw(nodes, seeds, STREAM)
     above_ground = vol(nodes, knobs) > knobs.ground_floor
-    for node in each(
-        nodes, above_ground & (level(nodes, knobs) >= 2) & (r0(nodes, STREAM) & 3 == 0)
-    ):
+    excited = above_ground & (level(nodes, knobs) >= 2)
+    for node in each(nodes, excited & (r0(nodes, STREAM) & 3 == 0)):
         if 0 < 8 * node.mass < 2 * vol(node, knobs):
             _condense(node, knobs)
         else:

@@ -111,9 +111,9 @@ class _Interpreted(np.ndarray[Any, Any]):
 
 def as_lanes(values: Any) -> Any:
     """NumPy values as an interpreted kernel should see them: lanes, or one plain integer."""
-    return (
-        np.asarray(values).astype(np.int64).view(_Interpreted) if np.ndim(values) else int(values)
-    )
+    if not np.ndim(values):
+        return int(values)
+    return np.asarray(values).astype(np.int64).view(_Interpreted)
 
 
 def _emit_where(_: Any, mask: Any, chosen: Any, otherwise: Any) -> Any:

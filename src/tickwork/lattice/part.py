@@ -80,9 +80,8 @@ class Part:
     def _open_box(self, box: Any) -> Any:
         pool, low, end = self.pool, box[:3] // SIDE, box[3:] // SIDE + 1
         first_layer, end_layer = max(low[2], pool.first_layer), min(end[2], pool.end_layer)
-        z, y, x = np.ogrid[
-            first_layer : max(first_layer, end_layer), low[1] : end[1], low[0] : end[0]
-        ]
+        layers = slice(first_layer, max(first_layer, end_layer))
+        z, y, x = np.ogrid[layers, low[1] : end[1], low[0] : end[0]]
         pool.make_room(pool.slots.count + z.size * y.size * x.size)
         return self._open((x + pool.width * (y + pool.height * z)).ravel())
 

@@ -33,9 +33,8 @@ def fill_with_gas(bench: Bench, pool: Pool, slots: Array[np.int64], box: Array[n
             held.winding[channel] = where(chosen, winding, held.winding[channel])
         for channel in range(FIRST_EDGE, END_EDGE):
             count, nu = r1(nodes, channel) % 32, 12 * (1 + r2(nodes, channel) % 11)
-            packets = where(
-                count > 0, slot_of(count, nu, bench.tick, r3(nodes, channel) % 3 - 1), 0
-            )
+            parity = r3(nodes, channel) % 3 - 1
+            packets = where(count > 0, slot_of(count, nu, bench.tick, parity), 0)
             sent.packets[channel] = where(chosen, packets, sent.packets[channel])
 
 

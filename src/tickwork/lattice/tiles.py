@@ -193,10 +193,8 @@ def _next_bit(context: Any, builder: Any, signature: Any, args: Any, result: Any
     left = builder.load(pointer)
     builder.store(builder.and_(left, builder.sub(left, left.type(1))), pointer)
     result.set_valid(cgutils.is_not_null(builder, left))
-    bit, is_node = (
-        builder.cttz(left, cgutils.false_bit),
-        signature.args[0].yield_type != types.int64,
-    )
+    bit = builder.cttz(left, cgutils.false_bit)
+    is_node = signature.args[0].yield_type != types.int64
     result.yield_(cgutils.pack_struct(builder, [tile, bit]) if is_node else bit)
 
 

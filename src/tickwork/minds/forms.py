@@ -2,9 +2,10 @@
 
 from collections.abc import Callable, Sequence
 from pathlib import Path
-from typing import Any, NamedTuple, TypeVar
+from typing import NamedTuple, TypeVar
 
 from tickwork.core import limits
+from tickwork.core.forms import number, require_bound
 from tickwork.core.reader import read, read_source
 from tickwork.core.substrate import Stage
 from tickwork.core.syntax import Form, Node, Number, Word
@@ -21,7 +22,9 @@ from tickwork.planning.schemas import Schema, Transfer, is_position
 T = TypeVar("T")
 
 BUILT_IN_ACTIONS = ("go", "wander", "tell", "ask")
-_NOT_BELIEFS = ("near", "count", "or", "<", "<=", ">", ">=", "=", "!=", "believes")
+_ORDERINGS = ("<", "<=", ">", ">=")
+_NOT_BELIEFS = ("near", "count", "or", *_ORDERINGS, "=", "!=", "believes")
+_COUNTS_HINT = "; (holds self coin 5) means at least 5, and its (not …) fewer"
 
 
 class ActionForm(NamedTuple):
@@ -118,14 +121,14 @@ class Repertoire:
         known = set(scope)
         terms = [self._term(node, scope) for node in nodes]
         for node, term in zip(nodes, terms, strict=True):
-            if closed and (loose := [name for name in term.variables if name not in known]):
-                raise node.mistake(f"nothing gives {loose[0]} a value here")
+            require_bound(node, term.variables if closed else (), known)
         return terms
 
     def _term(self, node: Node, scope: Scope) -> Term:
         if _affirmed(node).is_form(*_NOT_BELIEFS):
             head = _affirmed(node).form().head
-            raise node.mistake(f"a mind cannot believe '{head}' here, since it is not a fact")
+            cause = f"a mind cannot believe '{head}' here, since it is not a fact"
+            raise node.mistake(cause + _COUNTS_HINT * (head in _ORDERINGS))
         return self._vocabulary.term(node, scope)
 
     def _scope_of(self, form: Form) -> Scope:
@@ -177,7 +180,7 @@ class Repertoire:
             add,
             delete,
             [t for node in nodes["does"] for t in self._transfers(node, scope)],
-            options["takes"].integer(1, limits.TICKS // 4) if "takes" in options else 1,
+            number(options, "takes", 1, 1, limits.TICKS // 4),
             pre.tests,
             bool(unwritten),
         )
@@ -191,8 +194,8 @@ class Repertoire:
     ) -> list[str]:
         """The parameter for where the mind stands, if `near` has brought one in."""
         for part in forms_within(items_of(options.get("pre"))):
-            if loose := [w for w in part if w.is_variable() and str(w) not in scope]:
-                raise loose[0].mistake(f"nothing gives {loose[0]} a value here")
+            for variable in filter(Node.is_variable, part):
+                require_bound(variable, [variable.word()], scope)
         unwritten = [name for name in pre.variables if name not in scope]
         own = [term.arguments[1] for term in pre.literals if is_position(term)]
         if len(unwritten) > 1 or not set(unwritten) <= set(own):
@@ -275,7 +278,7 @@ class Repertoire:
             raise options["do"].expected("at least one step")
         spoken = [n for step in steps if step.said for n in step.said.variables]
         condition.variables.extend(sorted(set(spoken) - set(condition.variables)))
-        priority = options["priority"].integer(-(10**6), 10**6) if "priority" in options else 1
+        priority = number(options, "priority", 1, -(10**6), 10**6)
         return ReactionForm(name, trigger, condition, steps, priority)
 
     def _policy(self, form: Form) -> int:
@@ -293,18 +296,13 @@ class Repertoire:
             return self._speech(form, action, scope)
         schema = self.actions[form.head].schema
         pairs = zip(form.parts(len(schema.written))[0], schema.sorts, strict=False)
-        arguments = tuple(self._argument(*pair, scope) for pair in pairs)
+        arguments = tuple(self._vocabulary.bound_argument(*pair, scope) for pair in pairs)
         return WrittenStep(action, arguments + (PLACE,) * schema.is_local)
-
-    def _argument(self, node: Node, sort: str, scope: Scope) -> Any:
-        if node.is_variable() and node.word() not in scope:
-            raise node.mistake(f"nothing gives {node} a value here")
-        return self._vocabulary.argument(node, sort, scope)
 
     def _speech(self, form: Form, action: int, scope: Scope) -> WrittenStep:
         (who, what), options = form.parts(2, "by")
         crowds = {"anyone": ANYONE, "everyone": EVERYONE}
-        hearer = crowds.get(who.word()) or self._argument(who, "agent", scope)
+        hearer = crowds.get(who.word()) or self._vocabulary.bound_argument(who, "agent", scope)
         channel = self._channel(options["by"]) if "by" in options else NONE
         if action == TELL and what.is_word("lore"):
             return WrittenStep(action, (hearer,), None, channel)

@@ -200,9 +200,8 @@ class Referee:
         self.reasons = {}
         deeds = self._loaded(attempts) if attempts.count else []
         if walks.count:
-            threads.run(
-                _judge_walks, [(truth, walks, *span) for span in threads.split(walks.count)]
-            )
+            shares = [(truth, walks, *span) for span in threads.split(walks.count)]
+            threads.run(_judge_walks, shares)
             if self._walk:
                 deeds.append(self._loaded_walks(self._walk, walks))
         round = Round(self._context, deeds) if deeds else None

@@ -120,10 +120,5 @@ def _outfit(stage: Stage, options: Mapping[str, Node], rows: int | None) -> Outf
         stored = term.predicate not in (BuiltIn.AT_AGENT, BuiltIn.IS, BuiltIn.HOLDS)
         if term.variables or term.negated or SELF not in term.arguments or not stored:
             raise node.expected("a fact about self, other than at, is and holds")
-        outfit.facts.append(with_self_named(term))
+        outfit.facts.append(term.with_self_named())
     return outfit
-
-
-def with_self_named(term: Term) -> Term:
-    """A term in which `self` is a variable like any other."""
-    return term._replace(arguments=tuple("self" if a == SELF else a for a in term.arguments))

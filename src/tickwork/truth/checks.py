@@ -111,9 +111,7 @@ def satisfies(truth: Truth, scratch: Scratch, index: int, bindings: Array[np.int
         copy_cells(bindings, 0, scratch.bindings, 0, slots)
         return scratch.holds != 0
     while at >= 0:
-        literal, fork = (
-            ground(truth.facts.layouts, truth.patterns.cells[at], bindings),
-            truth.forks.cells[at],
-        )
+        literal = ground(truth.facts.layouts, truth.patterns.cells[at], bindings)
+        fork = truth.forks.cells[at]
         at = fork.if_true if literal != NO_FACT and is_true(truth, literal) else fork.if_false
     return at == HOLDS

@@ -135,10 +135,8 @@ def claim_load(truth: Truth, table: Table, claims: Claims, fact: Reference, how:
         carries = truth.population.carries[home - truth.facts.first_row]
         if carries != ENDLESS:
             count = count_at(truth.facts, home, spot_in(truth, table, fact, row))
-            gain, room = (
-                revised(count, how, value(amounts, row)) - count,
-                carries - _load_of(truth.facts, home),
-            )
+            gain = revised(count, how, value(amounts, row)) - count
+            room = carries - _load_of(truth.facts, home)
             _claim(claims, table.first + row, home, Scarce.LOAD, gain, max(room, 0))
 
 

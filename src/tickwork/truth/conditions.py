@@ -11,7 +11,6 @@ from tickwork.core.syntax import Form, Node, Number, Word
 from tickwork.core.terms import NUMBER, SELF, BuiltIn
 from tickwork.core.vocabulary import Scope, Term
 from tickwork.truth.arithmetic import COMPARISONS, OPERATORS
-from tickwork.truth.cast import with_self_named
 from tickwork.truth.clauses import Clause, Every, Is, Near, Same, Stands, Stored, mentioned_in
 from tickwork.truth.context import Context
 from tickwork.truth.expressions import (
@@ -125,7 +124,7 @@ class Reader:
         raise node.mistake(unknown(" or ".join(sorts), name, known))
 
     def term(self, node: Node) -> Term:
-        self.terms.append(with_self_named(self.vocabulary.term(node, self.scope)))
+        self.terms.append(self.vocabulary.term(node, self.scope).with_self_named())
         return self.terms[-1]
 
     def holding(self, thing: Node, holder: Node) -> Term:
@@ -199,9 +198,8 @@ class Reader:
         if not sorts and all(isinstance(side, Word) and not side.is_variable() for side in sides):
             sorts = [self.sort_of(sides[0], "agent", "place", "symbol")]
         if sorts:
-            names = [
-                self.argument(side, sorts[0] if sorts[0] in TAGS else "symbol") for side in sides
-            ]
+            sort = sorts[0] if sorts[0] in TAGS else "symbol"
+            names = [self.argument(side, sort) for side in sides]
             if form.head == "=":
                 return Same(form, *names)
             return Compare(form, form.head, _atom_of(names[0]), _atom_of(names[1]))
@@ -236,9 +234,8 @@ class Reader:
             raise variable.expected("the ?variable to count")
         clauses = self.clauses(conditions)
         bound = any(variable.word() in clause.binds() for clause in clauses)
-        if variable.word() not in mentioned_in(clauses) or (
-            self.scope[variable.word()] == "count" and not bound
-        ):
+        is_a_free_number = self.scope.get(variable.word()) == "count" and not bound
+        if variable.word() not in mentioned_in(clauses) or is_a_free_number:
             raise variable.mistake(f"these conditions say nothing of which {variable} to count")
         return Count(variable.word(), clauses)
 

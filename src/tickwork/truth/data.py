@@ -35,9 +35,8 @@ def integers(stage: Stage, node: Node, low: int, high: int, rows: int | None = N
     if rows is not None and not node.is_form("data"):
         return np.full(rows, node.integer(low, high), np.int64)
     values = data(stage, node, rows)
-    whole = values.dtype.kind in "biu" or (
-        values.dtype.kind == "f" and (values == values.round()).all()
-    )
+    kind = values.dtype.kind
+    whole = kind in "biu" or (kind == "f" and (values == values.round()).all())
     if len(values) and not (whole and low <= values.min() and values.max() <= high):
         raise node.mistake(f"{node} must hold whole numbers from {low:,} to {high:,}")
     return values.astype(np.int64)

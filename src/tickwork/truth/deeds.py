@@ -165,8 +165,8 @@ class Deed:
         is_load = term.predicate == BuiltIn.HOLDS and term.arguments[0] not in self._newborn
         if is_load and self.context.anyone_is_bounded and (gives or claimed):
             self._claim(Scarce.LOAD, claim_load, fact, how)
-        order = Order.GIVE if gives else Order.TAKE if how == Write.SUBTRACT else Order.RETRACT
-        self._commit(order, write_each, fact, how)
+        loss = Order.TAKE if how == Write.SUBTRACT else Order.RETRACT
+        self._commit(Order.GIVE if gives else loss, write_each, fact, how)
 
     def _computed(self, node: Node) -> int:
         amount = self.reader.expression(node)
@@ -226,13 +226,11 @@ class Deed:
         holds = pairs(options.get("holds"))
         things = [self.context.vocabulary.atom(thing, "thing") for thing, _ in holds]
         for thing, (node, amount) in zip(things, holds, strict=True):
-            self._write(
-                node, Term(int(BuiltIn.HOLDS), (child, thing, NUMBER + 1)), Write.ADD, amount
-            )
+            held = Term(int(BuiltIn.HOLDS), (child, thing, NUMBER + 1))
+            self._write(node, held, Write.ADD, amount)
         self._claim_room_anywhere()
-        self.commits.append(
-            (Order.BIRTH, self._births(slot, index, self.context.kinds[index], things))
-        )
+        births = self._births(slot, index, self.context.kinds[index], things)
+        self.commits.append((Order.BIRTH, births))
         self._place(slot, place_slot, NO_SLOT)
 
     def _new_variable(self, node: Node) -> str:

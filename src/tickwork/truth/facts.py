@@ -62,9 +62,8 @@ def row_of(truth: Truth, agent: int) -> int:
     """The row of the agent with this id, or NOBODY."""
     population = truth.population
     untouched = population.alive == population.born and not population.rows.count
-    if 0 <= agent < min(population.born, len(population.ids)) and (
-        untouched or population.ids[agent] == agent
-    ):
+    is_a_row = 0 <= agent < min(population.born, len(population.ids))
+    if is_a_row and (untouched or population.ids[agent] == agent):
         return agent
     return lookup(population.rows, agent)
 
@@ -107,10 +106,10 @@ def count_of(truth: Truth, literal: int) -> int:
     row = row_of(truth, argument_of(layout, literal, 0) - FIRST_AGENT)
     if row == NOBODY:
         return 0
-    is_kind = predicate == BuiltIn.IS
-    actual = (
-        population.kind_atoms[population.kinds[row]] if is_kind else PLACE + population.places[row]
-    )
+    if predicate == BuiltIn.IS:
+        actual = population.kind_atoms[population.kinds[row]]
+    else:
+        actual = PLACE + population.places[row]
     return 1 if argument_of(layout, literal, 1) == actual else 0
 
 
@@ -190,9 +189,8 @@ def _echo(truth: Truth, home: int, key: int, before: int, after: int) -> None:
         subject = _subject(store, key, AGENTS, id_of(truth, row) + 1)
     else:
         subject = _subject(store, key, PLACES, home if home < store.nowhere else 0)
-    place = (
-        argument_of(layout, subject, layout.first_place) - PLACE if layout.first_place >= 0 else -1
-    )
+    has_a_place = layout.first_place >= 0
+    place = argument_of(layout, subject, layout.first_place) - PLACE if has_a_place else -1
     if store.twinned[predicate]:
         set_listed(store, place, subject - (place << layout.shifts[layout.first_place]), after)
     if store.watched[predicate]:

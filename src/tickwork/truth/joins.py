@@ -115,9 +115,8 @@ def _bind_sought(
     for offset in range(len(fact.sought)):
         field = fact.sought[offset]
         index = (key >> field.shift) & field.mask
-        table.cells[table.width + offset, found] = (
-            row_of(truth, index - 1) if field.is_agent else index
-        )
+        cell = row_of(truth, index - 1) if field.is_agent else index
+        table.cells[table.width + offset, found] = cell
     table.picks[found] = row
     return found + 1
 
@@ -197,12 +196,8 @@ def standing(truth: Truth, table: Table, slot: int, place_slot: int) -> None:
 def occupying(truth: Truth, table: Table, slot: int) -> None:
     """Bind each agent that stands at the place."""
     sort_occupants(truth)
-    starts, agents, places, found = (
-        truth.occupants.starts,
-        truth.occupants.rows,
-        table.cells[slot],
-        0,
-    )
+    starts, agents = truth.occupants.starts, truth.occupants.rows
+    places, found = table.cells[slot], 0
     most = FEW
     for row in range(table.rows):
         most += starts[places[row] + 1] - starts[places[row]]
@@ -230,10 +225,8 @@ def draw_lots(truth: Truth, table: Table, identity: Identity) -> Array[np.int64]
     """A random number for each row. The next call overwrites them."""
     truth.scratch.count = 0
     reserve(truth.scratch, table.rows)
-    lots, draws = (
-        window(truth.scratch.cells, 0, table.rows),
-        stream(truth.seed, identity.purpose, truth.tick),
-    )
+    lots = window(truth.scratch.cells, 0, table.rows)
+    draws = stream(truth.seed, identity.purpose, truth.tick)
     for row in range(len(lots)):
         lots[row] = 0
     for field in identity.fields:

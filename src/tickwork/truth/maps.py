@@ -27,9 +27,8 @@ def declare_map(stage: Stage, places: Places) -> None:
             with stage.mistakes.gather():
                 for name in _names(stage, node):
                     stage.vocabulary.declare(name, "place")
-    if not stage.vocabulary.place_count:
-        for form in list(stage.each("kind"))[:1]:
-            stage.vocabulary.declare(Word(form.source, form.offset, "here"), "place")
+    if not stage.vocabulary.place_count and (kind := next(stage.each("kind"), None)):
+        stage.vocabulary.declare(Word(kind.source, kind.offset, "here"), "place")
 
 
 def _declare_grid(stage: Stage, places: Places, form: Form) -> None:
@@ -95,9 +94,8 @@ def build_map(stage: Stage, places: Places) -> list[tuple[Term, ...]]:
         places.both_ways.link_all(sources, targets, gate=keys)
     _mark_inland(places, np.bincount(sources, minlength=places.count))
     places.gate_starts = np.cumsum([0, *map(len, gates)])
-    places.gate_literals = np.array(
-        [stage.vocabulary.pack(term) for gate in gates for term in gate], np.int64
-    )
+    literals = [stage.vocabulary.pack(term) for gate in gates for term in gate]
+    places.gate_literals = np.array(literals, np.int64)
     return list(gates)
 
 
@@ -144,9 +142,8 @@ def _read_paths(stage: Stage, form: Form, gates: dict[tuple[Term, ...], int]) ->
         lengths = integers(stage, options["length"], 1, LONGEST, rows)
     if form.head == "path" and sources[0] == targets[0]:
         raise end.mistake("a path must lead to another place")
-    gate = (
-        tuple(_gate_term(stage, node) for node in options["if"].form()) if "if" in options else ()
-    )
+    conditions = options["if"].form().items if "if" in options else ()
+    gate = tuple(_gate_term(stage, node) for node in conditions)
     if not _is_one_way(form):
         sources, targets = np.c_[sources, targets].ravel(), np.c_[targets, sources].ravel()
         lengths = lengths.repeat(2)
@@ -155,8 +152,7 @@ def _read_paths(stage: Stage, form: Form, gates: dict[tuple[Term, ...], int]) ->
 
 
 def _is_one_way(form: Form) -> bool:
-    options = form.options(*PATH_OPTIONS)
-    return flag(options, "one-way")
+    return flag(form.options(*PATH_OPTIONS), "one-way")
 
 
 def _gate_term(stage: Stage, node: Node) -> Term:

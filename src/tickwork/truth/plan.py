@@ -128,9 +128,8 @@ class Plan:
         if sort == "agent":
             self.call(scan, len(self.context.kinds), int(Index.KIND))
             return self.bind(variable)
-        every = (
-            range(vocabulary.place_count) if sort == "place" else vocabulary.sorts[sort].values()
-        )
+        is_place = sort == "place"
+        every = range(vocabulary.place_count) if is_place else vocabulary.sorts[sort].values()
         values = np.fromiter(every, np.int32)
 
         def pair(table: Table) -> None:

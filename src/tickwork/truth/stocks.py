@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from tickwork.core import limits
-from tickwork.core.forms import flag, number
+from tickwork.core.forms import flag, number, require_bound
 from tickwork.core.kernel import kernel
 from tickwork.core.rows import Array
 from tickwork.core.substrate import Stage
@@ -138,9 +138,8 @@ def _term_with_columns(stage: Stage, form: Form) -> tuple[Term, dict[Any, Any]]:
     scope: Scope = {}
     term = stage.vocabulary.term(Form(form.source, form.offset, tuple(items)), scope)
     columns, rows = {}, None
+    require_bound(form, term.variables, nodes)
     for name in term.variables:
-        if name not in nodes:
-            raise form.mistake(f"{name} has no value here")
         rows = len(data(stage, nodes[name], rows))
         if scope[name] == "count":
             columns[name] = integers(stage, nodes[name], 1, MOST_COUNT, rows)

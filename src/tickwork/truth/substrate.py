@@ -88,9 +88,8 @@ class TruthSubstrate(Substrate, Questions):
         outfits = [kind.outfit for kind in self.kinds] + [cohort.outfit for cohort in self.cohorts]
         context.anyone_is_bounded = any(outfit.carries != ENDLESS for outfit in outfits)
         stage.read_each("fact", self._read_fact)
-        self.known = np.unique(
-            np.concatenate([_OWN_COUNTS, *(f for f, known in self._facts if known)])
-        )
+        known = (literals for literals, is_known in self._facts if is_known)
+        self.known = np.unique(np.concatenate([_OWN_COUNTS, *known]))
         earlier = Counter[int]()
         stage.read_each("stock", lambda form: self._stocks.append(Stock(stage, form, earlier)))
         stage.read_each("law", self._read_law)
@@ -134,9 +133,8 @@ class TruthSubstrate(Substrate, Questions):
             for stock in self._stocks:
                 stock.lay(truth)
             for cohort in self.cohorts:
-                cohort.outfit.give(
-                    self.stage, truth, np.arange(cohort.first, cohort.first + cohort.count)
-                )
+                ids = np.arange(cohort.first, cohort.first + cohort.count)
+                cohort.outfit.give(self.stage, truth, ids)
         self._index_agents()
 
     @contextlib.contextmanager

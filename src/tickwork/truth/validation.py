@@ -102,9 +102,8 @@ def _check_lists(layout: Facts, vocabulary: Vocabulary, saved: Truth) -> None:
     owners = np.r_[NOBODY, ids][homes[of_agent] - layout.first_row + 1]
     indices[each[of_agent], own[of_agent]] = owners + 1
     indices[each[of_place], own[of_place]] = homes[of_place]
-    require(
-        np.isin(indices[layouts["tags"] == AGENT] - 1, ids[ids != NOBODY]), "facts about the dead"
-    )
+    mentioned = indices[layouts["tags"] == AGENT] - 1
+    require(np.isin(mentioned, ids[ids != NOBODY]), "facts about the dead")
     subjects = (predicates << PREDICATE_SHIFT) + (indices << layouts["shifts"]).sum(axis=1)
     originals, twins = (subjects[layout.twinned[predicates] & at] for at in (of_agent, of_place))
     require(np.array_equal(np.sort(originals), np.sort(twins)), "facts of agents at places")
@@ -112,9 +111,8 @@ def _check_lists(layout: Facts, vocabulary: Vocabulary, saved: Truth) -> None:
 
 def _check_journal(vocabulary: Vocabulary, saved: Truth) -> None:
     pending, rows = saved.journal.pending, len(saved.population.ids)
-    facts, moves, died = (
-        np.asarray(v.values) for v in (pending.facts, pending.moves, pending.died)
-    )
+    facts, moves = np.asarray(pending.facts.values), np.asarray(pending.moves.values)
+    died = np.asarray(pending.died.values)
     require(saved.journal.ledger.count == len(facts), "changes")
     _arguments(vocabulary, facts["literal"], saved.population.born)
     _require_counts(facts["before"], 0)

@@ -94,9 +94,8 @@ def _totals(places: Places, scale: int, layers: int, marks: Any, weights: Any) -
     bins = across * down + min(places.count - cells, MOST_PLACES)
     place, layer = marks[:, 0], marks[:, 1].astype(np.int64)
     y, x = np.divmod(place, max(places.width, 1))
-    square = np.where(
-        place < cells, y // scale * across + x // scale, across * down + place - cells
-    )
+    on_grid, off_grid = y // scale * across + x // scale, across * down + place - cells
+    square = np.where(place < cells, on_grid, off_grid)
     slots = np.minimum(layer, layers) * bins + square
     totals = np.bincount(slots, weights, layers * bins)[: layers * bins].astype(np.int64)
     squares, named = np.split(totals.reshape(layers, bins), [across * down], axis=1)

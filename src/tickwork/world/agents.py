@@ -96,9 +96,8 @@ class Agents:
         columns = {"id": ids, "name": named.take(positions)}
         for name, atoms in {"kind": kinds, "place": PLACE + places}.items():
             distinct, codes = np.unique(atoms, return_inverse=True)
-            columns[name] = pa.array(map(vocabulary.name, distinct.tolist()), pa.string()).take(
-                codes
-            )
+            names = pa.array(map(vocabulary.name, distinct.tolist()), pa.string())
+            columns[name] = names.take(codes)
         width, height = vocabulary.grid
         if width:
             off_grid = places >= width * height
@@ -107,9 +106,8 @@ class Agents:
         own: Any = self._world.stage.substrates.get("python")
         for name in own.per_agent if own else ():
             values = own.components[name][ids]
-            columns[f"component.{name}" if name in columns else name] = (
-                values if values.ndim == 1 else values.tolist()
-            )
+            title = f"component.{name}" if name in columns else name
+            columns[title] = values if values.ndim == 1 else values.tolist()
         return pa.table(columns)
 
     def _rows(self) -> Any:

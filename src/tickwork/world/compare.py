@@ -110,9 +110,8 @@ def _prints(world: World) -> _Prints:
 
 
 def _check(world: World, expected: list[_Prints]) -> Difference | None:
-    ours, theirs = (
-        dict(zip(*each, strict=True)) for each in (_prints(world), expected[world.tick])
-    )
+    ours = dict(zip(*_prints(world), strict=True))
+    theirs = dict(zip(*expected[world.tick], strict=True))
     fields = [name for name in ours | theirs if ours.get(name) != theirs.get(name)]
     if not fields:
         return None

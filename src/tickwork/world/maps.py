@@ -31,9 +31,8 @@ def from_graph(graph: Any, length: str | None) -> Map:
     ]
     if any(edge[2] is None for edge in edges):
         raise BadInput(f"an edge of the graph has no attribute {length!r}")
-    sources, targets, lengths = (
-        map(np.array, zip(*edges, strict=True)) if edges else np.zeros((3, 0))
-    )
+    columns = zip(*edges, strict=True) if edges else np.zeros((3, 0))
+    sources, targets, lengths = map(np.array, columns)
     names = np.array(list(map(_name_of, numbers)), str)
     return Map(names, sources, targets, lengths, graph.is_directed())
 

@@ -51,7 +51,7 @@ class _Thread:
         is_still_walking = bool(_terms(events, "act", _WALKS))
         events = list(_without_echoes(list(map(_of_self, events)), is_first=not self._told))
         news = self._fold_thoughts(list(filter(self._is_news, events)))
-        news = _join_percepts(_fold_deed(_fold_surprises(news)))
+        news = _join_percepts(_fold_deed(self._fold_moves(_fold_surprises(news))))
         is_only_a_step = len(news) == 1 and _terms(news, "done", _WALKS) and is_still_walking
         return [] if is_only_a_step else news
 
@@ -74,6 +74,12 @@ class _Thread:
             is_whereabouts = words[:1] == ["at"] and words[1] not in self._things
             return self._changes(" ".join(words[:2] if is_whereabouts else words), term)
         return kind != "act"
+
+    def _fold_moves(self, events: list[Event]) -> list[Event]:
+        """Where someone is seen to be says where they are not."""
+        found = {term.split()[1] for term in _terms(events, "percept", ("(at ",))}
+        left = tuple(f"(not (at {who} " for who in found if who not in self._things)
+        return [event for event in events if not _terms([event], "percept", left)]
 
     def _fold_thoughts(self, events: list[Event]) -> list[Event]:
         """A goal shares a sentence with what came of it. Being stuck still is not news."""

@@ -83,9 +83,8 @@ class Binder(View):
         if sort in _FIRST_ATOMS and (values.dtype.kind != "U" or sort == "count"):
             ends = {"agent": vocabulary.most_agents, "place": vocabulary.place_count}
             end = ends.get(sort, MOST_COUNT + 1)
-            if values.size and (
-                values.dtype.kind not in "iu" or values.min() < 0 or values.max() >= end
-            ):
+            fits = values.dtype.kind in "iu" and ((values >= 0) & (values < end)).all()
+            if values.size and not fits:
                 raise BadInput(f"each {sort} must be a whole number from 0 to {end - 1:,}")
             return values.astype(np.int64) + _FIRST_ATOMS[sort]
         names, which = np.unique(values.astype(str), return_inverse=True)

@@ -100,15 +100,29 @@ class Phrases:
         return _in_sequence([spaced(re.sub(dangling, "", step.form().head)) for step in steps])
 
     def effect(self, term: Node) -> str:
-        rest = term.items[1:] if isinstance(term, Form) else ()
-        if term.is_form("assert", "retract") and rest:
-            (clause, *_) = self._clauses(rest[0], denied=term.is_form("retract"))
-            return f"{clause.subject} {self._finite(clause, since=True)}"
-        if term.is_form("put", "take") and len(rest) > 1:
-            goods = _words(*map(str, rest[2:] or ["1"]), str(rest[0]))
-            clause = Clause(self.noun(rest[1]), "gain" if term.is_form("put") else "lose", goods)
+        if isinstance(term, Form) and term.items[1:] and (clause := self._outcome(term)):
             return f"{clause.subject} {self._finite(clause, since=True)}"
         return f"{re.sub(r'(?<= )self(?=[ )])', lambda _: self.who, str(term))} takes effect"
+
+    def _outcome(self, effect: Form) -> Clause | None:
+        """What one of truth's own effects does."""
+        first, *rest = effect.items[1:]
+        match effect.head, [self.noun(each) for each in rest]:
+            case "assert" | "retract", _:
+                return self._clauses(first, denied=effect.head == "retract")[0]
+            case "put" | "take", [holder, *_]:
+                goods = _words(*[str(each) for each in rest[1:]] or ["1"], str(first))
+                return Clause(holder, "gain" if effect.head == "put" else "lose", goods)
+            case "spawn", [place, *_]:
+                where = "somewhere" if place == "random" else f"at {place}"
+                return Clause(indefinite(spaced(str(first))), "be", f"born {where}")
+            case "remove", []:
+                return Clause(self.noun(first), "be", "removed")
+            case ("wander", []) | ("move", ["random"]):
+                return Clause(self.noun(first), "move", "at random")
+            case "move", [place]:
+                return Clause(self.noun(first), "move", f"to {place}")
+        return None
 
     def _is(self, name: object, sort: str) -> bool:
         return sort in self._vocabulary.sorts and self._vocabulary.find(str(name), sort) is not None
@@ -166,9 +180,8 @@ class Phrases:
             if is_open and (takes_a_place or not self._is(each, "place")):
                 words.append(self.noun(each))
             else:
-                words.append(
-                    f"at {self.noun(each)}" if self._is_a_site(each) else f"({self.noun(each)})"
-                )
+                noun = self.noun(each)
+                words.append(f"at {noun}" if self._is_a_site(each) else f"({noun})")
             is_open = False
         return _words(*words)
 

@@ -25,10 +25,7 @@ class Senses(Binder):
     def show(self, who: str, term: str, rows: Rows | None = None) -> None:
         """For each of the rows, give a percept to an agent, who is a variable or a name."""
         batch, scope = (ONCE, {}) if rows is None else (rows.batch, rows.scope)
-        node = read_one(who, "<agent>")
-        agent = self._stage.vocabulary.argument(node, "agent", dict(scope))
-        if isinstance(agent, str) and agent not in scope:
-            raise node.mistake(f"nothing gives {agent} a value here")
+        agent = self._stage.vocabulary.bound_argument(read_one(who, "<agent>"), "agent", scope)
         batch = Batch(batch.rows, {**batch.columns, "self": batch.column(agent)})
         self._queue.invent(batch, self._term(term, scope), self._source)
 
@@ -37,9 +34,8 @@ class Senses(Binder):
         scope = {"self": "agent", "?self": "agent"}
         term = self._stage.vocabulary.term(read_one(pattern, "<percept>"), scope)
         batch = self._queue.matching(term)
-        batch = batch.select(
-            batch.columns.get("?self", batch.column("self")) == batch.column("self")
-        )
+        perceivers = batch.column("self")
+        batch = batch.select(batch.columns.get("?self", perceivers) == perceivers)
         del scope["self"]
         columns = {**batch.columns, "?self": batch.column("self")}
         return Perceived(self._stage, Batch(batch.rows, columns), scope, self)
@@ -58,10 +54,7 @@ class Senses(Binder):
 
     def _term(self, text: str, scope: Scope) -> Term:
         node = read_one(text, "<percept>")
-        term = self._stage.vocabulary.term(node, {**scope, "self": "agent"})
-        if loose := [name for name in term.variables if name not in scope]:
-            raise node.mistake(f"nothing gives {loose[0]} a value here")
-        return term
+        return self._stage.vocabulary.bound_term(node, {**scope, "self": "agent"})
 
 
 class Perceived(Rows):

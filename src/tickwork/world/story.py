@@ -77,7 +77,7 @@ _ABOUT_THE_MIND = frozenset(
 
 _HINDRANCES = {
     "lost-claim": "another is quicker",
-    "shut": "the way is shut",
+    "shut": "no open path leads straight there",
     "full": "there is no room",
 }
 

@@ -136,27 +136,24 @@ class DetectionSubstrate(Domain[Detection]):
             if name not in vocabulary.sorts["topic"]:
                 continue
             terms, first = literals[literals >> PREDICATE_SHIFT == predicate], layout["first_agent"]
-            agents = AGENT + (terms >> layout["shifts"][first] & layout["masks"][first])
-            subjects = (
-                self.names.indices("agent", agents) if first >= 0 else np.full(len(terms), NOBODY)
-            )
-            self.state.file(
-                desk, self.names.indices("topic", vocabulary.find(name, "topic")), subjects
-            )
+            subjects = np.full(len(terms), NOBODY)
+            if first >= 0:
+                agents = AGENT + (terms >> layout["shifts"][first] & layout["masks"][first])
+                subjects = self.names.indices("agent", agents)
+            topic = self.names.indices("topic", vocabulary.find(name, "topic"))
+            self.state.file(desk, topic, subjects)
 
     def _subject(self, row: Any) -> str:
         return "nobody" if row["subject"] == NOBODY else self.name("agent", row["subject"])
 
     def _respond(self, alarm: Any) -> None:
         """Where the filings named nobody, the effects that need `?subject` are left out."""
-        name, observer = (
-            self.name("alarm", alarm["threshold"]),
-            self.name("observer", alarm["observer"]),
-        )
+        name = self.name("alarm", alarm["threshold"])
+        observer = self.name("observer", alarm["observer"])
         self.stage.tell("alarm", NOBODY, name, observer=observer, subject=self._subject(alarm))
         effects = self._responses[alarm["threshold"]]
         if alarm["subject"] == NOBODY:
-            effects = [each for each in effects if "?subject" not in map(str, words_in(each[:1]))]
+            effects = [each for each in effects if not _needs_a_subject(each[0])]
         self.perform(effects, {"?subject": self.names.atoms("agent", alarm["subject"])})
 
     def facts(self) -> Iterator[Any]:
@@ -199,3 +196,7 @@ class DetectionSubstrate(Domain[Detection]):
                 for row in filings[:MOST_ROWS]
             ),
         )
+
+
+def _needs_a_subject(effect: Node) -> bool:
+    return any(word.is_word("?subject") for word in words_in([effect]))

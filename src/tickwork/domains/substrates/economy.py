@@ -16,7 +16,7 @@ from tickwork.domains.economy import JOURNAL_LENGTH, Economy
 from tickwork.domains.ledger import Outcome
 from tickwork.domains.substrates.domain import Domain
 from tickwork.domains.substrates.picture import MOST_NODES, MOST_ROWS, picture
-from tickwork.domains.substrates.verbs import checking, each_row, rows_of
+from tickwork.domains.substrates.verbs import checking, each_row
 from tickwork.flow.columns import distinct
 
 _FLOW_OPTIONS = ("amount", "every", "from", "gate", "when")
@@ -151,9 +151,8 @@ class EconomySubstrate(Domain[Economy]):
         account = self.read(name, "account")
         self._endow(account, options)
         self._funded_at[account] = number(options, "funded-at", 1, 0, limits.AMOUNT)
-        self._owners += [
-            (account, who) for who in self.names.read_all(options.get("owner"), "agent")
-        ]
+        owners = self.names.read_all(options.get("owner"), "agent")
+        self._owners += [(account, who) for who in owners]
         if "on" in options:
             self._hosts[account] = self.read(options["on"], "device")
         if "at" in options:
@@ -284,11 +283,8 @@ class EconomySubstrate(Domain[Economy]):
 
     def _coming(self) -> Iterator[tuple[int, int, str, int]]:
         for tick, run in self.state.schedule:
-            rows = self.state.payments.values[
-                self.state.queue.values[run.start : run.stop][:MOST_ROWS]
-            ]
+            queued = self.state.queue.values[run.start : run.stop][:MOST_ROWS]
+            rows = self.state.payments.values[queued]
             rows = rows[~rows["cancelled"]]
-            for source, target, amount in rows_of(
-                [rows[f] for f in ("source", "target", "amount")]
-            ):
+            for source, target, amount in rows[["source", "target", "amount"]].tolist():
                 yield source, target, str(amount), tick

@@ -155,10 +155,8 @@ class MessagesSubstrate(Domain[Messages]):
 
     def _read_channel(self, form: Form) -> None:
         (name,), options = form.parts(1, "delay", "open", "carrier")
-        channel, delay = (
-            self.read(name, "channel"),
-            number(options, "delay", 1, 1, limits.TICKS - 1),
-        )
+        channel = self.read(name, "channel")
+        delay = number(options, "delay", 1, 1, limits.TICKS - 1)
         self.state.set_channel(channel, delay, flag(options, "open"))
         if "carrier" in options:
             self._carriers[channel] = self.read(options["carrier"], "device")
@@ -191,10 +189,9 @@ class MessagesSubstrate(Domain[Messages]):
         every = form.required(options, "every").integer(1, limits.TICKS - 1)
         start = number(options, "from", 0, 0, limits.TICKS)
         starts = (start + np.arange(len(people)) * flag(options, "stagger")) % every
+        length = number(options, "for", 1, 1, every)
         for channel in self.names.read_all(channels, "channel"):
-            self.state.set_blocks(
-                people, channel, every, starts, number(options, "for", 1, 1, every)
-            )
+            self.state.set_blocks(people, channel, every, starts, length)
 
     def prepare(self) -> None:
         super().prepare()
@@ -242,17 +239,15 @@ class MessagesSubstrate(Domain[Messages]):
     def check(self, saved: Messages) -> None:
         waiting, kinds = saved.in_transit(), saved.graph.edges.values["kind"]
         require(len(saved.carriers) == self.names.count("channel"), "channels")
-        require(
-            saved.people <= self.names.agents_born and (kinds < len(saved.carriers)).all(), "people"
-        )
+        require(saved.people <= self.names.agents_born, "people")
+        require(kinds < len(saved.carriers), "channels")
         require_literals(self.stage.vocabulary, waiting["content"][says_something(waiting)])
 
     def view(self) -> dict[str, Any]:
         state, waiting = self.state, self.state.in_transit()
         carriers, listeners = state.wiretaps.subscriptions()
-        tapped = np.where(
-            carriers < len(state.carriers), listeners, carriers // len(state.carriers) - 1
-        )
+        channels = len(state.carriers)
+        tapped = np.where(carriers < channels, listeners, carriers // channels - 1)
         near = waiting[np.maximum(waiting["sender"], waiting["reader"]) < MOST_NODES][:MOST_ROWS]
         return picture(
             state.graph,

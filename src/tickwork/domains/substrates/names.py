@@ -48,9 +48,9 @@ class Names:
 
     def atoms(self, sort: str, indices: Any) -> Any:
         indices = np.asarray(indices, np.int64)
-        return (
-            _FIRST_ATOMS[sort] + indices if sort in _FIRST_ATOMS else self._table(sort)[0][indices]
-        )
+        if sort in _FIRST_ATOMS:
+            return _FIRST_ATOMS[sort] + indices
+        return self._table(sort)[0][indices]
 
     def indices(self, sort: str, atoms: Any) -> Any:
         """NOBODY where an atom is not of the sort, or is an agent that has not been born."""
@@ -74,17 +74,17 @@ class Names:
 
     def read_all(self, node: Node | None, sort: str) -> list[int]:
         """One name, or a list of them. An option that is left out names nothing."""
-        nodes = () if node is None else node if isinstance(node, Form) else (node,)
-        return [self.read(each, sort) for each in nodes]
+        if node is None:
+            return []
+        return [self.read(each, sort) for each in (node if isinstance(node, Form) else [node])]
 
     def read_agents(self, node: Node) -> Any:
         """The ids of an agent, a kind at the start, a `(data name)` column, or a list of those."""
         if node.is_form("data"):
             values = node.form().parts(1)[0][0].lookup("data", self._stage.arrays)
             if values.dtype.kind == "U":
-                values = [
-                    self.read(Word(node.source, node.offset, fold(v)), "agent") for v in values
-                ]
+                names = (Word(node.source, node.offset, fold(value)) for value in values)
+                values = [self.read(name, "agent") for name in names]
             return column(values, "an agent id", high=self.agents_born)
         if isinstance(node, Form):
             return np.concatenate([np.zeros(0, np.int64), *map(self.read_agents, node)])

@@ -211,9 +211,8 @@ class ReachSubstrate(Domain[Reach]):
     def check(self, saved: Reach) -> None:
         count, residents = self.names.count, saved.residents.values
         sensors = np.flatnonzero(saved.devices.values["is_sensor"]).tolist()
-        require(
-            saved.devices.count == count("device") and sensors == sorted(self._sensors), "devices"
-        )
+        require(saved.devices.count == count("device"), "devices")
+        require(sensors == sorted(self._sensors), "sensors")
         tapped, viewers = saved.graph.subscriptions()
         require(np.isin(tapped, sensors), "taps")
         holders, keys = saved.keys.columns()

@@ -9,9 +9,10 @@ from typing import Any, Protocol
 import numpy as np
 
 from tickwork.core import limits
+from tickwork.core.forms import require_bound
 from tickwork.core.substrate import Batch, Effect, Stage
 from tickwork.core.syntax import Form, Node
-from tickwork.core.terms import MOST_COUNT, NUMBER, SELF
+from tickwork.core.terms import MOST_COUNT, NUMBER
 from tickwork.core.vocabulary import Scope
 from tickwork.domains.access import Refusals, Refused
 from tickwork.domains.batches import NOBODY
@@ -78,12 +79,11 @@ class Verb:
     def __call__(self, form: Form, scope: Scope) -> Effect:
         form.options()
         nodes = form.arguments(len(self.sorts) - len(self.defaults), len(self.sorts))
-        known = len(scope)
+        known = set(scope)
         arguments = [
             _Argument(self.host, *pair, scope) for pair in zip(nodes, self.sorts, strict=False)
         ]
-        for variable in list(scope)[known:]:
-            raise form.mistake(f"{variable} has no value here")
+        require_bound(form, scope, known)
         return _Use(self, form, arguments)
 
     def completed(self, columns: list[Any], rows: int) -> list[Any]:
@@ -95,9 +95,7 @@ class _Argument:
     def __init__(self, host: Host, node: Node, sort: str, scope: Scope) -> None:
         self.sort, self._host, self._vocabulary = sort, host, host.stage.vocabulary
         if sort == "term":
-            term = self._vocabulary.term(node, scope)
-            own = tuple("self" if each == SELF else each for each in term.arguments)
-            self._term = term._replace(arguments=own)
+            self._term = self._vocabulary.term(node, scope).with_self_named()
         elif sort not in _NUMBERS:
             self._written = host.sort_at(node, sort, scope)
             self._value = self._vocabulary.argument(node, self._written, scope)

@@ -80,10 +80,9 @@ def _registers_are_sound(machine: Machine) -> bool:
     if not _is_expression(machine, machine.site):
         return False
     if machine.control != NONE:
-        is_running = machine.status == Status.OUT_OF_FUEL and _is_expression(
-            machine, machine.control
-        )
-        return is_running and expression_at(machine, machine.control).kind <= Kind.LAMBDA
+        if machine.status != Status.OUT_OF_FUEL or not _is_expression(machine, machine.control):
+            return False
+        return expression_at(machine, machine.control).kind <= Kind.LAMBDA
     if machine.status == Status.CALL:
         return _function_kind(machine, machine.value) == Kind.HOST
     if machine.status == Status.FAULT:
@@ -101,9 +100,8 @@ def _rest_is_sound(machine: Machine) -> bool:
             return False
         role = expression_at(machine, frame.awaited).role
         is_function = _function_kind(machine, frame.function) != NONE
-        if role == Role.TAIL or not (
-            is_function if role == Role.OPERAND else frame.function == NIL
-        ):
+        fits_its_role = is_function if role == Role.OPERAND else frame.function == NIL
+        if role == Role.TAIL or not fits_its_role:
             return False
     for cell in live(machine.heap):
         is_box = tag_of(cell.first) == Tag.LABEL

@@ -120,9 +120,8 @@ class Translator:
         if isinstance(node, Number):
             return _integer(node, node.integer(-MOST_INTEGER, MOST_INTEGER))
         name = node.word()
-        return Tree(
-            Kind.CONSTANT, node, CONSTANTS[name] if name in CONSTANTS else self._symbol(name)
-        )
+        value = CONSTANTS[name] if name in CONSTANTS else self._symbol(name)
+        return Tree(Kind.CONSTANT, node, value)
 
     def _application(self, form: Form) -> Tree:
         operator, *operands = map(self._expression, form)

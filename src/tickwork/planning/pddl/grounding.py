@@ -97,9 +97,8 @@ class _Grounder:
         variables = list(schema.parameters)
         parts = schema.pre.true, schema.pre.false, schema.effect.true, schema.effect.false
         columns = [self._facts(atoms, variables, rows) for atoms in parts]
-        for row, cost, needs, forbids, adds, deletes in zip(
-            rows, self._costs(schema, rows), *columns, strict=False
-        ):
+        instances = zip(rows, self._costs(schema, rows), *columns, strict=False)
+        for row, cost, needs, forbids, adds, deletes in instances:
             if cost is None or needs & forbids:
                 continue
             if cost > limits.PDDL_COST:

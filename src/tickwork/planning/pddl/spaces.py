@@ -134,11 +134,8 @@ def _tabulate(space: Space, variables: Variables, demands: Any, results: Any) ->
     touches = variables.touches
     space.results[touches["variable"], touches["action"]] = results
     rows = np.zeros(len(touches), Demand)
-    rows["action"], rows["variable"], rows["value"] = (
-        touches["action"],
-        touches["variable"],
-        demands,
-    )
+    rows["action"], rows["variable"] = touches["action"], touches["variable"]
+    rows["value"] = demands
     impose(space, rows[demands != ANY], touches["give"][demands != ANY] != ANY)
     space.manners = space.results + np.int32(1)
     numbers = 2 * (len(space.costs) + len(space.final) + 1)
