@@ -1,5 +1,6 @@
 """The manual's examples run as they stand, and its links lead somewhere."""
 
+import itertools
 import re
 import runpy
 import subprocess
@@ -7,9 +8,12 @@ import sys
 from pathlib import Path
 
 import pytest
+from typer.main import get_command
 
 import tickwork as tw
+from tickwork.cli import app
 from tickwork.logic.lisp import Lisp
+from tickwork.world.substrates import known_heads
 
 ROOT = Path(__file__).parents[1]
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
@@ -59,16 +63,49 @@ def test_the_tutorial_tells_the_story_that_it_promises():
         return [e.get("culprit", e["term"]) for e in chosen]
 
     assert happenings(story(2), "pip", "no-plan", "leak", "done") == ["(fed self)", "rumble"]
-    assert happenings(story(3), "pip", "done") == ["(go market)", "(pick market)", "(eat)"]
+    assert happenings(story(3), "pip", "done") == ["(go market)", "(pick-an-apple market)", "(eat)"]
     assert happenings(story(4), "quin", "blame", "done") == [
         *("(go orchard)", "blossom-means-apples"),
-        *("(go hut)", "(go market)", "(pick market)", "(eat)"),
+        *("(go hut)", "(go market)", "(pick-an-apple market)", "(eat)"),
     ]
     sceptical = story(4, lambda text: text.replace("humble", "sceptic"))
     assert happenings(sceptical, "quin", "blame") == ["lookout"]
 
 
+def test_the_tutorial_shows_the_answer_that_why_gives():
+    page = ROOT / "docs/tutorial.md"
+    world = tw.loads("".join(blocks(page, "lisp")[:4])).run(2)
+    assert str(world.why("quin", "(at apple orchard)")) in blocks(page, "console")[0]
+
+
+def test_a_need_takes_the_hero_across_the_map_and_the_sentry_to_and_fro():
+    world = tw.loads(blocks(ROOT / "docs/games.md", "lisp")[0])
+    round_trip = [world.agents["sentry"].place for _ in world.ticks(40)]
+    assert world.agents["hero"].place == "p-7-7"
+    posts = [place for place, _ in itertools.groupby(round_trip) if place in ("p-0-3", "p-6-3")]
+    assert posts[:4] == ["p-0-3", "p-6-3"] * 2
+
+
+def test_the_manual_names_every_form_command_and_option():
+    def names_in(command):
+        yield from (name for each in command.params for name in each.opts if name[0] == "-")
+        for name, inner in getattr(command, "commands", {}).items():
+            yield from (f" {name}", *names_in(inner))
+
+    manual = "".join(page.read_text("utf-8") for page in PAGES)
+    forms = [f"({head} " for head in known_heads([]) - {"component"}]  # Only a builder writes it.
+    assert [name for name in (*forms, *names_in(get_command(app))) if name not in manual] == []
+
+
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.stem)
-def test_links_lead_to_files(page):
-    targets = re.findall(r"\]\((?!https?:|#)([^)#\s]+)", page.read_text("utf-8"))
-    assert [target for target in targets if not (page.parent / target).exists()] == []
+def test_links_lead_to_files_and_headings(page):
+    def anchors(target):
+        headings = re.findall(r"^#+ (.*)", target.read_text("utf-8"), re.M)
+        return [re.sub(r"[^\w -]", "", each.lower()).replace(" ", "-") for each in headings]
+
+    for path, anchor in re.findall(
+        r"\]\((?!https?:)([^)#\s]*)#?([^)\s]*)\)", page.read_text("utf-8")
+    ):
+        target = page.parent / (path or page.name)
+        assert target.exists(), path
+        assert not anchor or anchor in anchors(target), f"{path}#{anchor}"
