@@ -57,9 +57,9 @@ def test_a_small_world_is_viewed_mark_by_mark():
         (things fish bed) (stock fish :at p-1-1 :amount 4) (stock bed :at cave)
         (kind cat) (kind dog) (agent ada :kind dog :at p-2-0)""")
     view = world.stage.substrates["truth"].view()
-    assert view["agents"].tolist() == [[0, 1, 2]] and view["names"] == {0: "ada"}
+    assert view["agents"].tolist() == [[0, 1, 2, 0]] and view["names"] == {0: "ada"}
     assert view["stocks"].tolist() == [[4, 0, 4], [6, 1, -1]]
-    assert view["edges"].tolist() == [[6, 5, 0]]
+    assert view["edges"].tolist() == [[6, 5, -1]]
     assert view["agent_map"][1].tolist() == [[0, 0, 1], [0, 0, 0]]
     assert view["stock_totals"].tolist() == [[0], [1]]
 

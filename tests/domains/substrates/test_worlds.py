@@ -244,7 +244,7 @@ def test_an_economy_needs_no_places_and_no_agents():
         ("(flow f operating vendor :amount -5)", "a number from 0"),
         ("(account rich :balance 1e18)", "units at most"),
         ("(on-tick 1 (pay ada vendor 1))", "agents have no"),
-        ("(on-tick 1 (tap ?who camera))", r"\?who has no value"),
+        ("(on-tick 1 (tap ?who camera))", r"nothing gives \?who"),
         ("(on-tick 1 (file reports frod))", "unknown topic 'frod'"),
         ("(network phone :among staff :degree 3)", "an even number"),
         ("(machine far :position (9 9))", "outside the"),
