@@ -177,7 +177,7 @@ def test_a_question_costs_the_same_whatever_came_before():
     [
         ("(fakt (p a))", "did you mean 'fact'"),
         ("(fact (p a) (p a b))", "takes 1 argument"),
-        ("(fact (p ?x))", "has no value"),
+        ("(fact (p ?x))", r"nothing gives \?x a value"),
         ("(fact (p (f a)))", "expected a name"),
         ('(fact (p "a"))', "expected a name"),
         ("(rule r (p a) :when ())", "unknown option"),
