@@ -81,19 +81,24 @@ def reindex(lane: Lane, tick: int) -> None:
     slots, places = len(border.rows), border.minds.traits.nowhere + 1
     border.minds.tick, border.minds.wakes = tick, np.zeros(slots, np.int32)
     border.temperaments = np.array(border.minds.rows["temperament"])
-    border.personal, border.local = np.full(slots, NONE), np.full(places, NONE)
+    border.personal, border.local = _nones(slots), _nones(places)
     border.marks, border.is_subscribed = np.zeros(places, np.int8), np.zeros(places, bool)
     border.noticed.count = border.marked.count = 0
-    border.slots = np.full(len(border.truth.population.ids), NONE)
-    taken = np.flatnonzero(border.rows != NONE)
-    border.slots[border.rows[taken]] = taken
+    # Free slots, whose row is NONE, write to a spare cell at the end.
+    by_row = _nones(len(border.truth.population.ids) + 1)
+    by_row[np.asarray(border.rows)] = np.arange(slots, dtype=np.int32)
+    border.slots = by_row[:-1]
     graph.taps.fill(np.zeros(len(graph.taps), np.int32), [])
     subscribe_all(lane)
-    feeds = border.feeds.snapshot()
-    border.has_feeds = len(feeds["cells"]) > 0
-    owners = np.repeat(np.arange(slots), feeds["lengths"]).tolist()
-    for slot, view in zip(owners, feeds["cells"].tolist(), strict=True):
-        graph.subscribe(view >> SENSE_BITS, places + slot)
+    owners = np.flatnonzero(border.feeds.spans["length"] > 0).tolist()
+    border.has_feeds = bool(owners)
+    for slot in owners:
+        for view in border.feeds[slot].tolist():
+            graph.subscribe(view >> SENSE_BITS, places + slot)
+
+
+def _nones(count: int) -> Any:
+    return np.full(count, NONE, np.int32)
 
 
 def _mark_free(border: Border, slots: Any) -> None:

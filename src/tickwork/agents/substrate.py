@@ -3,7 +3,7 @@
 import functools
 import logging
 from collections.abc import Callable, Mapping
-from typing import Any
+from typing import Any, Self
 
 import numpy as np
 
@@ -29,6 +29,7 @@ from tickwork.agents.rounds import add_up, visit_all
 from tickwork.agents.speech import converse
 from tickwork.agents.trace import Wording
 from tickwork.agents.validation import validate
+from tickwork.core.copies import copy_state
 from tickwork.core.digests import digest_in_place
 from tickwork.core.kernel import prepare, preparing_meanwhile
 from tickwork.core.state import Snapshot, digest, nest, part
@@ -217,9 +218,16 @@ class MindsSubstrate(Substrate):
 
     def restore(self, snapshot: Mapping[str, Any]) -> None:
         self.state.restore(snapshot)
-        self.assembly.macros.restore(part("macros", snapshot))
+        self._resume(snapshot)
+
+    def copy_from(self, other: Self) -> None:
+        copy_state(self.state, other.state, self.stage.threads)
+        self._resume(other._lore())
+
+    def _resume(self, lore: Mapping[str, Any]) -> None:
+        self.assembly.macros.restore(part("macros", lore))
         if self.learning:
-            self.learning.restore(part("learning", snapshot))
+            self.learning.restore(part("learning", lore))
         self._reindex()
 
     def _reindex(self) -> None:

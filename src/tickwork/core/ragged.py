@@ -93,6 +93,17 @@ class Ragged(Container[Cell]):
             used = int(ends[-1]) if len(ends) else 0
             self._adopt(shard, _allocate(used, self.like.dtype), used)
 
+    def lay_out_like(self, other: "Ragged[Cell]") -> list[tuple[Any, Any]]:
+        """Have the other's lists, once the second of each pair has been copied to the first."""
+        self.shift, self.shards = other.shift, other.shards.copy()
+        self.spans = self._spare = np.empty(len(other), Span)
+        self._pools, moves = list(other._pools), [(self.spans, other.spans)]
+        for shard, used in enumerate(other.shards["used"].tolist()):
+            old = other._pools[shard]
+            self._adopt(shard, _allocate(len(old), old.dtype), used)
+            moves.append((self._pools[shard][:used], old[:used]))
+        return moves
+
     def fill(self, lengths: Any, values: Any) -> None:
         """Replace everything: row `i` takes the next `lengths[i]` of the values."""
         self.lay_out(lengths)

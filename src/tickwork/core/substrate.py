@@ -4,9 +4,11 @@ Substrates do not import their peers. They share a `Stage`, and meet there throu
 integers: effects in, changes of fact out.
 """
 
+import functools
+import itertools
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import Any, ClassVar, NamedTuple, Protocol
+from typing import Any, ClassVar, NamedTuple, Protocol, Self
 
 import numpy as np
 
@@ -139,7 +141,11 @@ class Stage:
     """The ids of the agents whose events are wanted, or None for all."""
 
     def each(self, *heads: str) -> Iterator[Form]:
-        return (form for form in self.forms if form.is_form(*heads))
+        return itertools.compress(self.forms, map(heads.__contains__, self._heads))
+
+    @functools.cached_property
+    def _heads(self) -> list[str]:
+        return [form.head for form in self.forms]
 
     def read_each(self, head: str, read: Callable[[Form], object]) -> None:
         """Read every form with this head. A mistake in one does not hide those in the rest."""
@@ -151,8 +157,9 @@ class Stage:
         """Add a line to the trace, if anybody watches this agent. A negative id is nobody's."""
         if self.events is not None and (self.watched is None or agent in self.watched):
             name = self.vocabulary.name(FIRST_AGENT + int(agent)) if agent >= 0 else None
-            line = {"tick": self.tick, "agent": name, "event": event, "term": term}
-            self.events.append(line | more)
+            self.events.append(
+                {"tick": self.tick, "agent": name, "event": event, "term": term, **more}
+            )
 
     def effect(self, node: Node, scope: Scope) -> Effect:
         form = node.form()
@@ -203,6 +210,10 @@ class Substrate:
     def restore(self, snapshot: Mapping[str, Any]) -> None:
         """Take on a snapshot, at any tick, and rebuild whatever is derived from it."""
         self.state.restore(snapshot)
+
+    def copy_from(self, other: Self) -> None:
+        """Take on the state of its like in another world. Override it to spare a large copy."""
+        self.restore(other.snapshot())
 
     def validate(self, snapshot: Mapping[str, Any]) -> None:
         """Raise `DamagedSave` unless a snapshot from a file is safe for `restore` and kernels."""

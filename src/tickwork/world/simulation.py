@@ -1,5 +1,6 @@
 """A model's substrates, built on one stage. `World` adds history to this, and `tick` moves it."""
 
+import functools
 import gc
 from collections.abc import Mapping
 from typing import Any
@@ -23,6 +24,7 @@ from tickwork.world.script import Script
 from tickwork.world.substrates import substrates_for
 
 _WORTH_COLLECTING = 16 * 2**20
+_READY_COMMANDS = 1024
 
 
 class Simulation:
@@ -41,6 +43,10 @@ class Simulation:
         self.script = self.stage.substrates["script"] = Script(self.stage)
         self.truth: Any = self.stage.substrates.get("truth")
         self.minds: Minds | None = self.stage.substrates.get("minds")
+        self.read_command = functools.lru_cache(_READY_COMMANDS)(
+            functools.partial(_read_command, self.stage)
+        )
+        """Each is read when it is given and when it is applied, and a game repeats itself."""
         self._build()
 
     def __del__(self) -> None:
@@ -89,10 +95,6 @@ class Simulation:
         parts = [f"{name} {each.digest()}" for name, each in self.stage.substrates.items()]
         return xxhash.xxh3_128_hexdigest(f"{self.stage.tick} {self.stage.seed} {parts}".encode())
 
-    def read_command(self, text: str) -> tuple[Node, Effect]:
-        node = read_one(within_limit(text, "command"), "<command>")
-        return node, self.stage.effect(node, {})
-
     def restore(self, snapshot: Mapping[str, Any], trusted: bool = True) -> "Simulation":
         """Take on a snapshot. A substrate that validates may rely on those restored before it."""
         tick = stored(snapshot, "tick", np.int64, 0)
@@ -105,8 +107,20 @@ class Simulation:
             substrate.restore(part(name, snapshot))
         return self
 
+    def copy_from(self, other: "Simulation") -> "Simulation":
+        """Take on the state of another of the same model."""
+        self.stage.tick = other.stage.tick
+        for name, substrate in self.stage.substrates.items():
+            substrate.copy_from(other.stage.substrates[name])
+        return self
+
     def drop_unread(self) -> None:
         """Empty the stage's lists, which nobody reads in a world without truth or minds."""
         self.stage.published.clear()
         self.stage.feeds.clear()
         self.stage.hearsay.clear()
+
+
+def _read_command(stage: Stage, text: str) -> tuple[Node, Effect]:
+    node = read_one(within_limit(text, "command"), "<command>")
+    return node, stage.effect(node, {})

@@ -201,9 +201,10 @@ class World:
             self.check_is_past(tick)
         blank = Simulation(self.model, self._simulation.stage.threads).prepare()
         if tick is None:
-            return World(blank.restore(self.snapshot()), self.history.until(self.tick + 1))
-        is_now = tick == self.tick and self._is_whole
-        start = self.snapshot() if is_now else self.history.latest(tick)
+            return World(blank.copy_from(self.simulation), self.history.until(self.tick + 1))
+        if tick == self.tick and self._is_whole:
+            return World(blank.copy_from(self.simulation), self.history.until(tick))
+        start = self.history.latest(tick)
         twin = World(blank.restore(start) if start else blank.begin(), self.history.until(tick))
         twin._tick_until(tick)
         return twin
