@@ -144,3 +144,10 @@ def test_a_misuse_is_named(misuse, cause):
 def test_a_daemon_needs_minds():
     with pytest.raises(tw.BadInput, match="needs a world with minds"):
         tw.loads("(world empty)", plugins=[tw.daemon(fear)])
+
+
+def test_a_sense_that_is_blind_to_agents_sees_the_same_among_those_who_watch_them():
+    watchers = "(sense company :of (at rich) :agents true) (kind gossip :senses (company))"
+    alone, watched = (meadow(extra=extra).step(30, "ada") for extra in ("", watchers))
+    assert "(not (at rabbit p-0-0))" in [event["term"] for event in alone]
+    assert watched == alone

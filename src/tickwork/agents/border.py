@@ -78,6 +78,8 @@ class Notice(Row):
 
     literal: I8
     next: I4
+    next_plain: I4
+    """At a place, the first from this one on that is about no agent, or NONE."""
     form: I4
     source: I4
     stamp: I4

@@ -256,19 +256,26 @@ def _view_place(lane: Lane, view: int) -> None:
 @kernel
 def _report_changes(lane: Lane, view: int) -> None:
     border, place, sense = lane.border, view >> SENSE_BITS, _sense_in(view)
-    at = border.local[place]
+    at = _first_for(border, sense, int(border.local[place]))
     while at != NONE:
         notice = border.notices.cells[at]
         if notice.form < Seen.VIEW:
             _show(lane, notice.literal, notice.form, sense, fresh_at(place))
-        elif border.senses.rows[sense].sees_agents:
-            if notice.form == Seen.SIGHTING:
-                _sight(lane, notice.literal, sense, place)
-            elif notice.literal != _own_atom(lane):
-                gone = _whereabouts(lane, notice.literal, place) | DENIED
-                _show(lane, gone, Seen.FACT, sense, fresh_at(place))
-                _emit(lane, notice.literal, Seen.PARTING, sense, fresh_at(place))
-        at = notice.next
+        elif notice.form == Seen.SIGHTING:
+            _sight(lane, notice.literal, sense, place)
+        elif notice.literal != _own_atom(lane):
+            gone = _whereabouts(lane, notice.literal, place) | DENIED
+            _show(lane, gone, Seen.FACT, sense, fresh_at(place))
+            _emit(lane, notice.literal, Seen.PARTING, sense, fresh_at(place))
+        at = _first_for(border, sense, notice.next)
+
+
+@kernel(inline=True)
+def _first_for(border: Border, sense: int, at: int) -> int:
+    """A sense that is blind to agents leaps over their notices, or a crowd would be quadratic."""
+    if at == NONE or border.senses.rows[sense].sees_agents:
+        return at
+    return int(border.notices.cells[at].next_plain)
 
 
 @kernel(inline=True)

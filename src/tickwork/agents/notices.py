@@ -127,6 +127,11 @@ def _post_at(border: Border, place: int, literal: int, form: int) -> None:
     notice = push(border.notices)
     notice.literal, notice.form = literal, form
     notice.next, border.local[place] = border.local[place], border.notices.count - 1
+    if form < Seen.VIEW and border.truth.facts.layouts[predicate_of(literal)].first_agent < 0:
+        notice.next_plain = border.local[place]
+    else:
+        is_last = notice.next == NONE
+        notice.next_plain = NONE if is_last else border.notices.cells[notice.next].next_plain
 
 
 @kernel
