@@ -96,9 +96,10 @@ class Convictions:
         for assertion in filter(self.is_held, self.said.values()):
             if self.mind.inward(assertion["term"]) == assertion["term"]:
                 listed[show(assertion["term"])] = self.origin(assertion, strength(assertion))
-        for index, rule in self.mind.rules.items():
-            head = filled(self.mind.assembly.rules.clauses[index].head, {})
-            for term in self.instances(head) if rule["held"] else ():
+        clauses, rules = self.mind.assembly.rules.clauses, self.mind.rules
+        heads = (filled(clauses[index].head, {}) for index in rules if rules[index]["held"])
+        for head in dict.fromkeys(heads):
+            for term in self.instances(head):
                 links = self.lineage(term)
                 if links and links[0]["rule"] != NONE:
                     listed[show(term)] = self._inference(links)

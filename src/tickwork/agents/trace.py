@@ -1,5 +1,6 @@
 """The journal's numbers, put into the words of the trace."""
 
+import functools
 from collections.abc import Iterator, Sequence
 from typing import Any
 
@@ -11,25 +12,34 @@ from tickwork.core.substrate import Event
 from tickwork.core.terms import FIRST_AGENT, SELF, UNBOUND
 from tickwork.logic.knowledge import NOTE_BITS, Note
 from tickwork.minds.deliberation import COST, LENGTH, METHOD
-from tickwork.minds.head import Happening, Journal
+from tickwork.minds.head import Entry, Happening, Journal
 from tickwork.minds.primitives import Call, Verdict
 from tickwork.minds.scripts import ANYONE, CHANNEL, EVERYONE, HEARER, LORE, OPEN, SAID
 from tickwork.minds.traits import ASK, NONE, TELL, WANDER
+from tickwork.planning.schemas import Step
 from tickwork.truth.attempts import Outcome
 
-METHODS = {Call.RECALL: "macro", Call.GOAP_PLAN: "goap", Call.FOL_PLAN: "fol"}
+METHODS: dict[int, str] = {Call.RECALL: "macro", Call.GOAP_PLAN: "goap", Call.FOL_PLAN: "fol"}
 
 
 def name_of(code: Any) -> str:
     return str(code.name).lower().replace("_", "-")
 
 
+_EVENTS, _OUTCOMES = ({code.value: name_of(code) for code in each} for each in (Happening, Outcome))
+_REMEMBERED = 2**16
+"""Names, terms and steps whose words are kept. Most of a crowd's events repeat another's."""
+
+
 class Wording:
     def __init__(self, assembly: Assembly) -> None:
         self._assembly, self._vocabulary = assembly, assembly.stage.vocabulary
+        remembering = functools.lru_cache(_REMEMBERED)
+        self._name, self._show = map(remembering, (self._vocabulary.name, self._vocabulary.show))
+        self._deed = remembering(self._read_deed)
 
     def goal(self, literals: Sequence[int]) -> str:
-        shown = [self._vocabulary.show(literal) for literal in literals]
+        shown = list(map(self._show, literals))
         return shown[0] if len(shown) == 1 else f"(and {' '.join(shown)})"
 
     def step(self, step: Any) -> str:
@@ -91,48 +101,47 @@ class Wording:
         self, journals: Sequence[Journal], tick: int, reasons: dict[int, str]
     ) -> list[Event]:
         """Empty the journals. Each agent's events stay in order, whichever thread wrote them."""
-        told = [
-            (
-                entry[3],
-                {"tick": tick, "agent": self._vocabulary.name(FIRST_AGENT + entry[3])} | event,
-            )
-            for journal in journals
-            for entry, event in self._read(journal, reasons)
-        ]
+        told = [event for journal in journals for event in self._read(journal, tick, reasons)]
+        agents = np.concatenate([journal.entries.values["agent"] for journal in journals])
         for journal in journals:
             journal.entries.count = journal.steps.count = journal.literals.count = 0
-        return [event for _, event in sorted(told, key=lambda pair: pair[0])]
+        return [told[at] for at in np.argsort(agents, kind="stable").tolist()]
 
-    def _read(self, journal: Journal, reasons: dict[int, str]) -> Iterator[tuple[Any, Event]]:
-        for entry in np.asarray(journal.entries.values).tolist():
-            what, how, detail, agent, happening = entry
-            event = {"event": name_of(Happening(happening))}
-            event |= self._fields(journal, Happening(happening), what, how, detail)
-            if happening == Happening.FAILED:
-                event["why"] = name_of(Outcome(detail))
-                event |= {"reason": reasons[agent]} if agent in reasons else {}
-            yield entry, event
+    def _read(self, journal: Journal, tick: int, reasons: dict[int, str]) -> Iterator[Event]:
+        """The commonest events are told here, since a call would cost as much as they do."""
+        name, show, entries = self._name, self._show, np.asarray(journal.entries.values)
+        steps = np.asarray(journal.steps.values).view(f"V{Step.dtype.itemsize}").tolist()
+        columns = (entries[field].tolist() for field in Entry.dtype.names or ())
+        for what, how, detail, agent, happening in zip(*columns, strict=True):
+            kind = _EVENTS[happening]
+            event: Event = {"tick": tick, "agent": name(FIRST_AGENT + agent), "event": kind}
+            if kind == "percept":
+                event["term"], event["source"] = show(what), name(how)
+            elif kind in ("act", "done", "failed"):
+                event["term"], destination = self._deed(steps[what])
+                if kind == "done" and destination is not None:
+                    event["to"] = name(destination)
+                elif kind == "failed":
+                    event["why"] = _OUTCOMES[detail]
+                    event |= {"reason": reasons[agent]} if agent in reasons else {}
+            elif kind in ("goal", "stall", "no-plan", "plan"):
+                event["term"] = self.goal(journal.literals.cells[what:how].tolist())
+                if kind == "goal":
+                    event["need"] = name(detail)
+                elif kind == "plan":
+                    event |= self._plan(steps, detail)
+            else:
+                event |= self._fields(happening, what, how, detail)
+            yield event
 
-    def _fields(
-        self, journal: Journal, happening: Happening, what: int, how: int, detail: int
-    ) -> Event:
-        name, show = self._vocabulary.name, self._vocabulary.show
+    def _read_deed(self, packed: bytes) -> tuple[str, int | None]:
+        """A step's words, and for a wander where it leads."""
+        (step,) = np.frombuffer(packed, Step.dtype)
+        return self.step(step), int(step["arguments"][0]) if step["action"] == WANDER else None
+
+    def _fields(self, happening: int, what: int, how: int, detail: int) -> Event:
+        name, show = self._name, self._show
         match happening:
-            case Happening.PERCEPT:
-                return {"term": show(what), "source": name(how)}
-            case Happening.GOAL | Happening.STALL | Happening.NO_PLAN | Happening.PLAN:
-                fields: Event = {"term": self.goal(journal.literals.cells[what:how].tolist())}
-                if happening == Happening.GOAL:
-                    return fields | {"need": name(detail)}
-                return (
-                    fields | self._plan(journal, detail) if happening == Happening.PLAN else fields
-                )
-            case Happening.ACT | Happening.DONE | Happening.FAILED:
-                step = journal.steps.cells[what]
-                has_moved = happening == Happening.DONE and step["action"] == WANDER
-                return {"term": self.step(step)} | (
-                    {"to": name(int(step["arguments"][0]))} if has_moved else {}
-                )
             case Happening.REACT | Happening.LEAK:
                 return {"term": name(what)}
             case Happening.SURPRISE:
@@ -151,7 +160,7 @@ class Wording:
                 return fields | {"act": "ask" if detail < 0 else "teach" if what < 0 else "tell"}
             case Happening.LEARN | Happening.FORGET:
                 return self.lore(what) | self.provenance(how)
-            case Happening.FAULT:
+            case _:
                 fault = self.fault(what, how)
                 return {"term": fault.cause, "line": fault.line, "column": fault.column}
 
@@ -160,7 +169,7 @@ class Wording:
             return {"provenance": "transmitted", "source": self._vocabulary.name(source)}
         return {"provenance": "abduced" if source == SELF else "derived"}
 
-    def _plan(self, journal: Journal, at: int) -> Event:
-        heading = np.asarray(journal.steps.cells["arguments"][at]).tolist()
-        steps = [self.step(journal.steps.cells[at + 1 + each]) for each in range(heading[LENGTH])]
-        return {"steps": steps, "by": METHODS[heading[METHOD]], "fuel": heading[COST]}
+    def _plan(self, steps: list[bytes], at: int) -> Event:
+        _, *heading = memoryview(steps[at]).cast("i").tolist()
+        words = [self._deed(step)[0] for step in steps[at + 1 : at + 1 + heading[LENGTH]]]
+        return {"steps": words, "by": METHODS[heading[METHOD]], "fuel": heading[COST]}

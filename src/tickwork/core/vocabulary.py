@@ -89,6 +89,8 @@ class Vocabulary:
         ]
         self.predicate_ids = {p.name: index for index, p in enumerate(self.predicates)}
         self.layouts: Any = np.zeros(0, Layout)
+        self._fields: list[list[tuple[int, ...]]] = []
+        """The tag, mask and shift of each argument again, as Python reads them quickest."""
         self.most_agents = 0
         """How many agents can ever be born, given the bits that the widest predicate leaves."""
 
@@ -142,7 +144,9 @@ class Vocabulary:
             if AGENT in tags:
                 bits[AGENT] = min(bits[AGENT], left // tags.count(AGENT))
         self.most_agents = (1 << bits[AGENT]) - 1
-        self.layouts = np.array([_layout(tags, bits) for tags in all_tags], Layout)
+        rows = [_layout(tags, bits) for tags in all_tags]
+        self.layouts = np.array(rows, Layout)
+        self._fields = [list(zip(*row[:3], strict=True))[: row[3]] for row in rows]
 
     def find(self, name: str, sort: str) -> int | None:
         atom = self.sorts[sort].get(name)
@@ -215,17 +219,18 @@ class Vocabulary:
 
     def pack(self, term: Term, bindings: Mapping[str, Any] | None = None) -> Any:
         """A term's literal. With int64 columns of atoms for its variables, a column of literals."""
-        layout = self.layouts[term.predicate]
         literal: Any = (term.predicate << PREDICATE_SHIFT) + term.negated
-        for argument, shift in zip(term.arguments, layout["shifts"].tolist(), strict=False):
+        fields = self._fields[term.predicate]
+        for argument, (_, _, shift) in zip(term.arguments, fields, strict=False):
             atom = (bindings or {})[argument] if isinstance(argument, str) else argument
             literal = literal + ((atom & INDEX) << shift)
         return literal
 
     def unpack(self, literal: int) -> Term:
-        tags, masks, shifts, arity, *_ = self.layouts[literal >> PREDICATE_SHIFT].item()
-        atoms = (tags + ((np.int64(literal) >> shifts) & masks))[:arity].tolist()
-        return Term(int(literal >> PREDICATE_SHIFT), tuple(atoms), bool(literal & DENIED))
+        literal = int(literal)
+        predicate = literal >> PREDICATE_SHIFT
+        atoms = [tag + (literal >> shift & mask) for tag, mask, shift in self._fields[predicate]]
+        return Term(predicate, tuple(atoms), bool(literal & DENIED))
 
     def literal(self, node: Node, scope: Scope | None = None) -> int:
         """Read a term that has no variables."""

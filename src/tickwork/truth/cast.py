@@ -39,6 +39,7 @@ class Outfit:
 
 class Kind(NamedTuple):
     name: str
+    number: int
     atom: int
     form: Form
     outfit: Outfit
@@ -78,7 +79,7 @@ def declare_cast(stage: Stage) -> list[tuple[Form, int, int]]:
     return cohorts
 
 
-def read_kinds(stage: Stage) -> list[Kind]:
+def read_kinds(stage: Stage) -> dict[str, Kind]:
     kinds: dict[str, Kind] = {}
     for form in stage.each("kind"):
         name, outfit = str(form.items[1]) if form.items[1:] else "", Outfit()
@@ -86,21 +87,24 @@ def read_kinds(stage: Stage) -> list[Kind]:
             allowed = [option for option in stage.agent_options if option != "kind"]
             outfit = _outfit(stage, form.options(*allowed), rows=None)
         if name in stage.vocabulary.sorts["kind"]:
-            kinds.setdefault(name, Kind(name, stage.vocabulary.sorts["kind"][name], form, outfit))
-    return list(kinds.values())
+            atom = stage.vocabulary.sorts["kind"][name]
+            kinds.setdefault(name, Kind(name, len(kinds), atom, form, outfit))
+    return kinds
 
 
-def read_cohort(stage: Stage, kinds: list[Kind], form: Form, first: int, count: int) -> Cohort:
+def read_cohort(
+    stage: Stage, kinds: Mapping[str, Kind], form: Form, first: int, count: int
+) -> Cohort:
     own = form.options(*stage.agent_options)
-    kind = form.required(own, "kind").lookup("kind", {k.name: at for at, k in enumerate(kinds)})
-    options = kinds[kind].form.options(*stage.agent_options) | own
+    kind = form.required(own, "kind").lookup("kind", kinds)
+    options = kind.form.options(*stage.agent_options) | own
     if first + count > stage.vocabulary.most_agents:
         most = stage.vocabulary.most_agents
         raise form.mistake(f"this world's widest predicate can name {most:,} agents at most")
     places = np.full(count, UNPLACED)
     if "at" in options and not options["at"].is_word("random"):
         places = atoms(stage, options["at"], "place", count) - PLACE
-    return Cohort(first, count, kind, form, _outfit(stage, options, count), places)
+    return Cohort(first, count, kind.number, form, _outfit(stage, options, count), places)
 
 
 def _outfit(stage: Stage, options: Mapping[str, Node], rows: int | None) -> Outfit:

@@ -17,7 +17,7 @@ from tickwork.truth.context import Context
 from tickwork.truth.deeds import Deed
 from tickwork.truth.rounds import Round
 from tickwork.truth.state import NOBODY
-from tickwork.truth.story import filled_in
+from tickwork.truth.story import template
 
 
 class Timer(NamedTuple):
@@ -51,6 +51,7 @@ class Law(Deed):
                 raise unbound(once, once.word())
             self.once_for_each(self.plan.slots[once.word()], index)
         self.does(self.effects)
+        self._templates = [template(effect, [*self.variables]) for effect in self.effects]
 
     def tell(self) -> None:
         """Each firing is told as an event of the first agent that the law mentions."""
@@ -58,10 +59,9 @@ class Law(Deed):
         agents = [name for name in plan.scope if name in self.variables and plan.is_agent(name)]
         ids = plan.atoms(table, agents[0]) - FIRST_AGENT if agents else np.full(table.rows, NOBODY)
         rows = np.arange(table.rows) if watched is None else np.isin(ids, [*watched]).nonzero()[0]
-        values = {name: plan.names(table, name, rows) for name in self.variables}
-        for at, agent in enumerate(ids[rows].tolist()):
-            own = {name: column[at] for name, column in values.items()}
-            does = [filled_in(effect, own) for effect in self.effects]
+        columns = [plan.names(table, name, rows) for name in self.variables]
+        for agent, *values in zip(ids[rows].tolist(), *columns, strict=True):
+            does = [each.format(*values) for each in self._templates]
             self.context.stage.tell("law", agent, self.name, does=does)
 
 
@@ -81,6 +81,6 @@ def enforce(context: Context, laws: Sequence[Law]) -> None:
     round.contend()
     for law in due:
         context.truth.firings[law.index] += law.table.rows
-        if context.stage.events is not None:
+        if context.stage.events is not None and law.table.rows:
             law.tell()
     round.commit()

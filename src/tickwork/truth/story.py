@@ -1,7 +1,6 @@
 """Tells whoever watches of births, deaths and the laws that fire."""
 
-from collections.abc import Mapping
-from typing import Any
+from collections.abc import Sequence
 
 from tickwork.core.syntax import Form, Node
 from tickwork.truth.context import Context
@@ -16,8 +15,10 @@ def tell_of_agents(context: Context, event: str, table: Table, slot: int) -> Non
             context.stage.tell(event, agent, context.kinds[kind].name)
 
 
-def filled_in(node: Node, values: Mapping[str, Any]) -> str:
-    """An effect as it is written, with values in place of its variables."""
+def template(node: Node, variables: Sequence[str]) -> str:
+    """An effect as it is written, for `str.format` to put values in place of its variables."""
     if isinstance(node, Form):
-        return f"({' '.join(filled_in(item, values) for item in node)})"
-    return str(values.get(str(node), node))
+        return f"({' '.join(template(item, variables) for item in node)})"
+    if str(node) in variables:
+        return f"{{{variables.index(str(node))}}}"
+    return str(node).replace("{", "{{").replace("}", "}}")

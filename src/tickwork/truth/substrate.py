@@ -78,11 +78,12 @@ class TruthSubstrate(Substrate, Questions):
         stage, context = self.stage, self._context
         self.gates = build_map(stage, self.state.places)
         self.state.facts.lay_out(stage.vocabulary, mentions_holdings(stage))
-        context.kinds = read_kinds(stage)
+        kinds = read_kinds(stage)
+        context.kinds = list(kinds.values())
         self.state.population.kind_atoms = np.array([kind.atom for kind in self.kinds], np.int32)
         for form, first, count in self._cast:
             with stage.mistakes.gather():
-                self.cohorts.append(read_cohort(stage, self.kinds, form, first, count))
+                self.cohorts.append(read_cohort(stage, kinds, form, first, count))
         self._founders = sum(count for _, _, count in self._cast)
         check_room(stage, self.state.places, self.cohorts)
         outfits = [kind.outfit for kind in self.kinds] + [cohort.outfit for cohort in self.cohorts]
@@ -163,6 +164,10 @@ class TruthSubstrate(Substrate, Questions):
 
     def view(self, window: Window | None = None) -> dict[str, Any]:
         return view(self._context, window)
+
+    def row_of(self, agent: int) -> int:
+        """Where the agent with this id is kept, or NOBODY."""
+        return int(row_of(self.state, agent))
 
     def finished(self) -> bool:
         """Whether the world's `:until` holds."""

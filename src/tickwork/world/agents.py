@@ -243,10 +243,7 @@ class Agent:
 
     def _find(self) -> int:
         truth = self.world.simulation.truth
-        ids = np.asarray(truth.state.population.ids if truth else ())
-        if self.id < len(ids) and ids[self.id] == self.id:
-            return self.id
-        return int(next(iter(np.flatnonzero(ids == self.id)), -1))
+        return truth.row_of(self.id) if truth else -1
 
     def __repr__(self) -> str:
         return (

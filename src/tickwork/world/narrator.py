@@ -1,7 +1,7 @@
 """Which events are worth telling. The trace has everything, and a story has what is new."""
 
 import re
-from collections import defaultdict
+from collections import Counter, defaultdict, deque
 from collections.abc import Iterator, Sequence
 
 from tickwork.core.substrate import Event
@@ -181,18 +181,21 @@ def _in_chorus(stories: dict[str | None, list[Event]]) -> Iterator[tuple[Event, 
     if len(stories) > _MOST_GROUPED:
         yield from ((event, []) for story in stories.values() for event in story)
         return
-    while stories := {agent: story for agent, story in stories.items() if story}:
-        later = [_content(event) for story in stories.values() for event in story[1:]]
-        firsts = [story[0] for story in stories.values()]
-        event = next((first for first in firsts if _content(first) not in later), firsts[0])
-        agents = [a for a, story in stories.items() if _content(story[0]) == _content(event)]
+    untold = {agent: deque((_content(e), e) for e in story) for agent, story in stories.items()}
+    later = Counter(_content(event) for story in stories.values() for event in story[1:])
+    while untold := {agent: story for agent, story in untold.items() if story}:
+        firsts = [story[0] for story in untold.values()]
+        content, event = next((first for first in firsts if not later[first[0]]), firsts[0])
+        agents = [agent for agent, story in untold.items() if story[0][0] == content]
         yield event, [agent for agent in agents if agent]
         for agent in agents:
-            del stories[agent][0]
+            untold[agent].popleft()
+            if untold[agent]:
+                later[untold[agent][0][0]] -= 1
 
 
-def _content(event: Event) -> Event:
-    return {key: value for key, value in event.items() if key not in ("tick", "agent", "fuel")}
+def _content(event: Event) -> str:
+    return str([(key, event[key]) for key in sorted(event) if key not in ("tick", "agent", "fuel")])
 
 
 def _terms(events: list[Event], kind: str, starts: tuple[str, ...] = ("",)) -> list[str]:
