@@ -47,8 +47,9 @@ class Assembly:
         self.learning: Learning | None = None
 
         self._deeds = [NONE] * len(BUILT_IN_ACTIONS)
-        for action in list(repertoire.actions.values())[1:]:
-            self.library.add(action.schema)
+        actions = list(repertoire.actions.values())[1:]
+        self.library.add_all([action.schema for action in actions])
+        for action in actions:
             if action.schema.name not in BUILT_IN_ACTIONS:
                 with stage.mistakes.gather():
                     self._deeds.append(self._deed(action))

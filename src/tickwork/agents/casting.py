@@ -31,6 +31,7 @@ class Casting:
         self.profiles: list[Profile] = []
         self.names: list[set[str]] = []
         """By temperament, the names by which a `belief` or a `filter` can pick it."""
+        self._bearers: dict[str, list[int]] = defaultdict(list)
         self.of_kind = [
             self._add(Profile(self._options(kind.form), kind.carries), {kind.name})
             for kind in truth.kinds
@@ -46,6 +47,8 @@ class Casting:
 
     def _add(self, profile: Profile, names: set[str]) -> int:
         """One that has no mind still has its options checked."""
+        for name in names:
+            self._bearers[name].append(len(self.profiles))
         self.profiles.append(profile)
         self.names.append(names)
         listed = (profile.options[option] for option in MINDFUL if option in profile.options)
@@ -72,8 +75,8 @@ class Casting:
         """The temperaments of the kinds and agents that are named."""
         sorts = self._vocabulary.sorts
         listed = node.items if isinstance(node, Form) else [node]
-        names = {each.one_of("kind or agent", [*sorts["kind"], *sorts["agent"]]) for each in listed}
-        return [at for at, own in enumerate(self.names) if own & names]
+        names = {each.one_of("kind or agent", sorts["kind"], sorts["agent"]) for each in listed}
+        return sorted({at for name in names for at in self._bearers[name]})
 
     def read_heritage(self, senses: Mapping[str, int]) -> None:
         for at, profile in enumerate(self.profiles):
@@ -87,7 +90,7 @@ class Casting:
     def _source(self, node: Node, senses: Mapping[str, int]) -> int:
         if node.is_word("self"):
             return SELF
-        name = node.one_of("agent or sense", [*self._vocabulary.sorts["agent"], *senses])
+        name = node.one_of("agent or sense", self._vocabulary.sorts["agent"], senses)
         return self._vocabulary.atom(node, "symbol" if name in senses else "agent")
 
     def _read_belief(self, form: Form, senses: Mapping[str, int]) -> None:
@@ -151,11 +154,8 @@ def warn_of_hopeless_goals(stage: Stage, repertoire: Repertoire, profile: Profil
             ways = made[term.predicate, term.negated]
             if term.predicate not in derived and not any(_may_be(term, way) for way in ways):
                 goal, needs = stage.vocabulary.show(term), profile.options["needs"]
-                warning = needs.mistake(
-                    f"none of its actions can bring about {goal}, for {need.name}"
-                )
-                if all(warning.args != earlier.args for earlier in stage.mistakes.warnings):
-                    stage.mistakes.warnings.append(warning)
+                cause = f"none of its actions can bring about {goal}, for {need.name}"
+                stage.mistakes.warn(needs.mistake(cause))
 
 
 def _may_be(term: Term, arguments: tuple[Any, ...]) -> bool:

@@ -54,7 +54,14 @@ class Mistakes(BadInput):
     def __init__(self) -> None:
         super().__init__()
         self.found: list[Mistake] = []
-        self.warnings: list[Mistake] = []
+        self._warnings: dict[object, Mistake] = {}
+
+    @property
+    def warnings(self) -> list[Mistake]:
+        return list(self._warnings.values())
+
+    def warn(self, warning: Mistake) -> None:
+        self._warnings.setdefault(warning.args, warning)
 
     @contextlib.contextmanager
     def gather(self) -> Iterator[None]:

@@ -32,6 +32,8 @@ def read_source(path: str | Path, errors: str = "strict") -> Source:
 
 def fold(name: str) -> str:
     """The one spelling of a name, however it was typed."""
+    if name.isascii():
+        return name.lower()
     return unicodedata.normalize("NFKC", unicodedata.normalize("NFKC", name).casefold())
 
 
@@ -78,5 +80,5 @@ def _atom(token: str, source: Source, offset: int) -> Node:
             raise Mistake("this text is never closed, or has a bad \\", source, offset) from None
     name = fold(token)
     if len(name) <= limits.NUMBER_DIGITS and _NUMBER.fullmatch(name):
-        return Number(source, offset, Fraction(name))
+        return Number(source, offset, Fraction(int(name) if name.isdecimal() else name))
     return Word(source, offset, name)

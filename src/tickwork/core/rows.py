@@ -5,6 +5,7 @@ class Packet(Row):
     route: Annotated[Array[np.int32], 6]    # six cells inside the row
 """
 
+import functools
 import typing
 from typing import TYPE_CHECKING, Annotated, Any, ClassVar, TypeAlias, TypeVar
 
@@ -45,10 +46,12 @@ def _field(hint: Any) -> tuple[Any, ...]:
     return (array_form(base)[0], (detail,)) if is_array(base) else (detail,)
 
 
+@functools.cache
 def is_array(hint: Any) -> bool:
     return typing.get_origin(hint) is np.ndarray
 
 
+@functools.cache
 def array_form(hint: Any) -> tuple[np.dtype[Any], int]:
     """The dtype and the number of dimensions of an array annotation."""
     shape, dtype = typing.get_args(hint)

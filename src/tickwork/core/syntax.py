@@ -1,5 +1,6 @@
 """S-expressions that remember where they were written, and say so when they are not as expected."""
 
+import itertools
 import json
 from collections.abc import Collection, Iterator, Mapping
 from dataclasses import dataclass
@@ -43,14 +44,16 @@ class Node:
         return self.value
 
     def name(self) -> str:
-        if self.word()[0] in "?:$":
+        if (word := self.word())[0] in "?:$":
             raise self.expected("a name")
-        return self.word()
+        return word
 
-    def one_of(self, what: str, known: Collection[str]) -> str:
-        if self.word() not in known:
-            raise self.mistake(unknown(what, self.word(), known))
-        return self.word()
+    def one_of(self, what: str, *known: Collection[str]) -> str:
+        word = self.word()
+        for names in known:
+            if word in names:
+                return word
+        raise self.mistake(unknown(what, word, itertools.chain(*known)))
 
     def lookup(self, what: str, known: Mapping[str, T]) -> T:
         return known[self.one_of(what, known)]
@@ -68,9 +71,9 @@ class Node:
         return self.value
 
     def integer(self, low: int = 0, high: int = 2**31 - 1) -> int:
-        if self.number(low, high).denominator != 1:
+        if (value := self.number(low, high)).denominator != 1:
             raise self.expected("a whole number")
-        return int(self.number(low, high))
+        return value.numerator
 
     def text(self) -> str:
         if not isinstance(self, Text):
@@ -127,8 +130,10 @@ class Form(Node):
         return self.items[0].name()
 
     def _first_option(self) -> int:
-        keywords = (isinstance(item, Word) and item.value[0] == ":" for item in self.items)
-        return next((at for at, keyword in enumerate(keywords) if keyword), len(self.items))
+        for at, item in enumerate(self.items):
+            if isinstance(item, Word) and item.value[0] == ":":
+                return at
+        return len(self.items)
 
     def arguments(self, least: int = 0, most: int | None = None) -> tuple[Node, ...]:
         """What stands between the head and the options."""
@@ -146,7 +151,8 @@ class Form(Node):
             keyword = self.items[at]
             if not isinstance(keyword, Word) or keyword.value[0] != ":":
                 raise keyword.expected("an option that starts with a colon")
-            name = keyword.one_of(f"option of '{self.head}'", [f":{a}" for a in allowed])[1:]
+            if (name := keyword.value[1:]) not in allowed:
+                keyword.one_of(f"option of '{self.head}'", [f":{a}" for a in allowed])
             if name in found:
                 raise keyword.mistake(f":{name} is given twice")
             if at + 1 == len(self.items):

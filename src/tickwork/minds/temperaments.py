@@ -108,6 +108,7 @@ class Tabulator:
         self._dials: list[list[tuple[int, ...]]] = []
         self._need_dials: list[list[list[tuple[int, ...]]]] = []
         self._installed: list[list[int]] = []
+        self._orders: dict[str, dict[str, int]] = {}
         self._programs: dict[Node, int] = {}
         self._deliberate = read_one(DELIBERATE)
         self._needs = {name: self._need(need) for name, need in repertoire.needs.items()}
@@ -117,8 +118,9 @@ class Tabulator:
 
     def chosen(self, profile: Profile, option: str, known: Mapping[str, T]) -> list[int]:
         """The positions among those known of the names that an option lists, ascending."""
-        order, node = {name: at for at, name in enumerate(known)}, profile.options.get(option)
-        found = set()
+        if option not in self._orders:
+            self._orders[option] = {name: at for at, name in enumerate(known)}
+        order, node, found = self._orders[option], profile.options.get(option), set()
         for name in node.form() if node else ():
             if name.word() not in self._repertoire.broken:
                 with self._stage.mistakes.gather():

@@ -157,6 +157,17 @@ class Library(Tables):
 
     def add(self, schema: Schema) -> int:
         """Returns the schema's index."""
+        self.add_all([schema])
+        return len(self.schemas) - 1
+
+    def add_all(self, schemas: Sequence[Schema]) -> None:
+        for schema in schemas:
+            self._write(schema)
+        _fill(self.changers, self._changers)
+        self.named.fill(list(self._named), [0] * len(self._named))
+        self.innate = np.pad(self.innate, ((0, 0), (0, len(schemas))))
+
+    def _write(self, schema: Schema) -> None:
         moved = [
             Term(BuiltIn.HOLDS, (holder, thing, NUMBER + abs(amount)), amount < 0)
             for holder, thing, amount in sorted(schema.transfers, key=lambda each: each.amount > 0)
@@ -181,14 +192,10 @@ class Library(Tables):
         self.literals.extend([NO_FACT if t.variables else self.vocabulary.pack(t) for t in terms])
         for index, term in enumerate([*changed, *moved], starts[1]):
             self._changers[2 * term.predicate + term.negated].append((len(self.schemas), index))
-        _fill(self.changers, self._changers)
         arguments = (each for term in terms for each in term.arguments)
         self._named |= {each for each in arguments if not isinstance(each, str)}
-        self.named.fill(list(self._named), [0] * len(self._named))
-        self.innate = np.pad(self.innate, ((0, 0), (0, 1)))
         self.longest_action = max(self.longest_action, schema.takes)
         self.schemas.append(schema)
-        return len(self.schemas) - 1
 
     def grant(self, kind: int, schemas: Sequence[int]) -> None:
         """Let a kind hold these schemas from birth. Do it before any planning."""

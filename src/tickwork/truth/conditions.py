@@ -152,7 +152,7 @@ class Reader:
             return [Or(form, [self.clauses([branch]) for branch in form.arguments(1)])]
         if head in predicates:
             return [self._literal(form)]
-        form.items[0].one_of("predicate", [*predicates, *CONNECTIVES])
+        form.items[0].one_of("predicate", predicates, CONNECTIVES)
         if head in COMPARISONS:
             return [self._comparison(form)]
         return [self._near(form) if head == "near" else self._question(form)]

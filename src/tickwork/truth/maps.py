@@ -145,7 +145,8 @@ def _read_paths(stage: Stage, form: Form, gates: dict[tuple[Term, ...], int]) ->
     conditions = options["if"].form().items if "if" in options else ()
     gate = tuple(_gate_term(stage, node) for node in conditions)
     if not _is_one_way(form):
-        sources, targets = np.c_[sources, targets].ravel(), np.c_[targets, sources].ravel()
+        ends = np.array([sources, targets]).T
+        sources, targets = ends.ravel(), ends[:, ::-1].ravel()
         lengths = lengths.repeat(2)
     key = gates.setdefault(gate, len(gates)) if gate else UNGATED
     return sources, targets, lengths, np.full(len(sources), key)

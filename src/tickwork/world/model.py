@@ -94,7 +94,8 @@ def outline(model: Model, mistakes: Mistakes) -> Outline:
     parameters = _parameters(forms, model.values, mistakes)
     forms = [form for form in forms if form.head != "param"]
     if "$" in fold(model.source.text):
-        forms = [_filled(form, parameters, mistakes).form() for form in forms]
+        spelt = {f"${name}": value for name, value in parameters.items()}
+        forms = [_filled(form, spelt, mistakes).form() for form in forms]
     return Outline(_header(model, forms, mistakes), parameters, forms)
 
 
@@ -125,13 +126,13 @@ def _parameters(
     return parameters
 
 
-def _filled(node: Node, parameters: Mapping[str, Node], mistakes: Mistakes) -> Node:
+def _filled(node: Node, spelt: Mapping[str, Node], mistakes: Mistakes) -> Node:
     if isinstance(node, Form):
-        items = tuple(_filled(item, parameters, mistakes) for item in node.items)
+        items = tuple(_filled(item, spelt, mistakes) for item in node.items)
         return Form(node.source, node.offset, items)
     if isinstance(node, Word) and node.value[0] == "$":
         with mistakes.gather():
-            return node.lookup("parameter", {f"${n}": value for n, value in parameters.items()})
+            return node.lookup("parameter", spelt)
     return node
 
 

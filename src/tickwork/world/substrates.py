@@ -77,7 +77,8 @@ def substrates_for(
         if form.head not in known:
             with mistakes.gather():
                 form.items[0].one_of("form", sorted(known))
-    used = {entry.name for entry in REGISTRY if _is_used(entry, forms)}
+    by_head = _by_head(forms)
+    used = {entry.name for entry in REGISTRY if _is_used(entry, by_head)}
     used.update(name for user in users.values() for name in getattr(user, "needs", ()))
     for entry in reversed(REGISTRY):
         used.update(entry.needs if entry.name in used else ())
@@ -87,15 +88,22 @@ def substrates_for(
 
 
 def knobs_for(forms: Sequence[Form]) -> list[str]:
-    homes = (entry.knobs for entry in REGISTRY if entry.knobs and _is_used(entry, forms))
+    by_head = _by_head(forms)
+    homes = (entry.knobs for entry in REGISTRY if entry.knobs and _is_used(entry, by_head))
     return [name for home in homes for name in pkgutil.resolve_name(home)]
 
 
-def _is_used(entry: Entry, forms: Sequence[Form]) -> bool:
-    heads = set(entry.heads.split())
-    options = {head: names.split() for head, names in entry.options.items()}
-    return any(
-        form.head in heads
-        or (form.head in options and any(item.is_word(*options[form.head]) for item in form))
-        for form in forms
+def _is_used(entry: Entry, by_head: Mapping[str, Sequence[Form]]) -> bool:
+    return not by_head.keys().isdisjoint(entry.heads.split()) or any(
+        item.is_word(*names.split())
+        for head, names in entry.options.items()
+        for form in by_head.get(head, ())
+        for item in form
     )
+
+
+def _by_head(forms: Sequence[Form]) -> dict[str, list[Form]]:
+    by_head: dict[str, list[Form]] = {}
+    for form in forms:
+        by_head.setdefault(form.head, []).append(form)
+    return by_head
