@@ -4,7 +4,7 @@ from hypothesis import strategies as st
 
 from tickwork.core.copies import copy_state
 from tickwork.core.digests import digest_in_place
-from tickwork.core.ragged import Ragged, resize
+from tickwork.core.ragged import Ragged, assign
 from tickwork.core.state import Derived, Tables
 from tickwork.core.threads import Threads
 from tickwork.core.vector import Vector
@@ -43,7 +43,7 @@ def test_a_copy_has_the_same_state_and_shares_none_of_it(one, other):
     copy_state(target, source, Threads(2))
     assert digest_in_place(target) == before
     for row in range(len(target.lists)):
-        resize(target.lists, row, 3 * row)[:] = 7
+        assign(target.lists, row, np.full(3 * row, 7, np.int32))
     target.loose.values[:] = 7
     assert digest_in_place(source) == before
 
