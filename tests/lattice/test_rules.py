@@ -3,6 +3,7 @@
 import numpy as np
 import pytest
 
+from tests.lattice.oracle import draw
 from tickwork import Lattice
 from tickwork.lattice.geometry import EDGES, VECTORS
 
@@ -35,8 +36,8 @@ def offer(lattice, channel, nu, count=1, parity=0, hops=1):
     lattice.write(HERE, channel, incip=count, incip_nu=nu, incip_hops=hops, incip_par=parity)
 
 
-def string(length, winding=160, side=32, start=(2, 2, 4)):
-    lattice = Lattice(side, **QUIET)
+def string(length, winding=160, side=32, start=(2, 2, 4), **knobs):
+    lattice = Lattice(side, **QUIET | knobs)
     cells = lattice.torus.walk(start, [6] * length)
     lattice.add_winding(cells, winding * np.isin(np.arange(26), (6, 7)))
     lattice.step()
@@ -176,6 +177,12 @@ def test_dir_bias_splits_a_deposit_and_parity_outranks_its_sign(bias, parity, de
     assert after(lattice, "winding") == {0: 40, 1: 40, **deposit}
 
 
+def test_the_odd_unit_of_an_unbiased_deposit_goes_forward():
+    lattice = node({0: 40, 1: 40}, dir_bias=0)
+    offer(lattice, 6, 7)
+    assert after(lattice, "winding") == {0: 40, 1: 40, 6: 4, 7: 3}
+
+
 @pytest.mark.parametrize(
     ("before", "shared"),
     [
@@ -216,6 +223,34 @@ def test_only_a_node_of_level_two_emits_or_is_stimulated(bond, excited):
     unlit = node({0: bond, 1: bond}, ground_floor=0)
     unlit.step(60)
     assert unlit.census()["emit"] == excited
+
+
+@pytest.mark.parametrize(("mass", "condenses"), [(0, False), (49, True), (50, False)])
+def test_a_node_with_mass_condenses_until_it_has_an_eighth_of_its_bonds(mass, condenses):
+    lattice = node({0: 200, 1: 200}, ground_floor=199)
+    lattice.write(HERE, mass=mass)
+    lattice.step(60)
+    assert (lattice.census()["condense"], lattice.census()["emit"]) == (condenses, not condenses)
+
+
+@pytest.mark.parametrize(("commit_min", "energy"), [(160, 1664), (161, 0)])
+def test_only_a_committed_string_is_saturated(commit_min, energy):
+    ledger = string(13, commit_min=commit_min).ledger()
+    assert ledger["mass"] + ledger["mass_flight"] == energy
+
+
+def test_a_packet_turns_within_its_fan_only_for_a_draw_below_deflect_align():
+    def turn(seed, deflect_align):
+        lattice = Lattice(16, seed, catch_gate=1, deflect_align=deflect_align)
+        offer(lattice, 6, 5, count=4)
+        lattice.add_packets(BEHIND, 6, 9, 5)
+        (channel,) = after(lattice, "packet").keys() - {6}
+        return channel
+
+    for seed in range(1, 9):
+        _, _, r2, r3 = draw(seed, 1, (16, 16, 16), HERE, 6)
+        assert turn(seed, r2 % 256 + 1) == (10, 12, 14, 16)[r3 % 4]
+        assert turn(seed, r2 % 256) == 7 + r3 % 11
 
 
 def test_an_ack_goes_back_as_far_as_the_packet_came_and_records_the_distance():
