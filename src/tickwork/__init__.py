@@ -22,6 +22,8 @@ if TYPE_CHECKING:
     from tickwork.world.senses import Senses as Senses
     from tickwork.world.world import World as World
 
+__version__ = "0.1.0"
+
 _HOMES = {
     "BadInput": "core.errors",
     "Builder": "world.builder",

@@ -20,6 +20,12 @@ def test_check_reports_all_mistakes_or_none(tickwork):
     assert tickwork("check", MODEL) == (0, "pond: no mistakes\n", "")
 
 
+def test_the_version_is_the_latest_in_the_changelog(tickwork):
+    changelog = (Path(__file__).parents[2] / "CHANGELOG.md").read_text("utf-8")
+    status, out, _ = tickwork("--version")
+    assert (status, out.split()) == (0, ["tickwork", changelog.split("## ")[1].split()[0]])
+
+
 def test_worlds_lists_each_with_a_description(tickwork):
     assert "Villagers fish, drink and sleep.\n" in tickwork("worlds").out
 

@@ -8,9 +8,11 @@ import gc
 import importlib
 import io
 import sys
+from typing import Annotated
 
 import typer
 
+from tickwork import __version__
 from tickwork.cli.lattice import lattice
 from tickwork.core.errors import BadInput
 
@@ -38,8 +40,17 @@ app = typer.Typer(
 )
 
 
+def _print_version(is_asked: bool) -> None:
+    if is_asked:
+        print(f"tickwork {__version__}")
+        raise typer.Exit
+
+
+_VERSION = typer.Option("--version", help="Show the version.", callback=_print_version)
+
+
 @app.callback()
-def _tickwork() -> None:
+def _tickwork(_: Annotated[bool, _VERSION] = False) -> None:
     """Deterministic simulation of flows, minds and a lattice, on one clock."""
 
 

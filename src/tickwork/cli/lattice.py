@@ -83,7 +83,8 @@ def export(
     check_writable(path)
     world = open_world(name, settings, seed, threads, using, history_bytes=0)
     exported, frames, first = world.lattice, dict[int, str](), world.tick
-    count = (0 if first else world.default_ticks) if ticks is None else ticks
+    usual = 0 if first else world.default_ticks
+    count = usual if ticks is None else ticks
 
     def write_frame() -> None:
         frame = path.with_name(f"{path.stem}-{world.tick:06}.vtp") if is_series else path

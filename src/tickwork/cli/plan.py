@@ -3,6 +3,7 @@
 import gc
 import json
 import sys
+from fractions import Fraction
 from pathlib import Path
 from typing import Annotated
 
@@ -31,7 +32,7 @@ def plan(
         print(f"The search filled its {limits.PDDL_SEARCH_BYTES >> 30} GB.", file=sys.stderr)
 
     status, exact = solution.result.name.lower().replace("_", "-"), solution.cost
-    cost = None if exact is None else int(exact) if exact.denominator == 1 else float(exact)
+    cost = None if exact is None else _plain(exact)
     if as_json:
         answer = {"status": status, "cost": cost, "plan": solution.plan}
         print(json.dumps(answer | {"seconds": solution.seconds}))
@@ -43,3 +44,7 @@ def plan(
     else:
         say(f"; out of fuel after {solution.fuel_used:,} goals: there may still be a plan")
     raise typer.Exit(0 if solution.result == Result.PLAN else 1)
+
+
+def _plain(cost: Fraction) -> int | float:
+    return int(cost) if cost.denominator == 1 else float(cost)

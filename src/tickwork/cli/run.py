@@ -78,8 +78,10 @@ def run(
         world = _resume(save, model, pool)
 
     followed = world.agents.ids_of(follow or ())
-    telling = not as_json and (bool(follow) or _is_small(world) if story is None else story)
-    watch = True if trace else (followed or True) if telling else False
+    if story is None:
+        story = bool(follow) or _is_small(world)
+    telling = story and not as_json
+    watch = bool(trace) or (telling and (followed or True))
     tell = _storyteller(world, followed)
     seconds, first = 0.0, world.tick
     with HeldInterrupt(signal.SIGINT, signal.SIGTERM) as interrupt:

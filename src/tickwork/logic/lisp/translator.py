@@ -8,6 +8,7 @@ from tickwork.core import limits
 from tickwork.core.errors import unknown
 from tickwork.core.reader import read_one
 from tickwork.core.syntax import Form, Node, Number, Word
+from tickwork.core.text import counted
 from tickwork.logic.lisp.expressions import ANY, Kind
 from tickwork.logic.lisp.values import MOST_INTEGER, NIL, TAG_BITS, TRUE, Tag
 
@@ -296,7 +297,8 @@ def _integer(node: Node, number: int) -> Tree:
 def _call(node: Node, operator: Tree, operands: Sequence[Tree]) -> Tree:
     if operator.arity not in (ANY, len(operands)):
         name = f"'{operator.node}'" if isinstance(operator.node, Word) else "this function"
-        raise node.mistake(f"{name} takes {operator.arity} argument(s), not {len(operands)}")
+        wanted = counted(operator.arity, "argument")
+        raise node.mistake(f"{name} takes {wanted}, not {len(operands)}")
     return Tree(Kind.CALL, node, children=[operator, *operands])
 
 

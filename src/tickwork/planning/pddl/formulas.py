@@ -9,6 +9,7 @@ from tickwork.core import limits
 from tickwork.core.errors import Mistake, unknown
 from tickwork.core.forms import without_nots
 from tickwork.core.syntax import Form, Node, Number, Word
+from tickwork.core.text import counted
 from tickwork.planning.pddl.problem import Atom, Literals
 
 TOTAL_COST = "total-cost"
@@ -129,7 +130,8 @@ class Scope:
         if head in FEATURE_OF and head not in arities:
             raise unsupported(node, head)
         if items[0].lookup(what, arities) != len(items) - 1:
-            raise node.mistake(f"'{head}' takes {arities[head]} argument(s), not {len(items) - 1}")
+            wanted = counted(arities[head], "argument")
+            raise node.mistake(f"'{head}' takes {wanted}, not {len(items) - 1}")
         return head, *map(self._term, items[1:])
 
     def _term(self, node: Node) -> str:

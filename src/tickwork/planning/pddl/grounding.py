@@ -97,8 +97,8 @@ class _Grounder:
         variables = list(schema.parameters)
         parts = schema.pre.true, schema.pre.false, schema.effect.true, schema.effect.false
         columns = [self._facts(atoms, variables, rows) for atoms in parts]
-        instances = zip(rows, self._costs(schema, rows), *columns, strict=False)
-        for row, cost, needs, forbids, adds, deletes in instances:
+        parts_by_row = zip(rows, self._costs(schema, rows), *columns, strict=False)
+        for row, cost, needs, forbids, adds, deletes in parts_by_row:
             if cost is None or needs & forbids:
                 continue
             if cost > limits.PDDL_COST:
