@@ -28,7 +28,7 @@ class Watch(NamedTuple):
 
 
 def rows(options: Options) -> Iterator[Row]:
-    few, many, seconds = (10_000, 30_000, 1) if options.quick else (10_000, 1_000_000, 8)
+    few, many, seconds = (1000, 30_000, 1) if options.quick else (1000, 1_000_000, 8)
     small, large = watch(few, 1), watch(many, seconds)
     pace = (
         f"{large.ticks / seconds:.1f} ticks and {len(large.sizes) / seconds:.1f} pictures a second"

@@ -8,8 +8,12 @@ from urllib.parse import urlsplit
 import pytest
 
 import tickwork as tw
+from tickwork.core.substrate import Substrate
 from tickwork.viewer.director import Director
 from tickwork.viewer.server import listen, serving
+
+PATIENCE = 600
+"""Seconds. Any answer may have to wait for the engine to compile, on a busy machine."""
 
 
 class Client:
@@ -17,7 +21,8 @@ class Client:
         self.address, self.url = address, urlsplit(address)
 
     def send(self, route, body=None, headers=(), root=None):
-        with contextlib.closing(http.client.HTTPConnection(self.url.netloc, timeout=120)) as link:
+        link = http.client.HTTPConnection(self.url.netloc, timeout=PATIENCE)
+        with contextlib.closing(link):
             path = (self.url.path if root is None else root) + route
             data = json.dumps(body).encode() if isinstance(body, dict) else body
             link.request("GET" if body is None else "POST", path, data, dict(headers))
@@ -33,7 +38,7 @@ class Client:
 
     def until(self, holds, tab="tab", **lens):
         """The first frame of which something holds, with the last scene that came."""
-        scene, deadline = None, time.monotonic() + 120
+        scene, deadline = None, time.monotonic() + PATIENCE
         while time.monotonic() < deadline:
             frame = self.post("frame", tab=tab, lens=lens)
             scene = frame["scene"] or scene
@@ -47,6 +52,23 @@ class Client:
     def seek(self, tick):
         self.post("wish", seek=tick)
         return self.until(lambda frame: frame["settled"])
+
+
+class Hook(Substrate):
+    heads, on_step = (), None
+
+    def step(self):
+        type(self).on_step(self.stage.tick)
+
+    def snapshot(self):
+        return {}
+
+    def restore(self, snapshot):
+        pass
+
+
+def hooked(on_step):
+    return tw.loads("(world hooked)", plugins=[type("Hooked", (Hook,), {"on_step": on_step})])
 
 
 @pytest.fixture

@@ -5,7 +5,7 @@ import threading
 import pytest
 
 import tickwork as tw
-from tickwork.core.substrate import Substrate
+from tests.viewer.conftest import PATIENCE, hooked
 from tickwork.viewer import director
 from tickwork.viewer.timeline import MOST_SAMPLES
 
@@ -85,32 +85,23 @@ def test_a_bad_parameter_leaves_the_run_as_it_was(view, pond):
     assert client.ask("metrics") == {"fish": 40}
 
 
-class Hook(Substrate):
-    heads, on_step = (), None
-
-    def step(self):
-        type(self).on_step(self.stage.tick)
-
-    def snapshot(self):
-        return {}
-
-    def restore(self, snapshot):
-        pass
-
-
-def hooked(on_step):
-    return tw.loads("(world hooked)", plugins=[type("Hooked", (Hook,), {"on_step": on_step})])
-
-
 def test_the_page_is_answered_in_the_middle_of_a_tick(view):
     began, may_end = threading.Event(), threading.Event()
-    client = view(hooked(lambda _: (began.set(), may_end.wait(60))))
+    client = view(hooked(lambda _: (began.set(), may_end.wait(PATIENCE))))
     client.post("wish", playing=True)
-    assert began.wait(60)
+    assert began.wait(PATIENCE)
     client.post("wish", playing=False)
     frame = client.post("frame", tab="a")
     may_end.set()
     assert (frame["tick"], frame["playing"]) == (0, False)
+
+
+def test_a_click_does_not_wait_for_the_ticks_to_have_their_share(view, pond, monkeypatch):
+    monkeypatch.setattr(director, "FRAME_SECONDS", 10 * PATIENCE)
+    client = view(pond)
+    client.seek(50)
+    client.post("wish", playing=True)
+    assert client.until(lambda frame: frame["scene"], agent=0)["scene"]["agent"]["name"] == "hob"
 
 
 @pytest.mark.parametrize(
@@ -131,7 +122,10 @@ def test_watching_changes_no_digest(view, name, values):
         client.seek(tick)
         for pane, _ in client.scene()["about"]["panes"]:
             assert "error" not in client.scene(pane=pane, agent=1, believed=True)
-    unwatched.step(30)
+    client.post("wish", playing=True, speed=1e6)
+    client.until(lambda frame: frame["tick"] > 35, agent=1, believed=True)
+    client.post("wish", playing=False)
+    unwatched.step(client.scene()["tick"])
     assert client.ask("digest") == unwatched.digest()
 
 

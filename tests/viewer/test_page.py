@@ -1,17 +1,19 @@
 import os
 import re
 import shutil
+import threading
 
 import pytest
 from playwright.sync_api import expect, sync_playwright
 
 import tickwork as tw
+from tests.viewer.conftest import PATIENCE, hooked
 
 FLAGS = (
     "--disable-gpu --disable-quic --no-first-run --disable-background-networking"
     " --disable-component-update --disable-sync"
 )
-PATIENCE_MS = 60_000
+PATIENCE_MS = 1000 * PATIENCE
 
 
 @pytest.fixture(scope="module")
@@ -56,13 +58,35 @@ def enter(page, box, text):
 def test_play_pause_and_step(view, visit, pond):
     client = view(pond)
     page = visit(client)
+    scrub(page, 50)  # Or on a slow machine, play would reach the world's :ticks and pause itself.
     page.get_by_label("Play").click()
-    expect(page.locator("#tick")).not_to_have_value(re.compile("^[01]$"))
+    expect(page.locator("#tick")).not_to_have_value(re.compile("^5[01]$"))
     page.get_by_label("Pause").click()
     tick = client.until(lambda frame: frame["settled"] and not frame["playing"])["tick"]
     page.get_by_label("Step", exact=True).click()
     expect(page.locator("#tick")).to_have_value(str(tick + 1))
     expect(page.locator(".chart b")).to_have_text(str(3 + tick + 1))
+
+
+def test_a_long_tick_is_explained_until_it_ends(view, visit):
+    may_end = threading.Event()
+    page = visit(view(hooked(lambda _: may_end.wait(PATIENCE))))
+    page.get_by_label("Step", exact=True).click()
+    expect(page.locator("#notice")).to_contain_text("Still working")
+    may_end.set()
+    expect(page.locator("#tick")).to_have_value("1")
+    expect(page.locator("#notice")).to_be_empty()
+
+
+def test_spreading_never_lays_one_place_on_another(view, visit, pond):
+    rooms = visit(view(pond)).evaluate(
+        """async () => {
+          const { layOut, room } = await import("./layout.js");
+          const tree = (count, fan) => Array.from({ length: count - 1 }, (_, at) => [at + 1, Math.floor(at / fan)]);
+          return [2, 6, 17, 40].flatMap((count) => [1, 2, 40].map((fan) => count * room(layOut(count, tree(count, fan), 1.5, 1.45), 1.45)));
+        }"""  # noqa: E501
+    )
+    assert min(rooms) > 1
 
 
 def test_the_slider_really_rewinds(view, visit):

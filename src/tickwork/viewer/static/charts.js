@@ -8,7 +8,7 @@ const MARGIN = 4;
 let latest = null;
 let earlier = null;
 
-const brief = (value) => (Math.abs(value) < 1e5 ? number(value) : value.toLocaleString("en", { notation: "compact", maximumSignificantDigits: 3 }));
+const brief = (value) => (Math.abs(value) < 1e4 ? number(value) : value.toLocaleString("en", { notation: "compact", maximumSignificantDigits: 3 }));
 const endOf = ({ curves, tick }) => Math.max(curves.ticks.at(-1) ?? 0, earlier?.ticks.at(-1) ?? 0, tick, 10);
 
 export function showCharts(scene) {
@@ -25,7 +25,8 @@ function figure(name) {
     const share = (offsetX - MARGIN) / (target.clientWidth - 2 * MARGIN);
     wish({ seek: Math.round(Math.max(0, Math.min(share, 1)) * endOf(latest)) });
   };
-  return h("figure.chart", h("figcaption.row", h("span", name, h("small")), h("b")), h("canvas", { onclick: seek, title: "Click to go to that tick" }));
+  const plot = h("canvas", { onclick: seek, title: "Click to go to that tick" });
+  return h("figure.chart", h("figcaption.row", h("span", name), h("b")), plot, h("div.axis"));
 }
 
 function draw(element, { name, now, values }, colour) {
@@ -33,10 +34,10 @@ function draw(element, { name, now, values }, colour) {
   const all = [...values, ...before, now].filter((value) => value !== null);
   const [low, high] = [Math.min(...all), Math.max(...all)];
   element.querySelector("b").textContent = number(now);
-  element.querySelector("small").textContent = low < high ? `${brief(low)} to ${brief(high)}` : "";
   element.classList.toggle("flat", !(low < high));
   if (!(low < high)) return;
 
+  show(element.querySelector(".axis"), [high, low], (ends) => ends.map((value) => h("span", brief(value))));
   const pen = new Pen(element.querySelector("canvas"));
   const [end, floor] = [endOf(latest), pen.height - MARGIN];
   const place = (tick, value) => [

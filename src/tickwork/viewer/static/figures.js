@@ -11,6 +11,7 @@ const LEAST_BUBBLE = 13;
 const LEAST_CAPTIONED = 18;
 const LARGEST = 36;
 const CAPTION = 28;
+const LEAST_STEP = 56;
 
 /** The room that a person takes, in sizes. */
 const ELBOW_ROOM = 1.35;
@@ -22,6 +23,8 @@ const CHIPS = {
   wrong: { fill: "#fde7e9", stroke: WRONG, width: 1.5, colour: WRONG },
   missed: { stroke: FAINT, dash: [3, 3], colour: SOFT, alpha: 0.7 },
 };
+
+export const BUBBLES = { goal: { fill: "#fff", stroke: "#8f96a6" }, leak: { fill: "#fff3d6", stroke: AMBER } };
 
 const around = (x, y, size) => ({ x: x - size / 2, y: y - size / 2, w: size, h: size });
 const chipText = ({ glyph, label, verdict }) => [verdict === "wrong" && "✕", glyph, label].filter(Boolean).join(" ");
@@ -57,7 +60,7 @@ export function drawGlyphs(pen, items, area, most = 30) {
     const [[x, y], alpha] = [seat(at), verdict === "missed" ? 0.22 : 1];
     if (verdict === "wrong" || verdict === "right") pen.disc(x, y, height * 0.58, CHIPS[verdict]);
     if (glyph) pen.glyph(glyph, x, y, height * 0.78, alpha);
-    else pen.text(label, x, y, { size: Math.min(height * 0.7, 11), most: pitch, colour: SOFT, alpha });
+    else pen.text(label, x, y, { size: Math.min(height * 0.7, 11), most: pitch, colour: SOFT, alpha: Math.max(alpha, 0.5) });
   });
 }
 
@@ -87,7 +90,7 @@ export function drawPerson(pen, spots, { person, size, isDot, captionWidth }, [x
   if (captionWidth) {
     const style = { most: captionWidth, alpha: Math.max(alpha, 0.6), halo: "#fff" };
     pen.text(person.name, x, y + size * 0.74 + 8, { ...style, weight: 600, size: 12 });
-    if (person.step) pen.text(person.step.slice(1, -1), x, y + size * 0.74 + 21, { ...style, size: 10.5, colour: SOFT });
+    if (person.step && captionWidth >= LEAST_STEP) pen.text(person.step.slice(1, -1), x, y + size * 0.74 + 21, { ...style, size: 10.5, colour: SOFT });
   }
   const lines = [person.tip, person.goal && `wants: ${person.goal.name}`, person.step, person.leak && `leaks: ${person.leak.name}`];
   spots.push({ ...around(x, y, Math.max(size * ELBOW_ROOM, 6)), tip: () => lines.filter(Boolean).join("\n"), click: () => choose(person.id) });
@@ -96,15 +99,16 @@ export function drawPerson(pen, spots, { person, size, isDot, captionWidth }, [x
 /** A goal is a white bubble on the right. A leak, which others can see too, is amber on the left. */
 export function drawBubbles(pen, { person, size, isDot }, [x, y]) {
   if (isDot) return;
-  if (person.leak) drawBubble(pen, person.leak, x, y, -1, size, { fill: "#fff3d6", stroke: AMBER });
-  if (person.goal && size >= LEAST_BUBBLE) drawBubble(pen, person.goal, x, y, 1, size, { fill: "#fff", stroke: "#8f96a6" });
+  if (person.leak) drawBubble(pen, person.leak, x, y, -1, size, BUBBLES.leak);
+  if (person.goal && size >= LEAST_BUBBLE) drawBubble(pen, person.goal, x, y, 1, size, BUBBLES.goal);
 }
 
 function drawBubble(pen, { glyph, name }, x, y, side, size, style) {
   const [cx, cy, radius] = [x + side * size * 0.68, y - size * 0.6, Math.max(size * 0.36, 4.5)];
   if (!glyph && size >= LEAST_CAPTIONED) {
-    const offset = Math.min(pen.measure(name, 10), 60) / 2 - 4;
-    return pen.pill(name, cx + side * offset, cy, { size: 10, most: 60, ...style });
+    // Above the head, since beside it a word would hide the neighbour.
+    const offset = Math.min(pen.measure(name, 10), 60) / 2 + 6;
+    return pen.pill(name, x + side * offset, cy - 7, { size: 10, most: 60, ...style });
   }
   pen.disc(cx, cy, radius, style);
   if (glyph) pen.glyph(glyph, cx, cy, radius * 1.25);

@@ -82,7 +82,7 @@ export class GraphPane {
       const by = gap * (ring + 1);
       pen.box({ x: box.x - by, y: box.y - by, w: box.w + 2 * by, h: box.h + 2 * by }, 9 + by, { stroke, width: gap * 0.6 });
     });
-    pen.box(box, 9, { fill: "#fff", stroke: "#d0cdc3" });
+    pen.box(box, 9, { fill: "#fff", stroke: box.h >= WORDY ? "#d0cdc3" : SOFT });
     pen.box(box, 9, { fill: "#e8a013", alpha: (box.h >= WORDY ? 0.16 : 0.9) * share });
     if (box.h >= WORDY) {
       const [size, most] = [Math.min(13.5, box.h * 0.34), box.w - 8];

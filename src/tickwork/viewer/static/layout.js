@@ -1,6 +1,7 @@
 // Where to put the nodes of a graph. The same graph always gets the same layout.
 
 const WORK = 2e7;
+const MOST_SPREAD = 40;
 
 /** Hops between every two nodes. Those that are not joined lie a little further than any that are. */
 function distances(count, edges) {
@@ -69,13 +70,41 @@ function fit(points, angle, width) {
   return turned.map(([x, y]) => [across(x) * width, down(y)]);
 }
 
+const gap = (p, q, shape) => Math.max(Math.abs(p[0] - q[0]) / shape, Math.abs(p[1] - q[1]));
+
 /** The height of the tallest boxes, `shape` times as wide, that fit around all the points. */
 export function room(points, shape) {
   let least = 1;
-  points.forEach(([x, y], a) => {
-    for (let b = 0; b < a; b++) least = Math.min(least, Math.max(Math.abs(x - points[b][0]) / shape, Math.abs(y - points[b][1])));
+  points.forEach((point, a) => {
+    for (let b = 0; b < a; b++) least = Math.min(least, gap(point, points[b], shape));
   });
   return least;
+}
+
+/** Each is pushed a little from those that are closer to it than they would be in a table. */
+function loosen(points, width, shape) {
+  const wanted = 1.2 * Math.sqrt(width / shape / points.length);
+  const push = (p, q, axis) => ((p[axis] - q[axis]) * Math.max(wanted / (gap(p, q, shape) || 1) - 1, 0)) / 8;
+  const move = (p, axis) => points.reduce((sum, q) => sum + push(p, q, axis), p[axis]);
+  return points.map((p) => [width, 1].map((most, axis) => Math.max(0, Math.min(move(p, axis), most))));
+}
+
+/** How many edges pass behind the box of a third point. */
+function hiddenEdges(points, edges, shape) {
+  const [reach, shares] = [room(points, shape) * 0.4, Array.from({ length: 15 }, (_, at) => (at + 1) / 16)];
+  const hides = (point, ends) => !ends.includes(point) && shares.some((share) => gap(point, between(...ends, share), shape) < reach);
+  return edges.filter(([a, b]) => points.some((point) => hides(point, [points[a], points[b]]))).length;
+}
+
+/** Make room for larger boxes, so long as they hide no more edges. */
+function spread(points, edges, width, shape) {
+  const allowed = hiddenEdges(points, edges, shape);
+  let [best, next] = [points, points];
+  for (let round = 0; round < 60; round++) {
+    next = loosen(next, width, shape);
+    if (room(next, shape) > room(best, shape) && hiddenEdges(next, edges, shape) <= allowed) best = next;
+  }
+  return best;
 }
 
 /** Points in a field that is `width` by 1, level unless a turn leaves clearly more room. */
@@ -87,7 +116,8 @@ export function layOut(count, edges, width, shape) {
   const level = -slant(points);
   const turns = Array.from({ length: 36 }, (_, at) => fit(points, level + (at * Math.PI) / 36, width));
   const rooms = turns.map((turned) => room(turned, shape));
-  const best = turns[rooms.findIndex((each) => each >= 0.8 * Math.max(...rooms))];
+  const turned = turns[rooms.findIndex((each) => each >= 0.8 * Math.max(...rooms))];
+  const best = count <= MOST_SPREAD ? spread(turned, edges, width, shape) : turned;
   return best[0][0] > best.at(-1)[0] ? best.map(([x, y]) => [width - x, y]) : best;
 }
 

@@ -1,7 +1,7 @@
 // The map: a grid of cells, named places as cards, or both. From afar, a crowd is a density.
 
 import { h, number, swatch, tab } from "./dom.js";
-import { drawBubbles, drawChips, drawGate, drawGlyphs, drawPerson, seatPeople, sizeFor } from "./figures.js";
+import { BUBBLES, drawBubbles, drawChips, drawGate, drawGlyphs, drawPerson, seatPeople, sizeFor } from "./figures.js";
 import { between, boundsOf, exit, layOut, middle, room } from "./layout.js";
 import { lens, look } from "./link.js";
 import { coloursOf, faceOf, marksOf } from "./marks.js";
@@ -69,7 +69,7 @@ export class MapPane {
     const cells = width * height;
     const named = edges.filter(([a, b]) => a >= cells && b >= cells).map(([a, b]) => [a - cells, b - cells]);
     const points = places.length ? layOut(places.length, named, cells ? Math.min(places.length / 40, 0.6) : aspect(), CARD_SHAPE) : [];
-    const [size, unit] = [Math.max(Math.min(room(points, CARD_SHAPE) * 0.78, cells ? 0.28 : 0.7), 0.004), cells ? height * 0.7 : 1];
+    const [size, unit] = [Math.max(Math.min(room(points, CARD_SHAPE) * 0.74, cells ? 0.28 : 0.7), 0.004), cells ? height * 0.7 : 1];
     const left = cells ? width + size * unit * 0.9 : 0;
     this.cards = points.map(([x, y]) => ({
       x: left + (x - (size * CARD_SHAPE) / 2) * unit,
@@ -275,13 +275,15 @@ export class MapPane {
     const alone = picked ?? (!isCloseUp && kinds.length === 1 ? ["agent_map", 0] : null);
     const peak = alone && this.picture[alone[0]].peaks[alone[1]];
     const stocked = stocks.peaks.map((most) => most > 0 && cells > 0);
+    const bubbles = Object.keys(BUBBLES).filter((name) => this.picture.agents?.[`${name}s`].some((sign) => sign >= 0));
     const build = () => [
       agents.peaks.map((_, at) => census[at] > 0 && layer("agent_map", at, colours.kinds[at], `${faceOf(null, kinds[at], kinds)} ${kinds[at]} ${number(census[at])}`)),
       [...colours.worn].map(([name, colour]) => h("span", swatch(colour), named(name))),
       stocked.map((isStocked, at) => isStocked && layer("stock_map", at, colours.things[at], named(things[at]))),
+      bubbles.map((name) => h("span", swatch(BUBBLES[name].fill, name), name)),
       cells > 0 && alone && h("span", "0 ", h("i.ramp"), ` ${number(peak)} in ${scale > 1 ? `${scale} × ${scale} cells` : "a cell"}`),
       cells > 0 && !isCloseUp && !picked && h("span", { style: { color: FAINT } }, "Zoom in to see each agent"),
     ];
-    return [[this.plan, census, [...colours.worn], stocked, alone, peak, isCloseUp], build];
+    return [[this.plan, census, [...colours.worn], stocked, bubbles, alone, peak, isCloseUp], build];
   }
 }

@@ -4,6 +4,9 @@ import { $, number } from "./dom.js";
 import { wish } from "./link.js";
 
 const time = $("time");
+const LONG_MS = 3000;
+let answeredAt = performance.now();
+let lastTick = 0;
 let isPlaying = false;
 let isDragging = false;
 let isTyping = false;
@@ -32,7 +35,7 @@ addEventListener("keydown", (event) => {
   KEYS[event.key]();
 });
 
-export function showStatus({ tick, horizon, target, playing, speed, notice }, ticks, failure) {
+export function showStatus({ tick, horizon, target, playing, speed, notice, scene, settled }, ticks, failure) {
   isPlaying = playing;
   $("play").ariaLabel = playing ? "Pause" : "Play";
   if (document.activeElement !== $("speed")) $("speed").value = speed;
@@ -44,5 +47,7 @@ export function showStatus({ tick, horizon, target, playing, speed, notice }, ti
   time.style.setProperty("--now", `${(100 * tick) / time.max}%`);
   time.style.setProperty("--seen", `${(100 * horizon) / time.max}%`);
   const progress = target !== null && Math.abs(target - tick) > 1 && `Going to tick ${number(target)}…`;
-  $("notice").textContent = failure || notice || progress || "";
+  if (scene || tick !== lastTick || (settled && !playing)) [answeredAt, lastTick] = [performance.now(), tick];
+  const delay = performance.now() - answeredAt > LONG_MS && "Still working. On a first run the engine is compiled, which takes a minute or so.";
+  $("notice").textContent = failure || notice || delay || progress || "";
 }
