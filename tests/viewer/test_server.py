@@ -1,5 +1,6 @@
 import json
 import signal
+import socket
 import subprocess
 import sys
 import urllib.request
@@ -89,6 +90,15 @@ def test_a_bad_body_gets_an_error(view, pond, route, body):
 
 def test_a_body_over_the_limit_is_refused(view, pond):
     assert b"at most" in view(pond).send("api", b" " * (limits.REQUEST_BYTES + 1)).body
+
+
+def test_small_replies_are_sent_at_once():
+    with (
+        listen("127.0.0.1", 0) as listener,
+        socket.create_connection(listener.getsockname()),
+        listener.accept()[0] as accepted,
+    ):
+        assert accepted.getsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY)
 
 
 def test_a_port_in_use_is_bad_input(capsys):

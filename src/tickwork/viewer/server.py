@@ -104,11 +104,14 @@ def listen(host: str, port: int) -> socket.socket:
     try:
         family = socket.AF_INET6 if ":" in host else socket.AF_INET
         # With an empty name, the system would listen on every address.
-        return socket.create_server((host or "127.0.0.1", port), family=family)
+        listener = socket.create_server((host or "127.0.0.1", port), family=family)
     except (OSError, TypeError) as error:
         if getattr(error, "errno", None) == errno.EADDRINUSE:
             raise BadInput(f"port {port} is in use; choose another, or leave out --port") from None
         raise BadInput(f"cannot listen on {host}, port {port}: {error}") from None
+    # Connections inherit this. Without it a reply's body waits 40 ms for its head's receipt.
+    listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
+    return listener
 
 
 @contextlib.contextmanager
