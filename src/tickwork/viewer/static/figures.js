@@ -58,8 +58,8 @@ export function drawGlyphs(pen, items, area, most = 30) {
   const pitch = items.length > 1 ? height * 1.3 : area.w;
   items.forEach(({ glyph, label, verdict }, at) => {
     const [[x, y], alpha] = [seat(at), verdict === "missed" ? 0.22 : 1];
-    if (verdict === "wrong" || verdict === "right") pen.disc(x, y, height * 0.58, CHIPS[verdict]);
-    if (glyph) pen.glyph(glyph, x, y, height * 0.78, alpha);
+    if (verdict === "wrong" || verdict === "right") pen.disc(x, y, height * 0.5, CHIPS[verdict]);
+    if (glyph) pen.glyph(glyph, x, y, height * 0.72, alpha);
     else pen.text(label, x, y, { size: Math.min(height * 0.7, 11), most: pitch, colour: SOFT, alpha: Math.max(alpha, 0.5) });
   });
 }
