@@ -6,6 +6,7 @@ import runpy
 import subprocess
 import sys
 from pathlib import Path
+from statistics import fmean
 
 import pytest
 from typer.main import get_command
@@ -84,6 +85,18 @@ def test_a_need_takes_the_hero_across_the_map_and_the_sentry_to_and_fro():
     assert world.agents["hero"].place == "p-7-7"
     posts = [place for place, _ in itertools.groupby(round_trip) if place in ("p-0-3", "p-6-3")]
     assert posts[:4] == ["p-0-3", "p-6-3"] * 2
+
+
+def test_the_wealth_model_gives_the_ginis_in_its_table():
+    page, example = ROOT / "docs/mesa.md", {}
+    exec(blocks(page, "python")[0], example)
+
+    def ours(seed, **values):
+        return example["model"].build(seed=seed, **values).run().metrics()["gini"]
+
+    stated = re.findall(r"^\| This one.*\| (0\.\d+) \|$", page.read_text("utf-8"), re.M)
+    means = [fmean(ours(seed, giving=giving) for seed in range(1, 21)) for giving in (0.1, 1)]
+    assert stated == [f"{mean:.2f}" for mean in means]
 
 
 def test_the_manual_names_every_form_command_and_option():
