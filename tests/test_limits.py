@@ -42,7 +42,7 @@ def test_the_manual_lists_every_limit_with_its_value():
 
 
 WORLDS = {
-    "words": (lambda: "a " * (limits.FILE_ITEMS + 1), "4,000,000 words"),
+    "words": (lambda: "a " * (limits.FILE_TOKENS + 1), "5,000,000 words"),
     "nesting": (lambda: "(" * 100_000, "deeper than 200"),
     "population": (lambda: "(places a) (kind k) (agents 2000000000 :kind k :at a)", "20,000,000"),
     "cohorts": (lambda: "(places a) (kind k)" + "(agents 9000000 :kind k :at a)" * 9, "20,000,000"),

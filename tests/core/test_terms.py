@@ -48,9 +48,26 @@ def test_a_file_reads_the_same_however_it_was_saved(tmp_path, newline):
     assert [str(node) for node in read(read_source(path))] == ['(places café дом 0.1 "A")']
 
 
+@pytest.mark.parametrize("end", ["\r", "\x85", "\u2028"])
+def test_a_comment_ends_with_its_line_and_hides_no_form(end):
+    assert list(map(str, read(Source("a", f"(a) ; note{end}(b)")))) == ["(a)", "(b)"]
+
+
+def test_wide_brackets_a_typeset_minus_and_unseen_marks_read_as_they_look():
+    text = "（地方　：ａｔ \u200f שלום\u200e vil\xadlage −1）；注"
+    assert str(read_one(text)) == "(地方 :at שלום village -1)"
+
+
 @pytest.mark.parametrize(
     ("text", "cause"),
-    [("(a (b)", "never closed"), ("a)", "closes nothing"), ('"a', "text"), ("(" * 999, "nest")],
+    [
+        ("(a (b)", "never closed"),
+        ("a)", "closes nothing"),
+        ('"a', "text"),
+        ("(" * 999, "nest"),
+        ("\x1b[32m(a)", r"character '\\x1b'"),
+        ("(a \ud800)", r"character '\\ud800'"),
+    ],
 )
 def test_broken_brackets_and_quotes_are_named(text, cause):
     with pytest.raises(Mistake, match=cause):

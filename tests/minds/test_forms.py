@@ -41,6 +41,7 @@ from tickwork.cli import main
         ("(policy p (support) nil)", "two parameters"),
         ("(belief (fisher) (fed self) :from nobody)", "unknown agent or sense"),
         ("(metric m (count-acts eta))", "did you mean 'eat'"),
+        ("(kind k :senses (sight) (sight)) (metric m (count-acts eat))", "expected an option"),
         ("(metric m (share (knows self eta)))", "did you mean 'eat'"),
     ],
 )

@@ -36,21 +36,27 @@ class Measures:
         return self._tally(FUEL)
 
     def _count_acts(self, form: Form) -> Measure:
-        names = [schema.name for schema in self._minds.assembly.library.schemas]
         (action,), _ = form.parts(1)
-        name = action.one_of("action", [*names, *self._minds.repertoire.broken])
-        chosen = [at for at, each in enumerate(names) if each == name]
-        return lambda: sum(int(self._minds.state.acts[at]) for at in chosen)
+        name = action.one_of("action", self._actions())
+        return lambda: int(self._minds.state.acts[self._schemas_named(name)].sum())
+
+    def _actions(self) -> list[str]:
+        """Not read from the assembly, which a mistake elsewhere can leave unmade."""
+        repertoire = self._minds.repertoire
+        return [*repertoire.actions, *repertoire.broken, "complain", "mask"]
+
+    def _schemas_named(self, name: str) -> list[int]:
+        schemas = self._minds.assembly.library.schemas
+        return [at for at, schema in enumerate(schemas) if schema.name == name]
 
     def _believes(self, term: Term, batch: Batch) -> Any:
         literals = self._minds.stage.vocabulary.pack(term, batch.columns)
         return self._poll(poll_beliefs, batch, np.full(batch.rows, literals, np.int64))
 
     def _knows(self, node: Node) -> Callable[[Batch], Any]:
-        repertoire = self._minds.repertoire
         if "-means-" not in node.name():
-            written = [*repertoire.rules, *repertoire.actions, *repertoire.broken]
-            node.one_of("rule or action", [*written, "meaning", "complain", "mask"])
+            rules = self._minds.repertoire.rules
+            node.one_of("rule or action", [*rules, "meaning", *self._actions()])
         keys = functools.cache(lambda: self._lore_named(node.name()))
         return lambda batch: self._poll(poll_lore, batch, keys())
 
@@ -61,8 +67,7 @@ class Measures:
         learned = rules[assembly.traits.written_rules :] if name == "meaning" else []
         named = [(at, each) for at, each in rules if each == name]
         keys = [note_key(int(Note.RULE), at) for at, _ in learned + named]
-        for at, schema in enumerate(assembly.library.schemas):
-            keys += [note_key(int(Note.SCHEMA), at)] * (schema.name == name)
+        keys += [note_key(int(Note.SCHEMA), at) for at in self._schemas_named(name)]
         return np.array(keys, np.int64)
 
     def _poll(self, poll: Callable[..., None], batch: Batch, asked: Any) -> Any:

@@ -1,8 +1,8 @@
 """Every limit on input, in one place. Each lies above real use, and is refused quickly."""
 
 FILE_BYTES = 64 * 2**20
-FILE_ITEMS = 4_000_000
-"""Words and lists in one file. Each takes some 150 bytes once it is read."""
+FILE_TOKENS = 5_000_000
+"""Words, brackets and comments in one file. A word takes some 150 bytes once it is read."""
 NESTING = 200
 """Lists inside lists, in a world or PDDL file."""
 NUMBER_DIGITS = 40

@@ -11,8 +11,20 @@ from tickwork.core import limits
 from tickwork.core.errors import BadInput, LimitExceeded, Mistake, Source
 from tickwork.core.syntax import Form, Node, Number, Text, Word
 
-_TOKEN = re.compile(r';[^\n]*|[()]|"(?:[^"\\\n]|\\.)*+"|"|[^\s();"\ufeff\u200b]+')
-_ITEM = re.compile(r"\(|[^\s()]+")
+_TOKEN = re.compile(
+    r"""(?P<comment> [;；] [^\n\r\x85\u2028\u2029]* )
+      | (?P<open> [(（] )
+      | (?P<close> [)）] )
+      | (?P<text> " (?: [^"\\\n] | \\. )*+ " | " )
+      | (?P<word> [^\s();"（）；\ufeff\u200b]+ )""",
+    re.VERBOSE,
+)
+"""Keyboards for Chinese and Japanese type the wide brackets and semicolon."""
+_RESPELT = {0x2212: "-"} | dict.fromkeys(
+    [0xAD, 0x61C, 0x200E, 0x200F, *range(0x202A, 0x202F), 0x2060, *range(0x2066, 0x206A)]
+)
+"""The typeset minus, and unseen marks of hyphenation and of the direction of writing."""
+_UNFIT = re.compile(r'[\0-\x20\x7f-\x9f();"\ud800-\udfff]')
 _NUMBER = re.compile(r"[-+]?(\d+\.?\d*|\.\d+)(e[-+]?\d{1,2})?")
 
 
@@ -34,30 +46,33 @@ def fold(name: str) -> str:
     """The one spelling of a name, however it was typed."""
     if name.isascii():
         return name.lower()
-    return unicodedata.normalize("NFKC", unicodedata.normalize("NFKC", name).casefold())
+    plain = unicodedata.normalize("NFKC", name).translate(_RESPELT)
+    return unicodedata.normalize("NFKC", plain.casefold())
 
 
 def read(source: Source) -> list[Node]:
-    for surplus in itertools.islice(_ITEM.finditer(source.text), limits.FILE_ITEMS, None):
-        cause = f"a file may have {limits.FILE_ITEMS:,} words and lists at most"
+    for surplus in itertools.islice(_TOKEN.finditer(source.text), limits.FILE_TOKENS, None):
+        cause = f"a file may have {limits.FILE_TOKENS:,} words and brackets at most"
         raise Mistake(cause, source, surplus.start())
     items: list[Node] = []
     open_lists: list[tuple[int, list[Node]]] = []
     for match in _TOKEN.finditer(source.text):
-        token, offset = match.group(), match.start()
-        if token == "(":
+        kind, offset = match.lastgroup, match.start()
+        if kind == "open":
             if len(open_lists) == limits.NESTING:
                 raise Mistake(f"lists nest deeper than {limits.NESTING}", source, offset)
             open_lists.append((offset, items))
             items = []
-        elif token == ")":
+        elif kind == "close":
             if not open_lists:
                 raise Mistake("this bracket closes nothing", source, offset)
             start, outer = open_lists.pop()
             outer.append(Form(source, start, tuple(items)))
             items = outer
-        elif token[0] != ";":
-            items.append(_atom(token, source, offset))
+        elif kind == "text":
+            items.append(_text(match.group(), source, offset))
+        elif kind == "word" and (name := fold(match.group())):
+            items.append(_word(name, source, offset))
     if open_lists:
         raise Mistake("this bracket is never closed", source, open_lists[0][0])
     return items
@@ -72,13 +87,16 @@ def read_one(text: str, name: str = "<input>") -> Node:
     return nodes[0]
 
 
-def _atom(token: str, source: Source, offset: int) -> Node:
-    if token[0] == '"':
-        try:
-            return Text(source, offset, json.loads(token, strict=False).encode().decode())
-        except ValueError:
-            raise Mistake("this text is never closed, or has a bad \\", source, offset) from None
-    name = fold(token)
+def _text(token: str, source: Source, offset: int) -> Text:
+    try:
+        return Text(source, offset, json.loads(token, strict=False).encode().decode())
+    except ValueError:
+        raise Mistake("this text is never closed, or has a bad \\", source, offset) from None
+
+
+def _word(name: str, source: Source, offset: int) -> Node:
+    if unfit := _UNFIT.search(name):
+        raise Mistake(f"a name cannot hold the character {unfit.group()!r}", source, offset)
     if len(name) <= limits.NUMBER_DIGITS and _NUMBER.fullmatch(name):
         return Number(source, offset, Fraction(int(name) if name.isdecimal() else name))
     return Word(source, offset, name)
