@@ -176,6 +176,7 @@ class Detection(Clocked):
         cases, thresholds = self.cases.values, self.thresholds.values
         desks, observers, topics = self.delays.count, *self.weights.shape
         require(desks == self.graph.node_count and observers == self.observers.count, "observers")
+        require_within([self.delivered_count, self.alarm_count], 0, 2**62, "counts")
         require_within(self.delays.values, 0, limits.TICKS, "delays")
         require_within(self.observers.values["decay"], 0, MOST_WEIGHT + 1, "decays")
         for ids in self.graph.subscriptions()[1], cases["observer"], thresholds["observer"]:

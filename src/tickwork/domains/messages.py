@@ -211,6 +211,7 @@ class Messages(Post):
         channels, boxes, waiting = len(self.carriers), self.mailboxes.values, self.in_transit()
         require(0 < channels <= min(limits.CHANNELS, self.wiretaps.node_count), "channels")
         require(len(boxes) == self.people * channels and (boxes["every"] > 0).all(), "mailboxes")
+        require_within([self.sent_count, self.read_count], 0, 2**62, "counts")
         require_within(boxes["forward"], NOBODY, self.people, "mailboxes")
         require_within(self.wiretaps.subscriptions()[1], 0, self.people, "taps")
         require_within(waiting["channel"], 0, channels, "channels")

@@ -201,6 +201,7 @@ class Reach(Tables):
         self._reached.clear()
         count, residents = self.devices.count, self.residents.values
         require(self.graph.node_count == count, "devices")
+        require_within(self.cycles_spent, 0, 2**62, "cycles")
         for devices in residents["device"], self.controlled.columns()[1]:
             require_within(devices, 0, count, "devices")
         require_within(self.switches.columns()[0], 0, count, "switches")
