@@ -1,6 +1,8 @@
 import concurrent.futures
 import csv
+import json
 import os
+import resource
 import signal
 import subprocess
 import sys
@@ -12,6 +14,7 @@ import pytest
 
 import tickwork as tw
 from tests.cli.conftest import tickwork as tickwork
+from tests.cli.test_run import apart
 from tests.world.pond import MODEL, build, pond
 from tickwork.experiments.design import spread
 from tickwork.world.tables import csv_lines
@@ -102,6 +105,21 @@ def test_a_stopped_sweep_leaves_no_worker_and_is_finished_by_repeating_it(tickwo
     assert tickwork(*arguments).status == 0
     assert sorted(run[:2] for run in started()) == [["wait", seed] for seed in "123"]
     assert pq.read_table("out/runs.parquet")["digest"].null_count == 0
+
+
+def test_a_full_disk_keeps_the_finished_runs_and_repeating_does_the_rest(tickwork):
+    def small_disk():
+        resource.setrlimit(resource.RLIMIT_FSIZE, (1500, 1500))
+
+    Path("m.py").write_text(EVENTFUL)
+    arguments = ["sweep", "m.py", "--vary", "fate=a", "--seeds", "30", "--out", "out"]
+    result = apart(*arguments, preexec_fn=small_disk)
+    assert (result.returncode, "cannot write out/journal.jsonl" in result.stderr) == (2, True)
+    kept = len(list(map(json.loads, Path("out/journal.jsonl").read_text().splitlines())))
+    Path("started").unlink()
+    assert tickwork(*arguments).status == 0
+    assert kept > 0 and len(started()) == 30 - kept
+    assert len(pq.read_table("out/runs.parquet")["digest"].drop_null()) == 30
 
 
 def test_workers_that_cannot_start_end_the_sweep_with_the_likely_cause(tickwork):

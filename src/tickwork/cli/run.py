@@ -129,11 +129,13 @@ def _ranks(threads: int | None) -> contextlib.AbstractContextManager[Any]:
 
 
 def _resume(save: Any, model: Any, threads: Any) -> "World":
+    from tickwork.world.files import remove_drafts
     from tickwork.world.load import load
 
     world = load(save, threads=threads, plugins=model.plugins, history_bytes=0)
     if world.model.fingerprint() != model.fingerprint():
         raise BadInput(f"{save} comes from another world, seed or settings, so it cannot resume")
+    remove_drafts(save)
     typer.echo(f"Resuming from tick {world.tick} of {save}.", err=True)
     return world
 

@@ -4,6 +4,7 @@ import contextlib
 import os
 import secrets
 import shutil
+import zlib
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import Any, BinaryIO
@@ -72,8 +73,22 @@ def is_draft(path: Path) -> bool:
     return path.name.startswith(".") and path.suffix == ".draft"
 
 
+def remove_drafts(path: Path) -> None:
+    """Clear away what kills have left of earlier attempts to write this file."""
+    target = path.resolve()
+    with writing(path):
+        for each in filter(is_draft, target.parent.iterdir()):
+            if each.name.startswith(_draft_prefix(target)):
+                each.unlink()
+
+
 def _beside(path: Path) -> Path:
-    return path.with_name(f".{path.name[:40]}.{secrets.token_hex(4)}.draft")
+    return path.with_name(f"{_draft_prefix(path)}{secrets.token_hex(4)}.draft")
+
+
+def _draft_prefix(path: Path) -> str:
+    """Short enough for any file system, and another for each name."""
+    return f".{path.name[:40]}.{zlib.crc32(os.fsencode(path.name)):08x}"
 
 
 class Journal:
