@@ -126,7 +126,8 @@ class Assembly:
 
     def border(self, has_meddlers: bool) -> Border:
         """With no minds in it yet."""
-        traits, grain, schemas = self.traits, self.stage.threads.grain, self.library.schemas
+        traits, schemas = self.traits, self.library.schemas
+        grain = self.stage.threads.grain_for(sum(cohort.count for cohort in self.truth.cohorts))
         goals = (need.goal for need in self.repertoire.needs.values())
         subjects = max((len({n for t in goal for n in t.variables}) for goal in goals), default=0)
         minds = Minds(

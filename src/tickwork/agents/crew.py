@@ -25,7 +25,7 @@ class Crew:
 
     def share_out(self) -> None:
         """Divide the slots among the lanes again, after their number has changed."""
-        parts = self._stage.threads.split(len(self._border.rows))
+        parts = self._stage.threads.split(len(self._border.rows), self._border.minds.beliefs.grain)
         del self._lanes[len(parts) :]
         while len(self._lanes) < len(parts):
             self._lanes.append(self._assembly.lane(self._border))

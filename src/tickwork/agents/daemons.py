@@ -22,6 +22,7 @@ from tickwork.core.terms import (
 from tickwork.core.vector import append, empty, live, push, reserve
 from tickwork.logic.knowledge import FRESH
 from tickwork.minds.beliefs import fresh_at, reads_bit, whose
+from tickwork.minds.foresight import NEXT_LINES
 from tickwork.minds.perception import position
 from tickwork.minds.state import SENSE_BITS, Seen
 from tickwork.minds.traits import BODY, NEVER, NONE
@@ -32,7 +33,7 @@ from tickwork.truth.population import agents_at
 AHEAD = 8
 
 
-@kernel
+@kernel(short_loops=True)
 def sense_all(lane: Lane) -> None:
     border = lane.border
     empty(lane.head.percepts)
@@ -49,7 +50,14 @@ def sense_all(lane: Lane) -> None:
 def _fetch(border: Border, far: int, near: int) -> None:
     place = border.truth.population.places[max(border.rows[near], 0)]
     prefetch(border.minds.views.spans, far)
-    prefetch(border.truth.population.places, border.rows[far])
+    prefetch(border.truth.population.places, border.rows[far] + NEXT_LINES)
+    prefetch(border.truth.population.ids, border.rows[far] + NEXT_LINES)
+    prefetch(border.rows, far + NEXT_LINES)
+    prefetch(border.vantages, far + NEXT_LINES)
+    prefetch(border.temperaments, far + NEXT_LINES)
+    prefetch(border.personal, far + NEXT_LINES)
+    prefetch(border.stirs, far + 2 * NEXT_LINES)
+    prefetch(border.minds.wakes, far + NEXT_LINES)
     prefetch_at(border.truth, place)
     prefetch(border.local, place)
     prefetch(cells(border.minds.views, near), 0)

@@ -17,7 +17,7 @@ from tickwork.minds.views import place_of
 from tickwork.truth.checks import satisfies
 
 
-@kernel
+@kernel(short_loops=True)
 def filter_all(lane: Lane) -> None:
     senses, percepts, filtered = lane.border.senses, lane.head.percepts, lane.filtered
     for index in range(len(senses.filters)):

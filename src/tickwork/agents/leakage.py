@@ -13,7 +13,7 @@ from tickwork.minds.traits import NONE, Trait
 from tickwork.minds.visit import troubled_by
 
 
-@kernel
+@kernel(short_loops=True)
 def leak_all(lane: Lane) -> None:
     """Put in the outbox each change in the distress of one thread's restless minds."""
     head, minds, restless = lane.head, lane.border.minds, live(lane.head.restless)

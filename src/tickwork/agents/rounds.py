@@ -1,19 +1,19 @@
 """Steps 5 and 6 of the tick, for one thread's minds. Those that are quiet are passed over."""
 
-from tickwork.agents.border import Lane
+from tickwork.agents.border import Border, Lane
 from tickwork.agents.drives import schedule
 from tickwork.agents.intents import launch, list_due
 from tickwork.core.kernel import kernel
 from tickwork.core.machine_ops import prefetch, window
 from tickwork.core.vector import live
-from tickwork.minds.foresight import FAR, NEAR, fetch_lists, fetch_mind
+from tickwork.minds.foresight import FAR, NEAR, NEXT_LINES, fetch_lists, fetch_mind
 from tickwork.minds.head import attend
 from tickwork.minds.plans import EMITTED
 from tickwork.minds.traits import NEVER, NONE
 from tickwork.minds.visit import next_visit, visit
 
 
-@kernel
+@kernel(short_loops=True)
 def visit_all(lane: Lane) -> None:
     head, minds = lane.head, lane.border.minds
     head.stalled.count = head.thinking.count = head.restless.count = 0
@@ -22,7 +22,7 @@ def visit_all(lane: Lane) -> None:
     for at in range(len(due)):
         far = due[min(at + FAR, len(due) - 1)]
         fetch_mind(minds, far)
-        prefetch(lane.border.truth.places.inland, lane.border.vantages[far])
+        _fetch_for_launch(lane.border, far)
         fetch_lists(minds, due[min(at + NEAR, len(due) - 1)])
         slot, start = due[at], stop
         while stop < len(percepts) and percepts[stop].mind == slot:
@@ -38,6 +38,16 @@ def visit_all(lane: Lane) -> None:
         if minds.ends[slot] == EMITTED:
             launch(lane, mind)
         minds.wakes[slot] = next_visit(head, mind)
+
+
+@kernel(inline=True)
+def _fetch_for_launch(border: Border, slot: int) -> None:
+    prefetch(border.truth.places.inland, border.vantages[slot])
+    prefetch(border.vantages, slot + NEXT_LINES)
+    prefetch(border.rows, slot + NEXT_LINES)
+    prefetch(border.began, slot + NEXT_LINES)
+    prefetch(border.minds.ends, slot + NEXT_LINES)
+    prefetch(border.minds.wakes, slot + NEXT_LINES)
 
 
 @kernel

@@ -22,7 +22,7 @@ from tickwork.truth.population import agents_at
 from tickwork.truth.state import NOBODY
 
 
-@kernel
+@kernel(short_loops=True)
 def converse(lane: Lane) -> None:
     """Deliver `border.heard`, last tick's replies, and the speech that has just finished."""
     border = lane.border

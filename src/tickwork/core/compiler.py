@@ -40,10 +40,11 @@ _IMPORT = re.compile(rb"^from (tickwork[\w.]*) import", re.MULTILINE)
 _OPTIONS = {"nopython": True, "_nrt": False, "error_model": "numpy", "no_cfunc_wrapper": True}
 
 
-def entry_point(function: Callable[..., Any]) -> Any:
+def entry_point(function: Callable[..., Any], short_loops: bool) -> Any:
     """A dispatcher that Python can call, which releases the GIL and is cached on disk."""
     options = {**_OPTIONS, "nogil": True}
-    dispatcher = CPUDispatcher(function, targetoptions=options, pipeline_class=_EntryPipeline)
+    pipeline = _ShortLoopPipeline if short_loops else _EntryPipeline
+    dispatcher = CPUDispatcher(function, targetoptions=options, pipeline_class=pipeline)
     dispatcher._cache = _Cache(function)
     return dispatcher
 
@@ -166,11 +167,18 @@ class _Pipeline(compiler.CompilerBase):
 
 
 class _EntryPipeline(_Pipeline):
+    widens_loops = True
+
     def compile_extra(self, function: Callable[..., Any]) -> Any:
         self.state.library = _Whole(self.state.targetctx.codegen(), function.__qualname__)
+        self.state.library.widens_loops = self.widens_loops
         self.state.library.enable_object_caching()
         with _without_collection():
             return super().compile_extra(function)
+
+
+class _ShortLoopPipeline(_EntryPipeline):
+    widens_loops = False
 
 
 @contextlib.contextmanager
@@ -199,6 +207,8 @@ class _Unoptimised(codegen.JITCodeLibrary):
 class _Whole(codegen.JITCodeLibrary):
     """An entry point, with every kernel that it can reach."""
 
+    widens_loops: bool
+
     def finalize(self) -> None:
         reached = self._reached()
         kernels = [each._final_module.clone() for each in reached if isinstance(each, _Unoptimised)]
@@ -222,8 +232,11 @@ class _Whole(codegen.JITCodeLibrary):
 
     def _optimize_final_module(self) -> None:
         """Numba makes a further pass first, to remove reference counts. Kernels have none."""
-        manager, builder = self._codegen._module_pass_manager()
-        manager.run(self._final_module, builder)
+        tuning = llvm.create_pipeline_tuning_options(speed_level=3)
+        tuning.loop_unrolling = tuning.loop_vectorization = self.widens_loops
+        tuning.loop_interleaving, tuning.slp_vectorization = self.widens_loops, False
+        builder = llvm.create_pass_builder(self._codegen._tm, tuning)
+        builder.getModulePassManager().run(self._final_module, builder)
 
 
 def _linked(modules: list[Any]) -> Any:

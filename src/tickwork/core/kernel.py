@@ -38,14 +38,14 @@ numba.extending.typeof_impl.register(Code)(lambda code, _: numba.types.int64)
 
 
 class _Kernel:
-    def __init__(self, function: Callable[..., Any], inline: bool) -> None:
+    def __init__(self, function: Callable[..., Any], inline: bool, short_loops: bool) -> None:
         functools.update_wrapper(self, function)
-        self.function = function
+        self.function, self._short_loops = function, short_loops
         self._numba_type_ = Callee(function, inline)
 
     @functools.cached_property
     def entry(self) -> Any:
-        return entry_point(self.function)
+        return entry_point(self.function, self._short_loops)
 
     def __call__(self, *args: Any) -> Any:
         return self.entry(*args)
@@ -54,12 +54,16 @@ class _Kernel:
 @overload
 def kernel(function: F, /) -> F: ...
 @overload
-def kernel(*, inline: bool) -> Callable[[F], F]: ...
-def kernel(function: Any = None, /, *, inline: bool = False) -> Any:
-    """Compile a function. LLVM inlines small kernels by itself; `inline=True` insists."""
+def kernel(*, inline: bool = False, short_loops: bool = False) -> Callable[[F], F]: ...
+def kernel(function: Any = None, /, *, inline: bool = False, short_loops: bool = False) -> Any:
+    """Compile a function. LLVM inlines small kernels by itself; `inline=True` insists.
+
+    With `short_loops`, a call from Python runs no unrolled or vectorised code, whose set-up costs
+    more than a loop of three turns.
+    """
     if function is None:
-        return functools.partial(kernel, inline=inline)
-    return _Kernel(function, inline) if COMPILED else interpreted(function)
+        return functools.partial(kernel, inline=inline, short_loops=short_loops)
+    return _Kernel(function, inline, short_loops) if COMPILED else interpreted(function)
 
 
 def prepare(*kernels: Callable[..., Any]) -> None:

@@ -16,19 +16,23 @@ from tickwork.core.vector import Container
 
 _SHORT = 6
 _MAPPED_BYTES = 2**18
+_HUGE_PAGE = 2**21
 
 
 def _allocate(cells: int, dtype: Any) -> Any:
     """A large pool gets pages of its own. On the heap, outgrown ones would stay resident."""
-    if cells * dtype.itemsize < _MAPPED_BYTES:
+    size = cells * dtype.itemsize
+    if size < _MAPPED_BYTES:
         return np.empty(cells, dtype)
+    if size > _HUGE_PAGE:
+        size += -size % _HUGE_PAGE  # Linux aligns only a whole number of them.
     try:
-        pages = mmap.mmap(-1, cells * dtype.itemsize, access=mmap.ACCESS_COPY)
+        pages = mmap.mmap(-1, size, access=mmap.ACCESS_COPY)
     except OSError as error:
         raise MemoryError(error.strerror) from None
     with contextlib.suppress(AttributeError, OSError):  # Only some Linux kernels have huge pages.
         pages.madvise(mmap.MADV_HUGEPAGE)
-    return np.frombuffer(pages, dtype)
+    return np.frombuffer(pages, dtype, cells)
 
 
 class Span(Row):
@@ -61,6 +65,10 @@ class Ragged(Container[Cell]):
         self._spare = np.zeros(0, Span)
         self.set_rows(rows)
         prepare(_gather)
+
+    @property
+    def grain(self) -> int:
+        return 1 << self.shift
 
     def __len__(self) -> int:
         return len(self.spans)
@@ -122,7 +130,8 @@ class Ragged(Container[Cell]):
         # A short list keeps the room that it has needed. Long ones all get headroom now, since each
         # that outgrew its place would leave a large hole.
         lengths, kept = spans["length"], np.minimum(spans["capacity"], 2 * _SHORT)
-        spans["capacity"] = np.where(lengths > _SHORT, lengths + (lengths >> 3) + 2, kept)
+        headroom = np.maximum((lengths >> 3) + 2, _SHORT)
+        spans["capacity"] = np.where(lengths > _SHORT, lengths + headroom, kept)
         used = int(spans["capacity"].sum())
         pool = _allocate(used + used // 10 + 2 * extra + len(spans) + 16, self.like.dtype)
         _gather(spans, raw_bytes(self._pools[shard]), raw_bytes(pool), pool.itemsize, True)

@@ -13,6 +13,7 @@ from tickwork.core.errors import BadInput
 T = TypeVar("T")
 
 GRAIN = 8192
+_RUNS = 32
 
 
 @functools.cache
@@ -37,6 +38,10 @@ class Threads:
         self.grain = grain
         if not 1 <= self.count <= limits.THREADS:
             raise BadInput(f"threads must be from 1 to {limits.THREADS}, not {count}")
+
+    def grain_for(self, rows: int) -> int:
+        """A coarser grain for very many rows, so that the pool of each run can fill huge pages."""
+        return max(self.grain, min(1 << (rows // _RUNS).bit_length(), 4 * self.grain))
 
     def split(self, rows: int, grain: int | None = None) -> list[tuple[int, int]]:
         """At least one and at most `count` ascending ranges, cut at multiples of the grain."""

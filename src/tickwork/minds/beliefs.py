@@ -105,13 +105,14 @@ def _make_room(head: Head, mind: Mind, key: int, at: int) -> int:
 @kernel
 def _sweep(head: Head, mind: Mind) -> None:
     """Reuse the space of what is too old to be believed."""
-    own, kept = head.knowledge.own, 0
+    own, kept, oldest = head.knowledge.own, 0, head.minds.tick
     for at in range(len(own)):
         own[kept] = own[at]
         kept += own[at].literal < 0 or own[at].tick >= head.knowledge.horizon
+        oldest = min(oldest, own[at].tick if own[at].literal >= 0 else oldest)
     head.knowledge.own = resize(head.minds.beliefs, head.slot, kept)
     memory = trait(head, mind, Trait.MEMORY)
-    mind.sweep = NEVER if memory == NEVER else head.minds.tick + memory // 16 + 1
+    mind.sweep = min(max(oldest + memory, head.minds.tick) + memory // 16 + 1, NEVER)
 
 
 @kernel

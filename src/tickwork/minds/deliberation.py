@@ -64,7 +64,7 @@ LENGTH, COST, METHOD, MACRO = range(4)
 """The arguments of the row, with action NONE, that heads each plan among the drafts."""
 
 
-@kernel
+@kernel(short_loops=True)
 def think_all(head: Head, slots: Array[np.int64], grant: int) -> int:
     """Give each of these minds a slice of thought, and return the fuel that they used."""
     used = 0

@@ -11,6 +11,9 @@ from tickwork.minds.state import Minds
 FAR, NEAR = 8, 3
 """How many visits ahead each stage runs."""
 
+NEXT_LINES = 48
+"""How far ahead to load a column of int32. There are too many for the processor to follow."""
+
 _ASSERTIONS_IN_TWO_LINES = 7
 _MOST_ASSERTIONS = 64
 

@@ -79,7 +79,7 @@ class Learning(Tables):
     """By outcome, the hypotheses that predict it."""
 
 
-@kernel
+@kernel(short_loops=True)
 def learn_all(head: Head, learning: Learning) -> None:
     """Go through the percepts that this head has just delivered."""
     percepts, start = live(head.percepts), 0
