@@ -59,18 +59,18 @@ class Callee(types.Callable, types.Dummy):
     def __init__(self, function: Callable[..., Any], inline: bool) -> None:
         self._function = function
         self._inline = inline
-        self._translations: dict[tuple[Any, ...], Any] = {}
+        self._signatures: dict[tuple[Any, ...], Any] = {}
         super().__init__(f"kernel({function.__module__}.{function.__qualname__}@{id(function)})")
 
     def get_call_type(self, context: Any, args: tuple[Any, ...], kws: dict[str, Any]) -> Any:
         python_signature = inspect.signature(self._function)
         widened = tuple(map(_widen, python_signature.bind(*args, **kws).args))
-        if widened not in self._translations:
-            self._translations[widened] = self._translate(widened)
-        return self._translations[widened].signature.replace(pysig=python_signature)
+        if widened not in self._signatures:
+            self._signatures[widened] = self._translate(widened)
+        return self._signatures[widened].replace(pysig=python_signature)
 
     def get_call_signatures(self) -> tuple[list[Any], bool]:
-        return [result.signature for result in self._translations.values()], True
+        return list(self._signatures.values()), True
 
     def get_impl_key(self, signature: Any) -> Any:
         return self, signature.args
@@ -85,7 +85,7 @@ class Callee(types.Callable, types.Dummy):
         pipeline = _Pipeline(_Typing(), target, library, args, None, flags, {})
         result = pipeline.compile_extra(self._function)
         target.insert_func_defn([(call_of(result.fndesc, library), (self, args), args)])
-        return result
+        return result.signature
 
 
 numba.extending.register_model(Callee)(numba.extending.models.OpaqueModel)

@@ -15,6 +15,8 @@ from tickwork.core.threads import GRAIN
 from tickwork.core.vector import Container
 
 _SHORT = 6
+_SPARE_BYTES = 56
+"""The least free room in a new pool, for each of its rows."""
 _MAPPED_BYTES = 2**18
 _HUGE_PAGE = 2**21
 
@@ -24,14 +26,13 @@ def _allocate(cells: int, dtype: Any) -> Any:
     size = cells * dtype.itemsize
     if size < _MAPPED_BYTES:
         return np.empty(cells, dtype)
-    if size > _HUGE_PAGE:
-        size += -size % _HUGE_PAGE  # Linux aligns only a whole number of them.
     try:
-        pages = mmap.mmap(-1, size, access=mmap.ACCESS_COPY)
+        # Linux aligns a mapping to huge pages only if it is a whole number of them.
+        pages = mmap.mmap(-1, size + -size % _HUGE_PAGE, access=mmap.ACCESS_COPY)
     except OSError as error:
         raise MemoryError(error.strerror) from None
     with contextlib.suppress(AttributeError, OSError):  # Only some Linux kernels have huge pages.
-        pages.madvise(mmap.MADV_HUGEPAGE)
+        pages.madvise(mmap.MADV_HUGEPAGE, 0, size - size % _HUGE_PAGE)
     return np.frombuffer(pages, dtype, cells)
 
 
@@ -127,13 +128,15 @@ class Ragged(Container[Cell]):
     def grow(self, shard: int, extra: int) -> None:
         """Move a run's lists to a larger pool, in row order and without the holes."""
         spans = self._spans_of(shard)
-        # A short list keeps the room that it has needed. Long ones all get headroom now, since each
-        # that outgrew its place would leave a large hole.
-        lengths, kept = spans["length"], np.minimum(spans["capacity"], 2 * _SHORT)
-        headroom = np.maximum((lengths >> 3) + 2, _SHORT)
+        # A short list keeps the room that it has needed, unless it is empty. Long ones all get
+        # headroom now, since each that outgrew its place would leave a large hole.
+        lengths = spans["length"]
+        kept = np.minimum(spans["capacity"], 2 * _SHORT) * (lengths > 0)
+        headroom = np.maximum(lengths >> 3, _SHORT)
         spans["capacity"] = np.where(lengths > _SHORT, lengths + headroom, kept)
         used = int(spans["capacity"].sum())
-        pool = _allocate(used + used // 10 + 2 * extra + len(spans) + 16, self.like.dtype)
+        spare = max(used // 16, len(spans) * _SPARE_BYTES // self.like.itemsize)
+        pool = _allocate(used + spare + 2 * extra + 16, self.like.dtype)
         _gather(spans, raw_bytes(self._pools[shard]), raw_bytes(pool), pool.itemsize, True)
         self._adopt(shard, pool, used)
 
