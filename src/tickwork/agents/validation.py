@@ -103,8 +103,8 @@ class _Inspection:
         minds, traits = self._minds, self._traits
         require_within(minds["temperament"], 0, max(len(traits.temperaments), 1), "temperaments")
         require_within(minds["here"], 0, max(self._places, 1), "positions")
-        minds = minds[minds["id"] != NONE]
-        temperaments = np.asarray(traits.temperaments)[minds["temperament"]]
+        minds = minds.compress(minds["id"] != NONE)
+        temperaments = np.asarray(traits.temperaments).take(minds["temperament"])
         require((minds["goal"] >= NONE) & (minds["goal"] < temperaments["needs"]), "goals")
         require(
             (minds["idled"] >= 0) & (minds["idled"] < np.maximum(temperaments["idle_steps"], 1)),
@@ -128,7 +128,8 @@ class _Inspection:
         is_spent = (minds["steps"] > 0) & (minds["cursor"] == minds["steps"])
         require(~is_spent | (self._column("minds.ends") > self._assembly.stage.tick), "plans")
         is_heading = np.repeat(is_thinking, lengths) & (steps["action"] == NONE)
-        self._steps(np.concatenate([steps[~is_heading], self._column("minds.intents", Step)]))
+        self._steps(steps.compress(~is_heading))
+        self._steps(self._column("minds.intents", Step))
         at, headings = np.flatnonzero(is_heading), steps["arguments"][is_heading]
         ends = np.minimum(np.repeat(np.cumsum(lengths), lengths)[at], np.append(at[1:], len(steps)))
         require(at + 1 + headings[:, LENGTH] == ends, "drafts")
@@ -150,8 +151,8 @@ class _Inspection:
         self._channels(said[:, CHANNEL])
         require_within(said[:, OPEN], 0, 1 << limits.ARITY, "steps")
         self._atoms(said[~np.isin(said[:, HEARER], (ANYONE, EVERYONE)), HEARER])
-        self._atoms(steps["arguments"][~is_speech])
-        moves = steps["arguments"][steps["action"] <= WANDER, 0]
+        self._atoms(steps.compress(~is_speech)["arguments"])
+        moves = steps["arguments"][:, 0][steps["action"] <= WANDER]
         require_within(moves & INDEX, 0, max(self._places, 1), "steps")
 
     def beliefs(self, name: str) -> None:
@@ -170,7 +171,7 @@ class _Inspection:
             "schemas",
         )
         require(np.isin(indices[topics == Note.MACRO], self._macros), "macros")
-        habits, keepers = notes[topics == Note.MACRO], owners[topics == Note.MACRO]
+        habits, keepers = notes.compress(topics == Note.MACRO), owners[topics == Note.MACRO]
         require(np.bincount(keepers) <= MOST_MACROS, "macros")
         require((habits["trust"] >= 0) & (habits["trust"] < self._needs()[keepers]), "macros")
         require_within(habits["confidence"], 0, 128, "macros")
@@ -226,14 +227,14 @@ class _Inspection:
 
     def _needs(self) -> Any:
         """How many each mind has."""
-        return np.asarray(self._traits.temperaments["needs"])[self._minds["temperament"]]
+        return np.asarray(self._traits.temperaments["needs"]).take(self._minds["temperament"])
 
     def _sources(self, atoms: Any) -> None:
         is_word = (atoms >= 0) & (atoms < len(self._assembly.stage.vocabulary.words))
         require(is_word | ((atoms >= AGENT) & (atoms <= AGENT + INDEX)), "sources")
 
     def _atoms(self, atoms: Any) -> None:
-        words = len(self._assembly.stage.vocabulary.words)
+        words, atoms = len(self._assembly.stage.vocabulary.words), np.ascontiguousarray(atoms)
         is_place = (atoms >= PLACE) & (atoms < PLACE + self._places)
         require(((atoms >= NONE) & (atoms < words)) | is_place | (atoms >= AGENT), "names")
 

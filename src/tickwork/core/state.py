@@ -106,7 +106,7 @@ class Tables:
             elif isinstance(value, int):
                 setattr(self, name, int(stored(snapshot, name, np.int64, 0)))
             else:
-                setattr(self, name, stored(snapshot, name, value.dtype, value.ndim).copy())
+                setattr(self, name, copied(stored(snapshot, name, value.dtype, value.ndim)))
 
     def __reduce__(self) -> Any:
         raise TypeError("Tables hold addresses; copy them with snapshot and restore")
@@ -191,6 +191,11 @@ def require_within(values: Any, low: int, high: int, what: str) -> None:
 
 def raw_bytes(values: np.ndarray[Any, Any]) -> Any:
     return np.ascontiguousarray(values).reshape(-1).view(np.uint8)
+
+
+def copied(values: np.ndarray[Any, Any]) -> Any:
+    """NumPy's own copy goes through records field by field, which is ten times slower."""
+    return raw_bytes(values).copy().view(values.dtype).reshape(values.shape)
 
 
 def digest(snapshot: Mapping[str, Any]) -> str:

@@ -10,7 +10,7 @@ import numpy as np
 from tickwork.core.kernel import kernel
 from tickwork.core.machine_ops import window
 from tickwork.core.rows import Array, Cell
-from tickwork.core.state import Moving, Snapshot, Tables, grow, raw_bytes, stored
+from tickwork.core.state import Moving, Snapshot, Tables, copied, grow, raw_bytes, stored
 
 
 class Container(Tables, Generic[Cell]):
@@ -65,7 +65,7 @@ class Vector(Container[Cell]):
         return {"cells": np.asarray(self.values)}
 
     def restore(self, snapshot: Mapping[str, Any]) -> None:
-        self.cells = stored(snapshot, "cells", self.cells.dtype, 1).copy()
+        self.cells = copied(stored(snapshot, "cells", self.cells.dtype, 1))
         self.count = len(self.cells)
 
 

@@ -76,14 +76,19 @@ class Stock:
         if node.is_word("everywhere") and "everywhere" not in vocabulary.sorts["place"]:
             return everywhere
         if node.is_word("random"):
-            return np.argsort(draws(self._stage, self._use, everywhere))[:1]
+            return self._draw(everywhere, 1)
         if node.is_form("share"):
             size = round(node.form().parts(1)[0][0].number(0, 1) * len(everywhere))
-            return np.sort(np.argsort(draws(self._stage, self._use, everywhere))[:size])
+            return self._draw(everywhere, size)
         places = atoms(self._stage, node, "place") - PLACE
         if len(places) > 1 and len(np.unique(places)) < len(places):
             raise node.mistake("a stock may name each place only once")
         return places
+
+    def _draw(self, places: Any, size: int) -> Any:
+        """Those with the lowest lots, in order of place."""
+        lots = draws(self._stage, self._use, places)
+        return np.sort(np.argpartition(lots, size)[:size]) if size < len(places) else places
 
     def _read_amounts(self, options: Mapping[str, Node], name: str, default: Any) -> Any:
         if name not in options:

@@ -4,10 +4,11 @@ import contextlib
 import functools
 from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from typing import Any
+from typing import Any, Self
 
 import numpy as np
 
+from tickwork.core.copies import copy_state
 from tickwork.core.kernel import prepare
 from tickwork.core.substrate import Measure, Stage, Substrate
 from tickwork.core.syntax import Form, Node
@@ -156,6 +157,13 @@ class TruthSubstrate(Substrate, Questions):
 
     def restore(self, snapshot: Mapping[str, Any]) -> None:
         super().restore(snapshot)
+        self._reindex()
+
+    def copy_from(self, other: Self) -> None:
+        copy_state(self.state, other.state, self.stage.threads)
+        self._reindex()
+
+    def _reindex(self) -> None:
         reindex(self.state)
         self._index_agents()
 

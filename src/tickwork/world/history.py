@@ -3,11 +3,9 @@
 import time
 from collections.abc import Mapping, Sequence
 
-import numpy as np
-
 from tickwork.core import limits
 from tickwork.core.errors import LimitExceeded
-from tickwork.core.state import Snapshot
+from tickwork.core.state import Snapshot, copied
 from tickwork.world.footprint import footprint
 from tickwork.world.simulation import Simulation
 
@@ -74,7 +72,7 @@ class History:
             size = sum(values.nbytes + _ARRAY_OVERHEAD for values in snapshot.values())
             if self._log_bytes + size <= self.budget:
                 self._make_room(size, tick)
-                self.checkpoints[tick] = {name: np.array(v) for name, v in snapshot.items()}
+                self.checkpoints[tick] = {name: copied(v) for name, v in snapshot.items()}
                 self._sizes[tick] = size
         self._rested_at = start + PATIENCE * (time.perf_counter() - start)
 
