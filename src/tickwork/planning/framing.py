@@ -80,6 +80,9 @@ def compile_frame(planner: Planner, goal: Literals) -> int:
     frame.places, frame.carries, frame.fuel = planner.first_agent, planner.carries, 1
     frame.first_cell, frame.first_move = frames.cells.count, frames.moves.count
     frame.form = _ground(planner, goal) if frame.places else Form.NONE
+    if frame.form == Form.BITS and frame.places > planner.frame_bits and _has_travel(planner):
+        # Beside a hub the places alone are too many, and laying their paths would take long.
+        frame.form, frame.fuel = Form.NONE, 1 + planner.frame_bits
     if frame.form == Form.BITS:
         _lay_moves(planner, goal)
         frame.last_move = frames.moves.count

@@ -10,7 +10,7 @@ from tickwork.core.vector import append, live, push, reserve
 from tickwork.flow.graph import UNGATED
 from tickwork.planning.atlas import ways_from
 from tickwork.planning.planner import Planner, forget_neighbourhoods
-from tickwork.planning.routes import is_open
+from tickwork.planning.routes import has_gates, is_open
 from tickwork.planning.workspace import Neighbourhood
 
 MOST_PLACES = 1024
@@ -53,6 +53,8 @@ def _explore(planner: Planner) -> bool:
         place = queue.cells[done]
         hops, done = lookup(cache.slots, place), done + 1
         heap_push(cache.order, place, 0)
+        if hops == planner.reach and not has_gates(planner.library):
+            continue
         for way in ways_from(planner.library.atlas, place):
             target = place + way.offset
             is_gated |= way.gate != UNGATED
