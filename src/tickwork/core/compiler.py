@@ -173,7 +173,7 @@ class _EntryPipeline(_Pipeline):
         self.state.library = _Whole(self.state.targetctx.codegen(), function.__qualname__)
         self.state.library.widens_loops = self.widens_loops
         self.state.library.enable_object_caching()
-        with _without_collection():
+        with without_collection():
             return super().compile_extra(function)
 
 
@@ -182,8 +182,8 @@ class _ShortLoopPipeline(_EntryPipeline):
 
 
 @contextlib.contextmanager
-def _without_collection() -> Iterator[None]:
-    """Compiling makes millions of lasting objects, which the collector would keep rescanning."""
+def without_collection() -> Iterator[None]:
+    """For work that makes many lasting objects, which the collector would keep rescanning."""
     was_enabled = gc.isenabled()
     gc.disable()
     try:

@@ -87,6 +87,15 @@ def read_one(text: str, name: str = "<input>") -> Node:
     return nodes[0]
 
 
+def read_word(text: str, where: Node) -> Word:
+    """A name that was given as data, at the node that stands for it."""
+    token, name = _TOKEN.fullmatch(text), fold(text)
+    is_one = token and token.lastgroup == "word" and name and not _UNFIT.search(name)
+    if is_one and isinstance(word := _word(name, where.source, where.offset), Word):
+        return word
+    raise where.mistake(f"in {where}: {text!r} cannot be written as a name")
+
+
 def _text(token: str, source: Source, offset: int) -> Text:
     try:
         return Text(source, offset, json.loads(token, strict=False).encode().decode())

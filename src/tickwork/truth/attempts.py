@@ -186,11 +186,13 @@ class Referee:
         return len(self._deeds) - 1
 
     def _note_parameters(self, sorts: list[str]) -> None:
-        vocabulary, docket = self._context.vocabulary, self._docket
+        vocabulary = self._context.vocabulary
         sizes = {"place": vocabulary.place_count, "agent": 1, "count": ENDLESS}
         ranges = [(TAGS.get(sort, WORD), sizes.get(sort, len(vocabulary.words))) for sort in sorts]
         self._parameters.append(ranges)
-        most = max(map(len, self._parameters))
+
+    def _draw_up_docket(self) -> None:
+        docket, most = self._docket, max(map(len, self._parameters), default=0)
         padded = [each + [(WORD, 0)] * (most - len(each)) for each in self._parameters]
         docket.parameters = np.array(padded, Parameter)
         docket.starts, docket.ends = np.zeros((2, len(padded)), np.int32)
@@ -214,6 +216,8 @@ class Referee:
             round.commit()
 
     def _loaded(self, attempts: Vector[Attempt]) -> list[Deed]:
+        if len(self._docket.starts) < len(self._deeds):
+            self._draw_up_docket()
         _sort_by_deed(self._context.truth, self._docket, attempts)
         deeds = []
         for index in self._docket.wanted.values.tolist():

@@ -5,9 +5,8 @@ from typing import Any
 import numpy as np
 
 from tickwork.core import limits
-from tickwork.core.errors import BadInput
 from tickwork.core.forms import flag
-from tickwork.core.reader import fold, read_one
+from tickwork.core.reader import read_word
 from tickwork.core.substrate import Stage
 from tickwork.core.syntax import Form, Node, Number, Word
 from tickwork.core.terms import PLACE
@@ -59,17 +58,7 @@ def _names(stage: Stage, node: Node) -> list[Node]:
         raise node.mistake(f"a world may have {limits.PLACES:,} places at most")
     if names is None:
         return [Word(node.source, node.offset, f"place-{number}") for number in range(count)]
-    for name in names:
-        if not _is_name(name):
-            raise node.mistake(f"in {node}: {name!r} cannot be written as a name")
-    return [Word(node.source, node.offset, fold(name)) for name in names]
-
-
-def _is_name(text: str) -> bool:
-    try:
-        return read_one(text).is_word(fold(text))
-    except BadInput:
-        return False
+    return [read_word(name, node) for name in names]
 
 
 def build_map(stage: Stage, places: Places) -> list[tuple[Term, ...]]:

@@ -52,7 +52,9 @@ class Table(Tables):
         rows = min(max(rows, 2 * old_rows), limits.BINDINGS) if rows > old_rows else old_rows
         cells = np.zeros((max(slots + 2, old_slots), rows), np.int32)
         cells[:old_slots, :old_rows] = self.cells
-        self.cells, self.picks = cells, np.pad(self.picks, (0, rows - old_rows))
+        picks = np.zeros(rows, np.int32)
+        picks[:old_rows] = self.picks
+        self.cells, self.picks = cells, picks
 
     def reserve(self, rows: int) -> None:
         if rows > len(self.picks):

@@ -59,7 +59,8 @@ class Stream:
 
     def _flush(self) -> None:
         rows, self._waiting, self._flushed = self._waiting, [], time.monotonic()
-        self._journal.append(self._encode(rows))
+        for start in range(0, len(rows), _FLUSH_ROWS):
+            self._journal.append(self._encode(rows[start : start + _FLUSH_ROWS]))
 
     def _earlier_lines(self, heading: bytes) -> Iterator[bytes]:
         lines = whole_lines(self.partial) if self.partial.exists() else self._published_lines()

@@ -9,6 +9,7 @@ import numpy as np
 import xxhash
 
 from tickwork.core import limits
+from tickwork.core.compiler import without_collection
 from tickwork.core.errors import Mistakes
 from tickwork.core.forms import words_in
 from tickwork.core.reader import read_one
@@ -30,6 +31,7 @@ _READY_COMMANDS = 1024
 class Simulation:
     """Making one checks the whole model. It then needs `begin` or `restore` before it can tick."""
 
+    @without_collection()
     def __init__(self, model: Model, threads: Threads) -> None:
         mistakes = Mistakes()
         self.model = model
