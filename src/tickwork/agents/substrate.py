@@ -105,7 +105,7 @@ class MindsSubstrate(Substrate):
 
     def prepare(self) -> None:
         is_used: dict[tuple[Any, ...], object] = {
-            (gather, settle, route, sense_all, visit_all, leak_all, add_up): True,
+            (gather, settle, route, sense_all, leak_all, add_up): True,
             (quicken, subscribe_all, write_facts, pruning.find_macros): True,
             (recognise_selves,): len(self.assembly.common),
             (filter_all,): len(self.state.senses.filters),
@@ -116,7 +116,7 @@ class MindsSubstrate(Substrate):
             (slot_of, obey): "do" in self._words,
             (poll_beliefs, poll_lore, note_key): self._words & {"believes", "knows"},
         }
-        with preparing_meanwhile(think_all):
+        with preparing_meanwhile(think_all, visit_all):
             prepare(*(each for kernels in is_used if is_used[kernels] for each in kernels))
         self.crew = Crew(self.assembly, self.state)
 

@@ -76,24 +76,28 @@ def prepare(*kernels: Callable[..., Any]) -> None:
 
 
 @contextlib.contextmanager
-def preparing_meanwhile(large: Callable[..., Any]) -> Iterator[None]:
-    """Have another process compile a kernel into the cache while the block runs.
+def preparing_meanwhile(*large: Callable[..., Any]) -> Iterator[None]:
+    """Have a process for each of these kernels compile it into the cache while the block runs.
 
-    Numba compiles on one thread. If the other process fails, the kernel is compiled here.
+    Numba compiles on one thread, and never gives back the memory. If such a process fails, its
+    kernel is compiled here.
     """
     can_start = sys.executable and not hasattr(sys, "frozen")
-    if not isinstance(large, _Kernel) or is_cached(large.entry) or not can_start:
+    with contextlib.ExitStack() as processes:
+        for each in large:
+            if can_start and isinstance(each, _Kernel) and not is_cached(each.entry):
+                processes.enter_context(_compiling(each.function))
         yield
-    else:
-        function = large.function
-        program = (
-            f"import sys; sys.path[:] = {sys.path!r}; from {__name__} import prepare;"
-            f"from {function.__module__} import {function.__name__} as it; prepare(it)"
-        )
-        command, quiet = [sys.executable, "-c", program], subprocess.DEVNULL
-        with subprocess.Popen(command, stdin=quiet, stdout=quiet, stderr=quiet):
-            yield
-    prepare(large)
+    prepare(*large)
+
+
+def _compiling(function: Callable[..., Any]) -> "subprocess.Popen[bytes]":
+    program = (
+        f"import sys; sys.path[:] = {sys.path!r}; from {__name__} import prepare;"
+        f"from {function.__module__} import {function.__name__} as it; prepare(it)"
+    )
+    command, quiet = [sys.executable, "-c", program], subprocess.DEVNULL
+    return subprocess.Popen(command, stdin=quiet, stdout=quiet, stderr=quiet)
 
 
 def primitive(emit: Callable[..., Any]) -> Callable[[F], F]:
