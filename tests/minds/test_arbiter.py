@@ -1,6 +1,6 @@
 import pytest
 
-from tests.minds.kit import fishing, line, of, terms, trace, when
+from tests.minds.kit import fishing, line, of, terms, trace, when, world
 
 CHORES = """
 (places home)
@@ -132,16 +132,23 @@ def test_wanderers_leave_a_leaf_and_the_trapped_only_wait():
         ]
 
 
+NOISES = """
+(places attic hall yard) (path hall yard)
+(predicate noise (place)) (predicate searched (place))
+(fact (noise attic) :known true) (fact (noise yard) :known true)
+(action search (?p - place) :pre ((at self ?p)) :add ((searched ?p)))
+(need investigate :if ((noise ?p)) :goal (searched ?p))
+(kind k :needs (investigate) :actions (go search)) (agent a :kind k :at hall)
+"""
+
+
+def test_a_need_shelved_after_serving_another_subject_goes_on_alike_in_a_fork():
+    stuck = world(NOISES).run(12)
+    assert stuck.fork().run(3).digest() == stuck.run(3).digest()
+
+
 def test_a_need_that_wakes_on_belief_serves_each_subject_that_it_can():
-    events = trace(
-        """(places attic hall yard) (path hall yard)
-        (predicate noise (place)) (predicate searched (place))
-        (fact (noise attic) :known true) (fact (noise yard) :known true)
-        (action search (?p - place) :pre ((at self ?p)) :add ((searched ?p)))
-        (need investigate :if ((noise ?p)) :goal (searched ?p))
-        (kind k :needs (investigate) :actions (go search)) (agent a :kind k :at hall)""",
-        10,
-    )
+    events = trace(NOISES, 10)
     assert terms(events, "done") == ["(go yard)", "(search yard)"]
     assert set(terms(events, "no-plan")) == {"(searched attic)"}
 

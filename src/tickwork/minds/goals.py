@@ -95,15 +95,15 @@ def _choose_subject(head: Head, mind: Mind, goal: int) -> bool:
             continue
         if mind.goal == goal and _is_same_goal(head, mind, goal):
             return True
-        if unmet <= urge.skip:
+        if unmet == 0 or unmet == urge.skip:
             chosen = index
         unmet += 1
     if chosen != NONE:
         if mind.goal == goal:
             abandon(head, mind)
         if unmet <= urge.skip:
+            # It goes back to the first now, so that a visit with no news changes nothing.
             _put_off(head, mind, goal)
-            return True
         for slot in range(len(subject)):
             subject[slot] = answer(head, chosen, len(bindings))[slot]
     return chosen != NONE
