@@ -1,5 +1,6 @@
 """A long run of minds, flows and a lattice, which must keep its invariants in flat memory."""
 
+import gc
 import io
 import tempfile
 import time
@@ -39,6 +40,7 @@ def soak(ticks: int) -> list[Reading]:
         assert twin.digest() == world.digest(), "reopening, tracing or threads changed the run"
         assert _conserved(world) == conserved, "energy, charge or money was not conserved"
         del twin
+        gc.collect()
         born = world.simulation.truth.state.population.born
         readings.append(Reading(psutil.Process().memory_info().rss, file.tell(), born))
     return readings
