@@ -17,7 +17,7 @@ Heap: TypeAlias = Vector[Ranked]
 
 @kernel(inline=True)
 def _before(rank: int, item: int, other: Ranked) -> bool:
-    return rank < other.rank or (rank == other.rank and item < other.item)
+    return (rank < other.rank) | ((rank == other.rank) & (item < other.item))
 
 
 @kernel

@@ -91,6 +91,7 @@ class Planner(Tables):
             held_partials=np.zeros(2, Step),
             neighbourhoods=Neighbourhoods(visits=np.zeros(visits, Visit)),
             frames=Frames(room=room),
+            trail=Trail(last_stops=np.zeros(library.graph.node_count, np.int32)),
         )
         self.pace, self.reach, self.frame_bits, self.carries = 1, 2, 64, UNLIMITED
 

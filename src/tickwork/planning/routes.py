@@ -24,7 +24,6 @@ START = -2
 NO_STOP = -1
 PLACES_PER_FUEL = 4
 """Passing through a place is about that much less work than any other unit of thought."""
-_NEAR = 256
 
 
 @kernel(inline=True)
@@ -57,25 +56,34 @@ def toll(library: Library, origin: int, target: int) -> Literals:
 def begin_trail(trail: Trail, place: int) -> None:
     trail.stops.count = trail.steps.count = trail.queue.count = trail.heap.count = 0
     trail.served = trail.shut_gates.count = trail.passed.count = trail.fanned = 0
-    clear(trail.near)
-    clear(trail.far)
+    clear(trail.displaced)
     offer(trail, 0, place, 0)
     stop = trail.stops.cells[0]
     stop.cost, stop.facts, stop.parent, stop.step = 0, 0, NO_STOP, START
 
 
 @kernel(inline=True)
+def _stop_at(trail: Trail, state: int, place: int) -> int:
+    """The latest stop at a place in a state, or MISSING."""
+    last = int(trail.last_stops[place])
+    if last >= trail.stops.count or trail.stops.cells[last].place != place:
+        return MISSING
+    if trail.stops.cells[last].state == state:
+        return last
+    store(trail.displaced, trail.stops.cells[last].state << 32 | place, last)
+    return lookup(trail.displaced, state << 32 | place)
+
+
+@kernel(inline=True)
 def offer(trail: Trail, state: int, place: int, rank: int) -> bool:
     """Add a stop unless it is known at no higher rank. The caller fills in how it is reached."""
-    key, index = state << 32 | place, trail.stops.count
-    known = lookup(trail.far, key) if index > _NEAR else MISSING
-    known = lookup(trail.near, key) if known == MISSING else known
+    known, index = _stop_at(trail, state, place), trail.stops.count
     if known != MISSING:
         rival = trail.stops.cells[known]
         if rival.rank <= rank or rival.is_closed:
             return False
         rival.is_closed = True
-    store(trail.near if index < _NEAR else trail.far, key, index)
+    trail.last_stops[place] = index
     stop = push(trail.stops)
     stop.state, stop.place, stop.rank, stop.is_closed = state, place, rank, False
     queue = trail.queue

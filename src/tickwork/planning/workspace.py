@@ -60,9 +60,10 @@ class Trail(Tables):
 
     stops: Vector[Stop]
     steps: Vector[Step]
-    near: HashMap
-    far: HashMap
-    """The first stops, and the rest. One long search must not scatter every short one after it."""
+    last_stops: Array[np.int32]
+    """By place. It is never cleared, so an entry counts only if that stop is at that place."""
+    displaced: HashMap
+    """By state and place, the stops that a stop in another state has followed there."""
     queue: Vector[np.int32]
     """Stops that came in order of rank, as all do where paths are equally long."""
     served: int
