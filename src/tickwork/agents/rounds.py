@@ -11,6 +11,7 @@ from tickwork.minds.head import attend
 from tickwork.minds.plans import EMITTED
 from tickwork.minds.traits import NEVER, NONE
 from tickwork.minds.visit import next_visit, visit
+from tickwork.truth.places import fetch_ways
 
 
 @kernel(short_loops=True)
@@ -20,10 +21,10 @@ def visit_all(lane: Lane) -> None:
     list_due(lane, minds.wakes, 0, minds.tick)
     due, percepts, stop = live(lane.due), live(head.percepts), 0
     for at in range(len(due)):
-        far = due[min(at + FAR, len(due) - 1)]
+        far, near = due[min(at + FAR, len(due) - 1)], due[min(at + NEAR, len(due) - 1)]
         fetch_mind(minds, far)
-        _fetch_for_launch(lane.border, far)
-        fetch_lists(minds, due[min(at + NEAR, len(due) - 1)])
+        _fetch_for_launch(lane.border, far, near)
+        fetch_lists(minds, near)
         slot, start = due[at], stop
         while stop < len(percepts) and percepts[stop].mind == slot:
             stop += 1
@@ -41,13 +42,13 @@ def visit_all(lane: Lane) -> None:
 
 
 @kernel(inline=True)
-def _fetch_for_launch(border: Border, slot: int) -> None:
-    prefetch(border.truth.places.inland, border.vantages[slot])
-    prefetch(border.vantages, slot + NEXT_LINES)
-    prefetch(border.rows, slot + NEXT_LINES)
-    prefetch(border.began, slot + NEXT_LINES)
-    prefetch(border.minds.ends, slot + NEXT_LINES)
-    prefetch(border.minds.wakes, slot + NEXT_LINES)
+def _fetch_for_launch(border: Border, far: int, near: int) -> None:
+    fetch_ways(border.truth, border.vantages[far], border.vantages[near])
+    prefetch(border.vantages, far + NEXT_LINES)
+    prefetch(border.rows, far + NEXT_LINES)
+    prefetch(border.began, far + NEXT_LINES)
+    prefetch(border.minds.ends, far + NEXT_LINES)
+    prefetch(border.minds.wakes, far + NEXT_LINES)
 
 
 @kernel

@@ -18,7 +18,7 @@ from tickwork.truth.claims import Outcome
 from tickwork.truth.context import Context
 from tickwork.truth.deeds import Deed
 from tickwork.truth.facts import row_of
-from tickwork.truth.places import leads_to
+from tickwork.truth.places import fetch_ways, leads_to
 from tickwork.truth.plan import TAGS
 from tickwork.truth.population import relocate
 from tickwork.truth.rounds import Round
@@ -132,7 +132,9 @@ def _report(table: Table, attempts: Vector[Attempt], contested: bool) -> None:
 @kernel
 def _judge_walks(truth: Truth, walks: Vector[Walk], start: int, end: int) -> None:
     for at in range(start, end):
-        walk = walks.cells[at]
+        walk, places = walks.cells[at], truth.population.places
+        far, near = walks.cells[min(at + 16, end - 1)], walks.cells[min(at + 8, end - 1)]
+        fetch_ways(truth, places[far.row], max(places[near.row], 0))
         if not _is_alive(truth, walk.row):
             walk.outcome = Outcome.UNMET
         else:

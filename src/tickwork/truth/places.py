@@ -3,6 +3,7 @@
 import numpy as np
 
 from tickwork.core.kernel import kernel
+from tickwork.core.machine_ops import prefetch
 from tickwork.core.random import below, blend, stream
 from tickwork.core.terms import FIRST_AGENT, SELF, substitute
 from tickwork.core.vector import Vector, append
@@ -28,6 +29,17 @@ def gate_is_open(truth: Truth, gate: int, row: int) -> bool:
         if not is_true(truth, literal):
             return False
     return True
+
+
+@kernel(inline=True)
+def fetch_ways(truth: Truth, far: int, near: int) -> None:
+    """Start loading the paths out of two places, of which the second is needed sooner."""
+    places = truth.places
+    prefetch(places.inland, far)
+    if not places.plain:
+        prefetch(places.graph.links.spans, far)
+        prefetch(links_from(places.graph, near), 0)
+        prefetch(links_from(places.graph, near), 3)
 
 
 @kernel(inline=True)
