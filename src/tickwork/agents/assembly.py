@@ -14,6 +14,7 @@ from tickwork.core.random import purpose
 from tickwork.core.substrate import Stage
 from tickwork.core.syntax import Word
 from tickwork.core.terms import SELF, BuiltIn
+from tickwork.flow.columns import distinct
 from tickwork.logic.knowledge import ONE, Assertion, Knowledge
 from tickwork.logic.lisp import Machine
 from tickwork.logic.prover import Prover
@@ -118,7 +119,7 @@ class Assembly:
     @functools.cached_property
     def common(self) -> Any:
         kinds = list(self.casting.known_kinds(self.truth)) if self._mentions_kinds else []
-        literals = np.union1d(self.truth.known, np.array(kinds, np.int64))
+        literals = distinct(np.append(self.truth.known, np.array(kinds, np.int64)))
         common = np.zeros(len(literals), Assertion)
         common["literal"], common["source"] = literals, SELF
         common["confidence"] = common["trust"] = ONE

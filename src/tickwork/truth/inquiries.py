@@ -6,6 +6,7 @@ from typing import Any
 
 import numpy as np
 
+from tickwork.flow.columns import distinct
 from tickwork.truth.clauses import Clause, Cost, Every, mentioned_in, solve
 from tickwork.truth.plan import Plan
 from tickwork.truth.table import ORIGIN, Table
@@ -131,7 +132,7 @@ class Inquiry:
         self._plan.run(table)
         origins = table.column(ORIGIN)
         if self._distinct is not None:
-            origins = np.unique(_paired(origins, table.column(self._distinct))) >> 32
+            origins = distinct(_paired(origins, table.column(self._distinct))) >> 32
         return np.bincount(origins, minlength=rows) if rows > 1 else np.array([len(origins)])
 
 

@@ -7,6 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from tickwork.core import limits
+from tickwork.core.compiler import without_collection
 from tickwork.core.forms import number
 from tickwork.core.random import CERTAIN, odds
 from tickwork.core.syntax import Form, Node
@@ -53,6 +54,7 @@ class Law(Deed):
         self.does(self.effects)
         self._templates = [template(effect, [*self.variables]) for effect in self.effects]
 
+    @without_collection()
     def tell(self) -> None:
         """Each firing is told as an event of the first agent that the law mentions."""
         plan, table, watched = self.plan, self.table, self.context.stage.watched

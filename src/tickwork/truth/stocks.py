@@ -14,6 +14,7 @@ from tickwork.core.substrate import Stage
 from tickwork.core.syntax import Form, Node, Word
 from tickwork.core.terms import FIRST_AGENT, MOST_COUNT, NUMBER, PLACE, BuiltIn
 from tickwork.core.vocabulary import Scope, Term
+from tickwork.flow.columns import distinct
 from tickwork.truth.data import amounts, atoms, data, draws, integers
 from tickwork.truth.deeds import GOVERNED
 from tickwork.truth.facts import change, write_facts
@@ -81,7 +82,7 @@ class Stock:
             size = round(node.form().parts(1)[0][0].number(0, 1) * len(everywhere))
             return self._draw(everywhere, size)
         places = atoms(self._stage, node, "place") - PLACE
-        if len(places) > 1 and len(np.unique(places)) < len(places):
+        if len(places) > 1 and len(distinct(places)) < len(places):
             raise node.mistake("a stock may name each place only once")
         return places
 

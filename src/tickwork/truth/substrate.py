@@ -15,6 +15,7 @@ from tickwork.core.syntax import Form, Node
 from tickwork.core.terms import DENIED
 from tickwork.core.vector import Vector
 from tickwork.core.vocabulary import Scope
+from tickwork.flow.columns import distinct
 from tickwork.truth.attempts import Attempt, Referee, Walk
 from tickwork.truth.cast import Cohort, Kind, declare_cast, read_cohort, read_kinds
 from tickwork.truth.changes import collect
@@ -91,7 +92,7 @@ class TruthSubstrate(Substrate, Questions):
         context.anyone_is_bounded = any(outfit.carries != ENDLESS for outfit in outfits)
         stage.read_each("fact", self._read_fact)
         known = (literals for literals, is_known in self._facts if is_known)
-        self.known = np.unique(np.concatenate([_OWN_COUNTS, *known]))
+        self.known = distinct(np.concatenate([_OWN_COUNTS, *known]))
         earlier = Counter[int]()
         stage.read_each("stock", lambda form: self._stocks.append(Stock(stage, form, earlier)))
         stage.read_each("law", self._read_law)
