@@ -20,7 +20,7 @@ from tickwork.cli import main
         ("(action a (?p) :pre ((at self ?p)))", r"\?p needs a type"),
         ("(action a (?p - plase))", "did you mean 'place'"),
         ("(action a () :pre ((at fish ?p)))", r"nothing gives \?p a value"),
-        ("(action a (?p - place) :del ((at self ?p)))", "changed by go"),
+        ("(action a (?p - place) :del ((at self ?p)))", "only by arriving at another"),
         ("(action a (?b - agent) :pre ((near self ?b 1)))", "only at 0 hops"),
         ("(action a (?b ?c - agent) :pre ((near ?b ?c 0)))", "'near' must join self"),
         ("(action a () :pre ((near self ?b 0)))", r"nothing gives \?b a value"),

@@ -319,7 +319,7 @@ def test_no_obstacle_is_found_to_a_goal_for_which_a_plan_has_just_been_found(nam
         for planner in (event["agent"] for event in events if event["event"] == "plan"):
             mind = world.agents[planner].inspection()
             goal = mind.goal_of(mind.row["goal"])
-            assert Obstacles(Justification(mind)).to_all(goal, {}) is None
+            assert Obstacles(Justification(mind), mind.row["goal"]).to_all(goal, {}) is None
 
 
 @pytest.mark.parametrize("name", ["basement", "colony", "four-blames", "night-ward"])

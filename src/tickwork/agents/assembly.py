@@ -6,8 +6,9 @@ from typing import Any
 import numpy as np
 
 from tickwork.agents.border import Border, Lane
-from tickwork.agents.casting import Casting, warn_of_hopeless_goals
+from tickwork.agents.casting import Casting
 from tickwork.agents.senses import Sensorium
+from tickwork.agents.warnings import warn
 from tickwork.core import limits
 from tickwork.core.ragged import Ragged
 from tickwork.core.random import purpose
@@ -24,6 +25,7 @@ from tickwork.minds.head import FUEL, Head, Journal
 from tickwork.minds.hypotheses import Hypotheses
 from tickwork.minds.learning import TRIALS, Count, Learning, Trial
 from tickwork.minds.state import Expectation, Minds, Urge
+from tickwork.minds.stockpiles import outlook
 from tickwork.minds.temperaments import Tabulator
 from tickwork.minds.traits import NONE, Trait, Traits
 from tickwork.minds.usage import forms_within
@@ -42,8 +44,9 @@ class Assembly:
         self.sensorium = Sensorium(stage, truth, casting)
         casting.read_heritage(self.sensorium.names)
         places, kinds = truth.state.places, len(casting.profiles)
-        self.library = Library(stage.vocabulary, places.graph, places.lengths, truth.gates, kinds)
-        self.rules, self.macros = Rules(kinds), Macros()
+        rows = kinds * (1 + len(self._stock_needs))
+        self.library = Library(stage.vocabulary, places.graph, places.lengths, truth.gates, rows)
+        self.rules, self.macros = Rules(rows), Macros()
         self.rule_names = list(repertoire.rules)
         self.learning: Learning | None = None
 
@@ -63,15 +66,40 @@ class Assembly:
                 self.rules.innate[kind, tabulator.chosen(profile, "rules", repertoire.rules)] = ONE
                 self._installed.append(tabulator.chosen(profile, "senses", self.sensorium.names))
                 tabulator.add(profile)
-                warn_of_hopeless_goals(stage, repertoire, profile)
         if not stage.mistakes.found:
-            self.traits = self._finish(tabulator.tables())
+            self.traits = tabulator.tables()
+            for kind, needs in enumerate(tabulator.needs):
+                self.traits.needs["outlook"][kind, : len(needs)] = [
+                    self._outlook(kind, name) for name in needs
+                ]
+            warn(self, tabulator.needs)
+            self._finish(self.traits)
+
+    @functools.cached_property
+    def _stock_needs(self) -> list[str]:
+        goals = ((name, need.goal) for name, need in self.repertoire.needs.items())
+        return [name for name, goal in goals if any(t.predicate == BuiltIn.AT_THING for t in goal)]
+
+    def _outlook(self, kind: int, need: str) -> int:
+        """A temperament's own row of innate schemas, or else one for its need about a stock."""
+        if need not in self._stock_needs:
+            return kind
+        row = kind + len(self.casting.profiles) * (1 + self._stock_needs.index(need))
+        actions, library = list(self.repertoire.actions.values()), self.library
+        held = {at: actions[at] for at in np.flatnonzero(library.innate[kind]).tolist()}
+        for action, schema in outlook(self.repertoire.needs[need].goal, held):
+            if schema not in library.schemas:
+                library.add(schema)
+                self._deeds.append(self._deeds[action])
+            library.grant(row, [library.schemas.index(schema)])
+        self.rules.innate[row] = self.rules.innate[kind]
+        return row
 
     def _deed(self, action: ActionForm) -> int:
         scope = {"self": "agent", **dict(zip(*action.schema[1:3], strict=True))}
         return self.truth.deed(scope, action.really, action.delete, action.add, action.does)
 
-    def _finish(self, traits: Traits) -> Traits:
+    def _finish(self, traits: Traits) -> None:
         vocabulary, covers = self.stage.vocabulary, self.sensorium.covers
         traits.covers = np.array(covers)
         traits.is_shared = traits.covers[1:].sum(axis=0) > 1
@@ -83,7 +111,6 @@ class Assembly:
         traits.meanings = np.array([self._meaning(n) for n in self.repertoire.programs.symbols])
         if traits.temperaments["learns"].any():
             self._suppose(traits)
-        return traits
 
     def _meaning(self, name: str) -> list[int]:
         vocabulary = self.stage.vocabulary
@@ -113,7 +140,7 @@ class Assembly:
     @functools.cached_property
     def _mentions_kinds(self) -> bool:
         sorts = [sort for schema in self.library.schemas for sort in schema.sorts]
-        minds_forms = self.stage.each("action", "reaction", "need", "rule")
+        minds_forms = self.stage.each("action", "reaction", "need", "rule", "path", "paths")
         return "agent" in sorts or any(form.is_form("is") for form in forms_within(minds_forms))
 
     @functools.cached_property

@@ -11,7 +11,6 @@ from tickwork.core.syntax import Form, Node
 from tickwork.core.terms import FIRST_AGENT, SELF, BuiltIn, subject_of
 from tickwork.core.vocabulary import Term
 from tickwork.logic.knowledge import ONE, Note, note_key
-from tickwork.minds.forms import Repertoire
 from tickwork.minds.temperaments import MINDFUL, Profile, lists_sources, pairs_of
 from tickwork.minds.traits import NONE
 from tickwork.truth.cast import Cohort
@@ -101,6 +100,9 @@ class Casting:
         )
         term = self._vocabulary.unpack(self._vocabulary.literal(what, {"self": "agent"}))
         picked = self.picked_by(who)
+        if picked and not any(at in self.of_kind or at in self.of_cohort for at in picked):
+            cause = "this has no mind to believe with; give it a sense, a need or an action"
+            self._stage.mistakes.warn(who.mistake(cause))
         for at in picked:
             atoms = {self._vocabulary.find(name, "agent") for name in self.names[at]}
             own = term._replace(arguments=tuple(SELF if a in atoms else a for a in term.arguments))
@@ -134,30 +136,3 @@ def _overridden(options: Mapping[str, Node], overrides: Mapping[str, Node]) -> d
         ]
         merged["weights"] = Form(own.source, own.offset, (*inherited, *own.items))
     return merged
-
-
-def warn_of_hopeless_goals(stage: Stage, repertoire: Repertoire, profile: Profile) -> None:
-    def named(option: str, table: Mapping[str, Any]) -> list[Any]:
-        names = map(str, profile.options[option].form()) if option in profile.options else ()
-        return [table[name] for name in names if name in table]
-
-    made: dict[tuple[int, bool], list[tuple[Any, ...]]] = defaultdict(list)
-    for schema in (action.schema for action in named("actions", repertoire.actions)):
-        changes = [*schema.add, *(t._replace(negated=not t.negated) for t in schema.delete)]
-        changes += [Term(BuiltIn.HOLDS, (who, thing), n < 0) for who, thing, n in schema.transfers]
-        moves = [Term(BuiltIn.AT_AGENT, (SELF,), negated) for negated in (False, True)]
-        for term in moves if schema.name == "go" else changes:
-            made[term.predicate, term.negated].append(term.arguments)
-    derived = {rule.head.predicate for rule in named("rules", repertoire.rules)}
-    for need in named("needs", repertoire.needs):
-        for term in need.goal:
-            ways = made[term.predicate, term.negated]
-            if term.predicate not in derived and not any(_may_be(term, way) for way in ways):
-                goal, needs = stage.vocabulary.show(term), profile.options["needs"]
-                cause = f"none of its actions can bring about {goal}, for {need.name}"
-                stage.mistakes.warn(needs.mistake(cause))
-
-
-def _may_be(term: Term, arguments: tuple[Any, ...]) -> bool:
-    pairs = zip(term.arguments, arguments, strict=False)
-    return all(a == b or isinstance(a, str) or isinstance(b, str) for a, b in pairs)

@@ -226,7 +226,8 @@ class Explanation:
         title, grounds = f"{name}, for {need['goal']}", []
         if need["state"] == "met":
             is_driven = self._mind.assembly.repertoire.needs[name].condition is None
-            text = f"{title}, does not press" + f" (drive {need['drive']:.3g})" * is_driven
+            text = f"{title}, " + ("does not press" if self._mind.tick else "is yet to be felt")
+            text += f" (drive {need['drive']:.3g})" * is_driven
         elif need["state"] == "shelved":
             text = f"{title}, is shelved until tick {need['until']}: {pressure}"
             grounds = [self._impasse(name)]
@@ -256,6 +257,7 @@ class Explanation:
         )
 
     def _impasse(self, name: str) -> Reason:
-        goal = self._mind.goal_of(self._mind.need_names.index(name))
-        subtle = Reason("no-order", "it found no plan, though no one thing is out of its reach")
-        return Obstacles(self._justification).to_all(goal, {}) or subtle
+        need = self._mind.need_names.index(name)
+        text = "no one thing is out of its reach: it found no order of steps, or they kept failing"
+        obstacle = Obstacles(self._justification, need).to_all(self._mind.goal_of(need), {})
+        return obstacle or Reason("no-order", text)

@@ -139,14 +139,19 @@ class Inspection:
     @functools.cached_property
     def rules(self) -> dict[int, Record]:
         """Those that it was born with or has learned, even if it has come to doubt them."""
-        return self._lore(Note.RULE, self.assembly.rules.innate)
+        return self._lore(Note.RULE, self.assembly.rules.innate[self.kind])
 
     @functools.cached_property
     def schemas(self) -> dict[int, Record]:
-        return self._lore(Note.SCHEMA, self.assembly.library.innate)
+        return self._lore(Note.SCHEMA, self.assembly.library.innate[self.kind])
+
+    def schemas_for(self, need: int) -> dict[int, Record]:
+        """Those with which it plans for a need."""
+        outlook = self.minds.traits.needs["outlook"][self.kind, need]
+        return self._lore(Note.SCHEMA, self.assembly.library.innate[outlook])
 
     def _lore(self, topic: Note, innate: Any) -> dict[int, Record]:
-        seeded, notes = np.flatnonzero(innate[self.kind]).tolist(), self.notes(topic)
+        seeded, notes = np.flatnonzero(innate).tolist(), self.notes(topic)
         lore: dict[int, Record] = {}
         for index in sorted({*seeded, *notes}):
             confidence = strength(notes[index]) if index in notes else ONE

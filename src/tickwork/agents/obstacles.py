@@ -47,17 +47,10 @@ def needs_of(schema: Schema, times: int = 1) -> list[Term]:
     return list(dict.fromkeys([*schema.pre, *taken]))
 
 
-def _changes_of(schema: Schema) -> Iterator[Term]:
-    yield from schema.add
-    yield from (term._replace(negated=not term.negated) for term in schema.delete)
-    for holder, thing, amount in schema.transfers:
-        if amount:
-            yield Term(BuiltIn.HOLDS, (holder, thing, NUMBER + 1), amount < 0)
-
-
 class Obstacles:
-    def __init__(self, justification: Justification) -> None:
+    def __init__(self, justification: Justification, need: int) -> None:
         self._justification, self._mind = justification, justification.mind
+        self._schemas = self._mind.schemas_for(need)
         self._convictions, self._reality = justification.convictions, justification.reality
         self._vocabulary, self._left = self._mind.vocabulary, MOST_SUBGOALS
         self._reached: set[int] = set()
@@ -67,9 +60,9 @@ class Obstacles:
     def to_all(
         self, terms: Sequence[Term], bindings: Bindings, above: tuple[Term, ...] = ()
     ) -> Reason | None:
-        """What bars the first of these that is barred. Places come last, once they are bound."""
+        """What bars the first of these that is barred. What cannot change binds the rest."""
         rows = [bindings]
-        for term in sorted(terms, key=lambda term: (is_position(term), term.negated)):
+        for term in sorted(terms, key=lambda t: (is_position(t), t.negated, any(self._ways(t)))):
             if is_position(term) or any(self._ways(term)):
                 wanted = dict.fromkeys(filled(term, row) for row in rows)
                 found = [self._to(each, above) for each in wanted]
@@ -110,9 +103,9 @@ class Obstacles:
         ]
 
     def _makers(self, term: Term) -> Iterator[tuple[Schema, Bindings]]:
-        for index, lore in self._mind.schemas.items():
+        for index, lore in self._schemas.items():
             schema = self._mind.assembly.library.schemas[index]
-            for change in _changes_of(schema) if lore["held"] else ():
+            for change in schema.changes if lore["held"] else ():
                 bindings = unify(subject(change), subject(term), {})
                 if bindings is not None and change.negated == term.negated:
                     yield schema, bindings
@@ -140,8 +133,8 @@ class Obstacles:
     def _swayed(self) -> set[int]:
         """The predicates that the mind's acts change, or that its rules conclude from those."""
         mind, swayed = self._mind, {int(BuiltIn.AT_AGENT)}
-        for index in mind.schemas:
-            swayed |= {term.predicate for term in _changes_of(mind.assembly.library.schemas[index])}
+        for index in self._schemas:
+            swayed |= {term.predicate for term in mind.assembly.library.schemas[index].changes}
         clauses = [mind.assembly.rules.clauses[index] for index in mind.rules]
         while fresh := {
             head.predicate for head, body in clauses if any(e.predicate in swayed for e in body)
@@ -158,7 +151,7 @@ class Obstacles:
         if isinstance(place, str) or place == self._mind.here:
             return None
         name = self._vocabulary.name(place)
-        if not self._mind.schemas.get(GO, {}).get("held"):
+        if not self._schemas.get(GO, {}).get("held"):
             text = f"it must be at {name}, and go is not among its actions"
             return Reason("no-route", text, to=name)
         if not self._reached:

@@ -56,6 +56,8 @@ class Reality:
         conditions = [show(self._vocabulary, self._mind.outward(affirmed(pattern)))]
         if pattern.predicate == BuiltIn.AT_AGENT and isinstance(pattern.arguments[0], str):
             conditions.append(f"(is {pattern.arguments[0]} ?its-kind)")
+        if pattern.predicate == BuiltIn.AT_THING and isinstance(pattern.arguments[0], str):
+            conditions.append(f"(is {pattern.arguments[0]} thing)")
         batch, _ = self._truth.ask(list(map(read_one, conditions))).batch()
         rows = (
             {name: int(atoms[row]) for name, atoms in batch.columns.items()}

@@ -53,6 +53,7 @@ class Sensorium:
         covers[BuiltIn.AT_AGENT], covers[BuiltIn.IS] = covers[BuiltIn.AT_THING], True
         sees_agents = flag(options, "agents")
         if not sees_agents:
+            self._warn_of_the_unsensed(options["of"].form())
             hears_distress = covers[BuiltIn.DISTRESSED]
             covers &= self._layouts["first_agent"] < 0
             covers[BuiltIn.DISTRESSED] = sees_agents = hears_distress
@@ -64,6 +65,13 @@ class Sensorium:
         homeless = (self._layouts["first_agent"] < 0) & (self._layouts["first_place"] < 0)
         hops = number(options, "range", 0, 0, limits.PLACES)
         self._rows[at] = hops, condition, sees_agents, (covers & homeless).any()
+
+    def _warn_of_the_unsensed(self, predicates: Form) -> None:
+        for node in predicates:
+            layout = self._layouts[self._vocabulary.predicate_ids[node.word()]]
+            if layout["first_agent"] >= 0 and not node.is_word("at", "distressed"):
+                cause = f"'{node}' is about agents, so this sense carries it only with :agents true"
+                self._stage.mistakes.warn(node.mistake(cause))
 
     def _depend_on(self, terms: Iterable[Term], looked_at: str | None) -> None:
         """Note who must look around again when a fact that a view depends on changes."""

@@ -1,6 +1,5 @@
 """`tickwork check`."""
 
-import sys
 from pathlib import Path
 
 from tickwork.cli.common import (
@@ -10,6 +9,7 @@ from tickwork.cli.common import (
     assignments,
     compile_notice,
     open_world,
+    print_warnings,
     say,
 )
 from tickwork.core.text import counted
@@ -29,7 +29,6 @@ def check(name: WorldName, settings: Settings = None, using: Using = None) -> No
         with compile_notice():
             simulation = Simulation(model, Threads())
     warnings = simulation.stage.mistakes.warnings
-    for warning in warnings:
-        print(f"warning: {warning}", file=sys.stderr)
+    print_warnings(warnings)
     count = f", {counted(len(warnings), 'warning')}" if warnings else ""
     say(f"{simulation.header.name}: no mistakes{count}")

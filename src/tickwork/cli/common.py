@@ -119,6 +119,11 @@ def progress_bar(label: str, shown: bool = True) -> Iterator[Callable[[int, int]
             bar.stop()
 
 
+def print_warnings(warnings: Iterable[Exception]) -> None:
+    for warning in warnings:
+        print(f"warning: {warning}", file=sys.stderr)
+
+
 def say(text: str) -> None:
     """Print a line that may hold names from a file."""
     print(printable(text))

@@ -18,6 +18,7 @@ from tickwork.cli.common import (
     Using,
     WorldName,
     open_world,
+    print_warnings,
     progress_bar,
     say,
 )
@@ -69,6 +70,7 @@ def run(
     if resume and (not save or Path(name).resolve() == save.resolve()):
         raise BadInput("--resume needs a --save file other than WORLD")
     world = open_world(name, settings, seed, workers, using, history_bytes=0, unattended=True)
+    print_warnings(world.stage.mistakes.warnings)
     if mpi and "lattice" not in world.stage.substrates:
         raise BadInput(f"--mpi spreads a lattice, and the world '{world.name}' has none")
     end = world.tick + (world.default_ticks if ticks is None else ticks)

@@ -31,6 +31,7 @@ from tickwork.core.terms import (
 )
 
 _TAGS = {"place": PLACE, "agent": AGENT, "count": NUMBER}
+_NOT_FACTS = ("and", "or", "near", "count", "believes", "<", "<=", ">", ">=", "=", "!=")
 _GRID_PLACE = re.compile(r"p-(0|[1-9][0-9]{0,8})-(0|[1-9][0-9]{0,8})")
 _NUMBERED_AGENT = re.compile(r"#([0-9]{1,9})")
 _ROOM = PREDICATE_SHIFT - 1
@@ -191,6 +192,8 @@ class Vocabulary:
         if form.head == "not":
             inner = self.term(form.parts(1)[0][0], scope)
             return inner._replace(negated=not inner.negated)
+        if form.head in _NOT_FACTS and form.head not in self.predicate_ids:
+            raise form.mistake(f"only a fact or its (not …) may stand here, and not '{form.head}'")
         predicate = form.items[0].lookup("predicate", self.predicate_ids)
         if predicate == BuiltIn.AT_THING and self._places_an_agent(form, scope):
             predicate = BuiltIn.AT_AGENT

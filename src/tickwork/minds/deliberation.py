@@ -42,7 +42,7 @@ from tickwork.logic.prover import Proof, prove
 from tickwork.minds.conversation import plan_questions
 from tickwork.minds.expectations import rely_on
 from tickwork.minds.foresight import NEAR, fetch_lists, fetch_mind
-from tickwork.minds.goals import has_new_lead, literals_of, log_goal, shelve
+from tickwork.minds.goals import has_new_lead, literals_of, log_goal, shelve, turn_to
 from tickwork.minds.habits import charge_matching, compiles, recall_best
 from tickwork.minds.head import FUEL, Happening, Head, attend, is_traced, temperament_of, trait
 from tickwork.minds.plans import drop_plan
@@ -82,6 +82,7 @@ def _think(head: Head, mind: Mind, grant: int) -> int:
     planner.pace, planner.reach = trait(head, mind, Trait.PACE), trait(head, mind, Trait.REACH)
     planner.frame_bits, planner.bent = trait(head, mind, Trait.FRAME_BITS), blend(0, mind.id)
     head.drafts.count = head.lineage.count = head.paid = head.too_little = 0
+    turn_to(head, mind, mind.goal)
     if mind.is_thinking:
         _resume(head)
     else:
@@ -244,6 +245,7 @@ def _conclude(head: Head, mind: Mind) -> None:
     elif not is_outdated:
         shelve(head, mind, goal)
         if temperament_of(head, mind).asks:
+            turn_to(head, mind, goal)
             plan_questions(head, mind, literals_of(head, mind, goal))
 
 

@@ -8,11 +8,12 @@ from tickwork.core import limits
 from tickwork.core.forms import number, require_bound
 from tickwork.core.reader import read, read_source
 from tickwork.core.substrate import Stage
-from tickwork.core.syntax import Form, Node, Number, Word
-from tickwork.core.terms import PLACE, BuiltIn
+from tickwork.core.syntax import Form, Node
+from tickwork.core.terms import PLACE
 from tickwork.core.vocabulary import Scope, Term
 from tickwork.logic.clauses import Clause, read_rule
 from tickwork.logic.lisp import Programs
+from tickwork.minds.effects import Effects
 from tickwork.minds.primitives import PRIMITIVES
 from tickwork.minds.scripts import ANYONE, EVERYONE
 from tickwork.minds.traits import ASK, NONE, TELL
@@ -33,6 +34,8 @@ class ActionForm(NamedTuple):
     delete: Sequence[Node] = ()
     add: Sequence[Node] = ()
     does: Sequence[Node] = ()
+    shifts: Sequence[Transfer] = ()
+    """What it puts and takes at places."""
 
 
 class Beliefs(NamedTuple):
@@ -166,28 +169,27 @@ class Repertoire:
         }
         pre = self._beliefs(options.get("pre"), dict(scope), list(parameters))
         unwritten = self._unwritten(form, options, pre, scope)
-        add, delete = (self.terms(nodes[name], scope, True) for name in ("add", "del"))
-        arrivals = [n for n, term in zip(nodes["add"], add, strict=True) if is_position(term)]
-        for node, term in zip([*nodes["add"], *nodes["del"]], [*add, *delete], strict=True):
-            is_reserved = term.predicate in (BuiltIn.AT_AGENT, BuiltIn.HOLDS, BuiltIn.IS)
-            if is_reserved and node not in arrivals[:1]:
-                raise node.mistake("this is changed by go, or in :does by move, put or take")
+        add, delete = (
+            list(zip(nodes[name], self.terms(nodes[name], scope, True), strict=True))
+            for name in ("add", "del")
+        )
+        effects = Effects(self._vocabulary, scope, add, delete, nodes["does"])
         schema = Schema(
             form.items[1].name(),
             (*parameters, *unwritten),
             (*parameters.values(), *["place"] * len(unwritten)),
             [*pre.literals, *self.terms(kinds, scope)],
-            add,
-            delete,
-            [t for node in nodes["does"] for t in self._transfers(node, scope)],
+            effects.believed[True],
+            effects.believed[False],
+            effects.transfers("agent"),
             number(options, "takes", 1, 1, limits.TICKS // 4),
-            pre.tests,
+            [*pre.tests, *effects.tests],
             bool(unwritten),
+            effects.is_hopeful,
         )
         really = [*nodes["really" if "really" in options else "pre"], *kinds]
-        facts = [node for node in nodes["add"] if node not in arrivals]
-        moves = [written(node, "move", *node.form().items[1:]) for node in arrivals]
-        return ActionForm(schema, really, nodes["del"], facts, [*moves, *nodes["does"]])
+        made, shifts = effects.made, effects.transfers("place")
+        return ActionForm(schema, really, made[False], made[True], effects.does, shifts)
 
     def _unwritten(
         self, form: Form, options: dict[str, Node], pre: Beliefs, scope: Scope
@@ -226,23 +228,6 @@ class Repertoire:
         if len(scope) > limits.ARITY:
             raise nodes[0].mistake(f"an action may have {limits.ARITY} parameters at most")
         return scope, kinds
-
-    def _transfers(self, node: Node, scope: Scope) -> list[Transfer]:
-        """What a mind believes of an effect: only a `put` or `take` on what an agent holds."""
-        if not node.is_form("put", "take"):
-            return []
-        thing, holder, *amount = node.form().arguments(2, 3)
-        if not isinstance(holder, Word) or not all(isinstance(n, Number) for n in amount):
-            return []
-        is_agent = (
-            scope.get(holder.word()) == "agent" or holder.word() in self._vocabulary.sorts["agent"]
-        )
-        if not is_agent or (thing.is_variable() and thing.word() not in scope):
-            return []
-        count = amount[0].integer(0, 2**16 - 1) if amount else 1
-        argument = self._vocabulary.argument
-        moved = argument(holder, "agent", scope), argument(thing, "thing", scope)
-        return [Transfer(*moved, -count if node.is_form("take") else count)]
 
     def _rule(self, form: Form) -> Clause:
         (_, head), options = form.parts(2, "if")

@@ -46,6 +46,12 @@ def literals_of(head: Head, mind: Mind, goal: int) -> Array[np.int64]:
     return _ground(head, mind, goal, subject_of_goal(head, goal))
 
 
+@kernel(inline=True)
+def turn_to(head: Head, mind: Mind, goal: int) -> None:
+    """Have the planner use the schemas that the mind has for this goal. Its rules are the same."""
+    head.knowledge.kind = need_of(head, mind, goal).outlook
+
+
 @kernel
 def is_met(head: Head, literals: Array[np.int64]) -> bool:
     for literal in literals:
@@ -172,6 +178,7 @@ def has_new_lead(head: Head, mind: Mind) -> bool:
 
 @kernel(inline=True)
 def _bears_on_need(head: Head, mind: Mind, goal: int, literal: int) -> bool:
+    turn_to(head, mind, goal)
     return bears_on(head.planner, literals_of(head, mind, goal), literal)
 
 

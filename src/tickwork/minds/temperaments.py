@@ -32,6 +32,7 @@ from tickwork.minds.traits import (
     Temperament,
     Traits,
 )
+from tickwork.minds.usage import written
 from tickwork.planning.planner import UNLIMITED
 from tickwork.planning.schemas import Step
 
@@ -141,9 +142,10 @@ class Tabulator:
             del numbers["compiles-above"]
         else:
             scales = TRAITS
-        dials = [
-            self._dial(numbers.get(n), n, scale, profile.agents) for n, scale in scales.items()
-        ]
+        dials = []
+        for name, scale in scales.items():
+            with self._stage.mistakes.gather():
+                dials.append(self._dial(numbers.get(name), name, scale, profile.agents))
         need_dials = [
             [*self._needs[n][1], self._dial(weights.get(n), f"{n} weight", _WEIGHT, profile.agents)]
             for n in names
@@ -161,15 +163,19 @@ class Tabulator:
 
         def choice(option: str, known: Mapping[str, T], default: str) -> T:
             given = options.get(option)
-            is_usable = given is not None and given.word() not in repertoire.broken
-            return given.lookup(f":{option}", known) if given and is_usable else known[default]
+            with self._stage.mistakes.gather():
+                if given and given.word() not in repertoire.broken:
+                    return given.lookup(f":{option}", known)
+            return known[default]
 
         def flag(option: str, default: bool) -> bool:
             return options[option].flag() if option in options else default
 
         program = options.get("deliberate", self._deliberate)
         if program not in self._programs:
-            self._programs[program] = repertoire.programs.add(["goal"], program)
+            call = Form(program.source, program.offset, (program, *written(program, "goal")))
+            body = call if program.is_form("lambda") else program
+            self._programs[program] = repertoire.programs.add(["goal"], body)
         idle = self._idle(options.get("idle"))
         return (
             UNLIMITED if profile.carries is None else profile.carries,
@@ -258,8 +264,8 @@ class Tabulator:
         is_inferred = not need.condition and any(map(self._is_inferred, need.goal))
         is_bodily = not (need.condition or is_inferred) and all(map(is_owned, need.goal))
         atom = vocabulary.atom(need.name, "symbol")
-        row = reads, start, self._pattern_count, condition, atom, leak, NONE, is_bodily, is_inferred
-        return row, dials
+        row = reads, start, self._pattern_count, condition, atom, leak, NONE, NONE
+        return (*row, is_bodily, is_inferred), dials
 
     def _is_inferred(self, term: Term) -> bool:
         schemas = (action.schema for action in self._repertoire.actions.values())

@@ -110,6 +110,8 @@ class Need(Row):
     leak: I4
     mask: I4
     """The schema that would hide its leak, or NONE."""
+    outlook: I4
+    """The row of innate schemas with which it is planned for. See `stockpiles`."""
     is_bodily: Flag
     """Whether its goal is wholly made of facts that the drive itself ends."""
     is_inferred: Flag

@@ -45,7 +45,8 @@ def spell_out(nodes: Sequence[Node], agents: Scope, vocabulary: Vocabulary) -> l
         elif node.is_form("near"):
             *pair, hops = node.form().parts(3)[0]
             if str(hops) != "0":
-                raise hops.mistake("a mind can judge nearness only at 0 hops, in the same place")
+                cause = "a mind can judge nearness only at 0 hops, in the same place"
+                raise hops.mistake(f"{cause}; use a sense's :range, or an action's :really")
             people = [each for each in pair if _is_agent(each, agents, vocabulary)]
             known = [each for each in pair if each not in people]
             known += [places[str(each)] for each in people if str(each) in places]

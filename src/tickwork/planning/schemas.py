@@ -1,6 +1,6 @@
 """What minds believe about actions, and the map that they plan on."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from string import ascii_lowercase
 from typing import Annotated, Any, NamedTuple
 
@@ -63,10 +63,21 @@ class Schema(NamedTuple):
     """Pairs of arguments that must be equal or, if negated, differ."""
     is_local: bool = False
     """Whether its last variable is where the mind stands, which steps are written without."""
+    is_hopeful: bool = False
+    """Whether it only works toward its effects on stocks, which are planned on but not expected."""
 
     @property
     def written(self) -> Sequence[str]:
         return self.variables[: len(self.variables) - self.is_local]
+
+    @property
+    def changes(self) -> Iterator[Term]:
+        """The literals that it may make true. A transfer counts as one of one."""
+        yield from self.add
+        yield from (term._replace(negated=not term.negated) for term in self.delete)
+        for holder, thing, amount in self.transfers:
+            if amount:
+                yield Term(BuiltIn.HOLDS, (holder, thing, NUMBER + 1), amount < 0)
 
 
 def is_position(term: Term) -> bool:
@@ -100,6 +111,7 @@ class Action(Row):
     has_agents: Flag
     moves_goods: Flag
     is_local: Flag
+    is_hopeful: Flag
 
 
 class Changer(Row):
@@ -187,7 +199,8 @@ class Library(Tables):
         sorts = [self._sorts[sort] for sort in schema.sorts]
         head = sorts + [0] * (ARITY - len(sorts)), len(sorts), schema.takes, [*sites, NO_SITE][0]
         moves_goods = any(term.predicate == BuiltIn.HOLDS for term in (*changed, *moved))
-        self.actions.extend([(*head, *starts, AGENTS in sorts, moves_goods, schema.is_local)])
+        flags = AGENTS in sorts, moves_goods, schema.is_local, schema.is_hopeful
+        self.actions.extend([(*head, *starts, *flags)])
         self.patterns.extend(rows)
         self.literals.extend([NO_FACT if t.variables else self.vocabulary.pack(t) for t in terms])
         for index, term in enumerate([*changed, *moved], starts[1]):

@@ -9,9 +9,11 @@ from tickwork.core.terms import (
     INDEX,
     NO_FACT,
     PLACE,
+    BuiltIn,
     count_in,
     ground,
     is_counted,
+    predicate_of,
     resolve,
     subject_of,
     with_count,
@@ -144,10 +146,13 @@ def effects(planner: Planner, step: Step, out: Vector[np.int64]) -> None:
     for index in range(action.effects, action.stop):
         subject = subject_of(_literal_of(planner, index, step))
         touch = touch_of(planner.touches, subject)
-        if touch.changes:
+        if touch.changes and action.is_hopeful and predicate_of(subject) == BuiltIn.AT_THING:
+            if touch.floor > 0:
+                append(out, with_count(subject, 1))
+        elif touch.changes:
             count = count_believed(planner, subject) if is_counted(subject) else 0
             append(out, with_count(subject, count_after(touch, count)))
-            touch.changes = False
+        touch.changes = False
 
 
 @kernel

@@ -150,8 +150,12 @@ class Reader:
             return [Not(form, self.clauses(form.arguments(1, 1)))]
         if head == "or":
             return [Or(form, [self.clauses([branch]) for branch in form.arguments(1)])]
+        if head == "betrayed" and self.observes:
+            return [Or(form, [[self._literal(form)], [self._grievance(form)]])]
         if head in predicates:
             return [self._literal(form)]
+        if head in ("count", "share", "total", "amount"):
+            raise form.mistake(f"'{head}' is a number, so compare it, or write (= ?n ({head} …))")
         form.items[0].one_of("predicate", predicates, CONNECTIVES)
         if head in COMPARISONS:
             return [self._comparison(form)]
@@ -172,6 +176,11 @@ class Reader:
         one, other = (self.argument(end, self.sort_of(end, "agent", "place")) for end in ends)
         self.terms.append(Term(int(BuiltIn.AT_AGENT), ("?agent", "?place")))
         return Near(form, one, other, hops.integer(0, limits.PLACES))
+
+    def _grievance(self, form: Form) -> Clause:
+        """Blame asserts a betrayal only in the mind of the betrayed."""
+        head = Word(form.source, form.offset, "believes")
+        return self._question(Form(form.source, form.offset, (head, form.items[2], form)))
 
     def _question(self, form: Form) -> Clause:
         """`believes` or `knows`. The minds are handed the one that is asked about as `self`."""

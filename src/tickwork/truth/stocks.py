@@ -12,12 +12,22 @@ from tickwork.core.kernel import kernel
 from tickwork.core.rows import Array
 from tickwork.core.substrate import Stage
 from tickwork.core.syntax import Form, Node, Word
-from tickwork.core.terms import FIRST_AGENT, MOST_COUNT, NUMBER, PLACE, BuiltIn
+from tickwork.core.terms import (
+    DENIED,
+    FIRST_AGENT,
+    MOST_COUNT,
+    NUMBER,
+    PLACE,
+    BuiltIn,
+    count_in,
+    is_counted,
+    subject_of,
+)
 from tickwork.core.vocabulary import Scope, Term
 from tickwork.flow.columns import distinct
 from tickwork.truth.data import amounts, atoms, data, draws, integers
 from tickwork.truth.deeds import GOVERNED
-from tickwork.truth.facts import change, write_facts
+from tickwork.truth.facts import change, count_of, write_fact, write_facts
 from tickwork.truth.laws import Timer
 from tickwork.truth.state import ENDLESS, Truth
 from tickwork.truth.store import count_at, set_shelved, shelved_count, spot_of
@@ -43,6 +53,16 @@ def regrow(
     for at in range(len(places)):
         count = count_at(store, places[at], spot)
         change(truth, places[at], spot, count, _regrown(count, gain, full[at]))
+
+
+@kernel
+def top_up(truth: Truth, literals: Array[np.int64]) -> None:
+    """A `fact` with a count means "at least", whatever a stock or a kind's `:holds` has said."""
+    for at in range(len(literals)):
+        literal = int(literals[at])
+        has_count = is_counted(literal) and not literal & DENIED
+        if has_count and count_of(truth, subject_of(literal)) < count_in(literal):
+            write_fact(truth, literal)
 
 
 class Regrowth(NamedTuple):

@@ -36,7 +36,7 @@ from tickwork.truth.places import choose_neighbours, scatter
 from tickwork.truth.population import reindex, sort_occupants
 from tickwork.truth.rounds import Command
 from tickwork.truth.state import ENDLESS, Changes, Truth
-from tickwork.truth.stocks import Stock, read_facts, regrow, regrowths
+from tickwork.truth.stocks import Stock, read_facts, regrow, regrowths, top_up
 from tickwork.truth.table import gather, pair_with_each
 from tickwork.truth.validation import validate
 from tickwork.truth.view import Window, view
@@ -115,7 +115,7 @@ class TruthSubstrate(Substrate, Questions):
         return lambda: int(self.state.firings[law.index])
 
     def prepare(self) -> None:
-        prepare(collect, write_facts, row_of, draw_each, scatter, *self._context.kernels)
+        prepare(collect, write_facts, top_up, row_of, draw_each, scatter, *self._context.kernels)
         prepare(*[regrow] * bool(self._regrowths), *[sort_occupants] * self._indexes_agents)
 
     def prepare_for_anything(self) -> None:
@@ -138,6 +138,7 @@ class TruthSubstrate(Substrate, Questions):
             for cohort in self.cohorts:
                 ids = np.arange(cohort.first, cohort.first + cohort.count)
                 cohort.outfit.give(self.stage, truth, ids)
+            top_up(truth, literals)
         self._index_agents()
 
     @contextlib.contextmanager

@@ -49,8 +49,12 @@ class _Thread:
         if len(self._told) > _MOST_REMEMBERED:
             self._told.clear()
         is_still_walking = bool(_terms(events, "act", _WALKS))
-        events = list(_without_echoes(list(map(_of_self, events)), is_first=not self._told))
-        news = self._fold_thoughts(list(filter(self._is_news, events)))
+        events = list(map(_of_self, events))
+        worth_saying = set(map(id, _without_echoes(events, is_first=not self._told)))
+        # The reader knows a percept that is left out, so it is remembered as told.
+        events = [e for e in events if id(e) in worth_saying or e["event"] == "percept"]
+        news = [e for e in filter(self._is_news, events) if id(e) in worth_saying]
+        news = self._fold_thoughts(news)
         news = _join_percepts(_fold_deed(self._fold_moves(_fold_surprises(news))))
         is_only_a_step = len(news) == 1 and _terms(news, "done", _WALKS) and is_still_walking
         return [] if is_only_a_step else news
