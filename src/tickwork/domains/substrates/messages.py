@@ -18,6 +18,7 @@ from tickwork.domains.batches import NOBODY, runs
 from tickwork.domains.messages import Channel, Messages, no_edge
 from tickwork.domains.post import Message
 from tickwork.domains.substrates.domain import Domain
+from tickwork.domains.substrates.names import flattened
 from tickwork.domains.substrates.networks import small_world
 from tickwork.domains.substrates.picture import MOST_NODES, MOST_ROWS, picture
 from tickwork.domains.substrates.verbs import checking, each_row, rows_of
@@ -226,10 +227,11 @@ class MessagesSubstrate(Domain[Messages]):
         """Contacts are facts only between named agents, so that a crowd's network costs nothing."""
         state, literals = self.state, self.names.literals
         named = list(self.stage.vocabulary.agents)
-        for person in named:
-            links = state.graph.edges_from(person)
-            links = links[np.isin(links["target"], named)]
-            yield literals("can-send", person, links["target"], links["kind"])
+        links = list(map(state.graph.edges_from, named))
+        senders, targets = flattened(named, [each["target"] for each in links])
+        _, kinds = flattened(named, [each["kind"] for each in links])
+        is_named = np.isin(targets, named)
+        yield literals("can-send", senders[is_named], targets[is_named], kinds[is_named])
         carriers, listeners = state.wiretaps.subscriptions()
         yield literals("wiretaps", listeners, carriers % len(state.carriers))
         forwards = np.asarray(state.mailboxes.values["forward"])

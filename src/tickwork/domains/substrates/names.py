@@ -121,3 +121,10 @@ class Names:
             ranks[atoms] = np.arange(len(atoms))
             self._tables[sort] = atoms, ranks
         return self._tables[sort]
+
+
+def flattened(owners: list[int], lists: list[Any]) -> tuple[Any, Any]:
+    """Two columns, with a row for each member of each owner's list."""
+    none = np.zeros(0, np.int64)
+    repeated = np.repeat(np.array(owners, np.int64), np.fromiter(map(len, lists), np.int64))
+    return repeated, np.concatenate([none, *lists])

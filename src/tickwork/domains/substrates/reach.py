@@ -1,5 +1,6 @@
 """Devices in a world. A tap on a sensor becomes one of the senses of whoever holds it."""
 
+import functools
 from collections.abc import Iterator, Mapping
 from typing import Any, ClassVar, NamedTuple
 
@@ -13,6 +14,7 @@ from tickwork.core.syntax import Form, Node
 from tickwork.domains.access import Refused
 from tickwork.domains.reach import Reach
 from tickwork.domains.substrates.domain import Domain
+from tickwork.domains.substrates.names import flattened
 from tickwork.domains.substrates.picture import MOST_NODES, picture
 from tickwork.domains.substrates.verbs import Act, checking, each_row, rows_of
 from tickwork.flow import UNGATED
@@ -102,6 +104,10 @@ class ReachSubstrate(Domain[Reach]):
         self.read_each("key", lambda form: self._read_holders(form, "gate", Reach.grant))
         self.read_each("automation", self._read_automation)
 
+    @functools.cached_property
+    def _senses(self) -> list[str]:
+        return [str(each.arguments(1)[0]) for each in self.stage.each("sense")]
+
     def _read_device(self, form: Form) -> None:
         (name,), options = form.parts(1, "cycles", "opens", "shows", "sense", "owner")
         device = self.read(name, "device")
@@ -110,9 +116,9 @@ class ReachSubstrate(Domain[Reach]):
             self.state.make_switch(device, gate)
         if options.keys() & {"shows", "sense", "owner"}:
             places = self.names.read_all(form.required(options, "shows"), "place")
-            senses, sense = [str(each.arguments(1)[0]) for each in self.stage.each("sense")], ""
+            sense = ""
             if "sense" in options or "minds" in self.stage.substrates:
-                sense = form.required(options, "sense").one_of("sense", senses)
+                sense = form.required(options, "sense").one_of("sense", self._senses)
             self._sensors[device] = Sensor(places, sense)
             owner = self.read(options["owner"], "agent") if "owner" in options else None
             self.state.make_sensor(device, owner)
@@ -161,8 +167,8 @@ class ReachSubstrate(Domain[Reach]):
 
     def facts(self) -> Iterator[Any]:
         state, literals = self.state, self.names.literals
-        for agent in self.actors():
-            yield literals("reaches", agent, state.reach_of(agent))
+        actors = self.actors()
+        yield literals("reaches", *flattened(actors, list(map(state.reach_of, actors))))
         yield literals("controls", *state.controlled.columns())
         yield literals("has-key", *state.keys.columns())
         yield literals("taps", *reversed(state.graph.subscriptions()))
