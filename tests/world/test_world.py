@@ -239,3 +239,11 @@ def test_a_large_world_that_is_dropped_frees_its_memory_at_once():
     fish = weakref.ref(world.stage.substrates["pond"].state)
     del world
     assert fish() is None
+
+
+def test_a_law_is_traced_with_its_values_and_with_any_braces_in_its_names():
+    world = tw.loads("""
+        (world odd) (places {0} yard) (things {fish}) (kind cat) (agent tom :kind cat :at yard)
+        (law feed :if ((at ?a ?p)) :does ((put {fish} {0} 1) (put {fish} ?a 2)))""")
+    (event,) = world.step(events=True)
+    assert event["does"] == ["(put {fish} {0} 1)", "(put {fish} tom 2)"]
