@@ -7,6 +7,7 @@ Passing a hundred arrays so costs one register, and a call from Python unboxes o
 from typing import Any, NamedTuple
 
 import xxhash
+from llvmlite import ir
 from numba.core import cgutils, imputils, types
 from numba.core.typing import templates
 from numba.extending import NativeValue, models, register_model, unbox
@@ -83,18 +84,32 @@ def _set(context: Any, builder: Any, signature: Any, args: Any, name: str) -> No
 
 
 def emit_grow(_: Any, tables: Any, first: Any, second: Any) -> Any:
-    """Take the GIL and call `tables.grow(first, second)`. What it raises ends the kernel."""
+    """Call `tables.grow(first, second)` in Python. What it raises ends the kernel."""
 
     def emit(context: Any, builder: Any, signature: Any, args: Any) -> None:
-        python = context.get_python_api(builder)
-        gil = python.gil_ensure()
-        owner = builder.inttoptr(builder.load(args[0]), python.pyobj)
-        numbers = [python.long_from_longlong(number) for number in args[1:]]
-        result = python.call_method(owner, "grow", numbers)
-        for each in (*numbers, result):
-            python.decref(each)
-        python.gil_release(gil)
-        with cgutils.if_unlikely(builder, cgutils.is_null(builder, result)):
+        has_raised = builder.call(_grower(context, builder.module), args)
+        with cgutils.if_unlikely(builder, has_raised):
             context.call_conv.return_exc(builder)
 
     return types.void(tables, types.int64, types.int64), emit
+
+
+def _grower(context: Any, module: Any) -> Any:
+    """Every `append` could call it, so it stays out of line."""
+    form = ir.FunctionType(cgutils.bool_t, [WORD.as_pointer(), WORD, WORD])
+    function = cgutils.get_or_insert_function(module, form, "tickwork.grow")
+    if function.is_declaration:
+        function.linkage = "linkonce_odr"
+        function.attributes.add("cold")
+        function.attributes.add("noinline")
+        builder = ir.IRBuilder(function.append_basic_block())
+        python, (block, *numbers) = context.get_python_api(builder), function.args
+        gil = python.gil_ensure()
+        owner = builder.inttoptr(builder.load(block), python.pyobj)
+        boxed = [python.long_from_longlong(number) for number in numbers]
+        result = python.call_method(owner, "grow", boxed)
+        for each in (*boxed, result):
+            python.decref(each)
+        python.gil_release(gil)
+        builder.ret(cgutils.is_null(builder, result))
+    return function
