@@ -1,5 +1,6 @@
 """The village beside Mesa, and other worlds of minds beside the village."""
 
+import math
 import multiprocessing
 import os
 import resource
@@ -11,6 +12,7 @@ from concurrent.futures import ProcessPoolExecutor
 from importlib import resources
 
 import numpy as np
+from scipy.spatial import KDTree
 
 import tickwork as tw
 from benchmarks.peers.village import Village
@@ -76,13 +78,23 @@ def _village(people: int, options: Options) -> Iterator[Row]:
     yield Row("Meals on the default budget, against unlimited", Figure((fed[0] / fed[1],), "×"))
 
 
+def _roads(side: int) -> str:
+    """Scattered places, and paths of two lengths between those that are close."""
+    cells = np.indices((side, side)).reshape(2, -1).T
+    points = cells + np.random.default_rng(1).random(cells.shape)
+    names = [f"p-{x}-{y}" for x, y in cells]
+    paths = (
+        f"(path {names[a]} {names[b]} :length {1 + (math.dist(points[a], points[b]) > 1)})"
+        for a, b in sorted(KDTree(points).query_pairs(1.3))
+    )
+    return f"(places {' '.join(names)}) {' '.join(paths)}"
+
+
 def _other_worlds(people: int) -> Iterator[Row]:
     """Each may cost twice as much a mind as the village, or with speech three times."""
     size = {"side": _side(people), "people": people}
-    village, text = (
-        _rate(tw.load("village", **size)),
-        (resources.files("tickwork") / "worlds/village.world").read_text("utf-8"),
-    )
+    village = _rate(tw.load("village", **size))
+    text = (resources.files("tickwork") / "worlds/village.world").read_text("utf-8")
     kinds = "".join(
         f"(agents {people // 100} :kind villager :at random :pace {3 + n % 3} :retry {30 + n})"
         for n in range(100)
@@ -97,7 +109,8 @@ def _other_worlds(people: int) -> Iterator[Row]:
     )
     held = f":rules ({' '.join(f'r{n}' for n in range(100))}) :reach 2"
     variants = {
-        "an irregular map": text + shortcuts,
+        "an irregular map": text.replace("(grid $side $side)", _roads(size["side"])),
+        "random shortcuts across the map": text + shortcuts,
         "a hundred kinds": text.replace("(agents $people :kind villager :at random)", kinds),
         "a hundred rules": text.replace(":reach 2", held) + rules,
         "no forgetting": text.replace(":memory 400", ""),
