@@ -116,6 +116,8 @@ def test_a_damaged_snapshot_is_refused():
     snapshot = schedule.snapshot()
     with pytest.raises(DamagedSave):
         Schedule().restore(snapshot | {"events": snapshot["events"][:-2]})
+    with pytest.raises(DamagedSave):
+        Schedule().restore(snapshot | {"seq": snapshot["seq"] + (2**63 - 2)})
 
 
 def test_a_tick_is_a_whole_number_and_a_delay_is_not_negative():

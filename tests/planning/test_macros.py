@@ -142,6 +142,7 @@ def test_macros_survive_a_snapshot_and_can_be_forgotten(fisher):
         ("patterns", "arguments", -7),
         ("steps", "action", 9),
         ("steps", "arguments", 2**29 + 81),
+        ("steps", "arguments", 5000),
     ],
 )
 def test_a_damaged_snapshot_is_refused(fisher, table, field, value):

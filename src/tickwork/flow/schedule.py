@@ -93,7 +93,9 @@ class Schedule(Tables, Generic[E]):
         require((ticks >= 0).all() and (ticks[:-1] < ticks[1:]).all(), "scheduled ticks")
         require(type(events) is list and len(events) == len(ticks), "scheduled events")
         require([type(each) is list and len(each) > 0 for each in events], "scheduled events")
-        self.seq = int(stored(snapshot, "seq", np.int64, 0))
+        seq = int(stored(snapshot, "seq", np.int64, 0))
+        require(0 <= seq < 2**62, "counts")
+        self.seq = seq
         self._hold(dict(zip(ticks.tolist(), events, strict=True)))
 
     def _on(self, tick: int) -> list[E]:

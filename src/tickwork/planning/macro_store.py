@@ -117,7 +117,8 @@ class Macros(Tables):
         require_within(patterns["predicate"], 0, len(library.vocabulary.predicates), "macros")
         require_within(steps["action"], GO + 1, len(library.schemas), "macros")
         for arguments in (patterns["arguments"], steps["arguments"]):
-            require(arguments >= -ARITY, "macros")
+            words = len(library.vocabulary.words)
+            require_within(arguments[arguments < PLACE], -ARITY, words, "macros")
             places = arguments[(arguments >= PLACE) & (arguments < AGENT)]
             require_within(places, PLACE, PLACE + library.vocabulary.place_count, "macros")
 
