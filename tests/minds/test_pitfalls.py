@@ -91,3 +91,15 @@ def test_each_wrong_option_of_a_kind_is_reported():
     with pytest.raises(tw.BadInput) as raised:
         kit.fishing(POND, ":pace fast :reach far :blame humbel :commitment blnd")
     assert str(raised.value).count("<text>:") == 4
+
+
+@pytest.mark.parametrize("apart", ["(at self ?p) (at ?x ?p) (!= ?x self)", "(near self ?x 0)"])
+def test_a_plan_may_rest_on_a_rule_that_tells_two_agents_apart(apart):
+    world = kit.world(f"""(grid 3 1) (predicate beside (agent)) (predicate glad (agent))
+        (sense sight :of (at) :range 2 :agents true) (rule company (beside ?x) :if ({apart}))
+        (action greet (?x - agent) :pre ((beside ?x)) :really ((near self ?x 0)) :add ((glad self)))
+        (need joy :goal (glad self) :start 1) (kind host) (on-tick 3 (spawn host p-2-0))
+        (kind guest :needs (joy) :senses (sight) :rules (company) :actions (go greet))
+        (agent ann :kind guest :at p-0-0)""")
+    done = kit.terms(world.step(8, events=True), "done")
+    assert done == ["(go p-1-0)", "(go p-2-0)", "(greet #1)"]

@@ -63,7 +63,8 @@ class Assembly:
         for kind, profile in enumerate(casting.profiles):
             with stage.mistakes.gather():
                 self.library.grant(kind, tabulator.chosen(profile, "actions", repertoire.actions))
-                self.rules.innate[kind, tabulator.chosen(profile, "rules", repertoire.rules)] = ONE
+                rules = tabulator.chosen(profile, "rules", repertoire.rules)
+                self.rules.innate[kind, rules + repertoire.common_rules] = ONE
                 self._installed.append(tabulator.chosen(profile, "senses", self.sensorium.names))
                 tabulator.add(profile)
         if not stage.mistakes.found:
@@ -146,7 +147,8 @@ class Assembly:
     @functools.cached_property
     def common(self) -> Any:
         kinds = list(self.casting.known_kinds(self.truth)) if self._mentions_kinds else []
-        literals = distinct(np.append(self.truth.known, np.array(kinds, np.int64)))
+        nearby = self.repertoire.nearness.facts(self.library.graph)
+        literals = distinct(np.concatenate([self.truth.known, np.array(kinds, np.int64), *nearby]))
         common = np.zeros(len(literals), Assertion)
         common["literal"], common["source"] = literals, SELF
         common["confidence"] = common["trust"] = ONE

@@ -43,6 +43,7 @@ from tickwork.minds.deliberation import think_all
 from tickwork.minds.forms import Repertoire
 from tickwork.minds.head import Journal
 from tickwork.minds.learning import learn_all
+from tickwork.minds.nearness import Nearness
 from tickwork.minds.temperaments import OPTIONS
 from tickwork.minds.traits import NONE
 from tickwork.minds.usage import forms_within
@@ -69,7 +70,7 @@ class MindsSubstrate(Substrate):
 
     @functools.cached_property
     def repertoire(self) -> Repertoire:
-        return Repertoire(self.stage)
+        return Repertoire(self.stage, self._nearness)
 
     def declare(self) -> None:
         stage = self.stage
@@ -77,6 +78,7 @@ class MindsSubstrate(Substrate):
         stage.vocabulary.add_word("body")
         if any(item.is_word(":learns") for form in stage.forms for item in form):
             stage.vocabulary.add_predicate("needs", ("agent", "symbol"))
+        self._nearness = Nearness(stage)
         stage.verbs["do"] = self._order
         Measures(self).declare()
 

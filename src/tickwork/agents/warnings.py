@@ -10,12 +10,11 @@ from tickwork.core.syntax import Form, Node
 from tickwork.core.terms import SELF, BuiltIn
 from tickwork.core.vocabulary import Term, Vocabulary
 from tickwork.minds.traits import NONE
+from tickwork.minds.usage import BELIEVED
 from tickwork.planning.schemas import Schema
 
 if TYPE_CHECKING:
     from tickwork.agents.assembly import Assembly
-
-_BELIEVED = (":pre", ":goal", ":if", ":on")
 
 
 def warn(assembly: "Assembly", needs: Sequence[Sequence[str]]) -> None:
@@ -68,6 +67,6 @@ def _warn_of_own_names(assembly: "Assembly") -> None:
 
 def _agents_named(form: Form, vocabulary: Vocabulary) -> Iterator[Node]:
     pairs = zip(form.items, form.items[1:], strict=False)
-    for word in words_in(value for option, value in pairs if option.is_word(*_BELIEVED)):
+    for word in words_in(value for option, value in pairs if option.is_word(*BELIEVED)):
         if word.value in vocabulary.sorts["agent"]:
             yield word

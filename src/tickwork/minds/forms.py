@@ -14,17 +14,18 @@ from tickwork.core.vocabulary import Scope, Term
 from tickwork.logic.clauses import Clause, read_rule
 from tickwork.logic.lisp import Programs
 from tickwork.minds.effects import Effects
+from tickwork.minds.nearness import Nearness
 from tickwork.minds.primitives import PRIMITIVES
 from tickwork.minds.scripts import ANYONE, EVERYONE
 from tickwork.minds.traits import ASK, NONE, TELL
-from tickwork.minds.usage import agents_in, forms_within, spell_out, written
+from tickwork.minds.usage import agents_in, by_rule, forms_within, spell_out, written
 from tickwork.planning.schemas import Schema, Transfer, is_position
 
 T = TypeVar("T")
 
 BUILT_IN_ACTIONS = ("go", "wander", "tell", "ask")
 _ORDERINGS = ("<", "<=", ">", ">=")
-_NOT_BELIEFS = ("near", "count", "or", *_ORDERINGS, "=", "!=", "believes")
+_NOT_BELIEFS = ("count", "or", *_ORDERINGS, "=", "!=", "believes")
 _COUNTS_HINT = "; (holds self coin 5) means at least 5, and its (not …) fewer"
 
 
@@ -84,8 +85,8 @@ def items_of(node: Node | None) -> Sequence[Node]:
 class Repertoire:
     """Everything that a kind can choose from, by name, in the order of declaration."""
 
-    def __init__(self, stage: Stage) -> None:
-        self._stage, self._vocabulary = stage, stage.vocabulary
+    def __init__(self, stage: Stage, nearness: Nearness) -> None:
+        self._stage, self._vocabulary, self.nearness = stage, stage.vocabulary, nearness
         self.programs = Programs(PRIMITIVES, stage.vocabulary.words)
         self.actions = {name: ActionForm(Schema(name)) for name in BUILT_IN_ACTIONS}
         self.actions["go"] = ActionForm(Schema("go", ("?place",), ("place",)))
@@ -99,6 +100,10 @@ class Repertoire:
         with stage.mistakes.gather():
             self.programs.define(stage.each("define"))
         self._read_all("action", self.actions, self._action)
+        with stage.mistakes.gather():
+            self.rules |= {str(form.items[1]): self._rule(form) for form in nearness.rules()}
+        self.common_rules = list(range(len(self.rules)))
+        """Those that every kind has."""
         self._read_all("rule", self.rules, self._rule)
         self._read_all("need", self.needs, self._need)
         self._read_all("reaction", self.reactions, self._reaction)
@@ -242,7 +247,8 @@ class Repertoire:
         scope = self._scope_of(form) if "if" in options else {"self": "agent"}
         goal = form.required(options, "goal")
         condition = self._beliefs(options["if"], scope) if "if" in options else None
-        terms = self.terms(items_of(goal), scope, True)
+        wanted = [by_rule(node, scope, self._vocabulary) for node in items_of(goal)]
+        terms = self.terms(wanted, scope, True)
         if not terms:
             raise goal.expected("at least one fact")
         if condition:

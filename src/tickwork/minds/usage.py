@@ -2,11 +2,17 @@
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 
+from tickwork.core import limits
 from tickwork.core.syntax import Form, Node, Word
 from tickwork.core.vocabulary import Scope, Vocabulary
 
 Signatures = Mapping[str, Sequence[str]]
 """By the head of a form, the sorts of its arguments."""
+
+BELIEVED = (":pre", ":goal", ":if", ":on")
+"""The options of the minds' forms that are tested on belief."""
+NEARNESS = ("within", "nigh", "near")
+"""The predicates for `near`, by how many of its two ends are agents."""
 
 
 def forms_within(nodes: Iterable[Node]) -> Iterator[Form]:
@@ -35,18 +41,15 @@ def agents_in(form: Form, vocabulary: Vocabulary, steps: Signatures) -> Scope:
 
 
 def spell_out(nodes: Sequence[Node], agents: Scope, vocabulary: Vocabulary) -> list[Node]:
-    """Put `!=` and `(near a b 0)` in terms of `=` and `at`, which are what a mind can test."""
+    """Put `!=` and `near` in terms of `=` and of facts, which are what a mind can test."""
     places = {str(n.form().items[1]): n.form().items[2] for n in nodes if _is_whereabouts(n)}
     taken = {str(word) for form in forms_within(nodes) for word in form} | set(agents)
     spelt: list[Node] = []
     for node in nodes:
         if node.is_form("!="):
             spelt.append(_differ(node, *node.form().parts(2)[0]))
-        elif node.is_form("near"):
-            *pair, hops = node.form().parts(3)[0]
-            if str(hops) != "0":
-                cause = "a mind can judge nearness only at 0 hops, in the same place"
-                raise hops.mistake(f"{cause}; use a sense's :range, or an action's :really")
+        elif node.is_form("near") and str(node.form().items[-1]) == "0":
+            pair = node.form().parts(3)[0][:2]
             people = [each for each in pair if _is_agent(each, agents, vocabulary)]
             known = [each for each in pair if each not in people]
             known += [places[str(each)] for each in people if str(each) in places]
@@ -55,8 +58,20 @@ def spell_out(nodes: Sequence[Node], agents: Scope, vocabulary: Vocabulary) -> l
             spelt += [written(node, "at", each, place) for each in people or pair[:1]]
             spelt += [_differ(node, *pair)] if len(people) == 2 else []
         else:
-            spelt.append(node)
+            spelt.append(by_rule(node, agents, vocabulary))
     return list({str(node): node for node in spelt}.values())
+
+
+def by_rule(node: Node, agents: Scope, vocabulary: Vocabulary) -> Node:
+    """Put a `near`, or its `not`, as the fact that the rules of `nearness` conclude."""
+    if node.is_form("not") and len(node.form().items) == 2:
+        return written(node, "not", by_rule(node.form().items[1], agents, vocabulary))
+    if not node.is_form("near"):
+        return node
+    *ends, hops = node.form().parts(3)[0]
+    people = [end for end in ends if _is_agent(end, agents, vocabulary)]
+    ends.sort(key=lambda end: (end not in people, not end.is_word("self")))
+    return written(node, f"{NEARNESS[len(people)]}-{hops.integer(0, limits.PLACES)}", *ends)
 
 
 def written(where: Node, head: str, *arguments: Node) -> Form:

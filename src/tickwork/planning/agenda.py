@@ -19,6 +19,7 @@ from tickwork.core.terms import (
     predicate_of,
 )
 from tickwork.core.vector import append, live, push
+from tickwork.logic.clauses import EQUAL
 from tickwork.logic.rules import NONE, body_of, last_rule
 from tickwork.planning.outlines import Literals, is_position, outline_of, overlap, places_blank
 from tickwork.planning.partials import branch_on_beliefs, is_listable, is_well_sorted, pop_partial
@@ -212,6 +213,8 @@ def _pursue_rules(planner: Planner, index: int) -> None:
         if concludes(planner, rule, literal, blank):
             first_need = chain.needs.count
             for goal in body_of(rules, rule):
+                if goal.predicate == EQUAL:
+                    continue
                 part, gaps = outline_of(layouts_of(planner), goal, planner.bindings)
                 append(chain.needs, add_want(planner, part ^ (literal & DENIED), gaps, 1))
             if literal & DENIED:

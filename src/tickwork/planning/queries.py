@@ -16,6 +16,7 @@ from tickwork.core.terms import (
     with_count,
 )
 from tickwork.core.vector import Vector, append, live, reserve
+from tickwork.logic.clauses import EQUAL
 from tickwork.logic.knowledge import HALF, Assertion, find, first_from, is_held, testimony
 from tickwork.logic.prover import Proof, instances, prove
 from tickwork.logic.rules import NONE, body_of, derives, head_of, last_rule, rule_strength
@@ -219,6 +220,8 @@ def _traits_of(planner: Planner, rule: int) -> int:
     rules, traits = planner.prover.rules, 0
     slots, bound = rules.rules.cells[rule].slots, 0
     for goal in body_of(rules, rule):
+        if goal.predicate == EQUAL:
+            continue
         literal, blank = outline_of(layouts_of(planner), goal, unbound(planner, slots))
         if can_effect(planner, literal, blank) or can_effect(planner, literal ^ DENIED, blank):
             traits |= Derivation.VOLATILE

@@ -7,6 +7,7 @@ from tickwork.core.random import blend
 from tickwork.core.rows import Array
 from tickwork.core.terms import DENIED, SELF, Pattern, argument_of, is_counted, predicate_of
 from tickwork.core.vector import Vector, append, push
+from tickwork.logic.clauses import EQUAL
 from tickwork.logic.rules import NONE, body_of, last_rule
 from tickwork.planning.outlines import (
     Literals,
@@ -122,6 +123,8 @@ def _regress_outline(planner: Planner, literal: int, blank: int) -> None:
     while rule != NONE:
         if concludes(planner, rule, literal, blank):
             for goal in body_of(rules, rule):
+                if goal.predicate == EQUAL:
+                    continue
                 part, gaps = outline_of(layouts, goal, planner.bindings)
                 _note(planner.bearings, part ^ (literal & DENIED), gaps)
         rule = rules.rules.cells[rule].earlier
