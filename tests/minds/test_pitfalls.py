@@ -103,3 +103,14 @@ def test_a_plan_may_rest_on_a_rule_that_tells_two_agents_apart(apart):
         (agent ann :kind guest :at p-0-0)""")
     done = kit.terms(world.step(8, events=True), "done")
     assert done == ["(go p-1-0)", "(go p-2-0)", "(greet #1)"]
+
+
+def test_sight_overrules_a_rule_about_where_another_is():
+    world = kit.world("""(places den wood) (predicate tracks (place)) (fact (tracks den))
+        (sense sight :of (at tracks) :agents true) (rule spoor (at fox ?p) :if ((tracks ?p)))
+        (action wait ()) (kind hunter :senses (sight) :rules (spoor) :idle (wait)) (kind beast)
+        (agent ann :kind hunter :at den) (agent fox :kind beast :at wood)
+        (on-tick 6 (move fox den))""")
+    assert kit.when(world.step(5, events=True), "percept", "(not (at fox den))") == [1]
+    assert not kit.believes(world, "ann", "(at fox den)")
+    assert kit.believes(world.run(1), "ann", "(at fox den)")

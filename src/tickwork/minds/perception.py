@@ -16,6 +16,7 @@ from tickwork.core.terms import (
 )
 from tickwork.core.vector import append, live
 from tickwork.logic.knowledge import FRESH, HALF, ONE, between, find, is_held
+from tickwork.logic.rules import derives
 from tickwork.minds.beliefs import believe, erase, fresh_at, reads_bit, trust_in, where, whose
 from tickwork.minds.goals import unshelve_by
 from tickwork.minds.head import Happening, Head, log
@@ -109,9 +110,9 @@ def _arrive(head: Head, mind: Mind, literal: int) -> None:
 
 @kernel
 def _lose_track(head: Head, mind: Mind, literal: int, source: int, stamp: int) -> None:
-    """Where someone is not is worth keeping only if everyone has been told otherwise."""
+    """Where someone is not is worth keeping only if common knowledge or a rule says otherwise."""
     at = find(head.knowledge.own, literal)
-    if find(head.knowledge.common, literal) >= 0:
+    if find(head.knowledge.common, literal) >= 0 or derives(head.prover.rules, BuiltIn.AT_AGENT):
         believe(head, mind, literal, source, stamp)
     elif at >= 0:
         erase(head, at)
