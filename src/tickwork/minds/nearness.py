@@ -30,7 +30,7 @@ class Nearness:
     def __init__(self, stage: Stage) -> None:
         """Declares the predicates."""
         self._vocabulary: Vocabulary = stage.vocabulary
-        self._distances: dict[int, Node] = {}
+        self._distances: dict[int, Form] = {}
         for near in _asked(stage.each("action", "need", "reaction", "rule")):
             with stage.mistakes.gather():
                 self._distances.setdefault(near.parts(3)[0][2].integer(0, limits.PLACES), near)
