@@ -62,7 +62,7 @@ def command_line(folder: Path, options: Options) -> Iterator[Row]:
         subprocess.run(command, input=steps, cwd=fresh, capture_output=True, check=True)
 
     calls = [functools.partial(call, arguments) for arguments in (run, *commands.values())]
-    village(people)
+    tw.load("village")  # So that no command waits for the compiler.
     plain, *others = side_by_side(*calls, repeats=1 if options.quick else 2, warm=False)
     for name, taken in zip(commands, others, strict=True):
         yield Row(f"{name} of {people:,} minds for {ticks} ticks", taken, "plain `run`", plain)
