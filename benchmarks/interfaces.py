@@ -1,6 +1,7 @@
 """What lies around a tick: each way to drive a world, and how each use grows with a world."""
 
 import functools
+import gc
 import itertools
 import json
 import subprocess
@@ -110,6 +111,7 @@ def growth(shape: shapes.Shape, size: int, folder: Path) -> Row:
 def times(text: str, folder: Path) -> dict[str, float]:
     worlds = []
     loading = seconds(lambda: worlds.append(tw.loads(text)))
+    gc.collect()  # Or the pause would fall on whichever use came next.
     return {"loading": loading} | {name: seconds(use) for name, use in uses(*worlds, folder)}
 
 
