@@ -41,10 +41,6 @@ def poll_lore(
             kind = attend(head, slot).temperament
             for key in keys:
                 is_rule, index = key >= note_key(Note.RULE, 0), note_index(int(key))
-                innate = (head.prover.rules.innate if is_rule else head.planner.library.innate)[
-                    kind, index
-                ]
-                out[at] |= (
-                    standing(head.knowledge, Note.RULE if is_rule else Note.SCHEMA, index, innate)
-                    > HALF
-                )
+                topic = Note.RULE if is_rule else Note.SCHEMA
+                innate = head.prover.rules.innate if is_rule else head.planner.library.innate
+                out[at] |= standing(head.knowledge, topic, index, innate[kind, index]) > HALF

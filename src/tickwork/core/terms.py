@@ -115,6 +115,14 @@ def resolve(argument: int, bindings: Array[np.int32]) -> int:
     return argument if argument >= 0 else bindings[~argument]
 
 
+@kernel(inline=True)
+def bind(argument: int, atom: int, bindings: Array[np.int32]) -> bool:
+    """Whether an argument can be this atom. If it is an unbound variable, it now is."""
+    if resolve(argument, bindings) == UNBOUND:
+        bindings[~argument] = atom
+    return resolve(argument, bindings) == atom
+
+
 @kernel
 def ground(layouts: Array[Layout], pattern: Pattern, bindings: Array[np.int32]) -> int:
     """The pattern's literal, or NO_FACT if a variable is unbound or holds the wrong sort."""
@@ -137,10 +145,7 @@ def match(
         return False
     layout = layouts[pattern.predicate]
     for position in range(layout.arity):
-        atom, argument = argument_of(layout, literal, position), pattern.arguments[position]
-        if resolve(argument, bindings) == UNBOUND:
-            bindings[~argument] = atom
-        elif resolve(argument, bindings) != atom:
+        if not bind(pattern.arguments[position], argument_of(layout, literal, position), bindings):
             return False
     return True
 

@@ -11,11 +11,11 @@ from tickwork.core.terms import (
     DENIED,
     NUMBER,
     PREDICATE_SHIFT,
-    UNBOUND,
     BuiltIn,
     Layout,
     Pattern,
     argument_of,
+    bind,
     fits,
     predicate_of,
     resolve,
@@ -72,10 +72,8 @@ def unify_subject(
     """Bind a pattern to an outline of its predicate, whatever their counts and signs."""
     for position in range(layout.arity):
         if field_of(layout, position) & blank == 0 and layout.tags[position] != NUMBER:
-            atom, argument = argument_of(layout, literal, position), pattern.arguments[position]
-            if resolve(argument, bindings) == UNBOUND:
-                bindings[~argument] = atom
-            elif resolve(argument, bindings) != atom:
+            atom = argument_of(layout, literal, position)
+            if not bind(pattern.arguments[position], atom, bindings):
                 return False
     return True
 
