@@ -222,3 +222,47 @@ def test_a_law_is_told_with_its_values_to_whoever_watches_its_first_agent():
 )
 def test_threads_tracing_and_saves_change_no_digest(name, sizes):
     assert not any(difference for _, difference in verify(tw.load(name, sizes), 15))
+
+
+@pytest.mark.parametrize(
+    ("birth", "born"),
+    [
+        ("(spawn mule home :holds (coin 3))", 1),
+        ("(spawn mule home :holds (coin 4))", 0),
+        ("(spawn mule home :as ?c) (put fish ?c 1)", 1),
+        ("(spawn mule home :as ?c) (put fish ?c 2)", 0),
+        ("(spawn mule home :as ?c :holds (fish (tick)))", 1),
+    ],
+)
+def test_a_newborn_gets_no_more_than_it_carries(birth, born):
+    world = run(f"(kind mule :carries 3 :holds (coin 2)) (law foal :from 1 :does ({birth}))")
+    assert len(world.agents) == born
+    world.step()
+    assert all(sum(agent.holds.values()) <= 3 for agent in world.agents)
+
+
+def test_a_number_too_large_for_a_variable_is_an_error_and_not_a_failed_condition():
+    world = run("")
+    assert values(world, "(= ?n (* 2 1000000000))") == [(2 * 10**9,)]
+    assert values(world, "(= ?n (+ 0.5 (* 5 1000000000)))") == []
+    with pytest.raises(LimitExceeded, match="2,147,483,647"):
+        world.query("(= ?n (* 5 1000000000))")
+
+
+@pytest.mark.parametrize(
+    ("forms", "advice"),
+    [
+        ("(on-tick 0 (put fish pond))", r"write \(fact"),
+        ("(account a) (law l :if ((> (balance a) 1)) :does ((put fish pond)))", "whole metric"),
+        ("(account a) (law l :does ((pay outside a (* 2 3))))", r"put \(= \?n"),
+    ],
+)
+def test_a_refusal_says_what_to_write(forms, advice):
+    with pytest.raises(tw.BadInput, match=advice):
+        run(forms)
+
+
+@pytest.mark.parametrize("slip", ["plcae-4321", "place-4321x"])
+def test_the_nearest_name_is_found_among_very_many(slip):
+    with pytest.raises(tw.BadInput, match="did you mean 'place-4321'"):
+        run(f"(places 5000) (stock fish :at {slip})")

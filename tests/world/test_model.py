@@ -20,7 +20,7 @@ stray"""
         "<text>:1:16: expected a number, not x",
         "<text>:2:2: unknown form 'pnod'; did you mean 'pond'?",
         "<text>:3:7: unknown parameter '$fihs'; did you mean '$fish'?",
-        "<text>:4:10: expected a number from 1 to 1,073,741,824, not 0",
+        "<text>:4:10: the first tick is 1; for the start, write (fact …), (stock …) or (agent …)",
         "<text>:5:12: unknown measure 'count-evnts'; did you mean 'count-events'?",
         "<text>:6:1: expected a list in brackets, not stray",
     ]

@@ -1,5 +1,6 @@
 """What can go wrong with a user's input. The command line reports all of it with exit status 2."""
 
+import bisect
 import contextlib
 import difflib
 from collections.abc import Iterable, Iterator
@@ -82,7 +83,17 @@ class Mistakes(BadInput):
         return "\n".join(map(str, sorted(self.found, key=lambda mistake: mistake.offset)))
 
 
+def _shortlist(name: str, known: list[str], most: int = 200) -> list[str]:
+    """Among very many names: a slip leaves either the start of a name as it was, or its end."""
+    if len(known) <= 10 * most:
+        return known
+    known.sort()
+    at, end = bisect.bisect(known, name), name[len(name) // 2 :]
+    same_end = [each for each in known if each.endswith(end)]
+    return known[max(at - most, 0) : at + most] + same_end[:most]
+
+
 def unknown(what: str, name: str, known: Iterable[str]) -> str:
     """The message for a misspelt name, with the nearest known one."""
-    nearest = difflib.get_close_matches(name, list(known), n=1, cutoff=0.5)
+    nearest = difflib.get_close_matches(name, _shortlist(name, list(known)), n=1, cutoff=0.5)
     return f"unknown {what} '{name}'" + (f"; did you mean '{nearest[0]}'?" if nearest else "")

@@ -49,6 +49,8 @@ class Effect:
 
     is_late = False
     """Whether it changes who may do what, and so waits for the other effects of its action."""
+    is_last = False
+    """Whether it may end an agent's life, and so waits even for those."""
 
     def absorb(self, later: "Effect") -> bool:
         """Take on a later effect of the same action, if that may need what this one uses up."""
@@ -71,7 +73,7 @@ def join(effects: list[Effect], later: Effect) -> None:
     """Add to the effects of one action, in such a way that none can spoil another."""
     if not any(each.absorb(later) for each in effects):
         effects.append(later)
-        effects.sort(key=lambda each: each.is_late)
+        effects.sort(key=lambda each: (each.is_last, each.is_late))
 
 
 Verb = Callable[[Form, Scope], Effect]

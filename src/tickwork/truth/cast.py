@@ -25,6 +25,8 @@ class Outfit:
 
     carries: int = ENDLESS
     holds: dict[int, Amounts] = field(default_factory=dict)
+    most: dict[int, Any] = field(default_factory=dict)
+    """The most that each of those amounts can come to."""
     facts: list[Term] = field(default_factory=list)
 
     def give(self, stage: Stage, truth: Truth, ids: Any, but: Collection[int] = ()) -> None:
@@ -108,16 +110,15 @@ def read_cohort(
 
 
 def _outfit(stage: Stage, options: Mapping[str, Node], rows: int | None) -> Outfit:
-    outfit, load = Outfit(), 0
+    outfit = Outfit()
     if "carries" in options:
         outfit.carries = options["carries"].integer(0, limits.COUNT)
     for thing, amount in pairs(options.get("holds")):
         atom = stage.vocabulary.atom(thing, "thing")
         if atom in outfit.holds:
             raise thing.mistake(f"{thing} is given twice")
-        outfit.holds[atom], most = amounts(stage, amount, f"holds {thing}", rows)
-        load = load + most
-    if outfit.carries != ENDLESS and np.any(load > outfit.carries):
+        outfit.holds[atom], outfit.most[atom] = amounts(stage, amount, f"holds {thing}", rows)
+    if outfit.carries != ENDLESS and np.any(sum(outfit.most.values()) > outfit.carries):
         raise options["holds"].mistake(f"this is more than the {outfit.carries} that it :carries")
     for node in options["facts"].form() if "facts" in options else ():
         term = stage.vocabulary.term(node, {"self": "agent"})

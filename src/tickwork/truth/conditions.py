@@ -120,7 +120,7 @@ class Reader:
         for sort in sorts:
             if self.vocabulary.find(name, sort) is not None:
                 return sort
-        known = [each for sort in sorts for each in list(self.vocabulary.sorts[sort])[:10_000]]
+        known = [each for sort in sorts for each in self.vocabulary.sorts[sort]]
         raise node.mistake(unknown(" or ".join(sorts), name, known))
 
     def term(self, node: Node) -> Term:
@@ -229,6 +229,8 @@ class Reader:
         readers = {"count": self._count, "share": self._share, "total": self._total}
         readers |= {"amount": self._amount, "tick": self._tick}
         head = node.head
+        if head in self.context.stage.measures and head not in (*readers, *OPERATORS, "floor"):
+            raise node.mistake(f"'{head}' can only be a whole metric, as in (metric name {node})")
         node.items[0].one_of("function", [*readers, *OPERATORS, "floor"])
         if head in readers:
             return readers[head](node)

@@ -37,7 +37,7 @@ def integers(stage: Stage, node: Node, low: int, high: int, rows: int | None = N
     values = data(stage, node, rows)
     kind = values.dtype.kind
     whole = kind in "biu" or (kind == "f" and (values == values.round()).all())
-    if len(values) and not (whole and low <= values.min() and values.max() <= high):
+    if len(values) and not (whole and low <= values.min().item() and values.max().item() <= high):
         raise node.mistake(f"{node} must hold whole numbers from {low:,} to {high:,}")
     return values.astype(np.int64)
 
@@ -50,6 +50,8 @@ def atoms(stage: Stage, node: Node, sort: str, rows: int | None = None) -> Any:
         named = [vocabulary.atom(each, sort) for each in (node.form() if is_list else [node])]
         return np.array(named, np.int64).repeat(1 if rows is None else rows)
     values = data(stage, node, rows)
+    if values.dtype.kind == "b":
+        raise node.mistake(f"{node} is a mask; np.flatnonzero gives the number of each {sort}")
     if values.dtype.kind != "U" and sort == "place":
         return PLACE + integers(stage, node, 0, vocabulary.place_count - 1)
     if values.dtype.kind != "U" and sort == "agent":
@@ -57,8 +59,8 @@ def atoms(stage: Stage, node: Node, sort: str, rows: int | None = None) -> Any:
     names, which = np.unique(values.astype(str), return_inverse=True)
     found = [vocabulary.find(fold(name), sort) for name in names.tolist()]
     if None in found:
-        known = list(vocabulary.sorts[sort])[:10_000]
-        raise node.mistake(f"in {node}: {unknown(sort, str(names[found.index(None)]), known)}")
+        name = str(names[found.index(None)])
+        raise node.mistake(f"in {node}: {unknown(sort, name, vocabulary.sorts[sort])}")
     return np.array(found, np.int64)[which]
 
 

@@ -21,7 +21,7 @@ from tickwork.truth.clauses import COUNTED, Stands, Stored, solve, unbound, vari
 from tickwork.truth.conditions import Reader
 from tickwork.truth.context import Context, Step
 from tickwork.truth.facts import Write
-from tickwork.truth.joins import Identity
+from tickwork.truth.joins import Identity, Reference
 from tickwork.truth.places import choose_neighbours, scatter
 from tickwork.truth.plan import Argument, Plan
 from tickwork.truth.population import make_room
@@ -68,7 +68,12 @@ class Deed:
         self.commits: list[tuple[Order, Step]] = []
         self.foreign: list[Effect] = []
         """The effects of other substrates."""
-        self._newborn: set[Argument] = set()
+        self.may_overload = False
+        """Whether a firing is dropped if it gives a newborn more than that can carry."""
+        self._newborn: dict[Argument, list[Reference]] = {}
+        """With what each is given to hold."""
+        self._room: dict[Argument, int] = {}
+        """What each newborn with `:carries` has room for, beside what it gets from its kind."""
 
     def does(self, effects: Sequence[Node]) -> None:
         for node in sorted(effects, key=lambda node: not node.is_form("spawn")):
@@ -77,6 +82,16 @@ class Deed:
                 getattr(self, f"_{form.head}")(form)
             else:
                 self._foreign(form)
+        for child, room in self._room.items():
+            self._bound_load(self._newborn[child], room)
+
+    def _bound_load(self, gifts: list[Reference], room: int) -> None:
+        """Nobody else can give to one yet unborn, so its load needs no claim."""
+        room -= sum(gift.amount for gift in gifts)
+        slots = [gift.amount_slot for gift in gifts if gift.amount_slot != NO_SLOT]
+        if slots or room < 0:
+            self.may_overload = True
+            self.plan.require(lambda table: table.cells[slots, : table.rows].sum(axis=0) <= room)
 
     def once_for_each(self, slot: int, turn: int) -> None:
         """Of the firings that agree in a slot, let one take effect at most."""
@@ -162,8 +177,10 @@ class Deed:
         claimed = how == Write.SUBTRACT or (how == Write.BELOW and self._requires(term))
         if claimed:
             self._claim(term.predicate, claim_facts, fact, how)
-        is_load = term.predicate == BuiltIn.HOLDS and term.arguments[0] not in self._newborn
-        if is_load and self.context.anyone_is_bounded and (gives or claimed):
+        is_load = term.predicate == BuiltIn.HOLDS
+        if is_load and term.arguments[0] in self._newborn:
+            self._newborn[term.arguments[0]].append(fact)
+        elif is_load and self.context.anyone_is_bounded and (gives or claimed):
             self._claim(Scarce.LOAD, claim_load, fact, how)
         loss = Order.TAKE if how == Write.SUBTRACT else Order.RETRACT
         self._commit(Order.GIVE if gives else loss, write_each, fact, how)
@@ -222,14 +239,18 @@ class Deed:
         place_slot = self._destination(place)
         slot = self.plan.compute(lambda _: NOBODY, child)
         self.plan.scope[child] = "agent"
-        self._newborn.add(child)
+        self._newborn[child] = []
         holds = pairs(options.get("holds"))
         things = [self.context.vocabulary.atom(thing, "thing") for thing, _ in holds]
         for thing, (node, amount) in zip(things, holds, strict=True):
             held = Term(int(BuiltIn.HOLDS), (child, thing, NUMBER + 1))
             self._write(node, held, Write.ADD, amount)
+        kind = self.context.kinds[index]
+        if kind.carries is not None:
+            innate = (most for thing, most in kind.outfit.most.items() if thing not in things)
+            self._room[child] = kind.carries - sum(innate)
         self._claim_room_anywhere()
-        births = self._births(slot, index, self.context.kinds[index], things)
+        births = self._births(slot, index, kind, things)
         self.commits.append((Order.BIRTH, births))
         self._place(slot, place_slot, NO_SLOT)
 

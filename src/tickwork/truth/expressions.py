@@ -8,6 +8,7 @@ from typing import Any
 
 import numpy as np
 
+from tickwork.core.errors import LimitExceeded
 from tickwork.core.terms import NUMBER, BuiltIn
 from tickwork.core.vocabulary import Term
 from tickwork.truth.arithmetic import OPERATORS, Ratio, clipped, compare, floor
@@ -29,6 +30,9 @@ from tickwork.truth.state import ENDLESS
 from tickwork.truth.table import Table
 
 Value = Callable[[Table], Ratio]
+
+_MOST_BOUND = 2**31 - 1
+"""What fits in a cell of a table."""
 
 
 class Expression:
@@ -255,8 +259,13 @@ class Compare(Clause):
 
         def bind_if_whole(table: Table) -> None:
             value = right(table)
-            table.add(clipped(value, -(2**31), 2**31 - 1))
-            table.select(compare("=", Ratio(table.column(table.width - 1)), value))
+            table.add(clipped(value, -_MOST_BOUND, _MOST_BOUND))
+            fits = compare("=", Ratio(table.column(table.width - 1)), value)
+            if not np.all(fits) and np.any(compare("=", floor(value), value) & ~fits):
+                raise LimitExceeded(
+                    f"in {self.node}, a variable may be {_MOST_BOUND:,} at most, of either sign"
+                )
+            table.select(fits)
 
         plan.then(bind_if_whole)
         plan.bind(self.number())

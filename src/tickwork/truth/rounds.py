@@ -113,10 +113,23 @@ class Round:
 class Command(Effect):
     """One of truth's verbs, used by itself: in `on-tick`, from outside, or by another substrate."""
 
+    is_last = True
+
     def __init__(self, context: Context, form: Form, scope: Scope) -> None:
-        self._deed = Deed(context, str(form), scope, [], [form])
-        self._deed.does([form])
-        self._shortage = "there is too little" if form.head == "take" else "another came first"
+        self._read(context, [form], dict(scope))
+
+    def _read(self, context: Context, forms: list[Form], scope: Scope) -> None:
+        self._forms, self._scope = forms, scope
+        self._deed = Deed(context, " ".join(map(str, forms)), scope, [], forms)
+        self._deed.does(forms)
+        takes = any(form.head == "take" for form in forms)
+        self._shortage = "there is too little" if takes else "another came first"
+
+    def absorb(self, later: Effect) -> bool:
+        """Together they are one firing, which reads truth before it writes."""
+        if isinstance(later, Command):
+            self._read(self._deed.context, self._forms + later._forms, self._scope)
+        return isinstance(later, Command)
 
     def _contended(self, batch: Batch) -> Round:
         deed = self._deed
@@ -127,7 +140,9 @@ class Command(Effect):
 
     def refusals(self, batch: Batch) -> dict[int, str]:
         round = self._contended(batch)
-        reasons = dict.fromkeys(range(batch.rows), "it names an agent that is not alive")
+        unmet = "it names an agent that is not alive"
+        unmet += ", or overloads a newborn" * self._deed.may_overload
+        reasons = dict.fromkeys(range(batch.rows), unmet)
         for row, outcome in self._deed.table.losers.values.tolist() if round.was_contested else ():
             reasons[row] = "there is no room" if outcome == Outcome.FULL else self._shortage
         for row in self._deed.table.column(ORIGIN).tolist():

@@ -228,11 +228,14 @@ class TruthSubstrate(Substrate, Questions):
         """Have `agents_at` up to date whenever changes have been collected."""
         self._indexes_agents = True
 
-    def collect_changes(self) -> Changes:
+    def take_in_published(self) -> None:
         published = self.stage.published
         for literals in published:
             write_facts(self.state, np.ascontiguousarray(literals, np.int64), _OWN_COUNTS)
         published.clear()
+
+    def collect_changes(self) -> Changes:
+        self.take_in_published()
         collect(self.state, self.changes)
         self._index_agents()
         return self.changes

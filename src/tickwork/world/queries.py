@@ -10,6 +10,8 @@ from tickwork.core.syntax import Node
 
 
 def within_limit(text: str, what: str) -> str:
+    if not isinstance(text, str):
+        raise BadInput(f"a {what} is text in the world language, not {text!r:.80}")
     if len(text) > limits.COMMAND_CHARACTERS:
         raise LimitExceeded(f"a {what} may have {limits.COMMAND_CHARACTERS:,} characters")
     return text

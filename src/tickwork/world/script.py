@@ -42,6 +42,10 @@ class Script(Substrate):
     def _read_event(self, form: Form) -> None:
         form.options()
         when, *effects = form.arguments(2)
+        if when.number() == 0:
+            raise when.mistake(
+                "the first tick is 1; for the start, write (fact …), (stock …) or (agent …)"
+            )
         for node in effects:
             with self.stage.mistakes.gather():
                 effect = self.stage.effect(node, {})

@@ -20,7 +20,6 @@ from tickwork.core.threads import Threads
 from tickwork.world.footprint import footprint
 from tickwork.world.model import Model, outline
 from tickwork.world.plugins import substrates_of
-from tickwork.world.queries import within_limit
 from tickwork.world.script import Script
 from tickwork.world.substrates import substrates_for
 
@@ -78,6 +77,10 @@ class Simulation:
         self.prepare()
         for substrate in self.stage.substrates.values():
             substrate.begin()
+        if self.truth:
+            with self.truth.unwatched():
+                self.truth.take_in_published()
+        self.drop_unread()
         return self
 
     def prepare(self) -> "Simulation":
@@ -124,5 +127,5 @@ class Simulation:
 
 
 def _read_command(stage: Stage, text: str) -> tuple[Node, Effect]:
-    node = read_one(within_limit(text, "command"), "<command>")
+    node = read_one(text, "<command>")
     return node, stage.effect(node, {})

@@ -1,6 +1,5 @@
 """A running world, as Python drives it."""
 
-import operator
 import os
 from collections.abc import Iterable, Iterator, Mapping
 from typing import TYPE_CHECKING, Any, BinaryIO, NamedTuple
@@ -13,12 +12,13 @@ from tickwork.core.errors import BadInput, LimitExceeded
 from tickwork.core.interrupts import HeldInterrupt
 from tickwork.core.state import Snapshot
 from tickwork.core.substrate import Event, Stage
+from tickwork.flow.columns import whole
 from tickwork.world.agents import Agents, Who
 from tickwork.world.display import as_html
 from tickwork.world.files import replacing
 from tickwork.world.history import INTERVAL, History
 from tickwork.world.model import Model
-from tickwork.world.queries import read_conditions, truth_of
+from tickwork.world.queries import read_conditions, truth_of, within_limit
 from tickwork.world.save import write_save
 from tickwork.world.simulation import Simulation
 from tickwork.world.tick import world_tick
@@ -113,9 +113,9 @@ class World:
     def step(self, ticks: int = 1, events: Watch = False) -> list[Event]:
         """Run exactly so many ticks, and return the events that were asked for."""
         stage, told = self.stage, list[Event]()
-        self._check_room_for(ticks)
-        if events is not False:
-            stage.watched = None if events is True else self.agents.ids_of(events)
+        ticks = self._room_for(ticks)
+        if (watch := self._watch(events)) is not False:
+            stage.watched = None if watch is True else watch
             stage.events = told
         try:
             if ticks == 1:
@@ -128,9 +128,8 @@ class World:
 
     def ticks(self, count: int | None = None, events: Watch = False) -> Iterator[list[Event]]:
         """Run one tick at a time, until the count is reached or `:until` holds."""
-        count = self.default_ticks if count is None else count
-        self._check_room_for(count)
-        watch = events if isinstance(events, bool) else self.agents.ids_of(events)
+        count = self._room_for(self.default_ticks if count is None else count)
+        watch = self._watch(events)
         for _ in range(count):
             if self.finished:
                 return
@@ -144,8 +143,7 @@ class World:
 
     def series(self, ticks: int | None = None, every: int = 1) -> dict[str, list[int | float]]:
         """Run as `run` does, and keep `tick` and each metric on every so many ticks."""
-        if every < 1:
-            raise BadInput(f"'every' must be at least 1, not {every}")
+        every = whole(every, "'every'", 1)
         columns: dict[str, list[int | float]] = {n: [] for n in ("tick", *self.stage.metrics)}
         for _ in self._ticks_until_interrupted(ticks):
             if self.tick % every == 0:
@@ -163,7 +161,7 @@ class World:
 
     def command(self, text: str) -> None:
         """Check an effect now, apply it at the start of the next tick, and log it for replay."""
-        command, _ = self.simulation.read_command(text)
+        command, _ = self.simulation.read_command(within_limit(text, "command"))
         self.history.note(self.tick + 1, str(command))
 
     def query(self, text: str) -> list[dict[str, Any]]:
@@ -177,7 +175,7 @@ class World:
         return why(self, self.agents.id_of(agent), term, tick, past)
 
     def metrics(self) -> dict[str, int | float]:
-        return {name: _plain(measure()) for name, measure in self.stage.metrics.items()}
+        return {name: _plain(name, measure()) for name, measure in self.stage.metrics.items()}
 
     def snapshot(self) -> Snapshot:
         """All the state, by field. The arrays may be views: copy what must outlast the tick."""
@@ -190,7 +188,7 @@ class World:
     def save(self, target: str | os.PathLike[str] | BinaryIO) -> None:
         """Write a `.tick` file. What was at the path stays there until the new one is whole."""
         if isinstance(target, str | os.PathLike):
-            with replacing(os.fspath(target)) as file:
+            with replacing(os.path.expanduser(target)) as file:
                 self.save(file)
         else:
             write_save(target, self.model, self.history.log, self.snapshot())
@@ -198,7 +196,7 @@ class World:
     def fork(self, tick: int | None = None) -> "World":
         """An independent copy: of the world as it is, waiting commands included, or as it was."""
         if tick is not None:
-            self.check_is_past(tick)
+            tick = self.check_is_past(tick)
         blank = Simulation(self.model, self._simulation.stage.threads).prepare()
         if tick is None:
             return World(blank.copy_from(self.simulation), self.history.until(self.tick + 1))
@@ -211,8 +209,8 @@ class World:
 
     def replay(self, first: int, last: int | None = None, events: Watch = True) -> Replay:
         """Run past ticks again in a fork, and return it with their events."""
-        last = self.tick if last is None else last
-        self.check_is_past(last)
+        last = self.check_is_past(self.tick if last is None else last)
+        first = _ticks(first)
         if not 1 <= first <= last + 1:
             raise BadInput(f"the first tick to replay must be from 1 to {last}, not {first}")
         twin = self.fork(first - 1)
@@ -221,7 +219,7 @@ class World:
 
     def rewind(self, tick: int) -> None:
         """Go back to the end of a tick. Commands for later ticks are forgotten."""
-        self.check_is_past(tick)
+        tick = self.check_is_past(tick)
         self.history = self.history.until(tick)
         if tick == self.tick and self._is_whole:
             return
@@ -258,15 +256,28 @@ class World:
         if self.tick % INTERVAL == 0:
             self.history.offer(simulation)
 
-    def _check_room_for(self, ticks: int) -> None:
-        if operator.index(ticks) < 0:
+    def _watch(self, events: Any) -> bool | frozenset[int]:
+        is_flag = events is None or isinstance(events, bool | np.bool_)
+        return bool(events) if is_flag else self.agents.ids_of(events)
+
+    def _room_for(self, ticks: int) -> int:
+        if (ticks := _ticks(ticks)) < 0:
             raise BadInput(f"cannot run {ticks} ticks; use rewind to go back")
         if self.tick + ticks > limits.TICKS:
             raise LimitExceeded(f"a run may have {limits.TICKS:,} ticks at most")
+        return ticks
 
-    def check_is_past(self, tick: int) -> None:
-        if not 0 <= operator.index(tick) <= self.tick:
+    def check_is_past(self, tick: int) -> int:
+        if not 0 <= (tick := _ticks(tick)) <= self.tick:
             raise BadInput(f"tick {tick} is not in the past, which is ticks 0 to {self.tick}")
+        return tick
+
+    def __copy__(self) -> "World":
+        """Two worlds that shared their state would each put the other's clock out."""
+        return self.fork()
+
+    def __deepcopy__(self, _: object) -> "World":
+        return self.fork()
 
     def __repr__(self) -> str:
         return f"<World {self.name} at tick {self.tick}>"
@@ -275,5 +286,14 @@ class World:
         return as_html(self) if self._is_whole else None
 
 
-def _plain(value: Any) -> int | float:
-    return float(value) if isinstance(value, float | np.floating) else int(value)
+def _ticks(value: Any) -> int:
+    """As Python's own integer, since a narrow one of NumPy's would wrap round in a sum."""
+    return whole(value, "a tick, or a number of ticks,", -(2**63), 2**63)
+
+
+def _plain(metric: str, value: Any) -> int | float:
+    if isinstance(value, float | np.floating):
+        return float(value)
+    if abs(int(value)) >= 2**63:
+        raise LimitExceeded(f"the metric '{metric}' is beyond 64 bits; divide it to make a float")
+    return int(value)

@@ -57,6 +57,7 @@ class DetectionSubstrate(Domain[Detection]):
     def build(self) -> None:
         self._inboxes: dict[int, int] = {}
         self._responses: list[list[tuple[Node, Effect]]] = []
+        self._responses_to_nobody: list[list[tuple[Node, Effect]]] = []
         self._any_alarmed = False
         self.state.add_desks(self.names.count("desk"))
         self.state.add_observers(self.names.count("observer"), [0] * self.names.count("topic"))
@@ -92,7 +93,10 @@ class DetectionSubstrate(Domain[Detection]):
         if not level:
             raise options["at"].expected("a level above zero")
         report = self._read_report(options["files"].form()) if "files" in options else ()
-        self._responses.append(self.effects(options.get("does"), {"?subject": "agent"}))
+        does = options["does"].form() if "does" in options else ()
+        self._responses.append(self.effects(does, {"?subject": "agent"}))
+        impersonal = (effect for effect in does if not _needs_a_subject(effect))
+        self._responses_to_nobody.append(self.effects(impersonal, {}))
         self.state.add_threshold(observer, level, *report)
 
     def _read_report(self, form: Form) -> tuple[int, ...]:
@@ -129,6 +133,8 @@ class DetectionSubstrate(Domain[Detection]):
         """The head of a term read by filing is its topic, and its first agent is its subject."""
         read, vocabulary = self.stage.substrates["messages"].just_read, self.stage.vocabulary
         own = (read["reader"] == agent) & (read["channel"] == Channel.FILING)
+        if not own.any() or self.names.are_dead([agent])[0]:
+            return
         literals = read["content"][own & says_something(read)]
         literals = literals[literals & DENIED == 0]
         for predicate in np.unique(literals >> PREDICATE_SHIFT).tolist():
@@ -151,9 +157,8 @@ class DetectionSubstrate(Domain[Detection]):
         name = self.name("alarm", alarm["threshold"])
         observer = self.name("observer", alarm["observer"])
         self.stage.tell("alarm", NOBODY, name, observer=observer, subject=self._subject(alarm))
-        effects = self._responses[alarm["threshold"]]
-        if alarm["subject"] == NOBODY:
-            effects = [each for each in effects if not _needs_a_subject(each[0])]
+        responses = self._responses_to_nobody if alarm["subject"] == NOBODY else self._responses
+        effects = responses[alarm["threshold"]]
         self.perform(effects, {"?subject": self.names.atoms("agent", alarm["subject"])})
 
     def facts(self) -> Iterator[Any]:

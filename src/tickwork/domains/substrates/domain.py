@@ -81,6 +81,9 @@ class Domain(Substrate, Generic[State]):
     def prepare(self) -> None:
         FlowGraph.prepare()
 
+    def begin(self) -> None:
+        self._publish()
+
     def step(self) -> None:
         self.welcome()
         has_changed, deaths = self.advance(), self.names.deaths
@@ -92,6 +95,10 @@ class Domain(Substrate, Generic[State]):
             self.refresh()
 
     def refresh(self) -> None:
+        """Override it to tell the world more than facts."""
+        self._publish()
+
+    def _publish(self) -> None:
         true = distinct(np.concatenate([self._shown[:0], *self.facts()]))
         if not np.array_equal(true, self._shown):
             ended = np.setdiff1d(self._shown, true, assume_unique=True)
@@ -182,9 +189,9 @@ class Domain(Substrate, Generic[State]):
     def name(self, sort: str, index: int) -> str:
         return self.names.name(sort, index)
 
-    def effects(self, node: Node | None, scope: Scope) -> list[tuple[Node, Effect]]:
-        """Read the value of a `:does`."""
-        nodes = {self.stage.effect(each, dict(scope)): each for each in node.form()} if node else {}
+    def effects(self, does: Iterable[Node], scope: Scope) -> list[tuple[Node, Effect]]:
+        """Read the effects of one `:does`."""
+        nodes = {self.stage.effect(each, dict(scope)): each for each in does}
         effects: list[Effect] = []
         for effect in nodes:
             join(effects, effect)

@@ -106,11 +106,14 @@ class Names:
         term = Term(index, tuple(map(str, atoms)))
         return np.atleast_1d(self._vocabulary.pack(term, {str(k): v for k, v in atoms.items()}))
 
+    def are_dead(self, agents: Any) -> Any:
+        if not (self.deaths and len(agents)):
+            return np.zeros(len(agents), bool)
+        return ~np.isin(agents, self._stage.substrates["truth"].state.population.ids)
+
     def of_the_dead(self, agents: Any, others: Any) -> list[tuple[int, int]]:
         """Those pairs, of two columns, whose agent is not alive."""
-        if not (self.deaths and len(agents)):
-            return []
-        is_dead = ~np.isin(agents, self._stage.substrates["truth"].state.population.ids)
+        is_dead = self.are_dead(agents)
         return list(zip(agents[is_dead].tolist(), others[is_dead].tolist(), strict=True))
 
     def _table(self, sort: str) -> tuple[Any, Any]:

@@ -141,7 +141,8 @@ class ReachSubstrate(Domain[Reach]):
         (name,), options = form.parts(1, "load", "cost", "does")
         load = number(options, "load", 1, 1, limits.RATE)
         cost = number(options, "cost", load, load, 2**31 - 1)
-        effects = self.effects(options.get("does"), {"self": "agent", "?device": "device"})
+        does = options["does"].form() if "does" in options else ()
+        effects = self.effects(does, {"self": "agent", "?device": "device"})
         self._automations[self.read(name, "automation")] = Automation(load, cost, effects)
 
     def advance(self) -> bool:

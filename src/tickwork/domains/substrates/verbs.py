@@ -16,6 +16,7 @@ from tickwork.core.terms import MOST_COUNT, NUMBER
 from tickwork.core.vocabulary import Scope
 from tickwork.domains.access import Refusals, Refused
 from tickwork.domains.batches import NOBODY
+from tickwork.domains.substrates.names import Names
 
 Act = Callable[..., object]
 Refuse = Callable[..., Mapping[int, Refused]]
@@ -53,6 +54,7 @@ class Host(Protocol):
     """What a verb needs of its domain."""
 
     stage: Stage
+    names: Names
 
     def welcome(self) -> None: ...
     def touch(self) -> None: ...
@@ -84,6 +86,8 @@ class Verb:
             _Argument(self.host, *pair, scope) for pair in zip(nodes, self.sorts, strict=False)
         ]
         require_bound(form, scope, known)
+        if arguments and arguments[0].sort == "agent":
+            arguments[0].must_live = True
         return _Use(self, form, arguments)
 
     def completed(self, columns: list[Any], rows: int) -> list[Any]:
@@ -94,6 +98,8 @@ class Verb:
 class _Argument:
     def __init__(self, host: Host, node: Node, sort: str, scope: Scope) -> None:
         self.sort, self._host, self._vocabulary = sort, host, host.stage.vocabulary
+        self.must_live = False
+        """The dead cannot act, though they can be paid, written to and filed about."""
         if sort == "term":
             self._term = self._vocabulary.term(node, scope).with_self_named()
         elif sort not in _NUMBERS:
@@ -101,6 +107,8 @@ class _Argument:
             self._value = self._vocabulary.argument(node, self._written, scope)
         elif node.is_variable():
             self._value = self._vocabulary.argument(node, "count", scope)
+        elif isinstance(node, Form):
+            raise node.mistake(f"this takes a number or a ?variable; put (= ?n {node}) in :if")
         else:
             self._value = NUMBER + node.integer(0, _NUMBERS[sort])
 
@@ -110,7 +118,10 @@ class _Argument:
         if self.sort in _NUMBERS:
             numbers = self._atoms(batch) - NUMBER
             return np.where((numbers >= 0) & (numbers <= _NUMBERS[self.sort]), numbers, NOBODY)
-        return self._host.indices(self.sort, self._written, self._atoms(batch))
+        found = self._host.indices(self.sort, self._written, self._atoms(batch))
+        return (
+            np.where(self._host.names.are_dead(found), NOBODY, found) if self.must_live else found
+        )
 
     def misfit(self, batch: Batch, row: int) -> str:
         if self.sort in _NUMBERS:
