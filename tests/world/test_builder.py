@@ -91,3 +91,51 @@ def test_bad_data_is_refused_with_its_cause(misuse, cause):
     with pytest.raises(tw.BadInput, match=cause):
         misuse(builder := tw.Builder())
         builder.build()
+
+
+def crowd():
+    return tw.Builder().add("(grid 2 2) (things coin) (predicate sick (agent)) (kind k)")
+
+
+@pytest.mark.parametrize(
+    ("add", "cause"),
+    [
+        (lambda b: b.agents(2, kind="k").fact(["sick", np.array([False, True])]), "mask"),
+        (lambda b: b.population("k", at=np.array([True, False])), "mask"),
+        (lambda b: b.population("k", {"at": np.ma.array([1, 2], mask=[0, 1])}), "masked"),
+        (lambda b: b.population("k", {"kind": ["k"]}), "both"),
+        (lambda b: b.population("k", [{"at": 1}]), "named columns"),
+        (lambda b: b.metric("tick", lambda now: 1), "already"),
+        (lambda b: b.metric("m", "(total coin)").metric("M", lambda now: 1), "already"),
+        (lambda b: b.metric("m", lambda now: None), "not a number"),
+        (lambda b: b.use(lambda now: now.bind(a=[0, 1, 2])), "a type with each"),
+        (lambda b: b.use(lambda now: now.apply("(remove ?a)", {"?a": [0]})), "match or bind"),
+    ],
+)
+def test_python_that_would_be_misread_is_refused(add, cause):
+    with pytest.raises(tw.BadInput, match=cause):
+        add(crowd()).build().record(1)
+
+
+def test_a_map_leaves_out_masked_cells_and_gives_names_as_the_world_does():
+    assert tw.Builder().terrain(np.ma.array([[1, 1]], mask=[[0, 1]])).tolist() == [[0, -1]]
+    assert tw.Builder().network(nx.Graph([("New York", 7)])).tolist() == ["new-york", "place-7"]
+
+
+def assigned(first, values):
+    builder = crowd().agents(2, kind="k").component("c", first, per_agent=True)
+    return builder.use(lambda now: now.components.__setitem__("c", values)).build().run(1)
+
+
+@pytest.mark.parametrize(
+    ("first", "values"),
+    [(np.int8(0), [1, 300]), ("a", ["b", "long"]), (0, [0.5, 1]), (7, [1]), (7, [1, 2, 3])],
+)
+def test_a_component_refuses_values_that_it_would_change_or_misplace(first, values):
+    with pytest.raises(tw.BadInput, match="the component 'c'"):
+        assigned(first, values)
+
+
+@pytest.mark.parametrize("first", [np.uint8(0), np.float32(0), np.array(0, ">i4")])
+def test_a_component_takes_values_that_fit(first):
+    assert assigned(first, [1, 200]).fork().components["c"].tolist() == [1, 200]

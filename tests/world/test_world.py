@@ -1,4 +1,5 @@
 import concurrent.futures
+import copy
 import os
 import signal
 import weakref
@@ -224,7 +225,7 @@ def test_a_component_keeps_its_type():
     def halve(now):
         now.components["count"] = now.components["count"] / 2
 
-    with pytest.raises(TypeError, match="Cannot cast"):
+    with pytest.raises(tw.BadInput, match="int64, too narrow"):
         tw.Builder().component("count", [1, 2]).use(halve).build().step()
 
 
@@ -247,3 +248,44 @@ def test_a_law_is_traced_with_its_values_and_with_any_braces_in_its_names():
         (law feed :if ((at ?a ?p)) :does ((put {fish} {0} 1) (put {fish} ?a 2)))""")
     (event,) = world.step(events=True)
     assert event["does"] == ["(put {fish} {0} 1)", "(put {fish} tom 2)"]
+
+
+@pytest.mark.parametrize(
+    "call",
+    [
+        lambda world: world.step(1.5),
+        lambda world: world.run("2"),
+        lambda world: world.series(4, every=1.5),
+        lambda world: world.rewind(0.0),
+        lambda world: world.replay(1.0),
+        lambda world: world.command(["net", 1]),
+        lambda world: world.query(None),
+        lambda world: world.agents[1.0],
+        lambda world: tw.load(world, seed=1.5),
+    ],
+)
+def test_an_argument_of_the_wrong_type_is_bad_input_and_changes_nothing(call):
+    world = pond()
+    before = world.digest()
+    with pytest.raises(tw.BadInput):
+        call(world)
+    assert world.digest() == before
+
+
+def test_a_narrow_integer_of_ticks_does_not_wrap_round():
+    world = pond().run(5)
+    world.step(np.int8(127))
+    assert world.tick == 132
+
+
+@pytest.mark.parametrize("duplicate", [copy.copy, copy.deepcopy])
+def test_a_copy_is_a_fork(duplicate):
+    world = pond()
+    assert duplicate(world).run(3).digest() == world.run(3).digest()
+
+
+def test_a_save_and_a_load_agree_on_the_home_folder(tmp_path, monkeypatch):
+    world = tw.loads("(world w)").run(2)
+    monkeypatch.setenv("HOME", str(tmp_path))
+    world.save("~/w.tick")
+    assert tw.load("~/w.tick").tick == 2

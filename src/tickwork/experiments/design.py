@@ -3,7 +3,6 @@
 import inspect
 import itertools
 import math
-import operator
 import re
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
@@ -16,6 +15,7 @@ from tickwork.core import limits
 from tickwork.core.errors import BadInput, LimitExceeded
 from tickwork.core.reader import fold
 from tickwork.core.threads import Threads
+from tickwork.flow.columns import whole
 from tickwork.world.load import Recipe, start_of
 from tickwork.world.model import Model, written
 from tickwork.world.simulation import Simulation
@@ -25,6 +25,10 @@ OWN_COLUMNS = ("seed", "tick", "digest", "error")
 
 _NUMBER = r"\s*([-+]?\d{1,18}(?:\.\d{1,18})?|[-+]?\.\d{1,18})\s*"
 _RANGE = re.compile(rf"{_NUMBER}\.\.{_NUMBER}(?::{_NUMBER})?")
+
+
+def _spelling(name: str) -> str:
+    return fold(name).replace("_", "-")
 
 
 class Run(NamedTuple):
@@ -50,12 +54,15 @@ class Design:
                 raise BadInput(f"'{name}' is a column of the results, so it cannot be varied")
             if not values or len(set(map(written, values))) < len(values):
                 raise BadInput(f"{name} must have at least one value, and none twice")
-        if both := set(map(fold, self.vary)) & set(map(fold, self.fixed)):
+        varied = list(map(_spelling, self.vary))
+        if both := set(varied) & set(map(_spelling, self.fixed)):
             raise BadInput(f"'{min(both)}' is both set and varied")
-        if not all(0 <= operator.index(seed) <= limits.SEED for seed in self.seeds):
-            raise BadInput(f"a seed must be from 0 to {limits.SEED:,}")
-        if not 0 <= (self.ticks or 0) <= limits.TICKS or self.record_every < 1:
-            raise BadInput(f"ticks must be from 0 to {limits.TICKS:,}, recorded every 1 or more")
+        if twice := [name for name in varied if varied.count(name) > 1]:
+            raise BadInput(f"'{twice[0]}' is varied twice; list all its values at once")
+        for seed in self.seeds:
+            whole(seed, "a seed", 0, limits.SEED + 1)
+        whole(self.ticks or 0, "ticks", 0, limits.TICKS + 1)
+        whole(self.record_every, "record_every", 1)
         if len(self) > limits.SWEEP_RUNS:
             raise LimitExceeded(f"a sweep may have {limits.SWEEP_RUNS:,} runs, not {len(self):,}")
 

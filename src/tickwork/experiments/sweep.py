@@ -16,6 +16,7 @@ from tickwork.experiments.design import Design, at_most_a_sweep
 from tickwork.experiments.plots import check_format
 from tickwork.experiments.results import Results
 from tickwork.experiments.workers import on_executor, on_processes, tasks_for
+from tickwork.flow.columns import whole
 from tickwork.world.files import check_writable
 from tickwork.world.load import recipe_of
 from tickwork.world.save import is_save
@@ -45,11 +46,13 @@ def sweep(
     """
     if isinstance(world, str | os.PathLike) and is_save(Path(world)):
         raise BadInput(f"{world} is a save, so its seed and parameters cannot be swept")
+    if not isinstance(seeds, Iterable):
+        seeds = range(1, whole(seeds, "the number of seeds", 0, 2**63) + 1)
     design = Design(
         recipe_of(world),
         {name: at_most_a_sweep(values) for name, values in (vary or {}).items()},
         dict(fixed or {}),
-        at_most_a_sweep(seeds if isinstance(seeds, Iterable) else range(1, seeds + 1)),
+        at_most_a_sweep(seeds),
         ticks,
         record_every,
     )

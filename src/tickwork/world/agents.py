@@ -1,6 +1,5 @@
 """The agents of a world, as Python sees them. Looking at them changes nothing."""
 
-import operator
 from collections.abc import Iterable, Iterator
 from typing import TYPE_CHECKING, Any
 
@@ -63,9 +62,10 @@ class Agents:
         if isinstance(who, Agent):
             return who.id
         if not isinstance(who, str):
-            if isinstance(who, bool) or not 0 <= operator.index(who) < 2**31:
+            is_id = isinstance(who, int | np.integer) and not isinstance(who, bool)
+            if not (is_id and 0 <= who < 2**31):
                 raise NoSuchAgent(f"there is no agent {who}")
-            return operator.index(who)
+            return int(who)
         vocabulary = self._world.stage.vocabulary
         atom = vocabulary.find(f"#{who}" if who.isdecimal() else fold(who), "agent")
         if atom is None:

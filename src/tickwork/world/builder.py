@@ -84,11 +84,14 @@ class Builder:
 
     def data(self, values: Any) -> str:
         """Keep a copy of an array, and return the `(data name)` that stands for it."""
+        if np.ma.is_masked(values):
+            raise BadInput("data cannot have masked values; fill them in, or leave them out")
         array = np.array(values, order="C")
         if array.dtype.kind in "OT" and all(isinstance(each, str) for each in array.flat):
             array = np.array(array.tolist(), str)
         if array.dtype.kind not in "biufU":
             raise BadInput(f"data must be all numbers or all names, not {array.dtype}")
+        array = array.astype(array.dtype.newbyteorder("="), copy=False)
         array.flags.writeable = False
         name = f"column-{len(self._arrays) + 1}"
         self._arrays[name] = array
@@ -125,9 +128,13 @@ class Builder:
 
         A column is an option, such as `at` or `pace`. One called `holds.coin` is part of `holds`.
         """
+        if not (table is None or hasattr(table, "keys") or hasattr(table, "column_names")):
+            raise BadInput(f"a population takes a table of named columns, not {table!r:.80}")
         for name in () if table is None else getattr(table, "column_names", table):
-            option, _, key = name.partition(".")
-            column = np.asarray(table[name])
+            option, _, key = str(name).partition(".")
+            if option == "kind" or (key and not isinstance(options.get(option, {}), dict)):
+                raise BadInput(f"'{option}' is given both as an argument and as a column")
+            column = np.asanyarray(table[name])
             options[option] = {**options.get(option, {}), key: column} if key else column
         values = [v for o in options.values() for v in (o.values() if isinstance(o, dict) else [o])]
         lengths = {len(value) for value in values if _is_column(value)}

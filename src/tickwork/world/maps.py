@@ -6,6 +6,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from tickwork.core.errors import BadInput
+from tickwork.core.reader import fold
 
 _STEPS = {
     4: [(0, -1), (-1, 0), (1, 0), (0, 1)],
@@ -38,15 +39,15 @@ def from_graph(graph: Any, length: str | None) -> Map:
 
 
 def _name_of(node: Any) -> str:
-    """`"New York"` is `New-York`, 7 is `place-7`, and (2, 3) is `place-2-3`."""
+    """`"New York"` is `new-york`, 7 is `place-7`, and (2, 3) is `place-2-3`."""
     text = "-".join(map(str, node)) if isinstance(node, tuple) else str(node)
-    name = re.sub(r'[\s();"]+', "-", text.strip())
+    name = re.sub(r'[\s();"]+', "-", fold(text).strip())
     return name if isinstance(node, str) and name[:1].isalpha() else f"place-{name}"
 
 
 def from_matrix(matrix: Any) -> Map:
     """`matrix[a, b]` is the length of a path from place a to place b, or 0 for none."""
-    matrix = np.asarray(matrix)
+    matrix = np.asarray(np.ma.filled(matrix, 0))
     if matrix.ndim != 2 or len(set(matrix.shape)) > 1:
         raise BadInput(f"an adjacency matrix is square, but this has the shape {matrix.shape}")
     sources, targets = np.nonzero((matrix != 0) & ~np.eye(len(matrix), dtype=bool))
@@ -56,7 +57,7 @@ def from_matrix(matrix: Any) -> Map:
 
 def from_terrain(costs: Any, neighbours: int) -> tuple[Map, Any]:
     """`costs[y, x]` is the length of a step into `p-x-y`, or 0 for a wall."""
-    costs = np.asarray(costs)
+    costs = np.asarray(np.ma.filled(costs, 0))
     if costs.ndim != 2 or neighbours not in _STEPS:
         raise BadInput("terrain is an array of two dimensions, with 4 or 8 neighbours")
     ys, xs = np.nonzero(costs)

@@ -2,7 +2,6 @@
 
 import dataclasses
 import functools
-import operator
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
@@ -15,6 +14,7 @@ from tickwork.core.forms import words_in
 from tickwork.core.reader import fold, read, read_one
 from tickwork.core.state import digest, nest
 from tickwork.core.syntax import Form, Node, Word
+from tickwork.flow.columns import whole
 from tickwork.world.substrates import knobs_for
 
 _read_again = functools.lru_cache(maxsize=1)(read)
@@ -50,10 +50,8 @@ class Model:
 
     def varied(self, values: Mapping[str, Any], seed: int | None = None) -> "Model":
         """The same model with other values for some parameters, and perhaps another seed."""
-        if seed is not None and not 0 <= operator.index(seed) <= limits.SEED:
-            raise BadInput(f"the seed must be from 0 to {limits.SEED:,}, not {seed}")
         changed = {fold(name): written(value) for name, value in values.items()}
-        seed = self.seed if seed is None else int(seed)
+        seed = self.seed if seed is None else whole(seed, "the seed", 0, limits.SEED + 1)
         kept = {name: value for name, value in self.values.items() if name not in changed}
         return dataclasses.replace(self, values=kept | changed, seed=seed)
 

@@ -69,6 +69,8 @@ class Binder(View):
 
     def bind(self, **columns: tuple[str, Iterable[Any]]) -> Rows:
         """Rows of one's own making, as in `bind(a=("agent", ids), n=("count", wages))`."""
+        if not all(isinstance(each, tuple | list) and len(each) == 2 for each in columns.values()):
+            raise BadInput('bind takes a type with each column, as in a=("agent", ids)')
         scope = {_variable(name): sort for name, (sort, _) in columns.items()}
         atoms = [self._atoms(sort, np.asarray(values)) for sort, values in columns.values()]
         if len({each.shape for each in atoms}) != 1 or atoms[0].ndim != 1:
@@ -97,6 +99,8 @@ class Now(Binder):
 
     def apply(self, effect: str, rows: Rows | None = None) -> Any:
         """Apply an effect at once, for each of the rows. Returns which of them were not refused."""
+        if not isinstance(rows, Rows | None):
+            raise BadInput(f"rows come from match or bind, not {rows!r:.80}")
         batch, scope = (ONCE, {}) if rows is None else (rows.batch, dict(rows.scope))
         ready = self._stage.effect(read_one(effect, "<effect>"), scope)
         accepted = np.ones(batch.rows, bool)

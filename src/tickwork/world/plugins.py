@@ -75,6 +75,7 @@ class Components(Mapping[str, Any]):
 
     def __init__(self) -> None:
         self.arrays: Snapshot = {}
+        self.per_agent: list[str] = []
 
     def __getitem__(self, name: str) -> Any:
         if name not in self.arrays:
@@ -83,17 +84,32 @@ class Components(Mapping[str, Any]):
 
     def __setitem__(self, name: str, values: Any) -> None:
         old = self[name]
-        if values is not old:
-            new = np.asarray(values).astype(old.dtype, order="C", casting="same_kind")
-            if new.ndim != old.ndim:
-                raise BadInput(f"the component '{name}' has {old.ndim} dimensions, not {new.ndim}")
-            self.arrays[name] = new
+        if values is old:
+            return
+        given = np.asarray(values)
+        if given.ndim != old.ndim:
+            raise BadInput(f"the component '{name}' has {old.ndim} dimensions, not {given.ndim}")
+        if name in self.per_agent and given.shape != old.shape:
+            raise BadInput(
+                f"the component '{name}' has a row for every id, living or dead, "
+                f"so its shape is {old.shape}, not {given.shape}"
+            )
+        if given.size and not _keeps_its_values(given, old.dtype):
+            raise BadInput(f"the component '{name}' is {old.dtype}, too narrow for these values")
+        self.arrays[name] = given.astype(old.dtype, order="C")
 
     def __iter__(self) -> Iterator[str]:
         return iter(self.arrays)
 
     def __len__(self) -> int:
         return len(self.arrays)
+
+
+def _keeps_its_values(given: Any, dtype: Any) -> bool:
+    """Floats may be rounded, but no integer may wrap round and no text be cut short."""
+    if {given.dtype.kind, dtype.kind} in ({"i"}, {"u"}, {"i", "u"}, {"U"}):
+        return given.dtype == dtype or np.array_equal(given.astype(dtype), given)
+    return dtype.kind != "U" and np.can_cast(given.dtype, dtype, "same_kind")
 
 
 class Python(Substrate):
@@ -104,7 +120,7 @@ class Python(Substrate):
         self.state = Tables()
         self.components = Components()
         self._first: Snapshot = {}
-        self.per_agent: list[str] = []
+        self.per_agent = self.components.per_agent
         self._functions = functions
         self._systems = [each.code for each in functions if each.role == "system"]
         self._now = Now(stage, self.components)
@@ -113,7 +129,10 @@ class Python(Substrate):
         self.stage.read_each("component", self._read_component)
         for role, name, code in self._functions:
             if role == "metric":
-                self.stage.metrics[name] = functools.partial(self._measure, code)
+                declared = (form.arguments(1)[0].word() for form in self.stage.each("metric"))
+                if name in ("tick", *declared):
+                    raise BadInput(f"a record has a column '{name}' already; rename the metric")
+                self.stage.metrics[name] = functools.partial(self._measure, name, code)
             elif role in ("daemon", "filter"):
                 self._install(role, name, code)
 
@@ -160,11 +179,15 @@ class Python(Substrate):
                 fresh = np.broadcast_to(first, (born, *first.shape))
                 self.components.arrays[name] = np.concatenate([values, fresh])
 
-    def _measure(self, metric: Any) -> float:
-        frozen = {name: values.view() for name, values in self.components.items()}
+    def _measure(self, name: str, metric: Any) -> float:
+        frozen = {key: values.view() for key, values in self.components.items()}
         for values in frozen.values():
             values.flags.writeable = False
-        return float(metric(View(self.stage, frozen)))
+        value = metric(View(self.stage, frozen))
+        try:
+            return float(value)
+        except (TypeError, ValueError):
+            raise BadInput(f"the metric '{name}' gave {value!r:.80}, not a number") from None
 
     def snapshot(self) -> Snapshot:
         return dict(self.components.arrays)
