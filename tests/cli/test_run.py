@@ -184,3 +184,34 @@ def test_a_run_that_reaches_a_limit_says_so_and_saves_its_last_whole_tick(tickwo
     status, out, err = tickwork("run", "flood.world", "--ticks", 9, "--save", "a.tick", "--json")
     assert (status, out) == (2, "") and "at tick 3 a count went over the limit" in err
     assert tw.load("a.tick").digest() == tw.loads(flood).run(2).digest()
+
+
+def test_a_file_that_output_is_redirected_to_is_not_replaced(tmp_path):
+    log = tmp_path / "log"
+    log.write_text("earlier\n")
+    command = [sys.executable, "-m", "tickwork", "run", "sir", "--trace", "/dev/stdout"]
+    with log.open("a") as output:
+        ended = subprocess.run(command, stdout=output, stderr=subprocess.PIPE, timeout=120)
+    assert (ended.returncode, log.read_text()) == (2, "earlier\n")
+    assert b"redirected" in ended.stderr
+
+
+def test_files_are_written_though_the_reader_of_the_story_leaves(tmp_path):
+    save = tmp_path / "w.tick"
+    command = [sys.executable, "-m", "tickwork", "run", "sir", "--story", "--ticks", "9"]
+    with subprocess.Popen([*command, "--save", save], stdout=subprocess.PIPE) as run:
+        run.stdout.close()
+    assert (run.returncode, tw.load(save).tick) == (0, 9)
+
+
+def test_a_world_file_is_not_taken_for_a_save_to_resume(tickwork):
+    for name in "a.world", "b.world":
+        Path(name).write_text("(world w)")
+    status, _, err = tickwork("run", "a.world", "--save", "b.world", "--resume")
+    assert (status, "not a save" in err, Path("b.world").read_text()) == (2, True, "(world w)")
+
+
+def test_a_metric_too_large_for_a_table_is_named(tickwork):
+    Path("a.world").write_text("(world w) (places x) (metric huge (* 4000000000 4000000000))")
+    status, _, err = tickwork("run", "a.world", "--record", "a.parquet")
+    assert (status, "'huge' is beyond 64 bits" in err) == (2, True)

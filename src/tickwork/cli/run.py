@@ -1,6 +1,7 @@
 """`tickwork run`."""
 
 import contextlib
+import os
 import signal
 import sys
 import time
@@ -99,7 +100,8 @@ def run(
                 after_tick(events)
                 show(world.tick, end)
                 if telling:
-                    tell(events)
+                    with _outlasting_a_reader(bool(save or trace or record or plot)):
+                        tell(events)
                 if interrupt.waiting:
                     break
                 started = time.perf_counter()
@@ -110,6 +112,18 @@ def run(
         (_print_json if as_json else _print_summary)(world, seconds)
         if interrupt.waiting:
             typer.echo(f"Stopped after tick {world.tick}.", err=True)
+
+
+@contextlib.contextmanager
+def _outlasting_a_reader(has_files_to_write: bool) -> Iterator[None]:
+    """The story may be piped to `head`, and the files that were asked for are still wanted."""
+    try:
+        yield
+    except BrokenPipeError:
+        if not has_files_to_write:
+            raise
+        with Path(os.devnull).open("wb") as nowhere:
+            os.dup2(nowhere.fileno(), sys.stdout.fileno())
 
 
 @contextlib.contextmanager
@@ -133,7 +147,10 @@ def _ranks(threads: int | None) -> contextlib.AbstractContextManager[Any]:
 def _resume(save: Any, model: Any, threads: Any) -> "World":
     from tickwork.world.files import remove_drafts
     from tickwork.world.load import load
+    from tickwork.world.save import is_save
 
+    if not is_save(save):
+        raise BadInput(f"{save} is not a save, so it cannot resume")
     world = load(save, threads=threads, plugins=model.plugins, history_bytes=0)
     if world.model.fingerprint() != model.fingerprint():
         raise BadInput(f"{save} comes from another world, seed or settings, so it cannot resume")

@@ -4,6 +4,7 @@ import contextlib
 import os
 import secrets
 import shutil
+import sys
 import zlib
 from collections.abc import Iterable, Iterator
 from pathlib import Path
@@ -39,6 +40,12 @@ def check_writable(path: Path) -> None:
     with writing(path):
         if path.is_dir():
             raise CannotWrite(f"cannot write {path}: it is a folder")
+        outputs = (os.fstat(each.fileno()) for each in (sys.__stdout__, sys.__stderr__) if each)
+        if path.is_file() and any(os.path.samestat(path.stat(), each) for each in outputs):
+            raise CannotWrite(
+                f"cannot write {path}: output is redirected to the same file; "
+                "name a file of its own, or use a pipe"
+            )
         if not is_stream(path):
             probe = _beside(path.resolve())
             probe.touch()
