@@ -8,7 +8,7 @@ import numpy as np
 
 from tickwork.core.kernel import Code, kernel
 from tickwork.core.ragged import cells
-from tickwork.core.rows import I4, I8, Row
+from tickwork.core.rows import I4, I8, Flag, Row
 from tickwork.core.state import Tables
 from tickwork.core.terms import BuiltIn, predicate_of
 from tickwork.core.vector import Vector, live, push, reserve
@@ -51,6 +51,8 @@ class Claim(Row):
     amount: I4
     """Negative for room that the firing frees."""
     previous: I4
+    is_whole: Flag
+    """Whether it is for all of a fact, which a firing claims once however often it retracts it."""
 
 
 class Claims(Tables):
@@ -83,7 +85,7 @@ def _claim(claims: Claims, firing: int, home: int, key: int, amount: int, supply
     claims.supplies.cells[number].demand += max(amount, 0)
     claims.contested |= claims.supplies.cells[number].demand > supply
     claim = push(claims.claims)
-    claim.firing, claim.supply, claim.amount = firing, number, amount
+    claim.firing, claim.supply, claim.amount, claim.is_whole = firing, number, amount, False
 
 
 @kernel
@@ -114,6 +116,7 @@ def claim_facts(truth: Truth, table: Table, claims: Claims, fact: Reference, how
         plenty = (unrivalled and amount <= count) or (count == ENDLESS and how == Write.SUBTRACT)
         if not plenty:
             _claim(claims, table.first + row, value(homes, row), spot.key, amount, count)
+            claims.claims.cells[claims.claims.count - 1].is_whole = how != Write.SUBTRACT
 
 
 @kernel
@@ -171,7 +174,18 @@ def link_contested(claims: Claims, firings: int) -> None:
     for number in range(claims.claims.count):
         claim = claims.claims.cells[number]
         supply, claim.previous = claims.supplies.cells[claim.supply], last[claim.firing]
-        last[claim.firing] = number if supply.demand > supply.amount else claim.previous
+        is_contested = supply.demand > supply.amount and not _is_repeated(claims, claim)
+        last[claim.firing] = number if is_contested else claim.previous
+
+
+@kernel(inline=True)
+def _is_repeated(claims: Claims, claim: Claim) -> bool:
+    number, is_repeated = claim.previous if claim.is_whole else NONE, False
+    while number != NONE:
+        earlier = claims.claims.cells[number]
+        is_repeated |= earlier.is_whole and earlier.supply == claim.supply
+        number = earlier.previous
+    return is_repeated
 
 
 @kernel
