@@ -11,7 +11,7 @@ from tickwork.core.kernel import kernel
 from tickwork.core.machine_ops import copy_cells, window
 from tickwork.core.ragged import cells, resize
 from tickwork.core.rows import Array
-from tickwork.core.terms import DENIED, NO_FACT, SELF, predicate_of, subject_of
+from tickwork.core.terms import DENIED, NO_FACT, SELF, is_counted, predicate_of, subject_of
 from tickwork.core.vector import append, live, push
 from tickwork.logic.knowledge import FRESH, HALF, Note, Stance, stance
 from tickwork.logic.prover import Proof, prove
@@ -143,6 +143,9 @@ def expect_effects(head: Head, mind: Mind, step: Step) -> None:
         is_seen = is_shown and is_asserted(head, effect)
         has_worked &= is_seen
         if is_seen and not mind.doubts:
+            # What the plan relied on was the count that it began with, which the step has changed.
+            if is_counted(effect) and mind.expects:
+                _withdraw(head, mind, effect)
             continue
         if not is_traced:
             belief, is_traced = _trace_weak_point(head, step), True
