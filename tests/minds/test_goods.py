@@ -117,3 +117,56 @@ def test_another_agent_can_be_moved_or_removed_for_a_goal(planner):
     world, events = run(text, "kill shoo", 16, ":needs (job herd)", planner)
     assert not world.query("(is ?r rat)") and world.query("(at lu home)")
     assert not kit.of(events, "surprise")
+
+
+@PLANNERS
+def test_spending_in_several_steps_is_no_surprise(planner):
+    text = """(need job :goal (holds self key 2) :start 1)
+    (action buy () :does ((take wood self 2) (put key self 1)))"""
+    world, events = run(text, "buy", 5, ":holds (wood 5)", planner)
+    assert world.agents["ann"].holds == {"wood": 1, "key": 2}
+    assert len(kit.of(events, "plan")) == 1 and not kit.of(events, "surprise")
+
+
+@PLANNERS
+@pytest.mark.parametrize("count", [1, 3])
+def test_of_the_places_that_a_need_picks_none_is_filled_from_another(planner, count):
+    text = f"""(predicate cold (place)) (stock wood :at woods :amount 9)
+    (fact (cold home) :known true)
+    (fact (cold store) :known true) (need job :if ((cold ?p)) :goal (at wood ?p {count}))"""
+    world, events = run(text, "get drop", 60, planner=planner)
+    assert list(stocks(world).values()) == [count, count, 9 - 2 * count]
+    assert len(kit.of(events, "plan")) == 2 * count and not kit.of(events, "surprise")
+
+
+def test_litter_is_dropped_only_where_the_need_allows():
+    text = """(stock litter :at (store woods) :amount 2)
+    (need job :if ((at litter ?p) (!= ?p home)) :goal (not (at litter ?p)))"""
+    world, _ = run(text, "get drop", 60, ":carries 1")
+    assert stocks(world) == {("litter", "home"): 3} and world.agents["ann"].holds == {"litter": 1}
+
+
+@PLANNERS
+def test_one_action_may_take_from_a_stock_and_put_on_another(planner):
+    text = """(stock wood :at woods :amount 9) (need job :if ((at wood ?p)) :goal (at wood store 3))
+    (action haul (?from ?to - place) :pre ((at wood ?from))
+      :does ((take wood ?from 1) (put wood ?to 1)))"""
+    world, _ = run(text, "haul", 20, planner=planner)
+    assert stocks(world) == {("wood", "store"): 3, ("wood", "woods"): 6}
+
+
+@PLANNERS
+def test_the_count_in_a_goal_about_a_stock_may_be_a_variable(planner):
+    text = """(stock wood :at woods) (stock key :at home :amount 3)
+    (need job :if ((at key home ?n)) :goal (at wood store ?n))"""
+    world, _ = run(text, "get drop", 40, planner=planner)
+    assert stocks(world)["wood", "store"] == 3 and world.agents["ann"].goal is None
+
+
+def test_a_fact_that_one_action_deletes_twice_is_claimed_once():
+    text = """(predicate lit (place)) (fact (lit home) :known true)
+    (need job :goal (busy self) :start 1)
+    (action douse (?p ?q - place) :pre ((lit ?p) (lit ?q))
+      :del ((lit ?p) (lit ?q)) :add ((busy self)))"""
+    world, events = run(text, "douse", 4)
+    assert kit.terms(events, "done") == ["(douse home home)"] and not world.query("(lit ?p)")

@@ -46,8 +46,7 @@ def test_metrics_and_queries_see_a_betrayal():
     ("text", "warning"),
     [
         ("(path home pond :if ((fed ann)))", "ann knows itself only as self"),
-        ("(action a () :pre ((fed ann))) (agent bo :kind fisher :actions (a))", None),
-        ("(action a () :pre ((fed bo))) (agent bo :kind fisher :actions (a eat))", "bo knows"),
+        ("(action a () :pre ((fed bo))) (agent bo :kind fisher :actions (a eat))", None),
         ("(kind idler) (agent bo :kind idler) (belief (bo) (at fish pond))", "has no mind"),
         ("(sense envy :of (fed))", "only with :agents true"),
         ("(sense envy :of (fed) :agents true)", None),

@@ -1,6 +1,7 @@
 """Reads a world's minds, and puts their tables together."""
 
 import functools
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
@@ -20,10 +21,11 @@ from tickwork.logic.knowledge import ONE, Assertion, Knowledge
 from tickwork.logic.lisp import Machine
 from tickwork.logic.prover import Prover
 from tickwork.logic.rules import Rules
-from tickwork.minds.forms import BUILT_IN_ACTIONS, ActionForm, Repertoire
+from tickwork.minds.forms import BUILT_IN_ACTIONS, ActionForm, NeedForm, Repertoire
 from tickwork.minds.head import FUEL, Head, Journal
 from tickwork.minds.hypotheses import Hypotheses
 from tickwork.minds.learning import TRIALS, Count, Learning, Trial
+from tickwork.minds.names import as_self
 from tickwork.minds.state import Expectation, Minds, Urge
 from tickwork.minds.stockpiles import outlook
 from tickwork.minds.temperaments import Tabulator
@@ -31,7 +33,7 @@ from tickwork.minds.traits import NONE, Trait, Traits
 from tickwork.minds.usage import forms_within
 from tickwork.planning.macro_store import Macros
 from tickwork.planning.planner import Planner
-from tickwork.planning.schemas import Library, Step
+from tickwork.planning.schemas import Library, Schema, Step
 from tickwork.truth.substrate import TruthSubstrate
 
 
@@ -55,23 +57,27 @@ class Assembly:
         self.library.add_all([action.schema for action in actions])
         for action in actions:
             if action.schema.name not in BUILT_IN_ACTIONS:
+                self._deeds.append(NONE)
                 with stage.mistakes.gather():
-                    self._deeds.append(self._deed(action))
+                    self._deeds[-1] = self._deed(action)
         for clause in repertoire.rules.values():
             self.rules.add(clause)
-        tabulator, self._installed = Tabulator(stage, repertoire), []
+        tabulator, self._installed, held = Tabulator(stage, repertoire), [], []
         for kind, profile in enumerate(casting.profiles):
             with stage.mistakes.gather():
-                self.library.grant(kind, tabulator.chosen(profile, "actions", repertoire.actions))
+                schemas = self._schemas(profile.name)
+                held.append(tabulator.chosen(profile, "actions", repertoire.actions))
+                self.library.grant(kind, [schemas[at] for at in held[-1]])
                 rules = tabulator.chosen(profile, "rules", repertoire.rules)
+                rules = [self._rule(at, profile.name) for at in rules]
                 self.rules.innate[kind, rules + repertoire.common_rules] = ONE
                 self._installed.append(tabulator.chosen(profile, "senses", self.sensorium.names))
-                tabulator.add(profile)
+                tabulator.add(profile, schemas)
         if not stage.mistakes.found:
             self.traits = tabulator.tables()
             for kind, needs in enumerate(tabulator.needs):
                 self.traits.needs["outlook"][kind, : len(needs)] = [
-                    self._outlook(kind, name) for name in needs
+                    self._outlook(kind, need, held[kind]) for need in needs.values()
                 ]
             warn(self, tabulator.needs)
             self._finish(self.traits)
@@ -81,18 +87,35 @@ class Assembly:
         goals = ((name, need.goal) for name, need in self.repertoire.needs.items())
         return [name for name, goal in goals if any(t.predicate == BuiltIn.AT_THING for t in goal)]
 
-    def _outlook(self, kind: int, need: str) -> int:
+    def _schema(self, action: int, schema: Schema) -> int:
+        """The index of a version of an action's schema, which is added if it is new."""
+        if schema not in self.library.schemas:
+            self.library.add(schema)
+            self._deeds.append(self._deeds[action])
+        return self.library.schemas.index(schema)
+
+    def _schemas(self, name: int | None) -> list[int]:
+        """For each action, its schema as the mind of this name understands it."""
+        written = [action.schema for action in self.repertoire.actions.values()]
+        pairs = enumerate(as_self(written, name))
+        return [at if own == written[at] else self._schema(at, own) for at, own in pairs]
+
+    def _rule(self, rule: int, name: int | None) -> int:
+        own = as_self(self.rules.clauses[rule], name)
+        if own == self.rules.clauses[rule]:
+            return rule
+        self.rules.add(own)
+        self.rule_names.append(self.rule_names[rule])
+        return len(self.rule_names) - 1
+
+    def _outlook(self, kind: int, need: NeedForm, held: Sequence[int]) -> int:
         """A temperament's own row of innate schemas, or else one for its need about a stock."""
-        if need not in self._stock_needs:
+        if need.name.name() not in self._stock_needs:
             return kind
-        row = kind + len(self.casting.profiles) * (1 + self._stock_needs.index(need))
-        actions, library = list(self.repertoire.actions.values()), self.library
-        held = {at: actions[at] for at in np.flatnonzero(library.innate[kind]).tolist()}
-        for action, schema in outlook(self.repertoire.needs[need].goal, held):
-            if schema not in library.schemas:
-                library.add(schema)
-                self._deeds.append(self._deeds[action])
-            library.grant(row, [library.schemas.index(schema)])
+        row = kind + len(self.casting.profiles) * (1 + self._stock_needs.index(need.name.name()))
+        actions, name = list(self.repertoire.actions.values()), self.casting.profiles[kind].name
+        for action, schema in outlook(need, {at: as_self(actions[at], name) for at in held}):
+            self.library.grant(row, [self._schema(action, schema)])
         self.rules.innate[row] = self.rules.innate[kind]
         return row
 

@@ -6,6 +6,7 @@ from typing import Any
 
 import numpy as np
 
+from tickwork.core.forms import words_in
 from tickwork.core.substrate import Stage
 from tickwork.core.syntax import Form, Node
 from tickwork.core.terms import FIRST_AGENT, SELF, BuiltIn, subject_of
@@ -27,6 +28,8 @@ class Casting:
             for names in form.items
             for name in (names if isinstance(names, Form) else [names])
         }
+        forms = stage.each("action", "need", "reaction", "rule", "kind")
+        self._singled_out |= {word.value for word in words_in(forms)}
         self.profiles: list[Profile] = []
         self.names: list[set[str]] = []
         """By temperament, the names by which a `belief` or a `filter` can pick it."""
@@ -59,15 +62,18 @@ class Casting:
         overrides = {n: v for n, v in own.items() if n not in ("kind", "at", "holds", "facts")}
         name = self._vocabulary.agents.get(cohort.first) if cohort.form.is_form("agent") else None
         names = {kind.name, name} if name in self._singled_out else {kind.name}
-        if not overrides and len(names) == 1:
+        if not overrides and name not in self._singled_out:
             return self.of_kind[cohort.kind]
         written = str({option: str(node) for option, node in overrides.items()})
-        key = (cohort.kind, written, frozenset(names), cohort.first if "(data " in written else 0)
+        is_unique = "(data " in written or name in self._singled_out
+        key = (cohort.kind, written, cohort.first if is_unique else None)
         if key not in self._shared:
             options = _overridden(self._options(kind.form), overrides)
             carries = None if cohort.outfit.carries == ENDLESS else cohort.outfit.carries
             agents = range(cohort.first, cohort.first + cohort.count)
-            self._shared[key] = self._add(Profile(options, carries, agents), {*filter(None, names)})
+            atom = FIRST_AGENT + cohort.first if name in self._singled_out else None
+            profile = Profile(options, carries, agents, atom)
+            self._shared[key] = self._add(profile, {*filter(None, names)})
         return self._shared[key]
 
     def picked_by(self, node: Node) -> list[int]:

@@ -10,6 +10,7 @@ from tickwork.agents.matching import filled, show_all
 from tickwork.core.terms import FIRST_AGENT, PLACE, SELF
 from tickwork.core.vocabulary import Term
 from tickwork.logic.knowledge import FRESH, HALF, NOTE_BITS, ONE, Note
+from tickwork.minds.names import as_self
 from tickwork.minds.state import ASKING, ORDERS, PURSUIT
 from tickwork.minds.traits import NONE, UNIT, WANDER, Trait
 
@@ -61,7 +62,7 @@ class Inspection:
 
     def goal_of(self, need: int) -> list[Term]:
         """Its variables stay open while the need is met."""
-        terms = self.assembly.repertoire.needs[self.need_names[need]].goal
+        terms = as_self(self.assembly.repertoire.needs[self.need_names[need]].goal, self.atom)
         variables = dict.fromkeys(name for term in terms for name in term.variables)
         subjects = self.minds.subjects[self.slot, need].tolist() if self.urges[need]["woke"] else ()
         return [filled(term, dict(zip(variables, subjects, strict=False))) for term in terms]

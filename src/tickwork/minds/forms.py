@@ -159,6 +159,8 @@ class Repertoire:
     def _equation(self, node: Node, scope: Scope) -> Term:
         sides = _affirmed(node).form().parts(2)[0]
         sorts = [scope.get(side.word()) for side in sides if side.is_variable()]
+        if all(side.is_word("self", *self._vocabulary.sorts["agent"]) for side in sides):
+            sorts = ["agent"]
         if not sorts or None in sorts:
             raise node.mistake("'=' needs a variable, and each must have a value from a fact")
         atoms = tuple(self._vocabulary.argument(side, str(sorts[0]), scope) for side in sides)

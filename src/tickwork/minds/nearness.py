@@ -18,7 +18,10 @@ from tickwork.core.terms import PLACE
 from tickwork.core.vocabulary import Term, Vocabulary
 from tickwork.flow.columns import distinct
 from tickwork.flow.graph import FlowGraph
-from tickwork.minds.usage import BELIEVED, NEARNESS, forms_within
+from tickwork.minds.usage import NEARNESS, forms_within
+
+_BELIEVED = (":pre", ":goal", ":if", ":on")
+"""The options of the minds' forms that are tested on belief."""
 
 _RULES = (
     "(rule nigh-{0} (nigh-{0} ?a ?q) :if ((at ?a ?p) (within-{0} ?p ?q)))",
@@ -55,7 +58,7 @@ def _asked(forms: Iterable[Form]) -> Iterator[Form]:
     """Each `near` that minds judge, but for a plain one at 0 hops, which needs no rule."""
     for form in forms:
         for option, value in zip(form.items, form.items[1:], strict=False):
-            parts = list(forms_within([value])) if option.is_word(*BELIEVED) else []
+            parts = list(forms_within([value])) if option.is_word(*_BELIEVED) else []
             denied = [part.items[-1] for part in parts if part.is_form("not")]
             for near in (part for part in parts if part.is_form("near")):
                 if str(near.items[-1]) != "0" or near in denied or option.is_word(":goal"):

@@ -12,10 +12,11 @@ from tickwork.core.random import purpose
 from tickwork.core.reader import read_one
 from tickwork.core.substrate import Stage
 from tickwork.core.syntax import Form, Node, Word
-from tickwork.core.terms import PREDICATE_SHIFT, SELF, BuiltIn, Pattern
+from tickwork.core.terms import AGENT, NUMBER, PREDICATE_SHIFT, SELF, BuiltIn, Pattern
 from tickwork.core.vocabulary import Term, Vocabulary, patterns
 from tickwork.minds.deliberation import DELIBERATE
-from tickwork.minds.forms import Beliefs, NeedForm, Repertoire, WrittenStep, items_of
+from tickwork.minds.forms import Beliefs, NeedForm, ReactionForm, Repertoire, WrittenStep, items_of
+from tickwork.minds.names import as_self
 from tickwork.minds.scripts import CHANNEL, LORE, OPEN, SAID
 from tickwork.minds.traits import (
     ASK,
@@ -93,6 +94,8 @@ class Profile(NamedTuple):
     options: Mapping[str, Node]
     carries: int | None
     agents: range = range(0)
+    name: int | None = None
+    """The atom of its only agent, if forms may mention that."""
 
 
 class Tabulator:
@@ -113,9 +116,10 @@ class Tabulator:
         self._programs: dict[Node, int] = {}
         self._deliberate = read_one(DELIBERATE)
         self._needs = {name: self._need(need) for name, need in repertoire.needs.items()}
-        self._reactions = [self._reaction(name) for name in repertoire.reactions]
-        self.needs: list[list[str]] = []
-        """By temperament."""
+        self._reactions = [self._reaction(each) for each in repertoire.reactions.values()]
+        self._own_needs: list[list[tuple[Any, ...]]] = []
+        self.needs: list[dict[str, NeedForm]] = []
+        """By temperament, each as its minds understand it."""
 
     def chosen(self, profile: Profile, option: str, known: Mapping[str, T]) -> list[int]:
         """The positions among those known of the names that an option lists, ascending."""
@@ -128,7 +132,8 @@ class Tabulator:
                     found.add(name.lookup(option.removesuffix("s"), order))
         return sorted(found)
 
-    def add(self, profile: Profile) -> None:
+    def add(self, profile: Profile, schemas: Sequence[int]) -> None:
+        """`schemas` has, for each action, the schema that stands for it in these minds."""
         repertoire, options = self._repertoire, profile.options
         names = [
             list(repertoire.needs)[at] for at in self.chosen(profile, "needs", repertoire.needs)
@@ -150,15 +155,32 @@ class Tabulator:
             [*self._needs[n][1], self._dial(weights.get(n), f"{n} weight", _WEIGHT, profile.agents)]
             for n in names
         ]
-        reactions = self.chosen(profile, "reactions", repertoire.reactions)
-        row = self._temperament(profile, names)
-        self._rows.append(row)
+        needs = {name: as_self(repertoire.needs[name], profile.name) for name in names}
+        rows = [
+            (self._needs[name] if need == repertoire.needs[name] else self._need(need))[0]
+            for name, need in needs.items()
+        ]
+        reactions = self._own_reactions(profile, schemas)
+        self._rows.append(self._temperament(profile, rows, schemas))
+        self._own_needs.append(rows)
         self._dials.append(dials)
         self._need_dials.append(need_dials)
         self._installed.append(sorted(reactions, key=lambda at: -self._reactions[at][-1]))
-        self.needs.append(names)
+        self.needs.append(needs)
 
-    def _temperament(self, profile: Profile, needs: Sequence[str]) -> tuple[Any, ...]:
+    def _own_reactions(self, profile: Profile, schemas: Sequence[int]) -> list[int]:
+        written, found = list(self._repertoire.reactions.values()), []
+        for at in self.chosen(profile, "reactions", self._repertoire.reactions):
+            own = as_self(written[at], profile.name)
+            own = own._replace(steps=_with_schemas(own.steps, schemas))
+            found.append(at if own == written[at] else len(self._reactions))
+            if own != written[at]:
+                self._reactions.append(self._reaction(own))
+        return found
+
+    def _temperament(
+        self, profile: Profile, needs: Sequence[tuple[Any, ...]], schemas: Sequence[int]
+    ) -> tuple[Any, ...]:
         repertoire, options = self._repertoire, profile.options
 
         def choice(option: str, known: Mapping[str, T], default: str) -> T:
@@ -176,10 +198,10 @@ class Tabulator:
             call = Form(program.source, program.offset, (program, *written(program, "goal")))
             body = call if program.is_form("lambda") else program
             self._programs[program] = repertoire.programs.add(["goal"], body)
-        idle = self._idle(options.get("idle"))
+        idle = self._idle(profile, schemas)
         return (
             UNLIMITED if profile.carries is None else profile.carries,
-            functools.reduce(operator.or_, (self._needs[name][0][0] for name in needs), 0),
+            functools.reduce(operator.or_, (need[0] for need in needs), 0),
             self._programs[program],
             choice("blame", repertoire.policies, "fatalist"),
             idle.start,
@@ -190,21 +212,23 @@ class Tabulator:
             ASK in self.chosen(profile, "actions", repertoire.actions),
             flag("learns", False),
             flag("leaks", True),
-            not np.array([self._needs[name][0] for name in needs], Need)["is_bodily"].all(),
+            not np.array(needs, Need)["is_bodily"].all(),
         )
 
     def _weights(self, node: Node | None, needs: Sequence[str]) -> dict[str, Node]:
         known = [*needs, *self._repertoire.broken]
         return {name.one_of("need of this kind", known): value for name, value in pairs_of(node)}
 
-    def _idle(self, node: Node | None) -> range:
+    def _idle(self, profile: Profile, schemas: Sequence[int]) -> range:
         """`(wander rest)` lists actions by name, and `((go home) (rest))` lists steps."""
+        node = profile.options.get("idle")
         items = node.form().items if node else ()
         if all(str(item) in self._repertoire.actions for item in items if isinstance(item, Word)):
             nodes = [Form(i.source, i.offset, (i,)) if isinstance(i, Word) else i for i in items]
         else:
             nodes = list(items_of(node))
         steps = [self._repertoire.step(each, {"self": "agent"}) for each in nodes]
+        steps = _with_schemas(as_self(steps, profile.name), schemas)
         self._scripts += (ground_step(self._stage.vocabulary, step, {}) for step in steps)
         return range(len(self._scripts) - len(steps), len(self._scripts))
 
@@ -262,7 +286,7 @@ class Tabulator:
             ]
         reads = sum({1 << (term.predicate % 63) for term in need.goal})
         is_inferred = not need.condition and any(map(self._is_inferred, need.goal))
-        is_bodily = not (need.condition or is_inferred) and all(map(is_owned, need.goal))
+        is_bodily = not (need.condition or is_inferred) and all(map(_is_felt, need.goal))
         atom = vocabulary.atom(need.name, "symbol")
         row = reads, start, self._pattern_count, condition, atom, leak, NONE, NONE
         return (*row, is_bodily, is_inferred), dials
@@ -273,8 +297,7 @@ class Tabulator:
         concluded = {rule.head.predicate for rule in self._repertoire.rules.values()}
         return is_owned(term) and term.predicate in concluded - changed
 
-    def _reaction(self, name: str) -> tuple[int, ...]:
-        reaction = self._repertoire.reactions[name]
+    def _reaction(self, reaction: ReactionForm) -> tuple[int, ...]:
         variables = reaction.condition.variables
         trigger = self._store([reaction.trigger], variables)
         script = self._script(reaction.steps, variables)
@@ -309,10 +332,10 @@ class Tabulator:
     def tables(self) -> Traits:
         count, width = len(self._rows), max(map(len, self.needs), default=0)
         needs, need_dials = np.zeros((count, width), Need), np.zeros((count, width, 5), Dial)
-        for at, names in enumerate(self.needs):
-            if names:
-                needs[at, : len(names)] = [self._needs[name][0] for name in names]
-                need_dials[at, : len(names)] = self._need_dials[at]
+        for at, rows in enumerate(self._own_needs):
+            if rows:
+                needs[at, : len(rows)] = rows
+                need_dials[at, : len(rows)] = self._need_dials[at]
         traits = Traits(
             temperaments=np.array(self._rows, Temperament),
             dials=np.array(self._dials, Dial).reshape(count, len(TRAITS)),
@@ -326,6 +349,10 @@ class Tabulator:
         )
         traits.installed.fill_from(self._installed)
         return traits
+
+
+def _with_schemas(steps: Sequence[WrittenStep], schemas: Sequence[int]) -> list[WrittenStep]:
+    return [step._replace(action=schemas[step.action]) for step in steps]
 
 
 def ground_step(
@@ -354,6 +381,12 @@ def _step_row(step: WrittenStep, variables: Sequence[str], said: int) -> tuple[A
 def is_owned(term: Term) -> bool:
     """Whether a drive makes and unmakes this part of its goal. It conjures no goods or travel."""
     return term.predicate > BuiltIn.IS and SELF in term.arguments
+
+
+def _is_felt(term: Term) -> bool:
+    """Whether the body also reports it, as it does a fact whose first agent is `self`."""
+    agents = (each for each in term.arguments if isinstance(each, int) and AGENT <= each < NUMBER)
+    return is_owned(term) and next(agents) == SELF
 
 
 def lists_sources(node: Node) -> bool:

@@ -9,8 +9,6 @@ from tickwork.core.vocabulary import Scope, Vocabulary
 Signatures = Mapping[str, Sequence[str]]
 """By the head of a form, the sorts of its arguments."""
 
-BELIEVED = (":pre", ":goal", ":if", ":on")
-"""The options of the minds' forms that are tested on belief."""
 NEARNESS = ("within", "nigh", "near")
 """The predicates for `near`, by how many of its two ends are agents."""
 
