@@ -170,3 +170,11 @@ def test_a_fact_that_one_action_deletes_twice_is_claimed_once():
       :del ((lit ?p) (lit ?q)) :add ((busy self)))"""
     world, events = run(text, "douse", 4)
     assert kit.terms(events, "done") == ["(douse home home)"] and not world.query("(lit ?p)")
+
+
+def test_a_habit_does_not_redo_the_part_of_a_goal_that_is_met():
+    text = """(stock key :at woods) (on-tick 15 (move ann woods))
+    (need job :if ((is self worker)) :goal (and (at key store) (at self home)))"""
+    world, events = run(text, "get drop", 25)
+    assert kit.of(events, "learn") and stocks(world)["key", "store"] == 1
+    assert world.agents["ann"].place == "home"

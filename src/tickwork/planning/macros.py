@@ -26,7 +26,7 @@ from tickwork.core.vector import append, live
 from tickwork.planning.distilling import NO_MACRO, distil, mentions, run_of, steps_of
 from tickwork.planning.imagination import imagine, is_possible, is_too_heavy, move_to, perform, wake
 from tickwork.planning.macro_store import Macro, Macros
-from tickwork.planning.outlines import Literals, outline_of
+from tickwork.planning.outlines import Literals, is_position, outline_of
 from tickwork.planning.partials import (
     branch_on_beliefs,
     is_listable,
@@ -76,7 +76,8 @@ def recall(planner: Planner, key: int, goal: Literals) -> int:
     macro = planner.macros.rows.cells[index]
     spend(planner, 1)
     is_direct = not _needs_rehearsal(planner, macro)
-    serves = _is_ready(planner, macro) and _bind(planner, macro, goal, is_direct)
+    serves = _is_ready(planner, macro) and not (len(goal) > 1 and _redoes(planner, macro, goal))
+    serves = serves and _bind(planner, macro, goal, is_direct)
     if serves and not is_direct:
         imagine(planner)
         serves = _rehearse(planner, macro, goal)
@@ -129,6 +130,20 @@ def _is_ready(planner: Planner, macro: Macro) -> bool:
         if not holds_schema(planner, step.action):
             return False
     return _suits(planner, macro, _objects(planner), -1)
+
+
+@kernel
+def _redoes(planner: Planner, macro: Macro, goal: Literals) -> bool:
+    """Whether it works for a part of the goal that is met already. It needs the parts it skips."""
+    layouts = layouts_of(planner)
+    for literal in goal:
+        is_skipped = is_position(layouts, literal)
+        for pattern in _needs_of(planner, macro):
+            needed, blank = outline_of(layouts, pattern, _objects(planner))
+            is_skipped |= needed == literal and blank == 0
+        if not is_skipped and believes(planner, literal):
+            return True
+    return False
 
 
 @kernel
