@@ -132,6 +132,7 @@ def test_a_snapshot_with_an_edge_to_nowhere_is_refused():
         (lambda graph: graph.connect(0, 1, gate=-1), "a gate key"),
         (lambda graph: graph.connect_all([0, 1], [1, 2, 3]), "one length"),
         (lambda graph: graph.connect_all(np.array([0.5]), [1]), "whole numbers"),
+        (lambda graph: graph.connect_all([True, False], [1, 1]), "not bool"),
         (lambda graph: graph.remove(1), "an edge id"),
         (lambda graph: graph.distances([0], [-1]), "a length"),
         (lambda graph: graph.distances([0], [1, 1]), "2 lengths"),

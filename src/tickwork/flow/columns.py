@@ -28,6 +28,8 @@ def column(values: Any, what: str, low: int = 0, high: int = INT32) -> Any:
         values = np.arange(values.start, values.stop, values.step)
     if not isinstance(values, np.ndarray):
         values = list(values) if _is_collection(values) else [values]
+        if len(values) > 1 and isinstance(values[0], bool):
+            raise BadInput(f"{what} must be whole numbers in one column, not bool")
         return np.array([whole(value, what, low, high) for value in values], np.int64)
     if values.size and (values.dtype.kind not in "iu" or values.ndim > 1):
         raise BadInput(f"{what} must be whole numbers in one column, not {values.dtype}")
