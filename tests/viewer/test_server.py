@@ -4,6 +4,7 @@ import socket
 import subprocess
 import sys
 import urllib.request
+from urllib.parse import urlsplit
 
 import pytest
 
@@ -111,16 +112,23 @@ def test_a_port_in_use_is_bad_input(capsys):
 def test_the_command_prints_a_loopback_address_and_stops_at_ctrl_c(tmp_path):
     (tmp_path / "void.world").write_text("(world void)")
     command = [sys.executable, "-m", "tickwork", "view", tmp_path / "void.world", "--no-browser"]
-    with subprocess.Popen(
-        command,
-        stdout=subprocess.PIPE,
-        stderr=subprocess.PIPE,
-        text=True,
-        preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),
-    ) as process:
+    with (
+        socket.socket() as stalled,
+        subprocess.Popen(
+            command,
+            stdout=subprocess.PIPE,
+            stderr=subprocess.PIPE,
+            text=True,
+            preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),
+        ) as process,
+    ):
         try:
             address = process.stdout.readline().strip()
             assert address.startswith("http://127.0.0.1:")
+            url = urlsplit(address)
+            head = f"POST {url.path}api HTTP/1.1\r\nHost: localhost\r\nContent-Length: 9\r\n\r\n"
+            stalled.connect((url.hostname, url.port))
+            stalled.sendall(head.encode())
             with urllib.request.build_opener(urllib.request.ProxyHandler({})).open(
                 f"{address}api", b'{"op": "step", "ticks": 2}'
             ) as response:

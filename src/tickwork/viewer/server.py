@@ -13,6 +13,7 @@ from pathlib import Path
 from typing import IO, Any, NamedTuple
 from urllib.parse import quote
 
+import h11
 import msgspec
 import uvicorn
 from starlette.applications import Starlette
@@ -20,6 +21,7 @@ from starlette.concurrency import run_in_threadpool
 from starlette.requests import ClientDisconnect, Request
 from starlette.responses import Response, StreamingResponse
 from starlette.routing import Mount, Route
+from uvicorn.protocols.http.h11_impl import H11Protocol
 
 from tickwork.core import limits
 from tickwork.core.errors import BadInput
@@ -32,6 +34,7 @@ from tickwork.world.world import World
 _STATIC = Path(__file__).parent / "static"
 _MEDIA = {".html": "text/html", ".css": "text/css", ".js": "text/javascript"}
 _BLOCK = 2**20
+_GRACE_SECONDS = 1
 
 
 class Saved(NamedTuple):
@@ -100,6 +103,22 @@ class Site:
         return _download(saved) if isinstance(saved, Saved) else _json(reply)
 
 
+class _Connection(H11Protocol):
+    """Ends quietly in the two cases in which uvicorn's own prints a traceback."""
+
+    def shutdown(self) -> None:
+        """A route whose client has stalled is hung up on, before uvicorn would cancel it."""
+        super().shutdown()
+        self.loop.call_later(_GRACE_SECONDS, self.transport.abort)
+
+    def send_400_response(self, msg: str) -> None:
+        """A body can prove malformed after its route has begun, and only one may answer."""
+        if self.cycle:
+            self.cycle.disconnected = True
+        with contextlib.closing(self.transport), contextlib.suppress(h11.LocalProtocolError):
+            super().send_400_response(msg)
+
+
 def listen(host: str, port: int) -> socket.socket:
     try:
         family = socket.AF_INET6 if ":" in host else socket.AF_INET
@@ -123,11 +142,12 @@ def serving(director: Director, listener: socket.socket, host: str) -> Iterator[
     server = uvicorn.Server(
         uvicorn.Config(
             app,
+            http=_Connection,
             ws="none",
             lifespan="off",
             log_level="error",
             proxy_headers=False,
-            timeout_graceful_shutdown=2,
+            timeout_graceful_shutdown=5 * _GRACE_SECONDS,
         )
     )
     thread = threading.Thread(target=server.run, args=[[listener]], daemon=True)
