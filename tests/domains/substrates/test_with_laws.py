@@ -78,3 +78,20 @@ def test_a_dead_secretary_files_nothing():
         (contact ada bo :by filing) (law l :does ((send ada bo filing (theft ada))))
         (on-tick 4 (remove bo))""")
     assert world.run(9).metrics()["suspicion"] == 2
+
+
+def test_a_death_that_is_rewound_takes_the_keys_again():
+    world = town("(gates g) (key ada g) (on-tick 150 (remove ada))")
+    digest = world.run(160).digest()
+    assert list(world.history.checkpoints) == [128]
+    world.rewind(130)
+    assert world.run(30).digest() == digest
+
+
+@pytest.mark.parametrize("crowd", [0, 1000])
+def test_the_dead_are_told_from_the_living_when_rows_are_reused(crowd):
+    world = town(f"""(agents {crowd} :kind k) (gates g)
+        (on-tick 1 (remove ada)) (on-tick 2 (spawn k x))""").run(2)
+    newborn, unborn = crowd + 2, crowd + 3
+    are_dead = world.stage.substrates["reach"].names.are_dead([0, 1, newborn, unborn])
+    assert are_dead.tolist() == [True, False, False, True]

@@ -88,8 +88,8 @@ class Domain(Substrate, Generic[State]):
         self.welcome()
         has_changed, deaths = self.advance(), self.names.deaths
         if deaths and (self._stale or deaths != self._deaths):
-            self._deaths = deaths
             self.release()
+        self._deaths = deaths
         if has_changed or self._stale:
             self._stale, self.refreshed = False, self.stage.tick
             self.refresh()

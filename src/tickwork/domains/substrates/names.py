@@ -14,6 +14,8 @@ from tickwork.domains.batches import NOBODY
 from tickwork.flow.columns import column
 
 _FIRST_ATOMS = {"agent": FIRST_AGENT, "person": FIRST_AGENT, "place": PLACE}
+_IDS_PER_LOOKUP = 200
+"""NumPy scans about so many ids in the time that it takes to look one agent up."""
 
 
 class Names:
@@ -109,7 +111,10 @@ class Names:
     def are_dead(self, agents: Any) -> Any:
         if not (self.deaths and len(agents)):
             return np.zeros(len(agents), bool)
-        return ~np.isin(agents, self._stage.substrates["truth"].state.population.ids)
+        truth = self._stage.substrates["truth"]
+        if len(agents) * _IDS_PER_LOOKUP < len(ids := truth.state.population.ids):
+            return np.array([truth.row_of(int(agent)) == NOBODY for agent in agents])
+        return ~np.isin(agents, ids)
 
     def of_the_dead(self, agents: Any, others: Any) -> list[tuple[int, int]]:
         """Those pairs, of two columns, whose agent is not alive."""
