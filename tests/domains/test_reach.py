@@ -121,3 +121,16 @@ def test_nobody_acts_out_of_reach_and_feeds_go_to_exactly_the_subscribers(reopen
         lab = reopened(lab) if gate == 3 else lab
         assert set(lab.reach_of(agent).tolist()) == reach(agent)
         assert lab.viewers(device) == sorted(who for who, sensor in feeds if sensor == device)
+
+
+def test_spare_cycles_follow_installs_and_survive_a_save(reopened):
+    reach = Reach()
+    (rack,) = reach.add_devices(1, cycles=10)
+    reach.control(0, rack)
+    for automation, load in (0, 1), (1, 2), (0, 4):
+        reach.install(0, automation, rack, load)
+    earlier = reopened(reach)
+    reach.uninstall(0, 0, rack)
+    assert (earlier.spare_cycles(rack), reach.spare_cycles(rack)) == (3, 8)
+    earlier.restore(reach.snapshot())
+    assert earlier.spare_cycles(rack) == 8

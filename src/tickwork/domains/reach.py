@@ -1,5 +1,6 @@
 """Signals: devices on cables, the segments that gates shut, sensors, and resident automations."""
 
+from collections import Counter
 from collections.abc import Mapping
 from typing import Any
 
@@ -10,7 +11,7 @@ from tickwork.core.rows import I4, I8, Flag, Row
 from tickwork.core.state import Tables, require, require_within
 from tickwork.core.vector import Vector
 from tickwork.domains.access import Access, Refused
-from tickwork.domains.batches import NOBODY, enrol, known, one, table
+from tickwork.domains.batches import NOBODY, enrol, known, one, runs, table
 from tickwork.domains.relation import Relation
 from tickwork.flow import FlowGraph
 from tickwork.flow.columns import column, whole
@@ -56,6 +57,8 @@ class Reach(Tables):
     def __init__(self) -> None:
         super().__init__()
         self._reached: dict[int, Any] = {}
+        self._loads = Counter[int]()
+        """By device, the cycles that its residents take."""
 
     def add_devices(self, count: int, cycles: Any = 0) -> range:
         rows = table(Device, cycles=column(cycles, "cycles", high=limits.RATE + 1), owner=NOBODY)
@@ -156,9 +159,7 @@ class Reach(Tables):
         return self.graph.subscriptions_of(agent)
 
     def spare_cycles(self, device: int) -> int:
-        residents = self.residents.values
-        taken = residents["load"][residents["device"] == device].sum()
-        return int(self._row(device)["cycles"] - taken)
+        return int(self._row(device)["cycles"]) - self._loads[device]
 
     def require_room(self, agent: int, device: int, load: int) -> None:
         self.require_reach(agent, device)
@@ -172,13 +173,15 @@ class Reach(Tables):
         cost = max(whole(cost, "a cost"), load)
         self.require_room(agent, device, load)
         self.residents.extend([(*resident, cost)])
+        self._loads[device] += load
 
     def uninstall(self, agent: int, automation: int, device: int) -> None:
         """Remove every copy of an automation from a device, whoever put it there."""
         self.require_reach(agent, device)
         residents = self.residents.values
-        kept = residents[(residents["automation"] != automation) | (residents["device"] != device)]
-        self.residents.count = 0
+        leaving = (residents["automation"] == automation) & (residents["device"] == device)
+        self._loads[device] -= int(residents["load"][leaving].sum())
+        kept, self.residents.count = residents[~leaving], 0
         self.residents.extend(kept)
 
     def step(self) -> Any:
@@ -188,8 +191,9 @@ class Reach(Tables):
         """
         residents = np.asarray(self.residents.values)
         running = np.zeros(len(residents), bool)
-        for agent in np.unique(residents["agent"]).tolist():
-            own = residents["agent"] == agent
+        order, agents = runs(residents["agent"])
+        for agent, start, stop in agents:
+            own = order[start:stop]
             running[own] = np.isin(residents["device"][own], self.reach_of(agent))
         spending = residents["load"] * running
         residents["spent"] += spending
@@ -206,6 +210,9 @@ class Reach(Tables):
             require_within(devices, 0, count, "devices")
         require_within(self.switches.columns()[0], 0, count, "switches")
         require((residents["cost"] > 0) & (residents["agent"] >= 0), "automations")
+        self._loads.clear()
+        for device, load in residents[["device", "load"]].tolist():
+            self._loads[device] += load
 
     def _device(self, device: int) -> int:
         return one(device, "device", self.devices.count)
