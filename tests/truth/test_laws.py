@@ -266,3 +266,13 @@ def test_a_refusal_says_what_to_write(forms, advice):
 def test_the_nearest_name_is_found_among_very_many(slip):
     with pytest.raises(tw.BadInput, match="did you mean 'place-4321'"):
         run(f"(places 5000) (stock fish :at {slip})")
+
+
+def test_the_solutions_of_an_or_take_their_chances_apart():
+    world = run(
+        """(agent ada :kind cat :at home) (agent bo :kind cat :at pond)
+        (law drip :if ((or (at ada ?p) (at bo ?p))) :chance 0.5 :does ((put fish ?p)))""",
+        0,
+    )
+    firings = collections.Counter(len(world.step(events=True)) for _ in range(400))
+    assert abs(firings[1] - 200) < 4 * math.sqrt(100)

@@ -68,6 +68,10 @@ class Clause:
     def cost(self, plan: Plan) -> Cost:
         raise NotImplementedError
 
+    def chooses(self, plan: Plan) -> bool:
+        """Whether it may turn one row into several."""
+        return self.cost(plan) >= Cost.LOOK_HERE
+
     def emit(self, plan: Plan) -> None:
         raise NotImplementedError
 
@@ -92,7 +96,7 @@ def solve(plan: Plan, clauses: Sequence[Clause]) -> None:
         if not ready:
             raise unbound(waiting[0].node, missing(waiting[0])[0])
         cheapest = min(ready, key=lambda clause: clause.cost(plan))
-        chooses = cheapest.cost(plan) >= Cost.LOOK_HERE
+        chooses = cheapest.chooses(plan)
         cheapest.emit(plan)
         if chooses:
             plan.note_choice()

@@ -70,6 +70,9 @@ class Or(Clause):
             for branch in self.branches
         )
 
+    def chooses(self, plan: Plan) -> bool:
+        return not all(map(plan.has, self.binds()))
+
     def emit(self, plan: Plan) -> None:
         sought = [name for name in self.binds() if not plan.has(name)]
         branches = [Inquiry(plan, branch) for branch in self.branches]
