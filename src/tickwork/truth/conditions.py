@@ -268,7 +268,7 @@ class Reader:
 
     def _amount(self, form: Form) -> Expression:
         self.terms.append(self.holding(*form.arguments(2, 2)))
-        return Amount(self.terms[-1])
+        return Amount(self.terms[-1], counts_the_dead=self.observes)
 
     def _tick(self, form: Form) -> Expression:
         form.arguments(0, 0)

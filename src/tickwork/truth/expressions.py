@@ -112,12 +112,19 @@ class Amount(Expression):
     """How many of a thing an agent holds, or lie at a place."""
 
     term: Term
+    counts_the_dead: bool
+    """Whether a named agent that has died holds none. Otherwise it leaves no solution."""
 
     def needs(self) -> list[str]:
         return variables_in(*self.term.arguments)
 
     def compile(self, plan: Plan) -> Value:
-        fact = plan.reference(self.term)
+        holder, *goods = self.term.arguments
+        if self.counts_the_dead and not isinstance(holder, str) and plan.is_agent(holder):
+            fact = plan.reference(self.term._replace(arguments=("the holder", *goods)))
+            fact.home_slot = plan.compute(plan.row_finder(holder))
+        else:
+            fact = plan.reference(self.term)
         fact.amount = 0
         plan.call(look_up, fact, True, True)
         slot = plan.bind()

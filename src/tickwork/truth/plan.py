@@ -118,10 +118,14 @@ class Plan:
             return self._range_over(argument)
         if not self.is_agent(argument):
             return self.compute(lambda _: argument & INDEX, argument)
-        truth, agent = self.context.truth, argument - FIRST_AGENT
+        row = self.row_finder(argument)
+        self.require(lambda table: row(table) != NOBODY)
+        return self.compute(row, argument)
+
+    def row_finder(self, agent: int) -> Callable[[Table], int]:
+        """Gives the row of the agent with this atom, or NOBODY once it is dead."""
         self.context.needs(row_of)
-        self.require(lambda _: row_of(truth, agent) != NOBODY)
-        return self.compute(lambda _: row_of(truth, agent), argument)
+        return lambda _: row_of(self.context.truth, agent - FIRST_AGENT)
 
     def _range_over(self, variable: str) -> int:
         sort, vocabulary = self.scope[variable], self.context.vocabulary
