@@ -179,12 +179,6 @@ def test_a_mind_can_fail_to_reach_what_it_knows_and_no_fuel_satisfies_no_not():
             assert mind.prover.fuel == 0
 
 
-def test_forgetting_rules_leaves_the_earlier_ones():
-    mind = Mind("(wet cave)", "(wet home)")
-    mind.prover.rules.truncate(1)
-    assert mind.instances("(wet ?p)") == "(wet cave)"
-
-
 @pytest.mark.parametrize(
     ("rule", "cause"),
     [

@@ -186,3 +186,9 @@ def test_a_question_costs_the_same_whatever_came_before():
 def test_bad_text_is_a_mistake(text, cause):
     with pytest.raises(Mistake, match=cause):
         Reasoner(text)
+
+
+@pytest.mark.parametrize("name", ["self", "#7"])
+def test_a_name_that_means_an_agent_in_a_world_is_a_plain_name(name):
+    reasoner = Reasoner(f"(fact (likes {name})) (rule r (loves ?x) :if ((= ?x {name}) (likes ?x)))")
+    assert reasoner.ask("(loves ?x)").answers == [{"?x": name}]

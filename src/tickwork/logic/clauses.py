@@ -114,7 +114,7 @@ def _any(node: Node, vocabulary: Vocabulary) -> Argument:
         return vocabulary.atom(node, "count")
     if node.is_variable():
         return node.word()
-    if node.is_word("self"):
+    if node.is_word("self") and vocabulary.most_agents:
         return SELF
     known = (sort for sort in ("place", "agent") if vocabulary.find(node.name(), sort) is not None)
     return vocabulary.atom(node, next(known, "symbol"))

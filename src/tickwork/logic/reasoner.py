@@ -81,6 +81,7 @@ class Reasoner:
         for node in facts + [each for _, head, body in rules for each in (head, *body)]:
             self._declare(node)
         vocabulary.seal()
+        vocabulary.most_agents = 0  # With no agents, `self` and `#7` are names like any other.
         knowledge = Knowledge(layouts=vocabulary.layouts, common=self._assertions(facts))
         self.prover = Prover(knowledge=knowledge, rules=Rules())
         self._titles = [title for title, _, _ in rules]

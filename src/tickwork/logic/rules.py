@@ -113,14 +113,6 @@ class Rules(Tables):
         self.clauses.append(clause)
         return index
 
-    def truncate(self, count: int) -> None:
-        """Keep only the first `count` rules."""
-        kept, innate = self.clauses[:count], self.innate[:, :count]
-        self.rules.count = self.script.goals.count = self.script.shapes.count = 0
-        self.clauses, self.latest, self.innate = [], self.latest[:0], innate[:, :0]
-        for clause, column in zip(kept, innate.T, strict=True):
-            self.add(clause, np.flatnonzero(column).tolist())
-
 
 @kernel(inline=True)
 def last_rule(rules: Rules, predicate: int) -> int:

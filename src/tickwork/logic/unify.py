@@ -21,6 +21,7 @@ from tickwork.logic.rules import NONE, Goal, Script
 _USERS = 2
 _BUCKETS_PER_TERM = 4
 _LAST_ORIGIN = 2**30
+"""Past this the buckets are really cleared, so that none overflows."""
 
 
 class Compound(Row):
