@@ -172,6 +172,7 @@ def test_a_folder_from_another_sweep_is_refused_and_untouched(tickwork, change, 
         ("--vary a_b=1 --vary A-B=2", "varied twice"),
         ("--vary seed=1,2", "cannot be varied"),
         ("--vary fish=1..2000 --seeds 2000", "1,000,000 runs"),
+        (" ".join(f"--vary {name}=1..1000" for name in "abcdefg"), "1,000,000 runs"),
         ("--out .", "holds other files"),
     ],
 )

@@ -26,6 +26,8 @@ OWN_COLUMNS = ("seed", "tick", "digest", "error")
 _NUMBER = r"\s*([-+]?\d{1,18}(?:\.\d{1,18})?|[-+]?\.\d{1,18})\s*"
 _RANGE = re.compile(rf"{_NUMBER}\.\.{_NUMBER}(?::{_NUMBER})?")
 
+_MOST_SAMPLED = 100
+
 
 def _spelling(name: str) -> str:
     return fold(name).replace("_", "-")
@@ -63,10 +65,12 @@ class Design:
             whole(seed, "a seed", 0, limits.SEED + 1)
         whole(self.ticks or 0, "ticks", 0, limits.TICKS + 1)
         whole(self.record_every, "record_every", 1)
-        if len(self) > limits.SWEEP_RUNS:
-            raise LimitExceeded(f"a sweep may have {limits.SWEEP_RUNS:,} runs, not {len(self):,}")
+        if self.size > limits.SWEEP_RUNS:
+            raise LimitExceeded(f"a sweep may have {limits.SWEEP_RUNS:,} runs, not {self.size:,}")
 
-    def __len__(self) -> int:
+    @property
+    def size(self) -> int:
+        """The number of runs, which until it is checked may be more than `len` can return."""
         return len(self.seeds) * math.prod(map(len, self.vary.values()))
 
     def combinations(self) -> Iterator[dict[str, Any]]:
@@ -91,7 +95,7 @@ class Design:
         If none can, the fault is the world's or the request's, and the first is raised.
         """
         faults = []
-        for values in itertools.islice(self.combinations(), 100):
+        for values in itertools.islice(self.combinations(), _MOST_SAMPLED):
             try:
                 model = start_of(self.recipe, self.fixed | values, self.seeds[0]).model
                 return Simulation(model, Threads(1)).prepare()

@@ -1,7 +1,6 @@
 """`sweep`: a world run for every combination of some parameters, with each of some seeds."""
 
 import contextlib
-import itertools
 import os
 import tempfile
 from collections.abc import Callable, Iterable, Mapping
@@ -81,13 +80,13 @@ def _run_the_rest(
     results: Results, executor: Executor | None, workers: int, progress: Callable[[int, int], None]
 ) -> None:
     design, done = results.design, results.succeeded()
-    progress(len(done), len(design))
-    if len(done) == len(design):
+    progress(len(done), design.size)
+    if len(done) == design.size:
         return
     tasks = tasks_for(design, (run for run in design.runs() if run.number not in done))
-    workers = min(workers, len(design) - len(done))
+    workers = min(workers, design.size - len(done))
     outcomes = on_executor(tasks, executor) if executor else on_processes(tasks, workers)
     with contextlib.closing(outcomes):
-        for count, outcome in zip(itertools.count(len(done) + 1), outcomes):
+        for count, outcome in enumerate(outcomes, len(done) + 1):
             results.add(outcome)
-            progress(count, len(design))
+            progress(count, design.size)
