@@ -7,7 +7,8 @@ from pathlib import Path
 
 from tickwork.core.errors import BadInput
 from tickwork.core.substrate import Event
-from tickwork.experiments.plots import Curves, check_format, plot_run
+from tickwork.experiments.plots import MOST_POINTS, check_format, plot_run
+from tickwork.world.curves import Curves
 from tickwork.world.files import check_writable, is_stream
 from tickwork.world.recording import Trace, record_format
 from tickwork.world.save import is_save
@@ -47,7 +48,7 @@ class Outputs:
     @contextlib.contextmanager
     def follow(self, world: World, resumed: bool) -> Iterator[AfterTick]:
         """Gives what to call after each tick. One file that fails does not stop the others."""
-        resume_at, curves = world.tick if resumed else None, Curves()
+        resume_at, curves = world.tick if resumed else None, Curves(MOST_POINTS)
         with contextlib.ExitStack() as streams:
             trace = record = None
             if self.trace:

@@ -7,11 +7,12 @@ from pathlib import Path
 from typing import Any
 
 from tickwork.core.errors import BadInput
+from tickwork.world.curves import Curves
 from tickwork.world.files import replacing
 from tickwork.world.world import World
 
+MOST_POINTS = 2048
 _FORMATS = (".png", ".svg", ".pdf")
-_MOST_POINTS = 2048
 _STYLE: Any = {
     "text.parse_math": False,
     "axes.spines.top": False,
@@ -19,21 +20,6 @@ _STYLE: Any = {
     "axes.formatter.useoffset": False,
     "axes.titlesize": "medium",
 }
-
-
-class Curves:
-    """Metrics at evenly spaced ticks. The spacing doubles as a run grows, so memory stays flat."""
-
-    def __init__(self) -> None:
-        self.points: dict[int, dict[str, int | float]] = {}
-        self._spacing = 1
-
-    def offer(self, world: World) -> None:
-        if world.tick % self._spacing == 0:
-            self.points[world.tick] = world.metrics()
-        if len(self.points) > _MOST_POINTS:
-            self._spacing *= 2
-            self.points = {t: row for t, row in self.points.items() if t % self._spacing == 0}
 
 
 def check_format(path: Path) -> None:
@@ -64,7 +50,7 @@ def over_ticks(panel: Any, title: str) -> None:
 
 def plot_run(world: World, curves: Curves, path: Path) -> None:
     """A panel for each metric, and for a lattice its ledger and a slice as they are at the end."""
-    points = curves.points | {world.tick: world.metrics()}
+    points = curves.samples | {world.tick: world.metrics()}
     names, lattice = list(world.stage.metrics), world.stage.substrates.get("lattice")
     count = max(len(names) + (2 if lattice else 0), 1)
     title = f"{world.name}, seed {world.seed}"

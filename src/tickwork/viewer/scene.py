@@ -46,7 +46,7 @@ class Scenery:
             "about": self._about,
             "tick": world.tick,
             "alive": len(world.agents),
-            "curves": timeline.curves.drawn(world.metrics()),
+            "curves": timeline.curves(),
             "story": timeline.story() if timeline.is_told else None,
             "waiting": timeline.waiting_commands()[:MOST_WAITING],
             "pane": pane,

@@ -4,6 +4,7 @@ from collections import deque
 from collections.abc import Callable
 from typing import Any
 
+from tickwork.world.curves import Curves
 from tickwork.world.history import Log
 from tickwork.world.narrator import Narrator
 from tickwork.world.story import Line
@@ -16,39 +17,6 @@ STORY_AGENTS = 20
 STORY_LINES, SHOWN_LINES = 5000, 60
 
 
-class Curves:
-    """Metrics on every `stride`th tick. The stride doubles as the run grows."""
-
-    def __init__(self) -> None:
-        self.stride = 1
-        self._samples: dict[int, dict[str, int | float]] = {}
-
-    def note(self, tick: int, metrics: dict[str, int | float]) -> None:
-        self._samples[tick] = metrics
-        while len(self._samples) > MOST_SAMPLES:
-            self.stride *= 2
-            self._keep(lambda tick: tick % self.stride == 0)
-
-    def forget_after(self, last: int) -> None:
-        self._keep(lambda tick: tick <= last)
-        while self.stride > 1 and 2 * last < MOST_SAMPLES * self.stride // 2:
-            self.stride //= 2
-
-    def is_due(self, tick: int) -> bool:
-        return tick % self.stride == 0 and tick not in self._samples
-
-    def drawn(self, now: dict[str, int | float]) -> dict[str, Any]:
-        ticks = sorted(self._samples)
-        series = [
-            {"name": name, "now": now[name], "values": [self._samples[t][name] for t in ticks]}
-            for name in list(now)[:MOST_METRICS]
-        ]
-        return {"ticks": ticks, "series": series}
-
-    def _keep(self, is_kept: Callable[[int], bool]) -> None:
-        self._samples = {tick: each for tick, each in self._samples.items() if is_kept(tick)}
-
-
 class Timeline:
     """Going back keeps later commands, so that going forward again gives the same run.
 
@@ -57,12 +25,12 @@ class Timeline:
 
     def __init__(self, world: World) -> None:
         self.world, self.horizon = world, world.tick
-        self.curves = Curves()
+        self._curves = Curves(MOST_SAMPLES)
         self._future: Log = {}
         self._story: deque[Line] = deque(maxlen=STORY_LINES)
         self._narrator = Narrator(world.stage.vocabulary)
         self.is_told = 0 < len(world.agents) <= STORY_AGENTS
-        self.curves.note(world.tick, world.metrics())
+        self._curves.offer(world)
         world.history.offer(world.simulation)
 
     def step(self) -> None:
@@ -75,8 +43,7 @@ class Timeline:
         self.horizon = max(self.horizon, world.tick)
         if world.tick == self.horizon:
             self._reissue()
-        if self.curves.is_due(world.tick):
-            self.curves.note(world.tick, world.metrics())
+        self._curves.offer(world)
 
     def fall_back(self, tick: int) -> None:
         """Go to the last checkpoint up to a tick. Steps, which can be stopped, do the rest."""
@@ -100,6 +67,15 @@ class Timeline:
             self._branch(min(tick, world.tick))
         return result, has_changed
 
+    def curves(self) -> dict[str, Any]:
+        now, samples = self.world.metrics(), self._curves.samples
+        ticks = sorted(samples)
+        series = [
+            {"name": name, "now": now[name], "values": [samples[tick][name] for tick in ticks]}
+            for name in list(now)[:MOST_METRICS]
+        ]
+        return {"ticks": ticks, "series": series}
+
     def story(self) -> list[Line]:
         return [line for line in self._story if line.tick <= self.world.tick][-SHOWN_LINES:]
 
@@ -114,6 +90,6 @@ class Timeline:
     def _branch(self, shared: int) -> None:
         """What is known of the ticks up to `shared` still holds."""
         self._future, self.horizon = {}, self.world.tick
-        self.curves.forget_after(shared)
+        self._curves.forget_after(shared)
         while self._story and self._story[-1].tick > shared:
             self._story.pop()

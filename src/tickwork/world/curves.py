@@ -1,0 +1,29 @@
+"""A run's metrics for drawing, in memory that does not grow with the run."""
+
+from collections.abc import Callable
+
+from tickwork.world.world import World
+
+
+class Curves:
+    """Metrics on every `stride`th tick. The stride doubles when there are over `most` samples."""
+
+    def __init__(self, most: int) -> None:
+        self.samples: dict[int, dict[str, int | float]] = {}
+        self._most, self._stride = most, 1
+
+    def offer(self, world: World) -> None:
+        """Sample the world as it stands, if its tick is wanted."""
+        if world.tick % self._stride == 0 and world.tick not in self.samples:
+            self.samples[world.tick] = world.metrics()
+        while len(self.samples) > self._most:
+            self._stride *= 2
+            self._keep(lambda tick: tick % self._stride == 0)
+
+    def forget_after(self, last: int) -> None:
+        self._keep(lambda tick: tick <= last)
+        while self._stride > 1 and 2 * last < self._most * self._stride // 2:
+            self._stride //= 2
+
+    def _keep(self, is_kept: Callable[[int], bool]) -> None:
+        self.samples = {tick: each for tick, each in self.samples.items() if is_kept(tick)}
