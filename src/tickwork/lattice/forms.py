@@ -101,7 +101,7 @@ def read_body(form: Form, torus: Torus) -> Placement:
     options = form.options("radius", "faces", "edges", "corners", "mass", "charge", "heat")
     ball = _ball(number(options, "radius", 0, 0, limits.BODY_RADIUS))
     centres = [_node(node, torus) for node in form.arguments(1)]
-    cells = functools.reduce(_union, ((centre + ball) % torus for centre in centres), ball[:0])
+    cells = _covered(torus, centres, ball)
     defaults = {"faces": 120, "edges": 96, "corners": 64}
     winding = np.repeat([number(options, *each, 0, FULL) for each in defaults.items()], (6, 12, 8))
     ranges = {"mass": (0, FULL), "heat": (0, FULL), "charge": (-MOST_CHARGE, MOST_CHARGE)}
@@ -114,8 +114,12 @@ def read_body(form: Form, torus: Torus) -> Placement:
     return Placement(cells, place)
 
 
-def _union(cells: Any, more: Any) -> Any:
-    return np.unique(np.concatenate([cells, more]), axis=0)
+def _covered(torus: Torus, centres: list[Any], ball: Any) -> Any:
+    """The cells of a ball around each centre, each once however the balls overlap or wrap."""
+    numbers: set[int] = set()
+    for centre in centres:
+        numbers.update(np.ravel_multi_index((centre + ball).T, torus, mode="wrap").tolist())
+    return np.column_stack(np.unravel_index(sorted(numbers), torus))
 
 
 def _winding_on(cells: Any, channels: Any, amount: int) -> Placement:
