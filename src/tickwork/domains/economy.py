@@ -28,6 +28,8 @@ OUTSIDE = 0
 """The account of the rest of the world. With it, all balances sum to zero."""
 
 JOURNAL_LENGTH = 10_000
+_PERIODS = 2 * limits.TICKS
+"""More than any period, so that a first tick and a period make one key."""
 
 
 class Run(NamedTuple):
@@ -200,11 +202,12 @@ class Economy(Ledger):
 
     def _schedule(self, rows: Any, periods: Any, firsts: Any) -> range:
         base = self.payments.count
-        order, groups = runs(firsts << 31 | periods)
+        order, groups = runs(firsts * _PERIODS + periods)
         self.payments.extend(rows)
         self.queue.extend(base + order)
         for key, start, stop in groups:
-            self.schedule.at(key >> 31, Run(base + start, base + stop, key & (2**31 - 1)))
+            first, every = divmod(key, _PERIODS)
+            self.schedule.at(first, Run(base + start, base + stop, every))
         return range(base, self.payments.count)
 
     def _rehearse(self, rows: Any) -> Mapping[int, Refused]:

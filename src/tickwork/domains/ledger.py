@@ -10,6 +10,8 @@ from tickwork.core.vector import Vector, push
 from tickwork.domains.batches import Clocked
 from tickwork.flow.topology import AHEAD
 
+UNSCHEDULED = -1
+
 
 class Outcome(Code):
     PENDING = 0
@@ -50,7 +52,7 @@ class Entry(Row):
     target: I4
     payee: I4
     payment: I4
-    """The id of the scheduled payment, or -1 for one made on the spot."""
+    """The id of the scheduled payment, or UNSCHEDULED for one made on the spot."""
     outcome: I4
 
 
@@ -131,4 +133,4 @@ def rehearse(ledger: Ledger, payments: Array[Payment]) -> None:
 @kernel
 def pay_now(ledger: Ledger, payments: Array[Payment]) -> None:
     for index in range(len(payments)):
-        _book(ledger, payments[index], -1, _transfer(ledger, payments[index], False))
+        _book(ledger, payments[index], UNSCHEDULED, _transfer(ledger, payments[index], False))

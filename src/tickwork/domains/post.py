@@ -15,6 +15,7 @@ from tickwork.flow.graph import FlowGraph
 from tickwork.flow.topology import AHEAD, is_subscribed, links_from, subscribers_of
 
 FEW_CONTACTS = 64
+"""Up to so many edges of a sender are scanned. More are looked up in `Post.hubs`."""
 
 
 class Message(Row):

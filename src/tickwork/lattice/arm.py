@@ -3,7 +3,7 @@
 from tickwork.core.kernel import kernel
 from tickwork.lattice.chance import r1, r2, r3
 from tickwork.lattice.derived import line
-from tickwork.lattice.geometry import FANS, FIRST_EDGE
+from tickwork.lattice.geometry import EDGE_COUNT, FANS, FIRST_EDGE
 from tickwork.lattice.knobs import Knobs
 from tickwork.lattice.lanes import Lanes, Mask, maximum, minimum, some, where
 from tickwork.lattice.quanta import merge, send
@@ -69,6 +69,6 @@ def _offer(nodes: Nodes, channel: int, packet: Lanes, tick: int, excited: Mask) 
 @kernel(inline=True)
 def _glance(node: Nodes, knobs: Knobs, channel: int) -> int:
     """Where a deflected packet goes: into the fan, or along any other edge."""
-    other = FIRST_EDGE + r3(node, channel) % 11
+    other = FIRST_EDGE + r3(node, channel) % (EDGE_COUNT - 1)
     aligned = r2(node, channel) & 255 < knobs.deflect_align
     return where(aligned, FANS[channel, r3(node, channel) & 3], other + (other >= channel))

@@ -35,6 +35,7 @@ from tickwork.lattice.tiles import blank
 
 VACUUM = 0
 CALLED_CHANNELS = TILES - FIRST_EDGE
+"""The shift that puts a set of edge channels just above a set of tiles, in one word."""
 FIRST_ROOM = 1024
 REACH = 2
 """How many chunks away a rule can look. The fracture looks 13 cells."""

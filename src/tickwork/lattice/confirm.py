@@ -13,7 +13,7 @@ from tickwork.lattice.derived import (
     line,
     surplus,
 )
-from tickwork.lattice.geometry import END_EDGE, FIRST_EDGE, NONE, PAIRS
+from tickwork.lattice.geometry import EDGE_COUNT, END_EDGE, FIRST_EDGE, NONE, PAIRS
 from tickwork.lattice.knobs import Knobs
 from tickwork.lattice.lanes import Lanes, Mask, some, where
 from tickwork.lattice.quanta import parity_along, send, unwind
@@ -34,6 +34,7 @@ from tickwork.lattice.registers import (
 from tickwork.lattice.tiles import each, members
 
 LIFETIME = 6
+"""The age at which an unanswered offer expires."""
 
 
 @kernel
@@ -42,9 +43,10 @@ def settle_offers(
 ) -> None:
     """Flip, confirm and expire each slot in turn. The first slot rotates with the tick."""
     nodes.confirms = 0
-    first = FIRST_EDGE + tick % 12
-    for turn in members((channels | channels << 12) >> first & 0xFFF):
-        channel = first + turn - 12 * (first + turn >= END_EDGE)
+    first = FIRST_EDGE + tick % EDGE_COUNT
+    twice_round = channels | channels << EDGE_COUNT
+    for turn in members(twice_round >> first & ((1 << EDGE_COUNT) - 1)):
+        channel = first + turn - EDGE_COUNT * (first + turn >= END_EDGE)
         offers = nodes.offers[channel]
         ripe = (offers != 0) & (age_of(offers, tick) != 0)
         if not some(ripe):

@@ -7,6 +7,7 @@ from tickwork.lattice.lanes import Lanes, Mask, magnitude, maximum, minimum, whe
 from tickwork.lattice.registers import Nodes, count_of, offer_nu_of, parity_of
 
 SATURATION = 128
+"""A committed pair with a bond above this is saturated."""
 
 
 @kernel(inline=True)

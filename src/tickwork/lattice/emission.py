@@ -3,7 +3,7 @@
 from tickwork.core.kernel import kernel
 from tickwork.lattice.chance import draw, r0, r1
 from tickwork.lattice.derived import dd, dominant_edge, eff, larger_member, level, line, vol
-from tickwork.lattice.geometry import FIRST_EDGE, NONE, edge_pairs
+from tickwork.lattice.geometry import EDGE_COUNT, FIRST_EDGE, NONE, edge_pairs
 from tickwork.lattice.knobs import Knobs
 from tickwork.lattice.lanes import Lanes, where, within
 from tickwork.lattice.quanta import send, unwind
@@ -43,7 +43,7 @@ def _direction(node: Nodes) -> int:
         lean = eff(node, bonded)
         return 2 * bonded + where(lean != 0, where(lean < 0, 1, 0), r1(node, STREAM) & 1)
     channel = dominant_edge(node)
-    return channel if channel != NONE else FIRST_EDGE + r1(node, STREAM) % 12
+    return channel if channel != NONE else FIRST_EDGE + r1(node, STREAM) % EDGE_COUNT
 
 
 @kernel

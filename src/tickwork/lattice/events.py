@@ -8,6 +8,7 @@ from tickwork.lattice.registers import FLIGHT_CHARGE, FULL, MOST_CHARGE, PHASE, 
 from tickwork.lattice.tiles import members
 
 DRAIN = 7
+"""On each tick, `heat >> DRAIN` is vented."""
 
 
 @kernel(inline=True)

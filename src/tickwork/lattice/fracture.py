@@ -12,7 +12,9 @@ from tickwork.lattice.tiles import each
 
 SHORTEST_TUBE, LONGEST_TUBE = 12, 13
 DEBIT = 64
+"""What each node of a tube loses from both members of its pair."""
 RECOIL = 8
+"""The charge that flies from the head. Its opposite flies from the tail."""
 
 
 @kernel

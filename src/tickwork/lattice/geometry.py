@@ -23,6 +23,7 @@ VECTORS = np.array([way * np.array(v) for v in _FACES + _EDGES + _CORNERS for wa
 CHANNELS, FIRST_EDGE, END_EDGE = 26, 6, 18
 PAIRS, FIRST_EDGE_PAIR, END_EDGE_PAIR = 13, 3, 9
 EDGES = range(FIRST_EDGE, END_EDGE)
+EDGE_COUNT = len(EDGES)
 EDGE_PAIRS = range(FIRST_EDGE_PAIR, END_EDGE_PAIR)
 ALL_EDGES = (1 << END_EDGE) - (1 << FIRST_EDGE)
 """A set of channels is an integer, with bit `c` for channel `c`."""
@@ -93,5 +94,5 @@ _FIRST_ROUTE = np.cumsum([0, *map(len, _ROUTES)])
 @kernel(inline=True)
 def routes_behind(tile: int, channel: int) -> range:
     """Where in `ROUTES` to find the nodes behind those of a tile."""
-    at = tile * (END_EDGE - FIRST_EDGE) + channel - FIRST_EDGE
+    at = tile * EDGE_COUNT + channel - FIRST_EDGE
     return range(_FIRST_ROUTE[at], _FIRST_ROUTE[at + 1])

@@ -7,7 +7,7 @@ from tickwork.core.rows import Array
 from tickwork.lattice.bench import Bench, count_up, inside, seeds_for
 from tickwork.lattice.chance import draw, r0, r1, r2, r3
 from tickwork.lattice.chunks import Pool, held_at, sent_at
-from tickwork.lattice.geometry import CHANNELS, END_EDGE, FIRST_EDGE, NODES, TILES
+from tickwork.lattice.geometry import CHANNELS, NODES, TILES, edges
 from tickwork.lattice.lanes import LANES, mask_of, minimum, where
 from tickwork.lattice.quanta import merge
 from tickwork.lattice.registers import FULL, MOST_PACKETS, Tally, slot_of
@@ -31,7 +31,7 @@ def fill_with_gas(bench: Bench, pool: Pool, slots: Array[np.int64], box: Array[n
         for channel in range(CHANNELS):
             winding = where(r0(nodes, _CHOICE) & 3 == 0, 32 + r0(nodes, channel) % 160, 0)
             held.winding[channel] = where(chosen, winding, held.winding[channel])
-        for channel in range(FIRST_EDGE, END_EDGE):
+        for channel in edges():
             count, nu = r1(nodes, channel) % 32, 12 * (1 + r2(nodes, channel) % 11)
             parity = r3(nodes, channel) % 3 - 1
             packets = where(count > 0, slot_of(count, nu, bench.tick, parity), 0)

@@ -10,6 +10,7 @@ from tickwork.core.forms import blaming, number
 from tickwork.core.state import Snapshot, require, stored
 from tickwork.core.substrate import Batch, Effect, Measure, Substrate
 from tickwork.core.syntax import Form
+from tickwork.core.terms import DENIED
 from tickwork.core.vocabulary import Scope, Term
 from tickwork.lattice.chunks import CHUNK_BYTES
 from tickwork.lattice.forms import (
@@ -187,4 +188,5 @@ _PROBE_OPTIONS = ("of", "from", "to", "at-least", "at-most", "at")
 def _affirmed_by_any(literals: list[int]) -> Any:
     """Probes may share a fact, which then holds while any of them does."""
     said = set(literals)
-    return np.array(sorted(each for each in said if not (each & 1 and each ^ 1 in said)), np.int64)
+    overruled = {each | DENIED for each in said if not each & DENIED}
+    return np.array(sorted(said - overruled), np.int64)

@@ -34,6 +34,7 @@ from tickwork.lattice.tiles import lanes_of, members, prefetch_tile
 from tickwork.lattice.transport import decay, fuse, pull, ride_rails, take_acks
 
 _CHUNKS_BETWEEN_COUNTS = 64
+"""So few that a lane's tallies fit 32 bits."""
 
 
 @kernel(inline=True)

@@ -17,6 +17,7 @@ from tickwork.domains.ledger import Outcome
 from tickwork.domains.substrates.domain import Domain
 from tickwork.domains.substrates.picture import MOST_NODES, MOST_ROWS, picture
 from tickwork.domains.substrates.verbs import checking, each_row
+from tickwork.flow import UNGATED
 from tickwork.flow.columns import distinct
 
 _FLOW_OPTIONS = ("amount", "every", "from", "gate", "when")
@@ -266,7 +267,7 @@ class EconomySubstrate(Domain[Economy]):
     def check(self, saved: Economy) -> None:
         require(self._named <= saved.accounts.count <= self._wanted(), "accounts")
         require(saved.payments.count >= self.names.count("flow"), "payments")
-        require_within(saved.graph.edges.values["gate"], -1, self.names.count("gate"), "gates")
+        require_within(saved.graph.edges.values["gate"], UNGATED, self.names.count("gate"), "gates")
         require_within(saved.graph.subscriptions()[1], 0, self.names.agents_born, "auditors")
 
     def view(self) -> dict[str, Any]:
