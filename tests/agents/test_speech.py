@@ -91,3 +91,10 @@ def test_liars_lose_their_audience_among_the_paranoid_and_keep_it_among_fatalist
     (true_for_fatalists, fatalists), (_, paranoid) = audience("fatalist"), audience("paranoid")
     assert min(true_for_fatalists, fatalists) > 0.1
     assert paranoid < fatalists / 5
+
+
+def test_speech_that_was_ordered_is_heard_in_a_fork_of_a_silent_world():
+    test = tw.loads("""(world w) (places a b) (path a b) (predicate night ())
+        (kind k :actions (go)) (agent ada :kind k :at a) (agent bo :kind k :at b)""")
+    test.command("(do ada (go b) (tell everyone (night)))")
+    assert test.run(1).fork().run(3).agents["bo"].believes("(night)")

@@ -18,7 +18,7 @@ from tickwork.planning.schemas import Step
 from tickwork.planning.steps import effects
 from tickwork.truth.attempts import Outcome
 from tickwork.truth.facts import is_true, row_of
-from tickwork.truth.population import agents_at
+from tickwork.truth.population import agents_at, sort_occupants
 from tickwork.truth.state import NOBODY
 
 
@@ -84,6 +84,7 @@ def _say_in_person(
     border: Border, slot: int, hearer: int, literal: int, when: int, draw: int
 ) -> None:
     truth, mind, own = border.truth, border.minds.rows[slot], border.rows[slot]
+    sort_occupants(truth)  # A world that has no speech of its own can be given some by an order.
     present = agents_at(truth, truth.population.places[own])
     if hearer == EVERYONE:
         for row in present:
