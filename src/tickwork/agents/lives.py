@@ -68,6 +68,8 @@ def bury(border: Border, learning: Learning | None, rows: Any) -> None:
     slots = np.sort(np.asarray(border.slots)[rows])
     slots = slots[slots != NONE]
     border.slots[rows] = NONE
+    for place, subscriber in _feed_subscriptions(border, slots):
+        border.truth.places.graph.unsubscribe(place, subscriber)
     for owner, name in columns_of(border, learning):
         getattr(owner, name)[slots] = 0
     for lists in lists_of(border):
@@ -90,11 +92,19 @@ def reindex(lane: Lane, tick: int) -> None:
     border.slots = by_row[:-1]
     graph.taps.fill(np.zeros(len(graph.taps), np.int32), [])
     subscribe_all(lane)
-    owners = np.flatnonzero(border.feeds.spans["length"] > 0).tolist()
-    border.has_feeds = bool(owners)
-    for slot in owners:
-        for view in border.feeds[slot].tolist():
-            graph.subscribe(view >> SENSE_BITS, places + slot)
+    feeds = _feed_subscriptions(border, np.flatnonzero(border.feeds.spans["length"]))
+    border.has_feeds = bool(feeds)
+    for place, subscriber in feeds:
+        graph.subscribe(place, subscriber)
+
+
+def _feed_subscriptions(border: Border, slots: Any) -> list[tuple[int, int]]:
+    """Each place that one of these minds has a feed of, and the subscriber that stands for it."""
+    return [
+        (view >> SENSE_BITS, len(border.marks) + slot)
+        for slot in slots[border.feeds.spans["length"][slots] > 0].tolist()
+        for view in border.feeds[slot].tolist()
+    ]
 
 
 def _nones(count: int) -> Any:

@@ -123,7 +123,8 @@ class Wording:
                     event["to"] = name(destination)
                 elif kind == "failed":
                     event["why"] = _OUTCOMES[detail]
-                    event |= {"reason": reasons[agent]} if agent in reasons else {}
+                    if detail == Outcome.REFUSED and agent in reasons:
+                        event["reason"] = reasons[agent]
             elif kind in ("goal", "stall", "no-plan", "plan"):
                 event["term"] = self.goal(journal.literals.cells[what:how].tolist())
                 if kind == "goal":

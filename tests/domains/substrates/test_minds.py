@@ -54,3 +54,21 @@ def test_a_mind_plans_its_way_to_a_camera_and_passes_on_what_it_shows(foothold):
 def test_a_worlds_own_predicate_may_be_about_a_domains_sort():
     world = tw.loads(INTRUDER + "(predicate noisy (device)) (fact (noisy rack))")
     assert world.query("(noisy ?d)") == [{"?d": "rack"}]
+
+
+def test_a_feed_does_not_pass_from_the_dead_to_the_next_born():
+    world = tw.loads("""(world w) (places home hall store) (things wood dust)
+        (sense sight :of (at)) (need stocked :goal (at wood store) :start 1)
+        (kind k :senses (sight) :needs (stocked)) (agent ada :kind k :at home)
+        (device camera :shows hall :sense sight :owner ada)
+        (on-tick 2 (remove ada)) (on-tick 3 (spawn k home))
+        (on-tick 6 (put wood store)) (on-tick 8 (put dust hall))""").run(5)
+    assert world.fork().run(5).digest() == world.run(5).digest()
+
+
+def test_only_the_step_that_was_refused_is_told_with_the_reason():
+    world = tw.loads("""(world w) (places shop) (predicate night ()) (account purse)
+        (action buy () :does ((pay purse outside 5))) (kind k :actions (buy)) (agent ada :kind k)
+        (on-tick 1 (do ada (buy) (tell anyone (night))))""")
+    failures = [event for event in world.step(4, events=True) if event["event"] == "failed"]
+    assert [event.get("reason") for event in failures] == ["purse cannot cover 5", None]
