@@ -6,13 +6,13 @@ from typing import Any
 
 import numpy as np
 
-from tickwork.core.forms import words_in
+from tickwork.core.forms import pairs, words_in
 from tickwork.core.substrate import Stage
 from tickwork.core.syntax import Form, Node
 from tickwork.core.terms import FIRST_AGENT, SELF, BuiltIn, subject_of
 from tickwork.core.vocabulary import Term
 from tickwork.logic.knowledge import ONE, Note, note_key
-from tickwork.minds.temperaments import MINDFUL, Profile, lists_sources, pairs_of
+from tickwork.minds.temperaments import MINDFUL, Profile, lists_sources
 from tickwork.minds.traits import NONE
 from tickwork.truth.cast import Cohort
 from tickwork.truth.state import ENDLESS
@@ -87,7 +87,7 @@ class Casting:
         for at, profile in enumerate(self.profiles):
             trust = profile.options.get("trust")
             with self._stage.mistakes.gather():
-                for who, how_far in pairs_of(trust) if trust and lists_sources(trust) else ():
+                for who, how_far in pairs(trust) if trust and lists_sources(trust) else ():
                     key = note_key(int(Note.TRUST), self._source(who, senses))
                     self.heritage[at][key] = (key, 0, SELF, round(how_far.number(0, 1) * ONE), ONE)
         self._stage.read_each("belief", lambda form: self._read_belief(form, senses))
@@ -137,8 +137,6 @@ def _overridden(options: Mapping[str, Node], overrides: Mapping[str, Node]) -> d
     if "weights" in options and "weights" in overrides:
         own, kept = overrides["weights"].form(), merged.get("needs")
         needs = set(map(str, kept.form())) if kept else set()
-        inherited = [
-            n for pair in pairs_of(options["weights"]) if str(pair[0]) in needs for n in pair
-        ]
+        inherited = [n for pair in pairs(options["weights"]) if str(pair[0]) in needs for n in pair]
         merged["weights"] = Form(own.source, own.offset, (*inherited, *own.items))
     return merged

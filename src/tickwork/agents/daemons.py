@@ -26,6 +26,7 @@ from tickwork.minds.foresight import NEXT_LINES
 from tickwork.minds.perception import position
 from tickwork.minds.state import SENSE_BITS, Seen
 from tickwork.minds.traits import BODY, NEVER, NONE
+from tickwork.minds.views import sense_in
 from tickwork.truth.checks import satisfies
 from tickwork.truth.facts import facts_about, facts_at, facts_nowhere, prefetch_at, row_of
 from tickwork.truth.population import agents_at
@@ -207,7 +208,7 @@ def _list_views(lane: Lane, vantage: int) -> None:
             append(lane.views, lane.head.traits.nowhere << SENSE_BITS | index)
     if border.has_feeds:
         for view in cells(border.feeds, slot):
-            condition = border.senses.rows[_sense_in(view)].condition
+            condition = border.senses.rows[sense_in(view)].condition
             if condition == NONE or _can_see(lane, condition, view >> SENSE_BITS):
                 append(lane.views, view)
     if lane.views.count > 1:
@@ -236,18 +237,13 @@ def _can_see(lane: Lane, condition: int, place: int) -> bool:
 
 
 @kernel(inline=True)
-def _sense_in(view: int) -> int:
-    return view & ((1 << SENSE_BITS) - 1)
-
-
-@kernel(inline=True)
 def _frame(lane: Lane, view: int, form: int) -> None:
-    _emit(lane, 0, form, _sense_in(view), fresh_at(view >> SENSE_BITS))
+    _emit(lane, 0, form, sense_in(view), fresh_at(view >> SENSE_BITS))
 
 
 @kernel(inline=True)
 def _view_place(lane: Lane, view: int) -> None:
-    truth, place, sense = lane.border.truth, view >> SENSE_BITS, _sense_in(view)
+    truth, place, sense = lane.border.truth, view >> SENSE_BITS, sense_in(view)
     _frame(lane, view, Seen.VIEW)
     lane.facts.count = 0
     if place == lane.head.traits.nowhere:
@@ -263,7 +259,7 @@ def _view_place(lane: Lane, view: int) -> None:
 
 @kernel
 def _report_changes(lane: Lane, view: int) -> None:
-    border, place, sense = lane.border, view >> SENSE_BITS, _sense_in(view)
+    border, place, sense = lane.border, view >> SENSE_BITS, sense_in(view)
     at = _first_for(border, sense, int(border.local[place]))
     while at != NONE:
         notice = border.notices.cells[at]

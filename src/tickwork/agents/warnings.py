@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
+from tickwork.agents.matching import COUNTED
 from tickwork.core.forms import words_in
 from tickwork.core.terms import SELF, BuiltIn
 from tickwork.core.vocabulary import Term
@@ -43,7 +44,7 @@ def _changes(schema: Schema) -> list[Term]:
 
 
 def _may_be(term: Term, change: Term) -> bool:
-    is_counted = term.predicate in (BuiltIn.HOLDS, BuiltIn.AT_THING)
+    is_counted = term.predicate in COUNTED
     pairs = zip(term.arguments[: 2 if is_counted else None], change.arguments, strict=False)
     is_alike = (term.predicate, term.negated) == (change.predicate, change.negated)
     return is_alike and all(a == b or isinstance(a, str) or isinstance(b, str) for a, b in pairs)

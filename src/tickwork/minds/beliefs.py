@@ -25,7 +25,7 @@ from tickwork.logic.prover import Proof, prove
 from tickwork.logic.rules import derives
 from tickwork.minds.head import Head, trait
 from tickwork.minds.state import Mind
-from tickwork.minds.traits import NEVER, NONE, UNIT, Trait
+from tickwork.minds.traits import NEVER, NONE, READS_BITS, UNIT, Trait
 
 REFLEX_FUEL = 1000
 """What a question may cost outside deliberation."""
@@ -39,7 +39,7 @@ def fresh_at(place: int) -> int:
 
 @kernel(inline=True)
 def reads_bit(literal: int) -> int:
-    return 1 << (predicate_of(literal) % 63)
+    return 1 << (predicate_of(literal) % READS_BITS)
 
 
 @kernel(inline=True)

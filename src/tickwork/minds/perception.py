@@ -22,7 +22,7 @@ from tickwork.minds.goals import unshelve_by
 from tickwork.minds.head import Happening, Head, log
 from tickwork.minds.state import SENSE_BITS, Mind, Percept, Seen
 from tickwork.minds.traits import BODY, NONE
-from tickwork.minds.views import find_misderived, find_missing, is_in_view, lose_sight
+from tickwork.minds.views import find_misderived, find_missing, is_in_view, lose_sight, sense_in
 
 
 @kernel
@@ -48,7 +48,7 @@ def deliver(head: Head, mind: Mind, percepts: Array[Percept]) -> None:
         _keep_latest_whereabouts(head)
     if head.prover.rules.rules.count:
         for view in cells(head.minds.views, head.slot):
-            place, sense = view >> SENSE_BITS, view & ((1 << SENSE_BITS) - 1)
+            place, sense = view >> SENSE_BITS, sense_in(view)
             find_misderived(head, sense, place)
             _perceive_absent(head, mind, sense, fresh_at(place))
 

@@ -8,6 +8,7 @@ from typing import Any, NamedTuple, TypeVar
 import numpy as np
 
 from tickwork.core import limits
+from tickwork.core.forms import flag, pairs
 from tickwork.core.random import purpose
 from tickwork.core.reader import read_one
 from tickwork.core.substrate import Stage
@@ -22,6 +23,7 @@ from tickwork.minds.traits import (
     ASK,
     NEVER,
     NONE,
+    READS_BITS,
     TELL,
     UNIT,
     Answers,
@@ -29,6 +31,7 @@ from tickwork.minds.traits import (
     Condition,
     Dial,
     Need,
+    NeedTrait,
     Reaction,
     Temperament,
     Traits,
@@ -190,9 +193,6 @@ class Tabulator:
                     return given.lookup(f":{option}", known)
             return known[default]
 
-        def flag(option: str, default: bool) -> bool:
-            return options[option].flag() if option in options else default
-
         program = options.get("deliberate", self._deliberate)
         if program not in self._programs:
             call = Form(program.source, program.offset, (program, *written(program, "goal")))
@@ -210,14 +210,14 @@ class Tabulator:
             choice("commitment", _COMMITMENTS, "open-minded"),
             choice("answers", _ANSWERS, "honestly"),
             ASK in self.chosen(profile, "actions", repertoire.actions),
-            flag("learns", False),
-            flag("leaks", True),
+            flag(options, "learns"),
+            flag(options, "leaks", True),
             not np.array(needs, Need)["is_bodily"].all(),
         )
 
     def _weights(self, node: Node | None, needs: Sequence[str]) -> dict[str, Node]:
         known = [*needs, *self._repertoire.broken]
-        return {name.one_of("need of this kind", known): value for name, value in pairs_of(node)}
+        return {name.one_of("need of this kind", known): value for name, value in pairs(node)}
 
     def _idle(self, profile: Profile, schemas: Sequence[int]) -> range:
         """`(wander rest)` lists actions by name, and `((go home) (rest))` lists steps."""
@@ -284,7 +284,7 @@ class Tabulator:
                 self._dial(need.options.get(option), f"{name} {option}", scale, range(0))
                 for option, scale in _NEED_TRAITS.items()
             ]
-        reads = sum({1 << (term.predicate % 63) for term in need.goal})
+        reads = sum({1 << (term.predicate % READS_BITS) for term in need.goal})
         is_inferred = not need.condition and any(map(self._is_inferred, need.goal))
         is_bodily = not (need.condition or is_inferred) and all(map(_is_felt, need.goal))
         atom = vocabulary.atom(need.name, "symbol")
@@ -331,7 +331,8 @@ class Tabulator:
 
     def tables(self) -> Traits:
         count, width = len(self._rows), max(map(len, self.needs), default=0)
-        needs, need_dials = np.zeros((count, width), Need), np.zeros((count, width, 5), Dial)
+        needs = np.zeros((count, width), Need)
+        need_dials = np.zeros((count, width, len(NeedTrait)), Dial)
         for at, rows in enumerate(self._own_needs):
             if rows:
                 needs[at, : len(rows)] = rows
@@ -391,10 +392,3 @@ def _is_felt(term: Term) -> bool:
 
 def lists_sources(node: Node) -> bool:
     return isinstance(node, Form) and not node.is_form("uniform", "data")
-
-
-def pairs_of(node: Node | None) -> list[tuple[Node, Node]]:
-    items = node.form().items if node else ()
-    if len(items) % 2:
-        raise items[-1].mistake(f"{items[-1]} needs a value after it")
-    return list(zip(items[::2], items[1::2], strict=True))

@@ -6,7 +6,7 @@ A **temperament** is a kind with an agent's overrides applied. None of this is s
 import numpy as np
 
 from tickwork.core.kernel import Code, kernel
-from tickwork.core.machine_ops import shift_right, window
+from tickwork.core.machine_ops import shift_right, window, wrap
 from tickwork.core.ragged import Ragged
 from tickwork.core.random import blend
 from tickwork.core.rows import I1, I2, I4, I8, Array, Cube, Flag, Matrix, Row
@@ -25,6 +25,8 @@ WANDER, TELL, ASK = 1, 2, 3
 
 BODY = 0
 """The built-in sense."""
+READS_BITS = 63
+"""Predicates share so many bits of a word, which leaves out its sign."""
 
 
 class Commitment(Code):
@@ -101,7 +103,7 @@ class Temperament(Row):
 
 class Need(Row):
     reads: I8
-    """A bit for each predicate of its goal, modulo 63."""
+    """A bit for each predicate of its goal, modulo READS_BITS."""
     goal: I4
     goal_stop: I4
     condition: I4
@@ -168,7 +170,9 @@ def reading(traits: Traits, dial: Dial, agent: int) -> int:
         return dial.low
     if dial.span < 0:
         return traits.columns[dial.column + agent]
-    return dial.low + (shift_right(blend(dial.stream, agent), 40) * (dial.span + 1) >> 24)
+    # A fraction of 24 bits times the widest span takes all 64, the sign among them.
+    fraction = shift_right(blend(dial.stream, agent), 40)
+    return dial.low + shift_right(wrap(fraction * (dial.span + 1)), 24)
 
 
 @kernel(inline=True)

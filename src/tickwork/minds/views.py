@@ -30,6 +30,11 @@ def place_of(stamp: int) -> int:
     return stamp - fresh_at(0)
 
 
+@kernel(inline=True)
+def sense_in(view: int) -> int:
+    return view & ((1 << SENSE_BITS) - 1)
+
+
 @kernel
 def sense_for(head: Head, predicate: int, place: int) -> int:
     """A sense that shows such facts at a place, or NONE."""
@@ -42,7 +47,7 @@ def sense_for(head: Head, predicate: int, place: int) -> int:
         else:
             high = middle
     while low < len(views) and views[low] >> SENSE_BITS == place:
-        sense = views[low] & ((1 << SENSE_BITS) - 1)
+        sense = sense_in(views[low])
         if head.traits.covers[sense, predicate]:
             return sense
         low += 1
