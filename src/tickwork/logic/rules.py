@@ -86,7 +86,7 @@ class Script(Tables):
 
 
 class Rules(Tables):
-    """Every rule that anyone holds. None of it is state: the owner adds learned rules again."""
+    """Every rule that anyone holds or could learn. None of it is state."""
 
     script: Derived[Script]
     rules: Derived[Vector[Rule]]
