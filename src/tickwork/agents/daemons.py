@@ -61,6 +61,7 @@ def _fetch(border: Border, far: int, near: int) -> None:
     prefetch(border.minds.wakes, far + NEXT_LINES)
     prefetch_at(border.truth, place)
     prefetch(border.local, place)
+    prefetch(border.marks, border.vantages[near])
     prefetch(cells(border.minds.views, near), 0)
     if border.personal[near] != NONE:
         prefetch(border.notices.cells, border.personal[near])

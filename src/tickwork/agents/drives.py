@@ -5,6 +5,7 @@ from tickwork.core.kernel import kernel
 from tickwork.core.machine_ops import prefetch
 from tickwork.core.terms import DENIED, FIRST_AGENT, SELF, BuiltIn, ground, predicate_of, substitute
 from tickwork.core.vector import append
+from tickwork.minds.foresight import fetch_urges
 from tickwork.minds.head import need_of, need_trait, temperament_of, urge_of
 from tickwork.minds.state import Mind
 from tickwork.minds.traits import NEVER, NONE, NeedTrait, goal_patterns
@@ -59,8 +60,7 @@ def start_drives(lane: Lane, mind: Mind) -> None:
 def fetch_body(border: Border, slot: int) -> None:
     """Start loading what a mind's drives need."""
     prefetch(border.minds.rows, slot)
-    prefetch(border.minds.urges[slot], 0)
-    prefetch(border.minds.urges[slot], border.minds.urges.shape[1])
+    fetch_urges(border.minds, slot)
     prefetch(border.ripens, slot)
     prefetch_about(border.truth, border.rows[slot])
 

@@ -4,7 +4,7 @@ from tickwork.agents.border import Border, Lane
 from tickwork.agents.drives import schedule
 from tickwork.agents.intents import launch, list_due
 from tickwork.core.kernel import kernel
-from tickwork.core.machine_ops import prefetch, window
+from tickwork.core.machine_ops import prefetch, prefetch_run, window
 from tickwork.core.vector import live
 from tickwork.minds.foresight import FAR, NEAR, NEXT_LINES, fetch_lists, fetch_mind
 from tickwork.minds.head import attend
@@ -12,6 +12,8 @@ from tickwork.minds.plans import EMITTED
 from tickwork.minds.traits import NEVER, NONE
 from tickwork.minds.visit import next_visit, visit
 from tickwork.truth.places import fetch_ways
+
+_PERCEPTS_AHEAD = 32
 
 
 @kernel(short_loops=True)
@@ -25,6 +27,8 @@ def visit_all(lane: Lane) -> None:
         fetch_mind(minds, far)
         _fetch_for_launch(lane.border, far, near)
         fetch_lists(minds, near)
+        prefetch(due, at + NEXT_LINES)
+        prefetch_run(percepts, stop + _PERCEPTS_AHEAD, 5)
         slot, start = due[at], stop
         while stop < len(percepts) and percepts[stop].mind == slot:
             stop += 1

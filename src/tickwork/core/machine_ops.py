@@ -8,11 +8,14 @@ from llvmlite import ir
 from numba.core import cgutils, types
 
 from tickwork.core.interpreted import widened
-from tickwork.core.kernel import primitive
+from tickwork.core.kernel import kernel, primitive
 from tickwork.core.lowering import WORD, data_of, make_array
 
 _MASK = 2**64 - 1
 _INT = types.int64
+_LINE = 64
+_ALIGNMENT = 16
+"""Of any array. A cell whose size does not divide it can lie across two cache lines."""
 
 
 def _instruction(arity: int, build: Any) -> Any:
@@ -65,20 +68,38 @@ def _address(builder: Any, array: Any, index: Any) -> Any:
     return builder.gep(data_of(builder, array), [index])
 
 
-def _emit_prefetch(_: Any, array: Any, index: Any) -> Any:
+def _emit_fetch(_: Any, array: Any, byte: Any) -> Any:
     def emit(context: Any, builder: Any, signature: Any, args: Any) -> None:
         i32 = ir.IntType(32)
         form = ir.FunctionType(ir.VoidType(), [cgutils.voidptr_t, i32, i32, i32])
         hint = cgutils.get_or_insert_function(builder.module, form, "llvm.prefetch.p0")
-        address = builder.bitcast(_address(builder, *args), cgutils.voidptr_t)
-        builder.call(hint, [address, i32(0), i32(3), i32(1)])
+        start = builder.bitcast(data_of(builder, args[0]), cgutils.voidptr_t)
+        builder.call(hint, [builder.gep(start, [args[1]]), i32(0), i32(3), i32(1)])
 
     return types.void(array, _INT), emit
 
 
-@primitive(_emit_prefetch)
+@primitive(_emit_fetch)
+def _fetch_line(array: Any, byte: int) -> None:
+    """Start loading the cache line that holds a byte of an array."""
+
+
+@kernel(inline=True)
 def prefetch(array: Any, index: int) -> None:
     """Start loading a cell. An index out of range is harmless."""
+    _fetch_line(array, index * array.itemsize)
+    if _ALIGNMENT % array.itemsize:
+        _fetch_line(array, (index + 1) * array.itemsize - 1)
+
+
+@kernel(inline=True)
+def prefetch_run(array: Any, start: int, count: int) -> None:
+    """The same for consecutive cells."""
+    byte, last = start * array.itemsize, (start + count) * array.itemsize - 1
+    while byte < last:
+        _fetch_line(array, byte)
+        byte += _LINE
+    _fetch_line(array, last)
 
 
 def _emit_window(_: Any, array: Any, start: Any, length: Any) -> Any:

@@ -53,6 +53,7 @@ from tickwork.minds.traits import NONE, Trait
 from tickwork.planning.chaining import fol_plan
 from tickwork.planning.frames import goap_plan
 from tickwork.planning.macros import distil
+from tickwork.planning.neighbourhoods import fetch_neighbourhood
 from tickwork.planning.search import Result
 
 DELIBERATE = "(or (recall goal) (goap-plan goal) (fol-plan goal))"
@@ -70,7 +71,9 @@ def think_all(head: Head, slots: Array[np.int64], grant: int) -> int:
     used = 0
     for at in range(len(slots)):
         fetch_mind(head.minds, slots[min(at + NEAR, len(slots) - 1)])
-        fetch_lists(head.minds, slots[min(at + 1, len(slots) - 1)])
+        following = slots[min(at + 1, len(slots) - 1)]
+        fetch_lists(head.minds, following)
+        fetch_neighbourhood(head.planner, head.minds.rows[following].here)
         used += _think(head, attend(head, slots[at]), grant)
     head.journal.tallies[FUEL] += used
     return used

@@ -4,7 +4,7 @@ Where a list lies must be loaded before the list can be, so there are two stages
 """
 
 from tickwork.core.kernel import kernel
-from tickwork.core.machine_ops import prefetch
+from tickwork.core.machine_ops import prefetch, prefetch_run
 from tickwork.core.ragged import cells
 from tickwork.minds.state import Minds
 
@@ -14,16 +14,13 @@ FAR, NEAR = 8, 3
 NEXT_LINES = 48
 """How far ahead to load a column of int32. There are too many for the processor to follow."""
 
-_ASSERTIONS_IN_TWO_LINES = 7
 _MOST_ASSERTIONS = 64
 
 
 @kernel(inline=True)
 def fetch_mind(minds: Minds, slot: int) -> None:
     prefetch(minds.rows, slot)
-    prefetch(minds.rows, slot + 1)
-    prefetch(minds.urges[slot], 0)
-    prefetch(minds.urges[slot], minds.urges.shape[1])
+    fetch_urges(minds, slot)
     prefetch(minds.intents, slot)
     prefetch(minds.beliefs.spans, slot)
     prefetch(minds.plans.spans, slot)
@@ -32,17 +29,17 @@ def fetch_mind(minds: Minds, slot: int) -> None:
 
 
 @kernel(inline=True)
+def fetch_urges(minds: Minds, slot: int) -> None:
+    prefetch(minds.urges[slot], 0)
+    prefetch(minds.urges[slot], minds.urges.shape[1] - 1)
+
+
+@kernel(inline=True)
 def fetch_lists(minds: Minds, slot: int) -> None:
     mind, beliefs = minds.rows[slot], cells(minds.beliefs, slot)
-    at, stop = 0, min(len(beliefs), _MOST_ASSERTIONS)
-    while at <= stop:
-        prefetch(beliefs, at)
-        prefetch(beliefs, at + 3)
-        at += _ASSERTIONS_IN_TWO_LINES
+    prefetch_run(beliefs, 0, min(len(beliefs) + 1, _MOST_ASSERTIONS))
     if mind.goal >= 0:
-        prefetch(cells(minds.plans, slot), mind.cursor)
-        prefetch(cells(minds.plans, slot), mind.cursor + 2)
-        prefetch(cells(minds.expectations, slot), 0)
-        prefetch(cells(minds.expectations, slot), 1)
-    if mind.expects:
+        prefetch_run(cells(minds.plans, slot), mind.cursor, 2)
+        prefetch_run(cells(minds.expectations, slot), 0, 2)
+    if mind.goal >= 0 or mind.expects:
         prefetch(cells(minds.views, slot), 0)

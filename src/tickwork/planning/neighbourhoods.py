@@ -4,6 +4,7 @@ from tickwork.core.hashmap import MISSING, clear, lookup, store
 from tickwork.core.heap import heap_pop, heap_push
 from tickwork.core.kernel import kernel
 from tickwork.core.limits import PLACES
+from tickwork.core.machine_ops import prefetch
 from tickwork.core.random import blend
 from tickwork.core.terms import INDEX, PLACE
 from tickwork.core.vector import append, live, push, reserve
@@ -20,10 +21,21 @@ _SPREAD = 40_503
 
 
 @kernel(inline=True)
+def _slot_for(planner: Planner, place: int) -> int:
+    return (place + planner.reach * _SPREAD) & (len(planner.neighbourhoods.visits) - 1)
+
+
+@kernel(inline=True)
+def fetch_neighbourhood(planner: Planner, place: int) -> None:
+    """Start loading what `look_around` will need there, if the reach stays as it is."""
+    prefetch(planner.neighbourhoods.visits, _slot_for(planner, place))
+
+
+@kernel(inline=True)
 def look_around(planner: Planner) -> Neighbourhood:
     """Make `planner.objects` the places within reach, ascending."""
     cache, objects = planner.neighbourhoods, planner.objects
-    visit = cache.visits[(planner.here + planner.reach * _SPREAD) & (len(cache.visits) - 1)]
+    visit = cache.visits[_slot_for(planner, planner.here)]
     tag = planner.reach * PLACES + planner.here + 1
     index = visit.neighbourhood
     if visit.tag != tag:

@@ -82,7 +82,8 @@ class Planner(Tables):
         self, prover: Prover, library: Library, macros: Macros, room: int = CACHE_ROOM
     ) -> None:
         """`room` bounds each cache. It changes the speed, and never a result."""
-        visits = 1 << min(2 * library.graph.node_count, room).bit_length()
+        places = library.graph.node_count
+        visits = 1 << min(2 * places, room).bit_length()
         super().__init__(
             prover=prover,
             library=library,
@@ -91,7 +92,7 @@ class Planner(Tables):
             held_partials=np.zeros(2, Step),
             neighbourhoods=Neighbourhoods(visits=np.zeros(visits, Visit)),
             frames=Frames(room=room),
-            trail=Trail(last_stops=np.zeros(library.graph.node_count, np.int32)),
+            trail=Trail(last_stops=np.zeros(1 << places.bit_length(), np.int32)),
         )
         self.pace, self.reach, self.frame_bits, self.carries = 1, 2, 64, UNLIMITED
 

@@ -56,6 +56,7 @@ def toll(library: Library, origin: int, target: int) -> Literals:
 def begin_trail(trail: Trail, place: int) -> None:
     trail.stops.count = trail.steps.count = trail.queue.count = trail.heap.count = 0
     trail.served = trail.shut_gates.count = trail.passed.count = trail.fanned = 0
+    trail.origin = place
     clear(trail.displaced)
     offer(trail, 0, place, 0)
     stop = trail.stops.cells[0]
@@ -63,9 +64,15 @@ def begin_trail(trail: Trail, place: int) -> None:
 
 
 @kernel(inline=True)
+def _entry_for(trail: Trail, place: int) -> int:
+    """Counted from the origin, so that searches all over a regular map use the same few lines."""
+    return (place - trail.origin) & (len(trail.last_stops) - 1)
+
+
+@kernel(inline=True)
 def _stop_at(trail: Trail, state: int, place: int) -> int:
     """The latest stop at a place in a state, or MISSING."""
-    last = int(trail.last_stops[place])
+    last = int(trail.last_stops[_entry_for(trail, place)])
     if last >= trail.stops.count or trail.stops.cells[last].place != place:
         return MISSING
     if trail.stops.cells[last].state == state:
@@ -83,7 +90,7 @@ def offer(trail: Trail, state: int, place: int, rank: int) -> bool:
         if rival.rank <= rank or rival.is_closed:
             return False
         rival.is_closed = True
-    trail.last_stops[place] = index
+    trail.last_stops[_entry_for(trail, place)] = index
     stop = push(trail.stops)
     stop.state, stop.place, stop.rank, stop.is_closed = state, place, rank, False
     queue = trail.queue

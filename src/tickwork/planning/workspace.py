@@ -60,6 +60,7 @@ class Trail(Tables):
 
     stops: Vector[Stop]
     steps: Vector[Step]
+    origin: int
     last_stops: Array[np.int32]
     """By place. It is never cleared, so an entry counts only if that stop is at that place."""
     displaced: HashMap

@@ -23,7 +23,7 @@ from tickwork.core.terms import (
     with_count,
 )
 from tickwork.core.vector import Vector, append, push
-from tickwork.truth.ledger import number_of
+from tickwork.truth.ledger import fetch_entry, number_of
 from tickwork.truth.state import ENDLESS, NOBODY, Truth
 from tickwork.truth.store import (
     AGENTS,
@@ -246,7 +246,8 @@ def write_fact(truth: Truth, literal: int) -> None:
 def write_facts(truth: Truth, literals: Array[np.int64], counts: Array[np.int64]) -> None:
     """`write_fact` for each. `counts`, unless it is empty, overrides theirs and can be larger."""
     for at in range(len(literals)):
-        ahead, _ = address_of(truth, literals[min(at + AHEAD, len(literals) - 1)])
+        ahead, key = address_of(truth, literals[min(at + AHEAD, len(literals) - 1)])
         prefetch_about(truth, ahead - truth.facts.first_row)
+        fetch_entry(truth.journal.ledger, ahead, key)
         own = 0 if literals[at] & DENIED else count_in(literals[at])
         _set(truth, literals[at], counts[at] if len(counts) else own)

@@ -10,6 +10,7 @@ from typing import Any
 import numpy as np
 
 from tickwork.core.kernel import kernel
+from tickwork.core.machine_ops import prefetch
 from tickwork.core.random import mix
 from tickwork.core.rows import I4, I8, Array, Row
 from tickwork.core.state import Moving, Snapshot, Tables, grow, require, stored
@@ -49,6 +50,11 @@ class Ledger(Tables):
 @kernel(inline=True)
 def _bucket(ledger: Ledger, home: int, key: int) -> int:
     return (home + (mix(key) >> 32)) & (len(ledger.buckets) - 1)
+
+
+@kernel(inline=True)
+def fetch_entry(ledger: Ledger, home: int, key: int) -> None:
+    prefetch(ledger.buckets, _bucket(ledger, home, key))
 
 
 @kernel

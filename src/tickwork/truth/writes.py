@@ -5,6 +5,7 @@ from tickwork.core.limits import COUNT
 from tickwork.core.machine_ops import prefetch
 from tickwork.truth.facts import AHEAD, change, revised
 from tickwork.truth.joins import Reference, operands, spot_in, value
+from tickwork.truth.ledger import fetch_entry
 from tickwork.truth.population import bear, bury, forget_the_dead, relocate
 from tickwork.truth.state import ENDLESS, Truth
 from tickwork.truth.store import Facts, count_at, set_shelved, shelved_count, spot_of
@@ -33,6 +34,7 @@ def write_each(truth: Truth, table: Table, fact: Reference, how: int) -> None:
         spot = spot_in(truth, table, fact, row) if len(fact.given) else spot
         ahead = value(homes, min(row + AHEAD, table.rows - 1))
         prefetch(store.words, spot.base + ahead * spot.stride)
+        fetch_entry(truth.journal.ledger, ahead, spot.key)
         before = count_at(store, value(homes, row), spot)
         after = _within_limit(store, before, revised(before, how, value(amounts, row)))
         change(truth, value(homes, row), spot, before, after)
