@@ -22,7 +22,7 @@ from tickwork.core.terms import (
 from tickwork.core.vector import append, empty, live, push, reserve
 from tickwork.logic.knowledge import FRESH
 from tickwork.minds.beliefs import fresh_at, reads_bit, whose
-from tickwork.minds.foresight import NEXT_LINES
+from tickwork.minds.foresight import FAR, NEXT_LINES, ahead
 from tickwork.minds.perception import position
 from tickwork.minds.state import SENSE_BITS, Seen
 from tickwork.minds.traits import BODY, NEVER, NONE
@@ -30,8 +30,6 @@ from tickwork.minds.views import sense_in
 from tickwork.truth.checks import satisfies
 from tickwork.truth.facts import facts_about, facts_at, facts_nowhere, prefetch_at, row_of
 from tickwork.truth.population import agents_at
-
-AHEAD = 8
 
 
 @kernel(short_loops=True)
@@ -41,7 +39,7 @@ def sense_all(lane: Lane) -> None:
     _list_stirred(lane)
     due = live(lane.due)
     for at in range(len(due)):
-        _fetch(border, due[min(at + 2 * AHEAD, len(due) - 1)], due[min(at + AHEAD, len(due) - 1)])
+        _fetch(border, ahead(due, at, 2 * FAR), ahead(due, at, FAR))
         if border.rows[due[at]] != NONE:
             _sense(lane, due[at])
         border.stirs[due[at]] = 0

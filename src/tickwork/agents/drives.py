@@ -4,8 +4,8 @@ from tickwork.agents.border import Border, Lane, Stir
 from tickwork.core.kernel import kernel
 from tickwork.core.machine_ops import prefetch
 from tickwork.core.terms import DENIED, FIRST_AGENT, SELF, BuiltIn, ground, predicate_of, substitute
-from tickwork.core.vector import append
-from tickwork.minds.foresight import fetch_urges
+from tickwork.core.vector import append, live
+from tickwork.minds.foresight import FAR, ahead, fetch_urges
 from tickwork.minds.head import need_of, need_trait, temperament_of, urge_of
 from tickwork.minds.state import Mind
 from tickwork.minds.traits import NEVER, NONE, NeedTrait, goal_patterns
@@ -68,11 +68,11 @@ def fetch_body(border: Border, slot: int) -> None:
 @kernel
 def ripen(lane: Lane) -> None:
     """Wake the drives of the minds in `lane.due`."""
-    head, border, due = lane.head, lane.border, lane.due
-    for at in range(due.count):
-        prefetch(border.rows, due.cells[min(at + 24, due.count - 1)])
-        fetch_body(border, due.cells[min(at + 12, due.count - 1)])
-        head.slot = due.cells[at]
+    head, border, due = lane.head, lane.border, live(lane.due)
+    for at in range(len(due)):
+        prefetch(border.rows, ahead(due, at, 2 * FAR))
+        fetch_body(border, ahead(due, at, FAR))
+        head.slot = due[at]
         mind = head.minds.rows[head.slot]
         for goal in range(temperament_of(head, mind).needs):
             urge, need = urge_of(head, goal), need_of(head, mind, goal)

@@ -11,6 +11,7 @@ from tickwork.core.random import blend
 from tickwork.core.rows import Array
 from tickwork.core.terms import INDEX, PLACE
 from tickwork.core.vector import append, live, push, reserve
+from tickwork.minds.foresight import FAR, ahead
 from tickwork.minds.head import Happening, log_step, trait
 from tickwork.minds.state import Mind
 from tickwork.minds.traits import NONE, WANDER, Trait
@@ -62,7 +63,7 @@ def gather(lane: Lane) -> None:
     list_due(lane, minds.ends, minds.tick, minds.tick)
     due = live(lane.due)
     for at in range(len(due)):
-        prefetch(minds.intents, due[min(at + 16, len(due) - 1)])
+        prefetch(minds.intents, ahead(due, at, 2 * FAR))
         step, row = minds.intents[due[at]], border.rows[due[at]]
         if border.truth.population.leaving.count and border.truth.population.ids[row] == NOBODY:
             continue

@@ -5,6 +5,7 @@ from tickwork.agents.drives import fetch_body
 from tickwork.core.kernel import kernel
 from tickwork.core.terms import DENIED, FIRST_AGENT, PREDICATE_SHIFT, BuiltIn, with_argument
 from tickwork.core.vector import append, live
+from tickwork.minds.foresight import FAR, ahead
 from tickwork.minds.head import Happening, Head, log, need_of, temperament_of, trait, urge_of
 from tickwork.minds.insistence import insistence
 from tickwork.minds.plans import is_busy
@@ -18,7 +19,7 @@ def leak_all(lane: Lane) -> None:
     """Put in the outbox each change in the distress of one thread's restless minds."""
     head, minds, restless = lane.head, lane.border.minds, live(lane.head.restless)
     for at in range(len(restless)):
-        fetch_body(lane.border, restless[min(at + 8, len(restless) - 1)])
+        fetch_body(lane.border, ahead(restless, at, FAR))
         head.slot = restless[at]
         mind = minds.rows[head.slot]
         symbol = _distress(head, mind, minds.tick)

@@ -4,16 +4,15 @@ from tickwork.agents.border import Border, Lane
 from tickwork.agents.drives import schedule
 from tickwork.agents.intents import launch, list_due
 from tickwork.core.kernel import kernel
-from tickwork.core.machine_ops import prefetch, prefetch_run, window
+from tickwork.core.machine_ops import prefetch
 from tickwork.core.vector import live
-from tickwork.minds.foresight import FAR, NEAR, NEXT_LINES, fetch_lists, fetch_mind
+from tickwork.minds.foresight import FAR, NEAR, NEXT_LINES, ahead, fetch_lists, fetch_mind
 from tickwork.minds.head import attend
+from tickwork.minds.perception import percepts_for
 from tickwork.minds.plans import EMITTED
 from tickwork.minds.traits import NEVER, NONE
 from tickwork.minds.visit import next_visit, visit
 from tickwork.truth.places import fetch_ways
-
-_PERCEPTS_AHEAD = 32
 
 
 @kernel(short_loops=True)
@@ -21,22 +20,21 @@ def visit_all(lane: Lane) -> None:
     head, minds = lane.head, lane.border.minds
     head.stalled.count = head.thinking.count = head.restless.count = 0
     list_due(lane, minds.wakes, 0, minds.tick)
-    due, percepts, stop = live(lane.due), live(head.percepts), 0
+    due, delivered = live(lane.due), 0
     for at in range(len(due)):
-        far, near = due[min(at + FAR, len(due) - 1)], due[min(at + NEAR, len(due) - 1)]
+        far, near = ahead(due, at, FAR), ahead(due, at, NEAR)
         fetch_mind(minds, far)
         _fetch_for_launch(lane.border, far, near)
         fetch_lists(minds, near)
         prefetch(due, at + NEXT_LINES)
-        prefetch_run(percepts, stop + _PERCEPTS_AHEAD, 5)
-        slot, start = due[at], stop
-        while stop < len(percepts) and percepts[stop].mind == slot:
-            stop += 1
+        slot = due[at]
+        percepts = percepts_for(head, slot, delivered)
+        delivered += len(percepts)
         if minds.rows[slot].id == NONE:
             minds.wakes[slot] = NEVER
             continue
         mind = attend(head, slot)
-        visit(head, mind, window(percepts, start, stop - start))
+        visit(head, mind, percepts)
         if head.is_slaked:
             head.is_slaked = False
             schedule(lane, mind)

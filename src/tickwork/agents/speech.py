@@ -10,6 +10,7 @@ from tickwork.core.terms import FIRST_AGENT, NO_FACT, SELF, substitute, with_cou
 from tickwork.core.vector import Vector, append, live, push
 from tickwork.logic.knowledge import Note, note_key
 from tickwork.minds.conversation import answer_question, choose_lore, choose_telling, observed
+from tickwork.minds.foresight import FAR, NEAR, ahead, fetch_beliefs, fetch_mind
 from tickwork.minds.head import Happening, attend, log
 from tickwork.minds.scripts import ANYONE, CHANNEL, EVERYONE, HEARER, LORE, OPEN, SAID, get_wide
 from tickwork.minds.state import Mind, Seen
@@ -29,7 +30,10 @@ def converse(lane: Lane) -> None:
     for reply in live(border.replies):
         append(border.heard, reply)
     border.replies.count = border.posted.count = 0
-    for slot in live(lane.queue.speakers):
+    speakers = live(lane.queue.speakers)
+    for at, slot in enumerate(speakers):
+        fetch_mind(border.minds, ahead(speakers, at, FAR))
+        fetch_beliefs(border.minds, ahead(speakers, at, NEAR))
         if border.minds.ends[slot] == border.minds.tick:
             mind, step = attend(lane.head, slot), border.minds.intents[slot]
             is_speech = step.action == TELL or step.action == ASK

@@ -182,7 +182,8 @@ class MindsSubstrate(Substrate):
     def deliver_and_arbitrate(self) -> None:
         self.crew.run(visit_all)
         if self.learning:
-            self.stage.threads.run(learn_all, [(lane.head, self.learning) for lane in self.crew])
+            calls = [(lane.head, self.learning, lane.due) for lane in self.crew]
+            self.stage.threads.run(learn_all, calls)
 
     def deliberate(self) -> None:
         crew, border = self.crew, self.state

@@ -69,7 +69,7 @@ class Budget:
 
 
 def _shared(lanes: Sequence[Share], slots: Any) -> list[tuple[Head, Any]]:
-    slots = np.sort(slots, kind="stable")
+    slots = np.sort(slots)
     cuts = itertools.pairwise([0, *np.searchsorted(slots, [lane.stop for lane in lanes])])
     return [(lane.head, slots[start:stop]) for lane, (start, stop) in zip(lanes, cuts, strict=True)]
 
@@ -81,4 +81,10 @@ def _in_turn(heads: Sequence[Head]) -> Any:
         np.concatenate([head.thinking.values for head in heads]),
         np.concatenate([head.stalled.values for head in heads]),
     )
-    return np.concatenate([q["item"][np.lexsort((ids[q["item"]], -q["rank"]))] for q in queues])
+    return np.concatenate([q["item"][_order(q["rank"], ids[q["item"]])] for q in queues])
+
+
+def _order(ranks: Any, ids: Any) -> Any:
+    """Highest rank first, then lowest id. Two vectorised sorts are quicker than `lexsort`."""
+    _, tiers = np.unique(-ranks, return_inverse=True)
+    return np.argsort(tiers << 32 | ids)

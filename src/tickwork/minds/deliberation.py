@@ -41,7 +41,7 @@ from tickwork.logic.lisp import (
 from tickwork.logic.prover import Proof, prove
 from tickwork.minds.conversation import plan_questions
 from tickwork.minds.expectations import rely_on
-from tickwork.minds.foresight import NEAR, fetch_lists, fetch_mind
+from tickwork.minds.foresight import NEAR, ahead, fetch_lists, fetch_mind
 from tickwork.minds.goals import has_new_lead, literals_of, log_goal, shelve, turn_to
 from tickwork.minds.habits import charge_matching, compiles, recall_best
 from tickwork.minds.head import FUEL, Happening, Head, attend, is_traced, temperament_of, trait
@@ -70,10 +70,9 @@ def think_all(head: Head, slots: Array[np.int64], grant: int) -> int:
     """Give each of these minds a slice of thought, and return the fuel that they used."""
     used = 0
     for at in range(len(slots)):
-        fetch_mind(head.minds, slots[min(at + NEAR, len(slots) - 1)])
-        following = slots[min(at + 1, len(slots) - 1)]
-        fetch_lists(head.minds, following)
-        fetch_neighbourhood(head.planner, head.minds.rows[following].here)
+        fetch_mind(head.minds, ahead(slots, at, NEAR))
+        fetch_lists(head.minds, ahead(slots, at, 1))
+        fetch_neighbourhood(head.planner, head.minds.rows[ahead(slots, at, 1)].here)
         used += _think(head, attend(head, slots[at]), grant)
     head.journal.tallies[FUEL] += used
     return used

@@ -3,9 +3,12 @@
 Where a list lies must be loaded before the list can be, so there are two stages.
 """
 
+from typing import Any
+
 from tickwork.core.kernel import kernel
 from tickwork.core.machine_ops import prefetch, prefetch_run
 from tickwork.core.ragged import cells
+from tickwork.core.rows import Array
 from tickwork.minds.state import Minds
 
 FAR, NEAR = 8, 3
@@ -14,7 +17,12 @@ FAR, NEAR = 8, 3
 NEXT_LINES = 48
 """How far ahead to load a column of int32. There are too many for the processor to follow."""
 
-_MOST_ASSERTIONS = 64
+_MOST_ASSERTIONS = 128
+
+
+@kernel(inline=True)
+def ahead(slots: Array[Any], at: int, distance: int) -> int:
+    return int(slots[min(at + distance, len(slots) - 1)])
 
 
 @kernel(inline=True)
@@ -35,9 +43,15 @@ def fetch_urges(minds: Minds, slot: int) -> None:
 
 
 @kernel(inline=True)
-def fetch_lists(minds: Minds, slot: int) -> None:
-    mind, beliefs = minds.rows[slot], cells(minds.beliefs, slot)
+def fetch_beliefs(minds: Minds, slot: int) -> None:
+    beliefs = cells(minds.beliefs, slot)
     prefetch_run(beliefs, 0, min(len(beliefs) + 1, _MOST_ASSERTIONS))
+
+
+@kernel(inline=True)
+def fetch_lists(minds: Minds, slot: int) -> None:
+    mind = minds.rows[slot]
+    fetch_beliefs(minds, slot)
     if mind.goal >= 0:
         prefetch_run(cells(minds.plans, slot), mind.cursor, 2)
         prefetch_run(cells(minds.expectations, slot), 0, 2)

@@ -10,7 +10,7 @@ import numpy as np
 
 from tickwork.core.hashmap import MISSING, HashMap, lookup
 from tickwork.core.kernel import kernel
-from tickwork.core.machine_ops import window
+from tickwork.core.machine_ops import prefetch, prefetch_run
 from tickwork.core.ragged import Ragged, cells
 from tickwork.core.rows import I4, I8, Array, Matrix, Row
 from tickwork.core.state import Derived, Tables
@@ -23,10 +23,12 @@ from tickwork.core.terms import (
     subject_of,
     substitute,
 )
-from tickwork.core.vector import live
+from tickwork.core.vector import Vector, live
 from tickwork.logic.knowledge import HALF, ONE, Note, find, note_index, note_key
 from tickwork.minds.beliefs import erase, note, trust_in, whose
+from tickwork.minds.foresight import FAR, NEAR, ahead, fetch_beliefs
 from tickwork.minds.head import Happening, Head, attend, log, temperament_of, trait, urge_of
+from tickwork.minds.perception import percepts_for
 from tickwork.minds.state import Mind, Percept, Seen
 from tickwork.minds.traits import NEVER, NONE, Trait
 from tickwork.minds.views import seen_at
@@ -80,17 +82,30 @@ class Learning(Tables):
 
 
 @kernel(short_loops=True)
-def learn_all(head: Head, learning: Learning) -> None:
+def learn_all(head: Head, learning: Learning, visited: Vector[np.int32]) -> None:
     """Go through the percepts that this head has just delivered."""
-    percepts, start = live(head.percepts), 0
-    while start < len(percepts):
-        stop = start + 1
-        while stop < len(percepts) and percepts[stop].mind == percepts[start].mind:
-            stop += 1
-        mind = attend(head, percepts[start].mind)
-        if temperament_of(head, mind).learns:
-            _learn(head, learning, mind, window(percepts, start, stop - start))
-        start = stop
+    slots, start = live(visited), 0
+    for at in range(len(slots)):
+        _fetch(head, learning, ahead(slots, at, FAR), ahead(slots, at, NEAR))
+        percepts = percepts_for(head, slots[at], start)
+        start += len(percepts)
+        if len(percepts):
+            mind = attend(head, slots[at])
+            if temperament_of(head, mind).learns:
+                _learn(head, learning, mind, percepts)
+
+
+@kernel(inline=True)
+def _fetch(head: Head, learning: Learning, far: int, near: int) -> None:
+    prefetch(head.minds.rows, far)
+    prefetch(head.minds.beliefs.spans, far)
+    prefetch_run(learning.trials[far], 0, TRIALS)
+    for trial in learning.trials[near]:
+        if trial.agent:
+            fetch_beliefs(head.minds, near)
+            prefetch_run(learning.exposure[near], 0, learning.exposure.shape[1])
+            prefetch_run(learning.evidence[near], 0, learning.evidence.shape[1])
+            return
 
 
 @kernel

@@ -2,6 +2,7 @@
 
 from tickwork.core.hashmap import MISSING, clear, lookup, store
 from tickwork.core.kernel import kernel
+from tickwork.core.machine_ops import prefetch_run, window
 from tickwork.core.ragged import cells, resize
 from tickwork.core.rows import Array
 from tickwork.core.terms import (
@@ -23,6 +24,18 @@ from tickwork.minds.head import Happening, Head, log
 from tickwork.minds.state import SENSE_BITS, Mind, Percept, Seen
 from tickwork.minds.traits import BODY, NONE
 from tickwork.minds.views import find_misderived, find_missing, is_in_view, lose_sight, sense_in
+
+_PERCEPTS_AHEAD = 32
+
+
+@kernel(inline=True)
+def percepts_for(head: Head, slot: int, start: int) -> Array[Percept]:
+    """One mind's part of the queue, which begins at `start` unless it is empty."""
+    queue, stop = live(head.percepts), start
+    prefetch_run(queue, start + _PERCEPTS_AHEAD, 5)
+    while stop < len(queue) and queue[stop].mind == slot:
+        stop += 1
+    return window(queue, start, stop - start)
 
 
 @kernel
