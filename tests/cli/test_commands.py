@@ -100,7 +100,7 @@ def test_a_bad_request_gets_an_error_changes_nothing_and_does_not_end_serve(serv
         b"{}": "needs an 'op'",
         b'{"op": "stepp"}': "did you mean 'step'",
         b'{"op": "step", "ticks": -1}': "ticks",
-        b'{"op": "step", "tick": 3}': "unknown field `tick`",
+        b'{"op": "step", "tick": 3}': "unknown field of step 'tick'; did you mean 'ticks'?",
         b'{"op": "step", "events": ["zed"]}': "unknown agent",
         b'{"op": "command", "text": "(net x)"}': "expected a number",
         b'{"op": "rewind", "tick": 5}': "not in the past",

@@ -8,12 +8,11 @@ import numpy as np
 from tickwork.agents.border import Filter, Scope, Sense, Senses
 from tickwork.agents.casting import Casting
 from tickwork.core import limits
-from tickwork.core.forms import flag, number
+from tickwork.core.forms import flag, items_of, number
 from tickwork.core.substrate import Stage
 from tickwork.core.syntax import Form, Number
 from tickwork.core.terms import SELF, BuiltIn, Pattern
 from tickwork.core.vocabulary import Term, patterns
-from tickwork.minds.forms import items_of
 from tickwork.minds.traits import NONE
 from tickwork.minds.usage import agents_in, forms_within
 from tickwork.truth.substrate import TruthSubstrate
@@ -49,7 +48,7 @@ class Sensorium:
         self.covers.append(covers)
         self._rows.append(self._rows[0])
         for predicate in form.required(options, "of").form():
-            covers[predicate.lookup("predicate", self._vocabulary.predicate_ids)] = True
+            covers[self._vocabulary.predicate(predicate)] = True
         covers[BuiltIn.AT_AGENT], covers[BuiltIn.IS] = covers[BuiltIn.AT_THING], True
         sees_agents = flag(options, "agents")
         if not sees_agents:

@@ -1,16 +1,19 @@
 """What is allowed in a world's minds, but is unlikely to do what its author meant."""
 
-from collections.abc import Mapping, Sequence
+import itertools
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import TYPE_CHECKING
 
 import numpy as np
 
 from tickwork.agents.matching import COUNTED
 from tickwork.core.forms import words_in
+from tickwork.core.syntax import Form, Node
 from tickwork.core.terms import SELF, BuiltIn
 from tickwork.core.vocabulary import Term
 from tickwork.minds.forms import NeedForm
 from tickwork.minds.traits import NONE
+from tickwork.minds.usage import forms_within
 from tickwork.planning.schemas import Schema
 
 if TYPE_CHECKING:
@@ -23,6 +26,7 @@ def warn(assembly: "Assembly", needs: Sequence[Mapping[str, NeedForm]]) -> None:
         for at, need in enumerate(own.values()):
             _warn_if_hopeless(assembly, kind, need, assembly.traits.needs["outlook"][kind, at])
     _warn_of_names_in_gates(assembly)
+    _warn_of_unreal_preconditions(assembly)
 
 
 def _warn_if_hopeless(assembly: "Assembly", kind: int, need: NeedForm, outlook: int) -> None:
@@ -56,8 +60,29 @@ def _warn_of_names_in_gates(assembly: "Assembly") -> None:
     cast = zip(assembly.truth.cohorts, assembly.casting.of_cohort, strict=True)
     minds = {str(c.form.items[1]) for c, kind in cast if kind != NONE and c.form.is_form("agent")}
     for form in stage.each("path"):
-        pairs = zip(form.items, form.items[1:], strict=False)
-        for word in words_in(value for option, value in pairs if option.is_word(":if")):
+        for word in words_in(_values_of([form], ":if")):
             if word.value in minds:
                 cause = f"{word} knows itself only as self, and takes this for somebody else"
                 stage.mistakes.warn(word.mistake(cause))
+
+
+def _warn_of_unreal_preconditions(assembly: "Assembly") -> None:
+    """Rules have no force in the world, where a `:pre` is tested unless there is a `:really`."""
+    stage = assembly.stage
+    unreal = {str(form.items[1]) for form in stage.each("predicate")}
+    unreal &= {form.items[2].form().head for form in stage.each("rule")}
+    if not unreal:
+        return
+    parts = list(forms_within(stage.forms))
+    sources = [part for part in parts if part.is_form("fact", "assert")]
+    unreal -= {word.value for word in words_in([*sources, *_values_of(parts, ":add", ":facts")])}
+    for action in assembly.repertoire.actions.values():
+        for condition in action.really:
+            if condition.is_form(*unreal):
+                cause = f"only a rule concludes {condition}, so the world never finds it true"
+                stage.mistakes.warn(condition.mistake(f"{cause}: write what it takes in :really"))
+
+
+def _values_of(forms: Iterable[Form], *options: str) -> Iterator[Node]:
+    pairs = (pair for form in forms for pair in itertools.pairwise(form.items))
+    return (value for option, value in pairs if option.is_word(*options))

@@ -6,6 +6,8 @@ import difflib
 from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
+_MOST_LISTED = 12
+
 
 class BadInput(ValueError):
     """Input that cannot be used. The message names the cause."""
@@ -94,6 +96,10 @@ def _shortlist(name: str, known: list[str], most: int = 200) -> list[str]:
 
 
 def unknown(what: str, name: str, known: Iterable[str]) -> str:
-    """The message for a misspelt name, with the nearest known one."""
-    nearest = difflib.get_close_matches(name, _shortlist(name, list(known)), n=1, cutoff=0.5)
-    return f"unknown {what} '{name}'" + (f"; did you mean '{nearest[0]}'?" if nearest else "")
+    """The message for a misspelt name, with the nearest known one, or else all if they are few."""
+    message = f"unknown {what} '{name}'"
+    # That two options both start with a colon is no likeness.
+    spelt = {each.removeprefix(":"): each for each in _shortlist(name, list(known))}
+    if nearest := difflib.get_close_matches(name.removeprefix(":"), spelt, n=1, cutoff=0.5):
+        return f"{message}; did you mean '{spelt[nearest[0]]}'?"
+    return message + f"; known: {', '.join(spelt.values())}" * (0 < len(spelt) <= _MOST_LISTED)

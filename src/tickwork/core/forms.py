@@ -1,7 +1,7 @@
 """What the readers of forms share, whichever substrate they serve."""
 
 import contextlib
-from collections.abc import Container, Iterable, Iterator, Mapping
+from collections.abc import Container, Iterable, Iterator, Mapping, Sequence
 
 from tickwork.core.errors import BadInput, Mistake, Mistakes
 from tickwork.core.syntax import Form, Node, Word
@@ -21,6 +21,19 @@ def pairs(node: Node | None) -> list[tuple[Node, Node]]:
     if len(items) % 2:
         raise items[-1].mistake(f"{items[-1]} needs a value after it")
     return list(zip(items[::2], items[1::2], strict=True))
+
+
+def items_of(node: Node | None) -> Sequence[Node]:
+    """The terms of a list, or of an `(and …)`. One term may also stand alone."""
+    if node is None:
+        return ()
+    items = node.form().items
+    if node.is_form("and") or not items or isinstance(items[0], Form):
+        inner = items[1:] if node.is_form("and") else items
+        return [
+            term for item in inner for term in (items_of(item) if item.is_form("and") else [item])
+        ]
+    return [node]
 
 
 def without_nots(node: Node) -> tuple[Form, bool]:

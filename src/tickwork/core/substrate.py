@@ -165,6 +165,9 @@ class Stage:
 
     def effect(self, node: Node, scope: Scope) -> Effect:
         form = node.form()
+        if form.head not in self.verbs and form.head in ("not", *self.vocabulary.predicate_ids):
+            cause = f"unknown effect '{form.head}'; to change a fact, assert or retract it"
+            raise form.items[0].mistake(f"{cause}, as in (assert {form})")
         verb = self.verbs.get(form.head) or form.items[0].lookup("effect", self.verbs)
         return verb(form, scope)
 

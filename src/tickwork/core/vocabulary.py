@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from tickwork.core import limits
-from tickwork.core.errors import BadInput, LimitExceeded, unknown
+from tickwork.core.errors import BadInput, LimitExceeded, Mistake, unknown
 from tickwork.core.forms import require_bound
 from tickwork.core.syntax import Form, Node, Number
 from tickwork.core.terms import (
@@ -170,8 +170,21 @@ class Vocabulary:
             known = list(itertools.islice(self.sorts[sort], 10_000))
             if sort == "place" and self.grid[0]:
                 known.append(f"p-{self.grid[0] - 1}-{self.grid[1] - 1}")
-            raise node.mistake(unknown(sort, node.name(), known))
+            raise self.unknown(node, sort, known)
         return atom
+
+    def predicate(self, node: Node) -> int:
+        if node.word() not in self.predicate_ids:
+            raise self.unknown(node, "predicate", self.predicate_ids)
+        return self.predicate_ids[node.word()]
+
+    def unknown(self, node: Node, what: str, known: Iterable[str]) -> Mistake:
+        """A name that was declared as something else is misplaced, and not misspelt."""
+        name = node.word()
+        for sort, names in self.sorts.items():
+            if sort != "symbol" and name in names:
+                return node.mistake(f"unknown {what} '{name}'; there is only the {sort} '{name}'")
+        return node.mistake(unknown(what, name, known))
 
     def argument(self, node: Node, sort: str, scope: Scope) -> int | str:
         """A constant, `self`, or a variable, whose sort is noted in the scope."""
@@ -194,7 +207,7 @@ class Vocabulary:
             return inner._replace(negated=not inner.negated)
         if form.head in _NOT_FACTS and form.head not in self.predicate_ids:
             raise form.mistake(f"only a fact or its (not …) may stand here, and not '{form.head}'")
-        predicate = form.items[0].lookup("predicate", self.predicate_ids)
+        predicate = self.predicate(form.items[0])
         if predicate == BuiltIn.AT_THING and self._places_an_agent(form, scope):
             predicate = BuiltIn.AT_AGENT
         sorts = self.predicates[predicate].sorts

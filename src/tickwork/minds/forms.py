@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import NamedTuple, TypeVar
 
 from tickwork.core import limits
-from tickwork.core.forms import number, require_bound
+from tickwork.core.forms import items_of, number, require_bound
 from tickwork.core.reader import read, read_source
 from tickwork.core.substrate import Stage
 from tickwork.core.syntax import Form, Node
@@ -67,19 +67,6 @@ class ReactionForm(NamedTuple):
     condition: Beliefs
     steps: list[WrittenStep]
     priority: int
-
-
-def items_of(node: Node | None) -> Sequence[Node]:
-    """The terms of a list, or of an `(and …)`. One term may also stand alone."""
-    if node is None:
-        return ()
-    items = node.form().items
-    if node.is_form("and") or not items or isinstance(items[0], Form):
-        inner = items[1:] if node.is_form("and") else items
-        return [
-            term for item in inner for term in (items_of(item) if item.is_form("and") else [item])
-        ]
-    return [node]
 
 
 class Repertoire:
@@ -204,7 +191,9 @@ class Repertoire:
         """The parameter for where the mind stands, if `near` has brought one in."""
         for part in forms_within(items_of(options.get("pre"))):
             for variable in filter(Node.is_variable, part):
-                require_bound(variable, [variable.word()], scope)
+                if variable.word() not in scope:
+                    cause = f"nothing gives {variable} a value here"
+                    raise variable.mistake(f"{cause}: add it to the action's parameters")
         unwritten = [name for name in pre.variables if name not in scope]
         own = [term.arguments[1] for term in pre.literals if is_position(term)]
         if len(unwritten) > 1 or not set(unwritten) <= set(own):

@@ -8,7 +8,7 @@ from typing import Any, NamedTuple, TypeVar
 import numpy as np
 
 from tickwork.core import limits
-from tickwork.core.forms import flag, pairs
+from tickwork.core.forms import flag, items_of, pairs
 from tickwork.core.random import purpose
 from tickwork.core.reader import read_one
 from tickwork.core.substrate import Stage
@@ -16,7 +16,7 @@ from tickwork.core.syntax import Form, Node, Word
 from tickwork.core.terms import AGENT, NUMBER, PREDICATE_SHIFT, SELF, BuiltIn, Pattern
 from tickwork.core.vocabulary import Term, Vocabulary, patterns
 from tickwork.minds.deliberation import DELIBERATE
-from tickwork.minds.forms import Beliefs, NeedForm, ReactionForm, Repertoire, WrittenStep, items_of
+from tickwork.minds.forms import Beliefs, NeedForm, ReactionForm, Repertoire, WrittenStep
 from tickwork.minds.names import as_self
 from tickwork.minds.scripts import CHANNEL, LORE, OPEN, SAID
 from tickwork.minds.traits import (

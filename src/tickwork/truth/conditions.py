@@ -5,7 +5,6 @@ from fractions import Fraction
 from typing import Any
 
 from tickwork.core import limits
-from tickwork.core.errors import unknown
 from tickwork.core.substrate import Batch
 from tickwork.core.syntax import Form, Node, Number, Word
 from tickwork.core.terms import NUMBER, SELF, BuiltIn
@@ -121,7 +120,7 @@ class Reader:
             if self.vocabulary.find(name, sort) is not None:
                 return sort
         known = [each for sort in sorts for each in self.vocabulary.sorts[sort]]
-        raise node.mistake(unknown(" or ".join(sorts), name, known))
+        raise self.vocabulary.unknown(node, " or ".join(sorts), known)
 
     def term(self, node: Node) -> Term:
         self.terms.append(self.vocabulary.term(node, self.scope).with_self_named())
@@ -156,7 +155,8 @@ class Reader:
             return [self._literal(form)]
         if head in ("count", "share", "total", "amount"):
             raise form.mistake(f"'{head}' is a number, so compare it, or write (= ?n ({head} …))")
-        form.items[0].one_of("predicate", predicates, CONNECTIVES)
+        if head not in CONNECTIVES:
+            raise self.vocabulary.unknown(form.items[0], "predicate", [*predicates, *CONNECTIVES])
         if head in COMPARISONS:
             return [self._comparison(form)]
         return [self._near(form) if head == "near" else self._question(form)]

@@ -35,11 +35,16 @@ def integers(stage: Stage, node: Node, low: int, high: int, rows: int | None = N
     if rows is not None and not node.is_form("data"):
         return np.full(rows, node.integer(low, high), np.int64)
     values = data(stage, node, rows)
+    if len(values) and not _are_whole_within(values, low, high):
+        odd = next(each for each in np.unique(values) if not _are_whole_within(each, low, high))
+        raise node.mistake(f"{node} must hold whole numbers from {low:,} to {high:,}, not {odd}")
+    return values.astype(np.int64)
+
+
+def _are_whole_within(values: Any, low: int, high: int) -> bool:
     kind = values.dtype.kind
     whole = kind in "biu" or (kind == "f" and (values == values.round()).all())
-    if len(values) and not (whole and low <= values.min().item() and values.max().item() <= high):
-        raise node.mistake(f"{node} must hold whole numbers from {low:,} to {high:,}")
-    return values.astype(np.int64)
+    return bool(whole and low <= values.min().item() and values.max().item() <= high)
 
 
 def atoms(stage: Stage, node: Node, sort: str, rows: int | None = None) -> Any:

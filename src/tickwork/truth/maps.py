@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 
 from tickwork.core import limits
-from tickwork.core.forms import flag
+from tickwork.core.forms import flag, items_of
 from tickwork.core.reader import read_word
 from tickwork.core.substrate import Stage
 from tickwork.core.syntax import Form, Node, Number, Word
@@ -131,8 +131,7 @@ def _read_paths(stage: Stage, form: Form, gates: dict[tuple[Term, ...], int]) ->
         lengths = integers(stage, options["length"], 1, LONGEST, rows)
     if form.head == "path" and sources[0] == targets[0]:
         raise end.mistake("a path must lead to another place")
-    conditions = options["if"].form().items if "if" in options else ()
-    gate = tuple(_gate_term(stage, node) for node in conditions)
+    gate = tuple(_gate_term(stage, node) for node in items_of(options.get("if")))
     if not _is_one_way(form):
         ends = np.array([sources, targets]).T
         sources, targets = ends.ravel(), ends[:, ::-1].ravel()

@@ -10,7 +10,7 @@ from tickwork.world.sources import describe_failure
 from tickwork.world.world import World
 
 
-class Request(msgspec.Struct, forbid_unknown_fields=True):
+class Request(msgspec.Struct):
     """Its fields are those of the JSON object, after `id` and `op`."""
 
     def answer(self, world: World) -> Any:
@@ -112,6 +112,9 @@ def reply(world: World, message: bytes, ops: Ops = OPS) -> dict[str, Any]:
             raise BadInput(f"a request needs an 'op', one of: {', '.join(ops)}")
         if op not in ops:
             raise BadInput(unknown("op", op[:40], ops))
+        for name in fields:
+            if name not in ops[op].__struct_fields__:
+                raise BadInput(unknown(f"field of {op}", name[:40], ops[op].__struct_fields__))
         # Not strict, since the JSON of several game engines writes 3 as 3.0.
         request = msgspec.convert(fields, ops[op], strict=False)
         return {"id": identity, "result": request.answer(world)}
