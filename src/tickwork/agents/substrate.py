@@ -33,7 +33,7 @@ from tickwork.core.copies import copy_state
 from tickwork.core.digests import digest_in_place
 from tickwork.core.kernel import prepare, preparing_meanwhile
 from tickwork.core.state import Snapshot, digest, nest, part
-from tickwork.core.substrate import Effect, Stage, Substrate
+from tickwork.core.substrate import Effect, Event, Stage, Substrate
 from tickwork.core.syntax import Form, Word
 from tickwork.core.vocabulary import Scope
 from tickwork.logic.knowledge import note_key
@@ -62,7 +62,6 @@ class MindsSubstrate(Substrate):
         super().__init__(stage)
         self.truth: TruthSubstrate = stage.substrates["truth"]
         self._reported: set[tuple[int, int]] = set()
-        self._reasons: dict[int, str] = {}
         self.meddlers: dict[str, list[Callable[[Meddling], object]]] = {"daemon": [], "filter": []}
         """The user's Python, in order. Add to it in `declare`."""
         self.onlooker: Callable[[], None] | None = None
@@ -144,13 +143,20 @@ class MindsSubstrate(Substrate):
         crew.run(gather)
         queue = crew.merged_queue()
         if queue.walks.count or queue.attempts.count:
+            told = len(self.stage.events or ())
             self.truth.attempt(queue.walks, queue.attempts)
             settle(crew.first)
             if self.stage.events is not None:
                 rows, ids = queue.attempts.values["row"], self.truth.state.population.ids
                 reasons = self.truth.referee.reasons.items()
-                self._reasons = {int(ids[rows[at]]): why for at, why in reasons}
+                refusals = {int(ids[rows[at]]): why for at, why in reasons}
+                # A deed is told before the births, deaths and payments that it brings.
+                self.stage.events[told:told] = self._read_journals(refusals)
         crew.empty_outboxes()
+
+    def _read_journals(self, refusals: dict[int, str]) -> list[Event]:
+        journals = [lane.head.journal for lane in self.crew]
+        return self.wording.events(journals, self.stage.tick, refusals)
 
     def sense(self, changes: Changes) -> None:
         stage, border, lane = self.stage, self.state, self.crew.first
@@ -196,8 +202,7 @@ class MindsSubstrate(Substrate):
             if lane.head.journal.faulty:
                 self._report(lane.head.journal)
         if self.stage.events is not None:
-            journals = [lane.head.journal for lane in crew]
-            self.stage.events += self.wording.events(journals, self.stage.tick, self._reasons)
+            self.stage.events += self._read_journals({})
         if self.stage.tick % pruning.INTERVAL == 0:
             pruning.prune(self.assembly.macros, border.minds)
 

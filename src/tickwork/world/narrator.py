@@ -33,8 +33,11 @@ class Narrator:
         for event in events:
             if event["event"] == "remove":
                 self._threads.pop(event.get("agent"), None)
-        for event, agents in _in_chorus(stories):
-            yield tell(event, self._vocabulary, agents)
+        for are_causes in (True, False):
+            cast = dict.fromkeys(e.get("agent") for e in events if _is_cause(e) == are_causes)
+            parts = {who: [e for e in stories[who] if _is_cause(e) == are_causes] for who in cast}
+            for event, agents in _in_chorus(parts):
+                yield tell(event, self._vocabulary, agents)
 
 
 class _Thread:
@@ -107,6 +110,11 @@ class _Thread:
             if kind == "plan":
                 self._told.pop("leak", None)
         return folded
+
+
+def _is_cause(event: Event) -> bool:
+    """What was done is told for everybody, before what anybody makes of it."""
+    return event["event"] in ("effect", "refused", "done", "failed")
 
 
 def _of_self(event: Event) -> Event:
