@@ -342,3 +342,39 @@ def test_any_fact_step_or_name_of_a_world_can_be_asked_about(name):
         if reason.kind == "belief" and "?" not in question:
             assert reason["believed"] == agent.believes(question)
             assert reason["really"] == bool(world.query(question))
+
+
+def test_a_goal_that_is_only_believed_to_be_met_is_shown_as_such():
+    world = tw.loads(
+        """(world w) (predicate slain ()) (predicate armed (agent))
+        (need quest :goal (slain) :start 1)
+        (action slay () :really ((armed self)) :add ((slain)))
+        (kind knight :needs (quest) :actions (slay)) (agent ada :kind knight)"""
+    ).run(5)
+    reason = world.why("ada")
+    belief = one(one(reason, "need"), "belief")
+    assert (belief["term"], belief["believed"], belief["really"]) == ("(slain)", True, False)
+    assert not reason.find("no-way-out")
+
+
+def test_a_goal_of_several_facts_can_be_asked_about(cave):
+    reason = cave.run(2).why("ada", "(and (at fish cave) (fed self))")
+    found = [(part["term"], part["believed"]) for part in reason.children]
+    assert found == [("(at fish cave)", True), ("(fed self)", False)]
+
+
+@pytest.mark.parametrize(
+    ("cost", "said"),
+    [
+        (":pre ((at log here 5))", "(at log here 5), and it works on a stock only as the goal"),
+        (":does ((take log self 3))", "it carries 2 things at most"),
+    ],
+)
+def test_a_builder_is_told_what_keeps_it_from_its_logs(cost, said):
+    world = tw.loads(
+        f"""(world w) (things log) (predicate built ()) (need house :goal (built) :start 1)
+        (action cut () :does ((put log self 1))) (action build () :add ((built)) {cost})
+        (action drop () :does ((take log self 1) (put log here 1)))
+        (kind k :needs (house) :actions (cut drop build) :carries 2) (agent ada :kind k)"""
+    )
+    assert said in world.run(3).why("ada")

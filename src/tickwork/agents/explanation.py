@@ -13,6 +13,7 @@ from tickwork.agents.matching import filled, show, unify
 from tickwork.agents.obstacles import Obstacles, needs_of
 from tickwork.agents.reasons import Reason
 from tickwork.core.errors import unknown
+from tickwork.core.forms import items_of
 from tickwork.core.reader import read_one
 from tickwork.core.syntax import Form, Node
 from tickwork.core.vocabulary import Term
@@ -20,6 +21,7 @@ from tickwork.minds.state import EFFECT
 from tickwork.minds.temperaments import ground_step
 from tickwork.minds.traits import ASK, TELL, UNIT, WANDER, Commitment, Trait
 from tickwork.planning.schemas import GO, Step
+from tickwork.planning.touches import UNLIMITED
 
 
 class Explanation:
@@ -38,7 +40,7 @@ class Explanation:
         elif mind.plan:
             act = f"is about to do {mind.plan[0]}"
         reasons = [
-            self._reality.trap(),
+            self._reality.trap() if self._vocabulary.place_count > 1 else None,
             self._prospects(),
             self._motive(),
             *self._needs(),
@@ -52,6 +54,9 @@ class Explanation:
         """A fact, a step, or the name of a need, a rule or an action."""
         if not isinstance(question, Form):
             return self._of_name(question)
+        if question.is_form("and"):
+            parts = map(self.of, items_of(question))
+            return Reason("parts", f"has this to say of each part of {question}", parts)
         if question.is_form(*self._mind.assembly.repertoire.actions) and not self._is_fact(
             question
         ):
@@ -228,6 +233,7 @@ class Explanation:
             is_driven = self._mind.assembly.repertoire.needs[name].condition is None
             text = f"{title}, " + ("does not press" if self._mind.tick else "is yet to be felt")
             text += f" (drive {need['drive']:.3g})" * is_driven
+            grounds = self._delusions(name)
         elif need["state"] == "shelved":
             text = f"{title}, is shelved until tick {need['until']}: {pressure}"
             grounds = [self._impasse(name)]
@@ -236,6 +242,13 @@ class Explanation:
         else:
             text = f"it pursues {title}, open since tick {need['since']}: {pressure}"
         return Reason("need", text, grounds, need=name, **need)
+
+    def _delusions(self, name: str) -> list[Reason]:
+        """The parts of a need's goal that it only believes to be met."""
+        goal = self._mind.goal_of(self._mind.need_names.index(name))
+        unmet = (term for term in goal if not term.variables and not self._reality.is_so(term))
+        beliefs = map(self._justification.belief, unmet)
+        return [each for each in beliefs if each["believed"] and not each.find("rule")]
 
     def _why_it_waits(self, name: str) -> str:
         """Where a rival is the more insistent, something else must be holding it back."""
@@ -259,5 +272,7 @@ class Explanation:
     def _impasse(self, name: str) -> Reason:
         need = self._mind.need_names.index(name)
         text = "no one thing is out of its reach: it found no order of steps, or they kept failing"
+        if (load := self._mind.temperament["carries"]) != UNLIMITED:
+            text += f"; it carries {load:,} things at most"
         obstacle = Obstacles(self._justification, need).to_all(self._mind.goal_of(need), {})
         return obstacle or Reason("no-order", text)

@@ -15,6 +15,7 @@ from tickwork.agents.reasons import Reason
 from tickwork.core.terms import MOST_COUNT, NUMBER, BuiltIn
 from tickwork.core.vocabulary import Term
 from tickwork.logic.clauses import EQUAL
+from tickwork.minds.stockpiles import direction_of
 from tickwork.planning.schemas import GO, Schema, is_position
 
 MOST_SUBGOALS = 200
@@ -50,7 +51,7 @@ def needs_of(schema: Schema, times: int = 1) -> list[Term]:
 class Obstacles:
     def __init__(self, justification: Justification, need: int) -> None:
         self._justification, self._mind = justification, justification.mind
-        self._schemas = self._mind.schemas_for(need)
+        self._schemas, self._goal = self._mind.schemas_for(need), self._mind.goal_of(need)
         self._convictions, self._reality = justification.convictions, justification.reality
         self._vocabulary, self._left = self._mind.vocabulary, MOST_SUBGOALS
         self._reached: set[int] = set()
@@ -145,7 +146,20 @@ class Obstacles:
     def _lack(self, term: Term) -> Reason:
         shown = show(self._vocabulary, term)
         text = f"it lacks {shown}, which nothing that it can do brings about"
+        if self._could_shift(term):
+            text = f"it lacks {shown}, and it works on a stock only as the goal of a need"
         return Reason("lack", text, [self._justification.belief(term)], term=shown)
+
+    def _could_shift(self, term: Term) -> bool:
+        """Whether it lacks a count of a stock, toward which its own `put` or `take` would help."""
+        is_a_count = term.predicate == BuiltIn.AT_THING and term.arguments[2] != NUMBER + 1
+        if not is_a_count or term in self._goal:
+            return False
+        schemas = self._mind.assembly.library.schemas
+        held = {schemas[index].name for index, lore in self._schemas.items() if lore["held"]}
+        actions = self._mind.assembly.repertoire.actions
+        shifts = (shift for name in held & set(actions) for shift in actions[name].shifts)
+        return any(direction_of(shift, term) > 0 for shift in shifts)
 
     def _route(self, place: int | str) -> Reason | None:
         if isinstance(place, str) or place == self._mind.here:

@@ -19,8 +19,8 @@ def outlook(need: NeedForm, actions: Mapping[int, ActionForm]) -> list[tuple[int
     schemas = [(index, action.schema) for index, action in actions.items()]
     shifts = [shift for action in actions.values() for shift in action.shifts]
     for stock in (term for term in need.goal if term.predicate == BuiltIn.AT_THING):
-        helpful = [shift for shift in shifts if _direction(shift, stock) > 0]
-        contrary = [shift for shift in shifts if _direction(shift, stock) < 0]
+        helpful = [shift for shift in shifts if direction_of(shift, stock) > 0]
+        contrary = [shift for shift in shifts if direction_of(shift, stock) < 0]
         marks = _marks(need.condition, stock)
         is_sure = not stock.negated and all(
             NUMBER + shift.amount >= _enough(stock) for shift in helpful
@@ -40,7 +40,7 @@ def outlook(need: NeedForm, actions: Mapping[int, ActionForm]) -> list[tuple[int
     return schemas
 
 
-def _direction(shift: Transfer, stock: Term) -> int:
+def direction_of(shift: Transfer, stock: Term) -> int:
     """Positive if it may bring a stock nearer to what is wanted, and negative if further away."""
     pairs = zip((shift.thing, shift.holder), stock.arguments, strict=False)
     may_touch = all(a == b or isinstance(a, str) or isinstance(b, str) for a, b in pairs)
@@ -75,7 +75,7 @@ def _versions(
     schema: Schema, shift: Transfer, stock: Term, marks: Beliefs | None
 ) -> Iterator[Schema]:
     """What an action does to other stocks is as it was."""
-    direction, pairs = _direction(shift, stock), [(shift.thing, stock.arguments[0])]
+    direction, pairs = direction_of(shift, stock), [(shift.thing, stock.arguments[0])]
     pairs.append((shift.holder, stock.arguments[1]))
     fits = [Term(0, (a, b)) for a, b in pairs if isinstance(a, str) and not isinstance(b, str)]
     is_unmarked = isinstance(stock.arguments[1], str) and not (marks and any(marks[:2]))
