@@ -142,3 +142,10 @@ def test_any_commands_can_be_rewound_and_watching_changes_nothing(moves, data):
     tick = data.draw(st.integers(0, len(moves)))
     world.rewind(tick)
     assert world.digest() == digests[tick]
+
+
+def test_two_lookups_of_one_agent_are_equal():
+    world = tw.load("four-blames")
+    first, second, *_ = world.agents
+    assert {first, second, world.agents[first.name]} == {world.agents[0], world.agents[1]}
+    assert first != second and first != world.fork().agents[0]

@@ -38,10 +38,11 @@ def test_a_graph_keeps_its_names_directions_and_lengths():
 
 
 @pytest.mark.parametrize("graph", [nx.gnm_random_graph(9, 14, seed=1), nx.empty_graph(2)])
-def test_a_graph_and_its_matrix_give_the_same_map(graph):
+@pytest.mark.parametrize("as_matrix", [nx.to_numpy_array, nx.to_scipy_sparse_array])
+def test_a_graph_and_its_matrix_give_the_same_map(graph, as_matrix):
     one, other = tw.Builder(), tw.Builder()
     one.network(graph)
-    other.network(nx.to_numpy_array(graph))
+    other.network(as_matrix(graph))
     assert edges(one.build()) == edges(other.build())
     assert len(edges(one.build())) == 2 * len(graph.edges)
 
@@ -139,3 +140,16 @@ def test_a_component_refuses_values_that_it_would_change_or_misplace(first, valu
 @pytest.mark.parametrize("first", [np.uint8(0), np.float32(0), np.array(0, ">i4")])
 def test_a_component_takes_values_that_fit(first):
     assert assigned(first, [1, 200]).fork().components["c"].tolist() == [1, 200]
+
+
+@pytest.mark.parametrize("cost", [1.5, np.nan, np.inf, -1])
+def test_a_wrong_value_in_a_column_is_named(cost):
+    builder = tw.Builder()
+    builder.terrain(np.array([[1, cost, 2]]))
+    with pytest.raises(tw.BadInput, match=f"whole numbers from 1 to 1,000,000, not {cost}"):
+        builder.build()
+
+
+def test_a_population_without_a_column_says_what_it_needs():
+    with pytest.raises(tw.BadInput, match="a table, or an option that is a NumPy array"):
+        tw.Builder().population("k", at=["a", "b"])

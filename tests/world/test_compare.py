@@ -63,3 +63,7 @@ def test_diff_follows_commands_and_tells_a_prefix_from_the_same_run():
     assert tw.diff(world.run(3), other)[:2] == (6, "tick")
     other.command("(net 0)")
     assert str(tw.diff(world, other.run(3))) == "tick 7, field pond.nets: 1 against 2"
+
+
+def test_verify_has_done_its_work_when_it_returns():
+    assert [trial.difference for trial in tw.verify(tw.load("empty-cave"), 2)[:]] == [None] * 5

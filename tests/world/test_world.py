@@ -1,6 +1,7 @@
 import concurrent.futures
 import copy
 import os
+import pickle
 import signal
 import weakref
 
@@ -289,3 +290,8 @@ def test_a_save_and_a_load_agree_on_the_home_folder(tmp_path, monkeypatch):
     monkeypatch.setenv("HOME", str(tmp_path))
     world.save("~/w.tick")
     assert tw.load("~/w.tick").tick == 2
+
+
+def test_pickling_a_world_says_what_to_do_instead():
+    with pytest.raises(TypeError, match="save it, and load it"):
+        pickle.dumps(tw.loads("(world w)"))

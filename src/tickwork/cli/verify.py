@@ -20,7 +20,7 @@ def verify(
     from tickwork.world import compare
 
     agreed = True
-    for way, difference in compare.verify(open_world(name, settings, seed, None, using), ticks):
+    for way, difference in compare.trials(open_world(name, settings, seed, None, using), ticks):
         say(f"{way}: {f'DIFFERS at {difference}' if difference else 'the same on every tick'}")
         agreed = agreed and not difference
     raise typer.Exit(0 if agreed else 1)

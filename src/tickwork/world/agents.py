@@ -245,6 +245,12 @@ class Agent:
         truth = self.world.simulation.truth
         return truth.row_of(self.id) if truth else -1
 
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, Agent) and (self.world, self.id) == (other.world, other.id)
+
+    def __hash__(self) -> int:
+        return hash(self.id)
+
     def __repr__(self) -> str:
         return (
             f"<{self.name}, a {self.kind} at {self.place}>" if self.is_alive else f"<{self.name}>"

@@ -138,7 +138,9 @@ class Builder:
             options[option] = {**options.get(option, {}), key: column} if key else column
         values = [v for o in options.values() for v in (o.values() if isinstance(o, dict) else [o])]
         lengths = {len(value) for value in values if _is_column(value)}
-        if len(lengths) != 1:
+        if not lengths:
+            raise BadInput("a population needs a table, or an option that is a NumPy array")
+        if len(lengths) > 1:
             raise BadInput(f"a population needs columns of one length, not {sorted(lengths)}")
         return self.form("agents", lengths.pop(), kind=kind, **options)
 

@@ -45,11 +45,16 @@ def diff(first: World, second: World) -> Difference | None:
     return found or _compare(first, second, ignoring="")
 
 
-def verify(world: World, ticks: int | None = None) -> Iterator[Trial]:
+def verify(world: World, ticks: int | None = None) -> list[Trial]:
     """Run a world from tick 0 in each way that must not matter, and compare every tick.
 
     It runs to the world's own tick, or for its `:ticks` if it has not run, and is left as it was.
     """
+    return list(trials(world, ticks))
+
+
+def trials(world: World, ticks: int | None) -> Iterator[Trial]:
+    """Those of `verify`, each as soon as it is over."""
     ticks = (world.tick or world.default_ticks) if ticks is None else ticks
     reference = _from_the_start(world, Threads(1))
     expected = [_prints(reference)]

@@ -47,12 +47,15 @@ def _name_of(node: Any) -> str:
 
 def from_matrix(matrix: Any) -> Map:
     """`matrix[a, b]` is the length of a path from place a to place b, or 0 for none."""
-    matrix = np.asarray(np.ma.filled(matrix, 0))
+    is_sparse = hasattr(matrix, "tocsr")
+    matrix = matrix.tocsr() if is_sparse else np.asarray(np.ma.filled(matrix, 0))
     if matrix.ndim != 2 or len(set(matrix.shape)) > 1:
         raise BadInput(f"an adjacency matrix is square, but this has the shape {matrix.shape}")
-    sources, targets = np.nonzero((matrix != 0) & ~np.eye(len(matrix), dtype=bool))
-    names = np.array(list(map(_name_of, range(len(matrix)))), str)
-    return Map(names, sources, targets, matrix[sources, targets], one_way=True)
+    ends = np.array(matrix.nonzero())
+    sources, targets = np.unique(ends[:, ends[0] != ends[1]], axis=1)
+    lengths = np.ravel(matrix[sources, targets]) if len(sources) else sources
+    names = np.array(list(map(_name_of, range(matrix.shape[0]))), str)
+    return Map(names, sources, targets, lengths, one_way=True)
 
 
 def from_terrain(costs: Any, neighbours: int) -> tuple[Map, Any]:

@@ -279,6 +279,9 @@ class World:
     def __deepcopy__(self, _: object) -> "World":
         return self.fork()
 
+    def __getstate__(self) -> None:
+        raise TypeError("a world cannot be pickled: save it, and load it in the other process")
+
     def __repr__(self) -> str:
         return f"<World {self.name} at tick {self.tick}>"
 
