@@ -378,3 +378,21 @@ def test_a_builder_is_told_what_keeps_it_from_its_logs(cost, said):
         (kind k :needs (house) :actions (cut drop build) :carries 2) (agent ada :kind k)"""
     )
     assert said in world.run(3).why("ada")
+
+
+def test_a_name_of_both_an_action_and_a_predicate_is_answered_as_each_that_fits():
+    world = tw.loads(
+        """(world w) (places hall) (predicate open (place)) (predicate wet (agent))
+        (fact (open hall) :known true) (action open (?p - place) :add ((open ?p)))
+        (action wet (?p - place)) (kind k :actions (open wet)) (agent ada :kind k)"""
+    ).run(1)
+    both = world.why("ada", "(open hall)")
+    assert both["believed"] and both.children[-1]["step"] == "(open hall)"
+    assert "(open hall)" in world.why("ada", "(open ?p)")
+    assert [world.why("ada", t).kind for t in ("(wet self)", "(wet hall)")] == ["belief", "step"]
+
+
+def test_a_question_about_the_dead_says_how_to_ask_it():
+    world = tw.loads("(world w) (kind k) (agent ada :kind k) (on-tick 2 (remove ada))").run(3)
+    with pytest.raises(tw.BadInput, match="ask about a tick on which it lives"):
+        world.why("ada")

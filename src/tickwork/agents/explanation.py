@@ -12,7 +12,7 @@ from tickwork.agents.justification import Justification
 from tickwork.agents.matching import filled, show, unify
 from tickwork.agents.obstacles import Obstacles, needs_of
 from tickwork.agents.reasons import Reason
-from tickwork.core.errors import unknown
+from tickwork.core.errors import Mistakes, unknown
 from tickwork.core.forms import items_of
 from tickwork.core.reader import read_one
 from tickwork.core.syntax import Form, Node
@@ -57,10 +57,24 @@ class Explanation:
         if question.is_form("and"):
             parts = map(self.of, items_of(question))
             return Reason("parts", f"has this to say of each part of {question}", parts)
-        if question.is_form(*self._mind.assembly.repertoire.actions) and not self._is_fact(
-            question
-        ):
+        if not question.is_form(*self._mind.assembly.repertoire.actions):
+            return self._of_fact(question)
+        if question.head not in self._vocabulary.predicate_ids:
             return self._of_step(question)
+        return self._of_either(question)
+
+    def _of_either(self, form: Form) -> Reason:
+        """A name may be both an action's and a predicate's. Each reading that fits is answered."""
+        answers, mistakes = [], Mistakes()
+        for answer in (self._of_fact, self._of_step):
+            with mistakes.gather():
+                answers.append(answer(form))
+        if not answers:
+            raise mistakes
+        answers[0].children += answers[1:]
+        return answers[0]
+
+    def _of_fact(self, question: Form) -> Reason:
         term = self._mind.inward(self._vocabulary.term(question, {"self": "agent"}))
         reason = self._justification.belief(term)
         for need, name in enumerate(self._mind.need_names):
@@ -70,12 +84,6 @@ class Explanation:
         if surprise and any(each["term"] == reason["term"] for each in surprise):
             reason.children.append(surprise)
         return reason
-
-    def _is_fact(self, form: Form) -> bool:
-        """A name may be both an action's and a predicate's."""
-        predicate = self._vocabulary.predicate_ids.get(form.head)
-        action = self._mind.assembly.repertoire.actions[form.head].schema
-        return predicate is not None and len(form.items) - 1 != len(action.sorts)
 
     def _of_name(self, node: Node) -> Reason:
         mind, name = self._mind, node.name()

@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING, Any
 from tickwork.agents.reasons import Reason, ticks
 from tickwork.core.reader import read_one
 from tickwork.core.syntax import Node
+from tickwork.world.agents import NoSuchAgent
 from tickwork.world.footprint import footprint
 from tickwork.world.history import History, Log
 from tickwork.world.queries import within_limit
@@ -61,7 +62,11 @@ class Witness:
         return is_near and _until(own.history.log, own.tick) == _until(world.history.log, own.tick)
 
     def explain(self, question: Node | None) -> Reason:
-        agent = self.world.agents[self.agent]
+        agents = self.world.agents
+        if self.agent not in agents:
+            cause = f"there is no agent {agents.name_of(self.agent)} at tick {self.world.tick}"
+            raise NoSuchAgent(f"{cause}; ask about a tick on which it lives")
+        agent = agents[self.agent]
         if (mind := agent.inspection()) is None or self.hindsight is None:
             reason = Reason("mindless", "has no mind: only laws and commands act on it")
         else:
