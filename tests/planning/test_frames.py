@@ -64,6 +64,35 @@ def test_a_place_that_a_schema_names_is_not_mistaken_for_one_like_it():
     assert puzzle.believe("", here=7).fast("(on x)").result == Result.EXHAUSTED
 
 
+def test_an_agent_that_a_gate_names_is_not_mistaken_for_another():
+    beg = action("beg", "?a:agent", "(at self p1) (has ?a fish)", "(on x)")
+    puzzle = Puzzle([(0, 1, 1, "(fed #3)"), (0, 2), (2, 1, 5)], [beg])
+    for who, plan in ("#3", "(go p1) (beg #3)"), ("#4", "(go p2) (go p1) (beg #4)"):
+        puzzle.believe(f"(is {who} trader) (fed {who}) (has {who} fish)")
+        assert puzzle.fast("(on x)").text == plan
+
+
+def test_a_place_that_a_gate_names_is_not_mistaken_for_one_like_it():
+    paths = [(a, b, 1, "(not (lit p4))") for a, b in line(12)]
+    puzzle = Puzzle(paths, [action("light", "?p:place", "(at self ?p)", "(lit ?p)")])
+    assert puzzle.believe("", here=8).fast("(lit p8) (at self p9)").text == "(light p8) (go p9)"
+    assert puzzle.believe("", here=4).fast("(lit p4) (at self p5)").result == Result.EXHAUSTED
+
+
+def test_agents_that_all_know_are_objects_beside_those_that_the_mind_has_met():
+    beg = action("beg", "?a:agent", "(has ?a fish)", "(on x)")
+    puzzle = Puzzle([], [beg], known="(is #3 trader) (is #5 trader) (is #7 trader)")
+    met = "(is #2 trader) (is #5 trader) (is #6 trader) (is #9 trader)"
+    for who in "#2", "#3", "#5", "#6", "#7", "#9":
+        assert puzzle.believe(f"{met} (has {who} fish)").fast("(on x)").text == f"(beg {who})"
+
+
+def test_a_frame_can_name_any_of_a_great_many_agents():
+    feed = action("feed", "?a:agent", "(has ?a fish)", "(fed ?a)")
+    puzzle = Puzzle([], [feed], known=" ".join(f"(is #{n} trader)" for n in range(33_000)))
+    assert puzzle.believe("(has #32999 fish)").fast("(fed #32999)").text == "(feed #32999)"
+
+
 def test_the_caches_are_bounded():
     chance = random.Random(1)
     paths = [(a, b, chance.randint(1, 9)) for a, b in grid(12)]

@@ -40,7 +40,7 @@ def look_around(planner: Planner) -> Neighbourhood:
     index = visit.neighbourhood
     if visit.tag != tag:
         is_gated = _explore(planner)
-        index = _intern(planner, is_gated)
+        index = _intern(planner)
         if not is_gated and planner.reach < _CACHED_REACHES:
             visit.tag, visit.neighbourhood = tag, index
     found = cache.rows.cells[index]
@@ -80,7 +80,7 @@ def _explore(planner: Planner) -> bool:
 
 
 @kernel
-def _intern(planner: Planner, is_gated: bool) -> int:
+def _intern(planner: Planner) -> int:
     """The index of the neighbourhood that was just explored."""
     cache, places = planner.neighbourhoods, planner.objects
     if cache.offsets.count > 8 * planner.frames.room:
@@ -91,8 +91,7 @@ def _intern(planner: Planner, is_gated: bool) -> int:
         store(cache.slots, place, places.count)
         append(places, PLACE + place)
         key = blend(key, place - planner.here)
-    # A gate's literals may name places, which ties the shape to this spot.
-    shape = blend(_shape(planner), planner.here if is_gated else -1)
+    shape = _shape(planner)
     index = lookup(cache.index, key ^ shape)
     if index == MISSING:
         index = cache.rows.count
@@ -107,7 +106,7 @@ def _intern(planner: Planner, is_gated: bool) -> int:
 
 @kernel
 def _shape(planner: Planner) -> int:
-    """A hash of the paths among the places, and of which of them a schema names."""
+    """A hash of the paths among the places, and of which of them a schema or a gate names."""
     library, shape = planner.library, 0
     for atom in live(planner.objects):
         shape = blend(shape, identity(planner, atom))

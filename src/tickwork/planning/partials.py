@@ -77,12 +77,22 @@ def objects_of(planner: Planner, sort: int) -> Atoms:
 
 @kernel
 def add_agents(planner: Planner) -> None:
-    """Add the mind, and each agent whose kind it believes that it knows, to the objects."""
+    """Add the mind, and each agent whose kind it believes that it knows, to the objects.
+
+    Objects ascend, so the run of its own beliefs is merged with that of common knowledge.
+    """
     layout = layouts_of(planner)[BuiltIn.IS]
     append(planner.objects, SELF)
     blank = field_of(layout, 0) | field_of(layout, 1)
-    for said in list_said(planner, BuiltIn.IS << PREDICATE_SHIFT, blank):
-        agent = argument_of(layout, said, 0)
+    said = list_said(planner, BuiltIn.IS << PREDICATE_SHIFT, blank)
+    split = min(1, len(said))
+    while split < len(said) and said[split - 1] < said[split]:
+        split += 1
+    own, common = 0, split
+    for _ in range(len(said)):
+        is_own = common == len(said) or (own < split and said[own] < said[common])
+        agent = argument_of(layout, said[own if is_own else common], 0)
+        own, common = own + is_own, common + (not is_own)
         if agent > planner.objects.cells[planner.objects.count - 1]:
             append(planner.objects, agent)
 

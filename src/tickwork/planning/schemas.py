@@ -1,6 +1,6 @@
 """What minds believe about actions, and the map that they plan on."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from string import ascii_lowercase
 from typing import Annotated, Any, NamedTuple
 
@@ -141,7 +141,7 @@ class Library(Tables):
     changers: Derived[Ragged[Changer]]
     """By `2 * predicate + negated`, whatever might make such a literal true."""
     named: Derived[HashMap]
-    """The atoms that schemas name outright, which no other object can stand in for."""
+    """The atoms that schemas and gates name outright, which no other object can stand in for."""
 
     def __init__(
         self,
@@ -159,12 +159,12 @@ class Library(Tables):
         self.vocabulary = vocabulary
         words = {s: v for s, v in vocabulary.sorts.items() if s not in ("place", "agent")}
         self._sorts = {"place": PLACES, "agent": AGENTS} | {s: i for i, s in enumerate(words)}
-        _fill(self.words, [sorted(atoms.values()) for atoms in words.values()])
+        self.words.fill_from([sorted(atoms.values()) for atoms in words.values()])
         literals = [[int(vocabulary.pack(term)) for term in gate] for gate in gates]
-        _fill(self.gates, literals)
+        self.gates.fill_from(literals)
         self.gate_literals = np.array(sorted(set().union(*literals)), np.int64)
         self._changers: list[list[tuple[int, int]]] = [[] for _ in 2 * vocabulary.predicates]
-        self._named: set[int] = set()
+        self._named = _atoms_in(term for gate in gates for term in gate)
         self.add(Schema("go", ("?place",), ("place",)))
 
     def add(self, schema: Schema) -> int:
@@ -175,7 +175,7 @@ class Library(Tables):
     def add_all(self, schemas: Sequence[Schema]) -> None:
         for schema in schemas:
             self._write(schema)
-        _fill(self.changers, self._changers)
+        self.changers.fill_from(self._changers)
         self.named.fill(list(self._named), [0] * len(self._named))
         self.innate = np.pad(self.innate, ((0, 0), (0, len(schemas))))
 
@@ -205,8 +205,7 @@ class Library(Tables):
         self.literals.extend([NO_FACT if t.variables else self.vocabulary.pack(t) for t in terms])
         for index, term in enumerate([*changed, *moved], starts[1]):
             self._changers[2 * term.predicate + term.negated].append((len(self.schemas), index))
-        arguments = (each for term in terms for each in term.arguments)
-        self._named |= {each for each in arguments if not isinstance(each, str)}
+        self._named |= _atoms_in(terms)
         self.longest_action = max(self.longest_action, schema.takes)
         self.schemas.append(schema)
 
@@ -222,8 +221,8 @@ class Library(Tables):
         return f"({' '.join([schema.name, *names])})"
 
 
-def _fill(lists: Ragged[Any], rows: Sequence[Sequence[Any]]) -> None:
-    lists.fill([len(row) for row in rows], [cell for row in rows for cell in row])
+def _atoms_in(terms: Iterable[Term]) -> set[int]:
+    return {each for term in terms for each in term.arguments if not isinstance(each, str)}
 
 
 @kernel(inline=True)

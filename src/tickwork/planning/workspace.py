@@ -181,7 +181,7 @@ class Cell(Row):
 
     base: I8
     top: I4
-    slots: Annotated[Array[np.int16], ARITY]
+    slots: Annotated[Array[np.int32], ARITY]
     shifts: Annotated[Array[np.int8], ARITY]
     holes: I1
     changes: Flag
