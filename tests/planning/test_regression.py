@@ -2,7 +2,7 @@ import itertools
 
 import numpy as np
 
-from tickwork.planning.regression import Bits, Operator, reached, regress, relevant
+from tickwork.planning.regression import Bits, Operator, reached, regress
 
 PARTIAL = [(mask, value) for mask in range(4) for value in range(4) if value & ~mask == 0]
 
@@ -16,10 +16,3 @@ def test_a_regressed_goal_holds_in_just_those_states_from_which_the_operator_mee
             after = state & ~effect[0] | effect[1]
             works = state & pre[0] == pre[1] and reached(goal, np.array([after]))
             assert works == (possible and reached(before, np.array([state])))
-
-
-def test_an_operator_is_relevant_if_it_meets_some_of_the_goal_and_undoes_none():
-    goal = np.array([(1, 1), (1, 1)], Bits)
-    nothing, sets, clears = (0, 0, 0, 0), (0, 0, 1, 1), (0, 0, 1, 0)
-    operators = [nothing, sets], [nothing, nothing], [sets, clears]
-    assert [relevant(np.array(each, Operator), goal) for each in operators] == [True, False, False]

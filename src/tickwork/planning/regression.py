@@ -23,17 +23,6 @@ class Operator(Row):
 
 
 @kernel(inline=True)
-def relevant(operator: Array[Operator], goal: Array[Bits]) -> bool:
-    """Whether the operator brings about some of the goal, and undoes none of it."""
-    touched = undone = 0
-    for word in range(len(goal)):
-        op, g = operator[word], goal[word]
-        touched |= op.effect_mask & g.mask
-        undone |= (op.effect_value ^ g.value) & op.effect_mask & g.mask
-    return touched != 0 and undone == 0
-
-
-@kernel(inline=True)
 def regress(goal: Array[Bits], operator: Array[Operator], before: Array[Bits]) -> bool:
     """Write the goal as it stands `before` the operator. False is BOTTOM: no state would do."""
     for word in range(len(goal)):

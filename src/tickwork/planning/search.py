@@ -92,9 +92,9 @@ def _consider(search: Search, task: Task, operator: int, cost: int) -> None:
 
 @kernel(inline=True)
 def _worth_trying(task: Task, goal: Array[Bits], block: int) -> int:
-    """Those of 64 operators that are `relevant`, less those whose needs fight the goal.
+    """Those of 64 operators that are relevant: they meet some of the goal, and undo none of it.
 
-    A true bit speaks for the rest of its group.
+    One whose needs fight the goal is left out. A true bit speaks for the rest of its group.
     """
     bearings, achievers, spoilers = bearings_in(task, block), 0, 0
     for word in range(len(goal)):

@@ -5,7 +5,6 @@ export const SOFT = "#646b7a";
 export const FAINT = "#9aa0ad";
 export const ACCENT = "#3b5bdb";
 export const WRONG = "#d6333f";
-export const RIGHT = "#2b8a4b";
 export const AMBER = "#e08700";
 export const PALETTE = ["#3b5bdb", "#e8590c", "#2f9e44", "#9c36b5", "#0c8599", "#c2255c", "#b08900", "#5c677d"];
 
