@@ -155,6 +155,9 @@ def run_result(run):
     [
         ("(list (+) (+ 1 2 3) (- 4) (- 9 1 2) (*) (* 2 3 4))", [0, 6, -4, 6, 1, 24]),
         ("(list (modulo -7 3) (modulo 7 -3) (abs -2) (min 1 2) (max 1 2))", [2, -2, 2, 1, 2]),
+        ("(list (modulo 6 -3) (modulo -6 3) (modulo -7 -3) (modulo 7 3))", [0, 0, -1, 1]),
+        (f"(modulo {2**59 - 2} {2**59 - 1})", 2**59 - 2),
+        (f"(modulo {2 - 2**59} {1 - 2**59})", 2 - 2**59),
         ("(list (> 2 1) (<= 2 1) (= 'a 'a) (and) (or) (if 0 1))", [True, [], True, True, [], 1]),
         ("'(a (1 nil) () :b)", ["a", [1, []], [], ":b"]),
         ("(map (lambda (n) (* n n)) (filter number? '(1 a 3)))", [1, 9]),

@@ -4,7 +4,9 @@
 (define (abs n) (if (< n 0) (- n) n))
 (define (min a b) (if (< b a) b a))
 (define (max a b) (if (> b a) b a))
-(define (modulo n d) (remainder (+ (remainder n d) d) d))
+(define (modulo n d)
+  (let ((r (remainder n d)))
+    (if (if (< d 0) (> r 0) (< r 0)) (+ r d) r)))
 
 (define (equal? a b)
   (or (= a b)
