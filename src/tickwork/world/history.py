@@ -32,11 +32,20 @@ class History:
 
     def __init__(self, log: Mapping[int, Sequence[str]], budget: int = BUDGET) -> None:
         self.budget = budget
-        self.log: Log = {tick: tuple(commands) for tick, commands in log.items()}
+        self._log: Log = {tick: tuple(commands) for tick, commands in log.items()}
+        self._noted: dict[int, list[str]] = {}
         self.checkpoints: dict[int, Snapshot] = {}
         self._sizes: dict[int, int] = {}
         self._log_bytes = sum(_logged_size(c) for commands in log.values() for c in commands)
         self._rested_at = 0.0
+
+    @property
+    def log(self) -> Log:
+        """Commands join it only when it is read, so that many on one tick are copied once."""
+        while self._noted:
+            tick, commands = self._noted.popitem()
+            self._log[tick] = (*self._log.get(tick, ()), *commands)
+        return self._log
 
     @property
     def bytes(self) -> int:
@@ -45,7 +54,7 @@ class History:
     def note(self, tick: int, command: str) -> None:
         if self._log_bytes + _logged_size(command) > limits.COMMAND_LOG_BYTES:
             raise LimitExceeded(f"the command log is full, at {limits.COMMAND_LOG_BYTES >> 20} MB")
-        self.log[tick] = (*self.log.get(tick, ()), command)
+        self._noted.setdefault(tick, []).append(command)
         self._log_bytes += _logged_size(command)
         self._make_room(0, tick)
 
