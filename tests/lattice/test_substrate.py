@@ -68,7 +68,7 @@ def test_a_run_is_the_same_however_it_is_made():
     busy = world(
         "(gas :to (15 15 3)) (on-tick 4 (knobs :commit_min 90) (beam (0 0 8) :along 9 :nu 9))"
     )
-    assert [trial.difference for trial in verify(busy, 10)] == [None] * 5
+    assert [trial.difference for trial in verify(busy, 10)] == [None] * 7
 
 
 def test_a_rewind_goes_back_to_a_checkpoint():

@@ -14,7 +14,7 @@ def test_a_sound_world_passes_every_trial():
     world = pond()
     world.command("(net 1)")
     trials = list(tw.verify(world.run(7)))
-    assert len(trials) == 6
+    assert len(trials) == 8
     assert not any(trial.difference for trial in trials)
 
 
@@ -32,16 +32,20 @@ def test_verify_names_the_tick_and_field_of_a_system_that_reads_the_clock():
     [
         (lambda pond: pond.stage.threads.count == 3, ["on 3 threads"]),
         (lambda pond: pond.stage.events is not None, ["traced and measured"]),
-        (lambda pond: not hasattr(pond, "begun"), ["saved and reopened"]),
+        (lambda pond: not hasattr(pond, "begun"), ["saved and reopened", "forked"]),
+        (lambda pond: pond.steps > pond.stage.tick, ["rewound"]),
     ],
 )
 def test_each_trial_catches_its_own_kind_of_fault(cheat, ways):
     class Faulty(Pond):
+        steps = 0
+
         def begin(self):
             super().begin()
             self.begun = True
 
         def step(self):
+            self.steps += 1
             self.state.nets += self.stage.tick == 2 and cheat(self)
 
     assert failures(tw.loads(POND, plugins=[Faulty])) == dict.fromkeys(ways, (2, "faulty.nets"))
@@ -66,4 +70,4 @@ def test_diff_follows_commands_and_tells_a_prefix_from_the_same_run():
 
 
 def test_verify_has_done_its_work_when_it_returns():
-    assert [trial.difference for trial in tw.verify(tw.load("empty-cave"), 2)[:]] == [None] * 5
+    assert [trial.difference for trial in tw.verify(tw.load("empty-cave"), 2)[:]] == [None] * 7

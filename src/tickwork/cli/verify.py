@@ -16,7 +16,7 @@ def verify(
     settings: Settings = None,
     using: Using = None,
 ) -> None:
-    """Check that threads, tracing and saving change nothing."""
+    """Check that threads, tracing, saves, forks and rewinds change nothing."""
     from tickwork.world import compare
 
     agreed = True

@@ -1,5 +1,6 @@
 """Where two runs part: `diff` for two histories, and `verify` for one that is run several ways."""
 
+import functools
 import math
 import sys
 import tempfile
@@ -11,6 +12,7 @@ import numpy as np
 
 from tickwork.core.state import Snapshot, digest, raw_bytes
 from tickwork.core.threads import GRAIN, Threads
+from tickwork.world.history import History
 from tickwork.world.load import Start, load
 from tickwork.world.world import World
 
@@ -69,6 +71,8 @@ def trials(world: World, ticks: int | None) -> Iterator[Trial]:
         "on 3 threads": (Threads(3, grain), _step),
         "traced and measured": (Threads(1), _step_watched),
         "saved and reopened": (Threads(1), _step_reopened),
+        "forked": (Threads(1), _step_forked),
+        "rewound": (Threads(1), functools.partial(_step_rewound, last=len(expected) - 1)),
     }
     for way, (threads, step) in ways.items():
         rerun = _from_the_start(world, threads)
@@ -92,12 +96,35 @@ def _step_watched(world: World) -> World:
     return world
 
 
+def _is_due(tick: int) -> bool:
+    """At tick 0 and at each square number: often at first, and out of step with cycles."""
+    return math.isqrt(tick) ** 2 == tick
+
+
 def _step_reopened(world: World) -> World:
-    """Reopen at tick 0 and at each square number: often at first, and out of step with cycles."""
-    if math.isqrt(world.tick) ** 2 == world.tick:
+    if _is_due(world.tick):
         with tempfile.TemporaryDirectory() as folder:
             world.save(path := Path(folder, "verify.tick"))
             world = load(path, threads=1, plugins=world.model.plugins, history_bytes=0)
+    return _step(world)
+
+
+def _step_forked(world: World) -> World:
+    if _is_due(world.tick):
+        history, world = world.history, world.fork()
+        world.history = history
+    return _step(world)
+
+
+def _step_rewound(world: World, last: int) -> World:
+    """Run on until a rewind is next due, and come back in place. So every tick is undone once."""
+    if _is_due(tick := world.tick):
+        history, world.history = world.history, History(world.history.log, sys.maxsize)
+        world.history.offer(world.simulation)
+        world.history.budget = 0  # It needs no later checkpoint.
+        world.step(min((math.isqrt(tick) + 1) ** 2, last) - tick)
+        world.rewind(tick)
+        world.history = history
     return _step(world)
 
 
