@@ -9,7 +9,7 @@ from tickwork.agents.appraisal import Pressure, appraise
 from tickwork.agents.matching import filled, show_all
 from tickwork.core.terms import FIRST_AGENT, PLACE, SELF
 from tickwork.core.vocabulary import Term
-from tickwork.logic.knowledge import FRESH, HALF, NOTE_BITS, ONE, Note
+from tickwork.logic.knowledge import FRESH, HALF, ONE, Note, topic_and_index
 from tickwork.minds.names import as_self
 from tickwork.minds.state import ASKING, ORDERS, PURSUIT
 from tickwork.minds.traits import NONE, UNIT, WANDER, Trait
@@ -134,8 +134,8 @@ class Inspection:
 
     def notes(self, topic: Note) -> dict[int, Record]:
         """By the index of what each is about."""
-        keyed = ((each["literal"] >> 1, each) for each in self.assertions)
-        return {key % 2**NOTE_BITS: each for key, each in keyed if key >> NOTE_BITS == -topic}
+        keyed = ((*topic_and_index(each["literal"]), each) for each in self.assertions)
+        return {index: each for about, index, each in keyed if about == topic}
 
     @functools.cached_property
     def rules(self) -> dict[int, Record]:

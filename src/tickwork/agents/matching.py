@@ -3,13 +3,11 @@
 from collections.abc import Iterable, Mapping
 from typing import Any
 
-from tickwork.core.terms import NUMBER, BuiltIn
+from tickwork.core.terms import COUNTED, NUMBER
 from tickwork.core.vocabulary import Term, Vocabulary
 from tickwork.logic.clauses import EQUAL, Clause, Literal, Nested
 
 Bindings = Mapping[str, int]
-
-COUNTED = (BuiltIn.HOLDS, BuiltIn.AT_THING)
 
 
 def filled(term: Term | Literal, bindings: Mapping[Any, Any]) -> Term:

@@ -7,12 +7,20 @@ import numpy as np
 
 from tickwork.agents.border import Lane
 from tickwork.agents.filters import settle_stamp
-from tickwork.agents.matching import COUNTED, atoms_in, subject
+from tickwork.agents.matching import atoms_in, subject
 from tickwork.agents.orders import slot_of
 from tickwork.core.kernel import kernel
 from tickwork.core.rows import Array
 from tickwork.core.substrate import Batch
-from tickwork.core.terms import DENIED, FIRST_AGENT, MOST_COUNT, NUMBER, PREDICATE_SHIFT, SELF
+from tickwork.core.terms import (
+    COUNTED,
+    DENIED,
+    FIRST_AGENT,
+    MOST_COUNT,
+    NUMBER,
+    PREDICATE_SHIFT,
+    SELF,
+)
 from tickwork.core.vocabulary import Term, Vocabulary
 from tickwork.minds.state import Percept, Seen
 from tickwork.minds.traits import BODY, NONE

@@ -7,11 +7,11 @@ from typing import Any
 import numpy as np
 
 from tickwork.agents.inspection import Inspection, records
-from tickwork.agents.matching import COUNTED, affirmed, filled, show, subject
+from tickwork.agents.matching import affirmed, filled, show, subject
 from tickwork.agents.reasons import Reason
 from tickwork.core.reader import read_one
 from tickwork.core.syntax import Node, Number
-from tickwork.core.terms import INDEX, NUMBER, PLACE, BuiltIn
+from tickwork.core.terms import COUNTED, INDEX, NUMBER, PLACE, BuiltIn
 from tickwork.core.vocabulary import Term
 from tickwork.flow.graph import UNGATED
 from tickwork.planning.schemas import GO

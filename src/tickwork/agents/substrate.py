@@ -262,6 +262,4 @@ class MindsSubstrate(Substrate):
             _LOG.warning("a mind's program failed at tick %d: %s", self.stage.tick, cause)
 
     def _order(self, form: Form, scope: Scope) -> Effect:
-        if any(step.is_form("tell", "ask") for step in form):
-            self.truth.index_agents()
         return Order(self.stage.vocabulary, self.repertoire, lambda: self.crew.first, form, scope)

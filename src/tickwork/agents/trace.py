@@ -10,7 +10,7 @@ from tickwork.agents.assembly import Assembly
 from tickwork.core.errors import Mistake
 from tickwork.core.substrate import Event
 from tickwork.core.terms import FIRST_AGENT, SELF, UNBOUND
-from tickwork.logic.knowledge import NOTE_BITS, Note
+from tickwork.logic.knowledge import Note, topic_and_index
 from tickwork.minds.deliberation import COST, LENGTH, METHOD
 from tickwork.minds.head import Entry, Happening, Journal
 from tickwork.minds.primitives import Call, Verdict
@@ -71,7 +71,7 @@ class Wording:
     def lore(self, key: int) -> dict[str, Any]:
         """A note on a rule, a schema or a macro, as its name and what it says."""
         assembly, show = self._assembly, self._vocabulary.show
-        topic, index = -(key >> (NOTE_BITS + 1)), (key >> 1) & ((1 << NOTE_BITS) - 1)
+        topic, index = topic_and_index(key)
         if topic == Note.MACRO:
             return {"term": f"(macro {assembly.macros.describe(index, assembly.library)})"}
         if topic == Note.RULE:

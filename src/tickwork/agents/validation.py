@@ -20,7 +20,7 @@ from tickwork.core.terms import (
     PLACE,
 )
 from tickwork.core.vector import Vector
-from tickwork.logic.knowledge import FRESH, NOTE_BITS, ONE, Assertion, Note
+from tickwork.logic.knowledge import FRESH, ONE, Assertion, Note, topic_and_index
 from tickwork.minds.deliberation import HERE, LENGTH, MACRO, METHOD, WORDS
 from tickwork.minds.habits import MOST_MACROS
 from tickwork.minds.learning import Trial
@@ -161,7 +161,7 @@ class _Inspection:
         require(sift_beliefs(self._language, lengths, cells, found), "beliefs")
         at = np.asarray(found.values)
         notes, owners = cells.take(at), np.searchsorted(np.cumsum(lengths), at, "right")
-        topics, indices = _topics_and_indices(notes["literal"])
+        topics, indices = topic_and_index(notes["literal"])
         require_within(topics, Note.RULE, Note.TRUST + 1, "notes")
         require_within(indices[topics == Note.RULE], 0, len(self._assembly.rule_names), "rules")
         require_within(
@@ -213,7 +213,7 @@ class _Inspection:
 
     def _lore(self, keys: Any) -> None:
         """Only what can be learned can be passed on."""
-        traits, (topics, indices) = self._traits, _topics_and_indices(keys)
+        traits, (topics, indices) = self._traits, topic_and_index(keys)
         is_rule = (topics == Note.RULE) & (indices >= traits.written_rules)
         is_schema = (topics == Note.SCHEMA) & (indices >= traits.written)
         known = np.where(is_rule, len(self._assembly.rule_names), len(traits.signals))
@@ -249,7 +249,3 @@ class _Inspection:
 def _wide(arguments: Any, position: int) -> Any:
     high, low = arguments[:, position], arguments[:, position + 1]
     return high.astype(np.int64) << 32 | low.astype(np.uint32)
-
-
-def _topics_and_indices(keys: Any) -> tuple[Any, Any]:
-    return -(keys >> (NOTE_BITS + 1)), (keys >> 1) & ((1 << NOTE_BITS) - 1)

@@ -6,10 +6,9 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from tickwork.agents.matching import COUNTED
 from tickwork.core.forms import words_in
 from tickwork.core.syntax import Form, Node
-from tickwork.core.terms import SELF, BuiltIn
+from tickwork.core.terms import COUNTED, SELF, BuiltIn
 from tickwork.core.vocabulary import Term
 from tickwork.minds.forms import NeedForm
 from tickwork.minds.traits import NONE

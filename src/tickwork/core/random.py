@@ -11,8 +11,8 @@ from tickwork.core.kernel import kernel
 from tickwork.core.machine_ops import shift_right, wrap
 
 GOLDEN = 0x9E3779B97F4A7C15 - 2**64
-_FIRST = 0xBF58476D1CE4E5B9 - 2**64
-_SECOND = 0x94D049BB133111EB - 2**64
+FIRST_MIXER = 0xBF58476D1CE4E5B9 - 2**64
+SECOND_MIXER = 0x94D049BB133111EB - 2**64
 CERTAIN = 2**62
 
 
@@ -29,8 +29,8 @@ def odds(probability: Fraction) -> int:
 @kernel(inline=True)
 def mix(z: int) -> int:
     """The SplitMix64 finaliser, on the bits of an int64."""
-    z = wrap((z ^ shift_right(z, 30)) * _FIRST)
-    z = wrap((z ^ shift_right(z, 27)) * _SECOND)
+    z = wrap((z ^ shift_right(z, 30)) * FIRST_MIXER)
+    z = wrap((z ^ shift_right(z, 27)) * SECOND_MIXER)
     return z ^ shift_right(z, 31)
 
 

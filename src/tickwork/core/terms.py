@@ -28,6 +28,9 @@ SELF = AGENT
 FIRST_AGENT = AGENT + 1
 """`FIRST_AGENT + id` is the atom of an agent."""
 
+FIRST_ATOMS = {"place": PLACE, "agent": FIRST_AGENT, "count": NUMBER}
+"""By sort, the atom of index 0. Every other sort is one of words."""
+
 UNBOUND = -1
 DENIED = 1
 NO_FACT = -2
@@ -44,6 +47,9 @@ class BuiltIn(Code):
     DISTRESSED = 3  # (distressed agent symbol)
     BETRAYED = 4  # (betrayed agent agent)
     IS = 5  # (is agent kind)
+
+
+COUNTED = (BuiltIn.HOLDS, BuiltIn.AT_THING)
 
 
 class Layout(Row):

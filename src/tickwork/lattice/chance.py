@@ -2,14 +2,12 @@
 
 from tickwork.core.kernel import kernel
 from tickwork.core.machine_ops import wrap
-from tickwork.core.random import GOLDEN, mix
+from tickwork.core.random import FIRST_MIXER, GOLDEN, SECOND_MIXER, mix
 from tickwork.lattice.lanes import Lanes, narrow, wide
 from tickwork.lattice.registers import Nodes
 
 STREAMS = 32
 _PER_CELL = (STREAMS * GOLDEN + 2**63) % 2**64 - 2**63
-_FIRST = 0xBF58476D1CE4E5B9 - 2**64
-_SECOND = 0x94D049BB133111EB - 2**64
 
 
 @kernel(inline=True)
@@ -26,7 +24,8 @@ def _fold(z: Lanes, bits: int) -> Lanes:
 @kernel(inline=True)
 def draw(nodes: Nodes, seeds: Lanes, stream: int) -> None:
     """Make r0 to r3 of a stream ready. The hash is `mix`, on all the lanes at once."""
-    z = _fold(_fold(_fold(seeds + wrap(GOLDEN * stream), 30) * _FIRST, 27) * _SECOND, 31)
+    z = _fold(seeds + wrap(GOLDEN * stream), 30) * FIRST_MIXER
+    z = _fold(_fold(z, 27) * SECOND_MIXER, 31)
     nodes.draw_low[stream], nodes.draw_high[stream] = narrow(z), narrow(z >> 32)
 
 

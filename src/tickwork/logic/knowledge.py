@@ -5,6 +5,8 @@ thought to be. Notes, such as the confidence in a rule, are assertions with nega
 copy of the own layer is a whole fork of a mind.
 """
 
+from typing import Any
+
 from tickwork.core.kernel import Code, kernel
 from tickwork.core.machine_ops import choose, window
 from tickwork.core.rows import I1, I4, I8, Array, Row
@@ -67,6 +69,11 @@ def note_key(topic: int, index: int) -> int:
 @kernel(inline=True)
 def note_index(key: int) -> int:
     return (key >> 1) & ((1 << NOTE_BITS) - 1)
+
+
+def topic_and_index(keys: Any) -> tuple[Any, Any]:
+    """The inverse of `note_key`, outside kernels, for a key or a column of them."""
+    return -(keys >> (NOTE_BITS + 1)), (keys >> 1) & ((1 << NOTE_BITS) - 1)
 
 
 @kernel(inline=True)

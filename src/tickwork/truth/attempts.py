@@ -11,7 +11,7 @@ from tickwork.core.machine_ops import copy_cells
 from tickwork.core.rows import I4, Array, Matrix, Row
 from tickwork.core.state import Tables
 from tickwork.core.syntax import Node
-from tickwork.core.terms import FIRST_AGENT, SELF, WORD
+from tickwork.core.terms import FIRST_AGENT, FIRST_ATOMS, SELF, WORD
 from tickwork.core.vector import Vector, append, live
 from tickwork.core.vocabulary import Scope
 from tickwork.truth.claims import Outcome
@@ -19,7 +19,6 @@ from tickwork.truth.context import Context
 from tickwork.truth.deeds import Deed
 from tickwork.truth.facts import row_of
 from tickwork.truth.places import fetch_ways, leads_to
-from tickwork.truth.plan import TAGS
 from tickwork.truth.population import relocate
 from tickwork.truth.rounds import Round
 from tickwork.truth.state import ENDLESS, NOBODY, Truth
@@ -190,7 +189,8 @@ class Referee:
     def _note_parameters(self, sorts: list[str]) -> None:
         vocabulary = self._context.vocabulary
         sizes = {"place": vocabulary.place_count, "agent": 1, "count": ENDLESS}
-        ranges = [(TAGS.get(sort, WORD), sizes.get(sort, len(vocabulary.words))) for sort in sorts]
+        words = len(vocabulary.words)
+        ranges = [(FIRST_ATOMS.get(sort, WORD), sizes.get(sort, words)) for sort in sorts]
         self._parameters.append(ranges)
 
     def _draw_up_docket(self) -> None:

@@ -13,14 +13,12 @@ import numpy as np
 
 from tickwork.core.substrate import Batch
 from tickwork.core.syntax import Node
-from tickwork.core.terms import NUMBER, BuiltIn
+from tickwork.core.terms import COUNTED, NUMBER
 from tickwork.core.vocabulary import Term
 from tickwork.truth.joins import Index, look_up, match, occupying, of_kind, scan, standing
 from tickwork.truth.nearness import spread
 from tickwork.truth.plan import Argument, Plan
 from tickwork.truth.table import Table
-
-COUNTED = (BuiltIn.HOLDS, BuiltIn.AT_THING)
 
 
 class Cost(enum.IntEnum):

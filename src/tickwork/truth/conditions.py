@@ -7,7 +7,7 @@ from typing import Any
 from tickwork.core import limits
 from tickwork.core.substrate import Batch
 from tickwork.core.syntax import Form, Node, Number, Word
-from tickwork.core.terms import NUMBER, SELF, BuiltIn
+from tickwork.core.terms import FIRST_ATOMS, NUMBER, SELF, BuiltIn
 from tickwork.core.vocabulary import Scope, Term
 from tickwork.truth.arithmetic import COMPARISONS, OPERATORS
 from tickwork.truth.clauses import Clause, Every, Is, Near, Same, Stands, Stored, mentioned_in
@@ -24,7 +24,7 @@ from tickwork.truth.expressions import (
     Variable,
 )
 from tickwork.truth.inquiries import Not, Or
-from tickwork.truth.plan import TAGS, Argument
+from tickwork.truth.plan import Argument
 
 SORTS = ("agent", "place", "thing", "symbol", "kind")
 CONNECTIVES = ("not", "and", "or", "near", "believes", "knows", *COMPARISONS)
@@ -207,7 +207,7 @@ class Reader:
         if not sorts and all(isinstance(side, Word) and not side.is_variable() for side in sides):
             sorts = [self.sort_of(sides[0], "agent", "place", "symbol")]
         if sorts:
-            sort = sorts[0] if sorts[0] in TAGS else "symbol"
+            sort = sorts[0] if sorts[0] in FIRST_ATOMS else "symbol"
             names = [self.argument(side, sort) for side in sides]
             if form.head == "=":
                 return Same(form, *names)

@@ -12,12 +12,12 @@ from tickwork.core.forms import pairs
 from tickwork.core.random import purpose
 from tickwork.core.substrate import Effect, join
 from tickwork.core.syntax import Form, Node, Number
-from tickwork.core.terms import NUMBER, BuiltIn
+from tickwork.core.terms import COUNTED, NUMBER, BuiltIn
 from tickwork.core.vocabulary import Scope, Term
 from tickwork.truth.arithmetic import clipped
 from tickwork.truth.cast import Kind
 from tickwork.truth.claims import CONTEST, Scarce, claim_each, claim_facts, claim_load, claim_room
-from tickwork.truth.clauses import COUNTED, Stands, Stored, solve, unbound, variables_in
+from tickwork.truth.clauses import Stands, Stored, solve, unbound, variables_in
 from tickwork.truth.conditions import Reader
 from tickwork.truth.context import Context, Step
 from tickwork.truth.facts import Write

@@ -8,7 +8,14 @@ import numpy as np
 from tickwork.core import limits
 from tickwork.core.random import purpose
 from tickwork.core.substrate import Batch
-from tickwork.core.terms import AGENT, FIRST_AGENT, INDEX, NUMBER, PLACE, PREDICATE_SHIFT, WORD
+from tickwork.core.terms import (
+    AGENT,
+    FIRST_AGENT,
+    FIRST_ATOMS,
+    INDEX,
+    PREDICATE_SHIFT,
+    WORD,
+)
 from tickwork.core.vocabulary import Scope, Term
 from tickwork.truth.context import Context, Step
 from tickwork.truth.facts import row_of
@@ -21,8 +28,6 @@ Argument = int | str
 
 BATCH = 32_768
 """The most rows that go through a join at once, which keeps what it makes within the cache."""
-
-TAGS = {"place": PLACE, "agent": FIRST_AGENT, "count": NUMBER}
 
 
 class Plan:
@@ -189,7 +194,7 @@ class Plan:
         cells = table.column(self.slots[variable])
         if self.is_agent(variable):
             cells = self.context.truth.population.ids[cells]
-        return np.asarray(cells, np.int64) + TAGS.get(self.scope[variable], WORD)
+        return np.asarray(cells, np.int64) + FIRST_ATOMS.get(self.scope[variable], WORD)
 
     def batch(self, table: Table, variables: Iterable[str]) -> Batch:
         return Batch(table.rows, {name: self.atoms(table, name) for name in variables})
@@ -199,7 +204,7 @@ class Plan:
         table.load(batch.rows, self.width)
         alive = np.ones(batch.rows, bool)
         for name in given:
-            cells = np.asarray(batch.columns[name]) - TAGS.get(self.scope[name], WORD)
+            cells = np.asarray(batch.columns[name]) - FIRST_ATOMS.get(self.scope[name], WORD)
             if self.is_agent(name):
                 cells = np.array([row_of(self.context.truth, id) for id in cells.tolist()])
             alive &= cells >= 0

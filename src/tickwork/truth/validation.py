@@ -9,6 +9,7 @@ from tickwork.core import limits
 from tickwork.core.state import require, require_within
 from tickwork.core.terms import (
     AGENT,
+    COUNTED,
     DENIED,
     MOST_COUNT,
     NUMBER,
@@ -18,7 +19,6 @@ from tickwork.core.terms import (
     BuiltIn,
 )
 from tickwork.core.vocabulary import Vocabulary
-from tickwork.truth.clauses import COUNTED
 from tickwork.truth.state import ENDLESS, NOBODY, Population, Truth
 from tickwork.truth.store import ARGUMENTS, Facts
 

@@ -10,11 +10,9 @@ from tickwork.core.errors import BadInput, unknown
 from tickwork.core.random import purpose
 from tickwork.core.reader import fold, read_one
 from tickwork.core.substrate import ONCE, Batch, Stage
-from tickwork.core.terms import FIRST_AGENT, MOST_COUNT, NUMBER, PLACE, WORD
+from tickwork.core.terms import FIRST_ATOMS, MOST_COUNT, WORD
 from tickwork.core.vocabulary import Scope
 from tickwork.world.queries import read_conditions, truth_of
-
-_FIRST_ATOMS = {"agent": FIRST_AGENT, "place": PLACE, "count": NUMBER}
 
 
 class Rows:
@@ -38,8 +36,8 @@ class Rows:
             return selected
         if (name := _variable(key)) not in self.scope:
             raise KeyError(unknown("variable", name, self.scope))
-        if self.scope[name] in _FIRST_ATOMS:
-            return self.batch.columns[name] - _FIRST_ATOMS[self.scope[name]]
+        if self.scope[name] in FIRST_ATOMS:
+            return self.batch.columns[name] - FIRST_ATOMS[self.scope[name]]
         return np.array(self._stage.vocabulary.words, str)[self.batch.columns[name] - WORD]
 
 
@@ -82,13 +80,13 @@ class Binder(View):
         vocabulary = self._stage.vocabulary
         if sort not in (sorts := {*vocabulary.sorts, "count"}):
             raise BadInput(unknown("type", sort, sorts))
-        if sort in _FIRST_ATOMS and (values.dtype.kind != "U" or sort == "count"):
+        if sort in FIRST_ATOMS and (values.dtype.kind != "U" or sort == "count"):
             ends = {"agent": vocabulary.most_agents, "place": vocabulary.place_count}
             end = ends.get(sort, MOST_COUNT + 1)
             fits = values.dtype.kind in "iu" and ((values >= 0) & (values < end)).all()
             if values.size and not fits:
                 raise BadInput(f"each {sort} must be a whole number from 0 to {end - 1:,}")
-            return values.astype(np.int64) + _FIRST_ATOMS[sort]
+            return values.astype(np.int64) + FIRST_ATOMS[sort]
         names, which = np.unique(values.astype(str), return_inverse=True)
         atoms = [vocabulary.atom(read_one(name, f"<{sort}>"), sort) for name in names.tolist()]
         return np.array(atoms, np.int64)[which]

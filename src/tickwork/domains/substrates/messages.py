@@ -108,6 +108,9 @@ class MessagesSubstrate(Domain[Messages]):
         picked = self.state.pick_contacts(people, self._channel(channel), draws)
         return np.where(picked == NOBODY, NOBODY, self.names.atoms("agent", picked))
 
+    def name(self, sort: str, index: int) -> str:
+        return super().name("agent" if sort == "person" else sort, index)
+
     def _channel(self, atom: int) -> int:
         return int(self.names.indices("channel", atom))
 

@@ -8,12 +8,11 @@ from tickwork.core.errors import unknown
 from tickwork.core.reader import fold
 from tickwork.core.substrate import Stage
 from tickwork.core.syntax import Form, Node, Word
-from tickwork.core.terms import FIRST_AGENT, PLACE
+from tickwork.core.terms import FIRST_AGENT, FIRST_ATOMS, PLACE
 from tickwork.core.vocabulary import Term
 from tickwork.domains.batches import NOBODY
 from tickwork.flow.columns import column
 
-_FIRST_ATOMS = {"agent": FIRST_AGENT, "person": FIRST_AGENT, "place": PLACE}
 _IDS_PER_LOOKUP = 200
 """NumPy scans about so many ids in the time that it takes to look one agent up."""
 
@@ -50,8 +49,8 @@ class Names:
 
     def atoms(self, sort: str, indices: Any) -> Any:
         indices = np.asarray(indices, np.int64)
-        if sort in _FIRST_ATOMS:
-            return _FIRST_ATOMS[sort] + indices
+        if sort in FIRST_ATOMS:
+            return FIRST_ATOMS[sort] + indices
         return self._table(sort)[0][indices]
 
     def indices(self, sort: str, atoms: Any) -> Any:
