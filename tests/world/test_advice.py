@@ -20,6 +20,7 @@ TOWN = """(world town) (places home shop) (things coin) (predicate sick (agent))
         ("(law l :if ((rat ?a)) :does ((remove ?a)))", "there is only the kind 'rat'"),
         ("(on-tick 1 (put ada coin 1))", "there is only the thing 'coin'"),
         ("(stock coin :at ada)", "unknown place 'ada'; there is only the agent 'ada'"),
+        ("(law l :if ((holds ?a coin 0)) :does ((remove ?a)))", "for none at all, write the (not"),
         ("(on-tick 1 (sick ada))", "as in (assert (sick ada))"),
         ("(on-tick 1 (not (sick ada)))", "assert or retract it"),
         ("(action look () :pre ((at self ?p)))", "add it to the action's parameters"),
@@ -59,3 +60,17 @@ def test_a_precondition_that_only_a_rule_concludes_is_warned_of(really, more, wa
     world = tw.loads(f"{TOWN} {rule} (action rest () :pre ((sick self)) {really}) {more}")
     causes = [warning.cause for warning in world.stage.mistakes.warnings]
     assert sum("only a rule concludes (sick self)" in cause for cause in causes) == warnings
+
+
+@pytest.mark.parametrize(
+    ("conditions", "warnings", "survivors"),
+    [
+        ("(holds ?a coin ?n) (<= ?n 0)", 1, 1),
+        ("(holds ?a coin ?n) (= ?n 0)", 1, 1),
+        ("(holds ?a coin ?n) (<= ?n 1)", 0, 1),
+        ("(is ?a man) (= ?n (amount coin ?a)) (<= ?n 0)", 0, 0),
+    ],
+)
+def test_a_count_that_can_never_be_zero_is_warned_of(conditions, warnings, survivors):
+    world = tw.loads(f"{TOWN} (law starve :if ({conditions}) :does ((remove ?a)))").run(1)
+    assert (len(world.stage.mistakes.warnings), len(world.agents)) == (warnings, survivors)

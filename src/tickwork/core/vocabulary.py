@@ -164,6 +164,9 @@ class Vocabulary:
     def atom(self, node: Node, sort: str) -> int:
         """A constant of the given sort."""
         if sort == "count":
+            if isinstance(node, Number) and not node.value:
+                cause = 'a count means "at least", so it starts at 1'
+                raise node.mistake(f"{cause}; for none at all, write the (not …) of the fact")
             return NUMBER + node.integer(1, MOST_COUNT)
         atom = self.find(node.name(), sort)
         if atom is None:

@@ -138,7 +138,18 @@ class Reader:
         clauses = [clause for node in nodes for clause in self._clauses(node.form())]
         if len(clauses) > limits.CLAUSES:
             raise nodes[0].mistake(f"a list may hold {limits.CLAUSES} conditions at most")
+        self._warn_of_empty_counts([node.form() for node in nodes])
         return clauses
+
+    def _warn_of_empty_counts(self, forms: Sequence[Form]) -> None:
+        """To have none of a thing is no fact, so a count that a fact binds is never 0."""
+        counts = {str(f.items[3]): f for f in forms if f.is_form("holds", "at") and f.items[3:]}
+        for form in forms:
+            for name, fact in counts.items() if form.is_form(*COMPARISONS) else ():
+                if str(form) in (f"(= {name} 0)", f"(<= {name} 0)", f"(< {name} 1)"):
+                    cause = f"this is never so, since {fact} holds only of one or more"
+                    hint = "use (amount thing holder), which may be 0"
+                    self.context.stage.mistakes.warn(form.mistake(f"{cause}; {hint}"))
 
     def _clauses(self, form: Form) -> list[Clause]:
         head, predicates = form.head, self.vocabulary.predicate_ids
