@@ -35,7 +35,7 @@ SAMPLES = [
     ("frame", {"tab": "b", "lens": {"pane": "lattice", "slice": 1}}),
     ("wish", {"playing": False, "speed": 5, "step": 1}),
     ("wish", {"seek": 2}),
-    ("restart", {"values": {"rail_gate": "64"}, "seed": 2}),
+    ("restart", {"values": {"rail_gate": "64"}, "seed": "2"}),
 ]
 METHODS = ["GET", "POST", "HEAD", "PUT", "OPTIONS", "TRACE", "CONNECT", "get", ""]
 DETOURS = ["/", "..", "../", "%2e%2e/", "%00", "%ff", "%", "%0d%0a", "?a=%", "#", "é", "a" * 70_000]

@@ -128,6 +128,16 @@ def test_a_parameter_restarts_the_run_unless_it_is_wrong(view, visit, pond):
     expect(page.locator("#tick")).to_have_value("0")
 
 
+def test_a_seed_is_taken_exactly_as_it_is_typed_or_else_refused(view, visit, pond):
+    page = visit(view(pond))
+    enter(page, "[aria-label=seed]", "lucky")
+    expect(page.locator("#refusal")).to_contain_text("lucky")
+    scrub(page, 10)
+    enter(page, "[aria-label=seed]", str(2**60 + 1))
+    expect(page.locator("#tick")).to_have_value("0")
+    expect(page.get_by_label("seed")).to_have_value(str(2**60 + 1))
+
+
 def test_the_box_takes_commands_and_queries_and_explains_bad_ones(view, visit, pond):
     page = visit(view(pond))
     enter(page, "#command", "(put fihs shore 5)")

@@ -25,6 +25,7 @@ from uvicorn.protocols.http.h11_impl import H11Protocol
 
 from tickwork.core import limits
 from tickwork.core.errors import BadInput
+from tickwork.core.reader import read_one
 from tickwork.viewer.director import Director, Glance, Wish
 from tickwork.viewer.guard import Guard
 from tickwork.viewer.scene import encode
@@ -54,7 +55,8 @@ class Download(requests.Request):
 
 class Restart(msgspec.Struct, forbid_unknown_fields=True):
     values: dict[str, str] = {}
-    seed: int | None = None
+    seed: str | None = None
+    """As it was typed, since JavaScript's numbers cannot hold every seed."""
 
 
 OPS: requests.Ops = {**requests.OPS, "save": Download}
@@ -93,7 +95,8 @@ class Site:
 
     async def restart(self, request: Request) -> Response:
         asked = _decode(await _body(request), Restart)
-        await asyncio.wrap_future(self._director.restart(asked.values, asked.seed))
+        seed = None if asked.seed is None else _read_seed(asked.seed)
+        await asyncio.wrap_future(self._director.restart(asked.values, seed))
         return _json({})
 
     async def _reply(self, message: bytes) -> Response:
@@ -169,6 +172,10 @@ async def _body(request: Request) -> bytes:
         if len(body) > limits.REQUEST_BYTES:
             raise BadInput(f"a request may have {limits.REQUEST_BYTES:,} bytes at most")
     return bytes(body)
+
+
+def _read_seed(text: str) -> int:
+    return read_one(text, "<seed>").integer(0, limits.SEED)
 
 
 def _decode(body: bytes, shape: type[Any]) -> Any:

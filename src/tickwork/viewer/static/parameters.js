@@ -14,7 +14,7 @@ export function showParameters(about) {
   const focused = $("parameters").contains(document.activeElement) && document.activeElement.ariaLabel;
   $("parameters").replaceChildren(
     ...about.parameters.map((each) => control(each, (text) => apply({ values: { [each.name]: text } }))),
-    control({ name: "seed", value: about.seed }, (text) => apply({ seed: Number(text) })),
+    control({ name: "seed", value: about.seed }, (text) => apply({ seed: text })),
   );
   [...$("parameters").querySelectorAll("input")].find((input) => input.ariaLabel === focused)?.focus();
 }
