@@ -96,6 +96,11 @@ def read_word(text: str, where: Node) -> Word:
     raise where.mistake(f"in {where}: {text!r} cannot be written as a name")
 
 
+def spelling(number: Number) -> str:
+    """As it was written, where `str` gives one spelling for each value."""
+    return fold(next(_TOKEN.finditer(number.source.text, number.offset)).group())
+
+
 def _text(token: str, source: Source, offset: int) -> Text:
     try:
         return Text(source, offset, json.loads(token, strict=False).encode().decode())

@@ -50,6 +50,14 @@ def test_an_action_whose_cost_has_no_value_cannot_be_done():
     assert solved("(= (weight c) 7)", "").cost is None
 
 
+@pytest.mark.parametrize(("near", "far"), [("7", "07"), ("1.1", "1.10"), ("1000", "1e3")])
+def test_objects_that_are_named_by_equal_numbers_keep_their_own_names(near, far):
+    domain = """(define (domain d) (:predicates (at ?a))
+        (:action go :parameters (?a ?b) :precondition (at ?a) :effect (at ?b)))"""
+    problem = f"(define (problem p) (:objects {near} {far}) (:init (at {near})) (:goal (at {far})))"
+    assert solve(Source("d", domain), Source("p", problem)).plan == (f"(go {near} {far})",)
+
+
 def test_an_empty_goal_takes_an_empty_plan():
     solution = solved("(and (at c east) (at b east))", "(and)")
     assert (solution.cost, solution.plan) == (0, ())

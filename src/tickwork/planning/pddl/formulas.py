@@ -8,6 +8,7 @@ from fractions import Fraction
 from tickwork.core import limits
 from tickwork.core.errors import Mistake, unknown
 from tickwork.core.forms import without_nots
+from tickwork.core.reader import spelling
 from tickwork.core.syntax import Form, Node, Number, Word
 from tickwork.core.text import counted
 from tickwork.planning.pddl.problem import Atom, Literals
@@ -55,8 +56,8 @@ def items_of(node: Node) -> list[Node]:
 
 
 def label(node: Node) -> str:
-    """A name. Some generators name their objects with bare numbers."""
-    return str(node) if isinstance(node, Number) else node.name()
+    """A name. Some generators name their objects with bare numbers, and `07` is not `7`."""
+    return spelling(node) if isinstance(node, Number) else node.name()
 
 
 def typed_list(items: Sequence[Node]) -> Iterator[tuple[Node, list[Node]]]:
