@@ -221,8 +221,11 @@ class MindsSubstrate(Substrate):
         learned = nest("learning", self.learning.snapshot()) if self.learning else {}
         return nest("macros", self.assembly.macros.snapshot()) | learned
 
-    def validate(self, snapshot: Mapping[str, Any]) -> None:
-        validate(snapshot, self.assembly, self.state)
+    def reopen(self, snapshot: Mapping[str, Any]) -> None:
+        """Copying trusts no index, so it can go on while they are checked."""
+        check = functools.partial(validate, snapshot, self.assembly, self.state.snapshot())
+        self.stage.threads.together(check, functools.partial(self.state.restore, snapshot))
+        self._resume(snapshot)
 
     def restore(self, snapshot: Mapping[str, Any]) -> None:
         self.state.restore(snapshot)

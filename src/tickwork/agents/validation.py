@@ -6,11 +6,11 @@ from typing import Any
 import numpy as np
 
 from tickwork.agents.assembly import Assembly
-from tickwork.agents.border import Border, Utterance
+from tickwork.agents.border import Utterance
 from tickwork.agents.sifting import goals_are_sound, sift_beliefs
 from tickwork.core import limits
 from tickwork.core.soundness import Language, require_literals
-from tickwork.core.state import part, require, require_within, stored
+from tickwork.core.state import Snapshot, part, require, require_within, stored
 from tickwork.core.terms import (
     AGENT,
     DENIED,
@@ -32,7 +32,7 @@ from tickwork.planning.macro_store import Macros
 from tickwork.planning.schemas import Step
 
 
-def validate(snapshot: Mapping[str, Any], assembly: Assembly, blank: Border) -> None:
+def validate(snapshot: Mapping[str, Any], assembly: Assembly, blank: Snapshot) -> None:
     """Truth has been restored already. `blank` gives the shapes that the model implies."""
     Macros.validate(part("macros", snapshot), assembly.library)
     inspection = _Inspection(snapshot, assembly)
@@ -67,9 +67,9 @@ class _Inspection:
         require((lengths >= 0).all() and lengths.sum() == len(cells), name)
         return lengths, cells
 
-    def shapes(self, blank: Border) -> None:
+    def shapes(self, blank: Snapshot) -> None:
         learning = self._assembly.learning
-        expected = blank.snapshot() | {
+        expected = blank | {
             f"learning.{name}": values
             for name, values in (learning.snapshot() if learning else {}).items()
         }

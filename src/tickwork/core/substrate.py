@@ -223,6 +223,11 @@ class Substrate:
     def validate(self, snapshot: Mapping[str, Any]) -> None:
         """Raise `DamagedSave` unless a snapshot from a file is safe for `restore` and kernels."""
 
+    def reopen(self, snapshot: Mapping[str, Any]) -> None:
+        """Take on a snapshot from a file."""
+        self.validate(snapshot)
+        self.restore(snapshot)
+
     def view(self) -> dict[str, Any]:
         """Plain arrays and lists to draw, of a size that does not grow with the world."""
         return {}

@@ -3,6 +3,7 @@
 import concurrent.futures
 import functools
 import itertools
+import operator
 import os
 from collections.abc import Callable, Sequence
 from typing import Any, TypeVar
@@ -52,6 +53,11 @@ class Threads:
             return [(0, rows)]
         cuts = [min(rows, runs * lane // lanes * grain) for lane in range(lanes + 1)]
         return list(itertools.pairwise(cuts))
+
+    def together(self, *jobs: Callable[[], object]) -> None:
+        """Do unrelated jobs, at once if there are threads for them. The first error is raised."""
+        for start in range(0, len(jobs), self.count):
+            self.run(operator.call, [(job,) for job in jobs[start : start + self.count]])
 
     def run(self, function: Callable[..., T], calls: Sequence[tuple[Any, ...]]) -> list[T]:
         """Make the calls at once, the first on this thread. All have ended when this returns."""

@@ -107,9 +107,7 @@ class Simulation:
         self.stage.tick = int(tick)
         self.drop_unread()
         for name, substrate in self.stage.substrates.items():
-            if not trusted:
-                substrate.validate(part(name, snapshot))
-            substrate.restore(part(name, snapshot))
+            (substrate.restore if trusted else substrate.reopen)(part(name, snapshot))
         return self
 
     def copy_from(self, other: "Simulation") -> "Simulation":
