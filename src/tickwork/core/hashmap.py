@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from tickwork.core.kernel import kernel, prepare
-from tickwork.core.machine_ops import shift_right, wrap
+from tickwork.core.machine_ops import prefetch_run, shift_right, wrap
 from tickwork.core.random import GOLDEN
 from tickwork.core.rows import I4, I8, Array, Row
 from tickwork.core.state import Derived, Moving, Snapshot, Tables, grow, require, stored
@@ -63,6 +63,12 @@ class HashMap(Tables):
 @kernel(inline=True)
 def _home(table: HashMap, key: int) -> int:
     return shift_right(wrap(key * GOLDEN), table.shift)
+
+
+@kernel(inline=True)
+def fetch_key(table: HashMap, key: int) -> None:
+    """Start loading where a key would lie, and the next entries, which a probe often reaches."""
+    prefetch_run(table.entries, _home(table, key), 3)
 
 
 @kernel(inline=True)

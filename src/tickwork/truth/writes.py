@@ -1,9 +1,10 @@
 """The kernels that commit a table of firings whose claims have been won."""
 
+from tickwork.core.hashmap import fetch_key
 from tickwork.core.kernel import kernel
 from tickwork.core.limits import COUNT
 from tickwork.core.machine_ops import prefetch
-from tickwork.truth.facts import AHEAD, change, revised
+from tickwork.truth.facts import AHEAD, change, prefetch_about, revised
 from tickwork.truth.joins import Reference, operands, spot_in, value
 from tickwork.truth.ledger import fetch_entry
 from tickwork.truth.population import bear, bury, forget_the_dead, relocate
@@ -49,11 +50,15 @@ def move_each(truth: Truth, table: Table, slot: int, place_slot: int) -> None:
 @kernel
 def bear_each(truth: Truth, table: Table, slot: int, kind: int, carries: int) -> None:
     for row in range(table.rows):
+        fetch_key(truth.population.rows, truth.population.born + AHEAD)
         table.cells[slot, row] = bear(truth, kind, carries)
 
 
 @kernel
 def bury_each(truth: Truth, table: Table, slot: int) -> None:
     for row in range(table.rows):
+        ahead = table.cells[slot, min(row + AHEAD, table.rows - 1)]
+        fetch_key(truth.population.rows, truth.population.ids[ahead])
+        prefetch_about(truth, ahead)
         bury(truth, table.cells[slot, row])
     forget_the_dead(truth)
