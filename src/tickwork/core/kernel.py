@@ -8,6 +8,7 @@ never mixed with signed values. With `NUMBA_DISABLE_JIT=1` it runs as Python, to
 import contextlib
 import enum
 import functools
+import operator
 import subprocess
 import sys
 import typing
@@ -47,8 +48,8 @@ class _Kernel:
     def entry(self) -> Any:
         return entry_point(self.function, self._short_loops)
 
-    def __call__(self, *args: Any) -> Any:
-        return self.entry(*args)
+    __call__ = property(operator.attrgetter("entry"))
+    """Unlike a method, this adds no Python frame to the call."""
 
 
 @overload
