@@ -11,7 +11,15 @@ from tickwork.core.kernel import kernel
 from tickwork.core.machine_ops import copy_cells, window
 from tickwork.core.ragged import cells, resize
 from tickwork.core.rows import Array
-from tickwork.core.terms import DENIED, NO_FACT, SELF, is_counted, predicate_of, subject_of
+from tickwork.core.terms import (
+    DENIED,
+    NO_FACT,
+    SELF,
+    count_in,
+    is_counted,
+    predicate_of,
+    subject_of,
+)
 from tickwork.core.vector import append, live, push
 from tickwork.logic.knowledge import FRESH, HALF, Note, Stance, stance
 from tickwork.logic.prover import Proof, prove
@@ -23,8 +31,9 @@ from tickwork.minds.head import Head, trait, urge_of
 from tickwork.minds.state import EFFECT, NO_LINK, PURSUIT, Expectation, Mind
 from tickwork.minds.traits import ASK, NEVER, NONE, WANDER, Trait
 from tickwork.minds.views import is_in_view
+from tickwork.planning.queries import count_believed
 from tickwork.planning.schemas import Step
-from tickwork.planning.steps import passes_tests, preconditions, reliance
+from tickwork.planning.steps import gain_in, passes_tests, preconditions, reliance
 
 
 @kernel
@@ -141,8 +150,9 @@ def expect_effects(head: Head, mind: Mind, step: Step) -> None:
     for effect in live(head.effects):
         is_shown = is_in_view(head, effect)
         is_seen = is_shown and is_asserted(head, effect)
-        has_worked &= is_seen
-        if is_seen and not mind.doubts:
+        is_near_enough = is_shown and not is_seen and _others_explain(head, step, effect)
+        has_worked &= is_seen or is_near_enough
+        if is_near_enough or (is_seen and not mind.doubts):
             # What the plan relied on was the count that it began with, which the step has changed.
             if is_counted(effect) and mind.expects:
                 _withdraw(head, mind, effect)
@@ -154,6 +164,16 @@ def expect_effects(head: Head, mind: Mind, step: Step) -> None:
             unshelve_by(head, mind, effect)
     if has_worked and mind.goal != NONE and mind.activity == PURSUIT:
         urge_of(head, mind.goal).failures = 0
+
+
+@kernel
+def _others_explain(head: Head, step: Step, effect: int) -> bool:
+    """Whether a count fell short of the prediction, and yet moved as the step moves it."""
+    if effect & DENIED or not is_counted(effect):
+        return False
+    gain = gain_in(head.planner, step, subject_of(effect))
+    count_before = count_in(effect) - gain
+    return gain < 0 or count_believed(head.planner, subject_of(effect)) > count_before
 
 
 @kernel

@@ -94,6 +94,12 @@ def unfold(planner: Planner, step: Step) -> bool:
 
 
 @kernel
+def gain_in(planner: Planner, step: Step, subject: int) -> int:
+    """How much a step's puts and takes add to one count."""
+    return touch_of(planner.touches, subject).gain if unfold(planner, step) else 0
+
+
+@kernel
 def load_gain(planner: Planner) -> int:
     """How much the puts and takes in `planner.touches` add to what the mind carries."""
     gain = 0
