@@ -4,10 +4,13 @@ Nothing is grounded in advance. A parameter is bound when a want names it, or by
 meet a precondition which the mind could never bring about. The rest stay open.
 """
 
+import numpy as np
+
 from tickwork.core.hashmap import MISSING, clear, lookup, store
 from tickwork.core.kernel import kernel
 from tickwork.core.machine_ops import window
 from tickwork.core.random import blend
+from tickwork.core.rows import Array
 from tickwork.core.terms import (
     DENIED,
     INDEX,
@@ -237,7 +240,7 @@ def judge(planner: Planner) -> int:
     is_settled = False
     while not (is_settled or planner.is_dry):
         is_settled = True
-        spend(planner, 1 + chain.services.count // 4)
+        pay_for_a_pass(planner)
         for index in range(chain.services.count - 1, -1, -1):
             service = chain.services.cells[index]
             want = chain.wants.cells[service.want]
@@ -251,6 +254,12 @@ def judge(planner: Planner) -> int:
 
 
 @kernel(inline=True)
+def pay_for_a_pass(planner: Planner) -> None:
+    """Over all the services."""
+    spend(planner, 1 + planner.chain.services.count // 4)
+
+
+@kernel(inline=True)
 def _uses(chain: Chain, want: Want, amount: int) -> int:
     """A rule takes no step. But if the prover has failed, and would anywhere, one is missing."""
     if amount == BY_RULE:
@@ -259,9 +268,14 @@ def _uses(chain: Chain, want: Want, amount: int) -> int:
 
 
 @kernel(inline=True)
+def needs_of(chain: Chain, option: Option) -> Array[np.int32]:
+    return window(chain.needs.cells, option.first_need, option.last_need - option.first_need)
+
+
+@kernel(inline=True)
 def distance_to(chain: Chain, option: Option) -> int:
     total = 0
-    for need in window(chain.needs.cells, option.first_need, option.last_need - option.first_need):
+    for need in needs_of(chain, option):
         if chain.wants.cells[need].distance == HOPELESS:
             return HOPELESS
         total += chain.wants.cells[need].distance

@@ -21,6 +21,8 @@ from tickwork.planning.agenda import (
     distance_to,
     is_wanted,
     judge,
+    needs_of,
+    pay_for_a_pass,
     regress_wants,
 )
 from tickwork.planning.imagination import (
@@ -67,19 +69,32 @@ from tickwork.planning.routes import (
     latest,
     next_stop,
     offer,
+    reopen,
     retrace,
 )
 from tickwork.planning.schemas import GO, NO_SITE, Step, conditions_of
 from tickwork.planning.search import Result
 from tickwork.planning.steps import need_all, unfold
 from tickwork.planning.touches import UNLIMITED
-from tickwork.planning.workspace import Supposition
+from tickwork.planning.workspace import Chain, Stop, Supposition
 
 DETOUR = 16
 """How many hops a mind will look farther, before it tries a step that does not seem to help."""
 
+SECOND_THOUGHTS = 8
+"""How many steps are tried at a stop from the first that brings the goal nearer. Each is judged
+against every option, so to try all the partners in a crowd would be quadratic."""
+
 LOOSE_PLACES = 256
 """How many places are tried for a parameter that nothing else binds."""
+
+
+class Readiness(Code):
+    """Of an option, in some state."""
+
+    UNREADY = 0
+    POSSIBLE = 1
+    USEFUL = 2
 
 
 class Turn(Code):
@@ -125,7 +140,8 @@ def _search(planner: Planner, goal: Literals) -> int:
             break
         turn = _try_options(planner, goal, stop)
         has_errands = chain.states.cells[trail.stops.cells[stop].state].errands > 0
-        if turn == Turn.GO_ON and has_errands and can_travel:
+        is_through = trail.stops.cells[stop].is_closed
+        if turn == Turn.GO_ON and has_errands and can_travel and is_through:
             turn = _walk_on(planner, stop)
     return turn
 
@@ -158,22 +174,35 @@ def _allow_for(planner: Planner, literal: int) -> int:
 
 @kernel
 def _try_options(planner: Planner, goal: Literals, index: int) -> int:
-    """Try those that are sited at a stop, then those that can be done anywhere."""
+    """Try what can be done at a stop. Given a lead, the rest may wait until that has failed."""
     chain, stop = planner.chain, planner.trail.stops.cells[index]
-    state, has_arrived = stop.state, stop.step != HOP
-    turn: int = Turn.GO_ON
-    ready = state * chain.options.count
-    sited, done = lookup(planner.trail.sites, stop.place), 0
-    while turn == Turn.GO_ON and (sited != MISSING or done < chain.unsited.count):
-        if sited != MISSING:
-            option, sited = sited, chain.options.cells[sited].next_here
-            chain.states.cells[state].errands -= chain.ready.cells[ready + option]
-        else:
-            option, done = chain.unsited.cells[done], done + 1
-        has_site = chain.options.cells[option].site != NO_SITE
-        if chain.ready.cells[ready + option] and (has_site or has_arrived or chain.roams):
-            turn = _try_option(planner, goal, index, option)
+    state, tried, turn = int(stop.state), int(stop.tried), int(Turn.GO_ON)
+    chain.at_hand.count = chain.since_lead = 0
+    _list_options(planner, stop, Readiness.USEFUL)
+    _list_options(planner, stop, Readiness.POSSIBLE)
+    while turn == Turn.GO_ON and tried < chain.at_hand.count:
+        if chain.since_lead >= SECOND_THOUGHTS:
+            reopen(planner.trail, index, tried)
+            break
+        option, tried = chain.at_hand.cells[tried], tried + 1
+        chain.states.cells[state].errands -= chain.options.cells[option].site >= 0
+        turn = _try_option(planner, goal, index, option)
     return turn
+
+
+@kernel(inline=True)
+def _list_options(planner: Planner, stop: Stop, readiness: int) -> None:
+    """Those that are sited at a stop, then those that can be done anywhere."""
+    chain, option = planner.chain, lookup(planner.trail.sites, stop.place)
+    ready = window(chain.ready.cells, stop.state * chain.options.count, chain.options.count)
+    while option != MISSING:
+        if ready[option] == readiness:
+            append(chain.at_hand, option)
+        option = chain.options.cells[option].next_here
+    for option in live(chain.unsited):
+        is_new_here = chain.options.cells[option].site != NO_SITE or stop.step != HOP or chain.roams
+        if ready[option] == readiness and is_new_here:
+            append(chain.at_hand, option)
 
 
 @kernel
@@ -243,6 +272,7 @@ def _take(planner: Planner, parent: int, step: Step) -> int:
         stop.cost, stop.parent, stop.step = cost, parent, trail.steps.count
         stop.facts = _remember(planner)
         append(trail.steps, step)
+        chain.since_lead += setback < 0 or chain.since_lead > 0
     if planner.partials.count:
         _enter(planner, parent)
     return Turn.GO_ON
@@ -303,15 +333,40 @@ def _state_imagined(planner: Planner) -> int:
         index = chain.states.count
         store(chain.state_index, key, index)
         state = push(chain.states)
-        state.distance, state.errands = judge(planner), 0
-        for option in range(chain.options.count):
-            row = chain.options.cells[option]
-            is_ready = chain.steps.cells[option].action != RULE and distance_to(chain, row) == 0
-            append(chain.ready, is_ready)
-            is_anywhere = row.site == UNBOUND or (row.site == NO_SITE and chain.roams != 0)
-            if is_ready:
-                state.errands = UNLIMITED if is_anywhere else state.errands + (row.site >= 0)
+        state.distance = judge(planner)
+        state.errands = _note_readiness(planner)
     return index
+
+
+@kernel(inline=True)
+def _note_readiness(planner: Planner) -> int:
+    """Of each option, in the state that was just judged. Returns that state's errands."""
+    chain, errands = planner.chain, 0
+    first = chain.ready.count
+    pay_for_a_pass(planner)
+    for option in range(chain.options.count):
+        row = chain.options.cells[option]
+        is_ready = chain.steps.cells[option].action != RULE and distance_to(chain, row) == 0
+        append(chain.ready, Readiness.POSSIBLE if is_ready else Readiness.UNREADY)
+        is_anywhere = row.site == UNBOUND or (row.site == NO_SITE and chain.roams != 0)
+        if is_ready:
+            errands = UNLIMITED if is_anywhere else errands + (row.site >= 0)
+    for want in live(chain.wants):
+        want.is_pressing = False
+    _press_for(chain, first, 0)
+    for service in live(chain.services):
+        if chain.wants.cells[service.want].is_pressing:
+            _press_for(chain, first, service.option)
+    return errands
+
+
+@kernel
+def _press_for(chain: Chain, first: int, option: int) -> None:
+    """An option that the goal calls for is useful if it is ready. What it lacks presses."""
+    if chain.ready.cells[first + option]:
+        chain.ready.cells[first + option] = Readiness.USEFUL
+    for need in needs_of(chain, chain.options.cells[option]):
+        chain.wants.cells[need].is_pressing = chain.wants.cells[need].shortfall > 0
 
 
 @kernel

@@ -7,6 +7,7 @@ from tickwork.core.machine_ops import window
 from tickwork.core.ragged import cells
 from tickwork.core.rows import Array
 from tickwork.core.terms import (
+    AGENT,
     DENIED,
     INDEX,
     MOST_COUNT,
@@ -177,15 +178,17 @@ def _has_travel(planner: Planner) -> bool:
 
 @kernel
 def _slot_of(planner: Planner, atom: int) -> int:
-    """Where an atom stands among the objects, which ascend, or -1. The mind itself has no slot."""
-    objects, low, span = planner.objects.cells, 0, planner.objects.count
-    if span == 0 or atom == SELF or not PLACE <= atom < NUMBER:
-        return -1
+    """Where an atom stands among the objects, or MISSING. The mind itself has no slot."""
+    if SELF < atom < NUMBER and planner.objects.count > planner.first_agent:
+        return lookup(planner.agent_slots, atom)
+    objects, low, span = planner.objects.cells, 0, planner.first_agent
+    if span == 0 or not PLACE <= atom < AGENT:
+        return MISSING
     while span > 1:
         half = span >> 1
         low += half if objects[low + half] <= atom else 0
         span -= half
-    return low if objects[low] == atom else -1
+    return low if objects[low] == atom else MISSING
 
 
 @kernel

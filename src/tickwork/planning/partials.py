@@ -1,8 +1,10 @@
 """Binding parameters, by a stack of partly bound steps. Each is popped, then branched or used."""
 
+from tickwork.core.hashmap import MISSING, clear, lookup, store
 from tickwork.core.kernel import kernel
 from tickwork.core.machine_ops import window
 from tickwork.core.ragged import cells
+from tickwork.core.random import below, blend
 from tickwork.core.terms import (
     AGENT,
     NUMBER,
@@ -11,11 +13,13 @@ from tickwork.core.terms import (
     SELF,
     UNBOUND,
     BuiltIn,
+    Layout,
     Pattern,
     argument_of,
+    resolve,
 )
 from tickwork.core.vector import append
-from tickwork.planning.outlines import Atoms, field_of, unify_subject
+from tickwork.planning.outlines import Atoms, Literals, field_of, unify_subject
 from tickwork.planning.planner import Planner, layouts_of
 from tickwork.planning.queries import (
     Derivation,
@@ -46,11 +50,22 @@ def branch_on_beliefs(planner: Planner, partial: Step, pattern: Pattern) -> None
     """Push a copy for each believed instance of the pattern, so that the first is popped first."""
     layout = layouts_of(planner)[pattern.predicate]
     found = list_believed(planner, pattern, partial.arguments)
+    if len(found) > 1 and _leaves_an_agent_open(layout, pattern, partial):
+        _shuffle(planner, found)
     for index in range(len(found) - 1, -1, -1):
         copy = add_step(planner.partials, partial.action, partial.arguments)
         planner.partials.count -= not unify_subject(
             layout, pattern, found[index], 0, copy.arguments
         )
+
+
+@kernel(inline=True)
+def _leaves_an_agent_open(layout: Layout, pattern: Pattern, partial: Step) -> bool:
+    for position in range(layout.arity):
+        is_open = resolve(pattern.arguments[position], partial.arguments) == UNBOUND
+        if is_open and layout.tags[position] == AGENT:
+            return True
+    return False
 
 
 @kernel
@@ -77,24 +92,27 @@ def objects_of(planner: Planner, sort: int) -> Atoms:
 
 @kernel
 def add_agents(planner: Planner) -> None:
-    """Add the mind, and each agent whose kind it believes that it knows, to the objects.
+    """Add the mind, and each agent whose kind it believes that it knows, to the objects."""
+    layout, objects = layouts_of(planner)[BuiltIn.IS], planner.objects
+    append(objects, SELF)
+    clear(planner.agent_slots)
+    said = list_said(
+        planner, BuiltIn.IS << PREDICATE_SHIFT, field_of(layout, 0) | field_of(layout, 1)
+    )
+    _shuffle(planner, said)
+    for literal in said:
+        agent = argument_of(layout, literal, 0)
+        if agent != SELF and lookup(planner.agent_slots, agent) == MISSING:
+            store(planner.agent_slots, agent, objects.count)
+            append(objects, agent)
 
-    Objects ascend, so the run of its own beliefs is merged with that of common knowledge.
-    """
-    layout = layouts_of(planner)[BuiltIn.IS]
-    append(planner.objects, SELF)
-    blank = field_of(layout, 0) | field_of(layout, 1)
-    said = list_said(planner, BuiltIn.IS << PREDICATE_SHIFT, blank)
-    split = min(1, len(said))
-    while split < len(said) and said[split - 1] < said[split]:
-        split += 1
-    own, common = 0, split
-    for _ in range(len(said)):
-        is_own = common == len(said) or (own < split and said[own] < said[common])
-        agent = argument_of(layout, said[own if is_own else common], 0)
-        own, common = own + is_own, common + (not is_own)
-        if agent > planner.objects.cells[planner.objects.count - 1]:
-            append(planner.objects, agent)
+
+@kernel
+def _shuffle(planner: Planner, literals: Literals) -> None:
+    """Each mind takes others in an order of its own, so that a crowd does not all turn to one."""
+    for at in range(1, len(literals)):
+        other = below(blend(planner.bent, at), at + 1)
+        literals[at], literals[other] = literals[other], literals[at]
 
 
 @kernel

@@ -3,7 +3,7 @@
 import numpy as np
 
 from tickwork.core import limits
-from tickwork.core.hashmap import clear
+from tickwork.core.hashmap import HashMap, clear
 from tickwork.core.kernel import kernel
 from tickwork.core.machine_ops import window
 from tickwork.core.random import blend
@@ -63,6 +63,8 @@ class Planner(Tables):
     objects: Vector[np.int32]
     """The places that an open parameter ranges over, then from `first_agent` on the agents."""
     first_agent: int
+    agent_slots: HashMap
+    """Where each agent but the mind itself stands among the objects."""
     bindings: Array[np.int32]
     partials: Vector[Step]
     held_partials: Array[Step]

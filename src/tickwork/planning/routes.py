@@ -92,13 +92,22 @@ def offer(trail: Trail, state: int, place: int, rank: int) -> bool:
         rival.is_closed = True
     trail.last_stops[_entry_for(trail, place)] = index
     stop = push(trail.stops)
-    stop.state, stop.place, stop.rank, stop.is_closed = state, place, rank, False
+    stop.state, stop.place, stop.rank = state, place, rank
+    stop.tried, stop.is_closed = 0, False
     queue = trail.queue
     if trail.served == queue.count or trail.stops.cells[queue.cells[queue.count - 1]].rank <= rank:
         append(queue, index)
     else:
         heap_push(trail.heap, rank, index)
     return True
+
+
+@kernel
+def reopen(trail: Trail, index: int, tried: int) -> None:
+    """Have a stop come up again, after any of lower rank."""
+    stop = trail.stops.cells[index]
+    stop.tried, stop.is_closed = tried, False
+    heap_push(trail.heap, stop.rank, index)
 
 
 @kernel(inline=True)

@@ -52,6 +52,8 @@ class Stop(Row):
     parent: I4
     step: I4
     """The index in `Trail.steps` of what led here, or HOP."""
+    tried: I4
+    """How many of its options slow thought has been through."""
     is_closed: Flag
 
 
@@ -87,6 +89,8 @@ class Want(Row):
     shortfall: I4
     distance: I4
     """In the state that was last judged: by how many it is missed, and by how many steps."""
+    is_pressing: Flag
+    """Whether the goal still calls for it, in the state last judged."""
     was_met: Flag
     """For an open outline, whether some instance is really believed."""
 
@@ -130,12 +134,16 @@ class Chain(Tables):
     needs: Vector[np.int32]
     services: Vector[Service]
     unsited: Vector[np.int32]
+    at_hand: Vector[np.int32]
+    """The options that are ready at the stop in hand."""
+    since_lead: int
+    """How many steps have been tried there, counting from the first that helped."""
     roams: int
     """Whether it may matter where a step is done, even though its schema names no place."""
     states: Vector[State]
     state_index: HashMap
-    ready: Vector[np.bool_]
-    """By state and option."""
+    ready: Vector[np.int8]
+    """By state and option, a `Readiness`."""
     facts: Vector[np.int64]
     """Runs of suppositions, each after its length."""
 

@@ -1,0 +1,71 @@
+from collections import Counter
+
+import pytest
+
+from tests.minds.kit import of, world
+
+MARKET = """
+(places square)
+(things bread wine coin)
+(predicate fed (agent))
+(sense sight :of (at holds) :range 0 :agents true)
+(action buy (?who - agent ?t - thing ?p - place)
+  :pre ((at self ?p) (at ?who ?p) (is ?who baker) (holds ?who ?t))
+  :does ((take ?t ?who 1) (put ?t self 1)))
+(action eat () :pre ((holds self bread)) :does ((take bread self 1)) :add ((fed self)))
+(action dine ()
+  :pre ((holds self bread) (holds self wine)) :does ((take bread self 1)) :add ((fed self)))
+(need hunger :goal (fed self) :start 0.6 :rises 0.1 :wakes 0.5)
+(kind baker :holds (bread 1000 wine 1000))
+(kind buyer :needs (hunger) :senses (sight) :frame-bits 256)
+"""
+
+
+def plans(bakers, buyers, traits, ticks=1):
+    crowd = f"(agents {bakers} :kind baker :at square) (agents {buyers} :kind buyer :at square"
+    events = world(f"{MARKET} {crowd} {traits})", ":budget unlimited").step(ticks, events=True)
+    return of(events, "plan")
+
+
+@pytest.mark.parametrize(
+    ("thought", "by"),
+    [
+        ("(goap-plan goal)", "goap"),
+        ("(fol-plan goal)", "fol"),
+        ("(or (recall goal) (fol-plan goal))", "macro"),
+    ],
+)
+def test_a_crowd_spreads_over_partners_that_are_alike(thought, by):
+    made = plans(10, 60, f":actions (buy eat) :deliberate {thought}", 15)
+    chosen = Counter(plan["steps"][0] for plan in made if plan["by"] == by)
+    assert len(chosen) == 10
+    assert max(chosen.values()) < chosen.total() / 3
+
+
+@pytest.mark.parametrize("actions", ["buy eat", "buy dine"])
+def test_slow_thought_costs_fuel_in_proportion_to_the_partners_known(actions):
+    traits = f":actions ({actions}) :deliberate (fol-plan goal)"
+    (few,), (many,) = (plans(bakers, 1, traits) for bakers in (50, 500))
+    assert len(few["steps"]) == len(many["steps"])
+    assert many["fuel"] < 11 * few["fuel"]
+
+
+@pytest.mark.parametrize("blame", ["fatalist", "paranoid"])
+def test_buying_beside_others_is_no_surprise(blame):
+    crowd = "(agents 1 :kind baker :at square) (agents 3 :kind buyer :at square :actions (buy eat)"
+    events = world(f"{MARKET} {crowd} :blame {blame})").step(20, events=True)
+    assert of(events, "learn")
+    assert not of(events, "surprise")
+
+
+@pytest.mark.parametrize(("really", "surprises"), [("()", False), ("((open))", True)])
+def test_a_gain_that_a_law_eats_into_surprises_only_if_the_act_failed(really, surprises):
+    text = f"""(places den) (things energy) (predicate open ())
+    (law burn :if ((holds ?a energy)) :does ((take energy ?a 1)))
+    (action graze () :really {really} :does ((put energy self 5)))
+    (need strength :if ((not (holds self energy 20))) :goal (holds self energy 20))
+    (kind cow :needs (strength) :actions (graze) :holds (energy 19))
+    (agent daisy :kind cow :at den)"""
+    events = world(text).step(12, events=True)
+    assert of(events, "failed" if surprises else "done")
+    assert bool(of(events, "surprise")) == surprises
