@@ -140,6 +140,46 @@ def test_no_cell_ever_holds_more_than_its_capacity(effect, agents):
     assert (world.query("(at ?a ?p)") == before) == (agents == 200)
 
 
+def whereabouts(world):
+    return {each["?p"]: each["?k"] for each in world.query("((is ?a ?k) (at ?a ?p))")}
+
+
+@pytest.mark.parametrize(
+    ("width", "effects", "after"),
+    [
+        (2, "(remove ?f) (spawn shark ?q)", ["shark", "shark"]),
+        (2, "(remove ?f) (move ?s ?q)", [None, "shark"]),
+        (2, "(move ?f ?p) (move ?s ?q)", ["fish", "shark"]),
+        (3, "(wander ?f) (spawn shark ?q)", ["shark", "shark", "fish"]),
+        (2, "(wander ?f) (move ?s ?q)", ["shark", "fish"]),
+        (3, "(remove ?f) (spawn shark ?q) (spawn fish ?q)", ["shark", "fish", None]),
+    ],
+)
+def test_a_firing_may_fill_the_room_that_it_frees(width, effects, after):
+    world = tw.loads(f"""(world w) (grid {width} 1 :capacity 1) (kind shark) (kind fish)
+        (agents 1 :kind shark :at p-0-0) (agents 1 :kind fish :at p-1-0)
+        (law l :if ((is ?s shark) (is ?f fish) (at ?s ?p) (at ?f ?q)) :does ({effects}))""")
+    world.step()
+    assert [whereabouts(world).get(f"p-{x}-0") for x in range(width)] == after
+
+
+@pytest.mark.parametrize("capacity", [1, 2])
+@pytest.mark.parametrize("seed", range(5))
+def test_room_that_is_freed_is_filled_once_at_most(capacity, seed):
+    world = tw.loads(f"""(world w :seed {seed}) (grid 5 5 :capacity {capacity}) (kind cat)
+        (agents {20 * capacity} :kind cat)
+        (law breed :chance 0.3 :if ((is ?a cat) (at ?a ?p)) :does ((wander ?a) (spawn cat ?p)))
+        (law renew :chance 0.3 :if ((is ?a cat) (at ?a ?p)) :does ((remove ?a) (spawn cat ?p)))
+        (law usurp :chance 0.01 :if ((is ?a cat) (is ?b cat) (at ?b ?p))
+          :does ((remove ?b) (move ?a ?p)))
+        (law stray :chance 0.3 :if ((is ?a cat)) :does ((spawn cat random)))""")
+    for _ in range(30):
+        world.step()
+        assert not world.query(f"((is ?p place) (> (count ?a (at ?a ?p)) {capacity}))")
+        truth = world.stage.substrates["truth"]
+        truth.validate(truth.snapshot())
+
+
 def test_a_newborn_gets_its_kinds_outfit_and_what_its_parent_gives():
     forms = """(predicate bore (agent agent)) (kind kit :holds (fish 2 coin 7) :facts ((fed self)))
         (agent ada :kind cat :at pond :holds (coin 9))

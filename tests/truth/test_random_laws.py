@@ -71,6 +71,8 @@ class Firing:
             self.effects.append((verb, *arguments))
             if not self.names_the_dead:
                 self._claim(naive, verb, arguments, required=rest[0] in conditions)
+        if naive.capacity and not self.names_the_dead:
+            self._claim_room(naive, law, values)
 
     def _claim(self, naive, verb, arguments, required):
         if verb == "take":
@@ -78,15 +80,23 @@ class Firing:
         if verb in ("put", "take") and arguments[0][0] == "holds" and naive.carries:
             self.claims["load", arguments[0][1]] += arguments[1] * (1 if verb == "put" else -1)
         if verb == "retract" and required:
-            self.claims[tuple(arguments)] += 1
+            self.claims[tuple(arguments)] = 1
         if verb in ("move", "remove"):
             self.claims[verb, arguments[0]] += 1
-        if (
-            naive.capacity
-            and verb in ("move", "spawn")
-            and naive.at.get(arguments[0]) != arguments[1]
-        ):
-            self.claims["room", arguments[1]] += 1
+
+    def _claim_room(self, naive, law, values):
+        """An arrival needs none where the firing's other effect takes somebody away."""
+        _, conditions, effects = law
+        for verb, who, where in (each for each in effects if each[0] in ("move", "spawn")):
+            leavers = [each for each in effects if ("at", each[1], where) in conditions]
+            removed = [each[1] for each in leavers if each[0] == "remove"]
+            exits = {values.get(each[2], each[2]) for each in leavers if each[0] == "move"}
+            agent, place = values.get(who, who), values.get(where, where)
+            if removed:
+                is_moved = (verb, who) == ("move", removed[0])
+                self.claims["move", values.get(removed[0], removed[0])] += not is_moved
+            elif naive.at.get(agent) != place and exits <= {place}:
+                self.claims["room", place] += 1
 
 
 def supply(naive, claim):
@@ -161,6 +171,21 @@ def test_laws_do_what_trying_everything_does(seed):
         conditions = make.some()
         effects = [random_effect(make, conditions) for _ in range(rng.randint(1, 2))]
         laws.append((f"law-{number}", conditions, effects))
+    check_laws(naive, laws)
+
+
+@pytest.mark.parametrize("seed", range(20))
+def test_laws_that_hand_on_room_do_what_trying_everything_does(seed):
+    rng = random.Random(seed)
+    naive = NaiveWorld(rng, capacity=rng.choice([1, 2]))
+    conditions = [("at", "?a", "?p"), ("at", "?a2", "?p2")]
+    leaving = [("remove", "?a"), ("move", "?a", "?p2"), ("move", "?a", rng.choice(naive.places))]
+    coming = [("spawn", KINDS[0], "?p"), ("move", "?a2", "?p")]
+    pairs = [[rng.choice(leaving), rng.choice(coming)] for _ in range(2)]
+    check_laws(naive, [(f"law-{n}", conditions, pair) for n, pair in enumerate(pairs)])
+
+
+def check_laws(naive, laws):
     forms = [text(("law", n, ":if", tuple(c), ":does", tuple(e))) for n, c, e in laws]
     world = tw.loads("\n".join(naive.forms + forms))
     for _ in range(3):

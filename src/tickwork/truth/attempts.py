@@ -163,6 +163,7 @@ class Referee:
             self._walk = walk = Deed(context, "go", {"self": "agent", "?to": "place"}, [], [])
             walk.identity = walk.plan.identity("claims", ["self"])
             walk.move(walk.plan.slot("self"), walk.plan.slot("?to"))
+            walk.does([])
 
     def add(
         self,

@@ -155,11 +155,17 @@ def claim_each(
 
 
 @kernel
-def claim_room(truth: Truth, table: Table, claims: Claims, slot: int, place_slot: int) -> None:
-    """Claim room at a place, unless the agent is there already. One yet unborn has no slot."""
+def claim_room(
+    truth: Truth, table: Table, claims: Claims, slot: int, place_slot: int, exit_slot: int
+) -> None:
+    """Claim room at a place, unless the agent is there already. One yet unborn has no slot.
+
+    `exit_slot` is where the same firing sends somebody from that place, whose room will then do.
+    """
     for row in range(table.rows):
         place = table.cells[place_slot, row]
-        if slot == NO_SLOT or truth.population.places[table.cells[slot, row]] != place:
+        is_there = slot != NO_SLOT and truth.population.places[table.cells[slot, row]] == place
+        if not is_there and (exit_slot == NO_SLOT or table.cells[exit_slot, row] == place):
             _claim(claims, table.first + row, place, Scarce.ROOM, 1, truth.places.room[place])
 
 

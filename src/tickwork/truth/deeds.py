@@ -42,8 +42,10 @@ class Order(enum.IntEnum):
     BIRTH = 2
     MOVE = 3
     SCATTER = 4
-    GIVE = 5
-    DEATH = 6
+    REPLACE = 5
+    """Later than SCATTER, from which it would take a vacancy until the death makes up for it."""
+    GIVE = 6
+    DEATH = 7
 
 
 class Deed:
@@ -74,6 +76,9 @@ class Deed:
         """With what each is given to hold."""
         self._room: dict[Argument, int] = {}
         """What each newborn with `:carries` has room for, beside what it gets from its kind."""
+        self._arrivals: dict[int, int] = {}
+        """By the slot of each agent that is moved or born, that of its place or NO_SLOT."""
+        self._removed: list[int] = []
 
     def does(self, effects: Sequence[Node]) -> None:
         for node in sorted(effects, key=lambda node: not node.is_form("spawn")):
@@ -82,6 +87,7 @@ class Deed:
                 getattr(self, f"_{form.head}")(form)
             else:
                 self._foreign(form)
+        self._house_arrivals()
         for child, room in self._room.items():
             self._bound_load(self._newborn[child], room)
 
@@ -215,18 +221,42 @@ class Deed:
 
     def move(self, slot: int, place_slot: int) -> None:
         self._claim_each(slot, Scarce.FEET)
-        self._place(slot, place_slot, slot)
+        self._arrivals[slot] = place_slot
 
-    def _place(self, slot: int, place_slot: int, claimant: int) -> None:
-        if place_slot == NO_SLOT:
-            return self._commit(Order.SCATTER, scatter, slot, purpose(f"scatter {self.name}"))
-        if self.context.truth.places.capacity:
-            self._claim(Scarce.ROOM, claim_room, claimant, place_slot)
-        self._commit(Order.MOVE, move_each, slot, place_slot)
+    def _house_arrivals(self) -> None:
+        """Where cells are bounded, each claims room, or takes that of one whom this deed ousts."""
+        is_bounded, leavers = self.context.truth.places.capacity, self._leavers()
+        unborn = [self.plan.slots[child] for child in self._newborn]
+        for slot, place_slot in self._arrivals.items():
+            ousted = leavers.pop(place_slot, None) if is_bounded else None
+            if slot in unborn and ousted not in self._removed:
+                self._claim_room_anywhere()
+            order = Order.MOVE
+            if place_slot == NO_SLOT:
+                self._commit(Order.SCATTER, scatter, slot, purpose(f"scatter {self.name}"))
+                continue
+            if ousted in self._removed:
+                order = Order.REPLACE
+                if ousted not in self._arrivals:
+                    # Or a move of its own could hand the same room to somebody else.
+                    self._claim_each(ousted, Scarce.FEET)
+            elif is_bounded:
+                claimant = NO_SLOT if slot in unborn else slot
+                exit_slot = NO_SLOT if ousted is None else self._arrivals[ousted]
+                self._claim(Scarce.ROOM, claim_room, claimant, place_slot, exit_slot)
+            self._commit(order, move_each, slot, place_slot)
+
+    def _leavers(self) -> dict[int, int]:
+        """By the slot of a place, that of an agent which stands there and is moved or removed."""
+        slots, going = self.plan.slots, [*self._arrivals, *self._removed]
+        stands = (each for each in self._clauses if isinstance(each, Stands))
+        places = {slots.get(each.agent): slots.get(each.place) for each in stands}
+        return {place: agent for agent in going if (place := places.get(agent)) is not None}
 
     def _remove(self, form: Form) -> None:
         slot, context = self._slot(form.parts(1)[0][0], "agent"), self.context
         self._claim_each(slot, Scarce.LIFE)
+        self._removed.append(slot)
         self.commits.append(
             (Order.DEATH, lambda table: tell_of_agents(context, "remove", table, slot))
         )
@@ -249,10 +279,9 @@ class Deed:
         if kind.carries is not None:
             innate = (most for thing, most in kind.outfit.most.items() if thing not in things)
             self._room[child] = kind.carries - sum(innate)
-        self._claim_room_anywhere()
         births = self._births(slot, index, kind, things)
         self.commits.append((Order.BIRTH, births))
-        self._place(slot, place_slot, NO_SLOT)
+        self._arrivals[slot] = place_slot
 
     def _new_variable(self, node: Node) -> str:
         if not node.is_variable() or self.plan.has(node.word()):
