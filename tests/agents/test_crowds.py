@@ -2,7 +2,7 @@ from collections import Counter
 
 import pytest
 
-from tests.minds.kit import of, world
+from tests.minds.kit import of, terms, world
 
 MARKET = """
 (places square)
@@ -69,3 +69,38 @@ def test_a_gain_that_a_law_eats_into_surprises_only_if_the_act_failed(really, su
     events = world(text).step(12, events=True)
     assert of(events, "failed" if surprises else "done")
     assert bool(of(events, "surprise")) == surprises
+
+
+WALKER = """(need errand :if ((not (at self {goal}))) :goal (at self {goal}))
+(kind walker :needs (errand) :actions (go)) (kind statue) (agent ada :kind walker :at p-0-0)"""
+
+
+def test_bumps_with_headway_between_them_do_not_shelve_a_goal():
+    slow = """(grid 12 1 :capacity 1) (agent bo :kind statue :at p-1-0)
+    (law plod :every 2 :if ((at bo ?p) (near ?p ?q 1) (is ?q place) (> ?q ?p))
+      :does ((move bo ?q)))"""
+    events = world(slow + WALKER.format(goal="p-10-0")).step(40, events=True)
+    assert len(of(events, "failed")) > 3
+    assert not of(events, "no-plan")
+
+
+def test_a_mind_that_is_blocked_may_try_another_way_that_is_as_short():
+    def is_tried(blocked, other, others):
+        text = f"""(grid 2 2 :capacity 1) (places away) (kind nobody)
+        (agents {others} :kind nobody :at away) {WALKER.format(goal="p-1-1")}
+        (agent bo :kind statue :at {blocked})"""
+        return f"(go {other})" in terms(world(text).step(10, events=True), "act")
+
+    ways = ["p-1-0", "p-0-1"]
+    assert any(is_tried(*ways, ids) and is_tried(*ways[::-1], ids) for ids in range(1, 6))
+
+
+def test_news_that_revives_the_most_insistent_goal_does_not_bare_a_lesser_one():
+    text = """(things fish) (predicate fed (agent)) (predicate rested (agent))
+    (action eat () :pre ((holds self fish)) :add ((fed self))) (action chat () :takes 20)
+    (need hunger :goal (fed self) :start 1 :leak growl)
+    (need fatigue :goal (rested self) :start 0.7 :rises 0.001 :leak yawn)
+    (agent ada :kind folk) (kind folk :needs (hunger fatigue) :actions (eat) :idle (chat))
+    (on-tick 10 (put fish ada))"""
+    events = world(text).step(20, events=True)
+    assert terms(events, "leak")[-1] == "growl"

@@ -26,7 +26,7 @@ from tickwork.minds.head import FUEL, Head, Journal
 from tickwork.minds.hypotheses import Hypotheses
 from tickwork.minds.learning import TRIALS, Count, Learning, Trial
 from tickwork.minds.names import as_self
-from tickwork.minds.state import Expectation, Minds, Urge
+from tickwork.minds.state import Expectation, Minds, Shelved, Urge
 from tickwork.minds.stockpiles import outlook
 from tickwork.minds.temperaments import Tabulator
 from tickwork.minds.traits import NONE, Trait, Traits
@@ -193,6 +193,7 @@ class Assembly:
             plans=Ragged[Step](0, grain),
             expectations=Ragged[Expectation](0, grain),
             thoughts=Ragged[np.int64](0, grain),
+            shelf=Ragged[Shelved](0, grain),
             forks=Ragged[Assertion](0, grain),
         )
         senses = self.sensorium.tables(self._installed)

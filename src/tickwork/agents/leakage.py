@@ -49,7 +49,7 @@ def _may_change(head: Head, mind: Mind, symbol: int) -> bool:
     """Before the mind's next visit. One goal's insistence only rises, but two may change places."""
     troubles = 0
     for goal in range(temperament_of(head, mind).needs):
-        troubles += urge_of(head, goal).shelved != 0
+        troubles += urge_of(head, goal).woke != 0
     return troubles > 1 or symbol != _distress(head, mind, head.minds.wakes[head.slot] - 1)
 
 

@@ -34,7 +34,7 @@ def columns_of(border: Border, learning: Learning | None) -> list[tuple[Any, str
 def lists_of(border: Border) -> list[Ragged[Any]]:
     minds = border.minds
     lists: list[Ragged[Any]] = [minds.beliefs, minds.views, minds.plans, minds.expectations]
-    return [*lists, minds.thoughts, minds.forks, border.feeds]
+    return [*lists, minds.shelf, minds.thoughts, minds.forks, border.feeds]
 
 
 def give_minds(lane: Lane, learning: Learning | None, rows: Any, temperaments: Any) -> None:

@@ -50,7 +50,7 @@ def goals_are_sound(
         mind = minds[slot]
         for goal in range(traits.temperaments[mind.temperament].needs if mind.id != NONE else 0):
             urge = urges[slot, goal]
-            if urge.woke or urge.shelved or urge.skip or mind.goal == goal:
+            if urge.woke or urge.shelved or mind.goal == goal:
                 for pattern in goal_patterns(traits, traits.needs[mind.temperament, goal]):
                     literal = ground(language.layouts, pattern, subjects[slot, goal])
                     if not is_sound(language, literal):

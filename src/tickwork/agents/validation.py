@@ -26,7 +26,7 @@ from tickwork.minds.habits import MOST_MACROS
 from tickwork.minds.learning import Trial
 from tickwork.minds.primitives import Call
 from tickwork.minds.scripts import ANYONE, CHANNEL, EVERYONE, HEARER, LORE, OPEN, SAID
-from tickwork.minds.state import ASKING, EFFECT, NO_LINK, SENSE_BITS, Expectation, Mind
+from tickwork.minds.state import ASKING, EFFECT, NO_LINK, SENSE_BITS, Expectation, Mind, Shelved
 from tickwork.minds.traits import ASK, NONE, TELL, WANDER
 from tickwork.planning.macro_store import Macros
 from tickwork.planning.schemas import Step
@@ -119,6 +119,9 @@ class _Inspection:
         urges, subjects = (self._snapshot[f"minds.{name}"] for name in ("urges", "subjects"))
         self._atoms(subjects)
         require(goals_are_sound(self._language, traits, self._minds, urges, subjects), "goals")
+        _, shelved = self._lists("minds.shelf", Shelved)
+        self._literals(shelved["literal"])
+        require((shelved["key"] >= 0) & (shelved["until"] >= 0), "shelved goals")
 
     def plans(self) -> None:
         minds, (lengths, steps) = self._minds, self._lists("minds.plans", Step)

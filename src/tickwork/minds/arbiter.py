@@ -1,10 +1,10 @@
-"""Level 1: the floor under every mind. It never searches, and it never asks for a thought."""
+"""Level 1: the floor under every mind. It never plans, and it never asks for a thought."""
 
 from tickwork.core.kernel import Code, kernel
 from tickwork.core.vector import push
 from tickwork.logic.knowledge import HALF, Note, standing
 from tickwork.minds.expectations import preconditions_hold
-from tickwork.minds.goals import log_goal
+from tickwork.minds.goals import choose_subject, log_goal
 from tickwork.minds.head import Happening, Head, need_of, temperament_of, urge_of
 from tickwork.minds.insistence import should_switch, top_goal
 from tickwork.minds.plans import abandon, drop_plan, emit_intent, is_busy, next_step, situated
@@ -62,6 +62,8 @@ def _reconsider(head: Head, mind: Mind) -> None:
     if goal != NONE and should_switch(head, mind, goal):
         abandon(head, mind)
         mind.goal = goal
+        if need_of(head, mind, goal).condition != NONE:
+            choose_subject(head, mind, goal)
         log_goal(head, mind, Happening.GOAL, goal, need_of(head, mind, goal).name)
 
 

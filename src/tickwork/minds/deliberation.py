@@ -44,7 +44,16 @@ from tickwork.minds.expectations import rely_on
 from tickwork.minds.foresight import NEAR, ahead, fetch_lists, fetch_mind
 from tickwork.minds.goals import has_new_lead, literals_of, log_goal, shelve, turn_to
 from tickwork.minds.habits import charge_matching, compiles, recall_best
-from tickwork.minds.head import FUEL, Happening, Head, attend, is_traced, temperament_of, trait
+from tickwork.minds.head import (
+    FUEL,
+    Happening,
+    Head,
+    attend,
+    is_traced,
+    temperament_of,
+    trait,
+    urge_of,
+)
 from tickwork.minds.plans import drop_plan
 from tickwork.minds.primitives import Call, Label, literal_in, report_fault
 from tickwork.minds.scripts import get_wide, put_wide
@@ -82,7 +91,9 @@ def think_all(head: Head, slots: Array[np.int64], grant: int) -> int:
 def _think(head: Head, mind: Mind, grant: int) -> int:
     machine, planner = head.machine, head.planner
     planner.pace, planner.reach = trait(head, mind, Trait.PACE), trait(head, mind, Trait.REACH)
-    planner.frame_bits, planner.bent = trait(head, mind, Trait.FRAME_BITS), blend(0, mind.id)
+    planner.frame_bits = trait(head, mind, Trait.FRAME_BITS)
+    # After a failure that nothing explains, it breaks ties afresh rather than repeat the plan.
+    planner.bent = blend(urge_of(head, mind.goal).failures, mind.id)
     head.drafts.count = head.lineage.count = head.paid = head.too_little = 0
     turn_to(head, mind, mind.goal)
     if mind.is_thinking:

@@ -108,6 +108,8 @@ class Head(Tables):
     drafts: Vector[Step]
     tried: Vector[Ranked]
     """The macros that the last recall tried: the fuel that each took, and its key."""
+    rivals: Vector[Ranked]
+    """For each goal that a need could take up, a lot and the agent or place that it is about."""
     seen: HashMap
 
 

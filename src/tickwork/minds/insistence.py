@@ -34,12 +34,12 @@ def insistence(head: Head, mind: Mind, goal: int, tick: int) -> int:
 
 
 @kernel
-def top_goal(head: Head, mind: Mind, shelved: bool, tick: int) -> int:
-    """The most insistent open goal, either of those shelved or of the rest, or NONE."""
+def top_goal(head: Head, mind: Mind, counts_shelved: bool, tick: int) -> int:
+    """The most insistent open goal, with or without those that are shelved, or NONE."""
     top, most = NONE, -1
     for goal in range(temperament_of(head, mind).needs):
         urge = urge_of(head, goal)
-        if urge.woke and (urge.shelved != 0) == shelved:
+        if urge.woke and (counts_shelved or urge.shelved == 0):
             pressing = insistence(head, mind, goal, tick)
             if pressing > most:
                 top, most = goal, pressing

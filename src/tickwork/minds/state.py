@@ -60,10 +60,18 @@ class Urge(Row):
     """Since when its goal has been open, or 0."""
     shelved: I4
     """Until when, or 0."""
-    skip: I2
-    """How many of the ways to meet its condition have proved impossible."""
     failures: I1
     is_ripe: Flag
+
+
+class Shelved(Row):
+    """One literal of a goal that has proved impossible, for a need that may have other goals."""
+
+    key: I8
+    """A hash of the whole goal."""
+    literal: I8
+    until: I4
+    need: I4
 
 
 class Expectation(Row):
@@ -131,6 +139,7 @@ class Minds(Tables):
     plans: Ragged[Step]
     """In mid-thought, the drafts instead."""
     expectations: Ragged[Expectation]
+    shelf: Ragged[Shelved]
     thoughts: Ragged[np.int64]
     forks: Ragged[Assertion]
     """Its beliefs as they were when a thought that is still suspended began."""

@@ -29,6 +29,8 @@ def visit(head: Head, mind: Mind, percepts: Array[Percept]) -> None:
         minds.ends[slot] = 0
         if step.action > ASK or (step.action == GO and not _arrives(head, step, percepts)):
             effects(head.planner, step, head.effects)
+        elif step.action == GO and mind.steps and mind.activity == PURSUIT:
+            urge_of(head, mind.goal).failures = 0
     elif is_busy(head) and len(percepts) == 0:
         return
 
@@ -96,10 +98,11 @@ def _stand(head: Head, mind: Mind, outcome: int) -> None:
 
 @kernel(inline=True)
 def troubled_by(head: Head, mind: Mind, tick: int) -> int:
-    """The goal for which a mind lacks a plan: its own, or else its most insistent shelved one."""
+    """The goal for which a mind lacks a plan: its own, or else its most insistent, if shelved."""
     if mind.goal != NONE or not mind.shelves:
         return mind.goal
-    return top_goal(head, mind, True, tick)
+    goal = top_goal(head, mind, True, tick)
+    return goal if goal != NONE and urge_of(head, goal).shelved else NONE
 
 
 @kernel
