@@ -104,3 +104,28 @@ def test_news_that_revives_the_most_insistent_goal_does_not_bare_a_lesser_one():
     (on-tick 10 (put fish ada))"""
     events = world(text).step(20, events=True)
     assert terms(events, "leak")[-1] == "growl"
+
+
+def test_a_count_that_a_law_drains_does_not_halt_a_plan_that_adds_to_it():
+    text = """(grid 7 1) (things grass energy) (stock grass :at p-6-0)
+    (fact (at grass p-6-0) :known true)
+    (law burn :if ((holds ?a energy)) :does ((take energy ?a 1)))
+    (action graze (?p - place) :pre ((at self ?p) (at grass ?p)) :does ((put energy self 2)))
+    (need strength :if ((not (holds self energy 20))) :goal (holds self energy 20))
+    (kind cow :needs (strength) :actions (go graze) :holds (energy 12))
+    (agent daisy :kind cow :at p-0-0)"""
+    events = world(text).step(9, events=True)
+    assert terms(events, "done")[-1] == "(graze p-6-0)"
+    assert not of(events, "surprise")
+
+
+@pytest.mark.parametrize(("really", "surprises"), [("()", False), ("((open))", True)])
+def test_a_loss_that_a_law_makes_good_surprises_only_if_the_act_failed(really, surprises):
+    text = f"""(things coin) (predicate fed (agent)) (predicate open ())
+    (law dole :if ((is ?a agent) (not (holds ?a coin))) :does ((put coin ?a 1)))
+    (action dine () :really {really} :does ((take coin self 1)) :add ((fed self)))
+    (need hunger :goal (fed self) :start 0.6)
+    (kind diner :needs (hunger) :actions (dine) :holds (coin 1)) (agent ada :kind diner)"""
+    events = world(text).step(4, events=True)
+    assert of(events, "failed" if surprises else "done")
+    assert bool(of(events, "surprise")) == surprises

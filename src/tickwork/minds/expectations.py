@@ -100,6 +100,8 @@ def rely_on(head: Head, mind: Mind, goal: Array[np.int64], steps: Array[Step]) -
     """Expect what a plan needs and does not supply. Returns whether it is all still believed."""
     reliance(head.planner, goal, steps, head.reliances)
     for relied in live(head.reliances):
+        if relied.step == len(steps) and _is_head_start(goal, relied.literal):
+            continue
         if not _trace(head, relied.literal):
             if relied.step < len(steps):
                 return False
@@ -108,6 +110,19 @@ def rely_on(head: Head, mind: Mind, goal: Array[np.int64], steps: Array[Step]) -
         if len(earlier) == 0 or EFFECT < earlier[0].step < relied.step:
             _expect(head, mind, relied.literal, relied.literal, relied.step)
     return True
+
+
+@kernel(inline=True)
+def _is_head_start(goal: Array[np.int64], literal: int) -> bool:
+    """Whether it is a count on the way to the goal's. If that slips, the plan is worth no less."""
+    is_short = False
+    if is_counted(literal):
+        for at in range(len(goal)):
+            wanted = int(goal[at])
+            if subject_of(wanted) == subject_of(literal) and not (wanted ^ literal) & DENIED:
+                lack = count_in(wanted) - count_in(literal)
+                is_short |= lack < 0 if literal & DENIED else lack > 0
+    return is_short
 
 
 @kernel
@@ -168,12 +183,30 @@ def expect_effects(head: Head, mind: Mind, step: Step) -> None:
 
 @kernel
 def _others_explain(head: Head, step: Step, effect: int) -> bool:
-    """Whether a count fell short of the prediction, and yet moved as the step moves it."""
-    if effect & DENIED or not is_counted(effect):
+    """Whether a count is not as predicted, though there are signs that the step worked."""
+    if not is_counted(effect):
+        return False
+    if _has_paid_off(head, step):
+        return True
+    if effect & DENIED:
         return False
     gain = gain_in(head.planner, step, subject_of(effect))
     count_before = count_in(effect) - gain
     return gain < 0 or count_believed(head.planner, subject_of(effect)) > count_before
+
+
+@kernel
+def _has_paid_off(head: Head, step: Step) -> bool:
+    """Whether the mind has just felt a gain that the step promised. Effects come all or none."""
+    for effect in live(head.effects):
+        is_own = not effect & DENIED and whose(head, effect) == SELF
+        if is_own and (
+            not is_counted(effect) or gain_in(head.planner, step, subject_of(effect)) > 0
+        ):
+            for literal in live(head.news):
+                if literal == effect:
+                    return True
+    return False
 
 
 @kernel
