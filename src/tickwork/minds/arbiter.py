@@ -4,12 +4,13 @@ from tickwork.core.kernel import Code, kernel
 from tickwork.core.vector import push
 from tickwork.logic.knowledge import HALF, Note, standing
 from tickwork.minds.expectations import preconditions_hold
-from tickwork.minds.goals import choose_subject, log_goal
+from tickwork.minds.goals import log_goal
 from tickwork.minds.head import Happening, Head, need_of, temperament_of, urge_of
 from tickwork.minds.insistence import should_switch, top_goal
 from tickwork.minds.plans import abandon, drop_plan, emit_intent, is_busy, next_step, situated
 from tickwork.minds.scripts import match_reaction, outranks, react
 from tickwork.minds.state import ORDERS, PURSUIT, Mind
+from tickwork.minds.subjects import choose_subject
 from tickwork.minds.traits import ASK, NONE, WANDER, Commitment
 
 

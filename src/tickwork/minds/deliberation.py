@@ -42,7 +42,7 @@ from tickwork.logic.prover import Proof, prove
 from tickwork.minds.conversation import plan_questions
 from tickwork.minds.expectations import rely_on
 from tickwork.minds.foresight import NEAR, ahead, fetch_lists, fetch_mind
-from tickwork.minds.goals import has_new_lead, literals_of, log_goal, shelve, turn_to
+from tickwork.minds.goals import has_new_lead, log_goal, shelve, turn_to
 from tickwork.minds.habits import charge_matching, compiles, recall_best
 from tickwork.minds.head import (
     FUEL,
@@ -58,6 +58,7 @@ from tickwork.minds.plans import drop_plan
 from tickwork.minds.primitives import Call, Label, literal_in, report_fault
 from tickwork.minds.scripts import get_wide, put_wide
 from tickwork.minds.state import Mind
+from tickwork.minds.subjects import literals_of
 from tickwork.minds.traits import NONE, Trait
 from tickwork.planning.chaining import fol_plan
 from tickwork.planning.frames import goap_plan

@@ -1,18 +1,11 @@
 """Which needs have an open goal, and which of those are shelved."""
 
-import numpy as np
-
-from tickwork.core.hashmap import MISSING, lookup
 from tickwork.core.kernel import kernel
 from tickwork.core.ragged import cells
-from tickwork.core.random import blend
-from tickwork.core.rows import Array
-from tickwork.core.terms import NUMBER, PLACE, SELF, BuiltIn, ground, predicate_of
-from tickwork.core.vector import append, live, push
+from tickwork.core.terms import SELF, BuiltIn, predicate_of
+from tickwork.core.vector import append
 from tickwork.logic.knowledge import find
-from tickwork.logic.prover import Proof
-from tickwork.minds.beliefs import consider, whose
-from tickwork.minds.conditions import answer, satisfy, unbound
+from tickwork.minds.beliefs import whose
 from tickwork.minds.head import (
     Happening,
     Head,
@@ -24,44 +17,17 @@ from tickwork.minds.head import (
     urge_of,
 )
 from tickwork.minds.plans import abandon
-from tickwork.minds.proximity import nearest
-from tickwork.minds.shelf import key_of, list_shelf, mark_leads, put_on_shelf, take_down
+from tickwork.minds.shelf import list_shelf, mark_leads, put_on_shelf, take_down
 from tickwork.minds.state import Mind
-from tickwork.minds.traits import NEVER, NONE, Trait, goal_patterns
+from tickwork.minds.subjects import find_ways, is_met, keep_untried, literals_of, take_way
+from tickwork.minds.traits import NEVER, NONE, Trait
 from tickwork.planning.relevance import bears_on
-
-
-@kernel(inline=True)
-def subject_of_goal(head: Head, goal: int) -> Array[np.int32]:
-    return head.minds.subjects[head.slot, goal]
-
-
-@kernel
-def _ground(head: Head, mind: Mind, goal: int, bindings: Array[np.int32]) -> Array[np.int64]:
-    head.goal.count = 0
-    for pattern in goal_patterns(head.traits, need_of(head, mind, goal)):
-        append(head.goal, ground(head.knowledge.layouts, pattern, bindings))
-    return live(head.goal)
-
-
-@kernel
-def literals_of(head: Head, mind: Mind, goal: int) -> Array[np.int64]:
-    """A view that lasts until the next call."""
-    return _ground(head, mind, goal, subject_of_goal(head, goal))
 
 
 @kernel(inline=True)
 def turn_to(head: Head, mind: Mind, goal: int) -> None:
     """Have the planner use the schemas that the mind has for this goal. Its rules are the same."""
     head.knowledge.kind = need_of(head, mind, goal).outlook
-
-
-@kernel
-def is_met(head: Head, literals: Array[np.int64]) -> bool:
-    for literal in literals:
-        if literal >= 0 and consider(head, int(literal)) != Proof.PROVED:
-            return False
-    return True
 
 
 @kernel(inline=True)
@@ -100,14 +66,14 @@ def _review_subjects(head: Head, mind: Mind, goal: int) -> bool:
     The need is shelved for as long as every such way is.
     """
     urge, tick = urge_of(head, goal), head.minds.tick
-    ways, has_last = _find_ways(head, mind, goal, mind.goal == goal)
+    ways, has_last = find_ways(head, mind, goal, mind.goal == goal)
     if ways == 0:
         if mind.shelves:
             take_down(head, goal, NEVER)
         return False
     if not has_last:
         urge.failures = 0
-        _take_way(head, mind, goal, 0)
+        take_way(head, mind, goal, 0)
     if mind.goal == goal:
         if has_last:
             return True
@@ -122,104 +88,15 @@ def _review_subjects(head: Head, mind: Mind, goal: int) -> bool:
 def _review_shelf(head: Head, mind: Mind, goal: int, ways: int) -> None:
     """A lead waits until the untried ways have had their turn, or it could keep them from it."""
     urge, has_lead = urge_of(head, goal), list_shelf(head, goal)
-    untried = _keep_untried(head, mind, goal, ways)
+    untried = keep_untried(head, mind, goal, ways)
     if (untried and urge.shelved) or (has_lead and not untried):
         take_down(head, goal, head.minds.tick)
         list_shelf(head, goal)
-        untried = untried or _keep_untried(head, mind, goal, ways)
+        untried = untried or keep_untried(head, mind, goal, ways)
     if untried:
         urge.shelved = 0
     elif not urge.shelved:
         _put_off(head, mind, goal)
-
-
-@kernel
-def choose_subject(head: Head, mind: Mind, goal: int) -> None:
-    """Take the nearest way that is not shelved. A lot breaks ties, so that a crowd spreads out."""
-    ways, _ = _find_ways(head, mind, goal, False)
-    list_shelf(head, goal)
-    ways = _keep_untried(head, mind, goal, ways)
-    head.rivals.count = 0
-    for index in range(ways):
-        literals = _ground(head, mind, goal, _way(head, mind, goal, index))
-        rival = push(head.rivals)
-        rival.rank = blend(blend(key_of(literals), mind.id), head.minds.tick)
-        rival.item = _site_of(head, mind, goal, _way(head, mind, goal, index))
-    if ways:
-        _take_way(head, mind, goal, nearest(head, mind, live(head.rivals)) if ways > 1 else 0)
-
-
-@kernel
-def _find_ways(head: Head, mind: Mind, goal: int, stops_at_last: bool) -> tuple[int, bool]:
-    """Count the ways that leave the goal unmet, and say whether the last one taken is one."""
-    condition = head.traits.conditions[need_of(head, mind, goal).condition]
-    bindings = unbound(head.bindings, _width(head, mind, goal))
-    ways, has_last = 0, False
-    for index in range(satisfy(head, condition, bindings)):
-        if not is_met(head, _ground(head, mind, goal, answer(head, index, len(bindings)))):
-            has_last |= _is_same_goal(head, mind, goal)
-            _move_way(head, len(bindings), index, ways)
-            ways += 1
-            if has_last and stops_at_last:
-                break
-    return ways, has_last
-
-
-@kernel
-def _keep_untried(head: Head, mind: Mind, goal: int, ways: int) -> int:
-    """Drop the ways whose goals `list_shelf` has listed, and count the rest."""
-    kept = 0
-    for index in range(ways):
-        literals = _ground(head, mind, goal, _way(head, mind, goal, index))
-        if lookup(head.seen, key_of(literals)) == MISSING:
-            _move_way(head, _width(head, mind, goal), index, kept)
-            kept += 1
-    return kept
-
-
-@kernel(inline=True)
-def _width(head: Head, mind: Mind, goal: int) -> int:
-    condition = head.traits.conditions[need_of(head, mind, goal).condition]
-    return max(condition.variables, len(subject_of_goal(head, goal)), 1)
-
-
-@kernel
-def _way(head: Head, mind: Mind, goal: int, index: int) -> Array[np.int32]:
-    return answer(head, index, _width(head, mind, goal))
-
-
-@kernel(inline=True)
-def _move_way(head: Head, width: int, origin: int, target: int) -> None:
-    for slot in range(width):
-        answer(head, target, width)[slot] = answer(head, origin, width)[slot]
-
-
-@kernel
-def _take_way(head: Head, mind: Mind, goal: int, index: int) -> None:
-    subject, way = subject_of_goal(head, goal), _way(head, mind, goal, index)
-    for slot in range(len(subject)):
-        subject[slot] = way[slot]
-
-
-@kernel
-def _site_of(head: Head, mind: Mind, goal: int, way: Array[np.int32]) -> int:
-    """The first place or agent that a variable of the goal stands for, or NONE."""
-    for pattern in goal_patterns(head.traits, need_of(head, mind, goal)):
-        for position in range(head.knowledge.layouts[pattern.predicate].arity):
-            argument = pattern.arguments[position]
-            if argument < 0 and PLACE <= way[~argument] < NUMBER:
-                return int(way[~argument])
-    return NONE
-
-
-@kernel(inline=True)
-def _is_same_goal(head: Head, mind: Mind, goal: int) -> bool:
-    """Whether `head.goal` is what this need was after already."""
-    patterns, is_same = goal_patterns(head.traits, need_of(head, mind, goal)), True
-    for at in range(len(patterns)):
-        earlier = ground(head.knowledge.layouts, patterns[at], subject_of_goal(head, goal))
-        is_same &= earlier == head.goal.cells[at]
-    return is_same
 
 
 @kernel

@@ -35,7 +35,7 @@ def world_tick(world: Simulation, commands: Iterable[tuple[Node, Effect]]) -> No
         # 4. Filters transform the queue: fear, illusion.
         minds.filter_percepts()
 
-        # 5 and 6. Deliver into minds, and run the reflex arbiter, which never searches.
+        # 5 and 6. Deliver into minds, and run the reflex arbiter, which never plans.
         minds.deliver_and_arbitrate()
 
         # 7. The only expensive thing, and it is rationed.
