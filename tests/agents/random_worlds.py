@@ -14,9 +14,10 @@ def random_world(seed):
 
     def kind(name):
         return f"""(kind {name}
-          :needs (hunger fatigue {maybe("curiosity")} {maybe("thrift")} {maybe("roam")})
+          :needs (hunger fatigue {maybe("curiosity")} {maybe("thrift")} {maybe("roam")}
+            {maybe("charity")})
           :senses (sight {maybe("smell")} {maybe("sky")})
-          :actions (go catch eat sleep search chop sell {maybe("ask")} {maybe("unlock")})
+          :actions (go catch eat sleep search chop sell give {maybe("ask")} {maybe("unlock")})
           :rules ({maybe("fishy")}) :reactions ({maybe("flee")} {maybe("gossip")})
           {maybe(":idle (wander)")} {maybe(f":memory {number(3, 40)}")} {maybe(":learns true")}
           {maybe(":compiles-above never")} {maybe(":weights (hunger (uniform 0.5 2))")}
@@ -58,6 +59,8 @@ def random_world(seed):
     (action unlock () :pre ((at self p-0-0)) :add ((open)))
     (action chop (?p - place) :pre ((at self ?p) (at wood ?p)) :does ((put wood self 1)))
     (action sell () :does ((take wood self 2) (put coin self 1)))
+    (action give (?w - agent ?p - place) :pre ((at self ?p) (at ?w ?p) (has self fish))
+      :add ((has ?w fish)) :del ((has self fish)))
     (reaction flee :on (at wolf ?p) :if ((at self ?p)) :do ((wander) (wander)) :priority 5)
     (reaction gossip :on (at fish ?p) :do ((tell {pick(["anyone", "everyone"])} (at fish ?p))))
     (need hunger :goal (fed self) :start (uniform 0 0.6) :rises 0.03 :leak growl
@@ -65,6 +68,7 @@ def random_world(seed):
     (need fatigue :goal (rested self) :start (uniform 0 0.6) :rises 0.02 :leak yawn)
     (need curiosity :if ((noise ?p)) :goal (searched ?p) {maybe(":deadline 30")})
     (need thrift :if ((fed self)) :goal (holds self coin 2))
+    (need charity :if ((is ?w one) (not (fed ?w))) :goal (has ?w fish) :leak sigh)
     (need roam :goal (at self p-1-1) :rises 0.04)
     {kind("one")} {kind("two")} (kind stone)
     (agents {number(3, 9)} :kind one :at random) (agents 2 :kind stone :at random)
