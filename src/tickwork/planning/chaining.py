@@ -267,7 +267,7 @@ def _take(planner: Planner, parent: int, step: Step) -> int:
     )
     setback = 1 + 2 * (distance - chain.states.cells[origin.state].distance)
     rank, cost = origin.rank + ticks + setback * _stride(planner), origin.cost + ticks
-    if distance != HOPELESS and offer(trail, state, planner.here, rank):
+    if distance != HOPELESS and offer(trail, state, planner.here, rank, False):
         stop = latest(trail)
         stop.cost, stop.parent, stop.step = cost, parent, trail.steps.count
         stop.facts = _remember(planner)

@@ -58,7 +58,7 @@ def begin_trail(trail: Trail, place: int) -> None:
     trail.served = trail.shut_gates.count = trail.passed.count = trail.fanned = 0
     trail.origin = place
     clear(trail.displaced)
-    offer(trail, 0, place, 0)
+    offer(trail, 0, place, 0, False)
     stop = trail.stops.cells[0]
     stop.cost, stop.facts, stop.parent, stop.step = 0, 0, NO_STOP, START
 
@@ -82,8 +82,11 @@ def _stop_at(trail: Trail, state: int, place: int) -> int:
 
 
 @kernel(inline=True)
-def offer(trail: Trail, state: int, place: int, rank: int) -> bool:
-    """Add a stop unless it is known at no higher rank. The caller fills in how it is reached."""
+def offer(trail: Trail, state: int, place: int, rank: int, is_far: bool) -> bool:
+    """Add a stop unless it is known at no higher rank. The caller fills in how it is reached.
+
+    One that is far stays out of the queue, where it would send all the nearer ones to the heap.
+    """
     known, index = _stop_at(trail, state, place), trail.stops.count
     if known != MISSING:
         rival = trail.stops.cells[known]
@@ -95,7 +98,8 @@ def offer(trail: Trail, state: int, place: int, rank: int) -> bool:
     stop.state, stop.place, stop.rank = state, place, rank
     stop.tried, stop.is_closed = 0, False
     queue = trail.queue
-    if trail.served == queue.count or trail.stops.cells[queue.cells[queue.count - 1]].rank <= rank:
+    is_empty = trail.served == queue.count
+    if not is_far and (is_empty or trail.stops.cells[queue.cells[queue.count - 1]].rank <= rank):
         append(queue, index)
     else:
         heap_push(trail.heap, rank, index)
@@ -147,10 +151,10 @@ def fan_out(planner: Planner, index: int) -> None:
     spend(planner, (index + 1) % PLACES_PER_FUEL == 0)
     for turn in range(first, first + len(ways)):
         way = ways[in_turn(planner, turn - len(ways) if turn >= len(ways) else turn, len(ways))]
-        ticks = planner.pace * way.length
+        ticks, is_far = planner.pace * way.length, way.length > planner.library.atlas.usual_length
         if way.gate != UNGATED and not is_open(planner, way.gate):
             append(trail.shut_gates, way.gate)
-        elif offer(trail, origin.state, origin.place + way.offset, origin.rank + ticks):
+        elif offer(trail, origin.state, origin.place + way.offset, origin.rank + ticks, is_far):
             stop = latest(trail)
             stop.cost, stop.facts = origin.cost + ticks, origin.facts
             stop.parent, stop.step = index, HOP
