@@ -118,6 +118,7 @@ class MindsSubstrate(Substrate):
             (poll_beliefs, poll_lore, note_key): self._words & {"believes", "knows"},
         }
         with preparing_meanwhile(think_all, visit_all):
+            self.truth.prepare()
             prepare(*(each for kernels in is_used if is_used[kernels] for each in kernels))
         self.crew = Crew(self.assembly, self.state)
 

@@ -84,7 +84,8 @@ class Simulation:
         return self
 
     def prepare(self) -> "Simulation":
-        for substrate in self.stage.substrates.values():
+        """Minds come late in the order, and take longest to compile, so this goes backward."""
+        for substrate in reversed(self.stage.substrates.values()):
             substrate.prepare()
         return self
 
