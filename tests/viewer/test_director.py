@@ -152,3 +152,15 @@ def test_a_minds_map_marks_where_it_differs_from_the_truth(view):
     assert verdicts["(at fish cave)"] == "wrong"
     assert verdicts["(at fish river)"] == "missed"
     assert verdicts["(reeks cave fish)"] == verdicts["(at ada home)"] == "right"
+
+
+def test_ctrl_c_as_a_result_is_handed_over_stays_a_ctrl_c():
+    def interrupt(_):
+        raise KeyboardInterrupt
+
+    running = director.Director(tw.loads("(world void)"))
+    answer = running.perform(lambda world: world.tick)
+    answer.add_done_callback(interrupt)
+    with pytest.raises(KeyboardInterrupt):
+        running.run()
+    assert answer.result() == 0

@@ -241,7 +241,9 @@ class Director:
             try:
                 future.set_result(job())
             except BaseException as error:
-                future.set_exception(BadInput(describe_failure(error)))
+                # Ctrl-C can come just as the result is being handed over.
+                if not future.done():
+                    future.set_exception(BadInput(describe_failure(error)))
                 if not isinstance(error, Exception):
                     raise
 
