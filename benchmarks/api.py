@@ -12,7 +12,7 @@ import numpy as np
 
 import tickwork as tw
 from benchmarks.table import Figure, Options, Row, measure, seconds
-from tickwork.world.history import INTERVAL
+from tickwork.world.persistence.history import INTERVAL
 
 PEOPLE_A_PLACE = 8
 

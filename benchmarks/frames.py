@@ -7,12 +7,12 @@ from typing import NamedTuple
 import numpy as np
 
 from benchmarks.table import Options, Row, measure
+from tickwork.core.containers.vector import Vector
 from tickwork.core.kernel import kernel
 from tickwork.core.rows import Array
-from tickwork.core.vector import Vector
-from tickwork.planning import task as drafting
-from tickwork.planning.search import Search, assume, begin_search, search_backward, want
-from tickwork.planning.task import Task, open_task
+from tickwork.planning.search import task as drafting
+from tickwork.planning.search.solve import Search, assume, begin_search, search_backward, want
+from tickwork.planning.search.task import Task, open_task
 
 
 class Frame(NamedTuple):

@@ -14,11 +14,11 @@ import tickwork as tw
 from benchmarks import shapes
 from benchmarks.api import village
 from benchmarks.table import Figure, Options, Row, measure, seconds, side_by_side
+from tickwork.explain.story.narrator import Narrator
 from tickwork.viewer.scene import Lens, Scenery, encode
 from tickwork.viewer.timeline import Timeline
-from tickwork.world.files import json_lines
-from tickwork.world.narrator import Narrator
-from tickwork.world.requests import reply
+from tickwork.world.output.protocol import reply
+from tickwork.world.persistence.atomic_files import json_lines
 
 MOST_GROWTH = 30
 """For ten times the size, linear work takes 10 times as long, and quadratic work 100."""

@@ -9,7 +9,7 @@ import numpy as np
 from benchmarks.table import Figure, Options, Row, measure, seconds
 from tickwork.core.kernel import kernel
 from tickwork.core.limits import PROOF_FUEL
-from tickwork.core.reader import read_one
+from tickwork.core.notation.reader import read_one
 from tickwork.core.rows import Array
 from tickwork.logic.lisp import Lisp, Machine, Programs, Status, answer, give, integer, run, start
 from tickwork.logic.prover import ALL, Proof, Prover, prove

@@ -6,22 +6,22 @@ from collections.abc import Iterator
 import numpy as np
 
 from benchmarks.table import Options, Row, measure
+from tickwork.core.containers.vector import live
+from tickwork.core.jit.intrinsics import prefetch
 from tickwork.core.kernel import Code, kernel
-from tickwork.core.machine_ops import prefetch
+from tickwork.core.notation.symbols import Term, Vocabulary
+from tickwork.core.notation.terms import NUMBER, PLACE, SELF, BuiltIn
 from tickwork.core.random import mix
-from tickwork.core.terms import NUMBER, PLACE, SELF, BuiltIn
-from tickwork.core.vector import live
-from tickwork.core.vocabulary import Term, Vocabulary
 from tickwork.flow.graph import FlowGraph
 from tickwork.logic.knowledge import ONE, Assertion, Knowledge
 from tickwork.logic.prover import Prover
 from tickwork.logic.rules import Rules
-from tickwork.planning.chaining import fol_plan
-from tickwork.planning.frames import goap_plan
-from tickwork.planning.macros import Macros, distil, recall
+from tickwork.planning.fol.plan import fol_plan
+from tickwork.planning.goap.plan import goap_plan
+from tickwork.planning.macros.recall import Macros, distil, recall
 from tickwork.planning.planner import Planner
 from tickwork.planning.schemas import GO, Library, Schema
-from tickwork.planning.search import Result
+from tickwork.planning.search.solve import Result
 from tickwork.planning.steps import reliance
 
 SHARES = {"fish": 0.3, "water": 0.3, "bed": 0.4}
@@ -39,7 +39,7 @@ def think(planner, work, minds, places, goals, keys, results):
         for ahead in range(0, minds.shape[1], 3):
             prefetch(minds[min(mind + 1, len(places) - 1)], ahead)
         planner.prover.fuel, need = 100_000, mind % len(goals)
-        planner.bent = mix(mind)
+        planner.tie_break = mix(mind)
         if work == Work.FAST:
             results[mind] = goap_plan(planner, goals[need])
         elif work == Work.SLOW:

@@ -11,32 +11,32 @@ if TYPE_CHECKING:
     from tickwork.core.substrate import Substrate as Substrate
     from tickwork.experiments.sweep import sweep as sweep
     from tickwork.lattice.lattice import Lattice as Lattice
-    from tickwork.world.builder import Builder as Builder
     from tickwork.world.compare import diff as diff
     from tickwork.world.compare import verify as verify
     from tickwork.world.load import load as load
     from tickwork.world.load import loads as loads
-    from tickwork.world.now import Now as Now
-    from tickwork.world.plugins import daemon as daemon
-    from tickwork.world.plugins import percept_filter as percept_filter
-    from tickwork.world.senses import Senses as Senses
+    from tickwork.world.model.builder import Builder as Builder
+    from tickwork.world.plugins.now import Now as Now
+    from tickwork.world.plugins.plugins import daemon as daemon
+    from tickwork.world.plugins.plugins import percept_filter as percept_filter
+    from tickwork.world.plugins.senses import Senses as Senses
     from tickwork.world.world import World as World
 
 __version__ = "0.1.0"
 
 _HOMES = {
     "BadInput": "core.errors",
-    "Builder": "world.builder",
+    "Builder": "world.model.builder",
     "Lattice": "lattice.lattice",
-    "Now": "world.now",
-    "Senses": "world.senses",
+    "Now": "world.plugins.now",
+    "Senses": "world.plugins.senses",
     "Substrate": "core.substrate",
     "World": "world.world",
-    "daemon": "world.plugins",
+    "daemon": "world.plugins.plugins",
     "diff": "world.compare",
     "load": "world.load",
     "loads": "world.load",
-    "percept_filter": "world.plugins",
+    "percept_filter": "world.plugins.plugins",
     "sweep": "experiments.sweep",
     "verify": "world.compare",
 }

@@ -6,7 +6,7 @@ import sys
 import pytest
 
 import tickwork as tw
-from tickwork.world.sources import built_in_worlds
+from tickwork.world.model.sources import built_in_worlds
 
 
 def test_empty_cave_is_told_as_adas_story(tickwork):

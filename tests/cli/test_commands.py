@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 import tickwork as tw
 from tests.world.pond import MODEL, Pond, pond
 from tickwork.core import limits
-from tickwork.world.requests import OPS, reply
+from tickwork.world.output.protocol import OPS, reply
 
 
 def test_check_reports_all_mistakes_or_none(tickwork):

@@ -149,7 +149,7 @@ def test_a_killed_run_keeps_old_files_and_resumes_from_its_last_save(tickwork, m
 def test_a_kill_in_mid_save_keeps_the_last_one_and_resuming_clears_its_draft(tickwork):
     Path("m.py").write_text(STRUCK)
     tickwork(*LONG_RUN.replace("40", "20").split())
-    die = "import os; from tickwork.world.files import replacing\n"
+    die = "import os; from tickwork.world.persistence.atomic_files import replacing\n"
     die += "with replacing('a.tick') as a, replacing('b.tick'): a.write(bytes(10**5)); os._exit(9)"
     assert subprocess.run([sys.executable, "-c", die]).returncode == 9
     assert len(list(Path().glob(".*.draft"))) == 2

@@ -2,12 +2,12 @@ import numpy as np
 from hypothesis import given
 from hypothesis import strategies as st
 
+from tickwork.core.containers.ragged import Ragged, assign
+from tickwork.core.containers.vector import Vector
 from tickwork.core.copies import copy_state
 from tickwork.core.digests import digest_in_place
-from tickwork.core.ragged import Ragged, assign
 from tickwork.core.state import Derived, Tables
 from tickwork.core.threads import Threads
-from tickwork.core.vector import Vector
 
 
 class Shelf(Tables):

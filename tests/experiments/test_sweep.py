@@ -17,7 +17,7 @@ from tests.cli.conftest import tickwork as tickwork
 from tests.cli.test_run import apart
 from tests.world.pond import MODEL, build, pond
 from tickwork.experiments.design import spread
-from tickwork.world.tables import csv_lines
+from tickwork.world.output.tables import csv_lines
 
 EVENTFUL = f"""
 import os, pathlib, runpy, signal, time

@@ -5,11 +5,11 @@ from pathlib import Path
 
 import tickwork as tw
 from benchmarks.soak import MIXED
-from tests.agents.random_worlds import random_world
+from tests.embodiment.random_worlds import random_world
 from tests.fuzz.trees import parse, show
-from tickwork.world.files import json_lines
-from tickwork.world.narrator import Narrator
-from tickwork.world.sources import built_in_worlds
+from tickwork.explain.story.narrator import Narrator
+from tickwork.world.model.sources import built_in_worlds
+from tickwork.world.persistence.atomic_files import json_lines
 
 _TESTS = Path(__file__).parents[1]
 _SMALL = {"side": 24}

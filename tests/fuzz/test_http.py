@@ -18,7 +18,7 @@ from tickwork.core import limits
 from tickwork.core.errors import BadInput
 from tickwork.viewer import director
 from tickwork.viewer.server import listen, serving
-from tickwork.world import requests
+from tickwork.world.output import protocol as requests
 
 pytestmark = pytest.mark.usefixtures("compiled")
 

@@ -8,8 +8,8 @@ from tests.fuzz.campaign import campaign
 from tests.fuzz.samples import exercise, open_sample, worlds
 from tests.fuzz.trees import Mutator, lists_in, mutate_json, parse, scramble, show
 from tickwork.core.errors import BadInput
-from tickwork.world import requests
-from tickwork.world.files import json_lines
+from tickwork.world.output import protocol as requests
+from tickwork.world.persistence.atomic_files import json_lines
 
 pytestmark = pytest.mark.usefixtures("compiled")
 

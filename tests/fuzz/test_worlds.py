@@ -5,8 +5,8 @@ from tests.fuzz.campaign import campaign
 from tests.fuzz.samples import exercise, worlds
 from tests.fuzz.trees import Mutator, scramble
 from tickwork.core.errors import DamagedSave, Source
-from tickwork.core.reader import read, read_source
-from tickwork.world.sources import built_in_worlds
+from tickwork.core.notation.reader import read, read_source
+from tickwork.world.model.sources import built_in_worlds
 
 
 def test_scrambled_files_are_read_or_refused(tmp_path):

@@ -6,8 +6,8 @@ import difflib
 from typing import NamedTuple
 
 from tickwork.core.errors import Source
-from tickwork.core.reader import read
-from tickwork.core.syntax import Form
+from tickwork.core.notation.reader import read
+from tickwork.core.notation.syntax import Form
 
 NUMBERS = [0, 0, 1, 1, -1, 2, 3, 7, 64, 0.5, 1e-9, -0.5, 2**30, 2**31 - 1, 2**31, 2**62, 10**30]
 ODDITIES = [

@@ -3,8 +3,8 @@
 import numpy as np
 
 from tickwork import Lattice
-from tickwork.lattice.geometry import CHANNELS, EDGES
 from tickwork.lattice.knobs import KNOBS
+from tickwork.lattice.storage.geometry import CHANNELS, EDGES
 
 
 def random_knobs(rng):

@@ -6,8 +6,9 @@ import pytest
 import tickwork as tw
 from tests.lattice.chaos import chaos
 from tickwork.core.errors import DamagedSave, LimitExceeded
-from tickwork.lattice import chunks, memory, part
-from tickwork.lattice.catalogue import REGISTERS
+from tickwork.lattice import part
+from tickwork.lattice.storage import chunks, memory
+from tickwork.lattice.storage.catalogue import REGISTERS
 
 
 @pytest.mark.parametrize("name", REGISTERS)

@@ -10,7 +10,7 @@ import tickwork as tw
 from tests.lattice.chaos import chaos, random_knobs
 from tests.lattice.oracle import REGISTERS, Oracle, draw
 from tickwork.core.threads import Threads
-from tickwork.lattice.geometry import EDGE_PAIRS
+from tickwork.lattice.storage.geometry import EDGE_PAIRS
 
 
 def assert_follows_the_rule_book(lattice, ticks):

@@ -3,11 +3,11 @@
 import numpy as np
 import pytest
 
+from tickwork.core.containers.vector import Vector
 from tickwork.core.errors import Mistake, Source
-from tickwork.core.reader import read, read_one
-from tickwork.core.terms import SELF, UNBOUND
-from tickwork.core.vector import Vector
-from tickwork.core.vocabulary import Vocabulary, patterns
+from tickwork.core.notation.reader import read, read_one
+from tickwork.core.notation.symbols import Vocabulary, patterns
+from tickwork.core.notation.terms import SELF, UNBOUND
 from tickwork.logic.clauses import read_rule
 from tickwork.logic.knowledge import HALF, ONE, Assertion, Knowledge, Note, note_key
 from tickwork.logic.prover import ALL, Proof, Prover, instances, prove, solve, weakest

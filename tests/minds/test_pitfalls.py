@@ -4,7 +4,7 @@ import pytest
 
 import tickwork as tw
 from tests.minds import kit
-from tickwork.world.narrator import Narrator
+from tickwork.explain.story.narrator import Narrator
 
 POND = "(places home pond) (stock fish :at pond) (agent ann :kind fisher :at home)"
 KNOWN = f"{POND} (belief (ann) (at fish pond))"

@@ -7,24 +7,24 @@ from typing import NamedTuple
 
 import numpy as np
 
+from tickwork.core.containers.vector import Vector
 from tickwork.core.errors import Source
 from tickwork.core.kernel import Code, kernel
-from tickwork.core.reader import read
-from tickwork.core.terms import INDEX, NUMBER, PLACE, SELF, BuiltIn, Pattern
-from tickwork.core.vector import Vector
-from tickwork.core.vocabulary import Term, Vocabulary
+from tickwork.core.notation.reader import read
+from tickwork.core.notation.symbols import Term, Vocabulary
+from tickwork.core.notation.terms import INDEX, NUMBER, PLACE, SELF, BuiltIn, Pattern
 from tickwork.flow.graph import FlowGraph
 from tickwork.logic.clauses import read_rule
 from tickwork.logic.knowledge import ONE, Assertion, Knowledge
 from tickwork.logic.prover import Prover
 from tickwork.logic.rules import Rules
-from tickwork.planning.chaining import fol_plan
-from tickwork.planning.frames import goap_plan
-from tickwork.planning.macros import Macros, distil, recall
+from tickwork.planning.fol.plan import fol_plan
+from tickwork.planning.goap.plan import goap_plan
+from tickwork.planning.macros.recall import Macros, distil, recall
 from tickwork.planning.planner import CACHE_ROOM, UNLIMITED, Planner
 from tickwork.planning.relevance import bears_on, lacking
 from tickwork.planning.schemas import GO, Library, Schema, Step, Transfer
-from tickwork.planning.search import Result
+from tickwork.planning.search.solve import Result
 from tickwork.planning.steps import Reliance, effects, preconditions, reliance
 
 PLENTY = 10**6
@@ -420,7 +420,7 @@ class Chance(random.Random):
         )
 
     def situate(self, puzzle):
-        puzzle.planner.bent = self.getrandbits(32)
+        puzzle.planner.tie_break = self.getrandbits(32)
         return puzzle.believe(self.beliefs(self.randint(1, 7)), self.randrange(self.count))
 
     def goal(self, puzzle):

@@ -16,7 +16,7 @@ from tests.planning.puzzles import (
     random_problem,
 )
 from tickwork.logic.knowledge import HALF, ONE, Assertion, Note, note_key
-from tickwork.planning.search import Result
+from tickwork.planning.search.solve import Result
 
 SMELL = "(at fish ?p) (reeks ?p fish)"
 
@@ -147,7 +147,7 @@ def test_a_crowd_has_no_favourite_direction(plan):
     puzzle = Puzzle(grid(3), [CATCH, EAT])
     puzzle.believe("(at fish p1) (at fish p3) (at fish p5) (at fish p7)", here=4)
     drift = 0
-    for puzzle.planner.bent in range(0, 2**17, 2**11 + 1):
+    for puzzle.planner.tie_break in range(0, 2**17, 2**11 + 1):
         drift += int(plan(puzzle, "(fed self)").text[5]) - 4
     assert abs(drift) < 10
 

@@ -12,8 +12,8 @@ from tests.planning.puzzles import (
     line,
     random_problem,
 )
-from tickwork.core.vocabulary import Term
-from tickwork.planning.search import Result
+from tickwork.core.notation.symbols import Term
+from tickwork.planning.search.solve import Result
 
 
 def relied_on(puzzle, goal):

@@ -3,7 +3,7 @@ import pytest
 
 import tickwork as tw
 from tickwork.core.errors import DamagedSave
-from tickwork.core.reader import read_one
+from tickwork.core.notation.reader import read_one
 from tickwork.core.substrate import ONCE
 
 WORLD = """(world w) (grid 3 3 :capacity 2) (things fish) (kind cat :holds (fish 1))

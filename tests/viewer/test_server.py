@@ -12,7 +12,7 @@ import tickwork as tw
 from tickwork.cli import main
 from tickwork.core import limits
 from tickwork.viewer.server import listen
-from tickwork.world.requests import reply
+from tickwork.world.output.protocol import reply
 
 ROUTES = {"": None, "main.js": None, "save": None, "api": {"op": "step"}, "wish": {"seek": 3}}
 

@@ -5,7 +5,7 @@ import json
 import pytest
 
 import tickwork as tw
-from tickwork.world.requests import reply
+from tickwork.world.output.protocol import reply
 
 TOWN = """(world town) (places home shop) (things coin) (predicate sick (agent))
 (predicate open (place)) (kind rat) (kind man :actions (go)) (agent ada :kind man :at home)"""

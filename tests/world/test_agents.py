@@ -6,7 +6,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import tickwork as tw
-from tickwork.world.requests import reply
+from tickwork.world.output.protocol import reply
 
 TOWN = """
 (world town :ticks 50 :until (= (count ?a (is ?a cat)) 0))

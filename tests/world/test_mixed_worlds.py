@@ -6,9 +6,9 @@ import random
 import pytest
 
 import tickwork as tw
-from tests.agents.random_worlds import random_world
+from tests.embodiment.random_worlds import random_world
 from tickwork.core.threads import Threads
-from tickwork.world import history
+from tickwork.world.persistence import history
 
 EVERYTHING_ELSE = """
 (kind clerk :senses (sight dial) :actions (go) :idle (wander) :reactions (scram))

@@ -1,5 +1,5 @@
 import tickwork as tw
-from tickwork.world.narrator import Narrator
+from tickwork.explain.story.narrator import Narrator
 
 DUEL = """(world duel) (places yard hall) (path yard hall) (things life)
 (sense eyes :of (at) :agents true :range 0)

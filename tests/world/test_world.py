@@ -13,7 +13,7 @@ from hypothesis import strategies as st
 import tickwork as tw
 from tests.world.pond import POND, Pond, pond
 from tickwork.core import limits
-from tickwork.world import history
+from tickwork.world.persistence import history
 from tickwork.world.world import Unfinished
 
 

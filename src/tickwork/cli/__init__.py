@@ -70,7 +70,7 @@ def main(arguments: list[str] | None = None) -> None:
     try:
         app(arguments, prog_name="tickwork")
     except Exception as error:
-        from tickwork.world.sources import describe_failure, spot_in_model
+        from tickwork.world.model.sources import describe_failure, spot_in_model
 
         if not isinstance(error, BadInput | OSError | MemoryError) and not spot_in_model(error):
             raise

@@ -19,7 +19,7 @@ def check(name: WorldName, settings: Settings = None, using: Using = None) -> No
     """Report every mistake in a world, without running it."""
     from tickwork.core.threads import Threads
     from tickwork.world.load import recipe_of, start_of
-    from tickwork.world.save import is_save
+    from tickwork.world.persistence.save import is_save
     from tickwork.world.simulation import Simulation
 
     if is_save(Path(name)):

@@ -37,7 +37,7 @@ _REDRAW_SECONDS = 0.1
 
 
 def assignments(given: Iterable[str] | None, option: str = "--set") -> dict[str, Any]:
-    from tickwork.world.sources import Typed
+    from tickwork.world.model.sources import Typed
 
     values = {}
     for each in given or ():

@@ -36,7 +36,7 @@ def report(
     from rich import console, table
 
     from tickwork.experiments.lattice_report import FAILED, findings
-    from tickwork.world.files import json_lines
+    from tickwork.world.persistence.atomic_files import json_lines
 
     with compile_notice():
         found = list(findings())
@@ -70,9 +70,9 @@ def export(
     using: Using = None,
 ) -> None:
     """Run a world, and write its lattice for ParaView."""
-    from tickwork.lattice.catalogue import READABLE
     from tickwork.lattice.paraview import USUAL, write_points, write_series
-    from tickwork.world.files import check_writable, replacing
+    from tickwork.lattice.storage.catalogue import READABLE
+    from tickwork.world.persistence.atomic_files import check_writable, replacing
 
     is_series = path.suffix.lower() == ".pvd"
     if not is_series and path.suffix.lower() != ".vtp":

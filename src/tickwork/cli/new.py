@@ -20,7 +20,7 @@ def new(
     ] = None,
 ) -> None:
     """Write a commented world file to start from."""
-    from tickwork.world.files import replacing
+    from tickwork.world.persistence.atomic_files import replacing
 
     path = Path(name if name.lower().endswith(".world") else f"{name}.world")
     if path.exists():
@@ -33,7 +33,7 @@ def new(
 
 def _source_of(origin: str) -> Source:
     from tickwork.world.load import recipe_of, start_of
-    from tickwork.world.save import is_save, read_save
+    from tickwork.world.persistence.save import is_save, read_save
 
     if is_save(Path(origin)):
         save = read_save(Path(origin))
@@ -50,7 +50,7 @@ def _source_of(origin: str) -> Source:
 
 def _renamed(source: Source, title: str) -> str:
     """The text, with the title as its world's name if that can be a name."""
-    from tickwork.core.reader import read
+    from tickwork.core.notation.reader import read
 
     name = re.sub(r"[^\w-]+", "-", title).strip("-")
     header = next((form for form in read(source) if form.is_form("world")), None)

@@ -8,10 +8,10 @@ from pathlib import Path
 from tickwork.core.errors import BadInput
 from tickwork.core.substrate import Event
 from tickwork.experiments.plots import MOST_POINTS, check_format, plot_run
-from tickwork.world.curves import Curves
-from tickwork.world.files import check_writable, is_stream
-from tickwork.world.recording import Trace, record_format
-from tickwork.world.save import is_save
+from tickwork.world.output.curves import Curves
+from tickwork.world.output.recording import Trace, record_format
+from tickwork.world.persistence.atomic_files import check_writable, is_stream
+from tickwork.world.persistence.save import is_save
 from tickwork.world.world import World
 
 AfterTick = Callable[[list[Event]], None]

@@ -145,9 +145,9 @@ def _ranks(threads: int | None) -> contextlib.AbstractContextManager[Any]:
 
 
 def _resume(save: Any, model: Any, threads: Any) -> "World":
-    from tickwork.world.files import remove_drafts
     from tickwork.world.load import load
-    from tickwork.world.save import is_save
+    from tickwork.world.persistence.atomic_files import remove_drafts
+    from tickwork.world.persistence.save import is_save
 
     if not is_save(save):
         raise BadInput(f"{save} is not a save, so it cannot resume")
@@ -166,7 +166,7 @@ def _is_small(world: "World") -> bool:
 
 
 def _storyteller(world: "World", followed: frozenset[int]) -> Callable[[list[Any]], None]:
-    from tickwork.world.narrator import Narrator
+    from tickwork.explain.story.narrator import Narrator
 
     narrator = Narrator(world.stage.vocabulary)
     names = set(map(world.agents.name_of, followed))
@@ -179,7 +179,7 @@ def _storyteller(world: "World", followed: frozenset[int]) -> Callable[[list[Any
 
 
 def _print_json(world: "World", seconds: float) -> None:
-    from tickwork.world.files import json_lines
+    from tickwork.world.persistence.atomic_files import json_lines
 
     summary = {"world": world.name, "tick": world.tick, "digest": world.digest()}
     summary |= {"agents": len(world.agents), "seconds": seconds, "metrics": world.metrics()}
@@ -187,7 +187,7 @@ def _print_json(world: "World", seconds: float) -> None:
 
 
 def _print_summary(world: "World", seconds: float) -> None:
-    from tickwork.world.display import figure
+    from tickwork.world.output.notebook import figure
 
     agents = f", {counted(len(world.agents), 'agent')}" if world.simulation.truth else ""
     ending = ", where its :until holds" if world.finished else ""

@@ -17,8 +17,8 @@ def serve(
     using: Using = None,
 ) -> None:
     """Answer JSON requests, one a line, on standard input and output."""
-    from tickwork.world.files import json_lines
-    from tickwork.world.requests import LOCAL_OPS, reply
+    from tickwork.world.output.protocol import LOCAL_OPS, reply
+    from tickwork.world.persistence.atomic_files import json_lines
 
     world, replies = open_world(name, settings, seed, threads, using), sys.stdout.buffer
     with contextlib.redirect_stdout(sys.stderr):

@@ -5,7 +5,7 @@ import itertools
 
 def worlds() -> None:
     """List the built-in worlds."""
-    from tickwork.world.sources import built_in_worlds
+    from tickwork.world.model.sources import built_in_worlds
 
     found = built_in_worlds()
     width = max(map(len, found))

@@ -4,7 +4,7 @@ from typing import Any
 
 import numpy as np
 
-from tickwork.core.ragged import Ragged
+from tickwork.core.containers.ragged import Ragged
 from tickwork.core.state import Tables, raw_bytes
 from tickwork.core.threads import Threads
 

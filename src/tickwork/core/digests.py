@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 import xxhash
 
-from tickwork.core.ragged import Ragged, _gather
+from tickwork.core.containers.ragged import Ragged, _gather
 from tickwork.core.state import Tables, digest, raw_bytes
 
 

@@ -4,7 +4,7 @@ import contextlib
 from collections.abc import Container, Iterable, Iterator, Mapping, Sequence
 
 from tickwork.core.errors import BadInput, Mistake, Mistakes
-from tickwork.core.syntax import Form, Node, Word
+from tickwork.core.notation.syntax import Form, Node, Word
 
 
 def number(options: Mapping[str, Node], name: str, default: int, low: int, high: int) -> int:

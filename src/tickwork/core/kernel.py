@@ -17,8 +17,8 @@ from typing import Any, TypeVar, cast, overload
 
 import numba
 
-from tickwork.core.compiler import Callee, entry_point, is_cached
-from tickwork.core.interpreted import interpreted
+from tickwork.core.jit.compiler import Callee, entry_point, is_cached
+from tickwork.core.jit.fallback import interpreted
 from tickwork.core.rows import numba_type
 
 F = TypeVar("F", bound=Callable[..., Any])

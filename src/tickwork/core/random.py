@@ -7,8 +7,8 @@ from fractions import Fraction
 
 import xxhash
 
+from tickwork.core.jit.intrinsics import shift_right, wrap
 from tickwork.core.kernel import kernel
-from tickwork.core.machine_ops import shift_right, wrap
 
 GOLDEN = 0x9E3779B97F4A7C15 - 2**64
 FIRST_MIXER = 0xBF58476D1CE4E5B9 - 2**64

@@ -18,9 +18,9 @@ import numpy as np
 import xxhash
 
 from tickwork.core.errors import DamagedSave
-from tickwork.core.interpreted import widened
+from tickwork.core.jit.fallback import widened
+from tickwork.core.jit.struct_abi import Slot, TablesType, emit_grow
 from tickwork.core.kernel import COMPILED, primitive
-from tickwork.core.pointers import Slot, TablesType, emit_grow
 from tickwork.core.rows import array_form, is_array, numba_type
 
 T = TypeVar("T")

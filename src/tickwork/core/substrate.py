@@ -8,16 +8,18 @@ import functools
 import itertools
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import Any, ClassVar, NamedTuple, Protocol, Self
+from typing import Any, ClassVar, NamedTuple, Protocol, Self, TypeVar, runtime_checkable
 
 import numpy as np
 
 from tickwork.core.errors import Mistakes
+from tickwork.core.notation.symbols import Scope, Vocabulary
+from tickwork.core.notation.syntax import Form, Node
+from tickwork.core.notation.terms import FIRST_AGENT, SELF
 from tickwork.core.state import Snapshot, Tables, digest
-from tickwork.core.syntax import Form, Node
-from tickwork.core.terms import FIRST_AGENT, SELF
 from tickwork.core.threads import Threads
-from tickwork.core.vocabulary import Scope, Vocabulary
+
+S = TypeVar("S")
 
 Event = dict[str, Any]
 """A line of the trace: `tick`, `agent` (a name, or None), `event`, `term`, and more by event."""
@@ -117,7 +119,7 @@ class Stage:
     """The tick that is running, or between ticks the last one run. The first is 1."""
     vocabulary: Vocabulary = field(default_factory=Vocabulary)
     mistakes: Mistakes = field(default_factory=Mistakes)
-    substrates: dict[str, Any] = field(default_factory=dict)
+    substrates: "dict[str, Substrate]" = field(default_factory=dict)
     """By name, in the order in which they declare, build and step."""
 
     agent_options: list[str] = field(default_factory=list)
@@ -141,6 +143,16 @@ class Stage:
     """Where to tell what happens, or None while nobody watches."""
     watched: frozenset[int] | None = None
     """The ids of the agents whose events are wanted, or None for all."""
+
+    def find(self, kind: type[S]) -> S | None:
+        """The substrate of a class, if this world has one."""
+        return next((each for each in self.substrates.values() if isinstance(each, kind)), None)
+
+    def get(self, kind: type[S]) -> S:
+        """The substrate of a class that the caller stands on, and so knows to be there."""
+        if (found := self.find(kind)) is None:
+            raise LookupError(f"this world has no {kind.__name__}")
+        return found
 
     def each(self, *heads: str) -> Iterator[Form]:
         return itertools.compress(self.forms, map(heads.__contains__, self._heads))
@@ -196,6 +208,10 @@ class Substrate:
     def prepare(self) -> None:
         """Compile every kernel that a tick can need. `check` stops before this."""
 
+    def slow_to_compile(self) -> Sequence[Callable[..., Any]]:
+        """Kernels that are each worth a process of their own while `prepare` does the rest."""
+        return ()
+
     def prepare_for_anything(self) -> None:
         """Also compile what only a command or a query can need."""
 
@@ -233,11 +249,16 @@ class Substrate:
         return {}
 
 
-class Minds(Protocol):
-    """The steps of the tick that exist only in a world with minds."""
+@runtime_checkable
+class Census(Protocol):
+    """What truth tells of its agents to the substrates that cannot import it."""
 
-    def finish_intents(self) -> None: ...
-    def sense(self, changes: Any) -> None: ...
-    def filter_percepts(self) -> None: ...
-    def deliver_and_arbitrate(self) -> None: ...
-    def deliberate(self) -> None: ...
+    def births(self) -> int:
+        """How many agents there have ever been, counting the first ones before they are placed."""
+
+    def deaths(self) -> int: ...
+
+    def first_ids(self, kind: str) -> list[range]:
+        """The ids of the agents of a kind that the world starts with."""
+
+    def are_dead(self, ids: Any) -> Any: ...

@@ -7,10 +7,10 @@ from typing import Any
 import numpy as np
 
 from tickwork.core import limits
+from tickwork.core.containers.vector import Vector
 from tickwork.core.errors import BadInput
 from tickwork.core.rows import Row
 from tickwork.core.state import Tables, raw_bytes, require
-from tickwork.core.vector import Vector
 from tickwork.flow import Schedule
 from tickwork.flow.columns import aligned, column, whole
 

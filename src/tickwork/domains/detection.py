@@ -6,12 +6,12 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from tickwork.core import limits
+from tickwork.core.containers.hashmap import MISSING, HashMap, lookup, store
+from tickwork.core.containers.vector import Vector, push
 from tickwork.core.errors import BadInput
-from tickwork.core.hashmap import MISSING, HashMap, lookup, store
 from tickwork.core.kernel import kernel, prepare
 from tickwork.core.rows import I4, I8, Array, Matrix, Row
 from tickwork.core.state import Derived, require, require_within
-from tickwork.core.vector import Vector, push
 from tickwork.domains.batches import (
     NOBODY,
     Clocked,

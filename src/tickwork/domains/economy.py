@@ -6,10 +6,10 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from tickwork.core import limits
+from tickwork.core.containers.vector import Vector
 from tickwork.core.errors import LimitExceeded
 from tickwork.core.kernel import prepare
 from tickwork.core.state import require, require_within
-from tickwork.core.vector import Vector
 from tickwork.domains.access import Access, Refusals, Refused
 from tickwork.domains.batches import NOBODY, enrol, known, moment, one, runs, table
 from tickwork.domains.ledger import (

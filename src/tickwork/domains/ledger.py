@@ -2,11 +2,11 @@
 
 import numpy as np
 
+from tickwork.core.containers.vector import Vector, push
+from tickwork.core.jit.intrinsics import prefetch
 from tickwork.core.kernel import Code, kernel
 from tickwork.core.limits import AMOUNT
-from tickwork.core.machine_ops import prefetch
 from tickwork.core.rows import I1, I4, I8, Array, Flag, Row
-from tickwork.core.vector import Vector, push
 from tickwork.domains.batches import Clocked
 from tickwork.flow.topology import AHEAD
 

@@ -10,11 +10,11 @@ from typing import Annotated, Any
 import numpy as np
 
 from tickwork.core import limits
+from tickwork.core.containers.vector import Vector
 from tickwork.core.errors import LimitExceeded
 from tickwork.core.kernel import Code, kernel, prepare
 from tickwork.core.rows import I4, Array, Matrix, Row
 from tickwork.core.state import Derived, Tables, require, require_within
-from tickwork.core.vector import Vector
 from tickwork.domains.batches import enrol, known, one, table
 from tickwork.flow.columns import aligned, column, whole
 from tickwork.flow.graph import FlowGraph, links_from

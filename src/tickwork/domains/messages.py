@@ -6,10 +6,10 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from tickwork.core import limits
-from tickwork.core.hashmap import HashMap
+from tickwork.core.containers.hashmap import HashMap
+from tickwork.core.containers.vector import Vector
 from tickwork.core.kernel import Code, prepare
 from tickwork.core.state import require, require_within
-from tickwork.core.vector import Vector
 from tickwork.domains.access import Refused
 from tickwork.domains.batches import (
     NOBODY,

@@ -2,14 +2,14 @@
 
 import numpy as np
 
-from tickwork.core.hashmap import MISSING, HashMap, lookup, store
+from tickwork.core.containers.hashmap import MISSING, HashMap, lookup, store
+from tickwork.core.containers.vector import Vector, append
+from tickwork.core.jit.intrinsics import prefetch
 from tickwork.core.kernel import kernel
 from tickwork.core.limits import CHANNELS, NODES
-from tickwork.core.machine_ops import prefetch
 from tickwork.core.random import below, blend
 from tickwork.core.rows import I4, I8, Array, Flag, Row
 from tickwork.core.state import Derived
-from tickwork.core.vector import Vector, append
 from tickwork.domains.batches import NOBODY, Clocked
 from tickwork.flow.graph import FlowGraph
 from tickwork.flow.topology import AHEAD, is_subscribed, links_from, subscribers_of

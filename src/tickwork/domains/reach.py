@@ -7,9 +7,9 @@ from typing import Any
 import numpy as np
 
 from tickwork.core import limits
+from tickwork.core.containers.vector import Vector
 from tickwork.core.rows import I4, I8, Flag, Row
 from tickwork.core.state import Tables, require, require_within
-from tickwork.core.vector import Vector
 from tickwork.domains.access import Access, Refused
 from tickwork.domains.batches import NOBODY, enrol, known, one, runs, table
 from tickwork.domains.relation import Relation

@@ -9,7 +9,7 @@ import numpy as np
 
 from tickwork.experiments.plots import over_ticks, panels
 from tickwork.experiments.results import Results
-from tickwork.experiments.workers import Outcome
+from tickwork.experiments.workers import RunResult
 
 _MOST_POINTS = 400
 _MOST_IN_A_LEGEND = 10
@@ -45,7 +45,7 @@ def plot_sweep(results: Results, name: str, path: Path) -> None:
                 axes[row * columns + 1].set(title=f"{metric} at the end", xlabel=across)
 
 
-def _bands(outcomes: list[Outcome]) -> dict[str, Band]:
+def _bands(outcomes: list[RunResult]) -> dict[str, Band]:
     """A run that its `:until` stopped early keeps its last values."""
     last = max(outcome.tick or 0 for outcome in outcomes)
     first = min(next(iter(outcome.series["tick"]), last) for outcome in outcomes)

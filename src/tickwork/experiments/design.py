@@ -13,13 +13,13 @@ import xxhash
 
 from tickwork.core import limits
 from tickwork.core.errors import BadInput, LimitExceeded
-from tickwork.core.reader import fold
+from tickwork.core.notation.reader import fold
 from tickwork.core.threads import Threads
 from tickwork.flow.columns import whole
 from tickwork.world.load import Recipe, start_of
-from tickwork.world.model import Model, written
+from tickwork.world.model.model import Model, written
+from tickwork.world.model.sources import PythonModel, Typed, python_value
 from tickwork.world.simulation import Simulation
-from tickwork.world.sources import PythonModel, Typed, python_value
 
 OWN_COLUMNS = ("seed", "tick", "digest", "error")
 

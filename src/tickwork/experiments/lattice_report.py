@@ -10,9 +10,9 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from tickwork.lattice.geometry import EDGES, VECTORS
 from tickwork.lattice.knobs import DEFAULTS
 from tickwork.lattice.lattice import Lattice
+from tickwork.lattice.storage.geometry import EDGES, VECTORS
 from tickwork.world.load import load, loads
 
 EXACT, DIRECTION, FAILED = "exact", "same direction; set-up not given", "FAILED"

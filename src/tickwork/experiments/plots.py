@@ -7,8 +7,8 @@ from pathlib import Path
 from typing import Any
 
 from tickwork.core.errors import BadInput
-from tickwork.world.curves import Curves
-from tickwork.world.files import replacing
+from tickwork.world.output.curves import Curves
+from tickwork.world.persistence.atomic_files import replacing
 from tickwork.world.world import World
 
 MOST_POINTS = 2048

@@ -11,13 +11,20 @@ import msgspec
 
 from tickwork.core.errors import BadInput
 from tickwork.experiments.design import OWN_COLUMNS, Design, Run
-from tickwork.experiments.workers import Outcome
-from tickwork.world.files import Journal, is_draft, json_lines, replacing, whole_lines, writing
-from tickwork.world.model import written
-from tickwork.world.tables import csv_lines, schema_of
+from tickwork.experiments.workers import RunResult
+from tickwork.world.model.model import written
+from tickwork.world.output.tables import csv_lines, schema_of
+from tickwork.world.persistence.atomic_files import (
+    LineFile,
+    is_draft,
+    json_lines,
+    replacing,
+    whole_lines,
+    writing,
+)
 
 _ROW_GROUP = 2**16
-_DECODER = msgspec.json.Decoder(Outcome)
+_DECODER = msgspec.json.Decoder(RunResult)
 
 
 class Results:
@@ -25,7 +32,7 @@ class Results:
         self.folder, self.design = folder, design
         self._path = folder / "journal.jsonl"
         self._claim(identity)
-        self._journal = Journal(self._path)
+        self._journal = LineFile(self._path)
         self._columns = {name: design.column(name) for name in design.vary}
 
     def _claim(self, identity: dict[str, Any]) -> None:
@@ -48,7 +55,7 @@ class Results:
                     f"{self.folder} holds a sweep that differs in its {what}; give another folder"
                 )
 
-    def add(self, outcome: Outcome) -> None:
+    def add(self, outcome: RunResult) -> None:
         self._journal.append(msgspec.json.encode(outcome) + b"\n")
 
     def close(self) -> None:
@@ -58,7 +65,7 @@ class Results:
     def succeeded(self) -> set[int]:
         return {outcome.number for _, outcome in self._entries() if outcome.error is None}
 
-    def outcomes(self) -> Iterator[tuple[Run, Outcome]]:
+    def outcomes(self) -> Iterator[tuple[Run, RunResult]]:
         """The latest outcome of each run that has one, in the order of the design."""
         offsets = {outcome.number: offset for offset, outcome in self._entries()}
         with self._path.open("rb") as file:
@@ -67,7 +74,7 @@ class Results:
                     file.seek(offsets[run.number])
                     yield run, _DECODER.decode(file.readline())
 
-    def _entries(self) -> Iterator[tuple[int, Outcome]]:
+    def _entries(self) -> Iterator[tuple[int, RunResult]]:
         """A line that a power cut has spoilt is passed over, and its run is done again."""
         offset = 0
         for line in whole_lines(self._path):

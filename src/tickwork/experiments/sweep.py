@@ -16,9 +16,9 @@ from tickwork.experiments.plots import check_format
 from tickwork.experiments.results import Results
 from tickwork.experiments.workers import on_executor, on_processes, tasks_for
 from tickwork.flow.columns import whole
-from tickwork.world.files import check_writable
 from tickwork.world.load import recipe_of
-from tickwork.world.save import is_save
+from tickwork.world.persistence.atomic_files import check_writable
+from tickwork.world.persistence.save import is_save
 
 if TYPE_CHECKING:
     import pyarrow as pa

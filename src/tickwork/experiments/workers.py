@@ -18,7 +18,7 @@ from tickwork.core.errors import BadInput
 from tickwork.core.threads import Threads
 from tickwork.experiments.design import Design, Run
 from tickwork.world.load import Recipe, start_of
-from tickwork.world.sources import describe_failure
+from tickwork.world.model.sources import describe_failure
 
 START_METHOD = "fork" if sys.platform == "linux" else "spawn"
 """A forked worker has the kernels loaded already. Only Linux forks safely."""
@@ -27,7 +27,7 @@ _AHEAD = 256
 """How many runs an executor of unknown size is given at a time."""
 
 
-class Outcome(msgspec.Struct):
+class RunResult(msgspec.Struct):
     number: int
     error: str | None = None
     tick: int | None = None
@@ -45,8 +45,8 @@ class Task(NamedTuple):
     record_every: int
 
 
-Waiting = dict[Future[Outcome], Task]
-Finished = Iterator[tuple[Task, Future[Outcome]]]
+Waiting = dict[Future[RunResult], Task]
+Finished = Iterator[tuple[Task, Future[RunResult]]]
 
 
 def tasks_for(design: Design, runs: Iterable[Run]) -> Iterator[Task]:
@@ -55,17 +55,17 @@ def tasks_for(design: Design, runs: Iterable[Run]) -> Iterator[Task]:
         yield Task(design.recipe, whole, design.ticks, design.record_every)
 
 
-def perform(task: Task) -> Outcome:
+def perform(task: Task) -> RunResult:
     number, values, seed = task.run
     try:
         world = start_of(task.recipe, values, seed).reach(Threads(1), history_bytes=0)
         series = world.series(task.ticks, task.record_every)
-        return Outcome(number, None, world.tick, world.digest(), dict(world.metrics()), series)
+        return RunResult(number, None, world.tick, world.digest(), dict(world.metrics()), series)
     except (Exception, SystemExit) as error:
-        return Outcome(number, describe_failure(error))
+        return RunResult(number, describe_failure(error))
 
 
-def on_executor(tasks: Iterator[Task], executor: Executor) -> Generator[Outcome, None, None]:
+def on_executor(tasks: Iterator[Task], executor: Executor) -> Generator[RunResult, None, None]:
     """On the caller's executor, which is left running. What it loses is a failed run."""
     waiting: Waiting = {}
     try:
@@ -75,7 +75,7 @@ def on_executor(tasks: Iterator[Task], executor: Executor) -> Generator[Outcome,
             future.cancel()
 
 
-def on_processes(tasks: Iterator[Task], workers: int) -> Generator[Outcome, None, None]:
+def on_processes(tasks: Iterator[Task], workers: int) -> Generator[RunResult, None, None]:
     """On local processes, which live for the whole sweep unless one dies.
 
     A death breaks the pool, and does not say which run caused it. So each run that was under way is
@@ -121,7 +121,7 @@ def _serve(listening: Any, lifeline: Any) -> None:
 
 def _finishing(tasks: Iterator[Task], executor: Executor, ahead: int, waiting: Waiting) -> Finished:
     """Tasks as they finish. Once the executor is broken, no more are taken."""
-    finished: queue.SimpleQueue[Future[Outcome]] = queue.SimpleQueue()
+    finished: queue.SimpleQueue[Future[RunResult]] = queue.SimpleQueue()
     while True:
         for task in itertools.islice(tasks, ahead - len(waiting)):
             waiting[future := _submit(executor, task)] = task
@@ -134,19 +134,19 @@ def _finishing(tasks: Iterator[Task], executor: Executor, ahead: int, waiting: W
         yield waiting.pop(future), future
 
 
-def _submit(executor: Executor, task: Task) -> Future[Outcome]:
+def _submit(executor: Executor, task: Task) -> Future[RunResult]:
     try:
         return executor.submit(perform, task)
     except BrokenExecutor as error:
-        refused: Future[Outcome] = Future()
+        refused: Future[RunResult] = Future()
         refused.set_exception(error)
         return refused
 
 
-def _outcome(task: Task, future: Future[Outcome]) -> Outcome:
+def _outcome(task: Task, future: Future[RunResult]) -> RunResult:
     try:
         return future.result()
     except BrokenExecutor:
-        return Outcome(task.run.number, "the worker died, perhaps for lack of memory")
+        return RunResult(task.run.number, "the worker died, perhaps for lack of memory")
     except Exception as error:
-        return Outcome(task.run.number, describe_failure(error))
+        return RunResult(task.run.number, describe_failure(error))

@@ -6,14 +6,14 @@ from typing import Any
 import numpy as np
 
 from tickwork.core import limits
+from tickwork.core.containers.hashmap import HashMap
+from tickwork.core.containers.heap import Ranked
+from tickwork.core.containers.ragged import Ragged
+from tickwork.core.containers.vector import Vector
 from tickwork.core.errors import BadInput
-from tickwork.core.hashmap import HashMap
-from tickwork.core.heap import Ranked
 from tickwork.core.kernel import prepare
-from tickwork.core.ragged import Ragged
 from tickwork.core.state import part, require, require_within, stored
 from tickwork.core.threads import GRAIN
-from tickwork.core.vector import Vector
 from tickwork.flow.columns import aligned, column, distinct, whole
 from tickwork.flow.topology import (
     REMOVED,

@@ -4,13 +4,13 @@ from typing import Any
 
 import numpy as np
 
-from tickwork.core.hashmap import MISSING, HashMap, lookup, store
+from tickwork.core.containers.hashmap import MISSING, HashMap, lookup, store
+from tickwork.core.containers.ragged import Ragged, cells, delete, insert, resize
+from tickwork.core.containers.vector import Vector, append, push
+from tickwork.core.jit.intrinsics import prefetch
 from tickwork.core.kernel import kernel
-from tickwork.core.machine_ops import prefetch
-from tickwork.core.ragged import Ragged, cells, delete, insert, resize
 from tickwork.core.rows import I4, Array, Row
 from tickwork.core.state import Derived, Tables
-from tickwork.core.vector import Vector, append, push
 
 UNGATED = -1
 REMOVED = -1

@@ -4,10 +4,10 @@ from typing import Any
 
 import numpy as np
 
-from tickwork.core.heap import Heap, heap_pop, heap_push
+from tickwork.core.containers.heap import Heap, heap_pop, heap_push
+from tickwork.core.containers.ragged import cells
+from tickwork.core.jit.intrinsics import lowest_one, prefetch, wrap
 from tickwork.core.kernel import kernel
-from tickwork.core.machine_ops import lowest_one, prefetch, wrap
-from tickwork.core.ragged import cells
 from tickwork.core.rows import Array
 from tickwork.core.state import Tables
 from tickwork.flow.topology import AHEAD, Hop, Topology, links_from

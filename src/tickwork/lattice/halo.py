@@ -8,8 +8,8 @@ from typing import Any, NamedTuple, Protocol
 
 import numpy as np
 
-from tickwork.lattice.chunks import REACH, Pool
-from tickwork.lattice.geometry import EDGE_PAIRS, EDGES, FIRST_EDGE, SIDE, TILES, VECTORS
+from tickwork.lattice.storage.chunks import REACH, Pool
+from tickwork.lattice.storage.geometry import EDGE_PAIRS, EDGES, FIRST_EDGE, SIDE, TILES, VECTORS
 
 
 class Peers(Protocol):

@@ -10,14 +10,14 @@ from tickwork.core.errors import BadInput, unknown
 from tickwork.core.interrupts import HeldInterrupt
 from tickwork.core.state import Snapshot, digest, require, require_within, stored
 from tickwork.core.threads import Threads
-from tickwork.lattice.catalogue import FIELDS, READABLE, REGISTERS, is_sound, words_of
-from tickwork.lattice.chunks import CHUNK_BYTES, Pool
-from tickwork.lattice.geometry import CHANNELS, EDGES, TILES
 from tickwork.lattice.knobs import DEFAULTS, KNOBS, checked
 from tickwork.lattice.ledger import ENERGY_ACCOUNTS
-from tickwork.lattice.memory import require_memory
 from tickwork.lattice.part import Crew, Machines, Part, batches
-from tickwork.lattice.registers import TALLIES, Account, Tally
+from tickwork.lattice.storage.catalogue import FIELDS, READABLE, REGISTERS, is_sound, words_of
+from tickwork.lattice.storage.chunks import CHUNK_BYTES, Pool
+from tickwork.lattice.storage.geometry import CHANNELS, EDGES, TILES
+from tickwork.lattice.storage.memory import require_memory
+from tickwork.lattice.storage.registers import TALLIES, Account, Tally
 from tickwork.lattice.torus import Torus, chunks_in
 
 EVENTS = tuple(tally.name.lower() for tally in Tally if tally > Tally.VENT_CHARGE)

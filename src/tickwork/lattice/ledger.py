@@ -4,12 +4,11 @@ import numpy as np
 
 from tickwork.core.kernel import kernel
 from tickwork.core.rows import Array
-from tickwork.lattice.bench import Bench, inside
-from tickwork.lattice.chunks import Chunk, Pool, held_at, sent_at
-from tickwork.lattice.derived import dd
-from tickwork.lattice.geometry import CHANNELS, SIDE, TILES, edge_pairs, edges
-from tickwork.lattice.lanes import Mask, magnitude, total, where
-from tickwork.lattice.registers import (
+from tickwork.lattice.phases.derived import dd
+from tickwork.lattice.storage.chunks import Chunk, Pool, held_at, sent_at
+from tickwork.lattice.storage.geometry import CHANNELS, SIDE, TILES, edge_pairs, edges
+from tickwork.lattice.storage.lanes import Mask, magnitude, total, where
+from tickwork.lattice.storage.registers import (
     ACCOUNTS,
     FLIGHT_CHARGE,
     FULL,
@@ -21,7 +20,8 @@ from tickwork.lattice.registers import (
     offer_nu_of,
     parity_of,
 )
-from tickwork.lattice.tiles import lanes_of
+from tickwork.lattice.storage.tiles import lanes_of
+from tickwork.lattice.storage.workspace import Workspace, inside
 
 ENERGY_ACCOUNTS = ("winding", "radiation", "offered", "mass", "mass_flight", "heat")
 QUANTITIES = ("energy", *(account.name.lower() for account in Account))
@@ -58,7 +58,7 @@ def _add_tile(sums: Array[np.int64], held: Held, sent: Sent, counted: Mask) -> N
 
 @kernel
 def _add_chunk(
-    sums: Array[np.int64], bench: Bench, pool: Pool, slot: int, box: Array[np.int64]
+    sums: Array[np.int64], bench: Workspace, pool: Pool, slot: int, box: Array[np.int64]
 ) -> None:
     chunk = pool.chunks[slot]
     for tile in range(TILES):
@@ -79,7 +79,7 @@ def cells_inside(chunk: Chunk, box: Array[np.int64]) -> int:
 
 
 @kernel
-def audit(bench: Bench, pool: Pool, box: Array[np.int64], sums: Array[np.int64]) -> None:
+def audit(bench: Workspace, pool: Pool, box: Array[np.int64], sums: Array[np.int64]) -> None:
     """Add up each account over a box. A chunk that has slept since its last audit is not read."""
     for slot in range(pool.used):
         chunk = pool.chunks[slot]

@@ -12,16 +12,16 @@ import xxhash
 from tickwork.core.kernel import prepare
 from tickwork.core.threads import Threads
 from tickwork.lattice import halo
-from tickwork.lattice.announce import announce_edits
-from tickwork.lattice.bench import Bench
-from tickwork.lattice.catalogue import FIELDS, READABLE, SENT_FIELDS, values_of
-from tickwork.lattice.chunks import CHUNK_BYTES, Pool, find, plan, summon
-from tickwork.lattice.geometry import NODES, SIDE, nodes_at
 from tickwork.lattice.knobs import DEFAULTS, Knobs
-from tickwork.lattice.lanes import LANES
 from tickwork.lattice.ledger import audit
-from tickwork.lattice.registers import ACCOUNTS, FULL
-from tickwork.lattice.seeding import fill_with_gas, inject
+from tickwork.lattice.scenes.seeding import fill_with_gas, inject
+from tickwork.lattice.storage.activity import announce_edits
+from tickwork.lattice.storage.catalogue import FIELDS, READABLE, SENT_FIELDS, values_of
+from tickwork.lattice.storage.chunks import CHUNK_BYTES, Pool, find, plan, summon
+from tickwork.lattice.storage.geometry import NODES, SIDE, nodes_at
+from tickwork.lattice.storage.lanes import LANES
+from tickwork.lattice.storage.registers import ACCOUNTS, FULL
+from tickwork.lattice.storage.workspace import Workspace
 from tickwork.lattice.tick import advance
 from tickwork.lattice.torus import Torus
 
@@ -40,7 +40,7 @@ class Part:
         prepare(advance, announce_edits, audit, fill_with_gas, find, inject, plan, summon)
         self._torus, self._threads, self._peers = torus, threads, peers
         self._knobs = Knobs(**DEFAULTS)
-        self._benches = [Bench(seed, self._knobs) for _ in range(threads.count)]
+        self._benches = [Workspace(seed, self._knobs) for _ in range(threads.count)]
         rank, ranks = (peers.rank, peers.ranks) if peers else (0, 1)
         self.pool = Pool(torus, halo.layers_of(rank, ranks, torus.z // SIDE))
         self._edited = False

@@ -7,13 +7,15 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from tickwork.core.forms import blaming, number
+from tickwork.core.notation.symbols import Scope, Term
+from tickwork.core.notation.syntax import Form
+from tickwork.core.notation.terms import DENIED
 from tickwork.core.state import Snapshot, require, stored
 from tickwork.core.substrate import Batch, Effect, Measure, Substrate
-from tickwork.core.syntax import Form
-from tickwork.core.terms import DENIED
-from tickwork.core.vocabulary import Scope, Term
-from tickwork.lattice.chunks import CHUNK_BYTES
-from tickwork.lattice.forms import (
+from tickwork.lattice.knobs import SPELLINGS
+from tickwork.lattice.lattice import EVENTS, Lattice
+from tickwork.lattice.ledger import QUANTITIES
+from tickwork.lattice.scenes.forms import (
     PLACEMENTS,
     Placement,
     read_beam,
@@ -22,10 +24,8 @@ from tickwork.lattice.forms import (
     read_knobs_form,
     read_torus,
 )
-from tickwork.lattice.knobs import SPELLINGS
-from tickwork.lattice.lattice import EVENTS, Lattice
-from tickwork.lattice.ledger import QUANTITIES
-from tickwork.lattice.memory import require_memory
+from tickwork.lattice.storage.chunks import CHUNK_BYTES
+from tickwork.lattice.storage.memory import require_memory
 from tickwork.lattice.torus import Torus, chunks_in
 from tickwork.lattice.view import view
 

@@ -1,15 +1,12 @@
 """One tick of the lattice. Each tile goes through all seven phases while it is in the cache."""
 
 from tickwork.core.kernel import kernel
-from tickwork.lattice.announce import announce, forget
-from tickwork.lattice.arm import arm
-from tickwork.lattice.bench import Bench, count_up, seeds_for
-from tickwork.lattice.chunks import CALLED_CHANNELS, Pool, held_at, next_copy, sent_at
-from tickwork.lattice.conduction import conduct
-from tickwork.lattice.confirm import settle_offers
-from tickwork.lattice.derived import density, is_matter, level
-from tickwork.lattice.emission import emit
-from tickwork.lattice.events import (
+from tickwork.lattice.phases.arm import arm
+from tickwork.lattice.phases.conduction import conduct
+from tickwork.lattice.phases.confirm import settle_offers
+from tickwork.lattice.phases.derived import density, is_matter, level
+from tickwork.lattice.phases.emission import emit
+from tickwork.lattice.phases.events import (
     drain,
     drift_charge,
     land_flights,
@@ -17,8 +14,11 @@ from tickwork.lattice.events import (
     narrow_matter,
     relax_phase,
 )
-from tickwork.lattice.fracture import fracture
-from tickwork.lattice.geometry import (
+from tickwork.lattice.phases.fracture import fracture
+from tickwork.lattice.phases.transport import decay, fuse, pull, ride_rails, take_acks
+from tickwork.lattice.storage.activity import announce, forget
+from tickwork.lattice.storage.chunks import CALLED_CHANNELS, Pool, held_at, next_copy, sent_at
+from tickwork.lattice.storage.geometry import (
     ALL_EDGES,
     ALL_TILES,
     CHANNELS,
@@ -28,17 +28,19 @@ from tickwork.lattice.geometry import (
     edge_pairs,
     neighbour_at,
 )
-from tickwork.lattice.lanes import mask_of, where
-from tickwork.lattice.registers import FLIGHT_CHARGE, Held, Nodes, Sent
-from tickwork.lattice.tiles import lanes_of, members, prefetch_tile
-from tickwork.lattice.transport import decay, fuse, pull, ride_rails, take_acks
+from tickwork.lattice.storage.lanes import mask_of, where
+from tickwork.lattice.storage.registers import FLIGHT_CHARGE, Held, Nodes, Sent
+from tickwork.lattice.storage.tiles import lanes_of, members, prefetch_tile
+from tickwork.lattice.storage.workspace import Workspace, count_up, seeds_for
 
 _CHUNKS_BETWEEN_COUNTS = 64
 """So few that a lane's tallies fit 32 bits."""
 
 
 @kernel(inline=True)
-def _run_phases(bench: Bench, pool: Pool, slot: int, tile: int, channels: int, heavy: bool) -> None:
+def _run_phases(
+    bench: Workspace, pool: Pool, slot: int, tile: int, channels: int, heavy: bool
+) -> None:
     """Nothing makes winding or mass in vacuum, so a light tile skips every rule that needs them."""
     nodes, knobs, tick, chunk = lanes_of(bench.nodes[0]), bench.knobs, bench.tick, pool.chunks[slot]
     before, sent = lanes_of(held_at(pool, slot, tile)), lanes_of(sent_at(pool, slot, tile))
@@ -105,7 +107,7 @@ def _look_ahead(pool: Pool, slot: int, tile: int) -> None:
 
 
 @kernel
-def _run_chunk(bench: Bench, pool: Pool, slot: int, next_slot: int) -> None:
+def _run_chunk(bench: Workspace, pool: Pool, slot: int, next_slot: int) -> None:
     nodes, chunk = lanes_of(bench.nodes[0]), pool.chunks[slot]
     due, was_busy, was_heavy = chunk.due, chunk.busy, chunk.heavy
     forget(chunk)
@@ -125,7 +127,7 @@ def _run_chunk(bench: Bench, pool: Pool, slot: int, next_slot: int) -> None:
 
 
 @kernel
-def advance(bench: Bench, pool: Pool, first: int, end: int) -> None:
+def advance(bench: Workspace, pool: Pool, first: int, end: int) -> None:
     """Run the due tiles of some of the awake chunks."""
     awake = pool.awake.cells
     for at in range(first, end):

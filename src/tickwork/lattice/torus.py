@@ -9,7 +9,7 @@ import numpy as np
 
 from tickwork.core import limits
 from tickwork.core.errors import BadInput
-from tickwork.lattice.geometry import SIDE, SPOTS, VECTORS, Cell
+from tickwork.lattice.storage.geometry import SIDE, SPOTS, VECTORS, Cell
 
 
 class Torus(NamedTuple):

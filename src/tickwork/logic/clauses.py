@@ -5,9 +5,9 @@ from typing import NamedTuple, TypeAlias
 
 from tickwork.core import limits
 from tickwork.core.forms import without_nots
-from tickwork.core.syntax import Form, Node, Number, Word
-from tickwork.core.terms import SELF
-from tickwork.core.vocabulary import Scope, Vocabulary
+from tickwork.core.notation.symbols import Scope, Vocabulary
+from tickwork.core.notation.syntax import Form, Node, Number, Word
+from tickwork.core.notation.terms import SELF
 
 EQUAL = -1
 """The predicate of `=`."""

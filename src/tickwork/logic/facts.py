@@ -2,9 +2,9 @@
 
 import numpy as np
 
+from tickwork.core.containers.vector import Vector, append
 from tickwork.core.kernel import kernel
-from tickwork.core.rows import Array
-from tickwork.core.terms import (
+from tickwork.core.notation.terms import (
     DENIED,
     MOST_COUNT,
     NO_FACT,
@@ -17,7 +17,7 @@ from tickwork.core.terms import (
     with_argument,
     with_count,
 )
-from tickwork.core.vector import Vector, append
+from tickwork.core.rows import Array
 from tickwork.logic.indexing import arity_of, unsigned
 from tickwork.logic.knowledge import Knowledge, between, is_held
 

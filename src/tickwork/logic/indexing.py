@@ -2,9 +2,9 @@
 
 from typing import Any
 
+from tickwork.core.containers.vector import Vector
 from tickwork.core.kernel import kernel
 from tickwork.core.limits import ARITY
-from tickwork.core.vector import Vector
 
 
 @kernel(inline=True)

@@ -7,11 +7,11 @@ copy of the own layer is a whole fork of a mind.
 
 from typing import Any
 
+from tickwork.core.jit.intrinsics import choose, window
 from tickwork.core.kernel import Code, kernel
-from tickwork.core.machine_ops import choose, window
+from tickwork.core.notation.terms import DENIED, Layout, count_in, subject_of
 from tickwork.core.rows import I1, I4, I8, Array, Row
 from tickwork.core.state import Derived, Moving, Tables
-from tickwork.core.terms import DENIED, Layout, count_in, subject_of
 
 ONE = 100
 """Confidence and trust are in percent."""

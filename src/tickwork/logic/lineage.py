@@ -1,8 +1,8 @@
 """What a proof rests on: its assertions and rules, nearest first and each once."""
 
+from tickwork.core.containers.vector import append, live, push
 from tickwork.core.kernel import kernel
-from tickwork.core.terms import NO_FACT, SELF
-from tickwork.core.vector import append, live, push
+from tickwork.core.notation.terms import NO_FACT, SELF
 from tickwork.logic.facts import packed
 from tickwork.logic.indexing import row
 from tickwork.logic.knowledge import ONE, Assertion, Note, find, note_key, strength, testimony

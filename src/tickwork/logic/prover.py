@@ -2,11 +2,19 @@
 
 import numpy as np
 
+from tickwork.core.containers.vector import Vector, append, live, push, reserve
+from tickwork.core.jit.intrinsics import copy_cells, window
 from tickwork.core.kernel import kernel
-from tickwork.core.machine_ops import copy_cells, window
+from tickwork.core.notation.terms import (
+    DENIED,
+    NO_FACT,
+    Pattern,
+    argument_of,
+    ground,
+    predicate_of,
+    resolve,
+)
 from tickwork.core.rows import Array
-from tickwork.core.terms import DENIED, NO_FACT, Pattern, argument_of, ground, predicate_of, resolve
-from tickwork.core.vector import Vector, append, live, push, reserve
 from tickwork.logic.facts import asserted
 from tickwork.logic.knowledge import Stance, stance_of, testimony
 from tickwork.logic.lineage import cite, trace, weakest

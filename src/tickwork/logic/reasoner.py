@@ -9,11 +9,11 @@ import numpy as np
 from tickwork.core import limits
 from tickwork.core.errors import Source
 from tickwork.core.kernel import kernel
-from tickwork.core.reader import read
+from tickwork.core.notation.reader import read
+from tickwork.core.notation.symbols import Vocabulary
+from tickwork.core.notation.syntax import Form, Node, Number, Word
+from tickwork.core.notation.terms import SELF, UNBOUND
 from tickwork.core.rows import Array
-from tickwork.core.syntax import Form, Node, Number, Word
-from tickwork.core.terms import SELF, UNBOUND
-from tickwork.core.vocabulary import Vocabulary
 from tickwork.logic.clauses import (
     Argument,
     Clause,

@@ -5,12 +5,12 @@ from typing import Annotated
 
 import numpy as np
 
+from tickwork.core.containers.vector import Vector
+from tickwork.core.jit.intrinsics import window
 from tickwork.core.kernel import kernel
 from tickwork.core.limits import ARITY
-from tickwork.core.machine_ops import window
 from tickwork.core.rows import I1, I4, Array, Flag, Matrix, Row
 from tickwork.core.state import Derived, Tables
-from tickwork.core.vector import Vector
 from tickwork.logic.clauses import Argument, Clause, Literal, Nested, variables_of
 from tickwork.logic.indexing import row, unsigned
 from tickwork.logic.knowledge import HALF, ONE, Knowledge, Note, standing

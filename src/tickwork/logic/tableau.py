@@ -2,11 +2,11 @@
 
 import numpy as np
 
+from tickwork.core.containers.vector import Vector, push, reserve
+from tickwork.core.jit.intrinsics import copy_cells, window
 from tickwork.core.kernel import kernel
-from tickwork.core.machine_ops import copy_cells, window
 from tickwork.core.rows import I2, I4, I8, Array, Flag, Row
 from tickwork.core.state import Derived, Tables
-from tickwork.core.vector import Vector, push, reserve
 from tickwork.logic.indexing import unsigned
 from tickwork.logic.knowledge import Knowledge
 from tickwork.logic.rules import NONE, Rules, Script
@@ -56,7 +56,7 @@ class Answer(Row):
     is_cited: Flag
 
 
-class Attempt(Row):
+class Resolution(Row):
     owner: I4
     """The table that it is trying to answer."""
     rule: I4
@@ -86,19 +86,19 @@ class Prover(Tables):
     terms: Derived[Compounds]
     tables: Derived[Vector[Table]]
     answers: Derived[Vector[Answer]]
-    attempts: Derived[Vector[Attempt]]
+    attempts: Derived[Vector[Resolution]]
     frames: Derived[Vector[np.int32]]
     agenda: Derived[int]
     facts: Derived[Vector[np.int64]]
 
 
 @kernel(inline=True)
-def frame_of(prover: Prover, attempt: Attempt) -> Array[np.int32]:
+def frame_of(prover: Prover, attempt: Resolution) -> Array[np.int32]:
     return window(prover.frames.cells, attempt.frame, attempt.slots)
 
 
 @kernel(inline=True)
-def script_of(prover: Prover, attempt: Attempt) -> Script:
+def script_of(prover: Prover, attempt: Resolution) -> Script:
     return prover.question if attempt.owner == QUESTION else prover.rules.script
 
 
@@ -122,7 +122,7 @@ def draft_frame(prover: Prover, slots: int) -> Array[np.int32]:
 
 
 @kernel(inline=True)
-def schedule(prover: Prover, owner: int, rule: int, goal: int, slots: int) -> Attempt:
+def schedule(prover: Prover, owner: int, rule: int, goal: int, slots: int) -> Resolution:
     attempt = push(prover.attempts)
     attempt.owner, attempt.rule, attempt.goal = owner, rule, goal
     attempt.frame, attempt.slots = prover.frames.count, slots
@@ -133,7 +133,7 @@ def schedule(prover: Prover, owner: int, rule: int, goal: int, slots: int) -> At
 
 
 @kernel(inline=True)
-def copy_frame(prover: Prover, attempt: Attempt) -> Array[np.int32]:
+def copy_frame(prover: Prover, attempt: Resolution) -> Array[np.int32]:
     frame = draft_frame(prover, attempt.slots)
     copy_cells(frame, 0, prover.frames.cells, attempt.frame, attempt.slots)
     return frame

@@ -10,10 +10,10 @@ with those outside. The agenda is a stack, so the scope is complete when the `no
 
 import numpy as np
 
+from tickwork.core.containers.vector import append, live
 from tickwork.core.kernel import Code, kernel
 from tickwork.core.limits import PROOF_FUEL
-from tickwork.core.rows import Array
-from tickwork.core.terms import (
+from tickwork.core.notation.terms import (
     INDEX_BITS,
     NO_FACT,
     PREDICATE_SHIFT,
@@ -22,7 +22,7 @@ from tickwork.core.terms import (
     is_counted,
     resolve,
 )
-from tickwork.core.vector import append, live
+from tickwork.core.rows import Array
 from tickwork.logic.clauses import EQUAL
 from tickwork.logic.facts import asserted, packed
 from tickwork.logic.indexing import arity_of, row, unsigned

@@ -8,13 +8,13 @@ from typing import Annotated
 
 import numpy as np
 
+from tickwork.core.jit.intrinsics import shift_right, wrap
 from tickwork.core.kernel import kernel
 from tickwork.core.limits import ARITY
-from tickwork.core.machine_ops import shift_right, wrap
+from tickwork.core.notation.terms import UNBOUND, resolve
 from tickwork.core.random import GOLDEN
 from tickwork.core.rows import I4, Array, Row
 from tickwork.core.state import Moving, Tables, grow
-from tickwork.core.terms import UNBOUND, resolve
 from tickwork.logic.indexing import arity_of, row, unsigned
 from tickwork.logic.rules import NONE, Goal, Script
 

@@ -2,8 +2,8 @@
 
 import numpy as np
 
+from tickwork.core.containers.ragged import Ragged
 from tickwork.core.kernel import Code
-from tickwork.core.ragged import Ragged
 from tickwork.core.rows import I1, I2, I4, I8, Array, Cube, Flag, Matrix, Row
 from tickwork.core.state import Derived, Tables
 from tickwork.logic.knowledge import Assertion
@@ -51,7 +51,7 @@ class Mind(Row):
     """Whether it may have a shelved goal."""
 
 
-class Urge(Row):
+class NeedState(Row):
     """One need of one mind. The body keeps the drive, as `level` at the tick `since`."""
 
     level: I4
@@ -126,7 +126,7 @@ SENSE_BITS = 6
 
 class Minds(Tables):
     rows: Array[Mind]
-    urges: Matrix[Urge]
+    urges: Matrix[NeedState]
     subjects: Cube[np.int32]
     """By slot and need, what the variables of its goal stand for. Empty if no goal has any."""
     intents: Array[Step]

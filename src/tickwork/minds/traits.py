@@ -5,13 +5,13 @@ A **temperament** is a kind with an agent's overrides applied. None of this is s
 
 import numpy as np
 
+from tickwork.core.containers.ragged import Ragged
+from tickwork.core.jit.intrinsics import shift_right, window, wrap
 from tickwork.core.kernel import Code, kernel
-from tickwork.core.machine_ops import shift_right, window, wrap
-from tickwork.core.ragged import Ragged
+from tickwork.core.notation.terms import Pattern
 from tickwork.core.random import blend
 from tickwork.core.rows import I1, I2, I4, I8, Array, Cube, Flag, Matrix, Row
 from tickwork.core.state import Derived, Tables
-from tickwork.core.terms import Pattern
 from tickwork.planning.schemas import Step
 
 UNIT = 10**9
@@ -64,7 +64,7 @@ class NeedTrait(Code):
     WEIGHT = 4
 
 
-class Dial(Row):
+class TraitValue(Row):
     """A number that may differ between agents. It is drawn when it is read, so none is stored."""
 
     low: I8
@@ -134,10 +134,10 @@ class Reaction(Row):
 
 class Traits(Tables):
     temperaments: Derived[Array[Temperament]]
-    dials: Derived[Matrix[Dial]]
+    dials: Derived[Matrix[TraitValue]]
     needs: Derived[Matrix[Need]]
     """By temperament, in the order in which the needs were declared."""
-    need_dials: Derived[Cube[Dial]]
+    need_dials: Derived[Cube[TraitValue]]
     columns: Derived[Array[np.int64]]
     reactions: Derived[Array[Reaction]]
     installed: Derived[Ragged[np.int32]]
@@ -165,7 +165,7 @@ class Traits(Tables):
 
 
 @kernel(inline=True)
-def reading(traits: Traits, dial: Dial, agent: int) -> int:
+def reading(traits: Traits, dial: TraitValue, agent: int) -> int:
     if dial.span == 0:
         return dial.low
     if dial.span < 0:

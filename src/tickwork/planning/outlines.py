@@ -6,8 +6,7 @@ import numpy as np
 
 from tickwork.core.kernel import kernel
 from tickwork.core.limits import ARITY
-from tickwork.core.rows import I8, Array, Row
-from tickwork.core.terms import (
+from tickwork.core.notation.terms import (
     DENIED,
     NUMBER,
     PREDICATE_SHIFT,
@@ -22,6 +21,7 @@ from tickwork.core.terms import (
     subject_of,
     with_argument,
 )
+from tickwork.core.rows import I8, Array, Row
 
 if TYPE_CHECKING:
     # To a kernel, a cell of these arrays is a plain integer.

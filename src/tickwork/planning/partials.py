@@ -1,11 +1,11 @@
 """Binding parameters, by a stack of partly bound steps. Each is popped, then branched or used."""
 
-from tickwork.core.hashmap import MISSING, clear, lookup, store
+from tickwork.core.containers.hashmap import MISSING, clear, lookup, store
+from tickwork.core.containers.ragged import cells
+from tickwork.core.containers.vector import append
+from tickwork.core.jit.intrinsics import window
 from tickwork.core.kernel import kernel
-from tickwork.core.machine_ops import window
-from tickwork.core.ragged import cells
-from tickwork.core.random import below, blend
-from tickwork.core.terms import (
+from tickwork.core.notation.terms import (
     AGENT,
     NUMBER,
     PLACE,
@@ -18,7 +18,7 @@ from tickwork.core.terms import (
     argument_of,
     resolve,
 )
-from tickwork.core.vector import append
+from tickwork.core.random import below, blend
 from tickwork.planning.outlines import Atoms, Literals, field_of, unify_subject
 from tickwork.planning.planner import Planner, layouts_of
 from tickwork.planning.queries import (
@@ -111,7 +111,7 @@ def add_agents(planner: Planner) -> None:
 def _shuffle(planner: Planner, literals: Literals) -> None:
     """Each mind takes others in an order of its own, so that a crowd does not all turn to one."""
     for at in range(1, len(literals)):
-        other = below(blend(planner.bent, at), at + 1)
+        other = below(blend(planner.tie_break, at), at + 1)
         literals[at], literals[other] = literals[other], literals[at]
 
 

@@ -3,20 +3,20 @@
 import numpy as np
 
 from tickwork.core import limits
-from tickwork.core.hashmap import HashMap, clear
+from tickwork.core.containers.hashmap import HashMap, clear
+from tickwork.core.containers.vector import Vector, append
+from tickwork.core.jit.intrinsics import window
 from tickwork.core.kernel import kernel
-from tickwork.core.machine_ops import window
+from tickwork.core.notation.terms import UNBOUND, Layout
 from tickwork.core.random import blend
 from tickwork.core.rows import Array
 from tickwork.core.state import Tables
-from tickwork.core.terms import UNBOUND, Layout
-from tickwork.core.vector import Vector, append
 from tickwork.logic.knowledge import HALF, Note, between, note_key, standing, strength
 from tickwork.logic.prover import Prover
-from tickwork.planning.macro_store import Macros
+from tickwork.planning.count_effects import UNLIMITED, CountEffect
+from tickwork.planning.macros.store import Macros
 from tickwork.planning.schemas import Library, Step
-from tickwork.planning.search import Result
-from tickwork.planning.touches import UNLIMITED, Touch
+from tickwork.planning.search.solve import Result
 from tickwork.planning.workspace import (
     Bearings,
     Chain,
@@ -46,7 +46,7 @@ class Planner(Tables):
     reach: int
     frame_bits: int
     carries: int
-    bent: int
+    tie_break: int
     """Any number. It breaks ties, so that a crowd does not drift one way."""
 
     steps: Vector[Step]
@@ -55,7 +55,7 @@ class Planner(Tables):
     distilled: Macros
     """New macros, which wait here until `macros` adopts them."""
 
-    is_dry: int
+    out_of_fuel: int
     """Whether this thought has asked for more fuel than there was."""
     edition: int
     """How many schemas and rules there were when the caches were last emptied."""
@@ -70,8 +70,8 @@ class Planner(Tables):
     held_partials: Array[Step]
     found: Vector[np.int64]
     predicates: Vector[np.int32]
-    touches: Vector[Touch]
-    summary: Vector[Touch]
+    touches: Vector[CountEffect]
+    summary: Vector[CountEffect]
     reliances: Vector[Reliance]
     imagination: Imagination
     trail: Trail
@@ -115,26 +115,26 @@ def unbound(planner: Planner, count: int) -> Array[np.int32]:
 @kernel(inline=True)
 def in_turn(planner: Planner, index: int, count: int) -> int:
     """Half of all minds go through their choices backward."""
-    return count - 1 - index if planner.bent & 1 else index
+    return count - 1 - index if planner.tie_break & 1 else index
 
 
 @kernel(inline=True)
 def begin_thought(planner: Planner) -> None:
-    planner.is_dry = planner.cost = planner.steps.count = planner.partials.count = 0
+    planner.out_of_fuel = planner.cost = planner.steps.count = planner.partials.count = 0
 
 
 @kernel(inline=True)
 def spend(planner: Planner, fuel: int) -> None:
-    planner.is_dry |= fuel > planner.prover.fuel
+    planner.out_of_fuel |= fuel > planner.prover.fuel
     planner.prover.fuel = max(planner.prover.fuel - fuel, 0)
 
 
 @kernel(inline=True)
 def end_thought(planner: Planner, result: int) -> int:
     """Nothing that was concluded without fuel counts."""
-    if planner.is_dry or result != Result.PLAN:
+    if planner.out_of_fuel or result != Result.PLAN:
         planner.cost = planner.steps.count = 0
-    return Result.OUT_OF_FUEL if planner.is_dry else result
+    return Result.OUT_OF_FUEL if planner.out_of_fuel else result
 
 
 @kernel

@@ -2,11 +2,11 @@
 
 import numpy as np
 
+from tickwork.core.containers.vector import Vector, append, live, reserve
+from tickwork.core.jit.intrinsics import window
 from tickwork.core.kernel import Code, kernel
 from tickwork.core.limits import ARITY
-from tickwork.core.machine_ops import window
-from tickwork.core.rows import Array
-from tickwork.core.terms import (
+from tickwork.core.notation.terms import (
     DENIED,
     MOST_COUNT,
     Pattern,
@@ -15,11 +15,12 @@ from tickwork.core.terms import (
     predicate_of,
     with_count,
 )
-from tickwork.core.vector import Vector, append, live, reserve
+from tickwork.core.rows import Array
 from tickwork.logic.clauses import EQUAL
 from tickwork.logic.knowledge import HALF, Assertion, find, first_from, is_held, testimony
 from tickwork.logic.prover import Proof, instances, prove
 from tickwork.logic.rules import NONE, body_of, derives, head_of, last_rule, rule_strength
+from tickwork.planning.count_effects import UNLIMITED, CountEffect
 from tickwork.planning.outlines import (
     Atoms,
     Literals,
@@ -32,7 +33,6 @@ from tickwork.planning.outlines import (
 )
 from tickwork.planning.planner import Planner, holds_schema, layouts_of, spend, unbound
 from tickwork.planning.schemas import Changer, changers_of
-from tickwork.planning.touches import UNLIMITED, Touch
 
 CROWD = 256
 """Of more commonly known facts than this, it is quicker to ask place by place than to list them."""
@@ -68,14 +68,14 @@ def count_believed(planner: Planner, subject: int) -> int:
 def believes(planner: Planner, literal: int) -> bool:
     if is_derived(planner, literal):
         proof = prove(planner.prover, literal)
-        planner.is_dry |= proof == Proof.OUT_OF_FUEL
+        planner.out_of_fuel |= proof == Proof.OUT_OF_FUEL
         return proof == Proof.PROVED
     spend(planner, 1)
     return (count_believed(planner, literal) >= count_in(literal)) != (literal & DENIED)
 
 
 @kernel
-def meets(planner: Planner, touch: Touch) -> bool:
+def meets(planner: Planner, touch: CountEffect) -> bool:
     """Whether the mind believes what a touch needs."""
     if is_position(layouts_of(planner), touch.subject):
         return (
@@ -147,7 +147,7 @@ def list_believed(planner: Planner, pattern: Pattern, bindings: Array[np.int32])
     if is_derived(planner, literal):
         planner.found.count = 0
         proof = instances(planner.prover, pattern, bindings, planner.found)
-        planner.is_dry |= proof == Proof.OUT_OF_FUEL
+        planner.out_of_fuel |= proof == Proof.OUT_OF_FUEL
     else:
         spend(planner, 1 + len(list_said(planner, literal, blank)) // 16)
     return live(planner.found)

@@ -1,14 +1,22 @@
 """What could matter to a goal, whatever the mind now believes. None of it costs fuel."""
 
-from tickwork.core.hashmap import MISSING, clear, lookup, store
+from tickwork.core.containers.hashmap import MISSING, clear, lookup, store
+from tickwork.core.containers.vector import Vector, append, push
+from tickwork.core.jit.intrinsics import window
 from tickwork.core.kernel import kernel
-from tickwork.core.machine_ops import window
+from tickwork.core.notation.terms import (
+    DENIED,
+    SELF,
+    Pattern,
+    argument_of,
+    is_counted,
+    predicate_of,
+)
 from tickwork.core.random import blend
 from tickwork.core.rows import Array
-from tickwork.core.terms import DENIED, SELF, Pattern, argument_of, is_counted, predicate_of
-from tickwork.core.vector import Vector, append, push
 from tickwork.logic.clauses import EQUAL
 from tickwork.logic.rules import NONE, body_of, last_rule
+from tickwork.planning.count_effects import UNLIMITED
 from tickwork.planning.outlines import (
     Literals,
     Outline,
@@ -24,7 +32,6 @@ from tickwork.planning.outlines import (
 from tickwork.planning.planner import Planner, layouts_of, repertoire
 from tickwork.planning.queries import concludes, is_any_said, serves
 from tickwork.planning.schemas import changers_of, conditions_of
-from tickwork.planning.touches import UNLIMITED
 from tickwork.planning.workspace import Bearings
 
 

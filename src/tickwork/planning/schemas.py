@@ -6,15 +6,14 @@ from typing import Annotated, Any, NamedTuple
 
 import numpy as np
 
-from tickwork.core.hashmap import HashMap
+from tickwork.core.containers.hashmap import HashMap
+from tickwork.core.containers.ragged import Ragged, cells
+from tickwork.core.containers.vector import Vector, push
+from tickwork.core.jit.intrinsics import copy_cells, window
 from tickwork.core.kernel import kernel
 from tickwork.core.limits import ARITY
-from tickwork.core.machine_ops import copy_cells, window
-from tickwork.core.ragged import Ragged, cells
-from tickwork.core.random import blend, mix
-from tickwork.core.rows import I4, Array, Flag, Matrix, Row
-from tickwork.core.state import Derived, Tables
-from tickwork.core.terms import (
+from tickwork.core.notation.symbols import Term, Vocabulary, patterns
+from tickwork.core.notation.terms import (
     DENIED,
     NO_FACT,
     NUMBER,
@@ -24,12 +23,13 @@ from tickwork.core.terms import (
     Pattern,
     predicate_of,
 )
-from tickwork.core.vector import Vector, push
-from tickwork.core.vocabulary import Term, Vocabulary, patterns
+from tickwork.core.random import blend, mix
+from tickwork.core.rows import I4, Array, Flag, Matrix, Row
+from tickwork.core.state import Derived, Tables
 from tickwork.flow.graph import FlowGraph
 from tickwork.logic.knowledge import ONE
-from tickwork.planning.atlas import Atlas
 from tickwork.planning.outlines import Literals
+from tickwork.planning.routing.graph import RouteGraph
 
 GO = 0
 """The schema of one hop, which takes `pace * length` ticks."""
@@ -133,7 +133,7 @@ class Library(Tables):
     words: Derived[Ragged[np.int32]]
     """The atoms of each sort of word, ascending."""
     graph: Derived[FlowGraph]
-    atlas: Derived[Atlas]
+    atlas: Derived[RouteGraph]
     longest_action: Derived[int]
     gates: Derived[Ragged[np.int64]]
     """By gate key, the literals that must hold for it to be open."""
@@ -154,7 +154,7 @@ class Library(Tables):
         """At first it holds only `go`, which no kind has until `grant` says so."""
         graph.ensure_nodes(vocabulary.place_count)
         innate = np.zeros((kinds, 0), np.int16)
-        super().__init__(graph=graph, atlas=Atlas(graph, lengths), innate=innate)
+        super().__init__(graph=graph, atlas=RouteGraph(graph, lengths), innate=innate)
         self.schemas: list[Schema] = []
         self.vocabulary = vocabulary
         words = {s: v for s, v in vocabulary.sorts.items() if s not in ("place", "agent")}

@@ -2,9 +2,9 @@
 
 import numpy as np
 
+from tickwork.core.containers.vector import Vector, append, live, push
 from tickwork.core.kernel import kernel
-from tickwork.core.rows import Array
-from tickwork.core.terms import (
+from tickwork.core.notation.terms import (
     DENIED,
     INDEX,
     NO_FACT,
@@ -18,13 +18,8 @@ from tickwork.core.terms import (
     subject_of,
     with_count,
 )
-from tickwork.core.vector import Vector, append, live, push
-from tickwork.planning.outlines import Literals, is_holding, is_position, place_in, position_at
-from tickwork.planning.planner import Planner, layouts_of
-from tickwork.planning.queries import count_believed, is_volatile
-from tickwork.planning.routes import has_gates, toll
-from tickwork.planning.schemas import GO, NO_SITE, Step, tests_of
-from tickwork.planning.touches import (
+from tickwork.core.rows import Array
+from tickwork.planning.count_effects import (
     UNLIMITED,
     bounds_of,
     count_after,
@@ -34,6 +29,11 @@ from tickwork.planning.touches import (
     regress_count,
     touch_of,
 )
+from tickwork.planning.outlines import Literals, is_holding, is_position, place_in, position_at
+from tickwork.planning.planner import Planner, layouts_of
+from tickwork.planning.queries import count_believed, is_volatile
+from tickwork.planning.routing.search import has_gates, toll
+from tickwork.planning.schemas import GO, NO_SITE, Step, tests_of
 from tickwork.planning.workspace import Reliance
 
 __all__ = ["Reliance", "effects", "preconditions", "reliance"]

@@ -4,18 +4,18 @@ from typing import Annotated
 
 import numpy as np
 
-from tickwork.core.hashmap import HashMap
-from tickwork.core.heap import Ranked
+from tickwork.core.containers.hashmap import HashMap
+from tickwork.core.containers.heap import Ranked
+from tickwork.core.containers.vector import Vector
 from tickwork.core.limits import ARITY
 from tickwork.core.rows import I1, I4, I8, Array, Flag, Row
 from tickwork.core.state import Moving, Tables
-from tickwork.core.vector import Vector
 from tickwork.logic.knowledge import Assertion
+from tickwork.planning.count_effects import CountEffect
 from tickwork.planning.outlines import Outline
 from tickwork.planning.schemas import Step
-from tickwork.planning.search import Search
-from tickwork.planning.task import Draft, Task
-from tickwork.planning.touches import Touch
+from tickwork.planning.search.solve import Search
+from tickwork.planning.search.task import Draft, Task
 
 
 class Reliance(Row):
@@ -197,7 +197,7 @@ class Cell(Row):
     """Whether it is something that the mind holds."""
 
 
-class Move(Row):
+class FrameOperator(Row):
     """An operator of a frame. The subjects of its touches are cells."""
 
     cost: I8
@@ -248,7 +248,7 @@ class Counting(Tables):
     lane_of: Vector[np.int32]
     most_load: int
     moves: Vector[np.int32]
-    touches: Vector[Touch]
+    touches: Vector[CountEffect]
     """By usable move and lane."""
     subgoals: Vector[Subgoal]
     bounds: Vector[Bounds]
@@ -265,10 +265,10 @@ class Frames(Tables):
     index: HashMap
     rows: Vector[Frame]
     cells: Vector[Cell]
-    moves: Vector[Move]
+    moves: Vector[FrameOperator]
     steps: Vector[Step]
     """By move. The argument `~i` stands for object `i`."""
-    touches: Vector[Touch]
+    touches: Vector[CountEffect]
     tasks: Vector[np.int64]
     answer_index: HashMap
     answers: Vector[Answer]

@@ -2,14 +2,14 @@
 
 import numpy as np
 
-from tickwork.core.hashmap import HashMap
+from tickwork.core.containers.hashmap import HashMap
+from tickwork.core.containers.vector import Vector
+from tickwork.core.notation.terms import Pattern
 from tickwork.core.rows import I4, I8, Array, Matrix, Row
 from tickwork.core.state import Derived, Tables
-from tickwork.core.terms import Pattern
-from tickwork.core.vector import Vector
 from tickwork.flow.graph import FlowGraph
-from tickwork.truth.ledger import Ledger
-from tickwork.truth.store import Facts
+from tickwork.truth.storage.fact_index import FactIndex
+from tickwork.truth.storage.fact_store import Facts
 
 NOBODY = -1
 """The row of an agent that is not alive, and the id in a row that is free."""
@@ -105,11 +105,11 @@ class Changes(Tables):
     died: Vector[Death]
 
 
-class Journal(Tables):
+class WriteLog(Tables):
     """What has been written since changes were last collected, if anybody watches."""
 
     pending: Changes
-    ledger: Ledger
+    ledger: FactIndex
     """Numbers `pending.facts`, so that a fact has one change however often it is written."""
     open: Derived[int]
     origins: Derived[Array[np.int32]]
@@ -126,7 +126,7 @@ class Fork(Row):
 class Truth(Tables):
     population: Population
     facts: Facts
-    journal: Journal
+    journal: WriteLog
     firings: Array[np.int64]
     """By law."""
     places: Derived[Places]

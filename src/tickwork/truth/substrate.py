@@ -8,41 +8,44 @@ from typing import Any, Self
 
 import numpy as np
 
+from tickwork.core.containers.vector import Vector
 from tickwork.core.copies import copy_state
+from tickwork.core.forms import items_of
 from tickwork.core.kernel import prepare
+from tickwork.core.notation.symbols import Scope
+from tickwork.core.notation.syntax import Form, Node
+from tickwork.core.notation.terms import DENIED
 from tickwork.core.substrate import Measure, Stage, Substrate
-from tickwork.core.syntax import Form, Node
-from tickwork.core.terms import DENIED
-from tickwork.core.vector import Vector
-from tickwork.core.vocabulary import Scope
 from tickwork.flow.columns import distinct
-from tickwork.truth.attempts import Attempt, Referee, Walk
-from tickwork.truth.cast import Cohort, Kind, declare_cast, read_cohort, read_kinds
-from tickwork.truth.changes import collect
-from tickwork.truth.checks import Condition, Scratch
-from tickwork.truth.claims import CONTEST, claim_each, claim_facts, claim_load, claim_room
-from tickwork.truth.conditions import listed
-from tickwork.truth.context import Context, Questions
-from tickwork.truth.data import draw_each
-from tickwork.truth.deeds import VERBS
-from tickwork.truth.facts import row_of, write_facts
-from tickwork.truth.founding import check_room, declare_names, mentions_holdings, populate
-from tickwork.truth.joins import look_up, match, occupying, of_kind, scan, standing
-from tickwork.truth.laws import Law, enforce, in_phases
-from tickwork.truth.maps import build_map, declare_map
-from tickwork.truth.nearness import count_around, spread, take_census
-from tickwork.truth.observers import MEASURES, Query, read_measure
-from tickwork.truth.places import choose_neighbours, scatter
-from tickwork.truth.population import reindex, sort_occupants
-from tickwork.truth.rounds import Command
+from tickwork.truth.load.columns import draw_each
+from tickwork.truth.load.initial_state import check_room, declare_names, mentions_holdings, populate
+from tickwork.truth.load.kinds import Cohort, Kind, declare_cast, read_cohort, read_kinds
+from tickwork.truth.load.map import build_map, declare_map
+from tickwork.truth.load.stocks import Stock, read_facts, regrow, regrowths, top_up
+from tickwork.truth.query.bindings import gather, pair_with_each
+from tickwork.truth.query.context import Context, Questions
+from tickwork.truth.query.joins import look_up, match, occupying, of_kind, scan, standing
+from tickwork.truth.query.metrics import MEASURES, Query, read_measure
+from tickwork.truth.query.row_eval import Condition, Scratch
+from tickwork.truth.rules.actions import ActionResolver, Attempt, Walk
+from tickwork.truth.rules.claims import CONTEST, claim_each, claim_facts, claim_load, claim_room
+from tickwork.truth.rules.commit import bear_each, bury_each, move_each, write_each
+from tickwork.truth.rules.effects import VERBS
+from tickwork.truth.rules.laws import Law, enforce, in_phases
+from tickwork.truth.rules.rounds import Command
+from tickwork.truth.space.distance import count_around, spread, take_census
+from tickwork.truth.space.movement import choose_neighbours, scatter
 from tickwork.truth.state import ENDLESS, Changes, Truth
-from tickwork.truth.stocks import Stock, read_facts, regrow, regrowths, top_up
-from tickwork.truth.table import gather, pair_with_each
+from tickwork.truth.storage.changes import collect
+from tickwork.truth.storage.facts import row_of, write_facts
+from tickwork.truth.storage.population import reindex, sort_occupants
 from tickwork.truth.validation import validate
 from tickwork.truth.view import Window, view
-from tickwork.truth.writes import bear_each, bury_each, move_each, write_each
 
 _OWN_COUNTS = np.zeros(0, np.int64)
+
+_IDS_PER_LOOKUP = 200
+"""NumPy scans about so many ids in the time that it takes to look one agent up."""
 
 
 class TruthSubstrate(Substrate, Questions):
@@ -100,7 +103,7 @@ class TruthSubstrate(Substrate, Questions):
         self._regrowths = regrowths(self._stocks)
         self._until: Query | None = None
         if "until" in stage.settings:
-            self._until = Query(context, listed(stage.settings["until"]))
+            self._until = Query(context, items_of(stage.settings["until"]))
 
     def _read_fact(self, form: Form) -> None:
         self._facts.append(read_facts(self.stage, form, self._founders))
@@ -175,6 +178,22 @@ class TruthSubstrate(Substrate, Questions):
     def view(self, window: Window | None = None) -> dict[str, Any]:
         return view(self._context, window)
 
+    def births(self) -> int:
+        first = self.cohorts[-1].first + self.cohorts[-1].count if self.cohorts else 0
+        return max(self.state.population.born, first)
+
+    def deaths(self) -> int:
+        return self.state.population.born - self.state.population.alive
+
+    def first_ids(self, kind: str) -> list[range]:
+        own = (each for each in self.cohorts if self.kinds[each.kind].name == kind)
+        return [range(each.first, each.first + each.count) for each in own]
+
+    def are_dead(self, ids: Any) -> Any:
+        if len(ids) * _IDS_PER_LOOKUP < len(living := self.state.population.ids):
+            return np.array([self.row_of(int(each)) < 0 for each in ids])
+        return ~np.isin(ids, living)
+
     def row_of(self, agent: int) -> int:
         """Where the agent with this id is kept, or NOBODY."""
         return int(row_of(self.state, agent))
@@ -184,7 +203,7 @@ class TruthSubstrate(Substrate, Questions):
         return self._until is not None and self._until.holds()
 
     def ask(self, nodes: Sequence[Node]) -> Query:
-        return Query(self._context, [each for node in nodes for each in listed(node)])
+        return Query(self._context, [each for node in nodes for each in items_of(node)])
 
     def query(self, nodes: Sequence[Node]) -> list[dict[str, Any]]:
         return self.ask(nodes).solutions()
@@ -200,8 +219,8 @@ class TruthSubstrate(Substrate, Questions):
         return Scratch(self._conditions)
 
     @functools.cached_property
-    def referee(self) -> Referee:
-        return Referee(self._context)
+    def resolver(self) -> ActionResolver:
+        return ActionResolver(self._context)
 
     def deed(
         self,
@@ -212,17 +231,17 @@ class TruthSubstrate(Substrate, Questions):
         does: Iterable[Node],
     ) -> int:
         """What an action really needs and does. Its scope is `self`, then its parameters."""
-        return self.referee.add(scope, list(really), list(delete), list(add), list(does))
+        return self.resolver.add(scope, list(really), list(delete), list(add), list(does))
 
     def attempt(self, walks: Vector[Walk], attempts: Vector[Attempt]) -> None:
-        """Resolve one round, and set each `outcome`. `referee.reasons` explains the refused."""
-        self.referee.resolve(walks, attempts)
+        """Resolve one round, and set each `outcome`. `resolver.reasons` explains the refused."""
+        self.resolver.resolve(walks, attempts)
 
     def watch(self, predicates: Iterable[int]) -> None:
         """Report changes to these, and all moves, births and deaths. Call it in `build`."""
         self.state.journal.open = True
         self.state.facts.watched[list(predicates)] = True
-        _ = self.referee
+        _ = self.resolver
 
     def index_agents(self) -> None:
         """Have `agents_at` up to date whenever changes have been collected."""

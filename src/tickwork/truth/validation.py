@@ -6,8 +6,8 @@ from typing import Any
 import numpy as np
 
 from tickwork.core import limits
-from tickwork.core.state import require, require_within
-from tickwork.core.terms import (
+from tickwork.core.notation.symbols import Vocabulary
+from tickwork.core.notation.terms import (
     AGENT,
     COUNTED,
     DENIED,
@@ -18,9 +18,9 @@ from tickwork.core.terms import (
     WORD,
     BuiltIn,
 )
-from tickwork.core.vocabulary import Vocabulary
+from tickwork.core.state import require, require_within
 from tickwork.truth.state import ENDLESS, NOBODY, Population, Truth
-from tickwork.truth.store import ARGUMENTS, Facts
+from tickwork.truth.storage.fact_store import ARGUMENTS, Facts
 
 
 def validate(truth: Truth, vocabulary: Vocabulary, laws: int, snapshot: Mapping[str, Any]) -> None:

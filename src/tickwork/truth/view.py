@@ -4,10 +4,10 @@ from typing import Any
 
 import numpy as np
 
-from tickwork.core.reader import read_one
-from tickwork.core.terms import NUMBER, PLACE
-from tickwork.truth.context import Context
-from tickwork.truth.observers import Query
+from tickwork.core.notation.reader import read_one
+from tickwork.core.notation.terms import NUMBER, PLACE
+from tickwork.truth.query.context import Context
+from tickwork.truth.query.metrics import Query
 from tickwork.truth.state import ENDLESS, NOBODY, Places
 
 MOST_PLACES, MOST_EDGES, MOST_MARKS = 500, 2000, 5000

@@ -16,7 +16,7 @@ from tickwork.core.errors import BadInput
 from tickwork.viewer.scene import Lens, Scenery, encode
 from tickwork.viewer.timeline import Timeline
 from tickwork.world.load import load
-from tickwork.world.sources import describe_failure
+from tickwork.world.model.sources import describe_failure
 from tickwork.world.world import Unfinished, World
 
 PATIENCE = 0.08

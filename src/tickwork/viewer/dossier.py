@@ -2,11 +2,11 @@
 
 from typing import Any
 
-from tickwork.agents.reality import Reality
-from tickwork.agents.reasons import Reason
 from tickwork.core.errors import BadInput
-from tickwork.core.reader import read_one
-from tickwork.core.terms import PLACE
+from tickwork.core.notation.reader import read_one
+from tickwork.core.notation.terms import PLACE
+from tickwork.explain.tree import Reason
+from tickwork.explain.truth_view import TruthView
 from tickwork.world.agents import Agent
 
 MOST_ROWS = 200
@@ -31,7 +31,7 @@ def _judged(agent: Agent, beliefs: dict[str, dict[str, Any]]) -> list[dict[str, 
     """Each with whether it is really so. The false ones come first."""
     if not (mind := agent.inspection()):
         return []
-    reality, read = Reality(mind), mind.vocabulary.term
+    reality, read = TruthView(mind), mind.vocabulary.term
     judged = [
         {"term": text, "really": reality.is_so(read(read_one(text), {"self": "agent"})), **origin}
         for text, origin in beliefs.items()

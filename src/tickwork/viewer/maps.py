@@ -5,15 +5,16 @@ from typing import Any
 
 import numpy as np
 
-from tickwork.agents.convictions import Convictions
-from tickwork.agents.inspection import Inspection
-from tickwork.agents.matching import subject
-from tickwork.agents.reality import Reality
-from tickwork.core.reader import read_one
-from tickwork.core.terms import FIRST_AGENT, NUMBER, PLACE, SELF, BuiltIn
-from tickwork.core.vocabulary import Term, Vocabulary
+from tickwork.core.notation.reader import read_one
+from tickwork.core.notation.symbols import Term, Vocabulary
+from tickwork.core.notation.terms import FIRST_AGENT, NUMBER, PLACE, SELF, BuiltIn
+from tickwork.explain.believed import Believed
+from tickwork.explain.mind_view import MindView, view_of
+from tickwork.explain.truth_view import TruthView
+from tickwork.logic.matching import subject
 from tickwork.minds.traits import NONE
 from tickwork.truth.view import Window, places_within
+from tickwork.world.queries import truth_of
 from tickwork.world.world import World
 
 MOST_FACTS = 1500
@@ -24,7 +25,7 @@ FEW_AGENTS = 60
 
 
 def draw_map(world: World, window: Window | None, believer: int | None) -> dict[str, Any]:
-    truth, vocabulary = world.simulation.truth, world.stage.vocabulary
+    truth, vocabulary = truth_of(world.stage), world.stage.vocabulary
     view, visible = truth.view(window), places_within(truth.state.places, window)
     agents, facts = view["agents"], _facts(world, visible)
     mind = None
@@ -56,8 +57,8 @@ def _cast(world: World, agents: Any, names: dict[int, str]) -> dict[str, Any]:
     ids, kinds, places, rows = agents.T
     signs: dict[str, int] = {}
     goals, leaks = _bubbles(world, rows, signs)
-    minds: Any = world.simulation.minds if len(ids) <= FEW_AGENTS else None
-    steps = [(mind := minds.inspect(each)) and mind.doing for each in ids.tolist() if minds]
+    minds = world.simulation.minds if len(ids) <= FEW_AGENTS else None
+    steps = [(mind := view_of(minds, each)) and mind.doing for each in ids.tolist() if minds]
     return {
         "ids": ids,
         "kinds": kinds,
@@ -74,12 +75,12 @@ def _cast(world: World, agents: Any, names: dict[int, str]) -> dict[str, Any]:
 def _faces(world: World, ids: Any, signs: dict[str, int]) -> Any:
     """A fact such as `(sick ?a)` that has an emoji is worn, unless it is there to be a goal."""
     vocabulary, faces = world.stage.vocabulary, np.full(len(ids), NONE)
-    minds: Any = world.simulation.minds
+    minds = world.simulation.minds
     needs = minds.assembly.repertoire.needs.values() if minds else ()
     goals = {term.predicate for need in needs for term in need.goal}
     for predicate, (name, sorts) in enumerate(vocabulary.predicates):
         if sorts == ("agent",) and name in vocabulary.emoji and predicate not in goals:
-            wearers, _ = world.simulation.truth.ask([read_one(f"({name} ?a)")]).batch()
+            wearers, _ = truth_of(world.stage).ask([read_one(f"({name} ?a)")]).batch()
             worn = np.isin(ids, wearers.column("?a") - FIRST_AGENT)
             faces[worn] = signs.setdefault(name, len(signs))
     return faces
@@ -127,7 +128,7 @@ def _facts(world: World, visible: Any) -> list[Term]:
     """A predicate with too many facts in view is left out whole, since a part would mislead."""
     vocabulary, facts = world.stage.vocabulary, list[Term]()
     for pattern in _patterns(vocabulary):
-        found, _ = world.simulation.truth.ask([read_one(vocabulary.show(pattern))]).batch()
+        found, _ = truth_of(world.stage).ask([read_one(vocabulary.show(pattern))]).batch()
         if (place := _place_in(vocabulary, pattern)) is not None:
             found = found.select(visible[found.column(place) - PLACE])
         if len(facts) + found.rows <= MOST_FACTS:
@@ -151,14 +152,14 @@ def _mark(vocabulary: Vocabulary, term: Term) -> dict[str, Any]:
     return {"term": vocabulary.show(term), "place": at, "words": [*head, *words]}
 
 
-def _gates(world: World, keys: Any, mind: Inspection | None) -> dict[int, dict[str, Any]]:
+def _gates(world: World, keys: Any, mind: MindView | None) -> dict[int, dict[str, Any]]:
     """By key. `open` is None where it depends on who comes, and no mind has been chosen."""
-    truth, vocabulary, gates = world.simulation.truth, world.stage.vocabulary, {}
+    truth, vocabulary, gates = truth_of(world.stage), world.stage.vocabulary, {}
     for key in np.unique(keys[keys >= 0])[:MOST_GATES].tolist():
         terms = truth.gates[key]
         texts = list(map(vocabulary.show, terms))
         if mind:
-            is_open = all(map(Convictions(mind).believes, terms))
+            is_open = all(map(Believed(mind).believes, terms))
         elif any(SELF in term.arguments for term in terms):
             is_open = None
         else:
@@ -182,9 +183,9 @@ def _standing(vocabulary: Vocabulary, view: dict[str, Any]) -> Iterator[Term]:
             yield Term(BuiltIn.AT_AGENT, (FIRST_AGENT + agent, PLACE + place))
 
 
-def _believed(mind: Inspection, truths: list[Term], visible: Any) -> list[dict[str, Any]]:
+def _believed(mind: MindView, truths: list[Term], visible: Any) -> list[dict[str, Any]]:
     """Marks with a `verdict`: right, wrong (believed but false) or missed (true, unbelieved)."""
-    vocabulary, convictions, reality = mind.vocabulary, Convictions(mind), Reality(mind)
+    vocabulary, convictions, reality = mind.vocabulary, Believed(mind), TruthView(mind)
     patterns = [_open(BuiltIn.AT_AGENT, 2), _open(BuiltIn.AT_THING, 3), *_patterns(vocabulary)]
     held = [term for pattern in patterns for term in convictions.instances(pattern)]
     verdicts = {subject(term): (term, "right" if reality.is_so(term) else "wrong") for term in held}
@@ -200,7 +201,7 @@ def _believed(mind: Inspection, truths: list[Term], visible: Any) -> list[dict[s
     return marks[: 2 * MOST_FACTS]
 
 
-def _agent_in(mind: Inspection, term: Term) -> dict[str, int]:
+def _agent_in(mind: MindView, term: Term) -> dict[str, int]:
     if term.predicate != BuiltIn.AT_AGENT:
         return {}
     return {"agent": int(mind.outward(term).arguments[0]) - FIRST_AGENT}

@@ -25,11 +25,11 @@ from uvicorn.protocols.http.h11_impl import H11Protocol
 
 from tickwork.core import limits
 from tickwork.core.errors import BadInput
-from tickwork.core.reader import read_one
+from tickwork.core.notation.reader import read_one
 from tickwork.viewer.director import Director, Glance, Wish
 from tickwork.viewer.guard import Guard
 from tickwork.viewer.scene import encode
-from tickwork.world import requests
+from tickwork.world.output import protocol as requests
 from tickwork.world.world import World
 
 _STATIC = Path(__file__).parent / "static"

@@ -4,10 +4,10 @@ from collections import deque
 from collections.abc import Callable
 from typing import Any
 
-from tickwork.world.curves import Curves
-from tickwork.world.history import Log
-from tickwork.world.narrator import Narrator
-from tickwork.world.story import Line
+from tickwork.explain.story.narrator import Narrator
+from tickwork.explain.story.sentences import Line
+from tickwork.world.output.curves import Curves
+from tickwork.world.persistence.history import Log
 from tickwork.world.world import World
 
 MOST_SAMPLES = 400

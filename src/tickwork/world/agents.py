@@ -5,16 +5,18 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from tickwork.agents.reasons import Reason
 from tickwork.core.errors import BadInput, unknown
-from tickwork.core.reader import fold, read_one
-from tickwork.core.terms import FIRST_AGENT, PLACE, BuiltIn
+from tickwork.core.notation.reader import fold, read_one
+from tickwork.core.notation.terms import FIRST_AGENT, PLACE, BuiltIn
+from tickwork.explain.tree import Reason
+from tickwork.world.plugins.plugins import Python
+from tickwork.world.queries import truth_of
 
 if TYPE_CHECKING:
     import pyarrow as pa
 
-    from tickwork.agents.inspection import Inspection
-    from tickwork.agents.justification import Justification
+    from tickwork.explain.mind_view import MindView
+    from tickwork.explain.why_belief import Justification
     from tickwork.world.world import World
 
 Who = int | str
@@ -103,9 +105,9 @@ class Agents:
             off_grid = places >= width * height
             columns["x"] = pa.array(places % width, mask=off_grid)
             columns["y"] = pa.array(places // width, mask=off_grid)
-        own: Any = self._world.stage.substrates.get("python")
-        for name in own.per_agent if own else ():
-            values = own.components[name][ids]
+        own = self._world.stage.find(Python)
+        for name, whole in own.of_agents().items() if own else ():
+            values = whole[ids]
             title = f"component.{name}" if name in columns else name
             columns[title] = values if values.ndim == 1 else values.tolist()
         return pa.table(columns)
@@ -137,12 +139,12 @@ class Agent:
 
     @property
     def kind(self) -> str:
-        row, truth = self.row(), self.world.simulation.truth
+        row, truth = self.row(), truth_of(self.world.stage)
         return truth.kinds[truth.state.population.kinds[row]].name
 
     @property
     def place(self) -> str:
-        row, truth = self.row(), self.world.simulation.truth
+        row, truth = self.row(), truth_of(self.world.stage)
         return self.world.stage.vocabulary.name(PLACE + int(truth.state.population.places[row]))
 
     @property
@@ -198,7 +200,7 @@ class Agent:
         """Its rules, schemas and macros, each with its provenance."""
         if not (reasons := self._justification()):
             return []
-        from tickwork.agents.lore import lore_of
+        from tickwork.explain.known_rules import lore_of
 
         return list(lore_of(reasons))
 
@@ -222,16 +224,20 @@ class Agent:
         """
         return self.world.why(self.id, term, tick, past)
 
-    def inspection(self) -> "Inspection | None":
+    def inspection(self) -> "MindView | None":
         """Its mind as it is on this tick, if it has one."""
         self.row()
-        minds: Any = self.world.simulation.minds
-        return minds.inspect(self.id) if minds else None
+        minds = self.world.simulation.minds
+        if not minds:
+            return None
+        from tickwork.explain.mind_view import view_of
+
+        return view_of(minds, self.id)
 
     def _justification(self) -> "Justification | None":
         if not (mind := self.inspection()):
             return None
-        from tickwork.agents.justification import Justification
+        from tickwork.explain.why_belief import Justification
 
         return Justification(mind)
 

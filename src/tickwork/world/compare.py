@@ -12,8 +12,8 @@ import numpy as np
 
 from tickwork.core.state import Snapshot, digest, raw_bytes
 from tickwork.core.threads import GRAIN, Threads
-from tickwork.world.history import History
 from tickwork.world.load import Start, load
+from tickwork.world.persistence.history import History
 from tickwork.world.world import World
 
 

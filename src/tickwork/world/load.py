@@ -8,12 +8,12 @@ from typing import Any, NamedTuple
 
 from tickwork.core.errors import BadInput, Source
 from tickwork.core.threads import Threads
-from tickwork.world.history import BUDGET, History, Log
-from tickwork.world.model import Model
-from tickwork.world.plugins import as_plugins, matching
-from tickwork.world.save import is_save, read_save, refusing_damage
+from tickwork.world.model.model import Model
+from tickwork.world.model.sources import PythonModel, call_with, find
+from tickwork.world.persistence.history import BUDGET, History, Log
+from tickwork.world.persistence.save import is_save, read_save, refusing_damage
+from tickwork.world.plugins.plugins import as_plugins, matching
 from tickwork.world.simulation import Simulation
-from tickwork.world.sources import PythonModel, call_with, find
 from tickwork.world.world import World
 
 Recipe = Source | Model | PythonModel | Callable[..., Any]

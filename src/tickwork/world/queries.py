@@ -1,12 +1,15 @@
 """Questions put to truth from outside."""
 
-from typing import Any
+from typing import TYPE_CHECKING, cast
 
 from tickwork.core import limits
 from tickwork.core.errors import BadInput, LimitExceeded, Mistake, Source
-from tickwork.core.reader import read
+from tickwork.core.notation.reader import read
+from tickwork.core.notation.syntax import Node
 from tickwork.core.substrate import Stage
-from tickwork.core.syntax import Node
+
+if TYPE_CHECKING:
+    from tickwork.truth.substrate import TruthSubstrate
 
 
 def within_limit(text: str, what: str) -> str:
@@ -24,7 +27,7 @@ def read_conditions(text: str) -> list[Node]:
     return conditions
 
 
-def truth_of(stage: Stage) -> Any:
+def truth_of(stage: Stage) -> "TruthSubstrate":
     if "truth" not in stage.substrates:
         raise BadInput("this world has no places, agents or facts to ask about")
-    return stage.substrates["truth"]
+    return cast("TruthSubstrate", stage.substrates["truth"])

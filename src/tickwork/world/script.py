@@ -4,9 +4,9 @@ from collections.abc import Mapping
 from typing import Any
 
 from tickwork.core import limits
+from tickwork.core.notation.syntax import Form, Node
 from tickwork.core.state import Tables
 from tickwork.core.substrate import ONCE, Effect, Measure, Stage, Substrate
-from tickwork.core.syntax import Form, Node
 from tickwork.flow.schedule import Schedule
 
 

@@ -3,25 +3,30 @@
 import functools
 import gc
 from collections.abc import Mapping
-from typing import Any
+from typing import TYPE_CHECKING, Any, cast
 
 import numpy as np
 import xxhash
 
 from tickwork.core import limits
-from tickwork.core.compiler import without_collection
 from tickwork.core.errors import Mistakes
 from tickwork.core.forms import words_in
-from tickwork.core.reader import read_one
+from tickwork.core.jit.compiler import without_collection
+from tickwork.core.kernel import preparing_meanwhile
+from tickwork.core.notation.reader import read_one
+from tickwork.core.notation.syntax import Node
 from tickwork.core.state import Snapshot, nest, part, require_within, stored
-from tickwork.core.substrate import Effect, Minds, Stage, Substrate
-from tickwork.core.syntax import Node
+from tickwork.core.substrate import Effect, Stage, Substrate
 from tickwork.core.threads import Threads
-from tickwork.world.footprint import footprint
-from tickwork.world.model import Model, outline
-from tickwork.world.plugins import substrates_of
+from tickwork.world.model.model import Model, outline
+from tickwork.world.persistence.footprint import footprint
+from tickwork.world.plugins.plugins import substrates_of
+from tickwork.world.queries import truth_of
 from tickwork.world.script import Script
 from tickwork.world.substrates import substrates_for
+
+if TYPE_CHECKING:
+    from tickwork.embodiment.substrate import MindsSubstrate
 
 _WORTH_COLLECTING = 16 * 2**20
 _READY_COMMANDS = 1024
@@ -42,8 +47,8 @@ class Simulation:
             self.stage.substrates[name] = substrate(self.stage)
         self.systems: list[Substrate] = list(self.stage.substrates.values())
         self.script = self.stage.substrates["script"] = Script(self.stage)
-        self.truth: Any = self.stage.substrates.get("truth")
-        self.minds: Minds | None = self.stage.substrates.get("minds")
+        self.truth = truth_of(self.stage) if "truth" in self.stage.substrates else None
+        self.minds = cast("MindsSubstrate | None", self.stage.substrates.get("minds"))
         self.read_command = functools.lru_cache(_READY_COMMANDS)(
             functools.partial(_read_command, self.stage)
         )
@@ -84,9 +89,10 @@ class Simulation:
         return self
 
     def prepare(self) -> "Simulation":
-        """Minds come late in the order, and take longest to compile, so this goes backward."""
-        for substrate in reversed(self.stage.substrates.values()):
-            substrate.prepare()
+        substrates = self.stage.substrates.values()
+        with preparing_meanwhile(*(slow for each in substrates for slow in each.slow_to_compile())):
+            for substrate in substrates:
+                substrate.prepare()
         return self
 
     def snapshot(self) -> Snapshot:

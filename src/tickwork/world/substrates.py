@@ -5,11 +5,11 @@ from collections.abc import Iterable, Mapping, Sequence
 from typing import Any, NamedTuple
 
 from tickwork.core.errors import Mistakes
+from tickwork.core.notation.syntax import Form
 from tickwork.core.substrate import Substrate
-from tickwork.core.syntax import Form
 
 
-class Entry(NamedTuple):
+class Registration(NamedTuple):
     name: str
     home: str
     """`module:Class`."""
@@ -27,32 +27,36 @@ _DOMAINS = "tickwork.domains.substrates"
 _MINDFUL = ":idle :actions :needs :senses :reactions :pace :memory :commitment :blame"
 
 REGISTRY = [
-    Entry(
+    Registration(
         "truth",
         "tickwork.truth.substrate:TruthSubstrate",
         "places path paths grid things symbols emoji predicate stock fact kind agent agents law"
         " probe",
         options={"world": ":until"},
     ),
-    Entry("reach", f"{_DOMAINS}.reach:ReachSubstrate", "device cable gates key control automation"),
-    Entry(
+    Registration(
+        "reach", f"{_DOMAINS}.reach:ReachSubstrate", "device cable gates key control automation"
+    ),
+    Registration(
         "messages",
         f"{_DOMAINS}.messages:MessagesSubstrate",
         "channel contact network reads",
         needs=("truth",),
     ),
-    Entry("economy", f"{_DOMAINS}.economy:EconomySubstrate", "economy account accounts flow flows"),
-    Entry("work", f"{_DOMAINS}.machine_work:WorkSubstrate", "floor machine wire"),
-    Entry("detection", f"{_DOMAINS}.detection:DetectionSubstrate", "desk observer alarm"),
-    Entry(
+    Registration(
+        "economy", f"{_DOMAINS}.economy:EconomySubstrate", "economy account accounts flow flows"
+    ),
+    Registration("work", f"{_DOMAINS}.machine_work:WorkSubstrate", "floor machine wire"),
+    Registration("detection", f"{_DOMAINS}.detection:DetectionSubstrate", "desk observer alarm"),
+    Registration(
         "lattice",
         "tickwork.lattice.substrate:LatticeSubstrate",
         "lattice knobs body winding string beam rail gas probe",
         knobs="tickwork.lattice.knobs:SPELLINGS",
     ),
-    Entry(
+    Registration(
         "minds",
-        "tickwork.agents.substrate:MindsSubstrate",
+        "tickwork.embodiment.substrate:MindsSubstrate",
         "sense filter rule action reaction need policy belief define",
         needs=("truth",),
         options={"kind": _MINDFUL, "agent": _MINDFUL, "agents": _MINDFUL},
@@ -93,7 +97,7 @@ def knobs_for(forms: Sequence[Form]) -> list[str]:
     return [name for home in homes for name in pkgutil.resolve_name(home)]
 
 
-def _is_used(entry: Entry, by_head: Mapping[str, Sequence[Form]]) -> bool:
+def _is_used(entry: Registration, by_head: Mapping[str, Sequence[Form]]) -> bool:
     return not by_head.keys().isdisjoint(entry.heads.split()) or any(
         item.is_word(*names.split())
         for head, names in entry.options.items()

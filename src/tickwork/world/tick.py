@@ -6,8 +6,8 @@ percepts at step 5. That is what makes a run deterministic.
 
 from collections.abc import Iterable
 
+from tickwork.core.notation.syntax import Node
 from tickwork.core.substrate import Effect
-from tickwork.core.syntax import Node
 from tickwork.world.script import perform
 from tickwork.world.simulation import Simulation
 
@@ -28,7 +28,7 @@ def world_tick(world: Simulation, commands: Iterable[tuple[Node, Effect]]) -> No
     # 2. What changed is what can be perceived.
     changes = truth.collect_changes() if truth else None
 
-    if minds:
+    if minds and changes:
         # 3. Daemons turn changes into percepts.
         minds.sense(changes)
 

@@ -1,17 +1,17 @@
 """Asking why. The present is read from the state, and the past is run again in a fork."""
 
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
-from tickwork.agents.reasons import Reason, ticks
-from tickwork.core.reader import read_one
-from tickwork.core.syntax import Node
+from tickwork.core.notation.reader import read_one
+from tickwork.core.notation.syntax import Node
+from tickwork.explain.tree import Reason, ticks
 from tickwork.world.agents import NoSuchAgent
-from tickwork.world.footprint import footprint
-from tickwork.world.history import History, Log
+from tickwork.world.persistence.footprint import footprint
+from tickwork.world.persistence.history import History, Log
 from tickwork.world.queries import within_limit
 
 if TYPE_CHECKING:
-    from tickwork.agents.hindsight import Hindsight
+    from tickwork.explain.outcomes import Outcomes
     from tickwork.world.world import World
 
 RECENT = 256
@@ -28,11 +28,11 @@ class Witness:
 
     def __init__(self, world: "World", agent: int) -> None:
         self.world, self.agent = world, agent
-        self.hindsight: Hindsight | None = None
+        self.outcomes: Outcomes | None = None
         if world.simulation.minds:
-            from tickwork.agents import hindsight
+            from tickwork.explain import outcomes
 
-            self.hindsight = hindsight.Hindsight(agent)
+            self.outcomes = outcomes.Outcomes(agent)
 
     def run_to(self, tick: int) -> "Witness":
         self.world.step(max(tick - RECENT - self.world.tick, 0))
@@ -49,9 +49,9 @@ class Witness:
         return self
 
     def _step(self) -> None:
-        minds: Any = self.world.simulation.minds
-        if self.hindsight:
-            self.hindsight.watch(minds, lambda: self.world.step(1, self.agent))
+        minds = self.world.simulation.minds
+        if self.outcomes and minds:
+            self.outcomes.watch(minds, lambda: self.world.step(1, self.agent))
         else:
             self.world.step()
 
@@ -67,12 +67,12 @@ class Witness:
             cause = f"there is no agent {agents.name_of(self.agent)} at tick {self.world.tick}"
             raise NoSuchAgent(f"{cause}; ask about a tick on which it lives")
         agent = agents[self.agent]
-        if (mind := agent.inspection()) is None or self.hindsight is None:
+        if (mind := agent.inspection()) is None or self.outcomes is None:
             reason = Reason("mindless", "has no mind: only laws and commands act on it")
         else:
-            from tickwork.agents.explanation import Explanation
+            from tickwork.explain.why_action import Explanation
 
-            explanation = Explanation(mind, self.hindsight, self.world.tick - RECENT + 1)
+            explanation = Explanation(mind, self.outcomes, self.world.tick - RECENT + 1)
             reason = explanation.of_conduct() if question is None else explanation.of(question)
         reason.text = f"At tick {self.world.tick}, {agent.name} {reason.text}"
         reason.fields |= {"agent": agent.name, "tick": self.world.tick}
@@ -95,7 +95,7 @@ def why(
     if past is False or tick == 0 or reason.kind == "mindless":
         return reason
     if past or _follower(world, agent, tick) or _is_quick_to_replay(world):
-        present.hindsight = _replay(world, agent, tick).hindsight
+        present.outcomes = _replay(world, agent, tick).outcomes
         return present.explain(question)
     cost = f"a replay of {ticks(_replayed(world))}"
     text = f"its failures and surprises are left out, since they take {cost}"

@@ -6,20 +6,21 @@ from typing import TYPE_CHECKING, Any, BinaryIO, NamedTuple
 
 import numpy as np
 
-from tickwork.agents.reasons import Reason
 from tickwork.core import limits
 from tickwork.core.errors import BadInput, LimitExceeded
 from tickwork.core.interrupts import HeldInterrupt
 from tickwork.core.state import Snapshot
 from tickwork.core.substrate import Event, Stage
+from tickwork.explain.tree import Reason
 from tickwork.flow.columns import whole
 from tickwork.world.agents import Agents, Who
-from tickwork.world.display import as_html
-from tickwork.world.files import replacing
-from tickwork.world.history import INTERVAL, History
-from tickwork.world.model import Model
+from tickwork.world.model.model import Model
+from tickwork.world.output.notebook import as_html
+from tickwork.world.persistence.atomic_files import replacing
+from tickwork.world.persistence.history import INTERVAL, History
+from tickwork.world.persistence.save import write_save
+from tickwork.world.plugins.plugins import Python
 from tickwork.world.queries import read_conditions, truth_of, within_limit
-from tickwork.world.save import write_save
 from tickwork.world.simulation import Simulation
 from tickwork.world.tick import world_tick
 from tickwork.world.why import Witness, why
@@ -95,7 +96,7 @@ class World:
     @property
     def components(self) -> Mapping[str, Any]:
         """Copies of the user's own arrays. Only systems change them, so that replays agree."""
-        own = self.stage.substrates.get("python")
+        own = self.stage.find(Python)
         return {name: values.copy() for name, values in own.components.items()} if own else {}
 
     @property
@@ -103,12 +104,14 @@ class World:
         """To read. Change it through commands, so that replays agree."""
         if "lattice" not in self.stage.substrates:
             raise BadInput(f"the world '{self.name}' has no lattice")
-        return self.stage.substrates["lattice"].lattice
+        from tickwork.lattice.substrate import LatticeSubstrate
+
+        return self.stage.get(LatticeSubstrate).lattice
 
     @property
     def finished(self) -> bool:
         """Whether the world's `:until` holds."""
-        return "until" in self.stage.settings and bool(self.simulation.truth.finished())
+        return "until" in self.stage.settings and bool(truth_of(self.stage).finished())
 
     def step(self, ticks: int = 1, events: Watch = False) -> list[Event]:
         """Run exactly so many ticks, and return the events that were asked for."""
@@ -155,7 +158,7 @@ class World:
         """The same as an Arrow table."""
         import pyarrow as pa
 
-        from tickwork.world.tables import schema_of
+        from tickwork.world.output.tables import schema_of
 
         return pa.table(self.series(ticks, every), schema_of({"tick": 0, **self.metrics()}))
 

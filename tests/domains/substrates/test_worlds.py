@@ -5,9 +5,9 @@ import pytest
 
 import tickwork as tw
 from tickwork.core.errors import BadInput, DamagedSave
+from tickwork.core.notation.terms import FIRST_AGENT
 from tickwork.core.state import Tables
 from tickwork.core.substrate import Substrate
-from tickwork.core.terms import FIRST_AGENT
 
 HEIST = """
 (on-tick 1 (compromise machine switch) (install machine miner rack) (wiretap machine filing))

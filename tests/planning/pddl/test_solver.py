@@ -9,7 +9,7 @@ from benchmarks import problems
 from tickwork.core import limits
 from tickwork.core.errors import LimitExceeded, Source
 from tickwork.core.kernel import COMPILED
-from tickwork.core.reader import read_source
+from tickwork.core.notation.reader import read_source
 from tickwork.planning.pddl import Result, attempt, solve, solve_files, solver
 from tickwork.planning.pddl.reader import read_problem
 

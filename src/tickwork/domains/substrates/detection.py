@@ -7,15 +7,15 @@ import numpy as np
 
 from tickwork.core import limits
 from tickwork.core.forms import number, pairs, words_in
+from tickwork.core.notation.syntax import Form, Node
+from tickwork.core.notation.terms import AGENT, DENIED, PREDICATE_SHIFT
 from tickwork.core.state import require, require_within
 from tickwork.core.substrate import Effect
-from tickwork.core.syntax import Form, Node
-from tickwork.core.terms import AGENT, DENIED, PREDICATE_SHIFT
 from tickwork.domains.batches import NOBODY, waiting_rows
 from tickwork.domains.detection import MOST_WEIGHT, NONE, Detection, Filing
 from tickwork.domains.messages import Channel
 from tickwork.domains.substrates.domain import Domain
-from tickwork.domains.substrates.messages import says_something
+from tickwork.domains.substrates.messages import MessagesSubstrate, says_something
 from tickwork.domains.substrates.picture import MOST_NODES, MOST_ROWS, picture
 from tickwork.flow import FlowGraph
 
@@ -112,7 +112,7 @@ class DetectionSubstrate(Domain[Detection]):
 
     def advance(self) -> bool:
         self.state.now = self.stage.tick
-        if self._inboxes and len(self.stage.substrates["messages"].just_read):
+        if self._inboxes and len(self.stage.get(MessagesSubstrate).just_read):
             for desk, agent in self._inboxes.items():
                 self._file_inbox(desk, agent)
         if self.state.schedule.next_tick() is None:
@@ -131,7 +131,7 @@ class DetectionSubstrate(Domain[Detection]):
 
     def _file_inbox(self, desk: int, agent: int) -> None:
         """The head of a term read by filing is its topic, and its first agent is its subject."""
-        read, vocabulary = self.stage.substrates["messages"].just_read, self.stage.vocabulary
+        read, vocabulary = self.stage.get(MessagesSubstrate).just_read, self.stage.vocabulary
         own = (read["reader"] == agent) & (read["channel"] == Channel.FILING)
         if not own.any() or self.names.are_dead([agent])[0]:
             return

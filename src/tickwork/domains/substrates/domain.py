@@ -7,12 +7,12 @@ from typing import Any, ClassVar, Generic, TypeVar
 import numpy as np
 
 from tickwork.core.forms import blaming
-from tickwork.core.soundness import require_literals
+from tickwork.core.notation.soundness import require_literals
+from tickwork.core.notation.symbols import Scope
+from tickwork.core.notation.syntax import Form, Node
+from tickwork.core.notation.terms import DENIED
 from tickwork.core.state import Snapshot, Tables, require, stored
 from tickwork.core.substrate import Batch, Effect, Measure, Stage, Substrate, join
-from tickwork.core.syntax import Form, Node
-from tickwork.core.terms import DENIED
-from tickwork.core.vocabulary import Scope
 from tickwork.domains.batches import NOBODY, Clocked
 from tickwork.domains.substrates.names import Names
 from tickwork.domains.substrates.verbs import Act, Refuse, Verb

@@ -7,15 +7,16 @@ import numpy as np
 
 from tickwork.core import limits
 from tickwork.core.forms import flag, number
+from tickwork.core.notation.symbols import Scope
+from tickwork.core.notation.syntax import Form, Node
 from tickwork.core.state import require, require_within
-from tickwork.core.syntax import Form, Node
-from tickwork.core.vocabulary import Scope
 from tickwork.domains.access import Access, Refused
 from tickwork.domains.batches import NOBODY
 from tickwork.domains.economy import JOURNAL_LENGTH, Economy
 from tickwork.domains.ledger import Outcome
 from tickwork.domains.substrates.domain import Domain
 from tickwork.domains.substrates.picture import MOST_NODES, MOST_ROWS, picture
+from tickwork.domains.substrates.reach import ReachSubstrate
 from tickwork.domains.substrates.verbs import checking, each_row
 from tickwork.flow import UNGATED
 from tickwork.flow.columns import distinct
@@ -47,7 +48,7 @@ class EconomySubstrate(Domain[Economy]):
         self.names.declare("flow", "flow")
         self._named = self.names.count("account")
         self._personal = any(self.stage.each("accounts"))
-        self._reach = self.stage.substrates.get("reach")
+        self._reach = self.stage.find(ReachSubstrate)
         self._declare_verbs()
         self.measure("balance", "account", self.state.balance, least=1)
         self.measure("stolen", "", lambda: self.state.stolen)

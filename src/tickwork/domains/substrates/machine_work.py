@@ -8,8 +8,8 @@ import numpy as np
 from tickwork.core import limits
 from tickwork.core.errors import LimitExceeded
 from tickwork.core.forms import flag, number, pairs
+from tickwork.core.notation.syntax import Form, Node
 from tickwork.core.state import require
-from tickwork.core.syntax import Form, Node
 from tickwork.domains.access import Refused
 from tickwork.domains.machine_work import WIRED, Token, WorkGrid
 from tickwork.domains.substrates.domain import Domain

@@ -8,11 +8,11 @@ import numpy as np
 
 from tickwork.core import limits
 from tickwork.core.forms import flag, number
+from tickwork.core.notation.soundness import require_literals
+from tickwork.core.notation.syntax import Form, Node
 from tickwork.core.random import odds, purpose
-from tickwork.core.soundness import require_literals
 from tickwork.core.state import require
 from tickwork.core.substrate import Hearsay
-from tickwork.core.syntax import Form, Node
 from tickwork.domains.access import Refusals, Refused
 from tickwork.domains.batches import NOBODY, runs
 from tickwork.domains.messages import Channel, Messages, no_edge
@@ -21,6 +21,7 @@ from tickwork.domains.substrates.domain import Domain
 from tickwork.domains.substrates.names import flattened
 from tickwork.domains.substrates.networks import small_world
 from tickwork.domains.substrates.picture import MOST_NODES, MOST_ROWS, picture
+from tickwork.domains.substrates.reach import ReachSubstrate
 from tickwork.domains.substrates.verbs import checking, each_row, rows_of
 from tickwork.flow.columns import distinct
 
@@ -144,7 +145,7 @@ class MessagesSubstrate(Domain[Messages]):
 
     def _require_carrier(self, agent: int, channel: int, *_: int) -> None:
         if channel in self._carriers:
-            self.stage.substrates["reach"].state.require_reach(agent, self._carriers[channel])
+            self.stage.get(ReachSubstrate).state.require_reach(agent, self._carriers[channel])
 
     def build(self) -> None:
         self.welcome()

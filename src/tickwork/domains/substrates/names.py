@@ -1,20 +1,18 @@
 """A domain numbers its nodes from 0, and a world names them. This translates."""
 
+import functools
 from typing import Any
 
 import numpy as np
 
 from tickwork.core.errors import unknown
-from tickwork.core.reader import fold
-from tickwork.core.substrate import Stage
-from tickwork.core.syntax import Form, Node, Word
-from tickwork.core.terms import FIRST_AGENT, FIRST_ATOMS, PLACE
-from tickwork.core.vocabulary import Term
+from tickwork.core.notation.reader import fold
+from tickwork.core.notation.symbols import Term
+from tickwork.core.notation.syntax import Form, Node, Word
+from tickwork.core.notation.terms import FIRST_AGENT, FIRST_ATOMS, PLACE
+from tickwork.core.substrate import Census, Stage
 from tickwork.domains.batches import NOBODY
 from tickwork.flow.columns import column
-
-_IDS_PER_LOOKUP = 200
-"""NumPy scans about so many ids in the time that it takes to look one agent up."""
 
 
 class Names:
@@ -24,20 +22,17 @@ class Names:
         self._stage, self._vocabulary = stage, stage.vocabulary
         self._tables: dict[str, tuple[Any, Any]] = {}
 
+    @functools.cached_property
+    def _census(self) -> Census | None:
+        return self._stage.find(Census)  # type: ignore[type-abstract]
+
     @property
     def agents_born(self) -> int:
-        truth = self._stage.substrates.get("truth")
-        return max(truth.state.population.born, self._first_agents) if truth else 0
+        return self._census.births() if self._census else 0
 
     @property
     def deaths(self) -> int:
-        truth = self._stage.substrates.get("truth")
-        return truth.state.population.born - truth.state.population.alive if truth else 0
-
-    @property
-    def _first_agents(self) -> int:
-        cohorts = self._stage.substrates["truth"].cohorts
-        return cohorts[-1].first + cohorts[-1].count if cohorts else 0
+        return self._census.deaths() if self._census else 0
 
     def declare(self, head: str, sort: str) -> None:
         """The first argument of each form with this head is a new name of this sort."""
@@ -94,9 +89,8 @@ class Names:
         kinds, agents = self._vocabulary.sorts["kind"], self._vocabulary.sorts["agent"]
         if node.name() not in kinds:
             raise node.mistake(unknown("agent or kind", node.name(), [*kinds, *agents]))
-        truth = self._stage.substrates["truth"]
-        own = (each for each in truth.cohorts if truth.kinds[each.kind].name == node.name())
-        ranges = [np.arange(each.first, each.first + each.count) for each in own]
+        own = self._census.first_ids(node.name()) if self._census else []
+        ranges = [np.arange(ids.start, ids.stop) for ids in own]
         return np.concatenate([np.zeros(0, np.int64), *ranges])
 
     def literals(self, predicate: str, *indices: Any) -> Any:
@@ -108,12 +102,9 @@ class Names:
         return np.atleast_1d(self._vocabulary.pack(term, {str(k): v for k, v in atoms.items()}))
 
     def are_dead(self, agents: Any) -> Any:
-        if not (self.deaths and len(agents)):
-            return np.zeros(len(agents), bool)
-        truth = self._stage.substrates["truth"]
-        if len(agents) * _IDS_PER_LOOKUP < len(ids := truth.state.population.ids):
-            return np.array([truth.row_of(int(agent)) == NOBODY for agent in agents])
-        return ~np.isin(agents, ids)
+        if self._census and self.deaths and len(agents):
+            return self._census.are_dead(agents)
+        return np.zeros(len(agents), bool)
 
     def of_the_dead(self, agents: Any, others: Any) -> list[tuple[int, int]]:
         """Those pairs, of two columns, whose agent is not alive."""

@@ -8,9 +8,9 @@ import numpy as np
 
 from tickwork.core import limits
 from tickwork.core.forms import flag, number
+from tickwork.core.notation.syntax import Form, Node
 from tickwork.core.state import Snapshot, require, require_within, stored
 from tickwork.core.substrate import Effect, Feed
-from tickwork.core.syntax import Form, Node
 from tickwork.domains.access import Refused
 from tickwork.domains.reach import Reach
 from tickwork.domains.substrates.domain import Domain

@@ -10,10 +10,10 @@ import numpy as np
 
 from tickwork.core import limits
 from tickwork.core.forms import require_bound
+from tickwork.core.notation.symbols import Scope
+from tickwork.core.notation.syntax import Form, Node
+from tickwork.core.notation.terms import MOST_COUNT, NUMBER
 from tickwork.core.substrate import Batch, Effect, Stage
-from tickwork.core.syntax import Form, Node
-from tickwork.core.terms import MOST_COUNT, NUMBER
-from tickwork.core.vocabulary import Scope
 from tickwork.domains.access import Refusals, Refused
 from tickwork.domains.batches import NOBODY
 from tickwork.domains.substrates.names import Names

@@ -5,10 +5,10 @@ The words depend only on the steps taken, never on where the machine was stopped
 
 import numpy as np
 
+from tickwork.core.containers.vector import live, reserve
 from tickwork.core.kernel import kernel
 from tickwork.core.limits import LISP_CELLS
 from tickwork.core.rows import Array
-from tickwork.core.vector import live, reserve
 from tickwork.logic.lisp.expressions import NONE, Fault, Kind, Role
 from tickwork.logic.lisp.memory import Machine, Status, cell_of, collect, expression_at, fail, size
 from tickwork.logic.lisp.values import NIL, TRUE, Tag, payload, tag_of

@@ -9,10 +9,10 @@ import numpy as np
 from tickwork.core import limits
 from tickwork.core.errors import BadInput, DamagedSave, LimitExceeded, Source
 from tickwork.core.kernel import kernel
-from tickwork.core.reader import fold, read
+from tickwork.core.notation.reader import fold, read
+from tickwork.core.notation.syntax import Form
 from tickwork.core.rows import Array
 from tickwork.core.state import require_within
-from tickwork.core.syntax import Form
 from tickwork.logic.lisp.expressions import Fault
 from tickwork.logic.lisp.freezing import freeze, thaw
 from tickwork.logic.lisp.machine import answer, give, run, start

@@ -7,9 +7,9 @@ An expression in tail position pushes no frame, so tail calls take no space. A s
         answer(machine, ...)                           # from pending() and argument()
 """
 
+from tickwork.core.containers.vector import push
 from tickwork.core.kernel import kernel
 from tickwork.core.limits import LISP_CELLS
-from tickwork.core.vector import push
 from tickwork.logic.lisp.expressions import ANY, NONE, Expression, Fault, Kind, Role
 from tickwork.logic.lisp.memory import (
     Frame,

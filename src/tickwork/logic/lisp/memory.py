@@ -2,11 +2,11 @@
 
 import numpy as np
 
+from tickwork.core.containers.vector import Vector, live, push, reserve
+from tickwork.core.jit.intrinsics import copy_cells
 from tickwork.core.kernel import Code, kernel
-from tickwork.core.machine_ops import copy_cells
 from tickwork.core.rows import I8, Row
 from tickwork.core.state import Derived, Tables
-from tickwork.core.vector import Vector, live, push, reserve
 from tickwork.logic.lisp.expressions import NONE, Expression
 from tickwork.logic.lisp.programs import Programs
 from tickwork.logic.lisp.values import NIL, Tag, payload, tag_of, tagged

@@ -7,11 +7,11 @@ from typing import Any
 import numpy as np
 
 from tickwork.core import limits
+from tickwork.core.containers.vector import Vector
 from tickwork.core.errors import Mistake, Source
-from tickwork.core.reader import read
+from tickwork.core.notation.reader import read
+from tickwork.core.notation.syntax import Node
 from tickwork.core.state import Derived, Tables
-from tickwork.core.syntax import Node
-from tickwork.core.vector import Vector
 from tickwork.logic.lisp.expressions import ANY, NONE, Expression, Fault, Kind, Primitive, Role
 from tickwork.logic.lisp.translator import (
     Global,

@@ -6,8 +6,8 @@ from typing import NamedTuple
 
 from tickwork.core import limits
 from tickwork.core.errors import unknown
-from tickwork.core.reader import read_one
-from tickwork.core.syntax import Form, Node, Number, Word
+from tickwork.core.notation.reader import read_one
+from tickwork.core.notation.syntax import Form, Node, Number, Word
 from tickwork.core.text import counted
 from tickwork.logic.lisp.expressions import ANY, Kind
 from tickwork.logic.lisp.values import MOST_INTEGER, NIL, TAG_BITS, TRUE, Tag

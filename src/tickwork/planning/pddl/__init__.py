@@ -11,7 +11,7 @@ refinement, attempt      search and better estimates, in turn
 solver                   the race between the two spaces
 """
 
-from tickwork.planning.astar import Result
 from tickwork.planning.pddl.solver import Solution, solve, solve_files
+from tickwork.planning.search.astar import Result
 
 __all__ = ["Result", "Solution", "solve", "solve_files"]

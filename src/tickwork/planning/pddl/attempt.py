@@ -9,11 +9,11 @@ from collections.abc import Callable
 
 import numpy as np
 
-from tickwork.planning.astar import Result, Search
 from tickwork.planning.pddl.guided import Guide, advance, read_samples, reconsider
 from tickwork.planning.pddl.refinement import Refiner
 from tickwork.planning.pddl.spaces import Space
 from tickwork.planning.pddl.variables import Variables
+from tickwork.planning.search.astar import Result, Search
 
 _FIRST_EFFORT = 1_000_000
 _LONGEST_CALL = 100_000_000
@@ -23,7 +23,7 @@ _PRUNING_TRIAL = 1000
 """Actions offered, after which stubborn sets must have pruned a fifth to stay in use."""
 
 
-class Attempt:
+class SpaceSearch:
     def __init__(self, variables: Variables, pose: Callable[..., tuple[Space, Search]]) -> None:
         self.effort = 0
         self.bounds: list[int] = []

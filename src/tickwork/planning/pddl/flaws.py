@@ -5,7 +5,7 @@ This is counterexample-guided refinement (Rovner, Sievers and Helmert, 2019).
 
 import numpy as np
 
-from tickwork.core.bits import has_bit
+from tickwork.core.containers.bitset import has_bit
 from tickwork.core.kernel import kernel
 from tickwork.core.rows import Array
 from tickwork.planning.pddl.partitions import ARRIVED

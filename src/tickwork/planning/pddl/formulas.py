@@ -8,8 +8,8 @@ from fractions import Fraction
 from tickwork.core import limits
 from tickwork.core.errors import Mistake, unknown
 from tickwork.core.forms import without_nots
-from tickwork.core.reader import spelling
-from tickwork.core.syntax import Form, Node, Number, Word
+from tickwork.core.notation.reader import spelling
+from tickwork.core.notation.syntax import Form, Node, Number, Word
 from tickwork.core.text import counted
 from tickwork.planning.pddl.problem import Atom, Literals
 
@@ -43,7 +43,7 @@ def unsupported(node: Node, head: str, feature: str = "") -> Mistake:
     return node.mistake(f"'{head}' is not supported: no {feature or FEATURE_OF[head]}")
 
 
-def items_of(node: Node) -> list[Node]:
+def parts_of(node: Node) -> list[Node]:
     """What a list holds, with words that ran together taken apart."""
     items: list[Node] = []
     for item in node.form().items:
@@ -124,7 +124,7 @@ class Scope:
         return self._atom(node, "function", self.functions)
 
     def _atom(self, node: Node, what: str, arities: Mapping[str, int]) -> Atom:
-        items = items_of(node)
+        items = parts_of(node)
         if not items:
             raise node.expected(f"a {what}")
         head = items[0].word()

@@ -4,11 +4,15 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from tickwork.core.jit.intrinsics import lowest_one, window, wrap
 from tickwork.core.kernel import kernel
-from tickwork.core.machine_ops import lowest_one, window, wrap
 from tickwork.core.rows import I4, Array, Matrix, Row
 from tickwork.core.state import Tables
-from tickwork.planning.astar import (
+from tickwork.planning.pddl.partitions import Partition
+from tickwork.planning.pddl.projections import Digit
+from tickwork.planning.pddl.spaces import Space, decode, worth_trying
+from tickwork.planning.pddl.stubborn import Stubborn, prune
+from tickwork.planning.search.astar import (
     HOPELESS,
     NO_NODE,
     NO_OPERATOR,
@@ -22,11 +26,7 @@ from tickwork.planning.astar import (
     step_back,
     take_cheapest,
 )
-from tickwork.planning.pddl.partitions import Partition
-from tickwork.planning.pddl.projections import Digit
-from tickwork.planning.pddl.spaces import Space, decode, worth_trying
-from tickwork.planning.pddl.stubborn import Stubborn, prune
-from tickwork.planning.regression import Bits
+from tickwork.planning.search.regression import Bits
 
 LANES = 16
 

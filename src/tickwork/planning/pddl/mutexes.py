@@ -8,9 +8,9 @@ from itertools import chain
 
 import numpy as np
 
-from tickwork.core.bits import clear_bit, has_bit, set_bit
+from tickwork.core.containers.bitset import clear_bit, has_bit, set_bit
+from tickwork.core.jit.intrinsics import copy_cells, lowest_one, window, wrap
 from tickwork.core.kernel import kernel
-from tickwork.core.machine_ops import copy_cells, lowest_one, window, wrap
 from tickwork.core.rows import Array, Matrix
 from tickwork.core.state import Tables
 from tickwork.planning.pddl.grounding import Strips

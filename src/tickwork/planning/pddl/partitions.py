@@ -9,14 +9,14 @@ from typing import Any, TypeAlias
 
 import numpy as np
 
-from tickwork.core.heap import Ranked, heap_pop, heap_push
+from tickwork.core.containers.heap import Ranked, heap_pop, heap_push
+from tickwork.core.containers.vector import Vector, append
+from tickwork.core.jit.intrinsics import window
 from tickwork.core.kernel import kernel
-from tickwork.core.machine_ops import window
 from tickwork.core.rows import Array
 from tickwork.core.state import Tables
-from tickwork.core.vector import Vector, append
-from tickwork.planning.astar import HOPELESS
 from tickwork.planning.pddl.projections import Arc, Projection
+from tickwork.planning.search.astar import HOPELESS
 
 Partition: TypeAlias = dict[Projection, Any]
 """A table of distances for each projection that has a share."""
@@ -28,7 +28,7 @@ _UNREACHED = 2**62
 _NO_FOCUS = -1
 
 
-class Ledger(Tables):
+class CostShares(Tables):
     remaining: Array[np.int64]
     by_label: Array[np.int64]
     distances: Array[np.int64]
@@ -75,7 +75,7 @@ class Ledger(Tables):
 
 @kernel
 def claim(
-    ledger: Ledger,
+    ledger: CostShares,
     projection: Projection,
     table: Array[np.int32],
     samples: Array[np.int64],
@@ -103,7 +103,7 @@ def claim(
 
 
 @kernel
-def _measure(ledger: Ledger, projection: Projection) -> None:
+def _measure(ledger: CostShares, projection: Projection) -> None:
     """Dijkstra, from the final states. Most costs are used up, and free arcs skip the heap."""
     distances, costs, level = ledger.distances, ledger.by_label, ledger.level
     for member in projection.members:
@@ -133,7 +133,7 @@ def _arcs_into(projection: Projection, state: int) -> Array[Arc]:
 
 
 @kernel(inline=True)
-def _settle(ledger: Ledger, projection: Projection, state: int) -> None:
+def _settle(ledger: CostShares, projection: Projection, state: int) -> None:
     distances, here = ledger.distances, ledger.distances[state]
     for arc in _arcs_into(projection, state):
         distance = here + ledger.by_label[arc.label]
@@ -146,7 +146,7 @@ def _settle(ledger: Ledger, projection: Projection, state: int) -> None:
 
 
 @kernel
-def _pay(ledger: Ledger, projection: Projection) -> None:
+def _pay(ledger: CostShares, projection: Projection) -> None:
     """A label that only ever leads away from the end has a negative price, which others may use."""
     distances, prices = ledger.distances, ledger.by_label
     for member in projection.members:

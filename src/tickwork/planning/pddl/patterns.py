@@ -14,12 +14,12 @@ from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
 
-from tickwork.planning.astar import HOPELESS
 from tickwork.planning.pddl.flaws import blame
-from tickwork.planning.pddl.partitions import Ledger
+from tickwork.planning.pddl.partitions import CostShares
 from tickwork.planning.pddl.projections import Projection, Projector
 from tickwork.planning.pddl.spaces import Space
 from tickwork.planning.pddl.variables import Variables
+from tickwork.planning.search.astar import HOPELESS
 
 Pattern: TypeAlias = tuple[int, ...]
 
@@ -42,7 +42,7 @@ class Find(NamedTuple):
 
 
 class Scout:
-    def __init__(self, space: Space, variables: Variables, ledger: Ledger) -> None:
+    def __init__(self, space: Space, variables: Variables, ledger: CostShares) -> None:
         self.effort = 0
         self._space, self._ledger, self._projector = space, ledger, Projector(space)
         self._sizes = self._projector.sizes

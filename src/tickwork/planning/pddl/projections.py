@@ -10,13 +10,13 @@ from typing import Annotated, Any
 
 import numpy as np
 
-from tickwork.core.bits import set_bit
-from tickwork.core.hashmap import MISSING, HashMap, clear, lookup, store
+from tickwork.core.containers.bitset import set_bit
+from tickwork.core.containers.hashmap import MISSING, HashMap, clear, lookup, store
+from tickwork.core.containers.vector import Vector, append, push
+from tickwork.core.jit.intrinsics import copy_cells, lowest_one, wrap
 from tickwork.core.kernel import kernel
-from tickwork.core.machine_ops import copy_cells, lowest_one, wrap
 from tickwork.core.rows import I4, Array, Row
 from tickwork.core.state import Tables
-from tickwork.core.vector import Vector, append, push
 from tickwork.planning.pddl.spaces import Space, narrow
 from tickwork.planning.pddl.variables import ANY
 

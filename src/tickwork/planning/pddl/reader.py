@@ -7,15 +7,15 @@ from dataclasses import replace
 from fractions import Fraction
 
 from tickwork.core.errors import Mistake, Source
-from tickwork.core.reader import read
-from tickwork.core.syntax import Form, Node, Number
+from tickwork.core.notation.reader import read
+from tickwork.core.notation.syntax import Form, Node, Number
 from tickwork.planning.pddl.formulas import (
     FEATURE_OF,
     Scope,
     cost,
     is_total_cost,
-    items_of,
     label,
+    parts_of,
     typed_list,
     unsupported,
 )
@@ -48,10 +48,10 @@ class _File:
             self.sections[section.items[0].one_of("section", _SECTIONS[kind])].append(section)
 
     def items(self, keyword: str) -> list[Node]:
-        return [item for section in self.sections[keyword] for item in items_of(section)[1:]]
+        return [item for section in self.sections[keyword] for item in parts_of(section)[1:]]
 
     def typed(self, keyword: str) -> list[tuple[Node, list[Node]]]:
-        return [each for form in self.sections[keyword] for each in typed_list(items_of(form)[1:])]
+        return [each for form in self.sections[keyword] for each in typed_list(parts_of(form)[1:])]
 
 
 def _definition(source: Source) -> Form:
@@ -115,7 +115,7 @@ def read_problem(domain_source: Source, problem_source: Source) -> Problem:
 def _arities(declarations: Collection[Node]) -> dict[str, int]:
     arities: dict[str, int] = {}
     for declaration in declarations:
-        name, *parameters = items_of(declaration) or [declaration]
+        name, *parameters = parts_of(declaration) or [declaration]
         arity = len(list(typed_list(parameters)))
         if arities.setdefault(name.name(), arity) != arity:
             raise name.mistake(f"'{name}' is already declared, with another number of arguments")
@@ -137,7 +137,7 @@ def _schema(action: Form, scope: Scope, types: _Types) -> Schema:
     _, parts = body.parts(0, "parameters", "precondition", "effect")
     nothing = Form(action.source, action.offset, ())
     parameters = {}
-    for variable, kinds in typed_list(items_of(parts.get("parameters", nothing))):
+    for variable, kinds in typed_list(parts_of(parts.get("parameters", nothing))):
         if not variable.is_variable() or variable.word() in parameters:
             raise variable.expected("a new ?variable")
         parameters[variable.word()] = types.members(kinds)

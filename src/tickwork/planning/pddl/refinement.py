@@ -7,13 +7,13 @@ from typing import Any
 
 import numpy as np
 
-from tickwork.planning.astar import HOPELESS
 from tickwork.planning.pddl.guided import LANES
-from tickwork.planning.pddl.partitions import FARTHEST, Ledger, Partition
+from tickwork.planning.pddl.partitions import FARTHEST, CostShares, Partition
 from tickwork.planning.pddl.patterns import Find, Pattern, Scout
 from tickwork.planning.pddl.projections import Projection
 from tickwork.planning.pddl.spaces import Space
 from tickwork.planning.pddl.variables import Variables
+from tickwork.planning.search.astar import HOPELESS
 
 _POOL_STATES = 2**21
 _POOL_ARCS = 2**25
@@ -24,7 +24,7 @@ _JITTER = 3
 class Refiner:
     def __init__(self, space: Space, variables: Variables) -> None:
         self.partitions: list[Partition] = []
-        self._costs, self._ledger = space.costs, Ledger(space.costs)
+        self._costs, self._ledger = space.costs, CostShares(space.costs)
         self._scout = Scout(space, variables, self._ledger)
         self._pool: dict[Pattern, Find] = {}
         self._chance = random.Random(0)

@@ -6,16 +6,16 @@ from fractions import Fraction
 from pathlib import Path
 
 from tickwork.core import limits
+from tickwork.core.containers.hashmap import HashMap
 from tickwork.core.errors import Source
-from tickwork.core.hashmap import HashMap
 from tickwork.core.kernel import prepare
-from tickwork.core.reader import read_source
-from tickwork.planning.astar import Result
+from tickwork.core.notation.reader import read_source
 from tickwork.planning.pddl import flaws, guided, mutexes, partitions, projections, spaces
-from tickwork.planning.pddl.attempt import Attempt
+from tickwork.planning.pddl.attempt import SpaceSearch
 from tickwork.planning.pddl.grounding import Strips, ground
 from tickwork.planning.pddl.reader import read_problem
 from tickwork.planning.pddl.variables import Variables
+from tickwork.planning.search.astar import Result
 
 _UNLIMITED = 2**62
 _LEAD = 8
@@ -69,7 +69,7 @@ def _solve(strips: Strips, fuel: int) -> Solution:
 
 
 def _race(strips: Strips, variables: Variables, fuel: int) -> Solution:
-    attempts = [Attempt(variables, spaces.backward_space)]
+    attempts = [SpaceSearch(variables, spaces.backward_space)]
     attempt, used, room = attempts[0], 0, limits.PDDL_SEARCH_BYTES
     while True:
         result = attempt.take_turn(fuel - used, room)
@@ -81,11 +81,11 @@ def _race(strips: Strips, variables: Variables, fuel: int) -> Solution:
         if result == Result.EXHAUSTED or used >= fuel or room <= 0:
             return Solution(result, fuel_used=used)
         if len(attempts) == 1:
-            attempts.append(Attempt(variables, spaces.dual_space))
+            attempts.append(SpaceSearch(variables, spaces.dual_space))
         attempt = _next_up(attempts)
 
 
-def _next_up(attempts: list[Attempt]) -> Attempt:
+def _next_up(attempts: list[SpaceSearch]) -> SpaceSearch:
     """Bounds are compared after equally many turns, or whichever led at first would stay ahead."""
     rested, busy = sorted(attempts, key=lambda each: each.effort)
     if _LEAD * rested.effort <= busy.effort:

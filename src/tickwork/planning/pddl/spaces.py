@@ -12,14 +12,14 @@ from typing import Any
 
 import numpy as np
 
-from tickwork.core.bits import clear_bit, has_bit, set_bit
+from tickwork.core.containers.bitset import clear_bit, has_bit, set_bit
 from tickwork.core.kernel import kernel
 from tickwork.core.rows import I4, Array, Matrix, Row
 from tickwork.core.state import Tables
-from tickwork.planning.astar import Search
 from tickwork.planning.pddl.mutexes import Pairs, companions
 from tickwork.planning.pddl.variables import ANY, NO_FACT, Variables
-from tickwork.planning.regression import Bits, Operator
+from tickwork.planning.search.astar import Search
+from tickwork.planning.search.regression import Bits, Operator
 
 UNKNOWN = 0
 

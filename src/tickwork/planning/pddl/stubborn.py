@@ -8,20 +8,20 @@ front of that plan, so nothing outside the set needs trying. This is for the dua
 
 import numpy as np
 
-from tickwork.core.bits import has_bit, set_bit
+from tickwork.core.containers.bitset import has_bit, set_bit
+from tickwork.core.jit.intrinsics import count_ones, lowest_one, window
 from tickwork.core.kernel import kernel
-from tickwork.core.machine_ops import count_ones, lowest_one, window
 from tickwork.core.rows import Array, Matrix
 from tickwork.core.state import Tables
 from tickwork.planning.pddl.spaces import Space, narrow, widen
-from tickwork.planning.pddl.variables import ANY, Touch, Variables
+from tickwork.planning.pddl.variables import ANY, Transition, Variables
 
 _GIVERS, _SPOILED = 1, 2
 
 
 class Stubborn(Tables):
     space: Space
-    touches: Array[Touch]
+    touches: Array[Transition]
     bounds: Array[np.int64]
     givers: Matrix[np.int64]
     """For each value, the set of actions that give it."""
@@ -94,7 +94,7 @@ def _unmet_goal(space: Space, values: Array[np.int32]) -> int:
 
 
 @kernel(inline=True)
-def _lack(stubborn: Stubborn, touches: Array[Touch], values: Array[np.int32]) -> int:
+def _lack(stubborn: Stubborn, touches: Array[Transition], values: Array[np.int32]) -> int:
     """A value that an action needs and does not have: for choice, one that adds nothing new."""
     lack = len(stubborn.taken)
     for touch in touches:
@@ -116,7 +116,7 @@ def _take_givers(stubborn: Stubborn, value: int) -> bool:
 
 
 @kernel
-def _take_spoiled(stubborn: Stubborn, touches: Array[Touch]) -> bool:
+def _take_spoiled(stubborn: Stubborn, touches: Array[Transition]) -> bool:
     """Giving one value spoils the actions that need or give any other."""
     grew = False
     for touch in touches:

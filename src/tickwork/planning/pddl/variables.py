@@ -16,7 +16,7 @@ ANY = -1
 NO_FACT = -1
 
 
-class Touch(Row):
+class Transition(Row):
     """The value of a variable that an action needs, and the one that it gives, or ANY."""
 
     action: I4
@@ -46,7 +46,7 @@ class Variables:
         for variable, value in map(self._place.__getitem__, strips.start):
             self.start[variable] = value
         self.goal = self._conditions(strips.goal)
-        self.touches = np.array(list(self._touches(actions)), Touch.dtype)
+        self.touches = np.array(list(self._touches(actions)), Transition.dtype)
         self.bounds = np.searchsorted(self.touches["action"], np.arange(len(actions) + 1))
         """Where the touches of each action begin."""
         stated = [self.touches[column] for column in ("need", "give")]

@@ -1,1 +1,0 @@
-"""The border between truth and minds."""

@@ -1,0 +1,1 @@
+"""Lists, maps, heaps and sets that kernels can use."""

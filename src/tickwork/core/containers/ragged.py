@@ -1,0 +1,228 @@
+"""Many lists of different lengths, pooled: one for each mind, place or node."""
+
+import contextlib
+import mmap
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+import numpy as np
+
+from tickwork.core.containers.vector import Container
+from tickwork.core.jit.intrinsics import array_at, copy_cells
+from tickwork.core.kernel import kernel, prepare
+from tickwork.core.rows import I4, I8, Array, Cell, Row
+from tickwork.core.state import Derived, Snapshot, grow, raw_bytes, require, stored
+from tickwork.core.threads import GRAIN
+
+_SHORT = 6
+_SPARE_BYTES = 56
+"""The least free room in a new pool, for each of its rows."""
+_MAPPED_BYTES = 2**18
+_HUGE_PAGE = 2**21
+
+
+def _allocate(cells: int, dtype: Any) -> Any:
+    """A large pool gets pages of its own. On the heap, outgrown ones would stay resident."""
+    size = cells * dtype.itemsize
+    if size < _MAPPED_BYTES:
+        return np.empty(cells, dtype)
+    try:
+        # Linux aligns a mapping to huge pages only if it is a whole number of them.
+        pages = mmap.mmap(-1, size + -size % _HUGE_PAGE, access=mmap.ACCESS_COPY)
+    except OSError as error:
+        raise MemoryError(error.strerror) from None
+    with contextlib.suppress(AttributeError, OSError):  # Only some Linux kernels have huge pages.
+        pages.madvise(mmap.MADV_HUGEPAGE, 0, size - size % _HUGE_PAGE)
+    return np.frombuffer(pages, dtype, cells)
+
+
+class Span(Row):
+    start: I4
+    length: I4
+    capacity: I4
+
+
+class Shard(Row):
+    address: I8
+    used: I8
+    room: I8
+
+
+class Ragged(Container[Cell]):
+    """A list of cells for each row. Where a list lies in memory is not state.
+
+    Each run of `grain` rows has a pool of its own, so threads that keep to different runs never
+    meet. Lengthening a list may move every list of its run, and makes views of them stale.
+    """
+
+    spans: Derived[Array[Span]]
+    shards: Derived[Array[Shard]]
+    like: Derived[Array[Cell]]
+    shift: Derived[int]
+
+    def __init__(self, rows: int = 0, grain: int = GRAIN) -> None:
+        super().__init__(shift=grain.bit_length() - 1)
+        self._pools: list[Any] = []
+        self._spare = np.zeros(0, Span)
+        self.set_rows(rows)
+        prepare(_gather)
+
+    @property
+    def grain(self) -> int:
+        return 1 << self.shift
+
+    def __len__(self) -> int:
+        return len(self.spans)
+
+    def __getitem__(self, row: int) -> Any:
+        span = self.spans[row]
+        return self._pools[row >> self.shift][span["start"] : span["start"] + span["length"]]
+
+    def set_rows(self, rows: int) -> None:
+        """Have at least this many rows. New ones are empty."""
+        if rows > len(self._spare):
+            self._spare = np.zeros(max(rows, len(self._spare) * 3 // 2), Span)
+            self._spare[: len(self.spans)] = self.spans
+        self.spans = self._spare[: max(rows, len(self.spans))]
+        if (missing := (rows >> self.shift) + 1 - len(self._pools)) > 0:
+            self._pools += [self.like] * missing
+            fresh = np.array([(self.like.ctypes.data, 0, 0)] * missing, Shard)
+            self.shards = np.concatenate([self.shards, fresh])
+
+    def lay_out(self, capacities: Any) -> None:
+        """Replace everything by empty lists, with room for `capacities[i]` cells in row `i`."""
+        self.spans = self._spare = np.zeros(0, Span)
+        self._pools, self.shards = [], np.zeros(0, Shard)
+        self.set_rows(len(capacities))
+        self.spans["capacity"] = capacities
+        for shard in range(len(self._pools)):
+            spans = self._spans_of(shard)
+            ends = np.cumsum(spans["capacity"])
+            spans["start"][1:] = ends[:-1]
+            used = int(ends[-1]) if len(ends) else 0
+            self._adopt(shard, _allocate(used, self.like.dtype), used)
+
+    def lay_out_like(self, other: "Ragged[Cell]") -> list[tuple[Any, Any]]:
+        """Have the other's lists, once the second of each pair has been copied to the first."""
+        self.shift, self.shards = other.shift, other.shards.copy()
+        self.spans = self._spare = np.empty(len(other), Span)
+        self._pools, moves = list(other._pools), [(self.spans, other.spans)]
+        for shard, used in enumerate(other.shards["used"].tolist()):
+            old = other._pools[shard]
+            self._adopt(shard, _allocate(len(old), old.dtype), used)
+            moves.append((self._pools[shard][:used], old[:used]))
+        return moves
+
+    def fill(self, lengths: Any, values: Any) -> None:
+        """Replace everything: row `i` takes the next `lengths[i]` of the values."""
+        self.lay_out(lengths)
+        self.spans["length"], taken = lengths, 0
+        for pool in self._pools:
+            own = np.asarray(values[taken : taken + len(pool)], pool.dtype)
+            raw_bytes(pool)[:] = raw_bytes(own)
+            taken += len(pool)
+
+    def fill_from(self, lists: Sequence[Sequence[Any]]) -> None:
+        self.fill([len(each) for each in lists], [cell for each in lists for cell in each])
+
+    def grow(self, shard: int, extra: int) -> None:
+        """Move a run's lists to a larger pool, in row order and without the holes."""
+        spans = self._spans_of(shard)
+        # A short list keeps the room that it has needed, unless it is empty. Long ones all get
+        # headroom now, since each that outgrew its place would leave a large hole.
+        lengths = spans["length"]
+        kept = np.minimum(spans["capacity"], 2 * _SHORT) * (lengths > 0)
+        headroom = np.maximum(lengths >> 3, _SHORT)
+        spans["capacity"] = np.where(lengths > _SHORT, lengths + headroom, kept)
+        used = int(spans["capacity"].sum())
+        spare = max(used // 16, len(spans) * _SPARE_BYTES // self.like.itemsize)
+        pool = _allocate(used + spare + 2 * extra + 16, self.like.dtype)
+        _gather(spans, raw_bytes(self._pools[shard]), raw_bytes(pool), pool.itemsize, True)
+        self._adopt(shard, pool, used)
+
+    def snapshot(self) -> Snapshot:
+        lengths = np.array(self.spans["length"])
+        values = np.empty(int(lengths.sum()), self.like.dtype)
+        rest = raw_bytes(values)
+        for shard, pool in enumerate(self._pools):
+            spans = self._spans_of(shard)
+            rest = rest[_gather(spans, raw_bytes(pool), rest, pool.itemsize, False) :]
+        return {"lengths": lengths, "cells": values}
+
+    def restore(self, snapshot: Mapping[str, Any]) -> None:
+        lengths = stored(snapshot, "lengths", np.int32, 1)
+        values = stored(snapshot, "cells", self.like.dtype, 1)
+        require((lengths >= 0).all() and lengths.sum() == len(values), "list lengths")
+        self.fill(lengths, values)
+
+    def _spans_of(self, shard: int) -> Any:
+        return self.spans[shard << self.shift : (shard + 1) << self.shift]
+
+    def _adopt(self, shard: int, pool: Any, used: int) -> None:
+        self._pools[shard] = pool
+        self.shards[shard] = (pool.ctypes.data, used, len(pool))
+
+
+@kernel
+def _gather(
+    spans: Array[Span], source: Array[np.uint8], target: Array[np.uint8], width: int, move: bool
+) -> int:
+    """Copy lists end to end, or with `move` rehouse them there. Returns the bytes covered."""
+    end = 0
+    for row in range(len(spans)):
+        span = spans[row]
+        copy_cells(target, end * width, source, span.start * width, span.length * width)
+        if move:
+            span.start = end
+        end += span.capacity if move else span.length
+    return end * width
+
+
+@kernel(inline=True)
+def cells(lists: Ragged[Any], row: int) -> Any:
+    """A view of one list."""
+    span = lists.spans[row]
+    address = lists.shards[row >> lists.shift].address + span.start * lists.like.itemsize
+    return array_at(lists.like, address, span.length)
+
+
+@kernel(inline=True)
+def resize(lists: Ragged[Any], row: int, length: int) -> Any:
+    """Set a list's length, and return a view of it. New cells hold whatever was there."""
+    if length > lists.spans[row].capacity:
+        _rehouse(lists, row, length + (length >> 2) + (lists.spans[row].capacity > 0))
+    lists.spans[row].length = length
+    return cells(lists, row)
+
+
+@kernel
+def _rehouse(lists: Ragged[Any], row: int, capacity: int) -> None:
+    shard = lists.shards[row >> lists.shift]
+    if shard.used + capacity > shard.room:
+        grow(lists, row >> lists.shift, capacity)
+    span = lists.spans[row]
+    pool = array_at(lists.like, shard.address, shard.room)
+    copy_cells(pool, shard.used, pool, span.start, span.length)
+    span.start, span.capacity = shard.used, capacity
+    shard.used += capacity
+
+
+@kernel
+def insert(lists: Ragged[Any], row: int, index: int) -> Any:
+    """Open a gap for one cell at `index`, and return a view of the whole list."""
+    values = resize(lists, row, lists.spans[row].length + 1)
+    copy_cells(values, index + 1, values, index, len(values) - index - 1)
+    return values
+
+
+@kernel
+def delete(lists: Ragged[Any], row: int, index: int) -> None:
+    values = cells(lists, row)
+    copy_cells(values, index, values, index + 1, len(values) - index - 1)
+    lists.spans[row].length -= 1
+
+
+@kernel
+def assign(lists: Ragged[Any], row: int, values: Any) -> None:
+    """Make a list a copy of values that lie outside these pools."""
+    copy_cells(resize(lists, row, len(values)), 0, values, 0, len(values))

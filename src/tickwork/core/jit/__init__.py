@@ -1,0 +1,1 @@
+"""How a kernel becomes machine code, or runs as plain Python."""

@@ -1,0 +1,309 @@
+"""How a kernel becomes machine code.
+
+Numba would optimise and assemble every function in a call tree, each time with all of its callees.
+Here a kernel that another kernel calls is only translated. The whole tree is linked and optimised
+once, when Python enters it, and only that entry is cached on disk.
+"""
+
+import contextlib
+import functools
+import gc
+import inspect
+import re
+from collections.abc import Callable, Iterator
+from pathlib import Path
+from typing import Any
+
+import llvmlite.binding as llvm
+import numba
+import platformdirs
+import xxhash
+from numba.core import (
+    caching,
+    cgutils,
+    codegen,
+    compiler,
+    compiler_machinery,
+    config,
+    typed_passes,
+    types,
+    untyped_passes,
+)
+from numba.core.registry import CPUDispatcher, cpu_target
+
+from tickwork.core.jit.lowering import Lean, call_of
+
+_SOURCES = Path(__file__).parents[3]
+_IMPORT = re.compile(rb"^from (tickwork[\w.]*) import", re.MULTILINE)
+
+# Reference counting costs a hundred times the work of a small kernel, so kernels cannot allocate.
+_OPTIONS = {"nopython": True, "_nrt": False, "error_model": "numpy", "no_cfunc_wrapper": True}
+
+
+def entry_point(function: Callable[..., Any], short_loops: bool) -> Any:
+    """A dispatcher that Python can call, which releases the GIL and is cached on disk."""
+    options = {**_OPTIONS, "nogil": True}
+    pipeline = _ShortLoopPipeline if short_loops else _EntryPipeline
+    dispatcher = CPUDispatcher(function, targetoptions=options, pipeline_class=pipeline)
+    dispatcher._cache = _Cache(function)
+    return dispatcher
+
+
+def is_cached(entry: Any) -> bool:
+    return bool(entry.overloads) or Path(entry._cache._cache_file._index_path).exists()
+
+
+class Callee(types.Callable, types.Dummy):
+    """A kernel as other kernels see it: every integer argument is widened to int64."""
+
+    def __init__(self, function: Callable[..., Any], inline: bool) -> None:
+        self._function = function
+        self._inline = inline
+        self._signatures: dict[tuple[Any, ...], Any] = {}
+        super().__init__(f"kernel({function.__module__}.{function.__qualname__}@{id(function)})")
+
+    def get_call_type(self, context: Any, args: tuple[Any, ...], kws: dict[str, Any]) -> Any:
+        python_signature = inspect.signature(self._function)
+        widened = tuple(map(_widen, python_signature.bind(*args, **kws).args))
+        if widened not in self._signatures:
+            self._signatures[widened] = self._translate(widened)
+        return self._signatures[widened].replace(pysig=python_signature)
+
+    def get_call_signatures(self) -> tuple[list[Any], bool]:
+        return list(self._signatures.values()), True
+
+    def get_impl_key(self, signature: Any) -> Any:
+        return self, signature.args
+
+    def _translate(self, args: tuple[Any, ...]) -> Any:
+        flags = compiler.Flags()
+        options = {**_OPTIONS, "no_cpython_wrapper": True, "forceinline": self._inline}
+        cpu_target.options.parse_as_flags(flags, options)
+        flags.no_compile = True
+        target = cpu_target.target_context
+        library = _Unoptimised(target.codegen(), self._function.__qualname__)
+        pipeline = _Pipeline(_Typing(), target, library, args, None, flags, {})
+        result = pipeline.compile_extra(self._function)
+        target.insert_func_defn([(call_of(result.fndesc, library), (self, args), args)])
+        return result.signature
+
+
+numba.extending.register_model(Callee)(numba.extending.models.OpaqueModel)
+
+
+@numba.core.imputils.lower_constant(Callee)
+def _callee_has_no_value(context: Any, builder: Any, kind: Callee, value: object) -> Any:
+    return context.get_dummy_value()
+
+
+def _widen(kind: Any) -> Any:
+    kind = types.unliteral(kind)
+    narrow = isinstance(kind, types.Integer | types.IntEnumMember) and kind != types.uint64
+    return types.int64 if narrow else kind
+
+
+@compiler_machinery.register_pass(mutates_CFG=True, analysis_only=False)
+class _InferViews(typed_passes.NopythonTypeInference):
+    """Lets a callee return a view, which Numba forbids when it is not counting references."""
+
+    _name = "tickwork_type_inference"
+
+    def run_pass(self, state: Any) -> Any:
+        bare = state.targetctx
+        state.targetctx = bare.subtarget(enable_nrt=True)
+        changed = super().run_pass(state)
+        state.targetctx = bare
+        return changed
+
+
+@compiler_machinery.register_pass(mutates_CFG=True, analysis_only=False)
+class _LowerLeanly(typed_passes.NativeLowering):
+    _name = "tickwork_lowering"
+    lowering_class = Lean
+
+
+# They serve closures, `with`, `literally` and whole-array expressions, which no kernel has.
+_NEEDLESS_PASSES = (
+    untyped_passes.WithLifting,
+    untyped_passes.InlineClosureLikes,
+    untyped_passes.MakeFunctionToJitFunction,
+    untyped_passes.InlineInlinables,
+    untyped_passes.FindLiterallyCalls,
+    untyped_passes.LiteralUnroll,
+    untyped_passes.LiteralPropagationSubPipelinePass,
+    typed_passes.NopythonRewrites,
+    typed_passes.IRLegalization,
+)
+
+
+class _Typing:
+    """Numba's typing context, but it works out each operator on each pair of types only once."""
+
+    def __getattr__(self, name: str) -> Any:
+        return getattr(cpu_target.typing_context, name)
+
+    def resolve_function_type(self, function: Any, args: Any, kws: Any) -> Any:
+        if kws:
+            return cpu_target.typing_context.resolve_function_type(function, args, kws)
+        return _signature_of(function, tuple(args))
+
+
+@functools.cache
+def _signature_of(function: Any, args: tuple[Any, ...]) -> Any:
+    return cpu_target.typing_context.resolve_function_type(function, args, {})
+
+
+class _Pipeline(compiler.CompilerBase):
+    def define_pipelines(self) -> list[Any]:
+        manager = compiler.DefaultPassBuilder.define_nopython_pipeline(self.state)
+        swap = {
+            typed_passes.NopythonTypeInference: _InferViews,
+            typed_passes.NativeLowering: _LowerLeanly,
+        }
+        needed = (each for each in manager.passes if each[0] not in _NEEDLESS_PASSES)
+        manager.passes = [(swap.get(step, step), label) for step, label in needed]
+        manager.finalize()
+        return [manager]
+
+
+class _EntryPipeline(_Pipeline):
+    widens_loops = True
+
+    def compile_extra(self, function: Callable[..., Any]) -> Any:
+        self.state.library = _Whole(self.state.targetctx.codegen(), function.__qualname__)
+        self.state.library.widens_loops = self.widens_loops
+        self.state.library.enable_object_caching()
+        with without_collection():
+            return super().compile_extra(function)
+
+
+class _ShortLoopPipeline(_EntryPipeline):
+    widens_loops = False
+
+
+@contextlib.contextmanager
+def without_collection() -> Iterator[None]:
+    """For work that makes many lasting objects, which the collector would keep rescanning."""
+    was_enabled = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if was_enabled:
+            gc.enable()
+
+
+class _Unoptimised(codegen.JITCodeLibrary):
+    """The LLVM code of one kernel. It exists only to be linked into an entry point."""
+
+    def add_ir_module(self, module: Any) -> None:
+        self._final_module = llvm.parse_assembly(cgutils.normalize_ir_text(str(module)))
+        self._final_module.data_layout = self._codegen._data_layout
+
+    def finalize(self) -> None:
+        self._finalized = True
+
+
+class _Whole(codegen.JITCodeLibrary):
+    """An entry point, with every kernel that it can reach."""
+
+    widens_loops: bool
+
+    def finalize(self) -> None:
+        reached = self._reached()
+        kernels = [each._final_module.clone() for each in reached if isinstance(each, _Unoptimised)]
+        self._linking_libraries = [each for each in reached if not isinstance(each, _Unoptimised)]
+        if kernels:
+            callees = _linked(kernels)
+            names = [each.name for each in callees.functions if not each.is_declaration]
+            self._final_module.link_in(callees)
+            for name in names:
+                self._final_module.get_function(name).linkage = "internal"
+        super().finalize()
+
+    def _reached(self) -> list[Any]:
+        reached, frontier = {}, [self]
+        while frontier:
+            for library in frontier.pop()._linking_libraries:
+                if library not in reached and isinstance(library, _Unoptimised):
+                    frontier.append(library)
+                reached[library] = True
+        return list(reached)
+
+    def _optimize_final_module(self) -> None:
+        """Numba makes a further pass first, to remove reference counts. Kernels have none."""
+        tuning = llvm.create_pipeline_tuning_options(speed_level=3)
+        tuning.loop_unrolling = tuning.loop_vectorization = self.widens_loops
+        tuning.loop_interleaving, tuning.slp_vectorization = self.widens_loops, False
+        builder = llvm.create_pass_builder(self._codegen._tm, tuning)
+        builder.getModulePassManager().run(self._final_module, builder)
+
+
+def _linked(modules: list[Any]) -> Any:
+    """Link by halves, since each link scans the whole of the module that it adds to."""
+    if len(modules) == 1:
+        return modules[0]
+    whole = _linked(modules[::2])
+    whole.link_in(_linked(modules[1::2]))
+    return whole
+
+
+@functools.cache
+def _read(path: Path) -> tuple[bytes, list[Path]]:
+    """The hash of a source file, and the files of this package that it imports."""
+    text = path.read_bytes()
+    imported: list[Path] = []
+    for module in _IMPORT.findall(text):
+        stem = _SOURCES.joinpath(*module.decode().split("."))
+        imported += stem.glob("*.py") if stem.is_dir() else [stem.with_suffix(".py")]
+    return xxhash.xxh3_64_digest(text), imported
+
+
+@functools.cache
+def _fingerprint(path: Path) -> str:
+    """A hash of every source that could end up in a kernel of this file.
+
+    Numba's own key misses an edit to a callee in another file.
+    """
+    reached, frontier = {path}, [path]
+    while frontier:
+        fresh = set(_read(frontier.pop())[1]) - reached
+        reached |= fresh
+        frontier += fresh
+    settings = f"{numba.__version__} {config.BOUNDSCHECK}".encode()
+    return xxhash.xxh3_64_hexdigest(settings + b"".join(sorted(_read(p)[0] for p in reached)))
+
+
+class _Locator(caching._CacheLocator):
+    def __init__(self, function: Any, path: str) -> None:
+        self._py_file = path
+        self._line = function.__code__.co_firstlineno
+
+    @classmethod
+    def from_function(cls, function: Any, path: str) -> "_Locator":
+        return cls(function, path)
+
+    def get_cache_path(self) -> str:
+        root = config.CACHE_DIR or platformdirs.user_cache_dir("tickwork")
+        return str(Path(root, self.get_source_stamp()))
+
+    def get_source_stamp(self) -> str:
+        return _fingerprint(Path(self._py_file))
+
+    def get_disambiguator(self) -> str:
+        return str(self._line)
+
+
+class _Cache(caching.FunctionCache):
+    class _impl_class(caching.CompileResultCacheImpl):
+        _locator_classes = (_Locator,)
+
+    def load_overload(self, signature: Any, target: Any) -> Any:
+        """Numba would first load all of its lowering rules, which cached code does not need."""
+        with self._guard_against_spurious_io_errors():
+            return self._load_overload(signature, target)
+        return None
+
+    def _guard_against_spurious_io_errors(self) -> Any:
+        """A read-only or full cache folder costs a compilation, and never the run."""
+        return contextlib.suppress(OSError)

@@ -1,0 +1,151 @@
+"""Single machine operations that Numba does not offer. Only kernels can call them."""
+
+import ctypes
+from typing import Any
+
+import numpy as np
+from llvmlite import ir
+from numba.core import cgutils, types
+
+from tickwork.core.jit.fallback import widened
+from tickwork.core.jit.lowering import WORD, data_of, make_array
+from tickwork.core.kernel import kernel, primitive
+
+_MASK = 2**64 - 1
+_INT = types.int64
+_LINE = 64
+_ALIGNMENT = 16
+"""Of any array. A cell whose size does not divide it can lie across two cache lines."""
+
+
+def _instruction(arity: int, build: Any) -> Any:
+    def emit(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        return build(builder, *args)
+
+    typed = _INT(*[_INT] * arity), emit
+    return primitive((lambda _, a: typed) if arity == 1 else (lambda _, a, b: typed))
+
+
+@_instruction(1, lambda _, value: value)
+def wrap(value: int) -> int:
+    """A sum, product or shift modulo 2⁶⁴, as the int64 that compiled code would hold."""
+    return ((value + 2**63) & _MASK) - 2**63
+
+
+@_instruction(2, lambda builder, value, bits: builder.lshr(value, bits))
+def shift_right(value: int, bits: int) -> int:
+    """Shift in zeros, by 1 to 63 bits."""
+    return (value & _MASK) >> bits
+
+
+@_instruction(1, lambda builder, value: builder.ctpop(value))
+def count_ones(value: int) -> int:
+    return (value & _MASK).bit_count()
+
+
+@_instruction(1, lambda builder, value: builder.cttz(value, cgutils.false_bit))
+def lowest_one(value: int) -> int:
+    """The position of the lowest set bit, or 64."""
+    return (value & -value).bit_length() - 1 if value else 64
+
+
+def _emit_choose(_: Any, condition: Any, first: Any, second: Any) -> Any:
+    def emit(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        chosen = builder.select(*args)
+        chosen.set_metadata("unpredictable", builder.module.add_metadata([]))
+        return chosen
+
+    return _INT(types.boolean, _INT, _INT), emit
+
+
+@primitive(_emit_choose)
+def choose(condition: bool, first: int, second: int) -> int:
+    """`first if condition else second`, for a condition on which a branch would guess wrong."""
+    return first if condition else second
+
+
+def _address(builder: Any, array: Any, index: Any) -> Any:
+    return builder.gep(data_of(builder, array), [index])
+
+
+def _emit_fetch(_: Any, array: Any, byte: Any) -> Any:
+    def emit(context: Any, builder: Any, signature: Any, args: Any) -> None:
+        i32 = ir.IntType(32)
+        form = ir.FunctionType(ir.VoidType(), [cgutils.voidptr_t, i32, i32, i32])
+        hint = cgutils.get_or_insert_function(builder.module, form, "llvm.prefetch.p0")
+        start = builder.bitcast(data_of(builder, args[0]), cgutils.voidptr_t)
+        builder.call(hint, [builder.gep(start, [args[1]]), i32(0), i32(3), i32(1)])
+
+    return types.void(array, _INT), emit
+
+
+@primitive(_emit_fetch)
+def _fetch_line(array: Any, byte: int) -> None:
+    """Start loading the cache line that holds a byte of an array."""
+
+
+@kernel(inline=True)
+def prefetch(array: Any, index: int) -> None:
+    """Start loading a cell. An index out of range is harmless."""
+    _fetch_line(array, index * array.itemsize)
+    if _ALIGNMENT % array.itemsize:
+        _fetch_line(array, (index + 1) * array.itemsize - 1)
+
+
+@kernel(inline=True)
+def prefetch_run(array: Any, start: int, count: int) -> None:
+    """The same for consecutive cells."""
+    byte, last = start * array.itemsize, (start + count) * array.itemsize - 1
+    while byte < last:
+        _fetch_line(array, byte)
+        byte += _LINE
+    _fetch_line(array, last)
+
+
+def _emit_window(_: Any, array: Any, start: Any, length: Any) -> Any:
+    def emit(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        address = _address(builder, args[0], args[1])
+        return make_array(context, builder, array, address, [args[2]])
+
+    return array(array, _INT, _INT), emit
+
+
+@primitive(_emit_window)
+def window(array: Any, start: int, length: int) -> Any:
+    """`array[start : start + length]`, without the clamping that makes a slice slow."""
+    return array[start : start + length]
+
+
+def _emit_array_at(_: Any, like: Any, address: Any, length: Any) -> Any:
+    def emit(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        address = builder.inttoptr(args[1], cgutils.voidptr_t)
+        return make_array(context, builder, like, address, [args[2]])
+
+    return like(like, _INT, _INT), emit
+
+
+@primitive(_emit_array_at)
+def array_at(like: Any, address: int, length: int) -> Any:
+    """An array of the same type as `like`, over memory that something else keeps alive."""
+    memory = (ctypes.c_char * (length * like.itemsize)).from_address(address)
+    return widened(np.frombuffer(memory, like.dtype))
+
+
+def _emit_copy(_: Any, target: Any, to: Any, source: Any, start: Any, count: Any) -> Any:
+    def emit(context: Any, builder: Any, signature: Any, args: Any) -> None:
+        size = WORD(context.get_abi_sizeof(context.get_data_type(target.dtype)))
+        ends = (
+            _address(builder, *args[:2]),
+            _address(builder, *args[2:4]),
+        )
+        cgutils.raw_memmove(builder, *ends, args[4], size)
+
+    if target.dtype == source.dtype:
+        return types.void(target, _INT, source, _INT, _INT), emit
+    return None
+
+
+@primitive(_emit_copy)
+def copy_cells(target: Any, to: int, source: Any, start: int, count: int) -> None:
+    """Copy `count` cells. The two ranges may overlap."""
+    target[to : to + count] = source[start : start + count].copy()

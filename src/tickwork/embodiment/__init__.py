@@ -1,0 +1,1 @@
+"""Gives minds bodies and senses: percepts in from truth, and intents out to it."""

@@ -1,0 +1,1 @@
+"""From intents to attempts on truth, and what a body does by itself."""

@@ -1,0 +1,121 @@
+"""Drives. Each rises by itself, ends its goal when it wakes, and is 0 once that is true again."""
+
+from tickwork.core.containers.vector import append, live
+from tickwork.core.jit.intrinsics import prefetch
+from tickwork.core.kernel import kernel
+from tickwork.core.notation.terms import (
+    DENIED,
+    FIRST_AGENT,
+    SELF,
+    BuiltIn,
+    ground,
+    predicate_of,
+    substitute,
+)
+from tickwork.core.prefetch import ahead
+from tickwork.embodiment.state import Bodies, Stir, Worker
+from tickwork.minds.context import need_of, need_state_of, need_trait, temperament_of
+from tickwork.minds.prefetch import FAR, fetch_urges
+from tickwork.minds.state import Mind
+from tickwork.minds.traits import NEVER, NONE, NeedTrait, goal_patterns
+from tickwork.truth.storage.facts import is_true, prefetch_about
+
+
+@kernel
+def _ripening(worker: Worker, mind: Mind, goal: int) -> int:
+    """The tick on which a drive reaches `:wakes`."""
+    context, need_state = worker.context, need_state_of(worker.context, goal)
+    rises = need_trait(context, mind, goal, NeedTrait.RISES)
+    short = need_trait(context, mind, goal, NeedTrait.WAKES) - need_state.level
+    if short <= 0:
+        return need_state.since + 0
+    return min(need_state.since + (short + rises - 1) // rises, NEVER) if rises else NEVER
+
+
+@kernel
+def schedule(worker: Worker, mind: Mind) -> None:
+    context, soonest = worker.context, NEVER
+    for goal in range(temperament_of(context, mind).needs):
+        if (
+            need_of(context, mind, goal).condition == NONE
+            and not need_state_of(context, goal).is_ripe
+        ):
+            soonest = min(soonest, _ripening(worker, mind, goal))
+    worker.bodies.ripens[context.slot] = soonest
+
+
+@kernel
+def _make_goal(worker: Worker, mind: Mind, goal: int, so: bool) -> None:
+    """Make or unmake the parts of a goal that belong to its drive, as `is_owned` has it."""
+    context, need = worker.context, need_of(worker.context, mind, goal)
+    layouts, agent = context.knowledge.layouts, FIRST_AGENT + mind.id
+    for pattern in goal_patterns(context.traits, need):
+        felt = ground(layouts, pattern, worker.bindings)
+        literal = substitute(layouts, felt, SELF, agent)
+        if predicate_of(literal) > BuiltIn.IS and literal != felt and not need.is_inferred:
+            append(worker.outbox, literal if so else literal ^ DENIED)
+
+
+@kernel
+def start_drives(worker: Worker, mind: Mind) -> None:
+    context = worker.context
+    for goal in range(temperament_of(context, mind).needs):
+        need_state = need_state_of(context, goal)
+        need_state.level, need_state.since = (
+            need_trait(context, mind, goal, NeedTrait.START),
+            context.minds.tick,
+        )
+        if need_of(context, mind, goal).condition == NONE:
+            need_state.is_ripe = _ripening(worker, mind, goal) <= context.minds.tick
+            _make_goal(worker, mind, goal, not need_state.is_ripe)
+    schedule(worker, mind)
+
+
+@kernel(inline=True)
+def fetch_body(bodies: Bodies, slot: int) -> None:
+    """Start loading what a mind's drives need."""
+    prefetch(bodies.minds.rows, slot)
+    fetch_urges(bodies.minds, slot)
+    prefetch(bodies.ripens, slot)
+    prefetch_about(bodies.truth, bodies.rows[slot])
+
+
+@kernel
+def ripen(worker: Worker) -> None:
+    """Wake the drives of the minds in `worker.due`."""
+    context, bodies, due = worker.context, worker.bodies, live(worker.due)
+    for at in range(len(due)):
+        prefetch(bodies.rows, ahead(due, at, 2 * FAR))
+        fetch_body(bodies, ahead(due, at, FAR))
+        context.slot = due[at]
+        mind = context.minds.rows[context.slot]
+        for goal in range(temperament_of(context, mind).needs):
+            need_state, need = need_state_of(context, goal), need_of(context, mind, goal)
+            is_asleep = need.condition == NONE and not need_state.is_ripe
+            if is_asleep and _ripening(worker, mind, goal) <= context.minds.tick:
+                need_state.is_ripe = True
+                _make_goal(worker, mind, goal, False)
+                bodies.stirs[context.slot] |= Stir.TOUCHED
+        context.minds.wakes[context.slot] = 0
+        schedule(worker, mind)
+
+
+@kernel
+def reset_drives(worker: Worker, mind: Mind, felt: int) -> None:
+    """Reset each drive whose goal has come true. `felt` has the `reads_bit` of what has changed."""
+    context, bodies = worker.context, worker.bodies
+    layouts, agent = context.knowledge.layouts, FIRST_AGENT + mind.id
+    for goal in range(temperament_of(context, mind).needs):
+        need, need_state = need_of(context, mind, goal), need_state_of(context, goal)
+        is_unfelt = need.is_bodily and not need.reads & felt
+        if is_unfelt or need.condition != NONE or need.is_inferred:
+            continue
+        is_met = True
+        for pattern in goal_patterns(context.traits, need):
+            literal = substitute(layouts, ground(layouts, pattern, worker.bindings), SELF, agent)
+            is_met &= is_true(bodies.truth, literal)
+        if is_met and need_state.is_ripe:
+            need_state.level, need_state.since, need_state.is_ripe = 0, context.minds.tick, False
+            schedule(worker, mind)
+        elif need.is_bodily and not is_met:
+            need_state.is_ripe = True

@@ -1,0 +1,106 @@
+"""The queue out: an intent is timed when it is emitted, and put to the world when it finishes."""
+
+import numpy as np
+
+from tickwork.core.containers.vector import append, live, push, reserve
+from tickwork.core.jit.intrinsics import copy_cells, lowest_one, prefetch, window
+from tickwork.core.kernel import kernel
+from tickwork.core.limits import ARITY, TICKS
+from tickwork.core.notation.terms import INDEX, PLACE
+from tickwork.core.prefetch import ahead
+from tickwork.core.random import blend
+from tickwork.core.rows import Array
+from tickwork.embodiment.acting.drives import ripen
+from tickwork.embodiment.state import Stir, Worker
+from tickwork.minds.context import EventKind, log_step, trait
+from tickwork.minds.prefetch import FAR
+from tickwork.minds.state import Mind
+from tickwork.minds.traits import NONE, WANDER, Trait
+from tickwork.truth.rules.actions import FiringResult
+from tickwork.truth.space.movement import length_of_way, way_out
+from tickwork.truth.state import NOBODY
+
+BLOCK = 64
+
+
+@kernel
+def list_due(worker: Worker, ticks: Array[np.int32], low: int, high: int) -> None:
+    """Put in `worker.due` its slots whose tick is from `low` to `high`, testing many at once."""
+    worker.due.count = count = 0
+    reserve(worker.due, worker.stop - worker.start)
+    due, start = worker.due.cells, worker.start
+    while start < worker.stop:
+        block, bits = window(ticks, start, min(BLOCK, worker.stop - start)), 0
+        for at in range(len(block)):
+            bits |= ((low <= block[at]) & (block[at] <= high)) << at
+        while bits:
+            due[count] = start + lowest_one(bits)
+            count, bits = count + 1, (bits - 1) & bits
+        start += BLOCK
+    worker.due.count = count
+
+
+@kernel(inline=True)
+def launch(worker: Worker, mind: Mind) -> None:
+    """Say when the intent that a mind has just emitted will finish."""
+    bodies, slot = worker.bodies, worker.context.slot
+    step = bodies.minds.intents[slot]
+    takes = bodies.takes[step.action] + 0
+    if step.action <= WANDER:
+        truth, row, here = bodies.truth, bodies.rows[slot], bodies.vantages[slot]
+        if step.action == WANDER:
+            draw = blend(blend(bodies.draws, bodies.minds.tick), mind.id)
+            step.arguments[0] = PLACE + way_out(truth, row, here, draw)
+        length = length_of_way(truth, row, here, step.arguments[0] - PLACE)
+        takes = min(trait(worker.context, mind, Trait.PACE) * length, TICKS - 1)
+    bodies.began[slot], bodies.minds.ends[slot] = bodies.minds.tick, bodies.minds.tick + takes
+
+
+@kernel
+def gather(worker: Worker) -> None:
+    """Sort the intents that finish now into walks, deeds and speech. Then let drives wake."""
+    bodies, minds, queue = worker.bodies, worker.bodies.minds, worker.queue
+    queue.walks.count = queue.attempts.count = queue.speakers.count = 0
+    list_due(worker, minds.ends, minds.tick, minds.tick)
+    due = live(worker.due)
+    for at in range(len(due)):
+        prefetch(minds.intents, ahead(due, at, 2 * FAR))
+        step, row = minds.intents[due[at]], bodies.rows[due[at]]
+        if bodies.truth.population.leaving.count and bodies.truth.population.ids[row] == NOBODY:
+            continue
+        worker.acts[step.action] += 1
+        if step.action <= WANDER:
+            walk = push(queue.walks)
+            walk.row, walk.target = row, step.arguments[0] & INDEX
+        elif bodies.deeds[step.action] == NONE:
+            append(queue.speakers, due[at])
+        else:
+            attempt = push(queue.attempts)
+            attempt.row, attempt.deed = row, bodies.deeds[step.action]
+            copy_cells(attempt.arguments, 0, step.arguments, 0, ARITY)
+        if bodies.stirs_on_acting:
+            bodies.stirs[due[at]] |= Stir.ACTED
+    list_due(worker, bodies.ripens, 0, minds.tick)
+    ripen(worker)
+
+
+@kernel
+def settle(worker: Worker) -> None:
+    """Record how the intents in a worker's queue came out. The minds are not told."""
+    for walk in live(worker.queue.walks):
+        record(worker, walk.row, walk.outcome)
+    for attempt in live(worker.queue.attempts):
+        record(worker, attempt.row, attempt.outcome)
+
+
+@kernel(inline=True)
+def record(worker: Worker, row: int, outcome: int) -> None:
+    """`gather` counted the act already, so the usual success need not look at it again."""
+    context, bodies = worker.context, worker.bodies
+    if outcome == FiringResult.DONE and not context.journal.is_open:
+        context.journal.tallies[EventKind.DONE] += 1
+        return
+    step, agent = bodies.minds.intents[bodies.slots[row]], bodies.minds.rows[bodies.slots[row]].id
+    worker.acts[step.action] -= outcome != FiringResult.DONE
+    happening = EventKind.DONE if outcome == FiringResult.DONE else EventKind.FAILED
+    log_step(context, agent, happening, step, outcome)

@@ -1,0 +1,75 @@
+"""`(do agent step …)`: driving a mind from outside, as a player or a learned policy does."""
+
+from collections.abc import Callable
+
+import numpy as np
+
+from tickwork.core.containers.ragged import assign
+from tickwork.core.kernel import kernel
+from tickwork.core.notation.symbols import Scope, Vocabulary
+from tickwork.core.notation.syntax import Form
+from tickwork.core.notation.terms import FIRST_AGENT
+from tickwork.core.rows import Array
+from tickwork.core.substrate import Batch, Effect
+from tickwork.embodiment.state import Worker
+from tickwork.minds.acting.plans import drop_plan
+from tickwork.minds.context import attend
+from tickwork.minds.load.parse import Repertoire
+from tickwork.minds.load.trait_tables import ground_step
+from tickwork.minds.state import ORDERS
+from tickwork.minds.traits import NONE
+from tickwork.planning.schemas import Step
+from tickwork.truth.state import NOBODY
+from tickwork.truth.storage.facts import row_of
+
+
+class Order(Effect):
+    """The steps replace the mind's plan after the step in hand, and no reaction stops them."""
+
+    def __init__(
+        self,
+        vocabulary: Vocabulary,
+        repertoire: Repertoire,
+        worker: Callable[[], Worker],
+        form: Form,
+        scope: Scope,
+    ) -> None:
+        form.options()
+        who, *steps = form.arguments(2)
+        self._vocabulary, self._lane = vocabulary, worker
+        self._who = vocabulary.bound_argument(who, "agent", scope)
+        self._steps = [repertoire.step(step, {**scope, "self": "agent"}) for step in steps]
+
+    def refusals(self, batch: Batch) -> dict[int, str]:
+        agents = batch.column(self._who).tolist()
+        return {
+            row: f"{self._vocabulary.name(agent)} is dead, or its kind has no :actions"
+            for row, agent in enumerate(agents)
+            if slot_of(self._lane(), agent - FIRST_AGENT) == NONE
+        }
+
+    def apply(self, batch: Batch) -> None:
+        for row, agent in enumerate(batch.column(self._who).tolist()):
+            values = {name: int(atoms[row]) for name, atoms in batch.columns.items()}
+            steps = np.array(
+                [ground_step(self._vocabulary, step, values) for step in self._steps], Step
+            )
+            obey(self._lane(), slot_of(self._lane(), agent - FIRST_AGENT), steps)
+
+
+@kernel
+def slot_of(worker: Worker, agent: int) -> int:
+    """That of the mind with this id, or NONE."""
+    row = row_of(worker.bodies.truth, agent)
+    return (
+        NONE if row == NOBODY or row >= len(worker.bodies.slots) else worker.bodies.slots[row] + 0
+    )
+
+
+@kernel
+def obey(worker: Worker, slot: int, steps: Array[Step]) -> None:
+    mind = attend(worker.context, slot)
+    drop_plan(worker.context, mind)
+    assign(worker.context.minds.plans, slot, steps)
+    mind.activity, mind.steps, mind.waiting = ORDERS, len(steps), 0
+    worker.context.minds.wakes[slot] = 0

@@ -1,0 +1,58 @@
+"""The checks of a save that must look at every belief and goal, and so are kernels."""
+
+import numpy as np
+
+from tickwork.core.containers.vector import Vector, append
+from tickwork.core.kernel import kernel
+from tickwork.core.notation.soundness import Language, is_sound
+from tickwork.core.notation.terms import AGENT, INDEX, INDEX_BITS, PLACE, WORD, ground
+from tickwork.core.rows import Array, Cube, Matrix
+from tickwork.logic.knowledge import FRESH, Assertion
+from tickwork.minds.state import Mind, NeedState
+from tickwork.minds.traits import NONE, Traits, goal_patterns
+
+
+@kernel
+def sift_beliefs(
+    language: Language, lengths: Array[np.int32], beliefs: Array[Assertion], notes: Vector[np.int64]
+) -> bool:
+    """Whether each mind's assertions are in order and sound. Lists where the notes are."""
+    start = 0
+    for slot in range(len(lengths)):
+        for at in range(start, start + lengths[slot]):
+            if at > start and beliefs[at].literal <= beliefs[at - 1].literal:
+                return False
+            if beliefs[at].literal < 0:
+                append(notes, at)
+            elif not _is_sound_belief(language, beliefs[at]):
+                return False
+        start += lengths[slot]
+    return True
+
+
+@kernel(inline=True)
+def _is_sound_belief(language: Language, belief: Assertion) -> bool:
+    words, places = language.sizes[WORD >> INDEX_BITS], language.sizes[PLACE >> INDEX_BITS]
+    has_source = 0 <= belief.source < words or AGENT <= belief.source <= AGENT + INDEX
+    return has_source and belief.tick <= FRESH + 1 + places and is_sound(language, belief.literal)
+
+
+@kernel
+def goals_are_sound(
+    language: Language,
+    traits: Traits,
+    minds: Array[Mind],
+    urges: Matrix[NeedState],
+    subjects: Cube[np.int32],
+) -> bool:
+    """Whether each goal that has been taken up has a subject that fits it."""
+    for slot in range(len(minds)):
+        mind = minds[slot]
+        for goal in range(traits.temperaments[mind.temperament].needs if mind.id != NONE else 0):
+            need_state = urges[slot, goal]
+            if need_state.woke or need_state.shelved or mind.goal == goal:
+                for pattern in goal_patterns(traits, traits.needs[mind.temperament, goal]):
+                    literal = ground(language.layouts, pattern, subjects[slot, goal])
+                    if not is_sound(language, literal):
+                        return False
+    return True

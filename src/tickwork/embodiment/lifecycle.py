@@ -1,0 +1,158 @@
+"""Births and deaths: which agents have minds, and the slots that those minds live in."""
+
+from typing import Any
+
+import numpy as np
+
+from tickwork.core.containers.ragged import Ragged, cells
+from tickwork.core.containers.vector import live
+from tickwork.core.kernel import kernel
+from tickwork.core.notation.terms import SELF
+from tickwork.core.rows import Array
+from tickwork.embodiment.acting.drives import start_drives
+from tickwork.embodiment.sensing.daemons import kind_of
+from tickwork.embodiment.sensing.subscriptions import subscribe, subscribe_all
+from tickwork.embodiment.state import Bodies, Stir, Worker
+from tickwork.logic.knowledge import FRESH, Note, find, note_index
+from tickwork.minds.beliefs.store import believe, set_confidence
+from tickwork.minds.context import attend
+from tickwork.minds.learning.association import Learning
+from tickwork.minds.state import PURSUIT, SENSE_BITS
+from tickwork.minds.traits import BODY, NEVER, NONE
+from tickwork.truth.storage.facts import write_fact
+
+
+def columns_of(bodies: Bodies, learning: Learning | None) -> list[tuple[Any, str]]:
+    """Every array that has a row for each slot, as its owner and its name."""
+    of_minds = ("rows", "urges", "subjects", "intents", "ends", "wakes")
+    of_border = ("rows", "temperaments", "vantages", "began", "ripens", "stirs", "personal")
+    of_learning = ("trials", "exposure", "evidence") if learning else ()
+    owners = [(bodies.minds, of_minds), (bodies, of_border), (learning, of_learning)]
+    return [(owner, name) for owner, names in owners for name in names]
+
+
+def lists_of(bodies: Bodies) -> list[Ragged[Any]]:
+    minds = bodies.minds
+    lists: list[Ragged[Any]] = [minds.beliefs, minds.views, minds.plans, minds.expectations]
+    return [*lists, minds.shelf, minds.thoughts, minds.forks, bodies.feeds]
+
+
+def give_minds(worker: Worker, learning: Learning | None, rows: Any, temperaments: Any) -> None:
+    """To those of these newborns that have a temperament."""
+    has_mind = temperaments != NONE
+    slots = _take_slots(worker.bodies, learning, int(has_mind.sum()))
+    quicken(worker, slots, rows[has_mind].astype(np.int32), temperaments[has_mind].astype(np.int32))
+
+
+def _take_slots(bodies: Bodies, learning: Learning | None, count: int) -> Any:
+    """Free slots for so many newborns."""
+    had = len(bodies.rows)
+    if count > bodies.free.count:
+        extra = max(count - bodies.free.count, had // 4)
+        for owner, name in columns_of(bodies, learning):
+            old = getattr(owner, name)
+            grown = np.zeros((had + extra, *old.shape[1:]), old.dtype)
+            grown[:had] = old
+            setattr(owner, name, grown)
+        for lists in lists_of(bodies):
+            lists.set_rows(had + extra)
+        _mark_free(bodies, np.arange(had + extra - 1, had - 1, -1))
+    bodies.free.count -= count
+    return np.array(bodies.free.cells[bodies.free.count : bodies.free.count + count][::-1])
+
+
+def bury(bodies: Bodies, learning: Learning | None, rows: Any) -> None:
+    """Free the slots of the dead, and make room for truth's new rows."""
+    if fresh := len(bodies.truth.population.ids) - len(bodies.slots):
+        bodies.slots = np.pad(bodies.slots, (0, fresh), constant_values=NONE)
+    slots = np.sort(np.asarray(bodies.slots)[rows])
+    slots = slots[slots != NONE]
+    bodies.slots[rows] = NONE
+    for place, subscriber in _feed_subscriptions(bodies, slots):
+        bodies.truth.places.graph.unsubscribe(place, subscriber)
+    for owner, name in columns_of(bodies, learning):
+        getattr(owner, name)[slots] = 0
+    for lists in lists_of(bodies):
+        lists.spans["length"][slots] = 0
+    _mark_free(bodies, slots)
+
+
+def reindex(worker: Worker, tick: int) -> None:
+    """Work out whatever follows from the state."""
+    bodies, graph = worker.bodies, worker.bodies.truth.places.graph
+    slots, places = len(bodies.rows), bodies.minds.traits.nowhere + 1
+    bodies.minds.tick, bodies.minds.wakes = tick, np.zeros(slots, np.int32)
+    bodies.temperaments = np.array(bodies.minds.rows["temperament"])
+    bodies.personal, bodies.local = _nones(slots), _nones(places)
+    bodies.marks, bodies.is_subscribed = np.zeros(places, np.int8), np.zeros(places, bool)
+    bodies.noticed.count = bodies.marked.count = 0
+    # Free slots, whose row is NONE, write to a spare cell at the end.
+    by_row = _nones(len(bodies.truth.population.ids) + 1)
+    by_row[np.asarray(bodies.rows)] = np.arange(slots, dtype=np.int32)
+    bodies.slots = by_row[:-1]
+    graph.taps.fill(np.zeros(len(graph.taps), np.int32), [])
+    subscribe_all(worker)
+    feeds = _feed_subscriptions(bodies, np.flatnonzero(bodies.feeds.spans["length"]))
+    bodies.has_feeds = bool(feeds)
+    for place, subscriber in feeds:
+        graph.subscribe(place, subscriber)
+
+
+def _feed_subscriptions(bodies: Bodies, slots: Any) -> list[tuple[int, int]]:
+    """Each place that one of these minds has a feed of, and the subscriber that stands for it."""
+    return [
+        (view >> SENSE_BITS, len(bodies.marks) + slot)
+        for slot in slots[bodies.feeds.spans["length"][slots] > 0].tolist()
+        for view in bodies.feeds[slot].tolist()
+    ]
+
+
+def _nones(count: int) -> Any:
+    return np.full(count, NONE, np.int32)
+
+
+def _mark_free(bodies: Bodies, slots: Any) -> None:
+    bodies.minds.rows["id"][slots] = bodies.rows[slots] = bodies.personal[slots] = NONE
+    bodies.minds.wakes[slots] = bodies.ripens[slots] = NEVER
+    bodies.free.extend(slots)
+
+
+@kernel
+def quicken(
+    worker: Worker, slots: Array[np.int32], rows: Array[np.int32], temperaments: Array[np.int32]
+) -> None:
+    """Give new agents their minds."""
+    bodies, context, population = worker.bodies, worker.context, worker.bodies.truth.population
+    for at in range(len(slots)):
+        slot, row = slots[at], rows[at]
+        bodies.rows[slot] = row
+        bodies.slots[row] = slot
+        bodies.vantages[slot] = population.places[row]
+        bodies.stirs[slot], bodies.temperaments[slot] = Stir.BORN, temperaments[at]
+        if not bodies.is_subscribed[population.places[row]]:
+            subscribe(worker, population.places[row])
+        mind = bodies.minds.rows[slot]
+        mind.id = population.ids[row]
+        mind.temperament = temperaments[at]
+        mind.here = population.places[row]
+        mind.macro = mind.goal = mind.leak = NONE
+        mind.activity = PURSUIT
+        attend(context, slot)
+        start_drives(worker, mind)
+        for literal in live(worker.outbox):
+            write_fact(bodies.truth, literal)
+        worker.outbox.count = 0
+        if bodies.knows_its_kind:
+            believe(
+                context, mind, kind_of(worker, row, SELF), context.traits.sense_names[BODY], FRESH
+            )
+        for inborn in cells(bodies.heritage, mind.temperament):
+            if inborn.literal < 0:
+                set_confidence(
+                    context, mind, Note.TRUST, note_index(inborn.literal), inborn.confidence
+                )
+            else:
+                believe(context, mind, inborn.literal, inborn.source, bodies.minds.tick)
+                context.knowledge.own[
+                    find(context.knowledge.own, inborn.literal)
+                ].confidence = inborn.confidence

@@ -1,0 +1,1 @@
+"""Reads a world's minds and senses, and puts their tables together."""

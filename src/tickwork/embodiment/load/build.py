@@ -1,0 +1,245 @@
+"""Reads a world's minds, and puts their tables together."""
+
+import functools
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+
+from tickwork.core import limits
+from tickwork.core.containers.ragged import Ragged
+from tickwork.core.notation.syntax import Word
+from tickwork.core.notation.terms import SELF, BuiltIn
+from tickwork.core.random import purpose
+from tickwork.core.substrate import Stage
+from tickwork.embodiment.load.profiles import Profiles
+from tickwork.embodiment.load.senses import SenseReader
+from tickwork.embodiment.state import Bodies, Worker
+from tickwork.flow.columns import distinct
+from tickwork.logic.knowledge import ONE, Assertion, Knowledge
+from tickwork.logic.lisp import Machine
+from tickwork.logic.prover import Prover
+from tickwork.logic.rules import Rules
+from tickwork.minds.context import FUEL, MindContext, TraceBuffer
+from tickwork.minds.learning.association import TRIALS, Count, Learning, Trial
+from tickwork.minds.learning.hypotheses import Hypotheses
+from tickwork.minds.load.own_name import as_self
+from tickwork.minds.load.parse import BUILT_IN_ACTIONS, ActionForm, NeedForm, Repertoire
+from tickwork.minds.load.stock_goals import outlook
+from tickwork.minds.load.trait_tables import TraitTables
+from tickwork.minds.load.variable_sorts import forms_within
+from tickwork.minds.state import Expectation, Minds, NeedState, Shelved
+from tickwork.minds.traits import NONE, Trait, Traits
+from tickwork.planning.macros.store import Macros
+from tickwork.planning.planner import Planner
+from tickwork.planning.schemas import Library, Schema, Step
+from tickwork.truth.substrate import TruthSubstrate
+
+
+class Assembly:
+    """The model of a world's minds. Making it finds every mistake in their forms."""
+
+    def __init__(self, stage: Stage, truth: TruthSubstrate, repertoire: Repertoire) -> None:
+        self.stage, self.truth, self.repertoire = stage, truth, repertoire
+        self.profiles = profiles = Profiles(stage, truth)
+        self.sense_reader = SenseReader(stage, truth, profiles)
+        profiles.read_heritage(self.sense_reader.names)
+        places, kinds = truth.state.places, len(profiles.profiles)
+        rows = kinds * (1 + len(self._stock_needs))
+        self.library = Library(stage.vocabulary, places.graph, places.lengths, truth.gates, rows)
+        self.rules, self.macros = Rules(rows), Macros()
+        self.rule_names = list(repertoire.rules)
+        self.learning: Learning | None = None
+
+        self._deeds = [NONE] * len(BUILT_IN_ACTIONS)
+        actions = list(repertoire.actions.values())[1:]
+        self.library.add_all([action.schema for action in actions])
+        for action in actions:
+            if action.schema.name not in BUILT_IN_ACTIONS:
+                self._deeds.append(NONE)
+                with stage.mistakes.gather():
+                    self._deeds[-1] = self._deed(action)
+        for clause in repertoire.rules.values():
+            self.rules.add(clause)
+        tabulator, self._installed, held = TraitTables(stage, repertoire), [], []
+        for kind, profile in enumerate(profiles.profiles):
+            with stage.mistakes.gather():
+                schemas = self._schemas(profile.name)
+                held.append(tabulator.chosen(profile, "actions", repertoire.actions))
+                self.library.grant(kind, [schemas[at] for at in held[-1]])
+                rules = tabulator.chosen(profile, "rules", repertoire.rules)
+                rules = [self._rule(at, profile.name) for at in rules]
+                self.rules.innate[kind, rules + repertoire.common_rules] = ONE
+                self._installed.append(tabulator.chosen(profile, "senses", self.sense_reader.names))
+                tabulator.add(profile, schemas)
+        if not stage.mistakes.found:
+            self.traits = tabulator.tables()
+            for kind, needs in enumerate(tabulator.needs):
+                self.traits.needs["outlook"][kind, : len(needs)] = [
+                    self._outlook(kind, need, held[kind]) for need in needs.values()
+                ]
+            self.needs = tabulator.needs
+            """Those of each temperament."""
+            self._finish(self.traits)
+
+    @functools.cached_property
+    def _stock_needs(self) -> list[str]:
+        goals = ((name, need.goal) for name, need in self.repertoire.needs.items())
+        return [name for name, goal in goals if any(t.predicate == BuiltIn.AT_THING for t in goal)]
+
+    def _schema(self, action: int, schema: Schema) -> int:
+        """The index of a version of an action's schema, which is added if it is new."""
+        if schema not in self.library.schemas:
+            self.library.add(schema)
+            self._deeds.append(self._deeds[action])
+        return self.library.schemas.index(schema)
+
+    def _schemas(self, name: int | None) -> list[int]:
+        """For each action, its schema as the mind of this name understands it."""
+        written = [action.schema for action in self.repertoire.actions.values()]
+        pairs = enumerate(as_self(written, name))
+        return [at if own == written[at] else self._schema(at, own) for at, own in pairs]
+
+    def _rule(self, rule: int, name: int | None) -> int:
+        own = as_self(self.rules.clauses[rule], name)
+        if own == self.rules.clauses[rule]:
+            return rule
+        self.rules.add(own)
+        self.rule_names.append(self.rule_names[rule])
+        return len(self.rule_names) - 1
+
+    def _outlook(self, kind: int, need: NeedForm, held: Sequence[int]) -> int:
+        """A temperament's own row of innate schemas, or else one for its need about a stock."""
+        if need.name.name() not in self._stock_needs:
+            return kind
+        row = kind + len(self.profiles.profiles) * (1 + self._stock_needs.index(need.name.name()))
+        actions, name = list(self.repertoire.actions.values()), self.profiles.profiles[kind].name
+        for action, schema in outlook(need, {at: as_self(actions[at], name) for at in held}):
+            self.library.grant(row, [self._schema(action, schema)])
+        self.rules.innate[row] = self.rules.innate[kind]
+        return row
+
+    def _deed(self, action: ActionForm) -> int:
+        scope = {"self": "agent", **dict(zip(*action.schema[1:3], strict=True))}
+        return self.truth.deed(scope, action.really, action.delete, action.add, action.does)
+
+    def _finish(self, traits: Traits) -> None:
+        vocabulary, covers = self.stage.vocabulary, self.sense_reader.covers
+        traits.covers = np.array(covers)
+        traits.is_shared = traits.covers[1:].sum(axis=0) > 1
+        traits.sensed.fill_from([np.flatnonzero(row).tolist() for row in covers])
+        traits.sense_names = np.array(
+            [vocabulary.add_word(name) for name in self.sense_reader.names]
+        )
+        traits.nowhere = vocabulary.place_count
+        traits.written, traits.written_rules = len(self.library.schemas), len(self.rule_names)
+        traits.signals = np.full(traits.written, NONE)
+        traits.meanings = np.array([self._meaning(n) for n in self.repertoire.programs.symbols])
+        if traits.temperaments["learns"].any():
+            self._suppose(traits)
+
+    def _meaning(self, name: str) -> list[int]:
+        vocabulary = self.stage.vocabulary
+        atoms = [vocabulary.find(name, sort) for sort in ("symbol", "place", "agent")]
+        atoms[2] = SELF if name == "self" else atoms[2]
+        return [NONE if a is None else a for a in (*atoms, vocabulary.predicate_ids.get(name))]
+
+    def _suppose(self, traits: Traits) -> None:
+        """The symbols are those that needs leak, and any other that the model shows as distress."""
+        vocabulary = self.stage.vocabulary
+        shown = [f.items[-1] for f in forms_within(self.stage.forms) if f.is_form("distressed")]
+        shown += [n.options["leak"] for n in self.repertoire.needs.values() if "leak" in n.options]
+        names = {word.value for word in shown if isinstance(word, Word) and not word.is_variable()}
+        symbols = sorted(map(vocabulary.add_word, names))
+        windows = traits.dials[:, Trait.WINDOW][traits.temperaments["learns"]]
+        hypotheses = Hypotheses(vocabulary, self.rules, self.library)
+        learning = hypotheses.enumerate(self.repertoire, symbols, max(int(windows["low"].max()), 1))
+        learning.trials = np.zeros((0, TRIALS), Trial)
+        learning.exposure = np.zeros((0, 2 * len(symbols)), Count)
+        learning.evidence = np.zeros((0, len(learning.hypotheses)), Count)
+        self.learning = learning
+        self.rule_names += hypotheses.rule_names
+        traits.signals = np.append(traits.signals, hypotheses.signals)
+        for symbol, schema in hypotheses.masks.items():
+            traits.needs["mask"][traits.needs["leak"] == symbol] = schema
+
+    @functools.cached_property
+    def _mentions_kinds(self) -> bool:
+        sorts = [sort for schema in self.library.schemas for sort in schema.sorts]
+        minds_forms = self.stage.each("action", "reaction", "need", "rule", "path", "paths")
+        return "agent" in sorts or any(form.is_form("is") for form in forms_within(minds_forms))
+
+    @functools.cached_property
+    def common(self) -> Any:
+        kinds = list(self.profiles.known_kinds(self.truth)) if self._mentions_kinds else []
+        nearby = self.repertoire.nearness.facts(self.library.graph)
+        literals = distinct(np.concatenate([self.truth.known, np.array(kinds, np.int64), *nearby]))
+        common = np.zeros(len(literals), Assertion)
+        common["literal"], common["source"] = literals, SELF
+        common["confidence"] = common["trust"] = ONE
+        return common
+
+    def bodies(self, has_meddlers: bool) -> Bodies:
+        """With no minds in it yet."""
+        traits, schemas = self.traits, self.library.schemas
+        grain = self.stage.threads.grain_for(sum(cohort.count for cohort in self.truth.cohorts))
+        goals = (need.goal for need in self.repertoire.needs.values())
+        subjects = max((len({n for t in goal for n in t.variables}) for goal in goals), default=0)
+        minds = Minds(
+            traits=traits,
+            urges=np.zeros((0, traits.needs.shape[1]), NeedState),
+            subjects=np.zeros((0, traits.needs.shape[1], subjects), np.int32),
+            tallies=np.zeros(FUEL + 1, np.int64),
+            beliefs=Ragged[Assertion](0, grain),
+            views=Ragged[np.int32](0, grain),
+            plans=Ragged[Step](0, grain),
+            expectations=Ragged[Expectation](0, grain),
+            thoughts=Ragged[np.int64](0, grain),
+            shelf=Ragged[Shelved](0, grain),
+            forks=Ragged[Assertion](0, grain),
+        )
+        senses = self.sense_reader.tables(self._installed)
+        senses.are_meddled_with = has_meddlers or len(senses.filters) > 0
+        has_outer_goal = ((traits.needs["condition"] == NONE) & ~traits.needs["is_bodily"]).any()
+        bodies = Bodies(
+            minds=minds,
+            truth=self.truth.state,
+            senses=senses,
+            acts=np.zeros(len(schemas), np.int64),
+            deeds=self._deeds + [NONE] * (len(schemas) - len(self._deeds)),
+            takes=[schema.takes for schema in schemas],
+            knows_its_kind=self._mentions_kinds,
+            stirs_on_acting=bool(senses.are_meddled_with or has_outer_goal),
+            draws=purpose(f"{self.stage.seed} minds"),
+        )
+        bodies.heritage.fill_from([list(beliefs.values()) for beliefs in self.profiles.heritage])
+        return bodies
+
+    def worker(self, bodies: Bodies) -> Worker:
+        knowledge = Knowledge(layouts=self.stage.vocabulary.layouts, common=self.common)
+        prover = Prover(knowledge=knowledge, rules=self.rules)
+        variables = int(self.traits.conditions["variables"].max(initial=0))
+        context = MindContext(
+            minds=bodies.minds,
+            traits=self.traits,
+            knowledge=knowledge,
+            prover=prover,
+            planner=Planner(prover, self.library, self.macros),
+            machine=Machine(programs=self.repertoire.programs),
+            journal=TraceBuffer(tallies=np.zeros(FUEL + 1, np.int64)),
+            bindings=np.zeros(variables + limits.ARITY, np.int32),
+        )
+        variables = int(bodies.senses.filters["variables"].max(initial=0))
+        is_plain = (bodies.senses.rows["condition"] == NONE).all() and not variables
+        bindings = np.zeros(2 if is_plain else limits.VARIABLES, np.int32)
+        return Worker(
+            acts=np.zeros_like(bodies.acts),
+            bodies=bodies,
+            context=context,
+            scratch=self.truth.scratch(),
+            bindings=bindings,
+        )
+
+    def watched(self) -> list[int]:
+        """The predicates whose changes minds may perceive."""
+        return [p for p in self.sense_reader.watched() if p not in (BuiltIn.AT_AGENT, BuiltIn.IS)]

@@ -1,0 +1,83 @@
+"""What is allowed in a world's minds, but is unlikely to do what its author meant."""
+
+import itertools
+from collections.abc import Iterable, Iterator
+
+import numpy as np
+
+from tickwork.core.forms import words_in
+from tickwork.core.notation.symbols import Term
+from tickwork.core.notation.syntax import Form, Node
+from tickwork.core.notation.terms import COUNTED, SELF, BuiltIn
+from tickwork.embodiment.load.build import Assembly
+from tickwork.minds.load.parse import NeedForm
+from tickwork.minds.load.variable_sorts import forms_within
+from tickwork.minds.traits import NONE
+from tickwork.planning.schemas import Schema
+
+
+def warn(assembly: Assembly) -> None:
+    for kind, own in enumerate(assembly.needs):
+        for at, need in enumerate(own.values()):
+            _warn_if_hopeless(assembly, kind, need, assembly.traits.needs["outlook"][kind, at])
+    _warn_of_names_in_gates(assembly)
+    _warn_of_unreal_preconditions(assembly)
+
+
+def _warn_if_hopeless(assembly: Assembly, kind: int, need: NeedForm, outlook: int) -> None:
+    schemas, clauses = assembly.library.schemas, assembly.rules.clauses
+    held = np.flatnonzero(assembly.library.innate[outlook])
+    changes = [change for at in held for change in _changes(schemas[at])]
+    derived = {clauses[at].head.predicate for at in np.flatnonzero(assembly.rules.innate[kind])}
+    for term in need.goal:
+        if term.predicate not in derived and not any(_may_be(term, each) for each in changes):
+            goal = assembly.stage.vocabulary.show(term)
+            listed = assembly.profiles.profiles[kind].options["needs"]
+            cause = f"none of its actions can bring about {goal}, for {need.name.name()}"
+            assembly.stage.mistakes.warn(listed.mistake(cause))
+
+
+def _changes(schema: Schema) -> list[Term]:
+    moves = [Term(BuiltIn.AT_AGENT, (SELF,), negated) for negated in (False, True)]
+    return moves if schema.name == "go" else list(schema.changes)
+
+
+def _may_be(term: Term, change: Term) -> bool:
+    is_counted = term.predicate in COUNTED
+    pairs = zip(term.arguments[: 2 if is_counted else None], change.arguments, strict=False)
+    is_alike = (term.predicate, term.negated) == (change.predicate, change.negated)
+    return is_alike and all(a == b or isinstance(a, str) or isinstance(b, str) for a, b in pairs)
+
+
+def _warn_of_names_in_gates(assembly: Assembly) -> None:
+    """All minds share the map, so none can have `self` put for its name there."""
+    stage = assembly.stage
+    cast = zip(assembly.truth.cohorts, assembly.profiles.of_cohort, strict=True)
+    minds = {str(c.form.items[1]) for c, kind in cast if kind != NONE and c.form.is_form("agent")}
+    for form in stage.each("path"):
+        for word in words_in(_values_of([form], ":if")):
+            if word.value in minds:
+                cause = f"{word} knows itself only as self, and takes this for somebody else"
+                stage.mistakes.warn(word.mistake(cause))
+
+
+def _warn_of_unreal_preconditions(assembly: Assembly) -> None:
+    """Rules have no force in the world, where a `:pre` is tested unless there is a `:really`."""
+    stage = assembly.stage
+    unreal = {str(form.items[1]) for form in stage.each("predicate")}
+    unreal &= {form.items[2].form().head for form in stage.each("rule")}
+    if not unreal:
+        return
+    parts = list(forms_within(stage.forms))
+    sources = [part for part in parts if part.is_form("fact", "assert")]
+    unreal -= {word.value for word in words_in([*sources, *_values_of(parts, ":add", ":facts")])}
+    for action in assembly.repertoire.actions.values():
+        for condition in action.really:
+            if condition.is_form(*unreal):
+                cause = f"only a rule concludes {condition}, so the world never finds it true"
+                stage.mistakes.warn(condition.mistake(f"{cause}: write what it takes in :really"))
+
+
+def _values_of(forms: Iterable[Form], *options: str) -> Iterator[Node]:
+    pairs = (pair for form in forms for pair in itertools.pairwise(form.items))
+    return (value for option, value in pairs if option.is_word(*options))

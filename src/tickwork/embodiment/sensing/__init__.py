@@ -1,0 +1,1 @@
+"""From changes in truth to percepts."""

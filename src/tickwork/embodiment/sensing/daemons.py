@@ -1,0 +1,314 @@
+"""Step 3 of the tick: daemons turn changes, and places that come into view, into percepts."""
+
+from tickwork.core.containers.heap import heap_pop, heap_push
+from tickwork.core.containers.ragged import assign, cells
+from tickwork.core.containers.vector import append, empty, live, push, reserve
+from tickwork.core.jit.intrinsics import prefetch
+from tickwork.core.kernel import kernel
+from tickwork.core.notation.terms import (
+    DENIED,
+    FIRST_AGENT,
+    PLACE,
+    PREDICATE_SHIFT,
+    SELF,
+    BuiltIn,
+    predicate_of,
+    substitute,
+    with_argument,
+)
+from tickwork.core.prefetch import ahead
+from tickwork.embodiment.acting.drives import fetch_body, reset_drives
+from tickwork.embodiment.sensing.change_routing import as_seen
+from tickwork.embodiment.sensing.subscriptions import within
+from tickwork.embodiment.state import Bodies, Stir, Worker, atom_of
+from tickwork.logic.knowledge import FRESH
+from tickwork.minds.beliefs.perception import position
+from tickwork.minds.beliefs.store import fresh_at, reads_bit, whose
+from tickwork.minds.beliefs.views import sense_in
+from tickwork.minds.prefetch import FAR, NEXT_LINES
+from tickwork.minds.state import SENSE_BITS, Seen
+from tickwork.minds.traits import BODY, NEVER, NONE
+from tickwork.truth.query.row_eval import satisfies
+from tickwork.truth.storage.facts import facts_about, facts_at, facts_nowhere, prefetch_at, row_of
+from tickwork.truth.storage.population import agents_at
+
+
+@kernel(short_loops=True)
+def sense_all(worker: Worker) -> None:
+    bodies = worker.bodies
+    empty(worker.context.percepts)
+    _list_stirred(worker)
+    due = live(worker.due)
+    for at in range(len(due)):
+        _fetch(bodies, ahead(due, at, 2 * FAR), ahead(due, at, FAR))
+        if bodies.rows[due[at]] != NONE:
+            _sense(worker, due[at])
+        bodies.stirs[due[at]] = 0
+
+
+@kernel(inline=True)
+def _fetch(bodies: Bodies, far: int, near: int) -> None:
+    place = bodies.truth.population.places[max(bodies.rows[near], 0)]
+    prefetch(bodies.minds.views.spans, far)
+    prefetch(bodies.truth.population.places, bodies.rows[far] + NEXT_LINES)
+    prefetch(bodies.truth.population.ids, bodies.rows[far] + NEXT_LINES)
+    prefetch(bodies.rows, far + NEXT_LINES)
+    prefetch(bodies.vantages, far + NEXT_LINES)
+    prefetch(bodies.temperaments, far + NEXT_LINES)
+    prefetch(bodies.personal, far + NEXT_LINES)
+    prefetch(bodies.stirs, far + 2 * NEXT_LINES)
+    prefetch(bodies.minds.wakes, far + NEXT_LINES)
+    prefetch_at(bodies.truth, place)
+    prefetch(bodies.local, place)
+    prefetch(bodies.marks, bodies.vantages[near])
+    prefetch(cells(bodies.minds.views, near), 0)
+    if bodies.personal[near] != NONE:
+        prefetch(bodies.notices.cells, bodies.personal[near])
+        fetch_body(bodies, near)
+
+
+@kernel(inline=True)
+def _list_stirred(worker: Worker) -> None:
+    bodies = worker.bodies
+    stirs = worker.bodies.stirs
+    vantages = worker.bodies.vantages
+    marks = worker.bodies.marks
+    worker.due.count = count = 0
+    reserve(worker.due, worker.stop - worker.start + 1)
+    due, everyone = worker.due.cells, bodies.everyone
+    for slot in range(worker.start, worker.stop):
+        due[count] = slot
+        count += (stirs[slot] | marks[vantages[slot]] | everyone) != 0
+    worker.due.count = count
+
+
+@kernel(inline=True)
+def _sense(worker: Worker, slot: int) -> None:
+    bodies, context = worker.bodies, worker.context
+    place = bodies.truth.population.places[bodies.rows[slot]]
+    stir = bodies.stirs[slot] | bodies.marks[bodies.vantages[slot]] | bodies.everyone
+    context.slot, before = slot, context.percepts.count
+    if place != bodies.vantages[slot] or stir & Stir.BORN:
+        bodies.vantages[slot] = place
+        _emit(worker, position(context, place), Seen.FACT, BODY, FRESH)
+    felt = _feel_changes(worker) if bodies.personal[slot] != NONE else 0
+    # The body reports every change, so a view of it can only add to that where filters meddle.
+    if stir & Stir.BORN or (stir & (Stir.ACTED | Stir.LOOK) and bodies.senses.are_meddled_with):
+        _view_body(worker)
+    if felt or bodies.stirs_on_acting:
+        reset_drives(worker, bodies.minds.rows[slot], felt)
+    if stir & (Stir.LOOK | Stir.BORN):
+        _look_around(worker, place)
+    else:
+        for view in cells(bodies.minds.views, slot):
+            _report_changes(worker, view)
+    if context.percepts.count > before:
+        bodies.minds.wakes[slot] = 0
+
+
+@kernel(inline=True)
+def _emit(worker: Worker, literal: int, form: int, sense: int, stamp: int) -> None:
+    percept = push(worker.context.percepts)
+    percept.literal, percept.form, percept.sense, percept.stamp = literal, form, sense, stamp
+    percept.mind, percept.source = worker.context.slot, worker.context.traits.sense_names[sense]
+
+
+@kernel(inline=True)
+def _own_atom(worker: Worker) -> int:
+    return atom_of(worker.bodies, worker.bodies.rows[worker.context.slot])
+
+
+@kernel(inline=True)
+def _show(worker: Worker, literal: int, form: int, sense: int, stamp: int) -> None:
+    """Emit a fact of the world, if the sense carries it."""
+    if worker.context.traits.covers[sense, predicate_of(literal)]:
+        if worker.bodies.truth.facts.layouts[predicate_of(literal)].first_agent < 0:
+            _emit(worker, literal, form, sense, stamp)
+        else:
+            _show_personal(worker, literal, form, sense, stamp)
+
+
+@kernel
+def _show_personal(worker: Worker, literal: int, form: int, sense: int, stamp: int) -> None:
+    """Facts about oneself are the body's to report, and no other sense's."""
+    literal = substitute(worker.bodies.truth.facts.layouts, literal, _own_atom(worker), SELF)
+    if (whose(worker.context, literal) == SELF) == (sense == BODY):
+        _emit(worker, literal, form, sense, stamp)
+
+
+@kernel
+def _feel_changes(worker: Worker) -> int:
+    """Emit what has changed in a body or been said to it. Returns the former's `reads_bit`s."""
+    bodies, slot, felt = worker.bodies, worker.context.slot, 0
+    at, bodies.personal[slot] = bodies.personal[slot], NONE
+    while at != NONE:
+        notice = bodies.notices.cells[at]
+        if notice.form == Seen.TOLD:
+            _emit(worker, notice.literal, Seen.TOLD, BODY, notice.stamp)
+            worker.context.percepts.cells[worker.context.percepts.count - 1].source = notice.source
+        else:
+            felt |= reads_bit(notice.literal)
+            _show(worker, notice.literal, notice.form, BODY, FRESH)
+        at = notice.next
+    return felt
+
+
+@kernel
+def _view_body(worker: Worker) -> None:
+    row = worker.bodies.rows[worker.context.slot]
+    if worker.bodies.senses.are_meddled_with:
+        _emit(worker, SELF, Seen.PARTING, BODY, FRESH)
+    _emit(worker, SELF, Seen.SIGHTING, BODY, FRESH)
+    worker.facts.count = 0
+    facts_about(worker.bodies.truth, row, worker.facts)
+    for literal in live(worker.facts):
+        _show(worker, literal, Seen.FACT, BODY, FRESH)
+
+
+@kernel(inline=True)
+def _look_around(worker: Worker, vantage: int) -> None:
+    """Work out the views anew. One that is new is seen whole, and one that is kept only changes."""
+    _list_views(worker, vantage)
+    old, new = cells(worker.bodies.minds.views, worker.context.slot), live(worker.views)
+    kept = 0
+    for view in new:
+        while kept < len(old) and old[kept] < view:
+            _frame(worker, old[kept], Seen.LEAVING)
+            kept += 1
+        if kept < len(old) and old[kept] == view:
+            _report_changes(worker, view)
+            kept += 1
+            if not _is_fickle(worker):
+                continue
+            _frame(worker, view, Seen.LEAVING)
+        _view_place(worker, view)
+    for at in range(kept, len(old)):
+        _frame(worker, old[at], Seen.LEAVING)
+    assign(worker.bodies.minds.views, worker.context.slot, new)
+
+
+@kernel(inline=True)
+def _is_fickle(worker: Worker) -> bool:
+    """Whether a filter's condition may have changed, so that every view must be seen anew."""
+    return bool(worker.bodies.senses.fickle[worker.bodies.temperaments[worker.context.slot]])
+
+
+@kernel(inline=True)
+def _list_views(worker: Worker, vantage: int) -> None:
+    bodies, slot = worker.bodies, worker.context.slot
+    worker.views.count = 0
+    for index in cells(bodies.senses.installed, bodies.temperaments[slot]):
+        sense = bodies.senses.rows[index]
+        for place in within(worker, vantage, sense.range, bodies.rows[slot]):
+            if sense.condition == NONE or _can_see(worker, sense.condition, int(place)):
+                append(worker.views, place << SENSE_BITS | index)
+        if sense.sees_nowhere and (
+            sense.condition == NONE or _can_see(worker, sense.condition, vantage)
+        ):
+            append(worker.views, worker.context.traits.nowhere << SENSE_BITS | index)
+    if bodies.has_feeds:
+        for view in cells(bodies.feeds, slot):
+            condition = bodies.senses.rows[sense_in(view)].condition
+            if condition == NONE or _can_see(worker, condition, view >> SENSE_BITS):
+                append(worker.views, view)
+    if worker.views.count > 1:
+        _sort_views(worker)
+
+
+@kernel
+def _sort_views(worker: Worker) -> None:
+    """Ascending, and each once."""
+    for view in live(worker.views):
+        heap_push(worker.ordered, int(view), 0)
+    worker.views.count, last = 0, NEVER
+    while worker.ordered.count:
+        view, _ = heap_pop(worker.ordered)
+        if view != last:
+            append(worker.views, view)
+        last = view
+
+
+@kernel
+def _can_see(worker: Worker, condition: int, place: int) -> bool:
+    for slot in range(len(worker.bindings)):
+        worker.bindings[slot] = NONE
+    worker.bindings[0], worker.bindings[1] = _own_atom(worker), PLACE + place
+    return satisfies(worker.bodies.truth, worker.scratch, condition, worker.bindings)
+
+
+@kernel(inline=True)
+def _frame(worker: Worker, view: int, form: int) -> None:
+    _emit(worker, 0, form, sense_in(view), fresh_at(view >> SENSE_BITS))
+
+
+@kernel(inline=True)
+def _view_place(worker: Worker, view: int) -> None:
+    truth, place, sense = worker.bodies.truth, view >> SENSE_BITS, sense_in(view)
+    _frame(worker, view, Seen.VIEW)
+    worker.facts.count = 0
+    if place == worker.context.traits.nowhere:
+        facts_nowhere(truth, worker.facts)
+    else:
+        facts_at(truth, place, worker.facts)
+    for literal in live(worker.facts):
+        _show(worker, as_seen(worker.bodies, literal), Seen.FACT, sense, fresh_at(place))
+    if worker.bodies.senses.rows[sense].sees_agents and place != worker.context.traits.nowhere:
+        for row in agents_at(truth, place):
+            _sight(worker, atom_of(worker.bodies, row), sense, place)
+
+
+@kernel
+def _report_changes(worker: Worker, view: int) -> None:
+    bodies, place, sense = worker.bodies, view >> SENSE_BITS, sense_in(view)
+    at = _first_for(bodies, sense, int(bodies.local[place]))
+    while at != NONE:
+        notice = bodies.notices.cells[at]
+        if notice.form < Seen.VIEW:
+            _show(worker, notice.literal, notice.form, sense, fresh_at(place))
+        elif notice.form == Seen.SIGHTING:
+            _sight(worker, notice.literal, sense, place)
+        elif notice.literal != _own_atom(worker):
+            gone = _whereabouts(worker, notice.literal, place) | DENIED
+            _show(worker, gone, Seen.FACT, sense, fresh_at(place))
+            _emit(worker, notice.literal, Seen.PARTING, sense, fresh_at(place))
+        at = _first_for(bodies, sense, notice.next)
+
+
+@kernel(inline=True)
+def _first_for(bodies: Bodies, sense: int, at: int) -> int:
+    """A sense that is blind to agents leaps over their notices, or a crowd would be quadratic."""
+    if at == NONE or bodies.senses.rows[sense].sees_agents:
+        return at
+    return int(bodies.notices.cells[at].next_plain)
+
+
+@kernel(inline=True)
+def _whereabouts(worker: Worker, agent: int, place: int) -> int:
+    layout = worker.bodies.truth.facts.layouts[BuiltIn.AT_AGENT]
+    return with_argument(layout, position(worker.context, place), 0, agent)
+
+
+@kernel
+def kind_of(worker: Worker, row: int, agent: int) -> int:
+    """`(is agent kind)`."""
+    truth = worker.bodies.truth
+    layout, kind = truth.facts.layouts[BuiltIn.IS], truth.population.kinds[row]
+    literal = with_argument(layout, BuiltIn.IS << PREDICATE_SHIFT, 0, agent)
+    return with_argument(layout, literal, 1, truth.population.kind_atoms[kind])
+
+
+@kernel
+def _sight(worker: Worker, agent: int, sense: int, place: int) -> None:
+    """Another agent has come into view, and with it the facts about it that have no place."""
+    truth, stamp = worker.bodies.truth, fresh_at(place)
+    row = row_of(truth, agent - FIRST_AGENT)
+    if agent == _own_atom(worker):
+        return
+    _emit(worker, agent, Seen.SIGHTING, sense, stamp)
+    _show(worker, kind_of(worker, row, agent), Seen.FACT, sense, stamp)
+    _show(worker, _whereabouts(worker, agent, place), Seen.FACT, sense, stamp)
+    worker.facts.count = 0
+    facts_about(truth, row, worker.facts)
+    for literal in live(worker.facts):
+        if truth.facts.layouts[predicate_of(literal)].first_place < 0:
+            _show(worker, literal, Seen.FACT, sense, stamp)

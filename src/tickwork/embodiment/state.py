@@ -1,0 +1,183 @@
+"""The tables of the border, where a mind has a body in the world and the world has a witness."""
+
+import numpy as np
+
+from tickwork.core.containers.hashmap import HashMap
+from tickwork.core.containers.heap import Heap
+from tickwork.core.containers.ragged import Ragged
+from tickwork.core.containers.vector import Vector
+from tickwork.core.kernel import Code, kernel
+from tickwork.core.notation.terms import FIRST_AGENT, Pattern
+from tickwork.core.rows import I4, I8, Array, Flag, Matrix, Row
+from tickwork.core.state import Derived, Tables
+from tickwork.logic.knowledge import Assertion
+from tickwork.minds.context import MindContext
+from tickwork.minds.state import Minds, Percept
+from tickwork.truth.query.row_eval import Scratch
+from tickwork.truth.rules.actions import Attempt, Walk
+from tickwork.truth.state import Truth
+
+
+class Stir(Code):
+    """Why the daemons must attend to a mind this tick. These are bits."""
+
+    TOUCHED = 1
+    ACTED = 2
+    LOOK = 4
+    BORN = 8
+
+
+class Audience(Code):
+    """Whose views may change when a fact of some predicate does. These are bits."""
+
+    THERE = 1
+    ITS_AGENT = 2
+    EVERYONE = 4
+
+
+class Sense(Row):
+    range: I4
+    condition: I4
+    sees_agents: Flag
+    """Whether it shows facts about those who stand in its view."""
+    sees_nowhere: Flag
+
+
+class Filter(Row):
+    trigger: I4
+    """The patterns that it becomes follow this one, up to `stop`."""
+    stop: I4
+    condition: I4
+    variables: I4
+
+
+class SenseTables(Tables):
+    """The daemons and filters of a world. None of it is state."""
+
+    rows: Array[Sense]
+    installed: Ragged[np.int32]
+    """By temperament."""
+    farthest: int
+    sees_agents: int
+    scopes: Array[np.int8]
+    """By predicate."""
+    thresholds: Array[np.int64]
+    """`thing << 16 | count` for each count of a stock that matters. With a count of 0, all do."""
+    fickle: Array[np.bool_]
+    """By temperament: whether a filter has a condition, so that one view can look two ways."""
+    filters: Array[Filter]
+    patterns: Array[Pattern]
+    affects: Matrix[np.bool_]
+    """By filter and temperament."""
+    are_meddled_with: int
+    """Whether there is any filter, or any daemon in Python."""
+
+
+class Notice(Row):
+    """A change or an utterance on its way to those who can perceive it."""
+
+    literal: I8
+    next: I4
+    next_plain: I4
+    """At a place, the first from this one on that is about no agent, or NONE."""
+    form: I4
+    source: I4
+    stamp: I4
+
+
+class Utterance(Row):
+    literal: I8
+    observed: I4
+    """For a question it is negative, and holds the gaps and the channel."""
+    speaker: I4
+    hearer: I4
+    channel: I4
+
+
+class Bodies(Tables):
+    minds: Minds
+    rows: Array[np.int32]
+    """By slot, the agent's row in truth."""
+    vantages: Array[np.int32]
+    """Where each stood when its senses last ran."""
+    began: Array[np.int32]
+    ripens: Array[np.int32]
+    """When its next drive wakes."""
+    free: Vector[np.int32]
+    feeds: Ragged[np.int32]
+    """The views that it has from afar."""
+    stirs: Array[np.int8]
+    replies: Vector[Utterance]
+    """Said on this tick, to be heard on the next."""
+    acts: Array[np.int64]
+    """By action, how often it has taken effect."""
+
+    truth: Derived[Truth]
+    senses: Derived[SenseTables]
+    slots: Derived[Array[np.int32]]
+    """By row of truth, or NONE for an agent with no mind."""
+    temperaments: Derived[Array[np.int32]]
+    """By slot, so that the daemons need not load the mind."""
+    deeds: Derived[Array[np.int32]]
+    takes: Derived[Array[np.int32]]
+    heritage: Derived[Ragged[Assertion]]
+    """By temperament, what a mind is born believing."""
+    knows_its_kind: Derived[int]
+    has_feeds: Derived[int]
+    stirs_on_acting: Derived[int]
+    draws: Derived[int]
+    """The purpose of this substrate's random numbers, with the seed mixed in."""
+
+    notices: Derived[Vector[Notice]]
+    personal: Derived[Array[np.int32]]
+    """By slot, its first notice, or NONE."""
+    local: Derived[Array[np.int32]]
+    """The same by place."""
+    noticed: Derived[Vector[np.int32]]
+    """The places that have one."""
+    marks: Derived[Array[np.int8]]
+    """By vantage, a `Stir` for whoever stands there."""
+    marked: Derived[Vector[np.int32]]
+    everyone: Derived[int]
+    """A `Stir` for all."""
+    is_subscribed: Derived[Array[np.bool_]]
+
+    heard: Derived[Vector[Utterance]]
+    posted: Derived[Vector[Utterance]]
+    """For the messages domain to carry."""
+
+
+class IntentQueue(Tables):
+    """The intents that finish on this tick. The first worker's takes in those of the rest."""
+
+    walks: Vector[Walk]
+    attempts: Vector[Attempt]
+    speakers: Vector[np.int32]
+
+
+class Worker(Tables):
+    """One thread's share of the minds, and its scratch."""
+
+    bodies: Bodies
+    context: MindContext
+    start: int
+    stop: int
+    queue: IntentQueue
+    acts: Array[np.int64]
+    """What it has to add to `Bodies.acts`."""
+    outbox: Vector[np.int64]
+    """Literals for truth to take in."""
+    due: Vector[np.int32]
+    scratch: Scratch
+    bindings: Array[np.int32]
+    facts: Vector[np.int64]
+    views: Vector[np.int32]
+    ordered: Heap
+    frontier: Vector[np.int32]
+    reached: HashMap
+    filtered: Vector[Percept]
+
+
+@kernel(inline=True)
+def atom_of(bodies: Bodies, row: int) -> int:
+    return FIRST_AGENT + bodies.truth.population.ids[row]

@@ -1,0 +1,275 @@
+"""The substrate of minds: their steps of the tick, spread over threads."""
+
+import functools
+import logging
+from collections.abc import Callable, Mapping, Sequence
+from typing import Any, Self
+
+import numpy as np
+
+from tickwork.core.copies import copy_state
+from tickwork.core.digests import digest_in_place
+from tickwork.core.kernel import prepare
+from tickwork.core.notation.symbols import Scope
+from tickwork.core.notation.syntax import Form, Word
+from tickwork.core.state import Snapshot, digest, nest, part
+from tickwork.core.substrate import Effect, Event, Stage, Substrate
+from tickwork.embodiment.acting import messaging as post
+from tickwork.embodiment.acting.intents import gather, settle
+from tickwork.embodiment.acting.leakage import leak_all
+from tickwork.embodiment.acting.orders import Order, obey, slot_of
+from tickwork.embodiment.acting.speech import converse
+from tickwork.embodiment.appraisal import appraise
+from tickwork.embodiment.lifecycle import bury, give_minds, quicken, reindex
+from tickwork.embodiment.load.build import Assembly
+from tickwork.embodiment.load.common_knowledge import recognise_selves
+from tickwork.embodiment.load.warnings import warn
+from tickwork.embodiment.metrics import MindMetrics
+from tickwork.embodiment.polls import poll_beliefs, poll_lore
+from tickwork.embodiment.sensing.change_routing import route
+from tickwork.embodiment.sensing.daemons import sense_all
+from tickwork.embodiment.sensing.filters import filter_all
+from tickwork.embodiment.sensing.python_hooks import PythonHooks, address
+from tickwork.embodiment.sensing.subscriptions import subscribe_all
+from tickwork.embodiment.state import Bodies
+from tickwork.embodiment.trace import Wording
+from tickwork.embodiment.validation import validate
+from tickwork.embodiment.visits import add_up, visit_all
+from tickwork.embodiment.workers import WorkerPool
+from tickwork.logic.knowledge import note_key
+from tickwork.minds.context import TraceBuffer
+from tickwork.minds.learning import macro_pruning as pruning
+from tickwork.minds.learning.association import learn_all
+from tickwork.minds.load.near_rules import NearRules
+from tickwork.minds.load.parse import Repertoire
+from tickwork.minds.load.trait_tables import OPTIONS
+from tickwork.minds.load.variable_sorts import forms_within
+from tickwork.minds.thinking.deliberation import think_all
+from tickwork.minds.thinking.scheduler import Budget
+from tickwork.truth.state import Changes
+from tickwork.truth.storage.facts import count_of, write_facts
+from tickwork.truth.storage.population import sort_occupants
+from tickwork.truth.substrate import TruthSubstrate
+
+_LOG = logging.getLogger("tickwork")
+
+
+class MindsSubstrate(Substrate):
+    state: Bodies
+
+    def __init__(self, stage: Stage) -> None:
+        super().__init__(stage)
+        self.truth = stage.get(TruthSubstrate)
+        self._reported: set[tuple[int, int]] = set()
+        self.meddlers: dict[str, list[Callable[[PythonHooks], object]]] = {
+            "daemon": [],
+            "filter": [],
+        }
+        """The user's Python, in order. Add to it in `declare`."""
+        self.onlooker: Callable[[], None] | None = None
+        """Called just before intents are put to the world. It must change nothing."""
+
+    @functools.cached_property
+    def repertoire(self) -> Repertoire:
+        return Repertoire(self.stage, self._nearness)
+
+    def declare(self) -> None:
+        stage = self.stage
+        stage.agent_options += OPTIONS
+        stage.vocabulary.add_word("body")
+        if any(item.is_word(":learns") for form in stage.forms for item in form):
+            stage.vocabulary.add_predicate("needs", ("agent", "symbol"))
+        self._nearness = NearRules(stage)
+        stage.verbs["do"] = self._order
+        MindMetrics(self).declare()
+
+    def build(self) -> None:
+        stage = self.stage
+        self.assembly = Assembly(stage, self.truth, self.repertoire)
+        if stage.mistakes.found:
+            return
+        warn(self.assembly)
+        self.state = self.assembly.bodies(any(self.meddlers.values()))
+        self.learning = self.assembly.learning
+        self.wording = Wording(self.assembly)
+        self._budget = Budget(stage.settings, stage.threads)
+        self.truth.watch(self.assembly.watched())
+        if self._speaks or self.state.senses.sees_agents:
+            self.truth.index_agents()
+
+    @functools.cached_property
+    def _words(self) -> set[str]:
+        forms = forms_within(self.stage.forms)
+        return {word.value for form in forms for word in form if isinstance(word, Word)}
+
+    @property
+    def _speaks(self) -> bool:
+        has_messages = "messages" in self.stage.substrates
+        return bool(self.learning or self._words & {"tell", "ask"} or has_messages)
+
+    def slow_to_compile(self) -> Sequence[Callable[..., Any]]:
+        return think_all, visit_all
+
+    def prepare(self) -> None:
+        is_used: dict[tuple[Any, ...], object] = {
+            (gather, settle, route, sense_all, leak_all, add_up): True,
+            (quicken, subscribe_all, write_facts, pruning.find_macros): True,
+            (recognise_selves,): len(self.assembly.common),
+            (filter_all,): len(self.state.senses.filters),
+            (address,): any(self.meddlers.values()),
+            (learn_all,): self.learning,
+            (converse,): self._speaks,
+            (post.switch_feed,): "reach" in self.stage.substrates,
+            (slot_of, obey): "do" in self._words,
+            (poll_beliefs, poll_lore, note_key): self._words & {"believes", "knows"},
+        }
+        prepare(*(each for kernels in is_used if is_used[kernels] for each in kernels))
+        self.pool = WorkerPool(self.assembly, self.state)
+
+    def prepare_for_anything(self) -> None:
+        """Compile what a command, a query or a look into a mind can need."""
+        prepare(converse, sort_occupants, slot_of, obey)
+        prepare(poll_beliefs, poll_lore, note_key, appraise, count_of)
+
+    def begin(self) -> None:
+        self._reindex()
+        temperaments = self.assembly.profiles.temperaments(self.truth)
+        with self.truth.unwatched():
+            self._give_minds(np.arange(len(temperaments)), temperaments)
+        if len(self.assembly.common):
+            recognise_selves(self.pool.first)
+
+    def finish_intents(self) -> None:
+        pool = self.pool
+        self.state.minds.tick = self.stage.tick
+        pool.open_journals()
+        if self.onlooker:
+            self.onlooker()
+        pool.run(gather)
+        queue = pool.merged_queue()
+        if queue.walks.count or queue.attempts.count:
+            told = len(self.stage.events or ())
+            self.truth.attempt(queue.walks, queue.attempts)
+            settle(pool.first)
+            if self.stage.events is not None:
+                rows, ids = queue.attempts.values["row"], self.truth.state.population.ids
+                reasons = self.truth.resolver.reasons.items()
+                refusals = {int(ids[rows[at]]): why for at, why in reasons}
+                # A deed is told before the births, deaths and payments that it brings.
+                self.stage.events[told:told] = self._read_journals(refusals)
+        pool.empty_outboxes()
+
+    def _read_journals(self, refusals: dict[int, str]) -> list[Event]:
+        journals = [worker.context.journal for worker in self.pool]
+        return self.wording.events(journals, self.stage.tick, refusals)
+
+    def sense(self, changes: Changes) -> None:
+        stage, bodies, worker = self.stage, self.state, self.pool.first
+        if changes.died.count or changes.born.count:
+            self._turn_over(changes)
+        for feed in stage.feeds:
+            post.connect(bodies, feed, self.assembly.sense_reader.names[feed.sense])
+        route(worker, changes)
+        if stage.hearsay or worker.queue.speakers.count or bodies.replies.count:
+            post.receive(stage, bodies)
+            converse(worker)
+            if bodies.posted.count:
+                post.send(stage, bodies)
+        self.pool.run(sense_all)
+        for daemon in self.meddlers["daemon"]:
+            self._meddle(daemon)
+
+    def filter_percepts(self) -> None:
+        if len(self.state.senses.filters):
+            self.pool.run(filter_all)
+        for filter_ in self.meddlers["filter"]:
+            self._meddle(filter_)
+
+    def _meddle(self, meddler: Callable[[PythonHooks], object]) -> None:
+        queue = PythonHooks(self.stage.vocabulary, list(self.pool))
+        meddler(queue)
+        queue.commit()
+
+    def deliver_and_arbitrate(self) -> None:
+        self.pool.run(visit_all)
+        if self.learning:
+            calls = [(worker.context, self.learning, worker.due) for worker in self.pool]
+            self.stage.threads.run(learn_all, calls)
+
+    def deliberate(self) -> None:
+        pool, bodies = self.pool, self.state
+        self._budget.spend(pool.shares, len(bodies.rows) - bodies.free.count)
+        self.assembly.macros.adopt(worker.context.planner for worker in pool)
+        pool.run(leak_all)
+        pool.empty_outboxes()
+        for worker in pool:
+            add_up(worker)
+            if worker.context.journal.faulty:
+                self._report(worker.context.journal)
+        if self.stage.events is not None:
+            self.stage.events += self._read_journals({})
+        if self.stage.tick % pruning.INTERVAL == 0:
+            pruning.prune(self.assembly.macros, bodies.minds)
+
+    def snapshot(self) -> Snapshot:
+        return self.state.snapshot() | self._lore()
+
+    def digest(self) -> str:
+        return digest_in_place(self.state) + digest(self._lore())
+
+    def _lore(self) -> Snapshot:
+        learned = nest("learning", self.learning.snapshot()) if self.learning else {}
+        return nest("macros", self.assembly.macros.snapshot()) | learned
+
+    def validate(self, snapshot: Mapping[str, Any]) -> None:
+        self._check_of(snapshot)()
+
+    def _check_of(self, snapshot: Mapping[str, Any]) -> Callable[[], None]:
+        """It keeps the shapes of the present state, which `reopen` overwrites meanwhile."""
+        return functools.partial(validate, snapshot, self.assembly, self.state.snapshot())
+
+    def reopen(self, snapshot: Mapping[str, Any]) -> None:
+        """Copying trusts no index, so it can go on while they are checked."""
+        check = self._check_of(snapshot)
+        self.stage.threads.together(check, functools.partial(self.state.restore, snapshot))
+        self._resume(snapshot)
+
+    def restore(self, snapshot: Mapping[str, Any]) -> None:
+        self.state.restore(snapshot)
+        self._resume(snapshot)
+
+    def copy_from(self, other: Self) -> None:
+        copy_state(self.state, other.state, self.stage.threads)
+        self._resume(other._lore())
+
+    def _resume(self, lore: Mapping[str, Any]) -> None:
+        self.assembly.macros.restore(part("macros", lore))
+        if self.learning:
+            self.learning.restore(part("learning", lore))
+        self._reindex()
+
+    def _reindex(self) -> None:
+        self.pool.forget()
+        reindex(self.pool.first, self.stage.tick)
+        self.pool.share_out()
+
+    def _turn_over(self, changes: Changes) -> None:
+        bury(self.state, self.learning, changes.died.values["row"])
+        rows = np.array(changes.born.values)
+        kinds = self.truth.state.population.kinds[rows]
+        self._give_minds(rows, np.array(self.assembly.profiles.of_kind)[kinds])
+
+    def _give_minds(self, rows: Any, temperaments: Any) -> None:
+        give_minds(self.pool.first, self.learning, rows, temperaments)
+        self.pool.share_out()
+
+    def _report(self, journal: TraceBuffer) -> None:
+        """Warn of a program that has failed, the first time that it does."""
+        fault, journal.faulty = (journal.fault, journal.faulty - 1), 0
+        if fault not in self._reported:
+            self._reported.add(fault)
+            cause = self.wording.fault(*fault)
+            _LOG.warning("a mind's program failed at tick %d: %s", self.stage.tick, cause)
+
+    def _order(self, form: Form, scope: Scope) -> Effect:
+        return Order(self.stage.vocabulary, self.repertoire, lambda: self.pool.first, form, scope)

@@ -1,0 +1,165 @@
+"""What one mind believes. Whatever needs a proof is put to the prover that the mind itself uses."""
+
+import functools
+import itertools
+from collections.abc import Iterator
+from typing import Any
+
+import numpy as np
+
+from tickwork.core.notation.symbols import Term
+from tickwork.core.notation.terms import DENIED, INDEX, NUMBER, PREDICATE_SHIFT, SELF
+from tickwork.embodiment.polls import poll_beliefs
+from tickwork.explain.mind_view import MindView, Record, records, strength
+from tickwork.logic.clauses import EQUAL, Clause
+from tickwork.logic.knowledge import FRESH, HALF, ONE
+from tickwork.logic.matching import Bindings, affirmed, atoms_in, filled, subject, unify
+from tickwork.minds.traits import NONE, Trait
+
+MOST_CANDIDATES = 1024
+"""How many instances of one open term are put to the prover."""
+
+
+class Believed:
+    def __init__(self, mind: MindView) -> None:
+        self.mind, self._vocabulary = mind, mind.vocabulary
+        self._common = np.asarray(mind.worker.context.knowledge.common)["literal"]
+
+    @functools.cached_property
+    def said(self) -> dict[Term, Record]:
+        """Its own assertions by subject, each with its `term`."""
+        own = (each for each in self.mind.assertions if each["literal"] >= 0)
+        said = (each | {"term": self._vocabulary.unpack(each["literal"])} for each in own)
+        return {subject(each["term"]): each for each in said}
+
+    def is_too_old(self, assertion: Record) -> bool:
+        return assertion["tick"] < self.mind.tick - int(self.mind.traits[Trait.MEMORY])
+
+    def is_held(self, assertion: Record) -> bool:
+        return not self.is_too_old(assertion) and strength(assertion) > HALF
+
+    def rules_for(self, term: Term) -> Iterator[tuple[int, Clause, Bindings]]:
+        """Each rule of the mind's, held or doubted, that concludes it."""
+        for index in self.mind.rules:
+            clause = self.mind.assembly.rules.clauses[index]
+            if (bindings := unify(clause.head, term, {})) is not None:
+                yield index, clause, bindings
+
+    def believes(self, term: Term) -> bool:
+        """With variables: whether it believes some instance, or for a denial none."""
+        if term.predicate == EQUAL:
+            return bool(term.variables) or (term.arguments[0] == term.arguments[1]) != term.negated
+        if term.variables:
+            return bool(self.instances(affirmed(term))) != term.negated
+        return bool(self._poll([self._vocabulary.pack(term)])[0])
+
+    def lineage(self, term: Term) -> list[Record] | None:
+        """What a ground term rests on, breadth first, or None if it is not believed."""
+        support = self.mind.worker.context.prover.support
+        return records(support.values) if self.believes(term) else None
+
+    @property
+    def ran_dry(self) -> bool:
+        """Whether the last question used all the fuel that a thought may have."""
+        return self.mind.worker.context.prover.fuel == 0
+
+    def instances(self, pattern: Term) -> list[Term]:
+        """Believed facts that fit: first those that are asserted, then those that rules give."""
+        own = [e["term"] for e in self.said.values() if e["term"].predicate == pattern.predicate]
+        common = map(self._vocabulary.unpack, self._common_fitting(pattern).tolist())
+        candidates = itertools.chain(own, common, self._derivable(pattern))
+        fitting = [
+            term
+            for term in dict.fromkeys(candidates)
+            if not term.negated and unify(pattern, term, {}) is not None
+        ]
+        proved = self._poll(list(map(self._vocabulary.pack, fitting)))
+        distinct: dict[Term, Term] = {}
+        for term in itertools.compress(fitting, proved):
+            distinct.setdefault(subject(term), term)
+        return list(distinct.values())
+
+    def extend(self, pattern: Term, rows: list[Bindings]) -> list[Bindings]:
+        """The ways to go on from these bindings so that the pattern is believed too."""
+        extended: list[Bindings] = []
+        for row in rows:
+            term = filled(pattern, row)
+            if term.negated or not term.variables:
+                extended += [row] * self.believes(term)
+            else:
+                extended += filter(None, (unify(term, each, row) for each in self.instances(term)))
+        return extended
+
+    def listing(self) -> dict[str, Record]:
+        """What it holds by its own assertions, and what its rules add. Not common knowledge."""
+        show, listed = self._vocabulary.show, {}
+        for assertion in filter(self.is_held, self.said.values()):
+            if self.mind.inward(assertion["term"]) == assertion["term"]:
+                listed[show(assertion["term"])] = self.origin(assertion, strength(assertion))
+        clauses, rules = self.mind.assembly.rules.clauses, self.mind.rules
+        heads = (filled(clauses[index].head, {}) for index in rules if rules[index]["held"])
+        for head in dict.fromkeys(heads):
+            for term in self.instances(head):
+                links = self.lineage(term)
+                if links and links[0]["rule"] != NONE:
+                    listed[show(term)] = self._inference(links)
+        return listed
+
+    def origin(self, assertion: Record, confidence: int) -> Record:
+        return {
+            "source": self._vocabulary.name(assertion["source"]),
+            "rule": None,
+            "tick": min(assertion["tick"], self.mind.tick),
+            "in_view": assertion["tick"] >= FRESH,
+            "confidence": confidence / ONE,
+        }
+
+    def _inference(self, links: list[Record]) -> Record:
+        """It is as old and as weak as anything that it rests on."""
+        oldest = min((link["tick"] for link in links if link["rule"] == NONE), default=0)
+        weakest = min(link["strength"] for link in links)
+        origin = self.origin({"source": SELF, "tick": min(oldest, self.mind.tick)}, weakest)
+        return origin | {"rule": self.mind.assembly.rule_names[links[0]["rule"]]}
+
+    def _poll(self, literals: list[int]) -> Any:
+        proved = np.zeros(len(literals), bool)
+        asker = np.full(len(literals), self.mind.atom, np.int64)
+        poll_beliefs(self.mind.worker, asker, np.array(literals, np.int64), proved)
+        return proved
+
+    def _common_of(self, predicate: int) -> Any:
+        bounds = [predicate << PREDICATE_SHIFT, ((predicate + 1) << PREDICATE_SHIFT) - 1]
+        return self._common[slice(*np.searchsorted(self._common, bounds))]
+
+    def _common_fitting(self, pattern: Term) -> Any:
+        literals = self._common_of(pattern.predicate)
+        for position, atom in enumerate(pattern.arguments):
+            if isinstance(atom, int) and atom < NUMBER:
+                atoms = atoms_in(self._vocabulary, literals, pattern.predicate, position)
+                literals = literals[atoms == atom]
+        return literals[literals & DENIED == 0][:MOST_CANDIDATES]
+
+    def _derivable(self, pattern: Term) -> Iterator[Term]:
+        """Rules can conclude only about atoms that they name, or that their premises do."""
+        if not any(self.mind.rules[index]["held"] for index, _, _ in self.rules_for(pattern)):
+            return
+        tags = self._vocabulary.layouts["tags"][pattern.predicate].tolist()
+        choices = [
+            [each] if isinstance(each, int) else [a for a in self._named if a & ~INDEX == tag]
+            for each, tag in zip(pattern.arguments, tags, strict=False)
+        ]
+        for atoms in itertools.islice(itertools.product(*choices), MOST_CANDIDATES):
+            yield Term(pattern.predicate, atoms)
+
+    @functools.cached_property
+    def _named(self) -> list[int]:
+        clauses = [self.mind.assembly.rules.clauses[index] for index in self.mind.rules]
+        premises = {each.predicate for clause in clauses for each in clause.body} - {EQUAL}
+        terms = [e["term"] for e in self.said.values() if e["term"].predicate in premises]
+        terms += [literal for clause in clauses for literal in (clause.head, *clause.body)]
+        atoms = [atom for term in terms for atom in term.arguments if isinstance(atom, int)]
+        for predicate in sorted(premises):
+            for position in range(len(self._vocabulary.predicates[predicate].sorts)):
+                named = atoms_in(self._vocabulary, self._common_of(predicate), predicate, position)
+                atoms += np.unique(named)[:MOST_CANDIDATES].tolist()
+        return list(dict.fromkeys(atoms))

@@ -1,0 +1,223 @@
+"""Which events are worth telling. The trace has everything, and a story has what is new."""
+
+import re
+from collections import Counter, defaultdict, deque
+from collections.abc import Iterator, Sequence
+
+from tickwork.core.notation.symbols import Vocabulary
+from tickwork.core.substrate import Event
+from tickwork.explain.story.sentences import Line, tell
+
+_MOST_REMEMBERED = 1000
+_MOST_FELT = 3
+_MOST_GROUPED = 32
+"""With more agents than this in a tick, each is told of alone."""
+_NAME = re.compile(r"(?<=[ (])(?!\d+[ )])[^ ()]+")
+"""Any word of a term but a count."""
+_WALKS = ("(go ", "(wander)")
+_THOUGHTS = ("stall", "no-plan", "plan")
+_RECURRING = ("payment", "automation")
+
+
+class Narrator:
+    def __init__(self, vocabulary: Vocabulary) -> None:
+        self._vocabulary = vocabulary
+        self._threads: dict[str | None, _Thread] = defaultdict(lambda: _Thread(vocabulary))
+
+    def lines(self, events: Sequence[Event]) -> Iterator[Line]:
+        """The story of one tick."""
+        by_agent = defaultdict(list)
+        for event in events:
+            by_agent[event.get("agent")].append(event)
+        stories = {agent: self._threads[agent].edit(own) for agent, own in by_agent.items()}
+        for event in events:
+            if event["event"] == "remove":
+                self._threads.pop(event.get("agent"), None)
+        for are_causes in (True, False):
+            cast = dict.fromkeys(e.get("agent") for e in events if _is_cause(e) == are_causes)
+            parts = {who: [e for e in stories[who] if _is_cause(e) == are_causes] for who in cast}
+            for event, agents in _in_chorus(parts):
+                yield tell(event, self._vocabulary, agents)
+
+
+class _Thread:
+    """One agent's story, and what the reader knows of it already."""
+
+    def __init__(self, vocabulary: Vocabulary) -> None:
+        self._things = vocabulary.sorts["thing"]
+        self._told: dict[str, object] = {}
+        """The last that was said on each subject."""
+
+    def edit(self, events: list[Event]) -> list[Event]:
+        if len(self._told) > _MOST_REMEMBERED:
+            self._told.clear()
+        is_still_walking = bool(_terms(events, "act", _WALKS))
+        events = list(map(_of_self, events))
+        worth_saying = set(map(id, _without_echoes(events, is_first=not self._told)))
+        # The reader knows a percept that is left out, so it is remembered as told.
+        events = [e for e in events if id(e) in worth_saying or e["event"] == "percept"]
+        news = [e for e in filter(self._is_news, events) if id(e) in worth_saying]
+        news = self._fold_thoughts(news)
+        news = _join_percepts(_fold_deed(self._fold_moves(_fold_surprises(news))))
+        is_only_a_step = len(news) == 1 and _terms(news, "done", _WALKS) and is_still_walking
+        return [] if is_only_a_step else news
+
+    def _changes(self, subject: str, value: object) -> bool:
+        before, self._told[subject] = self._told.get(subject), value
+        return before != value
+
+    def _is_news(self, event: Event) -> bool:
+        kind, term = event["event"], str(event.get("term"))
+        if kind in ("act", "react", "plan") and self._changes("wandering", term == "(wander)"):
+            return term == "(wander)" or kind != "act"
+        if kind == "done" and term.startswith(_WALKS):
+            return self._changes("at self", f"(at self {event.get('to') or term[4:-1]})")
+        if kind in _RECURRING:
+            return self._changes(f"{kind} {term}", _content(event))
+        if kind == "leak":
+            return self._changes("leak", term)
+        if kind == "percept":
+            words = _NAME.findall(term.removeprefix("(not "))
+            is_whereabouts = words[:1] == ["at"] and words[1] not in self._things
+            return self._changes(" ".join(words[:2] if is_whereabouts else words), term)
+        return kind != "act"
+
+    def _fold_moves(self, events: list[Event]) -> list[Event]:
+        """Where someone is seen to be says where they are not."""
+        found = {term.split()[1] for term in _terms(events, "percept", ("(at ",))}
+        left = tuple(f"(not (at {who} " for who in found if who not in self._things)
+        return [event for event in events if not _terms([event], "percept", left)]
+
+    def _fold_thoughts(self, events: list[Event]) -> list[Event]:
+        """A goal shares a sentence with what came of it. Being stuck still is not news."""
+        answered = {*_terms(events, "plan"), *_terms(events, "no-plan")}
+        wanted, folded = _terms(events, "goal"), []
+        considered = answered.union(_terms(events, "stall"))
+        for event in events:
+            kind, term = event["event"], str(event.get("term"))
+            subject = f"way {term}"
+            if kind not in _THOUGHTS:
+                is_implied = kind == "percept" and term in map(_denial, wanted)
+                folded += [] if is_implied or (kind == "goal" and term in considered) else [event]
+                continue
+            event = event | {"wanted": True} if term in wanted else event
+            if kind == "stall":
+                folded += [] if term in answered or self._told.get(subject) == [] else [event]
+            elif self._changes(subject, event.get("steps", [])):
+                folded.append(event)
+            elif kind == "plan":
+                folded.append(event | {"repeated": True} if term in wanted else event)
+            if kind == "plan":
+                self._told.pop("leak", None)
+        return folded
+
+
+def _is_cause(event: Event) -> bool:
+    """What was done is told for everybody, before what anybody makes of it."""
+    return event["event"] in ("effect", "refused", "done", "failed")
+
+
+def _of_self(event: Event) -> Event:
+    """A law's effects, with `self` for its agent as in every other term."""
+    if event["event"] != "law" or not event.get("agent"):
+        return event
+    name = re.compile(rf"(?<= ){re.escape(event['agent'])}(?=[ )])")
+    return event | {"does": [name.sub("self", effect) for effect in event["does"]]}
+
+
+def _without_echoes(events: list[Event], is_first: bool) -> Iterator[Event]:
+    """Leave out what another line says better, and what a mind feels of itself at birth."""
+    read = _terms(events, "read")
+    decreed = [effect for event in events for effect in event.get("does", ())]
+    is_newborn = (
+        is_first and not _terms(events, "done") and _terms(events, "percept", ("(at self ",))
+    )
+    for event in events:
+        kind, term = event["event"], str(event.get("term"))
+        if kind == "percept" and event.get("source") == "body":
+            effect = (
+                f"(retract {_denial(term)})" if term.startswith("(not ") else f"(assert {term})"
+            )
+            is_echo = effect in decreed or "(distressed self " in term
+            is_echo |= bool(is_newborn) and "(at self " not in term
+        elif kind == "percept":
+            is_echo = term in read or term.removeprefix("(not ").startswith("(is ")
+        elif kind in ("learn", "forget"):
+            is_echo = term.startswith("(macro ") and term.count("(") == 2
+        else:
+            is_echo = kind == "done" and term.startswith(("(tell ", "(ask "))
+        if not is_echo:
+            yield event
+
+
+def _fold_surprises(events: list[Event]) -> list[Event]:
+    """A surprise is told together with the percept that caused it."""
+    found = {_denial(term) for term in _terms(events, "surprise")} & {*_terms(events, "percept")}
+    folded = []
+    for event in events:
+        if event["event"] == "surprise" and _denial(event["term"]) in found:
+            folded.append(event | {"found": _denial(event["term"])})
+        elif event["event"] != "percept" or event["term"] not in found:
+            folded.append(event)
+    return folded
+
+
+def _fold_deed(events: list[Event]) -> list[Event]:
+    """A deed is told together with what the body gained by it."""
+    deed = next((event for event in events if event["event"] == "done"), None)
+    if not deed or deed["term"].startswith(_WALKS):
+        return events
+    felt = [event for event in events if event.get("source") == "body"]
+    gains = [event["term"] for event in felt if not event["term"].startswith("(not ")]
+    told = deed | {"felt": _conjunction(gains[:_MOST_FELT])} if gains else deed
+    return [told if event is deed else event for event in events if event not in felt]
+
+
+def _join_percepts(events: list[Event]) -> list[Event]:
+    """One sentence for each source."""
+    by_source = defaultdict(list)
+    for event in events:
+        if event["event"] == "percept":
+            by_source[event.get("source")].append(event["term"])
+    joined = []
+    for event in events:
+        if event["event"] != "percept":
+            joined.append(event)
+        elif terms := by_source.pop(event.get("source"), None):
+            joined.append(event | {"term": _conjunction(terms)})
+    return joined
+
+
+def _in_chorus(stories: dict[str | None, list[Event]]) -> Iterator[tuple[Event, list[str]]]:
+    """Tell once what several do alike, while each one's own events stay in order."""
+    if len(stories) > _MOST_GROUPED:
+        yield from ((event, []) for story in stories.values() for event in story)
+        return
+    untold = {agent: deque((_content(e), e) for e in story) for agent, story in stories.items()}
+    later = Counter(_content(event) for story in stories.values() for event in story[1:])
+    while untold := {agent: story for agent, story in untold.items() if story}:
+        firsts = [story[0] for story in untold.values()]
+        content, event = next((first for first in firsts if not later[first[0]]), firsts[0])
+        agents = [agent for agent, story in untold.items() if story[0][0] == content]
+        yield event, [agent for agent in agents if agent]
+        for agent in agents:
+            untold[agent].popleft()
+            if untold[agent]:
+                later[untold[agent][0][0]] -= 1
+
+
+def _content(event: Event) -> str:
+    return str([(key, event[key]) for key in sorted(event) if key not in ("tick", "agent", "fuel")])
+
+
+def _terms(events: list[Event], kind: str, starts: tuple[str, ...] = ("",)) -> list[str]:
+    terms = (str(event.get("term")) for event in events if event["event"] == kind)
+    return [term for term in terms if term.startswith(starts)]
+
+
+def _denial(term: str) -> str:
+    return term[len("(not ") : -1] if term.startswith("(not ") else f"(not {term})"
+
+
+def _conjunction(terms: Sequence[str]) -> str:
+    return terms[0] if len(terms) == 1 else f"(and {' '.join(terms)})"

@@ -1,0 +1,182 @@
+"""Events as plain sentences."""
+
+import contextlib
+import re
+from collections.abc import Callable, Iterator, Sequence
+from typing import NamedTuple
+
+from tickwork.core.errors import Mistake
+from tickwork.core.forms import words_in
+from tickwork.core.notation.reader import read_one
+from tickwork.core.notation.symbols import Vocabulary
+from tickwork.core.notation.syntax import Form, Node, Text
+from tickwork.core.substrate import Event
+from tickwork.core.text import printable
+from tickwork.explain.story.phrases import Phrases, capital, indefinite, listed, spaced
+
+_SENTENCES = {
+    "percept": ("👀", "{who} <notice>, by {source}, that {fact}"),
+    "percept of self": ("👀", "{who} {state}"),
+    "percept from another": ("👂", "{who} <hear> from {source} that {fact}"),
+    "goal": ("🎯", "{who} <want> {aim}"),
+    "stall": ("🤔", "{who} <stop> to think of a way {way}"),
+    "stall wanted": ("🤔", "{who} <want> {aim}, and <stop> to think"),
+    "no-plan": ("🤷", "{who} <know> no way {way}"),
+    "no-plan wanted": ("🤷", "{who} <want> {aim}, but <know> no way"),
+    "plan": ("💡", "{who} <plan>{from_habit} to {steps}"),
+    "plan wanted": ("💡", "{who} <want> {aim}, and <plan>{from_habit} to {steps}"),
+    "plan repeated": ("💡", "{who} <want> {aim}, and <plan>{from_habit} to do as before"),
+    "react": ("⚡", "{who} <react> at once: {words}"),
+    "act": ("👣", "{who} <set> out to {step}"),
+    "act go": ("👣", "{who} <set> out for {object}"),
+    "act wander": ("👣", "{who} <wander> about"),
+    "done": ("✅", "{who} {deed}"),
+    "done felt": ("✅", "{who} {deed}, and so {felt}"),
+    "done go": ("👣", "{who} <arrive> at {object}"),
+    "done wander": ("👣", "{who} <wander> to {to}"),
+    "failed": ("❌", "{who} <try> to {step}, but {hindrance}"),
+    "spawn": ("🐣", "{who} <appear>, as a new {term}"),
+    "remove": ("💀", "{who} <be> gone"),
+    "surprise": ("😲", "{who} <be> surprised, having expected {aim}"),
+    "surprise found": ("😲", "{who} <be> surprised to find that {found}"),
+    "blame sense": ("👉", "{who} <blame> the sense of {culprit} for showing that {fact}"),
+    "blame rule": ("👉", "{who} <blame> the rule {culprit}, which implied that {fact}"),
+    "blame informant": ("👉", "{who} <blame> {culprit} for saying that {fact}"),
+    "blame world": ("👉", "{who} <blame> nobody, and <decide> that the world has changed"),
+    "leak": ("💢", "{who} <let> slip {a_term}"),
+    "say": ("💬", "{who} <tell> {to} that {fact}"),
+    "say ask": ("💬", "{who} <ask> {to} whether {fact}"),
+    "say teach": ("💬", "{who} <teach> {to} {term}"),
+    "fault": ("⚠️", "{who} <have> a fault in a program, at line {line}: {term}"),
+    "learn": ("📘", "{who} <learn>{whence} the rule {term}"),
+    "learn macro": ("📘", "{who} <learn>{whence} a habit: {routine}"),
+    "learn symbol": ("📘", "{who} <learn>{whence} to hide {a_symbol}"),
+    "learn brings": ("📘", "{who} <learn>{whence} that {a_symbol} is a way {brings}"),
+    "forget": ("🍂", "{who} <forget> {term}"),
+    "forget macro": ("🍂", "{who} <lose> a habit: {routine}"),
+    "law": ("📜", "{words}: {does}"),
+    "read": ("📨", "{who} <read>, by {channel} from {sender}, that {fact}"),
+    "overhear": ("👂", "{who} <overhear> {sender} tell {recipient}, by {channel}, that {fact}"),
+    "payment": ("💸", "a payment of {amount} from {source} to {to} is due ({outcome})"),
+    "payment paid": ("💸", "a payment of {amount} goes from {source} to {to}"),
+    "automation": ("🤖", "{who} <run> {term} on {on}"),
+    "filing": ("📁", "a filing about {subject} ({term}) reaches the desk {desk}"),
+    "alarm": ("🚨", "the {observing} raises an alarm about {subject}: {words}"),
+    "effect": ("🌍", "now {effect}"),
+    "refused": ("🚫", "the world refuses {term}: {reason}"),
+}
+"""By kind of event, or by kind and a detail. A <verb> agrees with the agents."""
+
+_DETAILS = ("repeated", "wanted", "felt", "found", "brings", "symbol")
+"""Fields that call for another sentence by being there. The first four are the narrator's."""
+
+_ABOUT_THE_MIND = frozenset(
+    {"stall", "no-plan", "plan", "failed", "surprise", "blame", "learn", "forget"}
+)
+"""Their own pictures say more than those of their terms."""
+
+_HINDRANCES = {
+    "lost-claim": "another is quicker",
+    "shut": "no open path leads straight there",
+    "full": "there is no room",
+}
+
+
+class Line(NamedTuple):
+    tick: int
+    picture: str
+    sentence: str
+
+
+class _Telling:
+    """One event, with the phrases that its fields can be turned into."""
+
+    def __init__(self, event: Event, vocabulary: Vocabulary, agents: Sequence[str]) -> None:
+        self.event, self._vocabulary = event, vocabulary
+        self._say = Phrases(vocabulary, agents)
+        self._name = str(event.get("term") or "")
+        self._term = _parse(self._name)
+
+    def __getitem__(self, key: str) -> str:
+        """A phrase, or else a field of the event, for `str.format_map`."""
+        event, say, term = self.event, self._say, self._term
+        phrases: dict[str, Callable[[], str]] = {
+            "who": lambda: say.who,
+            "term": lambda: self._name,
+            "a_term": lambda: indefinite(self._name),
+            "words": lambda: spaced(self._name),
+            "fact": lambda: say.fact(term),
+            "state": lambda: say.state(term),
+            "aim": lambda: say.aim(term),
+            "way": lambda: say.aim(term, "for"),
+            "step": lambda: say.step(term),
+            "deed": lambda: say.deed(term),
+            "effect": lambda: say.effect(term),
+            "object": lambda: say.noun(term.form().items[-1]),
+            "routine": lambda: say.routine(term.form().items[1:]),
+            "steps": lambda: say.plan([_parse(step) for step in event["steps"]]),
+            "does": lambda: listed([say.effect(_parse(each)) for each in event["does"]], "and"),
+            "felt": lambda: say.state(_parse(event["felt"])),
+            "found": lambda: say.fact(_parse(event["found"])),
+            "brings": lambda: say.aim(_parse(event["brings"]), "for"),
+            "a_symbol": lambda: indefinite(event["symbol"]),
+            "observing": lambda: spaced(event["observer"]),
+            "from_habit": lambda: ", from habit," * (event.get("by") == "macro"),
+            "whence": lambda: f" from {self['source']}" if "source" in event else "",
+            "hindrance": lambda: (
+                event.get("reason") or _HINDRANCES.get(event.get("why", ""), "nothing comes of it")
+            ),
+        }
+        return phrases[key]() if key in phrases else say.noun(event[key] or "nobody")
+
+    def variant(self) -> str:
+        """The key of the sentence that suits it, which may be narrower than its kind."""
+        event, kind = self.event, str(self.event["event"])
+        if kind == "percept" and self._vocabulary.find(str(event.get("source")), "agent"):
+            return "percept from another"
+        if kind == "percept" and event.get("source") == "body":
+            return "percept of self" if self["fact"].startswith(f"{self['who']} ") else kind
+        details = [
+            self._term.head if isinstance(self._term, Form) and "act" not in event else None,
+            *(event.get(field) for field in ("act", "verdict", "outcome")),
+            *(field for field in _DETAILS if field in event),
+        ]
+        return next((f"{kind} {each}" for each in details if f"{kind} {each}" in _SENTENCES), kind)
+
+    def sentence(self, template: str) -> str:
+        agreeing = re.sub(r"<(\w+)>", lambda verb: self._say.does(verb[1]), template)
+        return f"{capital(agreeing.format_map(self))}."
+
+    def in_general(self) -> str:
+        """A sentence for an event of any kind, from whatever fields it has."""
+        event = self.event
+        extra = (key for key in event if key not in ("tick", "agent", "event", "term"))
+        details = ", ".join(f"{key} {event[key]}" for key in extra if event[key] is not None)
+        parts = [event["event"], self._name, details and f"({details})"]
+        return f"{self['who']}: {' '.join(filter(None, parts))}."
+
+    def pictures(self) -> Iterator[str]:
+        """Those of the term's head, its arguments and what came of it, as the world gave them."""
+        after = [_parse(str(self.event[key])) for key in ("to", "felt") if key in self.event]
+        names = (word.value for node in [self._term, *after] for word in words_in([node]))
+        return (self._vocabulary.emoji[name] for name in names if name in self._vocabulary.emoji)
+
+
+def tell(event: Event, vocabulary: Vocabulary, agents: Sequence[str] = ()) -> Line:
+    """With `agents`, the event is told as happening to each of them alike."""
+    telling = _Telling(event, vocabulary, agents or [str(event.get("agent") or "the world")])
+    picture, template = _SENTENCES.get(telling.variant(), ("🔹", None))
+    sentence, kind = telling.in_general(), str(event["event"])
+    if template:
+        with contextlib.suppress(LookupError, Mistake):
+            sentence = telling.sentence(template)
+    if kind not in _ABOUT_THE_MIND:
+        picture = next(telling.pictures(), picture)
+    return Line(event["tick"], printable(vocabulary.emoji.get(kind, picture)), printable(sentence))
+
+
+def _parse(text: str) -> Node:
+    try:
+        return read_one(text)
+    except Mistake as mistake:
+        return Text(mistake.source, 0, text)

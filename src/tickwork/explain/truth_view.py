@@ -1,0 +1,136 @@
+"""What is really so around one agent, to set beside what it believes."""
+
+import re
+from collections.abc import Callable, Iterator
+from typing import Any
+
+import numpy as np
+
+from tickwork.core.notation.reader import read_one
+from tickwork.core.notation.symbols import Term
+from tickwork.core.notation.syntax import Node, Number
+from tickwork.core.notation.terms import COUNTED, INDEX, NUMBER, PLACE, BuiltIn
+from tickwork.explain.mind_view import MindView, records
+from tickwork.explain.tree import Reason
+from tickwork.flow.graph import UNGATED
+from tickwork.logic.matching import affirmed, filled, show, subject
+from tickwork.planning.schemas import GO
+from tickwork.truth.state import ENDLESS
+from tickwork.truth.storage.facts import count_of
+
+_WORD = re.compile(r"[^\s()]+")
+
+
+class TruthView:
+    def __init__(self, mind: MindView) -> None:
+        self._mind, self._vocabulary = mind, mind.vocabulary
+        self._truth = mind.substrate.truth
+
+    @property
+    def place(self) -> int:
+        row = self._mind.substrate.state.rows[self._mind.slot]
+        return PLACE + int(self._truth.state.population.places[row])
+
+    def count(self, term: Term) -> int:
+        """How many there are on a ground term's subject."""
+        fact = self._vocabulary.pack(self._mind.outward(subject(term)))
+        return int(count_of(self._truth.state, int(fact)))
+
+    def is_so(self, term: Term) -> bool:
+        wanted = int(term.arguments[-1]) - NUMBER if term.predicate in COUNTED else 1
+        return (self.count(term) >= wanted) != term.negated
+
+    def verdict(self, term: Term) -> str:
+        """In words, for a ground term."""
+        words = f"really {'true' if self.is_so(term) else 'false'}"
+        if term.predicate not in COUNTED:
+            return words
+        count, (first, second) = self.count(term), map(self._vocabulary.name, term.arguments[:2])
+        amount = {0: "no", ENDLESS: "endless"}.get(count, f"{count:,}")
+        if term.predicate == BuiltIn.HOLDS:
+            return f"{words}: {first} holds {amount} {second}"
+        return f"{words}: {amount} {first} at {second}"
+
+    def examples(self, pattern: Term, most: int) -> tuple[list[Term], int]:
+        """Some true instances of an open term, and how many there are."""
+        conditions = [show(self._vocabulary, self._mind.outward(affirmed(pattern)))]
+        if pattern.predicate == BuiltIn.AT_AGENT and isinstance(pattern.arguments[0], str):
+            conditions.append(f"(is {pattern.arguments[0]} ?its-kind)")
+        if pattern.predicate == BuiltIn.AT_THING and isinstance(pattern.arguments[0], str):
+            conditions.append(f"(is {pattern.arguments[0]} thing)")
+        batch, _ = self._truth.ask(list(map(read_one, conditions))).batch()
+        rows = (
+            {name: int(atoms[row]) for name, atoms in batch.columns.items()}
+            for row in range(min(batch.rows, most))
+        )
+        return [filled(affirmed(pattern), row) for row in rows], batch.rows
+
+    def paths_from(self, place: int) -> Iterator[tuple[int, tuple[Term, ...]]]:
+        """Where each leads, and what its gate asks for."""
+        for link in records(self._truth.state.places.graph.links[place & INDEX]):
+            gate = () if link["gate"] == UNGATED else self._truth.gates[link["gate"]]
+            yield PLACE + link["target"], tuple(gate)
+
+    def shut_gate(
+        self, origin: int, target: int, gate: tuple[Term, ...], holds: Callable[[Term], bool]
+    ) -> Reason | None:
+        wanting = [self._vocabulary.show(term) for term in gate if not holds(term)]
+        start, end = self._vocabulary.name(origin), self._vocabulary.name(target)
+        text = f"the gate from {start} to {end} is shut: it needs {' and '.join(wanting)}"
+        return Reason("gate", text, origin=start, to=end, needs=wanting) if wanting else None
+
+    def trap(self) -> Reason | None:
+        here, name = self.place, self._vocabulary.name(self.place)
+        paths = [(target, gate) for target, gate in self.paths_from(here) if target != here]
+        gates = [self.shut_gate(here, *path, self.is_so) for path in paths]
+        if None in gates:
+            return None
+        cause = "every gate is shut" if gates else "no path leaves it"
+        return Reason("no-way-out", f"there is no way out of {name}: {cause}", gates, place=name)
+
+    def hindrances(self, step: Any) -> list[Reason]:
+        """What would make a step fail if it finished now, whatever others do."""
+        if step["action"] == GO:
+            return self._barriers(int(step["arguments"][0]))
+        schema = self._mind.assembly.library.schemas[step["action"]]
+        action = self._mind.assembly.repertoire.actions.get(schema.name)
+        if action is None:
+            return []
+        atoms = np.asarray(step["arguments"]).tolist()
+        values = dict(zip(schema.variables, map(self._vocabulary.name, atoms), strict=False))
+        values = {name: self._mind.name if v == "self" else v for name, v in values.items()}
+        values["self"] = self._mind.name
+        taken = (self._supply_for(node, values) for node in action.does if node.is_form("take"))
+        wanted = [_put_in(str(node), values) for node in action.really] + [*filter(None, taken)]
+        joined = [text for text in wanted if "?" in text]
+        conditions = [text for text in wanted if text not in joined]
+        conditions += [f"(and {' '.join(joined)})"] if joined[1:] else joined
+        return [
+            Reason("missing", f"it really needs {text}, which is false", term=text)
+            for text in dict.fromkeys(conditions)
+            if not self._truth.ask([read_one(text)]).holds()
+        ]
+
+    def _barriers(self, target: int) -> list[Reason]:
+        here = self.place
+        paths = [gate for end, gate in self.paths_from(here) if end == target]
+        gates = [self.shut_gate(here, target, gate, self.is_so) for gate in paths]
+        if target == here or None in gates:
+            return []
+        start, end = self._vocabulary.name(here), self._vocabulary.name(target)
+        no_path = Reason("no-path", f"no path leads from {start} to {end}", origin=start, to=end)
+        return [gate for gate in gates if gate] or [no_path]
+
+    def _supply_for(self, take: Node, values: dict[str, str]) -> str | None:
+        """The condition that a `take` of a fixed amount implies."""
+        thing, holder, *amount = take.form().arguments(2, 3)
+        what, whose = _put_in(str(thing), values), _put_in(str(holder), values)
+        if "?" in what + whose or not all(isinstance(n, Number) and n.value for n in amount):
+            return None
+        count = "".join(f" {n}" for n in amount if str(n) != "1")
+        is_place = self._vocabulary.find(whose, "place") is not None
+        return f"(at {what} {whose}{count})" if is_place else f"(holds {whose} {what}{count})"
+
+
+def _put_in(text: str, values: dict[str, str]) -> str:
+    return _WORD.sub(lambda word: values.get(word[0], word[0]), text)

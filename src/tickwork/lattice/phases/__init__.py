@@ -1,0 +1,1 @@
+"""The rules: the phases of one tick, and what they share."""

@@ -1,0 +1,1 @@
+"""How nodes are kept: registers, in tiles, in chunks."""

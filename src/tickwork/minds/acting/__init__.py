@@ -1,0 +1,1 @@
+"""Plans, reactions and speech: the intents that a mind emits."""

@@ -1,0 +1,69 @@
+"""A mind's plan, and the intents that it emits from it."""
+
+from tickwork.core.containers.ragged import cells, resize
+from tickwork.core.kernel import kernel
+from tickwork.core.notation.terms import PLACE
+from tickwork.minds.context import EventKind, MindContext, log_step
+from tickwork.minds.state import EFFECT, PURSUIT, Mind
+from tickwork.minds.traits import NONE
+from tickwork.planning.schemas import Step, add_step
+
+EMITTED = -1
+"""In `Minds.ends`, marks an intent whose length the world has yet to tell."""
+
+
+@kernel(inline=True)
+def is_busy(context: MindContext) -> bool:
+    return context.minds.ends[context.slot] != 0
+
+
+@kernel(inline=True)
+def next_step(context: MindContext, mind: Mind) -> Step:
+    return cells(context.minds.plans, context.slot)[mind.cursor]
+
+
+@kernel(inline=True)
+def situated(context: MindContext, mind: Mind, step: Step) -> Step:
+    """The step, or a copy of it that has the place which it is written without."""
+    action = context.planner.library.actions.cells[step.action]
+    if not action.is_local:
+        return step
+    context.drafts.count = 0
+    copy = add_step(context.drafts, step.action, step.arguments)
+    copy.arguments[action.arity - 1] = PLACE + mind.here
+    return copy
+
+
+@kernel(inline=True)
+def emit_intent(context: MindContext, mind: Mind, step: Step) -> None:
+    context.minds.intents[context.slot] = step
+    context.minds.ends[context.slot] = EMITTED
+    mind.masked = max(mind.masked - 1, 0)
+    log_step(context, mind.id, EventKind.ACT, step, 0)
+
+
+@kernel
+def drop_plan(context: MindContext, mind: Mind) -> None:
+    """End the plan or the thought of one, and with it whatever the plan relied on."""
+    minds, slot = context.minds, context.slot
+    resize(minds.plans, slot, 0)
+    mind.steps = mind.cursor = mind.effort = 0
+    mind.activity, mind.macro, mind.is_recalled = PURSUIT, NONE, False
+    if mind.is_thinking:
+        mind.is_thinking = False
+        resize(minds.thoughts, slot, 0)
+        resize(minds.forks, slot, 0)
+    if mind.expects:
+        rows, kept = cells(minds.expectations, slot), 0
+        for at in range(len(rows)):
+            rows[kept] = rows[at]
+            kept += rows[at].step == EFFECT
+        mind.expects = len(resize(minds.expectations, slot, kept)) > 0
+
+
+@kernel
+def abandon(context: MindContext, mind: Mind) -> None:
+    """Give up the goal. A reaction or an order runs on."""
+    if mind.activity == PURSUIT:
+        drop_plan(context, mind)
+    mind.goal, mind.waiting = NONE, 0

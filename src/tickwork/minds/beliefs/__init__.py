@@ -1,0 +1,1 @@
+"""What a mind believes, and how percepts change it."""

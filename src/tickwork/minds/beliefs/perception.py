@@ -1,0 +1,184 @@
+"""Step 5 of the tick: percepts become beliefs."""
+
+from tickwork.core.containers.hashmap import MISSING, clear, lookup, store
+from tickwork.core.containers.ragged import cells, resize
+from tickwork.core.containers.vector import append, live
+from tickwork.core.jit.intrinsics import prefetch_run, window
+from tickwork.core.kernel import kernel
+from tickwork.core.notation.terms import (
+    DENIED,
+    PLACE,
+    PREDICATE_SHIFT,
+    SELF,
+    BuiltIn,
+    predicate_of,
+    with_argument,
+    with_count,
+)
+from tickwork.core.rows import Array
+from tickwork.logic.knowledge import FRESH, HALF, ONE, between, find, is_held
+from tickwork.logic.rules import derives
+from tickwork.minds.beliefs.store import believe, erase, fresh_at, reads_bit, trust_in, where, whose
+from tickwork.minds.beliefs.views import (
+    find_misderived,
+    find_missing,
+    is_in_view,
+    lose_sight,
+    sense_in,
+)
+from tickwork.minds.context import EventKind, MindContext, log
+from tickwork.minds.goals.goals import unshelve_by
+from tickwork.minds.state import SENSE_BITS, Mind, Percept, Seen
+from tickwork.minds.traits import BODY, NONE
+
+_PERCEPTS_AHEAD = 32
+
+
+@kernel(inline=True)
+def percepts_for(context: MindContext, slot: int, start: int) -> Array[Percept]:
+    """One mind's part of the queue, which begins at `start` unless it is empty."""
+    queue, stop = live(context.percepts), start
+    prefetch_run(queue, start + _PERCEPTS_AHEAD, 5)
+    while stop < len(queue) and queue[stop].mind == slot:
+        stop += 1
+    return window(queue, start, stop - start)
+
+
+@kernel
+def deliver(context: MindContext, mind: Mind, percepts: Array[Percept]) -> None:
+    context.met_others = False
+    for percept in percepts:
+        if percept.form < Seen.TOLD:
+            perceive(context, mind, percept.literal, percept.source, percept.stamp)
+        elif percept.form == Seen.TOLD:
+            _hear(context, mind, percept)
+        elif percept.form != Seen.VIEW:
+            agent = NONE if percept.form == Seen.LEAVING else percept.literal
+            if percept.form != Seen.SIGHTING:
+                lose_sight(context, percept.sense, percept.stamp, agent)
+            context.touched |= -1 if agent == SELF else 0
+    for percept in percepts:
+        if percept.form == Seen.VIEW or percept.form == Seen.SIGHTING:
+            agent = NONE if percept.form == Seen.VIEW else percept.literal
+            find_missing(context, percept.sense, percept.stamp, agent)
+            if context.literals.count:
+                _perceive_absent(context, mind, percept.sense, percept.stamp)
+    if context.met_others:
+        _keep_latest_whereabouts(context)
+    if context.prover.rules.rules.count:
+        for view in cells(context.minds.views, context.slot):
+            place, sense = view >> SENSE_BITS, sense_in(view)
+            find_misderived(context, sense, place)
+            _perceive_absent(context, mind, sense, fresh_at(place))
+
+
+@kernel(inline=True)
+def perceive(context: MindContext, mind: Mind, literal: int, source: int, stamp: int) -> None:
+    log(context, mind.id, EventKind.PERCEPT, literal, source, 0)
+    append(context.news, literal)
+    if predicate_of(literal) != BuiltIn.AT_AGENT:
+        _take_in(context, mind, literal, source, stamp)
+    elif whose(context, literal) == SELF:
+        if not literal & DENIED:
+            _arrive(context, mind, literal)
+    elif literal & DENIED:
+        _lose_track(context, mind, literal, source, stamp)
+    else:
+        context.met_others = True
+        _take_in(context, mind, literal, source, stamp)
+
+
+@kernel(inline=True)
+def _take_in(context: MindContext, mind: Mind, literal: int, source: int, stamp: int) -> None:
+    if not believe(context, mind, literal, source, stamp):
+        # Where there are filters the body is viewed after each act, which must fire no reaction.
+        context.news.count -= stamp == FRESH
+    elif mind.shelves:
+        unshelve_by(context, mind, literal)
+
+
+@kernel
+def _perceive_absent(context: MindContext, mind: Mind, sense: int, stamp: int) -> None:
+    for literal in live(context.literals):
+        perceive(context, mind, with_count(literal, 0), context.traits.sense_names[sense], stamp)
+
+
+@kernel(inline=True)
+def position(context: MindContext, place: int) -> int:
+    """`(at self place)`."""
+    return with_argument(context.knowledge.layouts[BuiltIn.AT_AGENT], 0, 1, PLACE + place)
+
+
+@kernel
+def _arrive(context: MindContext, mind: Mind, literal: int) -> None:
+    own, former, at = context.knowledge.own, position(context, mind.here), 0
+    while at < len(own) and own[at].literal < 0:
+        at += 1
+    if at == len(own) or own[at].literal != former:
+        at = find(own, former)
+    mind.here = context.planner.here = where(context, literal)
+    context.touched |= reads_bit(literal)
+    is_alone = at >= 0 and (at == 0 or own[at - 1].literal < 0)
+    if is_alone and (at + 1 == len(own) or own[at + 1].literal >= 1 << PREDICATE_SHIFT):
+        own[at].literal, own[at].tick, own[at].confidence = literal, FRESH, ONE
+        return
+    if at >= 0:
+        erase(context, at)
+    believe(context, mind, literal, context.traits.sense_names[BODY], FRESH)
+
+
+@kernel
+def _lose_track(context: MindContext, mind: Mind, literal: int, source: int, stamp: int) -> None:
+    """Where someone is not is worth keeping only if common knowledge or a rule says otherwise."""
+    at = find(context.knowledge.own, literal)
+    if find(context.knowledge.common, literal) >= 0 or derives(
+        context.prover.rules, BuiltIn.AT_AGENT
+    ):
+        believe(context, mind, literal, source, stamp)
+    elif at >= 0:
+        erase(context, at)
+
+
+@kernel(inline=True)
+def _places_another(context: MindContext, literal: int) -> bool:
+    is_position = predicate_of(literal) == BuiltIn.AT_AGENT and not literal & DENIED
+    return is_position and whose(context, literal) != SELF
+
+
+@kernel
+def _keep_latest_whereabouts(context: MindContext) -> None:
+    """Nobody is in two places."""
+    own = context.knowledge.own
+    clear(context.seen)
+    for assertion in between(own, 0, 1 << PREDICATE_SHIFT):
+        agent = whose(context, assertion.literal)
+        if not assertion.literal & DENIED and assertion.tick > lookup(context.seen, agent):
+            store(context.seen, agent, assertion.tick)
+    kept = 0
+    for at in range(len(own)):
+        own[kept] = own[at]
+        is_position = own[at].literal >= 0 and _places_another(context, own[at].literal)
+        latest = lookup(context.seen, whose(context, own[at].literal)) if is_position else MISSING
+        kept += not is_position or own[at].tick >= latest
+    context.knowledge.own = resize(context.minds.beliefs, context.slot, kept)
+
+
+@kernel
+def _hear(context: MindContext, mind: Mind, told: Percept) -> None:
+    """Hearsay yields to one's own eyes and to newer word. Only a change of mind is perceived."""
+    literal = told.literal
+    if literal < 0 or is_in_view(context, literal) or told.stamp < context.knowledge.horizon:
+        return
+    is_credible = trust_in(context, mind, told.source) > HALF
+    at = find(context.knowledge.own, literal)
+    if at >= 0 and is_held(context.knowledge, context.knowledge.own[at]):
+        earlier = context.knowledge.own[at]
+        if earlier.tick >= told.stamp or not is_credible:
+            return
+        if earlier.literal == literal:
+            believe(context, mind, literal, told.source, told.stamp)
+            return
+    if is_credible:
+        perceive(context, mind, literal, told.source, told.stamp)
+    else:
+        believe(context, mind, literal, told.source, told.stamp)

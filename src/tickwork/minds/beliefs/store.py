@@ -1,0 +1,188 @@
+"""Level 6, the writing side: what a mind comes to believe, whom it trusts, and what it forgets."""
+
+from tickwork.core.containers.ragged import cells, delete, insert, resize
+from tickwork.core.kernel import kernel
+from tickwork.core.notation.terms import (
+    DENIED,
+    FIRST_AGENT,
+    INDEX,
+    SELF,
+    argument_of,
+    predicate_of,
+)
+from tickwork.logic.knowledge import (
+    FRESH,
+    ONE,
+    Assertion,
+    Note,
+    Stance,
+    find,
+    is_held,
+    note_key,
+    stance,
+)
+from tickwork.logic.prover import Proof, prove
+from tickwork.logic.rules import derives
+from tickwork.minds.context import MindContext, trait
+from tickwork.minds.state import Mind
+from tickwork.minds.traits import NEVER, NONE, READS_BITS, UNIT, Trait
+
+REFLEX_FUEL = 1000
+"""What a question may cost outside deliberation."""
+
+
+@kernel(inline=True)
+def fresh_at(place: int) -> int:
+    """The stamp of what is in view at a place. That of the body is FRESH itself."""
+    return FRESH + 1 + place
+
+
+@kernel(inline=True)
+def reads_bit(literal: int) -> int:
+    return 1 << (predicate_of(literal) % READS_BITS)
+
+
+@kernel(inline=True)
+def whose(context: MindContext, literal: int) -> int:
+    """The first agent among a literal's arguments, or NONE."""
+    layout = context.knowledge.layouts[predicate_of(literal)]
+    return argument_of(layout, literal, layout.first_agent) if layout.first_agent >= 0 else NONE
+
+
+@kernel(inline=True)
+def where(context: MindContext, literal: int) -> int:
+    """The first place among a literal's arguments, or NONE."""
+    layout = context.knowledge.layouts[predicate_of(literal)]
+    if layout.first_place < 0:
+        return NONE
+    return argument_of(layout, literal, layout.first_place) & INDEX
+
+
+@kernel(inline=True)
+def is_asserted(context: MindContext, literal: int) -> bool:
+    """Whether a literal holds by assertions alone."""
+    affirmed = stance(context.knowledge, literal & ~DENIED) == Stance.AFFIRMS
+    return affirmed != (literal & DENIED != 0)
+
+
+@kernel
+def consider(context: MindContext, literal: int) -> int:
+    """The `Proof` that a reflex can afford."""
+    if not derives(context.prover.rules, predicate_of(literal)):
+        return Proof.PROVED if is_asserted(context, literal) else Proof.FAILED
+    context.prover.fuel = REFLEX_FUEL
+    return prove(context.prover, literal)
+
+
+@kernel
+def believe(context: MindContext, mind: Mind, literal: int, source: int, stamp: int) -> bool:
+    """Assert a literal in place of whatever was said on its subject. Returns whether it is news."""
+    at = find(context.knowledge.own, literal)
+    is_news = True
+    if at >= 0:
+        earlier = context.knowledge.own[at]
+        is_news = earlier.literal != literal or not is_held(context.knowledge, earlier)
+        if mind.doubts and earlier.literal == literal and earlier.tick < FRESH <= stamp:
+            reinforce(context, mind, Note.TRUST, earlier.source)
+    else:
+        at = _make_room(context, mind, literal, ~at)
+    assertion = context.knowledge.own[at]
+    assertion.literal, assertion.source, assertion.tick = literal, source, stamp
+    assertion.confidence, assertion.trust = ONE, trust_in(context, mind, source)
+    context.touched |= reads_bit(literal) if is_news else 0
+    return is_news
+
+
+@kernel
+def _make_room(context: MindContext, mind: Mind, key: int, at: int) -> int:
+    if context.minds.tick >= mind.sweep:
+        _sweep(context, mind)
+        at = ~find(context.knowledge.own, key)
+    context.knowledge.own = insert(context.minds.beliefs, context.slot, at)
+    return at
+
+
+@kernel
+def _sweep(context: MindContext, mind: Mind) -> None:
+    """Reuse the space of what is too old to be believed."""
+    own, kept, oldest = context.knowledge.own, 0, context.minds.tick
+    for at in range(len(own)):
+        own[kept] = own[at]
+        kept += own[at].literal < 0 or own[at].tick >= context.knowledge.horizon
+        oldest = min(oldest, own[at].tick if own[at].literal >= 0 else oldest)
+    context.knowledge.own = resize(context.minds.beliefs, context.slot, kept)
+    memory = trait(context, mind, Trait.MEMORY)
+    mind.sweep = min(max(oldest + memory, context.minds.tick) + memory // 16 + 1, NEVER)
+
+
+@kernel
+def erase(context: MindContext, at: int) -> None:
+    context.touched |= reads_bit(max(context.knowledge.own[at].literal, 0))
+    delete(context.minds.beliefs, context.slot, at)
+    context.knowledge.own = cells(context.minds.beliefs, context.slot)
+
+
+@kernel
+def next_lapse(context: MindContext, mind: Mind) -> int:
+    """The tick on which the oldest belief will have grown too old."""
+    oldest = FRESH
+    for assertion in context.knowledge.own:
+        if assertion.literal >= 0 and assertion.tick >= context.knowledge.horizon:
+            oldest = min(oldest, assertion.tick)
+    return min(oldest + trait(context, mind, Trait.MEMORY) + 1, NEVER) if oldest < FRESH else NEVER
+
+
+@kernel
+def note(context: MindContext, mind: Mind, key: int, confidence: int) -> Assertion:
+    """The note with this key, made with that confidence if there is none."""
+    at = find(context.knowledge.own, key)
+    if at < 0:
+        at = _make_room(context, mind, key, ~at)
+        made = context.knowledge.own[at]
+        made.literal, made.source, made.tick = key, SELF, context.minds.tick
+        made.confidence, made.trust = confidence, ONE
+    return context.knowledge.own[at]
+
+
+@kernel(inline=True)
+def trust_in(context: MindContext, mind: Mind, source: int) -> int:
+    return _noted_trust(context, mind, source) if mind.doubts or source >= FIRST_AGENT else ONE
+
+
+@kernel
+def _noted_trust(context: MindContext, mind: Mind, source: int) -> int:
+    at = find(context.knowledge.own, note_key(Note.TRUST, source))
+    if at >= 0:
+        return context.knowledge.own[at].confidence
+    return trait(context, mind, Trait.TRUST) * ONE // UNIT if source >= FIRST_AGENT else ONE
+
+
+@kernel
+def confidence_in(context: MindContext, mind: Mind, topic: int, index: int) -> int:
+    """In a rule or a source."""
+    if topic == Note.TRUST:
+        return trust_in(context, mind, index)
+    at = find(context.knowledge.own, note_key(topic, index))
+    innate = context.prover.rules.innate[mind.temperament, index]
+    return context.knowledge.own[at].confidence if at >= 0 else innate
+
+
+@kernel
+def set_confidence(
+    context: MindContext, mind: Mind, topic: int, index: int, confidence: int
+) -> None:
+    mind.doubts = True
+    context.touched = -1
+    note(context, mind, note_key(topic, index), confidence).confidence = confidence
+    if topic == Note.TRUST:
+        for assertion in context.knowledge.own:
+            if assertion.source == index and assertion.literal >= note_key(Note.SCHEMA, 0):
+                assertion.trust = confidence
+
+
+@kernel
+def reinforce(context: MindContext, mind: Mind, topic: int, index: int) -> None:
+    """Move a rule or a source an eighth of the way back to full confidence."""
+    confidence = confidence_in(context, mind, topic, index)
+    if 0 < confidence < ONE or (confidence == 0 and topic == Note.TRUST):
+        set_confidence(context, mind, topic, index, confidence + (ONE - confidence + 7) // 8)

@@ -1,0 +1,171 @@
+"""What a mind has in view. A view is closed: what is believed there and not found is absent."""
+
+from tickwork.core.containers.ragged import cells
+from tickwork.core.containers.vector import append, live, push
+from tickwork.core.jit.intrinsics import window
+from tickwork.core.kernel import kernel
+from tickwork.core.limits import ARITY
+from tickwork.core.notation.terms import (
+    DENIED,
+    PLACE,
+    PREDICATE_SHIFT,
+    SELF,
+    UNBOUND,
+    BuiltIn,
+    predicate_of,
+    with_argument,
+)
+from tickwork.core.rows import Array
+from tickwork.logic.knowledge import FRESH, Assertion, between, find, is_held
+from tickwork.logic.prover import instances
+from tickwork.logic.rules import derives
+from tickwork.minds.beliefs.store import REFLEX_FUEL, fresh_at, where, whose
+from tickwork.minds.context import MindContext
+from tickwork.minds.state import SENSE_BITS
+from tickwork.minds.traits import NONE
+
+
+@kernel(inline=True)
+def place_of(stamp: int) -> int:
+    return stamp - fresh_at(0)
+
+
+@kernel(inline=True)
+def sense_in(view: int) -> int:
+    return view & ((1 << SENSE_BITS) - 1)
+
+
+@kernel
+def sense_for(context: MindContext, predicate: int, place: int) -> int:
+    """A sense that shows such facts at a place, or NONE."""
+    views = cells(context.minds.views, context.slot)
+    low, high = 0, len(views)
+    while low < high:
+        middle = (low + high) >> 1
+        if views[middle] >> SENSE_BITS < place:
+            low = middle + 1
+        else:
+            high = middle
+    while low < len(views) and views[low] >> SENSE_BITS == place:
+        sense = sense_in(views[low])
+        if context.traits.covers[sense, predicate]:
+            return sense
+        low += 1
+    return NONE
+
+
+@kernel
+def seen_at(context: MindContext, agent: int) -> int:
+    """The place at which another agent is in view, or NONE."""
+    for assertion in _about(context, context.knowledge.own, BuiltIn.IS, 0, agent):
+        if assertion.tick > FRESH:
+            return place_of(assertion.tick)
+    return NONE
+
+
+@kernel
+def is_in_view(context: MindContext, literal: int) -> bool:
+    agent, place = whose(context, literal), where(context, literal)
+    if agent == SELF:
+        return True
+    if place == NONE:
+        place = context.traits.nowhere if agent == NONE else seen_at(context, agent)
+    return sense_for(context, predicate_of(literal), place) != NONE
+
+
+@kernel(inline=True)
+def _about(
+    context: MindContext, layer: Array[Assertion], predicate: int, position: int, atom: int
+) -> Array[Assertion]:
+    """The assertions of a predicate, narrowed to one atom if its position is the leading one."""
+    layout, low = context.knowledge.layouts[predicate], predicate << PREDICATE_SHIFT
+    width = 1 << PREDICATE_SHIFT
+    if position == max(layout.first_place, 0):
+        low, width = with_argument(layout, low, position, atom), 1 << layout.shifts[position]
+    return between(layer, low, low + width)
+
+
+@kernel(inline=True)
+def _framed(
+    context: MindContext, layer: Array[Assertion], predicate: int, place: int, agent: int
+) -> Array[Assertion]:
+    """A run that holds all of a predicate's assertions about an agent, or for NONE at a place."""
+    layout = context.knowledge.layouts[predicate]
+    if agent == NONE:
+        is_shown = layout.first_place < 0 or place != context.traits.nowhere
+        position, atom = layout.first_place, PLACE + place
+    else:
+        is_shown = agent == SELF or layout.first_place < 0
+        position, atom = layout.first_agent, agent
+    return _about(context, window(layer, 0, len(layer) * is_shown), predicate, position, atom)
+
+
+@kernel
+def lose_sight(context: MindContext, sense: int, stamp: int, agent: int) -> None:
+    """Let what was in view about an agent, or for NONE at a place, begin to age."""
+    place = place_of(stamp)
+    for predicate in cells(context.traits.sensed, sense):
+        is_shared = agent == NONE and context.traits.is_shared[predicate]
+        shown_by = sense_for(context, predicate, place) if is_shared else NONE
+        if shown_by != NONE and shown_by != sense:
+            continue
+        for assertion in _framed(context, context.knowledge.own, predicate, place, agent):
+            is_lost = agent == NONE or whose(context, assertion.literal) == agent
+            if is_lost and assertion.tick == stamp:
+                assertion.tick = context.minds.tick - 1
+
+
+@kernel
+def find_missing(context: MindContext, sense: int, stamp: int, agent: int) -> None:
+    """Put in `head.literals` what is asserted within a view, but was not among its facts."""
+    knowledge, place = context.knowledge, place_of(stamp)
+    context.literals.count = 0
+    for predicate in cells(context.traits.sensed, sense):
+        if not _is_closed(context, predicate, place, agent):
+            continue
+        for assertion in _framed(context, knowledge.own, predicate, place, agent):
+            if assertion.tick < FRESH and is_held(knowledge, assertion):
+                _suspect(context, assertion.literal, agent)
+        if len(knowledge.common):
+            for assertion in _framed(context, knowledge.common, predicate, place, agent):
+                _suspect(context, assertion.literal, agent)
+
+
+@kernel
+def find_misderived(context: MindContext, sense: int, place: int) -> None:
+    """Put in `head.literals` what only rules say of a place in view."""
+    context.literals.count = 0
+    for predicate in cells(context.traits.sensed, sense):
+        if derives(context.prover.rules, predicate) and _is_closed(context, predicate, place, NONE):
+            context.patterns.count = context.goal.count = 0
+            pattern = push(context.patterns)
+            pattern.predicate, pattern.negated = predicate, False
+            for position in range(ARITY):
+                pattern.arguments[position], context.bindings[position] = ~position, UNBOUND
+            if place != context.traits.nowhere:
+                pattern.arguments[context.knowledge.layouts[predicate].first_place] = PLACE + place
+            context.prover.fuel = REFLEX_FUEL
+            instances(context.prover, pattern, window(context.bindings, 0, ARITY), context.goal)
+            for literal in live(context.goal):
+                _suspect(context, literal, NONE)
+
+
+@kernel(inline=True)
+def _is_closed(context: MindContext, predicate: int, place: int, agent: int) -> bool:
+    """Whether a view of a place, or else of an agent, shows all such facts."""
+    layout = context.knowledge.layouts[predicate]
+    if agent != NONE:
+        return layout.first_agent >= 0
+    if place == context.traits.nowhere:
+        return layout.first_place < 0 and layout.first_agent < 0
+    return layout.first_place >= 0
+
+
+@kernel
+def _suspect(context: MindContext, literal: int, agent: int) -> None:
+    owner = whose(context, literal)
+    is_shown = owner != SELF if agent == NONE else owner == agent
+    if is_shown and not literal & DENIED:
+        at = find(context.knowledge.own, literal)
+        if at < 0 or context.knowledge.own[at].tick < FRESH:
+            append(context.literals, literal)

@@ -1,0 +1,187 @@
+"""A `MindContext` is what one thread needs in order to be one mind at a time."""
+
+import numpy as np
+
+from tickwork.core.containers.hashmap import MISSING, HashMap, lookup
+from tickwork.core.containers.heap import Ranked
+from tickwork.core.containers.ragged import cells
+from tickwork.core.containers.vector import Vector, append, push
+from tickwork.core.kernel import Code, kernel
+from tickwork.core.notation.terms import Pattern
+from tickwork.core.rows import I4, I8, Array, Row
+from tickwork.core.state import Tables
+from tickwork.logic.knowledge import Knowledge
+from tickwork.logic.lisp import Machine
+from tickwork.logic.prover import Prover
+from tickwork.minds.state import Expectation, Mind, Minds, NeedState, Percept
+from tickwork.minds.traits import Need, Temperament, Trait, Traits, reading
+from tickwork.planning.planner import Planner
+from tickwork.planning.schemas import Step
+from tickwork.planning.steps import Reliance
+
+
+class EventKind(Code):
+    """The events of the trace."""
+
+    PERCEPT = 0
+    GOAL = 1
+    STALL = 2
+    NO_PLAN = 3
+    REACT = 4
+    PLAN = 5
+    ACT = 6
+    DONE = 7
+    FAILED = 8
+    SURPRISE = 9
+    BLAME = 10
+    LEAK = 11
+    SAY = 12
+    LEARN = 13
+    FORGET = 14
+    FAULT = 15
+
+
+FUEL = len(EventKind)
+"""Where `tallies` counts fuel."""
+
+
+class TraceEvent(Row):
+    """An event, whose three numbers `embodiment/trace.py` puts into words."""
+
+    what: I8
+    how: I8
+    detail: I8
+    agent: I4
+    happening: I4
+
+
+class TraceBuffer(Tables):
+    entries: Vector[TraceEvent]
+    steps: Vector[Step]
+    literals: Vector[np.int64]
+    tallies: Array[np.int64]
+    watched: HashMap
+    """The ids to trace, or empty for all."""
+    is_open: int
+    faulty: int
+    """One more than the entry of a program that has failed, or 0."""
+    fault: int
+
+
+class MindContext(Tables):
+    minds: Minds
+    traits: Traits
+    knowledge: Knowledge
+    prover: Prover
+    planner: Planner
+    machine: Machine
+    journal: TraceBuffer
+
+    slot: int
+    touched: int
+    """The predicates, as in `Need.reads`, on which this mind has just changed its mind."""
+    surprised: int
+    has_reset_drives: int
+    """Whether a belief has just reset a drive, so that the body must time it anew."""
+    met_others: int
+    paid: int
+    too_little: int
+    """What the search in hand has been given so far, and what it is known to need more than."""
+
+    percepts: Vector[Percept]
+    """The queue in, for this thread's minds, by ascending slot."""
+    news: Vector[np.int64]
+    """What this mind has just perceived."""
+    stalled: Vector[Ranked]
+    thinking: Vector[Ranked]
+    restless: Vector[np.int32]
+    """The minds whose leak may have begun or ended."""
+
+    goal: Vector[np.int64]
+    effects: Vector[np.int64]
+    literals: Vector[np.int64]
+    bindings: Array[np.int32]
+    answers: Vector[np.int32]
+    patterns: Vector[Pattern]
+    reliances: Vector[Reliance]
+    lineage: Vector[Expectation]
+    drafts: Vector[Step]
+    tried: Vector[Ranked]
+    """The macros that the last recall tried: the fuel that each took, and its key."""
+    rivals: Vector[Ranked]
+    """For each goal that a need could take up, a lot and the agent or place that it is about."""
+    seen: HashMap
+
+
+@kernel(inline=True)
+def attend(context: MindContext, slot: int) -> Mind:
+    """Become the mind in a slot."""
+    mind = context.minds.rows[slot]
+    context.slot = slot
+    context.knowledge.own = cells(context.minds.beliefs, slot)
+    context.knowledge.kind = mind.temperament
+    context.knowledge.horizon = context.minds.tick - trait(context, mind, Trait.MEMORY)
+    context.planner.here = mind.here
+    context.planner.carries = temperament_of(context, mind).carries
+    return mind
+
+
+@kernel(inline=True)
+def temperament_of(context: MindContext, mind: Mind) -> Temperament:
+    return context.traits.temperaments[mind.temperament]
+
+
+@kernel(inline=True)
+def trait(context: MindContext, mind: Mind, which: int) -> int:
+    return reading(context.traits, context.traits.dials[mind.temperament, which], mind.id)
+
+
+@kernel(inline=True)
+def need_of(context: MindContext, mind: Mind, goal: int) -> Need:
+    return context.traits.needs[mind.temperament, goal]
+
+
+@kernel(inline=True)
+def need_trait(context: MindContext, mind: Mind, goal: int, which: int) -> int:
+    return reading(
+        context.traits, context.traits.need_dials[mind.temperament, goal, which], mind.id
+    )
+
+
+@kernel(inline=True)
+def need_state_of(context: MindContext, goal: int) -> NeedState:
+    return context.minds.urges[context.slot, goal]
+
+
+@kernel(inline=True)
+def is_traced(context: MindContext, agent: int) -> bool:
+    return context.journal.is_open != 0 and _is_watched(context.journal, agent)
+
+
+@kernel
+def _is_watched(journal: TraceBuffer, agent: int) -> bool:
+    return journal.watched.count == 0 or lookup(journal.watched, agent) != MISSING
+
+
+@kernel(inline=True)
+def log(context: MindContext, agent: int, happening: int, what: int, how: int, detail: int) -> None:
+    context.journal.tallies[happening] += 1
+    if context.journal.is_open:
+        _write(context.journal, agent, happening, what, how, detail)
+
+
+@kernel
+def _write(
+    journal: TraceBuffer, agent: int, happening: int, what: int, how: int, detail: int
+) -> None:
+    if _is_watched(journal, agent):
+        entry = push(journal.entries)
+        entry.agent, entry.happening = agent, happening
+        entry.what, entry.how, entry.detail = what, how, detail
+
+
+@kernel(inline=True)
+def log_step(context: MindContext, agent: int, happening: int, step: Step, detail: int) -> None:
+    log(context, agent, happening, context.journal.steps.count, 0, detail)
+    if is_traced(context, agent):
+        append(context.journal.steps, step)

@@ -1,0 +1,1 @@
+"""What a mind wants, and how much."""

@@ -1,0 +1,172 @@
+"""Which needs have an open goal, and which of those are shelved."""
+
+from tickwork.core.containers.ragged import cells
+from tickwork.core.containers.vector import append
+from tickwork.core.kernel import kernel
+from tickwork.core.notation.terms import SELF, BuiltIn, predicate_of
+from tickwork.logic.knowledge import find
+from tickwork.minds.acting.plans import abandon
+from tickwork.minds.beliefs.store import whose
+from tickwork.minds.context import (
+    EventKind,
+    MindContext,
+    is_traced,
+    log,
+    need_of,
+    need_state_of,
+    temperament_of,
+    trait,
+)
+from tickwork.minds.goals.bindings import find_ways, is_met, keep_untried, literals_of, take_way
+from tickwork.minds.goals.shelving import list_shelf, mark_leads, put_on_shelf, take_down
+from tickwork.minds.state import Mind
+from tickwork.minds.traits import NEVER, NONE, Trait
+from tickwork.planning.relevance import bears_on
+
+
+@kernel(inline=True)
+def turn_to(context: MindContext, mind: Mind, goal: int) -> None:
+    """Have the planner use the schemas that the mind has for this goal. Its rules are the same."""
+    context.knowledge.kind = need_of(context, mind, goal).outlook
+
+
+@kernel(inline=True)
+def review(context: MindContext, mind: Mind) -> None:
+    """Bring each need up to date with what is believed."""
+    temperament = temperament_of(context, mind)
+    if not (temperament.is_watchful or mind.shelves or temperament.reads & context.touched):
+        return
+    mind.wants = False
+    for goal in range(temperament.needs):
+        need, need_state = need_of(context, mind, goal), need_state_of(context, goal)
+        if 0 < need_state.shelved <= context.minds.tick:
+            need_state.shelved = 0
+            take_down(context, goal, NEVER)
+        if need.is_bodily and not need.reads & context.touched:
+            is_open = need_state.woke != 0
+        elif need.condition != NONE:
+            is_open = _review_subjects(context, mind, goal)
+        else:
+            is_awake = need.is_bodily or need_state.is_ripe
+            is_open = is_awake and not is_met(context, literals_of(context, mind, goal))
+        if need.is_inferred and need_state.is_ripe and not is_open:
+            need_state.level, need_state.since, need_state.is_ripe = 0, context.minds.tick, False
+            context.has_reset_drives = True
+        if not is_open:
+            need_state.woke = need_state.shelved = need_state.failures = 0
+        elif need_state.woke == 0:
+            need_state.woke = context.minds.tick
+        mind.wants |= is_open
+
+
+@kernel
+def _review_subjects(context: MindContext, mind: Mind, goal: int) -> bool:
+    """Whether a need's condition holds in a way in which its goal does not. It keeps to the last.
+
+    The need is shelved for as long as every such way is.
+    """
+    need_state, tick = need_state_of(context, goal), context.minds.tick
+    ways, has_last = find_ways(context, mind, goal, mind.goal == goal)
+    if ways == 0:
+        if mind.shelves:
+            take_down(context, goal, NEVER)
+        return False
+    if not has_last:
+        need_state.failures = 0
+        take_way(context, mind, goal, 0)
+    if mind.goal == goal:
+        if has_last:
+            return True
+        abandon(context, mind)
+        take_down(context, goal, tick)
+    if mind.shelves:
+        _review_shelf(context, mind, goal, ways)
+    return True
+
+
+@kernel
+def _review_shelf(context: MindContext, mind: Mind, goal: int, ways: int) -> None:
+    """A lead waits until the untried ways have had their turn, or it could keep them from it."""
+    need_state, has_lead = need_state_of(context, goal), list_shelf(context, goal)
+    untried = keep_untried(context, mind, goal, ways)
+    if (untried and need_state.shelved) or (has_lead and not untried):
+        take_down(context, goal, context.minds.tick)
+        list_shelf(context, goal)
+        untried = untried or keep_untried(context, mind, goal, ways)
+    if untried:
+        need_state.shelved = 0
+    elif not need_state.shelved:
+        _put_off(context, mind, goal)
+
+
+@kernel
+def shelve(context: MindContext, mind: Mind, goal: int) -> None:
+    """Set an impossible goal aside. A need with other subjects tries those first."""
+    log_goal(context, mind, EventKind.NO_PLAN, goal, 0)
+    if mind.goal == goal:
+        abandon(context, mind)
+    need_state = need_state_of(context, goal)
+    need_state.failures = 0
+    if need_of(context, mind, goal).condition == NONE:
+        _put_off(context, mind, goal)
+    else:
+        put_on_shelf(context, goal, literals_of(context, mind, goal), _retry_tick(context, mind))
+        mind.shelves = True
+        _review_subjects(context, mind, goal)
+
+
+@kernel(inline=True)
+def _retry_tick(context: MindContext, mind: Mind) -> int:
+    return min(context.minds.tick + trait(context, mind, Trait.RETRY), NEVER)
+
+
+@kernel(inline=True)
+def _put_off(context: MindContext, mind: Mind, goal: int) -> None:
+    need_state_of(context, goal).shelved = _retry_tick(context, mind)
+    mind.shelves = True
+
+
+@kernel
+def unshelve_by(context: MindContext, mind: Mind, literal: int) -> None:
+    """Take up again each shelved goal on which a new belief bears."""
+    mind.shelves = len(cells(context.minds.shelf, context.slot)) > 0
+    for goal in range(temperament_of(context, mind).needs):
+        need_state = need_state_of(context, goal)
+        if need_of(context, mind, goal).condition != NONE:
+            turn_to(context, mind, goal)
+            mark_leads(context, goal, literal)
+        elif need_state.shelved and _bears_on_need(context, mind, goal, literal):
+            need_state.shelved = 0
+        mind.shelves |= need_state.shelved != 0
+
+
+@kernel
+def has_new_lead(context: MindContext, mind: Mind) -> bool:
+    """Whether it has come to believe, since its thought forked, what would unshelve its goal."""
+    fork = cells(context.minds.forks, context.slot)
+    for assertion in context.knowledge.own:
+        literal = int(assertion.literal)
+        if literal < 0 or (
+            predicate_of(literal) == BuiltIn.AT_AGENT and whose(context, literal) == SELF
+        ):
+            continue
+        at = find(fork, literal)
+        is_new = at < 0 or fork[at].literal != literal
+        if is_new and _bears_on_need(context, mind, mind.goal, literal):
+            return True
+    return False
+
+
+@kernel(inline=True)
+def _bears_on_need(context: MindContext, mind: Mind, goal: int, literal: int) -> bool:
+    turn_to(context, mind, goal)
+    return bears_on(context.planner, literals_of(context, mind, goal), literal)
+
+
+@kernel
+def log_goal(context: MindContext, mind: Mind, happening: int, goal: int, detail: int) -> None:
+    journal, start = context.journal, context.journal.literals.count
+    if is_traced(context, mind.id):
+        for literal in literals_of(context, mind, goal):
+            append(journal.literals, literal)
+    log(context, mind.id, happening, start, journal.literals.count, detail)

@@ -1,0 +1,69 @@
+"""Level 2: how much each goal presses, and when a rival may replace it."""
+
+from tickwork.core.kernel import kernel
+from tickwork.minds.context import (
+    MindContext,
+    need_of,
+    need_state_of,
+    need_trait,
+    temperament_of,
+    trait,
+)
+from tickwork.minds.state import Mind
+from tickwork.minds.traits import NONE, UNIT, Commitment, NeedTrait, Trait, scaled
+
+MOST_URGENT = 4
+
+
+@kernel(inline=True)
+def drive(context: MindContext, mind: Mind, goal: int, tick: int) -> int:
+    if need_of(context, mind, goal).condition != NONE:
+        return UNIT
+    need_state = need_state_of(context, goal)
+    return min(
+        need_state.level
+        + need_trait(context, mind, goal, NeedTrait.RISES) * (tick - need_state.since),
+        UNIT,
+    )
+
+
+@kernel(inline=True)
+def urgency(context: MindContext, mind: Mind, goal: int, tick: int) -> int:
+    deadline = need_trait(context, mind, goal, NeedTrait.DEADLINE)
+    if deadline == 0:
+        return UNIT
+    waited = min(tick - need_state_of(context, goal).woke, deadline)
+    return UNIT + (MOST_URGENT - 1) * UNIT * waited // deadline
+
+
+@kernel
+def insistence(context: MindContext, mind: Mind, goal: int, tick: int) -> int:
+    pressure = scaled(drive(context, mind, goal, tick), urgency(context, mind, goal, tick))
+    return scaled(pressure, need_trait(context, mind, goal, NeedTrait.WEIGHT))
+
+
+@kernel
+def top_goal(context: MindContext, mind: Mind, counts_shelved: bool, tick: int) -> int:
+    """The most insistent open goal, with or without those that are shelved, or NONE."""
+    top, most = NONE, -1
+    for goal in range(temperament_of(context, mind).needs):
+        need_state = need_state_of(context, goal)
+        if need_state.woke and (counts_shelved or need_state.shelved == 0):
+            pressing = insistence(context, mind, goal, tick)
+            if pressing > most:
+                top, most = goal, pressing
+    return top
+
+
+@kernel(inline=True)
+def should_switch(context: MindContext, mind: Mind, candidate: int) -> bool:
+    """A goal that is met or impossible has been given up already, so it counts as none."""
+    if mind.goal == NONE or mind.goal == candidate:
+        return mind.goal != candidate
+    if temperament_of(context, mind).commitment != Commitment.OPEN_MINDED:
+        return False
+    tick = context.minds.tick
+    bar = scaled(
+        insistence(context, mind, mind.goal, tick), UNIT + trait(context, mind, Trait.HYSTERESIS)
+    )
+    return insistence(context, mind, candidate, tick) > bar

@@ -1,0 +1,1 @@
+"""Surprise, blame, and the rules and macros that a mind acquires."""

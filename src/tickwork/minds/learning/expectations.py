@@ -1,0 +1,313 @@
+"""Level 7: what a mind expects, and its surprise when a percept says otherwise.
+
+Actions do not fail. The error is a difference, found in the mind, between a remembered prediction
+and a later percept, which is why it can be late and can be blamed on the wrong thing.
+"""
+
+import numpy as np
+
+from tickwork.core import limits
+from tickwork.core.containers.ragged import cells, resize
+from tickwork.core.containers.vector import append, live, push
+from tickwork.core.jit.intrinsics import copy_cells, window
+from tickwork.core.kernel import kernel
+from tickwork.core.notation.terms import (
+    DENIED,
+    NO_FACT,
+    SELF,
+    count_in,
+    is_counted,
+    predicate_of,
+    subject_of,
+)
+from tickwork.core.rows import Array
+from tickwork.logic.knowledge import FRESH, HALF, Note, Stance, stance
+from tickwork.logic.prover import Proof, prove
+from tickwork.logic.rules import derives, rule_strength
+from tickwork.minds.beliefs.store import believe, consider, is_asserted, reinforce, whose
+from tickwork.minds.beliefs.views import is_in_view
+from tickwork.minds.context import MindContext, need_state_of, trait
+from tickwork.minds.goals.goals import unshelve_by
+from tickwork.minds.learning.attribution import attribute
+from tickwork.minds.state import EFFECT, NO_LINK, PURSUIT, Expectation, Mind
+from tickwork.minds.traits import ASK, NEVER, NONE, WANDER, Trait
+from tickwork.planning.queries import count_believed
+from tickwork.planning.schemas import Step
+from tickwork.planning.steps import gain_in, passes_tests, preconditions, reliance
+
+
+@kernel
+def _stored(context: MindContext, literal: int) -> Array[Expectation]:
+    """The links of the expectation on a literal's subject, if there is one."""
+    rows = cells(context.minds.expectations, context.slot)
+    for at in range(len(rows)):
+        if subject_of(rows[at].predicted) == subject_of(literal):
+            return _links_from(rows, at)
+    return window(rows, 0, 0)
+
+
+@kernel(inline=True)
+def _links_from(rows: Array[Expectation], first: int) -> Array[Expectation]:
+    stop = first + 1
+    while stop < len(rows) and not rows[stop].is_first:
+        stop += 1
+    return window(rows, first, stop - first)
+
+
+@kernel
+def _withdraw(context: MindContext, mind: Mind, literal: int) -> None:
+    rows, kept = cells(context.minds.expectations, context.slot), 0
+    for at in range(len(rows)):
+        rows[kept] = rows[at]
+        kept += subject_of(rows[at].predicted) != subject_of(literal)
+    mind.expects = len(resize(context.minds.expectations, context.slot, kept)) > 0
+
+
+@kernel
+def _trace(context: MindContext, belief: int) -> bool:
+    """Put the lineage of a belief in `head.lineage`, and return whether it is still believed."""
+    context.lineage.count = context.prover.support.count = 0
+    context.prover.fuel = limits.THOUGHT_FUEL
+    is_believed = belief != NO_FACT and prove(context.prover, belief) == Proof.PROVED
+    for link in live(context.prover.support):
+        row = push(context.lineage)
+        row.link, row.source, row.tick, row.rule = link.literal, link.source, link.tick, link.rule
+    if context.lineage.count == 0:
+        row = push(context.lineage)
+        row.link, row.source, row.tick, row.rule = NO_FACT, SELF, 0, NO_LINK
+    return is_believed
+
+
+@kernel
+def _expect(context: MindContext, mind: Mind, predicted: int, belief: int, step: int) -> None:
+    """Keep an expectation whose lineage is `head.lineage`, in place of any on its subject."""
+    if mind.expects:
+        _withdraw(context, mind, predicted)
+    lapses = min(context.minds.tick + trait(context, mind, Trait.PATIENCE), NEVER)
+    for at in range(context.lineage.count):
+        row = context.lineage.cells[at]
+        row.predicted, row.belief, row.step, row.is_first = predicted, belief, step, at == 0
+        row.lapses = lapses if step == EFFECT else NEVER
+        row.need = mind.goal if mind.activity == PURSUIT else NONE
+    held = len(cells(context.minds.expectations, context.slot))
+    rows = resize(context.minds.expectations, context.slot, held + context.lineage.count)
+    copy_cells(rows, held, context.lineage.cells, 0, context.lineage.count)
+    mind.expects = True
+
+
+@kernel
+def rely_on(context: MindContext, mind: Mind, goal: Array[np.int64], steps: Array[Step]) -> bool:
+    """Expect what a plan needs and does not supply. Returns whether it is all still believed."""
+    reliance(context.planner, goal, steps, context.reliances)
+    for relied in live(context.reliances):
+        if relied.step == len(steps) and _is_head_start(goal, relied.literal):
+            continue
+        if not _trace(context, relied.literal):
+            if relied.step < len(steps):
+                return False
+            continue
+        earlier = _stored(context, relied.literal)
+        if len(earlier) == 0 or EFFECT < earlier[0].step < relied.step:
+            _expect(context, mind, relied.literal, relied.literal, relied.step)
+    return True
+
+
+@kernel(inline=True)
+def _is_head_start(goal: Array[np.int64], literal: int) -> bool:
+    """Whether it is a count on the way to the goal's. If that slips, the plan is worth no less."""
+    is_short = False
+    if is_counted(literal):
+        for at in range(len(goal)):
+            wanted = int(goal[at])
+            if subject_of(wanted) == subject_of(literal) and not (wanted ^ literal) & DENIED:
+                lack = count_in(wanted) - count_in(literal)
+                is_short |= lack < 0 if literal & DENIED else lack > 0
+    return is_short
+
+
+@kernel
+def preconditions_hold(context: MindContext, mind: Mind, step: Step) -> bool:
+    """By direct belief, or else by the support that was stored with the plan."""
+    if WANDER <= step.action <= ASK:
+        return True
+    preconditions(context.planner, step, context.literals)
+    for literal in live(context.literals):
+        links = (
+            _stored(context, literal)
+            if _is_inferred(context, literal)
+            else live(context.lineage)[:0]
+        )
+        if len(links) and links[0].step != EFFECT and links[0].rule != NO_LINK:
+            if not _is_sound(context, links):
+                return False
+        elif literal == NO_FACT or consider(context, literal) == Proof.FAILED:
+            return False
+    return passes_tests(context.planner, step)
+
+
+@kernel(inline=True)
+def _is_inferred(context: MindContext, literal: int) -> bool:
+    """Whether it is left to the rules to say."""
+    has_rules = literal >= 0 and derives(context.prover.rules, predicate_of(literal))
+    return has_rules and stance(context.knowledge, literal & ~DENIED) == Stance.SILENT
+
+
+@kernel
+def _is_sound(context: MindContext, links: Array[Expectation]) -> bool:
+    for link in links:
+        if link.rule == NONE and not is_asserted(context, link.link):
+            return False
+        if (
+            link.rule >= 0
+            and rule_strength(context.prover.rules, context.knowledge, link.rule) <= HALF
+        ):
+            return False
+    return True
+
+
+@kernel
+def expect_effects(context: MindContext, mind: Mind, step: Step) -> None:
+    """Believe and expect `head.effects`, those of the step that has just finished."""
+    belief, is_traced, has_worked = NO_FACT, False, True
+    for effect in live(context.effects):
+        is_shown = is_in_view(context, effect)
+        is_seen = is_shown and is_asserted(context, effect)
+        is_near_enough = is_shown and not is_seen and _others_explain(context, step, effect)
+        has_worked &= is_seen or is_near_enough
+        if is_near_enough or (is_seen and not mind.doubts):
+            # What the plan relied on was the count that it began with, which the step has changed.
+            if is_counted(effect) and mind.expects:
+                _withdraw(context, mind, effect)
+            continue
+        if not is_traced:
+            belief, is_traced = _trace_weak_point(context, step), True
+        _expect(context, mind, effect, belief, EFFECT)
+        if (
+            not is_shown
+            and believe(context, mind, effect, SELF, context.minds.tick)
+            and mind.shelves
+        ):
+            unshelve_by(context, mind, effect)
+    if has_worked and mind.goal != NONE and mind.activity == PURSUIT:
+        need_state_of(context, mind.goal).failures = 0
+
+
+@kernel
+def _others_explain(context: MindContext, step: Step, effect: int) -> bool:
+    """Whether a count is not as predicted, though there are signs that the step worked."""
+    if not is_counted(effect):
+        return False
+    if _has_paid_off(context, step):
+        return True
+    if effect & DENIED:
+        return False
+    gain = gain_in(context.planner, step, subject_of(effect))
+    count_before = count_in(effect) - gain
+    return gain < 0 or count_believed(context.planner, subject_of(effect)) > count_before
+
+
+@kernel
+def _has_paid_off(context: MindContext, step: Step) -> bool:
+    """Whether the mind has just felt a gain that the step promised. Effects come all or none."""
+    for effect in live(context.effects):
+        is_own = not effect & DENIED and whose(context, effect) == SELF
+        if is_own and (
+            not is_counted(effect) or gain_in(context.planner, step, subject_of(effect)) > 0
+        ):
+            for literal in live(context.news):
+                if literal == effect:
+                    return True
+    return False
+
+
+@kernel
+def _trace_weak_point(context: MindContext, step: Step) -> int:
+    """A step's first precondition that the mind cannot check, with its lineage as by `_trace`."""
+    preconditions(context.planner, step, context.literals)
+    for literal in live(context.literals):
+        if literal >= 0 and not is_in_view(context, literal):
+            links = _stored(context, literal)
+            if len(links) == 0 or links[0].step == EFFECT:
+                _trace(context, literal)
+            else:
+                _take(context, links)
+            return literal
+    _trace(context, NO_FACT)
+    return NO_FACT
+
+
+@kernel(inline=True)
+def _take(context: MindContext, links: Array[Expectation]) -> None:
+    context.lineage.count = 0
+    for link in links:
+        append(context.lineage, link)
+
+
+@kernel
+def check_expectations(context: MindContext, mind: Mind, done: int) -> None:
+    """Let each expectation that is now in view mature. The plan's first `done` steps are over."""
+    at = 0
+    while at < len(cells(context.minds.expectations, context.slot)):
+        links = _links_from(cells(context.minds.expectations, context.slot), at)
+        predicted, step = links[0].predicted, links[0].step
+        if links[0].lapses < context.minds.tick or EFFECT < step < done:
+            _withdraw(context, mind, predicted)
+        elif not is_in_view(context, predicted) or _is_about_inferred_self(
+            context, predicted, step
+        ):
+            at += len(links)
+        elif is_asserted(context, predicted):
+            _take(context, links)
+            at = _confirm(context, mind, at)
+        else:
+            _take(context, links)
+            _withdraw_siblings(context, mind, context.lineage.cells[0])
+            attribute(context, mind)
+            at = 0
+
+
+@kernel(inline=True)
+def _is_about_inferred_self(context: MindContext, predicted: int, step: int) -> bool:
+    """The body cannot contradict what a plan only infers about the mind itself."""
+    return step != EFFECT and whose(context, predicted) == SELF and _is_inferred(context, predicted)
+
+
+@kernel
+def _confirm(context: MindContext, mind: Mind, at: int) -> int:
+    """Strengthen `head.lineage`. What a plan relies on stays expected, but now on sight alone."""
+    first = context.lineage.cells[0]
+    predicted, step = first.predicted, first.step
+    if first.rule == NO_LINK and step != EFFECT:
+        return at + 1
+    if (
+        first.rule == NONE
+        and first.link == predicted
+        and context.lineage.count == 1
+        and step != EFFECT
+    ):
+        # `believe` has already credited the source of a claim that was borne out.
+        row = cells(context.minds.expectations, context.slot)[at]
+        if row.tick < FRESH and _trace(context, predicted) and context.lineage.count == 1:
+            row.source, row.tick = context.lineage.cells[0].source, context.lineage.cells[0].tick
+        return at + 1
+    for link in live(context.lineage):
+        if link.rule >= 0:
+            reinforce(context, mind, Note.RULE, link.rule)
+        elif link.rule == NONE:
+            reinforce(context, mind, Note.TRUST, link.source)
+    _withdraw(context, mind, predicted)
+    if step != EFFECT:
+        _trace(context, NO_FACT)
+        _expect(context, mind, predicted, predicted, step)
+    return at
+
+
+@kernel
+def _withdraw_siblings(context: MindContext, mind: Mind, failed: Expectation) -> None:
+    """One act that fails is one surprise, however many effects it was to have."""
+    rows, kept = cells(context.minds.expectations, context.slot), 0
+    for at in range(len(rows)):
+        rows[kept] = rows[at]
+        is_sibling = rows[at].step == failed.step == EFFECT and rows[at].lapses == failed.lapses
+        kept += not is_sibling and rows[at].predicted != failed.predicted
+    mind.expects = len(resize(context.minds.expectations, context.slot, kept)) > 0

@@ -1,0 +1,84 @@
+"""How a mind judges `(near a b hops)`: by rules, from the map and from where it believes each is.
+
+For each distance that a world asks about there are three predicates: `(near-2 agent agent)`,
+`(nigh-2 agent place)`, and `(within-2 place place)`, whose facts are common knowledge.
+"""
+
+from collections.abc import Iterable, Iterator
+from typing import Any
+
+import numpy as np
+
+from tickwork.core import limits
+from tickwork.core.forms import blaming
+from tickwork.core.notation.reader import read_one
+from tickwork.core.notation.symbols import Term, Vocabulary
+from tickwork.core.notation.syntax import Form, Node
+from tickwork.core.notation.terms import PLACE
+from tickwork.core.substrate import Stage
+from tickwork.flow.columns import distinct
+from tickwork.flow.graph import FlowGraph
+from tickwork.minds.load.variable_sorts import NEARNESS, forms_within
+
+_BELIEVED = (":pre", ":goal", ":if", ":on")
+"""The options of the minds' forms that are tested on belief."""
+
+_RULES = (
+    "(rule nigh-{0} (nigh-{0} ?a ?q) :if ((at ?a ?p) (within-{0} ?p ?q)))",
+    "(rule near-{0} (near-{0} ?a ?b) :if ((at ?a ?p) (within-{0} ?p ?q) (at ?b ?q) (!= ?a ?b)))",
+)
+
+
+class NearRules:
+    def __init__(self, stage: Stage) -> None:
+        """Declares the predicates."""
+        self._vocabulary: Vocabulary = stage.vocabulary
+        self._distances: dict[int, Form] = {}
+        for near in _asked(stage.each("action", "need", "reaction", "rule")):
+            with stage.mistakes.gather():
+                self._distances.setdefault(near.parts(3)[0][2].integer(0, limits.PLACES), near)
+        for hops, near in self._distances.items():
+            for agents, name in enumerate(NEARNESS):
+                sorts = ["agent"] * agents + ["place"] * (2 - agents)
+                with stage.mistakes.gather(), blaming(near):
+                    stage.vocabulary.add_predicate(f"{name}-{hops}", sorts)
+
+    def rules(self) -> list[Form]:
+        return [read_one(text.format(hops)).form() for hops in self._distances for text in _RULES]
+
+    def facts(self, graph: FlowGraph) -> Iterator[Any]:
+        """Columns of literals. Like `near` on truth, they follow one-way paths both ways."""
+        for hops, near in self._distances.items():
+            one, other = _pairs_within(graph, self._vocabulary.place_count, hops, near)
+            term = Term(self._vocabulary.predicate_ids[f"within-{hops}"], ("?one", "?other"))
+            yield self._vocabulary.pack(term, {"?one": PLACE + one, "?other": PLACE + other})
+
+
+def _asked(forms: Iterable[Form]) -> Iterator[Form]:
+    """Each `near` that minds judge, but for a plain one at 0 hops, which needs no rule."""
+    for form in forms:
+        for option, value in zip(form.items, form.items[1:], strict=False):
+            parts = list(forms_within([value])) if option.is_word(*_BELIEVED) else []
+            denied = [part.items[-1] for part in parts if part.is_form("not")]
+            for near in (part for part in parts if part.is_form("near")):
+                if str(near.items[-1]) != "0" or near in denied or option.is_word(":goal"):
+                    yield near
+
+
+def _pairs_within(graph: FlowGraph, places: int, hops: int, near: Node) -> tuple[Any, Any]:
+    links = graph.links.snapshot()
+    sources = np.arange(len(links["lengths"])).repeat(links["lengths"])
+    targets = links["cells"]["target"].astype(np.int64)
+    edges = distinct(np.append(sources * places + targets, targets * places + sources))
+    starts = np.searchsorted(edges, np.arange(places + 1) * places)
+    pairs = frontier = np.arange(places) * (places + 1)
+    while hops and len(frontier):
+        origins, ends = np.divmod(frontier, places)
+        degrees = starts[ends + 1] - starts[ends]
+        if len(pairs) + degrees.sum() > limits.PLACES:
+            raise near.mistake(f"this makes minds know over {limits.PLACES:,} pairs of places")
+        at = (starts[ends] - degrees.cumsum() + degrees).repeat(degrees) + np.arange(degrees.sum())
+        reached = distinct(origins.repeat(degrees) * places + edges[at] % places)
+        frontier = np.setdiff1d(reached, pairs, assume_unique=True)
+        pairs, hops = np.concatenate([pairs, frontier]), hops - 1
+    return np.divmod(pairs, places)

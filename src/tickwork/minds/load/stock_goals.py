@@ -1,0 +1,106 @@
+"""Goals about a stock, such as 20 wood in the store or no litter in the park.
+
+Minds do not count stocks. But for the sake of such a goal, a mind plans as though one `put` or
+`take` in the right direction would meet it, and plans again until it sees that the goal is met.
+It would then be quickest to fetch the wood from the store itself, or from the last store that it
+filled, so for that goal it may not.
+"""
+
+from collections.abc import Iterator, Mapping
+
+from tickwork.core.notation.symbols import Term
+from tickwork.core.notation.terms import MOST_COUNT, NUMBER, BuiltIn
+from tickwork.minds.load.parse import ActionForm, BeliefReader, NeedForm
+from tickwork.planning.schemas import Schema, Transfer, is_position
+
+
+def outlook(need: NeedForm, actions: Mapping[int, ActionForm]) -> list[tuple[int, Schema]]:
+    """The schemas with which to plan for a need, each with the action that it stands for."""
+    schemas = [(index, action.schema) for index, action in actions.items()]
+    shifts = [shift for action in actions.values() for shift in action.shifts]
+    for stock in (term for term in need.goal if term.predicate == BuiltIn.AT_THING):
+        helpful = [shift for shift in shifts if direction_of(shift, stock) > 0]
+        contrary = [shift for shift in shifts if direction_of(shift, stock) < 0]
+        marks = _marks(need.condition, stock)
+        is_sure = not stock.negated and all(
+            NUMBER + shift.amount >= _enough(stock) for shift in helpful
+        )
+        may_be_undone = marks is None and any(isinstance(each.holder, str) for each in contrary)
+        if not helpful or (may_be_undone and not is_sure):
+            continue
+        for index, action in actions.items():
+            for shift in action.shifts:
+                schemas = [
+                    (at, version)
+                    for at, schema in schemas
+                    for version in (
+                        _versions(schema, shift, stock, marks) if at == index else [schema]
+                    )
+                ]
+    return schemas
+
+
+def direction_of(shift: Transfer, stock: Term) -> int:
+    """Positive if it may bring a stock nearer to what is wanted, and negative if further away."""
+    pairs = zip((shift.thing, shift.holder), stock.arguments, strict=False)
+    may_touch = all(a == b or isinstance(a, str) or isinstance(b, str) for a, b in pairs)
+    return may_touch * (-shift.amount if stock.negated else shift.amount)
+
+
+def _enough(stock: Term) -> int:
+    """A count whose addition, or for a `not` whose deletion, meets the goal whatever its own is."""
+    count = stock.arguments[2]
+    return count if isinstance(count, int) else NUMBER + (1 if stock.negated else MOST_COUNT)
+
+
+def _marks(condition: BeliefReader | None, stock: Term) -> BeliefReader | None:
+    """What a need's condition says of the stocks that it is about, other than their level.
+
+    None if a precondition could not deny that: it has a further variable, or the mind's position.
+    """
+    own = [each for each in stock.arguments[:2] if isinstance(each, str)]
+    if condition is None or not isinstance(stock.arguments[1], str):
+        return BeliefReader([], [], own)
+
+    def is_mark(term: Term) -> bool:
+        is_level = term.predicate == stock.predicate and term.arguments[:2] == stock.arguments[:2]
+        return not is_level and any(name in own for name in term.variables)
+
+    literals, tests = ([term for term in terms if is_mark(term)] for terms in condition[:2])
+    is_deniable = all(set(t.variables) <= set(own) and not is_position(t) for t in literals + tests)
+    return BeliefReader(literals, tests, own) if is_deniable else None
+
+
+def _versions(
+    schema: Schema, shift: Transfer, stock: Term, marks: BeliefReader | None
+) -> Iterator[Schema]:
+    """What an action does to other stocks is as it was."""
+    direction, pairs = direction_of(shift, stock), [(shift.thing, stock.arguments[0])]
+    pairs.append((shift.holder, stock.arguments[1]))
+    fits = [Term(0, (a, b)) for a, b in pairs if isinstance(a, str) and not isinstance(b, str)]
+    is_unmarked = isinstance(stock.arguments[1], str) and not (marks and any(marks[:2]))
+    if direction > 0:
+        hope = Term(stock.predicate, (shift.thing, shift.holder, _enough(stock)))
+        yield schema._replace(
+            add=[*schema.add, *[hope] * (not stock.negated)],
+            delete=[*schema.delete, *[hope] * stock.negated],
+            tests=[*schema.tests, *fits],
+            is_hopeful=True,
+        )
+    elif direction == 0 or marks is None or (is_unmarked and not isinstance(shift.holder, str)):
+        yield schema
+        return
+    else:
+        touched = {b: a for a, b in pairs if isinstance(b, str)}
+        tests = [*schema.tests, *fits]
+        for literal in marks.literals:
+            yield schema._replace(pre=[*schema.pre, _denied(literal, touched)], tests=tests)
+        for test in marks.tests:
+            yield schema._replace(tests=[*tests, _denied(test, touched)])
+    for at, fit in enumerate(fits):
+        yield schema._replace(tests=[*schema.tests, *fits[:at], fit._replace(negated=True)])
+
+
+def _denied(term: Term, values: Mapping[str, int | str]) -> Term:
+    arguments = tuple(values[each] if isinstance(each, str) else each for each in term.arguments)
+    return Term(term.predicate, arguments, not term.negated)

@@ -1,0 +1,51 @@
+"""Loading a mind before it is visited. With a million of them, the wait for memory is the cost.
+
+Where a list lies must be loaded before the list can be, so there are two stages.
+"""
+
+from tickwork.core.containers.ragged import cells
+from tickwork.core.jit.intrinsics import prefetch, prefetch_run
+from tickwork.core.kernel import kernel
+from tickwork.minds.state import Minds
+
+FAR, NEAR = 8, 3
+"""How many visits ahead each stage runs."""
+
+NEXT_LINES = 48
+"""How far ahead to load a column of int32. There are too many for the processor to follow."""
+
+_MOST_ASSERTIONS = 128
+
+
+@kernel(inline=True)
+def fetch_mind(minds: Minds, slot: int) -> None:
+    prefetch(minds.rows, slot)
+    fetch_urges(minds, slot)
+    prefetch(minds.intents, slot)
+    prefetch(minds.beliefs.spans, slot)
+    prefetch(minds.plans.spans, slot)
+    prefetch(minds.expectations.spans, slot)
+    prefetch(minds.views.spans, slot)
+
+
+@kernel(inline=True)
+def fetch_urges(minds: Minds, slot: int) -> None:
+    prefetch(minds.urges[slot], 0)
+    prefetch(minds.urges[slot], minds.urges.shape[1] - 1)
+
+
+@kernel(inline=True)
+def fetch_beliefs(minds: Minds, slot: int) -> None:
+    beliefs = cells(minds.beliefs, slot)
+    prefetch_run(beliefs, 0, min(len(beliefs) + 1, _MOST_ASSERTIONS))
+
+
+@kernel(inline=True)
+def fetch_lists(minds: Minds, slot: int) -> None:
+    mind = minds.rows[slot]
+    fetch_beliefs(minds, slot)
+    if mind.goal >= 0:
+        prefetch_run(cells(minds.plans, slot), mind.cursor, 2)
+        prefetch_run(cells(minds.expectations, slot), 0, 2)
+    if mind.goal >= 0 or mind.expects:
+        prefetch(cells(minds.views, slot), 0)

@@ -1,0 +1,1 @@
+"""Deliberation, and the budget that rations it."""

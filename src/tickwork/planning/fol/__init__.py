@@ -1,0 +1,1 @@
+"""Slow thought: a plan over everything that a mind believes."""

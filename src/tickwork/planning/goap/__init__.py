@@ -1,0 +1,1 @@
+"""Fast thought: the cheapest plan within a frame."""

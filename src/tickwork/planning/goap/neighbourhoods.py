@@ -1,0 +1,124 @@
+"""The places within a mind's reach, and their shape: all that a frame knows of the map."""
+
+from tickwork.core.containers.hashmap import MISSING, clear, lookup, store
+from tickwork.core.containers.heap import heap_pop, heap_push
+from tickwork.core.containers.vector import append, live, push, reserve
+from tickwork.core.jit.intrinsics import prefetch
+from tickwork.core.kernel import kernel
+from tickwork.core.limits import PLACES
+from tickwork.core.notation.terms import INDEX, PLACE
+from tickwork.core.random import blend
+from tickwork.flow.graph import UNGATED
+from tickwork.planning.planner import Planner, forget_neighbourhoods
+from tickwork.planning.routing.graph import ways_from
+from tickwork.planning.routing.search import has_gates, is_open
+from tickwork.planning.workspace import Neighbourhood
+
+MOST_PLACES = 1024
+"""A larger neighbourhood is taken to have no places, and has no frames."""
+_CACHED_REACHES = 2**31 // PLACES - 1
+_SPREAD = 40_503
+
+
+@kernel(inline=True)
+def _slot_for(planner: Planner, place: int) -> int:
+    return (place + planner.reach * _SPREAD) & (len(planner.neighbourhoods.visits) - 1)
+
+
+@kernel(inline=True)
+def fetch_neighbourhood(planner: Planner, place: int) -> None:
+    """Start loading what `look_around` will need there, if the reach stays as it is."""
+    prefetch(planner.neighbourhoods.visits, _slot_for(planner, place))
+
+
+@kernel(inline=True)
+def look_around(planner: Planner) -> Neighbourhood:
+    """Make `planner.objects` the places within reach, ascending."""
+    cache, objects = planner.neighbourhoods, planner.objects
+    visit = cache.visits[_slot_for(planner, planner.here)]
+    tag = planner.reach * PLACES + planner.here + 1
+    index = visit.neighbourhood
+    if visit.tag != tag:
+        is_gated = _explore(planner)
+        index = _intern(planner)
+        if not is_gated and planner.reach < _CACHED_REACHES:
+            visit.tag, visit.neighbourhood = tag, index
+    found = cache.rows.cells[index]
+    objects.count = 0
+    reserve(objects, found.count)
+    for slot in range(found.count):
+        objects.cells[slot] = PLACE + planner.here + cache.offsets.cells[found.first + slot]
+    objects.count = planner.first_agent = found.count
+    return found
+
+
+@kernel
+def _explore(planner: Planner) -> bool:
+    """Gather the places in `order`. Returns whether any path out of one of them has a gate."""
+    cache, queue = planner.neighbourhoods, planner.objects
+    clear(cache.slots)
+    store(cache.slots, planner.here, 0)
+    queue.count = cache.order.count = done = 0
+    append(queue, planner.here)
+    is_gated = False
+    while done < queue.count <= MOST_PLACES:
+        place = queue.cells[done]
+        hops, done = lookup(cache.slots, place), done + 1
+        heap_push(cache.order, place, 0)
+        if hops == planner.reach and not has_gates(planner.library):
+            continue
+        for way in ways_from(planner.library.atlas, place):
+            target = place + way.offset
+            is_gated |= way.gate != UNGATED
+            is_new = hops < planner.reach and lookup(cache.slots, target) == MISSING
+            if is_new and (way.gate == UNGATED or is_open(planner, way.gate)):
+                store(cache.slots, target, hops + 1)
+                append(queue, target)
+    if queue.count > MOST_PLACES:
+        cache.order.count = 0
+    return is_gated
+
+
+@kernel
+def _intern(planner: Planner) -> int:
+    """The index of the neighbourhood that was just explored."""
+    cache, places = planner.neighbourhoods, planner.objects
+    if cache.offsets.count > 8 * planner.frames.room:
+        forget_neighbourhoods(cache)
+    key = places.count = 0
+    while cache.order.count:
+        place = heap_pop(cache.order)[0]
+        store(cache.slots, place, places.count)
+        append(places, PLACE + place)
+        key = blend(key, place - planner.here)
+    shape = _shape(planner)
+    index = lookup(cache.index, key ^ shape)
+    if index == MISSING:
+        index = cache.rows.count
+        store(cache.index, key ^ shape, index)
+        row = push(cache.rows)
+        row.shape, row.first, row.count = shape, cache.offsets.count, places.count
+        row.centre = lookup(cache.slots, planner.here)
+        for atom in live(places):
+            append(cache.offsets, (atom & INDEX) - planner.here)
+    return index
+
+
+@kernel
+def _shape(planner: Planner) -> int:
+    """A hash of the paths among the places, and of which of them a schema or a gate names."""
+    library, shape = planner.library, 0
+    for atom in live(planner.objects):
+        shape = blend(shape, identity(planner, atom))
+        for way in ways_from(library.atlas, atom & INDEX):
+            slot = lookup(planner.neighbourhoods.slots, (atom & INDEX) + way.offset)
+            if slot != MISSING:
+                shape = blend(shape, way.length << 32 | slot + 1)
+                shape = shape if way.gate == UNGATED else blend(shape, way.gate)
+    return shape
+
+
+@kernel(inline=True)
+def identity(planner: Planner, atom: int) -> int:
+    """What tells an object from others of its sort, for the purposes of a frame."""
+    return -1 if lookup(planner.library.named, atom) == MISSING else atom

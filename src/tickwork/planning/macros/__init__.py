@@ -1,0 +1,1 @@
+"""Plans that worked, generalised and used again."""

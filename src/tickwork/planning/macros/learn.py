@@ -1,0 +1,216 @@
+"""Turning a plan that worked into a macro."""
+
+import numpy as np
+
+from tickwork.core.containers.hashmap import MISSING, lookup, store
+from tickwork.core.containers.vector import append, live, push
+from tickwork.core.jit.intrinsics import shift_right, window
+from tickwork.core.kernel import kernel
+from tickwork.core.limits import ARITY
+from tickwork.core.notation.terms import (
+    DENIED,
+    MOST_COUNT,
+    NUMBER,
+    PLACE,
+    SELF,
+    Pattern,
+    is_counted,
+    predicate_of,
+    with_count,
+)
+from tickwork.core.random import blend
+from tickwork.core.rows import Array
+from tickwork.logic.knowledge import NOTE_BITS
+from tickwork.planning.count_effects import UNLIMITED, demand, has_needs, touch_of
+from tickwork.planning.macros.store import Macro, Macros
+from tickwork.planning.outlines import Literals, is_position, place_in, write_pattern
+from tickwork.planning.planner import Planner, layouts_of
+from tickwork.planning.queries import count_believed, index_of, is_derived, is_volatile
+from tickwork.planning.schemas import (
+    GO,
+    NO_SITE,
+    Step,
+    hash_arguments,
+    patterns_of,
+    site_of,
+    tests_of,
+)
+from tickwork.planning.steps import destination, need_all, summarise, unfold
+
+NO_MACRO = -1
+MOST_STEPS = 64
+
+
+@kernel
+def distil(planner: Planner, goal: Literals, steps: Array[Step]) -> int:
+    """The key of the plan's macro, which waits in `planner.distilled` if it is new.
+
+    NO_MACRO if the plan is only travel, is very long, or cannot reach the goal.
+    """
+    outbox = planner.distilled
+    macro = push(outbox.rows)
+    macro.goal, macro.first_step = outbox.patterns.count, outbox.steps.count
+    macro.key = NO_MACRO
+    if _write_steps(planner, macro, goal, steps) and _write_patterns(planner, macro, goal):
+        _generalise(planner, macro)
+        macro.key = _hash(outbox, macro)
+    is_new = lookup(planner.macros.index, macro.key) == lookup(outbox.index, macro.key) == MISSING
+    if is_new and macro.key != NO_MACRO:
+        store(outbox.index, macro.key, outbox.rows.count - 1)
+    else:
+        outbox.rows.count -= 1
+        outbox.patterns.count, outbox.steps.count = macro.goal, macro.first_step
+    return macro.key
+
+
+@kernel(inline=True)
+def run_of(macros: Macros, start: int, stop: int) -> Array[Pattern]:
+    return window(macros.patterns.cells, start, stop - start)
+
+
+@kernel(inline=True)
+def steps_of(macros: Macros, macro: Macro) -> Array[Step]:
+    return window(macros.steps.cells, macro.first_step, macro.last_step - macro.first_step)
+
+
+@kernel
+def _write_steps(planner: Planner, macro: Macro, goal: Literals, steps: Array[Step]) -> bool:
+    """Keep all but the hops, and regress the goal through them into `planner.summary`."""
+    outbox = planner.distilled
+    planner.summary.count = planner.reliances.count = 0
+    macro.is_delicate = False
+    for step in steps:
+        if step.action != GO:
+            if not unfold(planner, step):
+                return False
+            macro.is_delicate |= len(tests_of(planner.library, step.action)) > 0
+            _rule_out_waste(planner)
+            _take_in(planner, macro, site_of(planner.library, step.action, step.arguments))
+            append(outbox.steps, step)
+    need_all(planner, goal)
+    if len(goal) != 1 or is_counted(goal[0]):
+        _rule_out_waste(planner)
+    _take_in(planner, macro, destination(planner, goal))
+    macro.last_step = outbox.steps.count
+    return 0 < macro.last_step - macro.first_step <= MOST_STEPS
+
+
+@kernel
+def _rule_out_waste(planner: Planner) -> None:
+    """Keep the macro from minds that already have more of what it fetches, and need fewer steps."""
+    for touch in live(planner.touches):
+        if touch.least > 0 and layouts_of(planner)[predicate_of(touch.subject)].first_place < 0:
+            whole = touch_of(planner.summary, touch.subject)
+            count = count_believed(planner, touch.subject) if whole.changes else UNLIMITED
+            if count < touch.least and not is_derived(planner, touch.subject):
+                demand(whole, 0, count)
+
+
+@kernel
+def _take_in(planner: Planner, macro: Macro, site: int) -> None:
+    """Regression knows nothing of rules, nor of any position but the one that is travelled to."""
+    for touch in live(planner.touches):
+        if is_position(layouts_of(planner), touch.subject):
+            is_site = PLACE + place_in(layouts_of(planner), touch.subject) == site
+            macro.is_delicate |= touch.changes or touch.most == 0 or not is_site
+        else:
+            macro.is_delicate |= has_needs(touch) and is_volatile(planner, touch.subject)
+    summarise(planner, 1, planner.reliances)
+
+
+@kernel
+def _write_patterns(planner: Planner, macro: Macro, goal: Literals) -> bool:
+    patterns, summary = planner.distilled.patterns, live(planner.summary)
+    for literal in goal:
+        _write(planner, literal)
+    macro.needs = patterns.count
+    for touch in summary:
+        if touch.least > touch.most:
+            return False
+        if touch.least > 0:
+            _write(planner, with_count(touch.subject, touch.least))
+        if touch.most < UNLIMITED:
+            _write(planner, with_count(touch.subject, touch.most + 1) | DENIED)
+    macro.gains = patterns.count
+    for touch in summary:
+        if touch.gain:
+            _write(planner, with_count(touch.subject, abs(touch.gain)) | (touch.gain < 0))
+    macro.effects = patterns.count
+    for touch in summary:
+        if touch.ceiling < MOST_COUNT:
+            _write(planner, with_count(touch.subject, max(touch.ceiling, 0) + 1) | DENIED)
+        if touch.floor > max(touch.gain, 0) or touch.floor > max(touch.ceiling, 0):
+            _write(planner, with_count(touch.subject, touch.floor))
+    macro.stop = patterns.count
+    return True
+
+
+@kernel
+def _write(planner: Planner, literal: int) -> None:
+    write_pattern(layouts_of(planner), literal, 0, push(planner.distilled.patterns))
+
+
+@kernel
+def _generalise(planner: Planner, macro: Macro) -> None:
+    """Make a variable of each object that no schema insists on and that `recall` can bind again."""
+    outbox, lifted = planner.distilled, planner.objects
+    lifted.count = 0
+    for index in range(macro.goal, macro.gains):
+        pattern = outbox.patterns.cells[index]
+        if index < macro.needs or not pattern.negated:
+            for position in range(layouts_of(planner)[pattern.predicate].arity):
+                _lift(planner, macro, pattern.arguments[position])
+    for step in steps_of(outbox, macro):
+        _lift(planner, macro, site_of(planner.library, step.action, step.arguments))
+    macro.variables, macro.sites = (1 << lifted.count) - 1, 0
+    for pattern in run_of(outbox, macro.goal, macro.stop):
+        _replace(pattern.arguments, layouts_of(planner)[pattern.predicate].arity, live(lifted))
+    for step in steps_of(outbox, macro):
+        _replace(step.arguments, planner.library.actions.cells[step.action].arity, live(lifted))
+        site = site_of(planner.library, step.action, step.arguments)
+        macro.sites |= 1 << ~site if NO_SITE < site < 0 else 0
+
+
+@kernel
+def _lift(planner: Planner, macro: Macro, atom: int) -> None:
+    lifted = planner.objects
+    is_object = 0 <= atom < NUMBER and atom != SELF and lifted.count < ARITY
+    if is_object and index_of(live(lifted), atom) < 0 and not _is_named(planner, macro, atom):
+        append(lifted, atom)
+
+
+@kernel
+def _is_named(planner: Planner, macro: Macro, atom: int) -> bool:
+    library = planner.library
+    if lookup(library.named, atom) != MISSING:
+        for step in steps_of(planner.distilled, macro):
+            if mentions(planner, patterns_of(library, step.action), atom):
+                return True
+    return False
+
+
+@kernel
+def mentions(planner: Planner, patterns: Array[Pattern], argument: int) -> bool:
+    for pattern in patterns:
+        for position in range(layouts_of(planner)[pattern.predicate].arity):
+            if pattern.arguments[position] == argument:
+                return True
+    return False
+
+
+@kernel
+def _replace(arguments: Array[np.int32], arity: int, lifted: Array[np.int32]) -> None:
+    for position in range(arity):
+        slot = index_of(lifted, arguments[position])
+        arguments[position] = arguments[position] if slot < 0 else ~slot
+
+
+@kernel
+def _hash(macros: Macros, macro: Macro) -> int:
+    """The goal, the steps and the needs decide the rest."""
+    key = 2 * (macro.needs - macro.goal) + macro.is_delicate
+    for pattern in run_of(macros, macro.goal, macro.gains):
+        key = blend(key, hash_arguments(2 * pattern.predicate + pattern.negated, pattern.arguments))
+    for step in steps_of(macros, macro):
+        key = blend(key, hash_arguments(~step.action, step.arguments))
+    return shift_right(key, 64 - NOTE_BITS)

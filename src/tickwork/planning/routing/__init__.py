@@ -1,0 +1,1 @@
+"""Finding the way between places."""

@@ -1,0 +1,1 @@
+"""Regression search over bits, shared by frames and PDDL."""

@@ -1,0 +1,98 @@
+"""Values that differ from one agent or place to the next: drawn by seed, or given as columns."""
+
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+
+from tickwork.core import limits
+from tickwork.core.errors import unknown
+from tickwork.core.kernel import kernel
+from tickwork.core.notation.reader import fold
+from tickwork.core.notation.syntax import Node
+from tickwork.core.notation.terms import FIRST_AGENT, PLACE
+from tickwork.core.random import blend, purpose, stream
+from tickwork.core.rows import Array
+from tickwork.core.substrate import Stage
+
+Amounts = Callable[[Any], Any]
+"""Gives an int64 column of amounts for a column of agents' ids, or of places."""
+
+
+def data(stage: Stage, node: Node, rows: int | None = None) -> Any:
+    """The column that `(data name)` stands for."""
+    if not node.is_form("data"):
+        raise node.expected("(data name)")
+    values = np.asarray(node.form().parts(1)[0][0].lookup("data", stage.arrays))
+    if values.ndim != 1 or rows not in (None, len(values)):
+        wanted = "a column" if rows is None else f"a column of {rows:,}"
+        raise node.mistake(f"{node} must be {wanted}, but its shape is {values.shape}")
+    return values
+
+
+def integers(stage: Stage, node: Node, low: int, high: int, rows: int | None = None) -> Any:
+    """A column of whole numbers, or one number for each of the rows."""
+    if rows is not None and not node.is_form("data"):
+        return np.full(rows, node.integer(low, high), np.int64)
+    values = data(stage, node, rows)
+    if len(values) and not _are_whole_within(values, low, high):
+        odd = next(each for each in np.unique(values) if not _are_whole_within(each, low, high))
+        raise node.mistake(f"{node} must hold whole numbers from {low:,} to {high:,}, not {odd}")
+    return values.astype(np.int64)
+
+
+def _are_whole_within(values: Any, low: int, high: int) -> bool:
+    kind = values.dtype.kind
+    whole = kind in "biu" or (kind == "f" and (values == values.round()).all())
+    return bool(whole and low <= values.min().item() and values.max().item() <= high)
+
+
+def atoms(stage: Stage, node: Node, sort: str, rows: int | None = None) -> Any:
+    """A column of names, or of the numbers of places or agents. Or else one name, or a list."""
+    vocabulary = stage.vocabulary
+    if not node.is_form("data"):
+        is_list = rows is None and not node.is_word(str(node))
+        named = [vocabulary.atom(each, sort) for each in (node.form() if is_list else [node])]
+        return np.array(named, np.int64).repeat(1 if rows is None else rows)
+    values = data(stage, node, rows)
+    if values.dtype.kind == "b":
+        raise node.mistake(f"{node} is a mask; np.flatnonzero gives the number of each {sort}")
+    if values.dtype.kind != "U" and sort == "place":
+        return PLACE + integers(stage, node, 0, vocabulary.place_count - 1)
+    if values.dtype.kind != "U" and sort == "agent":
+        return FIRST_AGENT + integers(stage, node, 0, vocabulary.most_agents - 1)
+    names, which = np.unique(values.astype(str), return_inverse=True)
+    found = [vocabulary.find(fold(name), sort) for name in names.tolist()]
+    if None in found:
+        name = str(names[found.index(None)])
+        raise node.mistake(f"in {node}: {unknown(sort, name, vocabulary.sorts[sort])}")
+    return np.array(found, np.int64)[which]
+
+
+@kernel
+def draw_each(seed: int, use: int, keys: Array[np.int64]) -> None:
+    """Replace each key by its draw."""
+    draws = stream(seed, use, 0)
+    for at in range(len(keys)):
+        keys[at] = blend(draws, keys[at])
+
+
+def draws(stage: Stage, use: str, keys: Any) -> Any:
+    """A number below 2⁶² for each key."""
+    drawn = np.array(keys, np.int64)
+    draw_each(stage.seed, purpose(use), drawn)
+    return drawn & (2**62 - 1)
+
+
+def amounts(stage: Stage, node: Node, use: str, rows: int | None) -> tuple[Amounts, Any]:
+    """Read a number, `(uniform low high)` or a column, and give the most that it can come to."""
+    if node.is_form("data") and rows is not None:
+        column = integers(stage, node, 0, limits.COUNT, rows)
+        return (lambda _: column), column
+    if not node.is_form("uniform"):
+        amount = node.integer(0, limits.COUNT)
+        return (lambda keys: np.full(len(keys), amount, np.int64)), amount
+    least, most = node.form().parts(2)[0]
+    low = least.integer(0, limits.COUNT)
+    high = most.integer(low, limits.COUNT)
+    return (lambda keys: low + draws(stage, use, keys) % (high - low + 1)), high

@@ -1,0 +1,82 @@
+"""A world's names, and its state at tick 0."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from tickwork.core import limits
+from tickwork.core.forms import blaming
+from tickwork.core.notation.symbols import Vocabulary
+from tickwork.core.notation.syntax import Form
+from tickwork.core.random import purpose
+from tickwork.core.substrate import Stage
+from tickwork.truth.load.kinds import Cohort
+from tickwork.truth.query.bindings import Bindings
+from tickwork.truth.space.movement import scatter
+from tickwork.truth.state import UNPLACED, Places, Truth
+from tickwork.truth.storage.population import reindex
+
+
+def declare_names(stage: Stage) -> None:
+    for head, sort in ("things", "thing"), ("symbols", "symbol"):
+        for form in stage.each(head):
+            for node in form.items[1:]:
+                with stage.mistakes.gather():
+                    stage.vocabulary.declare(node, sort)
+    stage.read_each("emoji", lambda form: _read_emoji(stage.vocabulary, form))
+    stage.read_each("predicate", lambda form: _declare_predicate(stage.vocabulary, form))
+
+
+def _read_emoji(vocabulary: Vocabulary, form: Form) -> None:
+    items = form.items[1:]
+    if len(items) % 2:
+        raise items[-1].mistake('each name needs a picture after it, as in fish "🐟"')
+    for name, picture in zip(items[::2], items[1::2], strict=True):
+        vocabulary.emoji[name.name()] = picture.text()
+
+
+def _declare_predicate(vocabulary: Vocabulary, form: Form) -> None:
+    form.options()
+    name, *types = form.arguments(1, 2)
+    sorts = [each.one_of("type", vocabulary.sorts) for listed in types for each in listed.form()]
+    if len(sorts) > limits.ARITY:
+        raise form.mistake(f"a predicate may have {limits.ARITY} arguments at most")
+    if name.is_word("not", "and", "or"):
+        raise name.mistake(f"the name '{name}' is reserved")
+    with blaming(name):
+        vocabulary.add_predicate(name.name(), sorts)
+
+
+def mentions_holdings(stage: Stage) -> bool:
+    options = (item for form in stage.each("kind", "agent", "agents") for item in form)
+    return "holds" in stage.vocabulary.sorts["symbol"] or any(o.is_word(":holds") for o in options)
+
+
+def check_room(stage: Stage, places: Places, cohorts: Sequence[Cohort]) -> None:
+    """Refuse agents that the grid's capacity leaves no room for."""
+    cells = places.width * places.height
+    crowd, agents = np.zeros(cells, np.int64), 0
+    for cohort in cohorts if places.capacity else ():
+        with stage.mistakes.gather():
+            named = cohort.places[(cohort.places != UNPLACED) & (cohort.places < cells)]
+            np.add.at(crowd, named, 1)
+            agents += cohort.count
+            is_full = cells == places.count and agents > cells * places.capacity
+            if is_full or (crowd[named] > places.capacity).any():
+                cause = f"there is no room for these agents, at {places.capacity} to a cell"
+                raise cohort.form.mistake(cause)
+
+
+def populate(truth: Truth, cohorts: Sequence[Cohort]) -> None:
+    """Give each of the first agents the row of its id, and a place."""
+    population, sizes = truth.population, [cohort.count for cohort in cohorts]
+    population.born = population.alive = sum(sizes)
+    population.ids = np.arange(sum(sizes), dtype=np.int32)
+    population.kinds = np.array([cohort.kind for cohort in cohorts], np.int32).repeat(sizes)
+    population.carries = np.array([c.outfit.carries for c in cohorts], np.int32).repeat(sizes)
+    population.places = np.concatenate([np.zeros(0, np.int32), *(c.places for c in cohorts)])
+    truth.facts.set_rows(sum(sizes))
+    reindex(truth)
+    table, unplaced = Bindings(), np.flatnonzero(population.places == UNPLACED)
+    table.load(len(unplaced), 2, [unplaced])
+    scatter(truth, table, 1, purpose("first place"))

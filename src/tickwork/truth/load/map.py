@@ -1,0 +1,151 @@
+"""Reads the map: a grid, named places, and the paths between them."""
+
+from typing import Any
+
+import numpy as np
+
+from tickwork.core import limits
+from tickwork.core.forms import flag, items_of
+from tickwork.core.notation.reader import read_word
+from tickwork.core.notation.symbols import Term
+from tickwork.core.notation.syntax import Form, Node, Number, Word
+from tickwork.core.notation.terms import PLACE
+from tickwork.core.substrate import Stage
+from tickwork.flow.graph import UNGATED, FlowGraph
+from tickwork.truth.load.columns import atoms, data, integers
+from tickwork.truth.state import Places
+
+LONGEST = 1_000_000
+PATH_OPTIONS = ("length", "one-way", "if")
+
+
+def declare_map(stage: Stage, places: Places) -> None:
+    stage.read_each("grid", lambda form: _declare_grid(stage, places, form))
+    for form in stage.each("places"):
+        for node in form.items[1:]:
+            with stage.mistakes.gather():
+                for name in _names(stage, node):
+                    stage.vocabulary.declare(name, "place")
+    if not stage.vocabulary.place_count and (kind := next(stage.each("kind"), None)):
+        stage.vocabulary.declare(Word(kind.source, kind.offset, "here"), "place")
+
+
+def _declare_grid(stage: Stage, places: Places, form: Form) -> None:
+    sides, options = form.parts(2, "wrap", "neighbours", "capacity")
+    if places.width:
+        raise form.mistake("a world may have one grid")
+    width, height = (side.integer(1, limits.PLACES) for side in sides)
+    neighbours = options["neighbours"].integer() if "neighbours" in options else 4
+    if neighbours not in (4, 8):
+        raise options["neighbours"].expected("4 or 8")
+    if width * height * neighbours > limits.PATHS:
+        most = limits.PATHS // neighbours
+        raise form.mistake(f"a grid with {neighbours} neighbours may have {most:,} cells at most")
+    stage.vocabulary.grid = places.width, places.height = width, height
+    places.diagonal = neighbours == 8
+    places.wraps = flag(options, "wrap")
+    if "capacity" in options:
+        places.capacity = options["capacity"].integer(1, limits.POPULATION)
+
+
+def _names(stage: Stage, node: Node) -> list[Node]:
+    """A name, a column of names, or a number of places, which are called `place-0` and so on."""
+    if not (isinstance(node, Number) or node.is_form("data")):
+        return [node]
+    names = None if isinstance(node, Number) else data(stage, node).astype(str).tolist()
+    count = node.integer(0, limits.PLACES) if names is None else len(names)
+    if stage.vocabulary.place_count + count > limits.PLACES:
+        raise node.mistake(f"a world may have {limits.PLACES:,} places at most")
+    if names is None:
+        return [Word(node.source, node.offset, f"place-{number}") for number in range(count)]
+    return [read_word(name, node) for name in names]
+
+
+def build_map(stage: Stage, places: Places) -> list[tuple[Term, ...]]:
+    """Lay the paths, and return the conditions of each gate."""
+    places.count = stage.vocabulary.place_count
+    gates: dict[tuple[Term, ...], int] = {}
+    sources, targets = _grid_edges(places)
+    places.grid_edges = len(sources)
+    edges = [(sources, targets, np.ones(len(sources), np.int32), np.full(len(sources), UNGATED))]
+    one_way = False
+    for form in stage.each("path", "paths"):
+        with stage.mistakes.gather():
+            edges.append(_read_paths(stage, form, gates))
+            one_way = one_way or _is_one_way(form)
+    sources, targets, places.lengths, keys = map(np.concatenate, zip(*edges, strict=True))
+    places.even = bool((places.lengths == 1).all())
+    places.plain = len(edges) == 1 and places.count == places.width * places.height
+    places.graph = FlowGraph(places.count, stage.threads.grain)
+    places.graph.connect_all(sources, targets, gate=keys)
+    places.both_ways = FlowGraph(places.count) if one_way else places.graph
+    if one_way:
+        places.both_ways.link_all(sources, targets, gate=keys)
+    _mark_inland(places, np.bincount(sources, minlength=places.count))
+    places.gate_starts = np.cumsum([0, *map(len, gates)])
+    literals = [stage.vocabulary.pack(term) for gate in gates for term in gate]
+    places.gate_literals = np.array(literals, np.int64)
+    return list(gates)
+
+
+def _mark_inland(places: Places, degrees: Any) -> None:
+    ways = [(dx, dy) for dy in (-1, 0, 1) for dx in (-1, 0, 1) if _is_step(places, dx, dy)]
+    places.steps = np.array([dy * places.width + dx for dx, dy in ways], np.int32)
+    inland = np.zeros(places.count, bool)
+    inland[: places.width * places.height].reshape(places.height, places.width)[1:-1, 1:-1] = True
+    places.inland = inland & (degrees == len(ways))
+
+
+def _is_step(places: Places, dx: int, dy: int) -> bool:
+    return abs(dx) + abs(dy) in ((1, 2) if places.diagonal else (1,))
+
+
+def _grid_edges(places: Places) -> tuple[Any, Any]:
+    """Each cell's edges in turn. On a narrow wrapped grid, a neighbour is still met only once."""
+    columns, lines = _shifts(places.width, places.wraps), _shifts(places.height, places.wraps)
+    ways = [
+        np.where((xs < 0) | (ys[:, None] < 0), -1, ys[:, None] * places.width + xs).ravel()
+        for dy, ys in lines.items()
+        for dx, xs in columns.items()
+        if _is_step(places, dx, dy)
+    ]
+    targets = np.array(ways, np.int32).T.ravel()
+    found = (targets >= 0).nonzero()[0]
+    return found // max(len(ways), 1), targets[found]
+
+
+def _shifts(size: int, wraps: int) -> dict[int, Any]:
+    """For each step along one axis, where it leads from each coordinate, or -1."""
+    own = np.arange(size, dtype=np.int32)
+    if wraps and size > 2:
+        return {step: (own + step) % size for step in (-1, 0, 1)}
+    return {step: np.where(own + step < size, own + step, -1) for step in (-1, 0, 1)}
+
+
+def _read_paths(stage: Stage, form: Form, gates: dict[tuple[Term, ...], int]) -> tuple[Any, ...]:
+    (start, end), options = form.parts(2, *PATH_OPTIONS)
+    rows = len(data(stage, start)) if form.head == "paths" else 1
+    sources, targets = (atoms(stage, node, "place", rows) - PLACE for node in (start, end))
+    lengths = np.ones(rows, np.int64)
+    if "length" in options:
+        lengths = integers(stage, options["length"], 1, LONGEST, rows)
+    if form.head == "path" and sources[0] == targets[0]:
+        raise end.mistake("a path must lead to another place")
+    gate = tuple(_gate_term(stage, node) for node in items_of(options.get("if")))
+    if not _is_one_way(form):
+        ends = np.array([sources, targets]).T
+        sources, targets = ends.ravel(), ends[:, ::-1].ravel()
+        lengths = lengths.repeat(2)
+    key = gates.setdefault(gate, len(gates)) if gate else UNGATED
+    return sources, targets, lengths, np.full(len(sources), key)
+
+
+def _is_one_way(form: Form) -> bool:
+    return flag(form.options(*PATH_OPTIONS), "one-way")
+
+
+def _gate_term(stage: Stage, node: Node) -> Term:
+    term = stage.vocabulary.term(node, {"self": "agent"})
+    if term.variables:
+        raise node.mistake(f"a gate may mention self, but no variable such as {term.variables[0]}")
+    return term

@@ -1,0 +1,174 @@
+"""The facts and stocks that a world starts with, and the law by which a stock regrows."""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Mapping
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from tickwork.core import limits
+from tickwork.core.forms import flag, number, require_bound
+from tickwork.core.kernel import kernel
+from tickwork.core.notation.symbols import Scope, Term
+from tickwork.core.notation.syntax import Form, Node, Word
+from tickwork.core.notation.terms import (
+    DENIED,
+    FIRST_AGENT,
+    MOST_COUNT,
+    NUMBER,
+    PLACE,
+    BuiltIn,
+    count_in,
+    is_counted,
+    subject_of,
+)
+from tickwork.core.rows import Array
+from tickwork.core.substrate import Stage
+from tickwork.flow.columns import distinct
+from tickwork.truth.load.columns import amounts, atoms, data, draws, integers
+from tickwork.truth.rules.effects import GOVERNED
+from tickwork.truth.rules.laws import Timer
+from tickwork.truth.state import ENDLESS, Truth
+from tickwork.truth.storage.fact_store import count_at, set_shelved, shelved_count, spot_of
+from tickwork.truth.storage.facts import change, count_of, write_fact, write_facts
+
+_NEEDS = {"start": "amount", "regrows": "amount", "every": "regrows", "from": "regrows"}
+
+
+@kernel(inline=True)
+def _regrown(count: int, gain: int, full: int) -> int:
+    return max(count, min(count + gain, full))
+
+
+@kernel
+def regrow(
+    truth: Truth, key: int, places: Array[np.int32], full: Array[np.int32], gain: int
+) -> None:
+    store, spot = truth.facts, spot_of(truth.facts, key)
+    if spot.mask and not spot.echoes:
+        for at in range(len(places)):
+            count = shelved_count(store, places[at], spot)
+            set_shelved(store, places[at], spot, count, _regrown(count, gain, full[at]))
+        return
+    for at in range(len(places)):
+        count = count_at(store, places[at], spot)
+        change(truth, places[at], spot, count, _regrown(count, gain, full[at]))
+
+
+@kernel
+def top_up(truth: Truth, literals: Array[np.int64]) -> None:
+    """A `fact` with a count means "at least", whatever a stock or a kind's `:holds` has said."""
+    for at in range(len(literals)):
+        literal = int(literals[at])
+        has_count = is_counted(literal) and not literal & DENIED
+        if has_count and count_of(truth, subject_of(literal)) < count_in(literal):
+            write_fact(truth, literal)
+
+
+class Regrowth(NamedTuple):
+    """Each place gains so many of a thing on a timer, until it is full."""
+
+    timer: Timer
+    key: int
+    gain: int
+    places: Any
+    full: Any
+
+
+class Stock:
+    def __init__(self, stage: Stage, form: Form, earlier: Counter[int]) -> None:
+        """`earlier` counts the stocks of each thing, so that each draws places of its own."""
+        (thing,), options = form.parts(1, "at", "amount", "start", "regrows", "every", "from")
+        for option, needed in _NEEDS.items():
+            if option in options and needed not in options:
+                raise options[option].mistake(f"a stock with :{option} needs :{needed}")
+        self._stage, self._thing = stage, stage.vocabulary.atom(thing, "thing")
+        self._use = f"stock {thing} {earlier[self._thing]}"
+        earlier[self._thing] += 1
+        self.places = self._read_places(form.required(options, "at"))
+        self.full = self._read_amounts(options, "amount", np.full(len(self.places), ENDLESS))
+        self._start = self._read_amounts(options, "start", self.full)
+        self.gain = number(options, "regrows", 0, 0, limits.COUNT)
+        self.timer = Timer.of(options)
+
+    def _read_places(self, node: Node) -> Any:
+        vocabulary = self._stage.vocabulary
+        everywhere = np.arange(vocabulary.place_count)
+        if node.is_word("everywhere") and "everywhere" not in vocabulary.sorts["place"]:
+            return everywhere
+        if node.is_word("random"):
+            return self._draw(everywhere, 1)
+        if node.is_form("share"):
+            size = round(node.form().parts(1)[0][0].number(0, 1) * len(everywhere))
+            return self._draw(everywhere, size)
+        places = atoms(self._stage, node, "place") - PLACE
+        if len(places) > 1 and len(distinct(places)) < len(places):
+            raise node.mistake("a stock may name each place only once")
+        return places
+
+    def _draw(self, places: Any, size: int) -> Any:
+        """Those with the lowest lots, in order of place."""
+        lots = draws(self._stage, self._use, places)
+        return np.sort(np.argpartition(lots, size)[:size]) if size < len(places) else places
+
+    def _read_amounts(self, options: Mapping[str, Node], name: str, default: Any) -> Any:
+        if name not in options:
+            return default
+        amount, _ = amounts(self._stage, options[name], f"{self._use} {name}", len(self.places))
+        return amount(self.places)
+
+    def literals(self, places: Any) -> Any:
+        term = Term(BuiltIn.AT_THING, (self._thing, "?place", NUMBER))
+        return self._stage.vocabulary.pack(term, {"?place": places})
+
+    def lay(self, truth: Truth) -> None:
+        write_facts(truth, self.literals(self.places), self._start)
+
+
+def regrowths(stocks: Iterable[Stock]) -> list[Regrowth]:
+    """Stocks that regrow alike do so in one pass, however many forms they were written in."""
+    alike = defaultdict(list)
+    for stock in stocks:
+        if stock.gain:
+            alike[stock.timer, int(stock.literals(0)), stock.gain].append(stock)
+    return [
+        Regrowth(
+            *rule,
+            np.concatenate([stock.places for stock in each], dtype=np.int32),
+            np.concatenate([stock.full for stock in each], dtype=np.int32),
+        )
+        for rule, each in alike.items()
+    ]
+
+
+def read_facts(stage: Stage, form: Form, agents: int) -> tuple[Any, bool]:
+    """The literals of a `fact` form, which are many if it has columns, and if all know them."""
+    (node,), options = form.parts(1, "known")
+    term, columns = _term_with_columns(stage, node.form())
+    if term.predicate in stage.governed:
+        raise node.mistake(GOVERNED)
+    if term.predicate in (BuiltIn.AT_AGENT, BuiltIn.IS):
+        raise node.mistake("an agent's place and kind are given by its :at and :kind")
+    sorts = stage.vocabulary.predicates[term.predicate].sorts
+    for argument, sort in zip(term.arguments, sorts, strict=True):
+        if sort == "agent" and np.any(columns.get(argument, argument) >= FIRST_AGENT + agents):
+            raise node.mistake(f"this names an agent beyond the {agents:,} of the start")
+    literals = np.array(stage.vocabulary.pack(term, columns), np.int64, ndmin=1)
+    return literals, flag(options, "known")
+
+
+def _term_with_columns(stage: Stage, form: Form) -> tuple[Term, dict[Any, Any]]:
+    """Read a term with a variable in place of each `(data name)`, and those variables' atoms."""
+    nodes = {f"?{item.offset}": item for item in form if item.is_form("data")}
+    items = (Word(i.source, i.offset, f"?{i.offset}") if i.is_form("data") else i for i in form)
+    scope: Scope = {}
+    term = stage.vocabulary.term(Form(form.source, form.offset, tuple(items)), scope)
+    columns, rows = {}, None
+    require_bound(form, term.variables, nodes)
+    for name in term.variables:
+        rows = len(data(stage, nodes[name], rows))
+        if scope[name] == "count":
+            columns[name] = integers(stage, nodes[name], 1, MOST_COUNT, rows)
+        else:
+            columns[name] = atoms(stage, nodes[name], scope[name], rows)
+    return term, columns

@@ -1,0 +1,1 @@
+"""Laws, actions and commands: what they claim, and what they change."""

@@ -1,0 +1,87 @@
+"""What the world does by itself."""
+
+import itertools
+from collections.abc import Mapping, Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from tickwork.core import limits
+from tickwork.core.forms import items_of, number
+from tickwork.core.jit.compiler import without_collection
+from tickwork.core.notation.syntax import Form, Node
+from tickwork.core.notation.terms import FIRST_AGENT
+from tickwork.core.random import CERTAIN, odds
+from tickwork.truth.query.clauses import unbound
+from tickwork.truth.query.context import Context
+from tickwork.truth.rules.effects import Deed
+from tickwork.truth.rules.rounds import Round
+from tickwork.truth.rules.trace import template
+from tickwork.truth.state import NOBODY
+
+
+class Timer(NamedTuple):
+    every: int
+    first: int
+
+    @classmethod
+    def of(cls, options: Mapping[str, Node]) -> "Timer":
+        every = number(options, "every", 1, 1, limits.TICKS)
+        return cls(every, number(options, "from", every, 0, limits.TICKS))
+
+    def rings(self, tick: int) -> bool:
+        return tick >= self.first and (tick - self.first) % self.every == 0
+
+
+class Law(Deed):
+    def __init__(self, context: Context, form: Form, index: int) -> None:
+        (name,), options = form.parts(1, "if", "does", "chance", "once", "every", "from", "phase")
+        self.effects = items_of(form.required(options, "does"))
+        conditions = items_of(options["if"]) if "if" in options else ()
+        super().__init__(context, name.name(), {}, conditions, self.effects)
+        self.index, self.timer = index, Timer.of(options)
+        self.phase = number(options, "phase", 1, 1, 1000)
+        self.identity = self.plan.identity(f"claims {self.name}", sorted(self.variables))
+        if "chance" in options and (chance := odds(options["chance"].number(0, 1))) < CERTAIN:
+            self.plan.thin(f"chance {self.name}", chance)
+        if once := options.get("once"):
+            if not once.is_variable():
+                raise once.expected("a ?variable")
+            if once.word() not in self.variables:
+                raise unbound(once, once.word())
+            self.once_for_each(self.plan.slots[once.word()], index)
+        self.does(self.effects)
+        self._templates = [template(effect, [*self.variables]) for effect in self.effects]
+
+    @without_collection()
+    def tell(self) -> None:
+        """Each firing is told as an event of the first agent that the law mentions."""
+        plan, table, watched = self.plan, self.table, self.context.stage.watched
+        agents = [name for name in plan.scope if name in self.variables and plan.is_agent(name)]
+        ids = plan.atoms(table, agents[0]) - FIRST_AGENT if agents else np.full(table.rows, NOBODY)
+        rows = np.arange(table.rows) if watched is None else np.isin(ids, [*watched]).nonzero()[0]
+        columns = [plan.names(table, name, rows) for name in self.variables]
+        for agent, *values in zip(ids[rows].tolist(), *columns, strict=True):
+            does = [each.format(*values) for each in self._templates]
+            self.context.stage.tell("law", agent, self.name, does=does)
+
+
+def in_phases(laws: Sequence[Law]) -> list[list[Law]]:
+    ordered = sorted(laws, key=lambda law: law.phase)
+    return [list(phase) for _, phase in itertools.groupby(ordered, lambda law: law.phase)]
+
+
+def enforce(context: Context, laws: Sequence[Law]) -> None:
+    """Run the laws of one phase that are due, as one round."""
+    due = [law for law in laws if law.timer.rings(context.stage.tick)]
+    if not due:
+        return
+    for law in due:
+        law.table.load(1, law.plan.width)
+    round = Round(context, due)
+    round.contend()
+    for law in due:
+        context.truth.firings[law.index] += law.table.rows
+        if context.stage.events is not None and law.table.rows:
+            law.tell()
+    round.commit()

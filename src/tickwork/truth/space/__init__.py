@@ -1,0 +1,1 @@
+"""Moving about the map, and distances on it."""

@@ -1,0 +1,149 @@
+"""Distance in hops: along paths in either direction, and never through a shut gate."""
+
+import numpy as np
+
+from tickwork.core.containers.hashmap import MISSING, clear, lookup, store
+from tickwork.core.containers.vector import append, live, reserve
+from tickwork.core.kernel import kernel
+from tickwork.core.rows import Array
+from tickwork.core.state import Tables
+from tickwork.flow.graph import links_from
+from tickwork.truth.query.bindings import Bindings, branch, reserve_rows, widen
+from tickwork.truth.space.movement import gate_is_open
+from tickwork.truth.state import NOBODY, Places, Truth
+
+
+@kernel(inline=True)
+def _span(centre: int, reach: int, size: int, wraps: int) -> tuple[int, int]:
+    """Coordinates within reach, each once. With wrapping they can lie up to a size outside."""
+    if wraps:
+        return centre - min(reach, (size - 1) >> 1), centre + min(reach, size >> 1) + 1
+    return max(centre - reach, 0), min(centre + reach + 1, size)
+
+
+@kernel(inline=True)
+def _wrapped(coordinate: int, size: int) -> int:
+    if coordinate < 0:
+        return coordinate + size
+    return coordinate - size if coordinate >= size else coordinate
+
+
+@kernel(inline=True)
+def _reach(places: Places, rise: int, hops: int) -> int:
+    """How far to each side is near, on a line of the grid that lies `rise` above or below."""
+    return hops if places.diagonal else hops - abs(rise)
+
+
+@kernel(inline=True)
+def _ball_on_grid(places: Places, table: Bindings, place: int, hops: int) -> None:
+    ball, y, x = table.ball, place // places.width, place % places.width
+    ball.count = 0
+    top, bottom = _span(y, hops, places.height, places.wraps)
+    for line in range(top, bottom):
+        start = _wrapped(line, places.height) * places.width
+        left, right = _span(x, _reach(places, line - y, hops), places.width, places.wraps)
+        reserve(ball, right - left)
+        for column in range(left, right):
+            ball.cells[ball.count + column - left] = start + _wrapped(column, places.width)
+        ball.count += right - left
+
+
+@kernel
+def _ball_on_graph(truth: Truth, table: Bindings, place: int, hops: int) -> None:
+    ball, seen, at = table.ball, table.seen, 0
+    ball.count = 0
+    clear(seen)
+    store(seen, place, 0)
+    append(ball, place)
+    while at < ball.count and lookup(seen, ball.cells[at]) < hops:
+        further = lookup(seen, ball.cells[at]) + 1
+        for link in links_from(truth.places.both_ways, ball.cells[at]):
+            if lookup(seen, link.target) == MISSING and gate_is_open(truth, link.gate, NOBODY):
+                store(seen, link.target, further)
+                append(ball, link.target)
+        at += 1
+
+
+@kernel
+def spread(truth: Truth, table: Bindings, slot: int, hops: int) -> None:
+    """Bind each place within so many hops."""
+    found = 0
+    for row in range(table.rows):
+        if truth.places.plain:
+            _ball_on_grid(truth.places, table, table.cells[slot, row], hops)
+        else:
+            _ball_on_graph(truth, table, table.cells[slot, row], hops)
+        reserve_rows(table, found + table.ball.count)
+        for place in live(table.ball):
+            found = branch(table, found, row, place)
+    widen(table, found, 1)
+
+
+class Census(Tables):
+    """Some agents, tallied by place."""
+
+    sums: Array[np.int32]
+    """By place, how many stand at the places before it."""
+    counted: Array[np.int8]
+    """By row."""
+
+
+@kernel
+def take_census(truth: Truth, table: Bindings, census: Census, slot: int) -> None:
+    """Tally the agents in a slot, each once."""
+    sums, counted, agents, total = census.sums, census.counted, table.cells[slot], 0
+    for place in range(len(sums)):
+        sums[place] = 0
+    for row in range(len(counted)):
+        counted[row] = 0
+    for at in range(table.rows):
+        sums[truth.population.places[agents[at]]] += 1 - counted[agents[at]]
+        counted[agents[at]] = 1
+    for place in range(len(sums)):
+        sums[place], total = total, total + sums[place]
+
+
+@kernel(inline=True)
+def _sum_on_grid(places: Places, sums: Array[np.int32], place: int, hops: int) -> int:
+    width, total = places.width, 0
+    y, x = place // width, place % width
+    if hops <= x < width - hops and hops <= y < places.height - hops:
+        for rise in range(-hops, hops + 1):
+            middle, reach = place + rise * width, _reach(places, rise, hops)
+            total += sums[np.uint32(middle + reach + 1)] - sums[np.uint32(middle - reach)]
+        return total
+    top, bottom = _span(y, hops, places.height, places.wraps)
+    for line in range(top, bottom):
+        start = _wrapped(line, places.height) * width
+        left, right = _span(x, _reach(places, line - y, hops), width, places.wraps)
+        total += sums[start + min(right, width)] - sums[start + max(left, 0)]
+        if left < 0:
+            total += sums[start + width] - sums[start + width + left]
+        if right > width:
+            total += sums[start + right - width] - sums[start]
+    return total
+
+
+@kernel
+def _sum_on_graph(
+    truth: Truth, table: Bindings, sums: Array[np.int32], place: int, hops: int
+) -> int:
+    _ball_on_graph(truth, table, place, hops)
+    total = 0
+    for near in live(table.ball):
+        total += sums[near + 1] - sums[near]
+    return total
+
+
+@kernel
+def count_around(
+    truth: Truth, table: Bindings, census: Census, centres: Array[np.int32], hops: int, agents: bool
+) -> None:
+    """Replace each centre, an agent or a place, by how many others of the census are near it."""
+    for at in range(len(centres)):
+        place = truth.population.places[centres[at]] if agents else centres[at]
+        itself = census.counted[centres[at]] if agents else 0
+        if truth.places.plain:
+            centres[at] = _sum_on_grid(truth.places, census.sums, place, hops) - itself
+        else:
+            centres[at] = _sum_on_graph(truth, table, census.sums, place, hops) - itself

@@ -1,0 +1,1 @@
+"""Where facts and agents are kept, and what has changed."""

@@ -1,0 +1,32 @@
+"""Change detection. Writes mark what they change, and nothing polls."""
+
+from tickwork.core.containers.vector import append, live
+from tickwork.core.kernel import kernel
+from tickwork.core.notation.terms import with_count
+from tickwork.truth.state import NOBODY, UNMOVED, Changes, Truth
+from tickwork.truth.storage.fact_index import wipe
+
+
+@kernel
+def collect(truth: Truth, changes: Changes) -> None:
+    """Turn the journal into net changes, and free the rows of the dead."""
+    journal, pending, population = truth.journal, truth.journal.pending, truth.population
+    changes.facts.count = changes.moves.count = changes.born.count = changes.died.count = 0
+    for change in live(pending.facts):
+        if change.literal != with_count(change.literal, change.before):
+            append(changes.facts, change)
+    for move in live(pending.moves):
+        journal.origins[move.row] = UNMOVED
+        if population.ids[move.row] != NOBODY and population.places[move.row] != move.origin:
+            append(changes.moves, move)
+    for row in live(pending.born):
+        journal.origins[row] = UNMOVED
+        if population.ids[row] != NOBODY:
+            append(changes.born, row)
+    for death in live(pending.died):
+        append(changes.died, death)
+    for row in live(population.leaving):
+        append(population.free, row)
+    pending.facts.count = pending.moves.count = pending.born.count = pending.died.count = 0
+    population.leaving.count = 0
+    wipe(journal.ledger)

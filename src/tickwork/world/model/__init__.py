@@ -1,0 +1,1 @@
+"""What a world is made from, and the ways of making one."""

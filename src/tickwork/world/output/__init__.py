@@ -1,0 +1,1 @@
+"""What leaves a running world: records, tables, curves and replies."""

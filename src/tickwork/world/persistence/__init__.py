@@ -1,0 +1,1 @@
+"""Saves, history, and files that survive a crash."""

@@ -1,0 +1,1 @@
+"""The user's own Python: components, systems, daemons and filters."""
