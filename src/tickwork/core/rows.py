@@ -12,6 +12,8 @@ from typing import TYPE_CHECKING, Annotated, Any, ClassVar, TypeAlias, TypeVar
 import numba
 import numpy as np
 
+from tickwork.core.marks import Marks
+
 I1 = Annotated[int, np.int8]
 I2 = Annotated[int, np.int16]
 I4 = Annotated[int, np.int32]
@@ -34,15 +36,17 @@ class Row(_Base):
     """A record. It has no padding, so put wide fields first. The class serves as its own dtype."""
 
     dtype: ClassVar[np.dtype[Any]]
+    marks: ClassVar[dict[str, Marks]]
 
     def __init_subclass__(cls) -> None:
         hints = typing.get_type_hints(cls, include_extras=True)
-        del hints["dtype"]
+        del hints["dtype"], hints["marks"]
+        cls.marks = {name: Marks.among(hint.__metadata__) for name, hint in hints.items()}
         cls.dtype = np.dtype([(name, *_field(hint)) for name, hint in hints.items()])
 
 
 def _field(hint: Any) -> tuple[Any, ...]:
-    base, detail = typing.get_args(hint)
+    base, detail, *_ = typing.get_args(hint)
     return (array_form(base)[0], (detail,)) if is_array(base) else (detail,)
 
 

@@ -21,6 +21,7 @@ from tickwork.core.errors import DamagedSave
 from tickwork.core.jit.fallback import widened
 from tickwork.core.jit.struct_abi import Slot, TablesType, emit_grow
 from tickwork.core.kernel import COMPILED, primitive
+from tickwork.core.marks import Marks
 from tickwork.core.rows import array_form, is_array, numba_type
 
 T = TypeVar("T")
@@ -39,6 +40,7 @@ class _Field(NamedTuple):
     hint: Any
     derived: bool
     slot: Slot
+    marks: Marks
 
 
 class Tables:
@@ -75,7 +77,7 @@ class Tables:
             marks = getattr(hint, "__metadata__", ())
             bare = typing.get_args(hint)[0] if marks else hint
             slot = Slot(numba_type(bare), word, fixed=bare is not int and "moves" not in marks)
-            fields[name] = _Field(bare, "derived" in marks, slot)
+            fields[name] = _Field(bare, "derived" in marks, slot, Marks.among(marks))
             setattr(cls, name, _Integer(word) if bare is int else _Reference(name, bare, word))
             word += 1 + (array_form(bare)[1] if is_array(bare) else 0)
         return fields
