@@ -17,7 +17,8 @@ from typing import Any, TypeVar, cast, overload
 
 import numba
 
-from tickwork.core.jit.compiler import Callee, entry_point, is_cached
+from tickwork.core.jit.cache import is_cached
+from tickwork.core.jit.compiler import Callee, entry_point
 from tickwork.core.jit.fallback import interpreted
 from tickwork.core.rows import numba_type
 

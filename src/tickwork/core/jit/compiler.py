@@ -9,32 +9,24 @@ import contextlib
 import functools
 import gc
 import inspect
-import re
 from collections.abc import Callable, Iterator
-from pathlib import Path
 from typing import Any
 
 import llvmlite.binding as llvm
 import numba
-import platformdirs
-import xxhash
 from numba.core import (
-    caching,
     cgutils,
     codegen,
     compiler,
     compiler_machinery,
-    config,
     typed_passes,
     types,
     untyped_passes,
 )
 from numba.core.registry import CPUDispatcher, cpu_target
 
+from tickwork.core.jit.cache import Cache
 from tickwork.core.jit.lowering import Lean, call_of
-
-_SOURCES = Path(__file__).parents[3]
-_IMPORT = re.compile(rb"^from (tickwork[\w.]*) import", re.MULTILINE)
 
 # Reference counting costs a hundred times the work of a small kernel, so kernels cannot allocate.
 _OPTIONS = {"nopython": True, "_nrt": False, "error_model": "numpy", "no_cfunc_wrapper": True}
@@ -44,13 +36,10 @@ def entry_point(function: Callable[..., Any], short_loops: bool) -> Any:
     """A dispatcher that Python can call, which releases the GIL and is cached on disk."""
     options = {**_OPTIONS, "nogil": True}
     pipeline = _ShortLoopPipeline if short_loops else _EntryPipeline
-    dispatcher = CPUDispatcher(function, targetoptions=options, pipeline_class=pipeline)
-    dispatcher._cache = _Cache(function)
+    cache = Cache(function, entry_point, short_loops)
+    dispatcher = CPUDispatcher(cache.function, targetoptions=options, pipeline_class=pipeline)
+    dispatcher._cache = cache
     return dispatcher
-
-
-def is_cached(entry: Any) -> bool:
-    return bool(entry.overloads) or Path(entry._cache._cache_file._index_path).exists()
 
 
 class Callee(types.Callable, types.Dummy):
@@ -246,64 +235,3 @@ def _linked(modules: list[Any]) -> Any:
     whole = _linked(modules[::2])
     whole.link_in(_linked(modules[1::2]))
     return whole
-
-
-@functools.cache
-def _read(path: Path) -> tuple[bytes, list[Path]]:
-    """The hash of a source file, and the files of this package that it imports."""
-    text = path.read_bytes()
-    imported: list[Path] = []
-    for module in _IMPORT.findall(text):
-        stem = _SOURCES.joinpath(*module.decode().split("."))
-        imported += stem.glob("*.py") if stem.is_dir() else [stem.with_suffix(".py")]
-    return xxhash.xxh3_64_digest(text), imported
-
-
-@functools.cache
-def _fingerprint(path: Path) -> str:
-    """A hash of every source that could end up in a kernel of this file.
-
-    Numba's own key misses an edit to a callee in another file.
-    """
-    reached, frontier = {path}, [path]
-    while frontier:
-        fresh = set(_read(frontier.pop())[1]) - reached
-        reached |= fresh
-        frontier += fresh
-    settings = f"{numba.__version__} {config.BOUNDSCHECK}".encode()
-    return xxhash.xxh3_64_hexdigest(settings + b"".join(sorted(_read(p)[0] for p in reached)))
-
-
-class _Locator(caching._CacheLocator):
-    def __init__(self, function: Any, path: str) -> None:
-        self._py_file = path
-        self._line = function.__code__.co_firstlineno
-
-    @classmethod
-    def from_function(cls, function: Any, path: str) -> "_Locator":
-        return cls(function, path)
-
-    def get_cache_path(self) -> str:
-        root = config.CACHE_DIR or platformdirs.user_cache_dir("tickwork")
-        return str(Path(root, self.get_source_stamp()))
-
-    def get_source_stamp(self) -> str:
-        return _fingerprint(Path(self._py_file))
-
-    def get_disambiguator(self) -> str:
-        return str(self._line)
-
-
-class _Cache(caching.FunctionCache):
-    class _impl_class(caching.CompileResultCacheImpl):
-        _locator_classes = (_Locator,)
-
-    def load_overload(self, signature: Any, target: Any) -> Any:
-        """Numba would first load all of its lowering rules, which cached code does not need."""
-        with self._guard_against_spurious_io_errors():
-            return self._load_overload(signature, target)
-        return None
-
-    def _guard_against_spurious_io_errors(self) -> Any:
-        """A read-only or full cache folder costs a compilation, and never the run."""
-        return contextlib.suppress(OSError)
