@@ -3,10 +3,13 @@
 import concurrent.futures
 import functools
 import itertools
+import math
 import operator
 import os
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Sequence, Set
 from typing import Any, TypeVar
+
+import proclimits
 
 from tickwork.core import limits
 from tickwork.core.errors import BadInput
@@ -23,9 +26,23 @@ def _pool(process: int) -> concurrent.futures.Executor:
     return concurrent.futures.ThreadPoolExecutor(limits.THREADS, "tickwork")
 
 
-def _cores() -> int:
-    cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
-    return min(cores or 1, limits.THREADS)
+def allowed_cores() -> Set[int]:
+    """Those on which the system may run this process."""
+    if hasattr(os, "sched_getaffinity"):
+        return os.sched_getaffinity(0)
+    return set(range(os.cpu_count() or 1))
+
+
+@functools.cache
+def _quota() -> float:
+    """How many cores' worth of time a container or a batch job has."""
+    return proclimits.get_cpu_limit() or math.inf
+
+
+def fair_share(own: Set[int], others: Sequence[Set[int]] = ()) -> int:
+    """Threads for a process with these cores, beside the others of its job on this machine."""
+    share = math.fsum(1 / (1 + sum(core in cores for cores in others)) for core in own)
+    return max(1, round(min(share, _quota() / (1 + len(others)), limits.THREADS)))
 
 
 class Threads:
@@ -35,7 +52,7 @@ class Threads:
     """
 
     def __init__(self, count: int | None = None, grain: int = GRAIN) -> None:
-        self.count = _cores() if count is None else count
+        self.count = fair_share(allowed_cores()) if count is None else count
         self.grain = grain
         if not 1 <= self.count <= limits.THREADS:
             raise BadInput(f"threads must be from 1 to {limits.THREADS}, not {count}")
@@ -48,10 +65,10 @@ class Threads:
         """At least one and at most `count` ascending ranges, cut at multiples of the grain."""
         grain = grain or self.grain
         runs = -(-rows // grain)
-        lanes = min(self.count, runs)
-        if lanes <= 1:
+        count = min(self.count, runs)
+        if count <= 1:
             return [(0, rows)]
-        cuts = [min(rows, runs * lane // lanes * grain) for lane in range(lanes + 1)]
+        cuts = [min(rows, runs * index // count * grain) for index in range(count + 1)]
         return list(itertools.pairwise(cuts))
 
     def together(self, *jobs: Callable[[], object]) -> None:

@@ -18,7 +18,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from tickwork.core.errors import BadInput
-from tickwork.core.threads import Threads
+from tickwork.core.threads import allowed_cores, fair_share
 from tickwork.lattice.part import Crew, Machines, Part
 from tickwork.lattice.torus import Torus
 
@@ -44,8 +44,10 @@ class Rank(Machines):
             raise BadInput(f"--mpi cannot start ({error}); {advice}") from None
         self._world: Any = pkl5.Intracomm(MPI.COMM_WORLD)
         self.rank, self.ranks = self._world.rank, self._world.size
-        housemates = self._world.Split_type(MPI.COMM_TYPE_SHARED).size
-        super().__init__(max(1, Threads().count // housemates) if threads is None else threads)
+        machine = self._world.Split_type(MPI.COMM_TYPE_SHARED)
+        cores = machine.allgather(allowed_cores())
+        own = cores.pop(machine.rank)
+        super().__init__(fair_share(own, cores) if threads is None else threads)
         self._parts: dict[int, Part] = {}
         self._numbers = itertools.count()
         self._dropped: list[int] = []

@@ -1,19 +1,18 @@
 """Refusing a lattice that the machine cannot hold, before the system kills the process for it."""
 
-from pathlib import Path
+import functools
 
+import proclimits
 import psutil
 
 from tickwork.core.errors import LimitExceeded
 
-_CONTAINER_LIMIT = Path("/sys/fs/cgroup/memory.max")
 
-
+@functools.cache
 def memory() -> int:
     """The bytes of this machine, or of its container if that has fewer."""
-    limit = _CONTAINER_LIMIT.read_text().strip() if _CONTAINER_LIMIT.exists() else ""
-    machine = psutil.virtual_memory().total
-    return min(machine, int(limit)) if limit.isdigit() else machine
+    budget = proclimits.get_memory_budget()
+    return budget.limit if budget else psutil.virtual_memory().total
 
 
 def require_memory(needed: int) -> None:
