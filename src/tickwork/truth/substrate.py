@@ -28,13 +28,21 @@ from tickwork.truth.query.joins import look_up, match, occupying, of_kind, scan,
 from tickwork.truth.query.metrics import MEASURES, Query, read_measure
 from tickwork.truth.query.row_eval import Condition, Scratch
 from tickwork.truth.rules.actions import ActionResolver, Attempt, Walk
-from tickwork.truth.rules.claims import CONTEST, claim_each, claim_facts, claim_load, claim_room
+from tickwork.truth.rules.claims import (
+    CONTEST,
+    claim_absence,
+    claim_each,
+    claim_facts,
+    claim_load,
+    claim_room,
+)
 from tickwork.truth.rules.commit import bear_each, bury_each, move_each, write_each
 from tickwork.truth.rules.effects import VERBS
 from tickwork.truth.rules.laws import Law, enforce, in_phases
 from tickwork.truth.rules.rounds import Command
 from tickwork.truth.space.distance import count_around, spread, take_census
-from tickwork.truth.space.movement import choose_neighbours, scatter
+from tickwork.truth.space.movement import choose_neighbours
+from tickwork.truth.space.scatter import SCATTER
 from tickwork.truth.state import ENDLESS, Changes, Truth
 from tickwork.truth.storage.changes import collect
 from tickwork.truth.storage.facts import row_of, write_facts
@@ -118,7 +126,7 @@ class TruthSubstrate(Substrate, Questions):
         return lambda: int(self.state.firings[law.index])
 
     def prepare(self) -> None:
-        prepare(collect, write_facts, top_up, row_of, draw_each, scatter, *self._context.kernels)
+        prepare(collect, write_facts, top_up, row_of, draw_each, *SCATTER, *self._context.kernels)
         prepare(*[regrow] * bool(self._regrowths), *[sort_occupants] * self._indexes_agents)
 
     def prepare_for_anything(self) -> None:
@@ -126,7 +134,7 @@ class TruthSubstrate(Substrate, Questions):
         prepare(gather, pair_with_each, scan, look_up, match, of_kind, standing, occupying)
         prepare(spread, take_census, count_around, choose_neighbours)
         prepare(*CONTEST, claim_each, claim_facts, write_each, move_each, bear_each, bury_each)
-        prepare(*[claim_room] * bool(self.state.places.capacity))
+        prepare(claim_absence, *[claim_room] * bool(self.state.places.capacity))
         prepare(*[claim_load] * self._context.anyone_is_bounded)
 
     def begin(self) -> None:

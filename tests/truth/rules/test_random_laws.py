@@ -45,10 +45,12 @@ def random_effect(make, conditions):
     name = rng.choice(list(PREDICATES))
     fact = (name, *map(pick, PREDICATES[name]))
     required = [each for each in conditions if each[0] in PREDICATES]
+    denied = [each[1] for each in conditions if each[0] == "not" and each[1][0] in PREDICATES]
     amount = rng.choice([1, 2, *(("/", name, 2) for name in names if name[1] == "n")])
     return rng.choice(
         [
-            *[("assert", fact), ("retract", rng.choice([fact, *required * 3]))] * 2,
+            *[("assert", rng.choice([fact, *denied * 3]))] * 2,
+            *[("retract", rng.choice([fact, *required * 3]))] * 2,
             *[(verb, pick("t"), pick(rng.choice("ap")), amount) for verb in ("put", "take")] * 2,
             ("move", pick("a"), pick("p")),
             ("move", pick("a"), pick("p")),
@@ -72,6 +74,13 @@ class Firing:
             self.effects.append((verb, *arguments))
             if not self.names_the_dead:
                 self._claim(naive, verb, arguments, required=rest[0] in conditions)
+        self.needs_false = [
+            [values.get(each, each) for each in denied]
+            for head, denied, *_ in (each for each in conditions if each[0] == "not")
+            if ("assert", denied) in effects
+        ]
+        for fact in self.needs_false:
+            self.claims["absence", *fact] = 1
         if naive.capacity and not self.names_the_dead:
             self._claim_room(naive, law, values)
 
@@ -106,7 +115,7 @@ def supply(naive, claim):
     if claim[0] == "load":
         held = sum(n for fact, n in naive.facts.items() if fact[:2] == ("holds", claim[1]))
         return max(naive.carries - held, 0)
-    return 1 if claim[0] in ("move", "remove") else naive.facts[claim]
+    return 1 if claim[0] in ("move", "remove", "absence") else naive.facts[claim]
 
 
 def check_winners(naive, firings, events):
@@ -120,10 +129,14 @@ def check_winners(naive, firings, events):
     for firing in winners:
         granted.update(firing.claims)
     assert all(amount <= supply(naive, claim) for claim, amount in granted.items())
+    done = [effect for firing in winners for effect in firing.effects]
     for firing in losers:
         wanted = firing.claims.items()
         loads = any(claim[0] == "load" for claim in firing.claims)
-        assert loads or any(granted[claim] + n > supply(naive, claim) for claim, n in wanted)
+        short = any(granted[claim] + n > supply(naive, claim) for claim, n in wanted)
+        spoilt = any(("retract", *claim) in done for claim in firing.claims)
+        spoilt |= any(("assert", *fact) in done for fact in firing.needs_false)
+        assert loads or short or spoilt
     return winners
 
 

@@ -11,8 +11,7 @@ from tickwork.core.notation.syntax import Form
 from tickwork.core.random import purpose
 from tickwork.core.substrate import Stage
 from tickwork.truth.load.kinds import Cohort
-from tickwork.truth.query.bindings import Bindings
-from tickwork.truth.space.movement import scatter
+from tickwork.truth.space.scatter import Movers, scatter
 from tickwork.truth.state import UNPLACED, Places, Truth
 from tickwork.truth.storage.population import reindex
 
@@ -77,6 +76,4 @@ def populate(truth: Truth, cohorts: Sequence[Cohort]) -> None:
     population.places = np.concatenate([np.zeros(0, np.int32), *(c.places for c in cohorts)])
     truth.facts.set_rows(sum(sizes))
     reindex(truth)
-    table, unplaced = Bindings(), np.flatnonzero(population.places == UNPLACED)
-    table.load(len(unplaced), 2, [unplaced])
-    scatter(truth, table, 1, purpose("first place"))
+    scatter(truth, [Movers(np.flatnonzero(population.places == UNPLACED), purpose("first place"))])

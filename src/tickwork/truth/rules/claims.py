@@ -10,13 +10,15 @@ from tickwork.core.containers.ragged import cells
 from tickwork.core.containers.vector import Vector, live, push, reserve
 from tickwork.core.kernel import Code, kernel
 from tickwork.core.notation.terms import BuiltIn, predicate_of
-from tickwork.core.rows import I4, I8, Flag, Row
+from tickwork.core.rows import I4, I8, Array, Flag, Row
 from tickwork.core.state import Tables
 from tickwork.truth.query.bindings import NO_SLOT, ORIGIN, Bindings, narrow
 from tickwork.truth.query.joins import (
+    Field,
     Identity,
     Reference,
     draw_lots,
+    index_in,
     operand,
     operands,
     spot_in,
@@ -61,6 +63,8 @@ class Claim(Row):
     previous: I4
     is_whole: Flag
     """Whether it is for all of a fact, which a firing claims once however often it retracts it."""
+    is_needed: Flag
+    """If not, it uses up what later firings need, but its own firing can do without."""
 
 
 class Claims(Tables):
@@ -94,6 +98,13 @@ def _claim(claims: Claims, firing: int, home: int, key: int, amount: int, supply
     claims.contested |= claims.supplies.cells[number].demand > supply
     claim = push(claims.claims)
     claim.firing, claim.supply, claim.amount, claim.is_whole = firing, number, amount, False
+    claim.is_needed = True
+
+
+@kernel(inline=True)
+def _mark_whole(claims: Claims, is_needed: bool) -> None:
+    claim = claims.claims.cells[claims.claims.count - 1]
+    claim.is_whole, claim.is_needed = True, is_needed
 
 
 @kernel
@@ -106,7 +117,9 @@ def _are_distinct(table: Bindings, slot: int) -> bool:
 
 
 @kernel
-def claim_facts(truth: Truth, table: Bindings, claims: Claims, fact: Reference, how: int) -> None:
+def claim_facts(
+    truth: Truth, table: Bindings, claims: Claims, fact: Reference, how: int, is_needed: bool
+) -> None:
     """Claim what is taken, or the whole of what is retracted."""
     homes, amounts = operands(table, fact)
     spot = spot_of(truth.facts, fact.key)
@@ -124,7 +137,33 @@ def claim_facts(truth: Truth, table: Bindings, claims: Claims, fact: Reference, 
         plenty = (unrivalled and amount <= count) or (count == ENDLESS and how == Write.SUBTRACT)
         if not plenty:
             _claim(claims, table.first + row, value(homes, row), spot.key, amount, count)
-            claims.claims.cells[claims.claims.count - 1].is_whole = how != Write.SUBTRACT
+            if how != Write.SUBTRACT:
+                _mark_whole(claims, is_needed)
+
+
+class Absence(Tables):
+    """That no fact has these arguments, whatever its others are. An assertion uses it up."""
+
+    key: int
+    """The predicate, and the arguments that are constants."""
+    fields: Array[Field]
+    home: int
+    """Says which arguments count. It is negative, so no stored fact has it."""
+
+
+@kernel
+def claim_absence(
+    truth: Truth, table: Bindings, claims: Claims, absence: Absence, is_needed: bool
+) -> None:
+    fields = absence.fields
+    if claims.alone and _are_distinct(table, fields[0].slot if len(fields) else NO_SLOT):
+        return
+    for row in range(table.rows):
+        key = absence.key
+        for at in range(len(fields)):
+            key += index_in(truth, table, fields[at], row) << fields[at].shift
+        _claim(claims, table.first + row, absence.home, key, 1, 1)
+        _mark_whole(claims, is_needed)
 
 
 @kernel
@@ -229,8 +268,9 @@ def _verdict(claims: Claims, firing: int) -> int:
     while number != NONE:
         claim = claims.claims.cells[number]
         supply = claims.supplies.cells[claim.supply]
-        if claim.amount > 0 and supply.demand > supply.amount:
-            if Scarce.LOAD <= claims.ledger.entries[claim.supply].key <= Scarce.ROOM:
+        if claim.is_needed and claim.amount > 0 and supply.demand > supply.amount:
+            key = claims.ledger.entries[claim.supply].key
+            if key == Scarce.ROOM or key == Scarce.ROOM_ANYWHERE or key == Scarce.LOAD:
                 return FiringResult.FULL
             return FiringResult.UNMET if claim.amount > supply.amount else FiringResult.LOST_CLAIM
         number = claim.previous

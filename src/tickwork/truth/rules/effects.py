@@ -11,7 +11,7 @@ from tickwork.core import limits
 from tickwork.core.forms import pairs
 from tickwork.core.notation.symbols import Scope, Term
 from tickwork.core.notation.syntax import Form, Node, Number
-from tickwork.core.notation.terms import COUNTED, NUMBER, BuiltIn
+from tickwork.core.notation.terms import NUMBER, PREDICATE_SHIFT, BuiltIn
 from tickwork.core.random import purpose
 from tickwork.core.substrate import Effect, join
 from tickwork.truth.load.kinds import Kind
@@ -22,17 +22,21 @@ from tickwork.truth.query.conditions import Reader
 from tickwork.truth.query.context import Context, Step
 from tickwork.truth.query.joins import Identity, Reference
 from tickwork.truth.query.query_plan import Argument, QueryPlan
+from tickwork.truth.query.subqueries import Not
 from tickwork.truth.rules.claims import (
     CONTEST,
     Scarce,
+    claim_absence,
     claim_each,
     claim_facts,
     claim_load,
     claim_room,
 )
 from tickwork.truth.rules.commit import bear_each, bury_each, move_each, write_each
+from tickwork.truth.rules.toggles import absences, is_among, retractions
 from tickwork.truth.rules.trace import tell_of_agents
-from tickwork.truth.space.movement import choose_neighbours, scatter
+from tickwork.truth.space.movement import choose_neighbours
+from tickwork.truth.space.scatter import Movers
 from tickwork.truth.state import NOBODY
 from tickwork.truth.storage.facts import Write
 from tickwork.truth.storage.population import make_room
@@ -73,7 +77,8 @@ class Deed:
         self.variables = self.plan.variables
         self.identity = Identity()
         self.claims: list[tuple[int, Step]] = []
-        """Each with the predicate, or the `Scarce` thing, that it is a claim on."""
+        """Each with a number for what it is a claim on: a predicate, the absence of one's facts, or
+        a `Scarce` thing."""
         self.commits: list[tuple[Order, Step]] = []
         self.foreign: list[Effect] = []
         """The effects of other substrates."""
@@ -86,6 +91,10 @@ class Deed:
         self._arrivals: dict[int, int] = {}
         """By the slot of each agent that is moved or born, that of its place or NO_SLOT."""
         self._removed: list[int] = []
+        self._scattered: list[int] = []
+        """The slots of the agents that go to a random place."""
+        self._made: dict[bool, list[Term]] = {True: [], False: []}
+        """The facts that are asserted, and those that are retracted."""
 
     def does(self, effects: Sequence[Node]) -> None:
         for node in sorted(effects, key=lambda node: not node.is_form("spawn")):
@@ -94,9 +103,31 @@ class Deed:
                 getattr(self, f"_{form.head}")(form)
             else:
                 self._foreign(form)
+        self._claim_toggles()
         self.house_arrivals()
         for child, room in self._room.items():
             self._bound_load(self._newborn[child], room)
+
+    def _claim_toggles(self) -> None:
+        for term, is_needed in retractions(self._made[False], self._required()):
+            fact = self.plan.reference(term)
+            self._claim(term.predicate, claim_facts, fact, int(Write.BELOW), is_needed)
+        for absence, is_needed in absences(self.plan, self._made[True], self._denied()):
+            predicate = absence.key >> PREDICATE_SHIFT
+            self._claim(limits.PREDICATES + predicate, claim_absence, absence, is_needed)
+
+    def _required(self) -> list[Term]:
+        """The stored facts that the conditions need to be true."""
+        return [clause.term for clause in self._clauses if isinstance(clause, Stored)]
+
+    def _denied(self) -> list[Term]:
+        """The stored facts that the conditions need to be false."""
+        denials = (clause.clauses for clause in self._clauses if isinstance(clause, Not))
+        return [each[0].term for each in denials if len(each) == 1 and isinstance(each[0], Stored)]
+
+    def random_movers(self) -> list[Movers]:
+        slots = self._scattered if self.table.rows else []
+        return [Movers(self.table.column(slot), purpose(f"scatter {self.name}")) for slot in slots]
 
     def _bound_load(self, gifts: list[Reference], room: int) -> None:
         """Nobody else can give to one yet unborn, so its load needs no claim."""
@@ -187,9 +218,11 @@ class Deed:
             fact.amount = amount.integer(0, limits.COUNT)
         elif amount is not None:
             fact.amount, fact.amount_slot = 0, self._computed(amount)
-        claimed = how == Write.SUBTRACT or (how == Write.BELOW and self._requires(term))
-        if claimed:
-            self._claim(term.predicate, claim_facts, fact, how)
+        claimed = how == Write.SUBTRACT or (how == Write.BELOW and is_among(term, self._required()))
+        if how == Write.SUBTRACT:
+            self._claim(term.predicate, claim_facts, fact, how, True)
+        elif how != Write.ADD and not self._newborn.keys() & set(term.arguments):
+            self._made[gives].append(term)
         is_load = term.predicate == BuiltIn.HOLDS
         if is_load and term.arguments[0] in self._newborn:
             self._newborn[term.arguments[0]].append(fact)
@@ -205,14 +238,6 @@ class Deed:
             value, name = amount.compile(self.plan), ("amount", str(node))
             self.plan.compute(lambda table: clipped(value(table), 0, limits.COUNT + 1), name)
         return self.plan.slots["amount", str(node)]
-
-    def _requires(self, term: Term) -> bool:
-        subject = slice(-1 if term.predicate in COUNTED else None)
-        required = (clause.term for clause in self._clauses if isinstance(clause, Stored))
-        return any(
-            each.predicate == term.predicate and each.arguments[subject] == term.arguments[subject]
-            for each in required
-        )
 
     def _move(self, form: Form) -> None:
         agent, place = form.parts(2)[0]
@@ -240,7 +265,7 @@ class Deed:
                 self._claim_room_anywhere()
             order = Order.MOVE
             if place_slot == NO_SLOT:
-                self._commit(Order.SCATTER, scatter, slot, purpose(f"scatter {self.name}"))
+                self._scattered.append(slot)
                 continue
             if ousted in self._removed:
                 order = Order.REPLACE

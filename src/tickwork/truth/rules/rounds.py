@@ -1,5 +1,6 @@
 """One round: firings that all read the same truth, contend for what they claim, and then commit."""
 
+import bisect
 from collections.abc import Sequence
 from operator import itemgetter
 
@@ -20,7 +21,8 @@ from tickwork.truth.rules.claims import (
     rank,
     share_out,
 )
-from tickwork.truth.rules.effects import Deed
+from tickwork.truth.rules.effects import Deed, Order
+from tickwork.truth.space.scatter import scatter
 
 REDRAWS = 16
 """How often the claims of those whom another substrate refuses are offered to the rest."""
@@ -108,7 +110,12 @@ class Round:
     def commit(self) -> None:
         commits = [(*each, d.table) for d in self.deeds if d.table.rows for each in d.commits]
         commits.sort(key=itemgetter(0))
-        for _, commit, table in commits:
+        early = bisect.bisect(commits, Order.SCATTER, key=itemgetter(0))
+        for _, commit, table in commits[:early]:
+            commit(table)
+        if movers := [each for deed in self.deeds for each in deed.random_movers()]:
+            scatter(self._context.truth, movers)
+        for _, commit, table in commits[early:]:
             commit(table)
         facts = self._context.truth.facts
         if facts.overflowed:

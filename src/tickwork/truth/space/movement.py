@@ -1,20 +1,16 @@
-"""Getting about: which paths are open, and where a wanderer or a random mover ends up."""
+"""Getting about: which paths are open, and where a wanderer ends up."""
 
-import numpy as np
-
-from tickwork.core.containers.vector import Vector, append
 from tickwork.core.jit.intrinsics import prefetch
 from tickwork.core.kernel import kernel
 from tickwork.core.notation.terms import FIRST_AGENT, SELF, substitute
 from tickwork.core.random import below, blend, stream
 from tickwork.flow.graph import UNGATED, Link, links_from
 from tickwork.truth.query.bindings import Bindings
-from tickwork.truth.state import ENDLESS, NOBODY, UNPLACED, Truth
+from tickwork.truth.state import ENDLESS, NOBODY, Truth
 from tickwork.truth.storage.facts import is_true
-from tickwork.truth.storage.population import relocate
 
 GUESSES = 24
-"""Places that a random mover tries before all the vacancies are listed."""
+"""How often to draw among all the choices, before listing those that are open."""
 
 
 @kernel
@@ -64,6 +60,11 @@ def _admits(truth: Truth, link: Link, row: int) -> bool:
 @kernel
 def _any_way_out(truth: Truth, row: int, here: int, draw: int) -> int:
     links, ways = links_from(truth.places.graph, here), 0
+    # Or each of a crowd at a hub would look at every one of its paths.
+    for guess in range(GUESSES if len(links) > GUESSES else 0):
+        link = links[below(blend(draw, guess), len(links))]
+        if _admits(truth, link, row):
+            return link.target
     for link in links:
         ways += _admits(truth, link, row)
     chosen = below(draw, ways)
@@ -103,49 +104,3 @@ def choose_neighbours(truth: Truth, table: Bindings, slot: int, purpose: int) ->
         row = agents[at]
         targets[at] = way_out(truth, row, population.places[row], blend(draws, population.ids[row]))
     table.width += 1
-
-
-@kernel
-def _guess(truth: Truth, draw: int) -> int:
-    places = truth.places
-    for guess in range(GUESSES):
-        place = below(blend(draw, guess), places.count)
-        if not places.capacity or places.room[place] > 0:
-            return place
-    return UNPLACED
-
-
-@kernel
-def _list_vacancies(truth: Truth, vacancies: Vector[np.int32]) -> None:
-    vacancies.count = 0
-    for place in range(truth.places.count):
-        if truth.places.room[place] > 0:
-            append(vacancies, place)
-
-
-@kernel
-def scatter(truth: Truth, table: Bindings, slot: int, purpose: int) -> None:
-    """Move each agent in turn to a random place that has room. With none, it stays."""
-    draws, vacancies, crowded = stream(truth.seed, purpose, truth.tick), table.ball, False
-    for at in range(table.rows):
-        row = table.cells[slot, at]
-        draw = blend(draws, truth.population.ids[row])
-        place = UNPLACED if crowded else _guess(truth, draw)
-        if place == UNPLACED and not crowded:
-            crowded = True
-            _list_vacancies(truth, vacancies)
-        if not crowded:
-            relocate(truth, row, place)
-        elif vacancies.count:
-            _fill_vacancy(truth, vacancies, row, below(draw, vacancies.count))
-
-
-@kernel
-def _fill_vacancy(truth: Truth, vacancies: Vector[np.int32], row: int, chosen: int) -> None:
-    room, origin, place = truth.places.room, truth.population.places[row], vacancies.cells[chosen]
-    relocate(truth, row, place)
-    if room[place] == 0:
-        vacancies.count -= 1
-        vacancies.cells[chosen] = vacancies.cells[vacancies.count]
-    if origin != UNPLACED and origin != place and room[origin] == 1:
-        append(vacancies, origin)
