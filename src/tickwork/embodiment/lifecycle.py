@@ -24,7 +24,7 @@ from tickwork.truth.storage.facts import write_fact
 
 def columns_of(bodies: Bodies, learning: Learning | None) -> list[tuple[Any, str]]:
     """Every array that has a row for each slot, as its owner and its name."""
-    of_minds = ("rows", "urges", "subjects", "intents", "ends", "wakes")
+    of_minds = ("rows", "urges", "subjects", "intents", "ends", "wakes", "worked")
     of_border = ("rows", "temperaments", "vantages", "began", "ripens", "stirs", "personal")
     of_learning = ("trials", "exposure", "evidence") if learning else ()
     owners = [(bodies.minds, of_minds), (bodies, of_border), (learning, of_learning)]
@@ -82,6 +82,7 @@ def reindex(worker: Worker, tick: int) -> None:
     bodies, graph = worker.bodies, worker.bodies.truth.places.graph
     slots, places = len(bodies.rows), bodies.minds.traits.nowhere + 1
     bodies.minds.tick, bodies.minds.wakes = tick, np.zeros(slots, np.int32)
+    bodies.minds.worked = np.zeros(slots, np.int32)
     bodies.temperaments = np.array(bodies.minds.rows["temperament"])
     bodies.personal, bodies.local = _nones(slots), _nones(places)
     bodies.marks, bodies.is_subscribed = np.zeros(places, np.int8), np.zeros(places, bool)

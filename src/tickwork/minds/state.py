@@ -148,5 +148,7 @@ class Minds(Tables):
 
     wakes: Derived[Array[np.int32]]
     """When each next needs a visit. An early one changes nothing, so this is not state."""
+    worked: Derived[Array[np.int32]]
+    """When an action of each last took effect. A mind may read it only for what it has in view."""
     traits: Derived[Traits]
     tick: Derived[int]

@@ -153,6 +153,10 @@ class Traits(Tables):
     sensed: Derived[Ragged[np.int32]]
     """By sense, the predicates that it covers."""
     sense_names: Derived[Array[np.int32]]
+    laws_change: Derived[Array[np.bool_]]
+    """By predicate, whether some law can change one of its facts."""
+    is_certain: Derived[Array[np.bool_]]
+    """For each fact of common knowledge, whether no form of the world can make it false."""
     signals: Derived[Array[np.int32]]
     """By action, the symbol of distress that doing it shows, or NONE."""
     meanings: Derived[Matrix[np.int32]]

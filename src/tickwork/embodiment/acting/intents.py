@@ -86,11 +86,13 @@ def gather(worker: Worker) -> None:
 
 @kernel
 def settle(worker: Worker) -> None:
-    """Record how the intents in a worker's queue came out. The minds are not told."""
+    """Record how the intents in a worker's queue came out."""
     for walk in live(worker.queue.walks):
         record(worker, walk.row, walk.outcome)
     for attempt in live(worker.queue.attempts):
         record(worker, attempt.row, attempt.outcome)
+        if attempt.outcome == FiringResult.DONE:
+            worker.bodies.minds.worked[worker.bodies.slots[attempt.row]] = worker.bodies.minds.tick
 
 
 @kernel(inline=True)

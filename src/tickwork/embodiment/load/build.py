@@ -23,6 +23,7 @@ from tickwork.logic.rules import Rules
 from tickwork.minds.context import FUEL, MindContext, TraceBuffer
 from tickwork.minds.learning.association import TRIALS, Count, Learning, Trial
 from tickwork.minds.learning.hypotheses import Hypotheses
+from tickwork.minds.load.changeable import changed_by_laws, unchanging
 from tickwork.minds.load.own_name import as_self
 from tickwork.minds.load.parse import BUILT_IN_ACTIONS, ActionForm, NeedForm, Repertoire
 from tickwork.minds.load.stock_goals import outlook
@@ -131,6 +132,8 @@ class Assembly:
         traits.sense_names = np.array(
             [vocabulary.add_word(name) for name in self.sense_reader.names]
         )
+        traits.laws_change = changed_by_laws(self.stage)
+        traits.is_certain = unchanging(self.stage, self.common["literal"])
         traits.nowhere = vocabulary.place_count
         traits.written, traits.written_rules = len(self.library.schemas), len(self.rule_names)
         traits.signals = np.full(traits.written, NONE)

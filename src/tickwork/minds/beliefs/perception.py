@@ -11,6 +11,7 @@ from tickwork.core.notation.terms import (
     PREDICATE_SHIFT,
     SELF,
     BuiltIn,
+    count_in,
     predicate_of,
     with_argument,
     with_count,
@@ -90,11 +91,30 @@ def perceive(context: MindContext, mind: Mind, literal: int, source: int, stamp:
 
 @kernel(inline=True)
 def _take_in(context: MindContext, mind: Mind, literal: int, source: int, stamp: int) -> None:
+    if stamp < FRESH and not literal & DENIED:
+        literal, source, stamp = _fit_to_view(context, literal, source, stamp)
     if not believe(context, mind, literal, source, stamp):
         # Where there are filters the body is viewed after each act, which must fire no reaction.
         context.news.count -= stamp == FRESH
     elif mind.shelves:
         unshelve_by(context, mind, literal)
+
+
+@kernel
+def _fit_to_view(context: MindContext, literal: int, source: int, stamp: int) -> tuple[int, ...]:
+    """An invented percept of a fact that is in view must not make it look out of view.
+
+    The view would then find it missing, and deny it. A percept with no count says "some", which
+    adds nothing to what is seen.
+    """
+    at = find(context.knowledge.own, literal)
+    if at >= 0:
+        seen = context.knowledge.own[at]
+        if seen.tick >= FRESH and not seen.literal & DENIED:
+            if count_in(literal) == 1:
+                return seen.literal, int(seen.source), int(seen.tick)
+            return literal, source, int(seen.tick)
+    return literal, source, stamp
 
 
 @kernel

@@ -21,7 +21,7 @@ from tickwork.core.notation.terms import (
     subject_of,
 )
 from tickwork.core.rows import Array
-from tickwork.logic.knowledge import FRESH, HALF, Note, Stance, stance
+from tickwork.logic.knowledge import FRESH, HALF, Note, Stance, find, stance
 from tickwork.logic.prover import Proof, prove
 from tickwork.logic.rules import derives, rule_strength
 from tickwork.minds.beliefs.store import believe, consider, is_asserted, reinforce, whose
@@ -174,6 +174,12 @@ def expect_effects(context: MindContext, mind: Mind, step: Step) -> None:
         is_seen = is_shown and is_asserted(context, effect)
         is_near_enough = is_shown and not is_seen and _others_explain(context, step, effect)
         has_worked &= is_seen or is_near_enough
+        if (
+            is_shown
+            and not (is_seen or is_near_enough)
+            and _blame_change(context, mind, step, effect)
+        ):
+            return
         if is_near_enough or (is_seen and not mind.doubts):
             # What the plan relied on was the count that it began with, which the step has changed.
             if is_counted(effect) and mind.expects:
@@ -194,7 +200,13 @@ def expect_effects(context: MindContext, mind: Mind, step: Step) -> None:
 
 @kernel
 def _others_explain(context: MindContext, step: Step, effect: int) -> bool:
-    """Whether a count is not as predicted, though there are signs that the step worked."""
+    """Whether an effect in view is not as predicted, though there are signs that the step worked.
+
+    Actions finish before the laws run, so a mind has seen an effect that a law then undid.
+    """
+    has_worked = context.minds.worked[context.slot] == context.minds.tick
+    if has_worked and context.traits.laws_change[predicate_of(effect)]:
+        return True
     if not is_counted(effect):
         return False
     if _has_paid_off(context, step):
@@ -221,11 +233,42 @@ def _has_paid_off(context: MindContext, step: Step) -> bool:
 
 
 @kernel
-def _trace_weak_point(context: MindContext, step: Step) -> int:
-    """A step's first precondition that the mind cannot check, with its lineage as by `_trace`."""
+def _blame_change(context: MindContext, mind: Mind, step: Step, effect: int) -> bool:
+    """Put a failed effect down to a precondition that the mind can see has gone, if there is one.
+
+    That is the world's doing, so the expectation has no lineage, and no belief is at risk. Effects
+    come all or none, so those that are out of view are no longer expected.
+    """
     preconditions(context.planner, step, context.literals)
     for literal in live(context.literals):
-        if literal >= 0 and not is_in_view(context, literal):
+        if literal >= 0 and is_in_view(context, literal) and _has_gone(context, literal):
+            _trace(context, NO_FACT)
+            _expect(context, mind, effect, literal, EFFECT)
+            return True
+    return False
+
+
+@kernel(inline=True)
+def _has_gone(context: MindContext, literal: int) -> bool:
+    """What the step itself uses up tells nothing, since it would also be gone had it worked."""
+    for effect in live(context.effects):
+        if subject_of(effect) == subject_of(literal) and is_asserted(context, effect):
+            return False
+    return consider(context, literal) == Proof.FAILED
+
+
+@kernel(inline=True)
+def _is_certain(context: MindContext, literal: int) -> bool:
+    at = find(context.knowledge.common, literal)
+    return at >= 0 and not literal & DENIED and bool(context.traits.is_certain[at])
+
+
+@kernel
+def _trace_weak_point(context: MindContext, step: Step) -> int:
+    """A step's first precondition that could be false unseen, with its lineage as by `_trace`."""
+    preconditions(context.planner, step, context.literals)
+    for literal in live(context.literals):
+        if literal >= 0 and not is_in_view(context, literal) and not _is_certain(context, literal):
             links = _stored(context, literal)
             if len(links) == 0 or links[0].step == EFFECT:
                 _trace(context, literal)
