@@ -24,7 +24,7 @@ from tickwork.embodiment.state import Utterance
 from tickwork.logic.knowledge import FRESH, ONE, Assertion, Note, topic_and_index
 from tickwork.minds.acting.reactions import ANYONE, CHANNEL, EVERYONE, HEARER, LORE, OPEN, SAID
 from tickwork.minds.learning.association import Trial
-from tickwork.minds.learning.macro_utility import MOST_MACROS
+from tickwork.minds.learning.macro_utility import MOST_MACROS, MacroNote
 from tickwork.minds.state import ASKING, EFFECT, NO_LINK, SENSE_BITS, Expectation, Mind, Shelved
 from tickwork.minds.thinking.deliberation import HERE, LENGTH, MACRO, METHOD, WORDS
 from tickwork.minds.thinking.primitives import Call
@@ -175,10 +175,11 @@ class _Checks:
             "schemas",
         )
         require(np.isin(indices[topics == Note.MACRO], self._macros), "macros")
-        habits, keepers = notes.compress(topics == Note.MACRO), owners[topics == Note.MACRO]
+        macros = notes.compress(topics == Note.MACRO).view(MacroNote.dtype)
+        keepers = owners[topics == Note.MACRO]
         require(np.bincount(keepers) <= MOST_MACROS, "macros")
-        require((habits["trust"] >= 0) & (habits["trust"] < self._needs()[keepers]), "macros")
-        require_within(habits["confidence"], 0, 128, "macros")
+        require((macros["need"] >= 0) & (macros["need"] < self._needs()[keepers]), "macros")
+        require_within(macros["length"], 0, 128, "macros")
         require_within(notes["confidence"][topics != Note.MACRO], 0, ONE + 1, "confidences")
 
     def expectations(self) -> None:

@@ -2,11 +2,13 @@
 
 from collections.abc import Iterator
 
+import numpy as np
+
 from tickwork.explain.mind_view import Record
 from tickwork.explain.tree import Reason
 from tickwork.explain.why_belief import Justification, standing
-from tickwork.logic.knowledge import Note
-from tickwork.minds.learning.macro_utility import PRECISION
+from tickwork.logic.knowledge import Assertion, Note
+from tickwork.minds.learning.macro_utility import PRECISION, MacroNote
 
 
 def lore_of(justification: Justification) -> Iterator[Record]:
@@ -25,14 +27,16 @@ def lore_of(justification: Justification) -> Iterator[Record]:
             says = f"its {learned['symbol']} {effect}"
         yield {"type": "schema", "name": schema.name, "says": says} | lore
     for key, note in mind.notes(Note.MACRO).items():
+        row = np.array(tuple(note[field] for field in Assertion.dtype.names or ()), Assertion)
+        macro = row.view(MacroNote.dtype)
         yield {
             "type": "macro",
-            "name": mind.need_names[note["trust"]],
+            "name": mind.need_names[int(macro["need"])],
             "says": assembly.macros.describe(key, assembly.library),
             "confidence": 1.0,
             "held": True,
             "provenance": "derived",
-            "utility": note["tick"] / PRECISION,
+            "utility": int(macro["utility"]) / PRECISION,
         }
 
 

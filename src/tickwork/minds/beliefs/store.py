@@ -85,7 +85,7 @@ def believe(context: MindContext, mind: Mind, literal: int, source: int, stamp: 
         if mind.doubts and earlier.literal == literal and earlier.tick < FRESH <= stamp:
             reinforce(context, mind, Note.TRUST, earlier.source)
     else:
-        at = _make_room(context, mind, literal, ~at)
+        at = make_room(context, mind, literal, ~at)
     assertion = context.knowledge.own[at]
     assertion.literal, assertion.source, assertion.tick = literal, source, stamp
     assertion.confidence, assertion.trust = ONE, trust_in(context, mind, source)
@@ -94,7 +94,8 @@ def believe(context: MindContext, mind: Mind, literal: int, source: int, stamp: 
 
 
 @kernel
-def _make_room(context: MindContext, mind: Mind, key: int, at: int) -> int:
+def make_room(context: MindContext, mind: Mind, key: int, at: int) -> int:
+    """Open a row for a key that belongs at a position, and return where it is after any sweep."""
     if context.minds.tick >= mind.sweep:
         _sweep(context, mind)
         at = ~find(context.knowledge.own, key)
@@ -137,7 +138,7 @@ def note(context: MindContext, mind: Mind, key: int, confidence: int) -> Asserti
     """The note with this key, made with that confidence if there is none."""
     at = find(context.knowledge.own, key)
     if at < 0:
-        at = _make_room(context, mind, key, ~at)
+        at = make_room(context, mind, key, ~at)
         made = context.knowledge.own[at]
         made.literal, made.source, made.tick = key, SELF, context.minds.tick
         made.confidence, made.trust = confidence, ONE

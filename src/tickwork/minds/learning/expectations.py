@@ -65,7 +65,7 @@ def _withdraw(context: MindContext, mind: Mind, literal: int) -> None:
 
 @kernel
 def _trace(context: MindContext, belief: int) -> bool:
-    """Put the lineage of a belief in `head.lineage`, and return whether it is still believed."""
+    """Put the lineage of a belief in `context.lineage`, and return whether it is still believed."""
     context.lineage.count = context.prover.support.count = 0
     context.prover.fuel = limits.THOUGHT_FUEL
     is_believed = belief != NO_FACT and prove(context.prover, belief) == Proof.PROVED
@@ -80,7 +80,7 @@ def _trace(context: MindContext, belief: int) -> bool:
 
 @kernel
 def _expect(context: MindContext, mind: Mind, predicted: int, belief: int, step: int) -> None:
-    """Keep an expectation whose lineage is `head.lineage`, in place of any on its subject."""
+    """Keep an expectation whose lineage is `context.lineage`, in place of any on its subject."""
     if mind.expects:
         _withdraw(context, mind, predicted)
     lapses = min(context.minds.tick + trait(context, mind, Trait.PATIENCE), NEVER)
@@ -167,7 +167,7 @@ def _is_sound(context: MindContext, links: Array[Expectation]) -> bool:
 
 @kernel
 def expect_effects(context: MindContext, mind: Mind, step: Step) -> None:
-    """Believe and expect `head.effects`, those of the step that has just finished."""
+    """Believe and expect `context.effects`, those of the step that has just finished."""
     belief, is_traced, has_worked = NO_FACT, False, True
     for effect in live(context.effects):
         is_shown = is_in_view(context, effect)
@@ -317,7 +317,7 @@ def _is_about_inferred_self(context: MindContext, predicted: int, step: int) -> 
 
 @kernel
 def _confirm(context: MindContext, mind: Mind, at: int) -> int:
-    """Strengthen `head.lineage`. What a plan relies on stays expected, but now on sight alone."""
+    """Strengthen `context.lineage`. What a plan relies on stays expected, but now on sight alone."""
     first = context.lineage.cells[0]
     predicted, step = first.predicted, first.step
     if first.rule == NO_LINK and step != EFFECT:

@@ -9,9 +9,9 @@ import numpy as np
 from tickwork.core.containers.ragged import cells
 from tickwork.core.containers.vector import live, push
 from tickwork.core.kernel import kernel
-from tickwork.core.rows import Array
+from tickwork.core.rows import I1, I4, I8, Array, Row
 from tickwork.logic.knowledge import Assertion, Note, find, note_index, note_key, notes
-from tickwork.minds.beliefs.store import erase, note
+from tickwork.minds.beliefs.store import erase, make_room
 from tickwork.minds.context import EventKind, MindContext, log, trait
 from tickwork.minds.state import Mind
 from tickwork.minds.traits import NEVER, NONE, Trait
@@ -24,25 +24,34 @@ INERTIA = 8
 MOST_MACROS = 32
 
 
-@kernel(inline=True)
-def utility(macro: Assertion) -> int:
-    return macro.tick
+class MacroNote(Row):
+    """A mind's note on a macro. It is as wide as an `Assertion`, and is kept among them.
 
+    The compiler takes rows of two types for different memory, so all but the key is read and
+    written only as this type.
+    """
 
-@kernel(inline=True)
-def savings(macro: Assertion) -> int:
+    key: I8
+    utility: I4
+    savings: I4
     """The fuel of the search that it replaces."""
-    return macro.source
+    length: I1
+    """Its steps, walking aside."""
+    need: I1
+
+
+_MACRO_NOTE = MacroNote.dtype
 
 
 @kernel(inline=True)
-def need_served(macro: Assertion) -> int:
-    return macro.trust
+def _macros_in(rows: Array[Assertion]) -> Array[MacroNote]:
+    return rows.view(_MACRO_NOTE)
 
 
 @kernel(inline=True)
-def length(macro: Assertion) -> int:
-    return macro.confidence
+def _macro_at(context: MindContext, at: int) -> MacroNote:
+    macro: MacroNote = _macros_in(context.knowledge.own)[at]
+    return macro
 
 
 @kernel(inline=True)
@@ -53,18 +62,19 @@ def compiles(context: MindContext, mind: Mind) -> bool:
 @kernel
 def recall_best(context: MindContext, mind: Mind, goal: Array[np.int64]) -> int:
     """Try the macros for the mind's need, shortest first, until one applies."""
-    macros, last = notes(context.knowledge.own, Note.MACRO), -1
+    rows, last = notes(context.knowledge.own, Note.MACRO), -1
+    macros = _macros_in(rows)
     context.tried.count = 0
     while True:
         best = NEVER
         for at in range(len(macros)):
-            order = length(macros[at]) * MOST_MACROS + at
-            if need_served(macros[at]) == mind.goal and last < order < best:
+            order = macros[at].length * MOST_MACROS + at
+            if macros[at].need == mind.goal and last < order < best:
                 best = order
         if best == NEVER:
             return Result.EXHAUSTED
         last, before = best, context.prover.fuel
-        key = note_index(macros[best % MOST_MACROS].literal)
+        key = note_index(rows[best % MOST_MACROS].literal)
         result = recall(context.planner, key, goal)
         tried = push(context.tried)
         tried.item, tried.rank = key, before - context.prover.fuel
@@ -74,14 +84,14 @@ def recall_best(context: MindContext, mind: Mind, goal: Array[np.int64]) -> int:
 
 @kernel
 def charge_matching(context: MindContext, mind: Mind, applied: int) -> None:
-    """Charge each macro in `head.tried`, and forget those that have ceased to pay."""
+    """Charge each macro in `context.tried`, and forget those that have ceased to pay."""
     for tried in live(context.tried):
         at = find(context.knowledge.own, note_key(Note.MACRO, tried.item))
         if at >= 0:
-            macro = context.knowledge.own[at]
-            macro.tick += (-tried.rank * PRECISION - utility(macro)) // INERTIA
-            if tried.item != applied and not _pays(context, mind, utility(macro)):
-                log(context, mind.id, EventKind.FORGET, macro.literal, 0, 0)
+            macro = _macro_at(context, at)
+            macro.utility += (-tried.rank * PRECISION - macro.utility) // INERTIA
+            if tried.item != applied and not _pays(context, mind, macro.utility):
+                log(context, mind.id, EventKind.FORGET, context.knowledge.own[at].literal, 0, 0)
                 erase(context, at)
 
 
@@ -97,16 +107,19 @@ def on_plan_succeeded(context: MindContext, mind: Mind) -> None:
     key = note_key(Note.MACRO, mind.macro)
     at = find(context.knowledge.own, key)
     if at >= 0:
-        macro = context.knowledge.own[at]
+        macro = _macro_at(context, at)
         if mind.is_recalled:
-            macro.tick += savings(macro) * PRECISION // INERTIA
+            macro.utility += macro.savings * PRECISION // INERTIA
         return
     # Until it has been tried, a macro is supposed to serve every other time.
     worth = mind.effort * PRECISION // 2
     has_room = len(notes(context.knowledge.own, Note.MACRO)) < MOST_MACROS
     if has_room and not mind.is_recalled and _pays(context, mind, worth):
-        macro = note(context, mind, key, _deeds_in_plan(context))
-        macro.tick, macro.source, macro.trust = worth, mind.effort, mind.goal
+        at = make_room(context, mind, key, ~at)
+        context.knowledge.own[at].literal = key
+        macro = _macro_at(context, at)
+        macro.utility, macro.savings = worth, mind.effort
+        macro.length, macro.need = _deeds_in_plan(context), mind.goal
         log(context, mind.id, EventKind.LEARN, key, NONE, 0)
 
 
