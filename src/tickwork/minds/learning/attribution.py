@@ -52,7 +52,7 @@ STRIKES = 3
 
 @kernel
 def attribute(context: MindContext, mind: Mind) -> None:
-    """Be surprised that the expectation in `context.lineage` has failed, and draw the consequences."""
+    """Be surprised that the expectation in `context.lineage` has failed, and lay the blame."""
     failed = context.lineage.cells[0]
     context.surprised = True
     log(context, mind.id, EventKind.SURPRISE, failed.predicted, 0, 0)

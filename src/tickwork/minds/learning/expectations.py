@@ -317,7 +317,7 @@ def _is_about_inferred_self(context: MindContext, predicted: int, step: int) -> 
 
 @kernel
 def _confirm(context: MindContext, mind: Mind, at: int) -> int:
-    """Strengthen `context.lineage`. What a plan relies on stays expected, but now on sight alone."""
+    """Strengthen `context.lineage`. What a plan relies on stays expected, now on sight alone."""
     first = context.lineage.cells[0]
     predicted, step = first.predicted, first.step
     if first.rule == NO_LINK and step != EFFECT:
