@@ -22,7 +22,7 @@ if TYPE_CHECKING:
     from tickwork.world.plugins.senses import Senses as Senses
     from tickwork.world.world import World as World
 
-__version__ = "0.1.0"
+__version__ = "0.2.0"
 
 _HOMES = {
     "BadInput": "core.errors",

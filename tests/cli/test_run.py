@@ -86,7 +86,7 @@ build = lambda: tw.Builder().metric("=bytes", lambda now: tracemalloc.get_traced
         (["absent.tick"], "cannot read absent.tick"),
         (["."], "cannot read ."),
         (["bad.world"], "bad.world:2:3: unknown form 'metrc'"),
-        (["bad.world", "--save", "bad.world"], "would be overwritten"),
+        (["bad.world", "--save", "bad.world"], "never overwritten"),
         (["bad.py:bild"], "did you mean 'build'"),
         (["bad.py"], "bad.py:2: in build: ZeroDivisionError"),
         ([MODEL, "--set", "fish"], "NAME=VALUE"),
@@ -205,10 +205,10 @@ def test_files_are_written_though_the_reader_of_the_story_leaves(tmp_path):
 
 
 def test_a_world_file_is_not_taken_for_a_save_to_resume(tickwork):
-    for name in "a.world", "b.world":
+    for name in "a.world", "b.txt":
         Path(name).write_text("(world w)")
-    status, _, err = tickwork("run", "a.world", "--save", "b.world", "--resume")
-    assert (status, "not a save" in err, Path("b.world").read_text()) == (2, True, "(world w)")
+    status, _, err = tickwork("run", "a.world", "--save", "b.txt", "--resume")
+    assert (status, "not a save" in err, Path("b.txt").read_text()) == (2, True, "(world w)")
 
 
 def test_a_metric_too_large_for_a_table_is_named(tickwork):

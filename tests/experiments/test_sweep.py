@@ -9,6 +9,7 @@ import sys
 import time
 from pathlib import Path
 
+import pyarrow as pa
 import pyarrow.parquet as pq
 import pytest
 
@@ -16,6 +17,7 @@ import tickwork as tw
 from tests.cli.conftest import tickwork as tickwork
 from tests.cli.test_run import apart
 from tests.world.pond import MODEL, build, pond
+from tickwork.experiments import design, workers
 from tickwork.experiments.design import spread
 from tickwork.world.output.tables import csv_lines
 
@@ -185,6 +187,88 @@ def test_a_bad_request_is_refused_before_anything_is_written(tickwork, arguments
 
 def test_a_range_has_exact_steps_and_both_ends():
     assert spread("0..0.3:0.1, 7..8,never") == ["0.0", "0.1", "0.2", "0.3", "7", "8", "never"]
+
+
+@pytest.mark.parametrize(
+    ("text", "cause"),
+    [
+        ("0.1..0.9", "needs a step"),
+        ("1..2.5", "needs a step"),
+        ("1,000,2,500", "thousands"),
+        ("1,500,2,750", "thousands"),
+        ("500,10,000", "thousands"),
+    ],
+)
+def test_values_that_could_mean_something_else_are_refused(text, cause):
+    with pytest.raises(tw.BadInput, match=cause):
+        spread(text)
+
+
+@pytest.mark.parametrize("text", ["1,10,100,1000", "500,100,200", "50,100", "1, 500, 2, 750"])
+def test_ordinary_lists_are_not_taken_for_thousands(text):
+    assert spread(text) == [each.strip() for each in text.split(",")]
+
+
+def test_dates_times_and_truth_values_stay_text_and_other_words_are_left_bare():
+    marked = ["mar-1", "Sept2", "1-jan", "3am", "5 PM", "true", "FALSE", "$5", "(5)", "#N/A"]
+    bare = ["may", "market-1", "p-1-2", "e5", "a1", "p2", "3rd", "truest", "#7", "café"]
+    written = csv_lines([[each] for each in marked + bare]).decode().splitlines()
+    assert written == [f"'{each}" for each in marked] + bare
+
+
+COUNTER = """(param rate 0.5) (param label x) (world w :ticks 9 :until (>= (total coin) 7))
+(places a) (things coin) (law mint :does ((put coin a 1))) (metric level (* $rate (total coin)))"""
+
+
+def test_letters_beyond_ascii_get_a_byte_order_mark(tickwork):
+    Path("w.world").write_text(COUNTER)
+    tw.sweep("w.world", {"label": ["café"]}, out="out", workers=1)
+    assert Path("out/runs.csv").read_text("utf-8").startswith("\ufefflabel,")
+
+
+def test_each_row_of_a_table_is_run_once_and_in_order(tickwork):
+    Path("w.world").write_text(COUNTER)
+    rates = [0.9, 1 / 3, 0.9, 1.5e-7]
+    rows = [{"rate": rate, "label": "ab"[at % 2]} for at, rate in enumerate(rates)]
+    for table in rows, pa.Table.from_pylist(rows):
+        runs = tw.sweep("w.world", table, workers=1)
+        assert runs.select(["rate", "label"]).to_pylist() == rows
+        assert runs["level"].to_pylist() == pytest.approx([7 * rate for rate in rates])
+    with pytest.raises(tw.BadInput, match="row 1 of the table has no value for 'label'"):
+        tw.sweep("w.world", [rows[0], {"rate": 1}])
+
+
+def test_another_version_of_the_engine_neither_resumes_a_sweep_nor_works_for_it(
+    tickwork, monkeypatch
+):
+    Path("w.world").write_text(COUNTER)
+    tw.sweep("w.world", out="out", workers=1)
+    (task,) = workers.tasks_for(design.Design("w.world", {}, {}, [1], 1, 1), [design.Run(0, {}, 1)])
+    assert "a worker has Tickwork" in workers.perform(task._replace(engine="0.0.1")).error
+    monkeypatch.setattr(design, "engine_version", lambda: "9.9")
+    with pytest.raises(tw.BadInput, match="differs in its version of Tickwork"):
+        tw.sweep("w.world", out="out", workers=1)
+
+
+def test_losing_the_scheduler_leaves_tables_of_the_finished_runs(tickwork):
+    distributed = pytest.importorskip("distributed")
+    Path("w.world").write_text(COUNTER)
+    loopback = {"dashboard_address": None, "host": "127.0.0.1", "protocol": "tcp"}
+    with (
+        pytest.importorskip("dask").config.set({"distributed.comm.timeouts.connect": "0.5s"}),
+        distributed.LocalCluster(1, 1, False, silence_logs=50, **loopback) as cluster,
+        distributed.Client(cluster.scheduler_address, timeout=1, set_as_default=False) as client,
+    ):
+
+        def lose(done, _):
+            if done == 3:
+                cluster.sync(cluster.scheduler.close)
+
+        executor = client.get_executor(pure=False)
+        with pytest.raises(tw.BadInput, match="takes no more runs"):
+            tw.sweep("w.world", seeds=600, out="out", executor=executor, progress=lose)
+    assert pq.read_table("out/runs.parquet")["error"].null_count >= 3
+    assert tw.sweep("w.world", seeds=600, out="out", workers=1)["error"].null_count == 600
 
 
 def test_text_stays_text_in_a_spreadsheet():

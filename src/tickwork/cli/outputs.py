@@ -1,6 +1,7 @@
 """The files that a run writes as it goes, and at its end."""
 
 import contextlib
+import itertools
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
@@ -10,7 +11,7 @@ from tickwork.core.substrate import Event
 from tickwork.experiments.plots import MOST_POINTS, check_format, plot_run
 from tickwork.world.output.curves import Curves
 from tickwork.world.output.recording import Trace, record_format
-from tickwork.world.persistence.atomic_files import check_writable, is_stream
+from tickwork.world.persistence.atomic_files import check_writable, exclusively, is_stream
 from tickwork.world.persistence.save import is_save
 from tickwork.world.world import World
 
@@ -26,7 +27,20 @@ class Outputs:
     record_every: int
     plot: Path | None
 
-    def check(self, world: str) -> None:
+    @property
+    def _asked(self) -> list[Path]:
+        return [path for path in (self.save, self.trace, self.record, self.plot) if path]
+
+    @contextlib.contextmanager
+    def reserved(self, world: str) -> Iterator[None]:
+        """Check the files, and keep other runs from writing them."""
+        self._check(world)
+        with contextlib.ExitStack() as locks:
+            for path in itertools.filterfalse(is_stream, self._asked):
+                locks.enter_context(exclusively(path))
+            yield
+
+    def _check(self, world: str) -> None:
         """Refuse now what would fail, or destroy something, when the run is over."""
         if self.save_every and not self.save:
             raise BadInput("--save-every needs --save")
@@ -34,11 +48,10 @@ class Outputs:
             record_format(self.record)
         if self.plot:
             check_format(self.plot)
-        asked = [path for path in (self.save, self.trace, self.record, self.plot) if path]
-        files = [path.resolve() for path in asked if not is_stream(path)]
+        files = [path.resolve() for path in self._asked if not is_stream(path)]
         source = Path(world.partition(".py:")[0] + ".py" if ".py:" in world else world)
-        for path in asked:
-            check_writable(path)
+        for path in self._asked:
+            check_writable(path, with_a_save=path is self.save)
             if files.count(path.resolve()) > 1:
                 raise BadInput(f"{path} is named for two outputs")
             is_saved_again = path is self.save and is_save(path)

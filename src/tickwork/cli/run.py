@@ -67,7 +67,7 @@ def run(
 
     workers = context.with_resource(_ranks(threads)) if mpi else threads
     outputs = Outputs(save, save_every, trace, record, record_every, plot)
-    outputs.check(name)
+    context.with_resource(outputs.reserved(name))
     if resume and (not save or Path(name).resolve() == save.resolve()):
         raise BadInput("--resume needs a --save file other than WORLD")
     world = open_world(name, settings, seed, workers, using, history_bytes=0, unattended=True)

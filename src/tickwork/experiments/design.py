@@ -1,16 +1,19 @@
-"""What a sweep is to run: every combination of the varied values, with each seed."""
+"""What a sweep runs: every combination of some values, or each row of a table, with each seed."""
 
+import functools
 import inspect
 import itertools
 import math
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from decimal import Decimal
+from pathlib import Path
 from typing import Any, NamedTuple
 
 import xxhash
 
+import tickwork
 from tickwork.core import limits
 from tickwork.core.errors import BadInput, LimitExceeded
 from tickwork.core.notation.reader import fold
@@ -25,6 +28,8 @@ OWN_COLUMNS = ("seed", "tick", "digest", "error")
 
 _NUMBER = r"\s*([-+]?\d{1,18}(?:\.\d{1,18})?|[-+]?\.\d{1,18})\s*"
 _RANGE = re.compile(rf"{_NUMBER}\.\.{_NUMBER}(?::{_NUMBER})?")
+
+_GROUPED = r"\d{1,2}(?:,\d{3})+"
 
 _MOST_SAMPLED = 100
 
@@ -49,12 +54,15 @@ class Design:
     seeds: list[int]
     ticks: int | None
     record_every: int
+    is_table: bool = False
+    """Whether the lists of `vary` are columns, so that each row is one combination."""
 
     def __post_init__(self) -> None:
         for name, values in {**self.vary, "the seeds": self.seeds}.items():
             if fold(name) in OWN_COLUMNS:
                 raise BadInput(f"'{name}' is a column of the results, so it cannot be varied")
-            if not values or len(set(map(written, values))) < len(values):
+            may_repeat = self.is_table and name in self.vary
+            if not values or (not may_repeat and len(set(map(written, values))) < len(values)):
                 raise BadInput(f"{name} must have at least one value, and none twice")
         varied = list(map(_spelling, self.vary))
         if both := set(varied) & set(map(_spelling, self.fixed)):
@@ -71,11 +79,12 @@ class Design:
     @property
     def size(self) -> int:
         """The number of runs, which until it is checked may be more than `len` can return."""
-        return len(self.seeds) * math.prod(map(len, self.vary.values()))
+        lengths = list(map(len, self.vary.values()))
+        return len(self.seeds) * (max(lengths) if self.is_table else math.prod(lengths))
 
     def combinations(self) -> Iterator[dict[str, Any]]:
-        products = itertools.product(*self.vary.values())
-        return (dict(zip(self.vary, values, strict=True)) for values in products)
+        rows = (zip if self.is_table else itertools.product)(*self.vary.values())
+        return (dict(zip(self.vary, values, strict=True)) for values in rows)
 
     def runs(self) -> Iterator[Run]:
         pairs = ((values, seed) for values in self.combinations() for seed in self.seeds)
@@ -108,6 +117,8 @@ class Design:
         code = [self.recipe, *(plugin.code for plugin in sample.plugins)]
         text = "\n".join([sample.fingerprint(), *map(_text_of, code)])
         return {
+            "version of Tickwork": engine_version(),
+            "choice of rows or combinations": self.is_table,
             "parameters": [
                 [name, list(map(written, values))] for name, values in self.vary.items()
             ],
@@ -117,6 +128,31 @@ class Design:
             "recording": self.record_every,
             "world": xxhash.xxh3_128_hexdigest(text.encode()),
         }
+
+
+@functools.cache
+def engine_version() -> str:
+    """With a hash of the code, since two installs from git can differ under one number."""
+    files = sorted(Path(tickwork.__file__).parent.rglob("*.py"), key=Path.as_posix)
+    code = "".join(file.read_text("utf-8") for file in files)
+    return f"{tickwork.__version__}+{xxhash.xxh32_hexdigest(code.encode())}"
+
+
+def columns_of(table: Any) -> dict[str, list[Any]]:
+    """Of a data frame, an Arrow table or a list of dicts."""
+    import pyarrow as pa
+
+    if hasattr(table, "__arrow_c_stream__"):
+        names = list(map(str, getattr(table, "column_names", None) or table.columns))
+        table = pa.table(table).select(names).to_pylist()
+    rows = at_most_a_sweep(table)
+    if not (rows and all(isinstance(row, Mapping) and row for row in rows)):
+        raise BadInput("vary a dict of lists, or a table of rows: a data frame or a list of dicts")
+    names = list(dict.fromkeys(name for row in rows for name in row))
+    for (index, row), name in itertools.product(enumerate(rows), names):
+        if row.get(name) is None:
+            raise BadInput(f"row {index} of the table has no value for '{name}'")
+    return {name: [row[name] for row in rows] for name in names}
 
 
 def _text_of(code: Any) -> str:
@@ -141,7 +177,17 @@ def spread(text: str) -> list[Typed]:
     items = [item.strip() for item in text.removesuffix(",").split(",")]
     if not all(items):
         raise BadInput(f"a value is missing in '{text}'")
+    if _has_thousands(text):
+        cause = f"'{text}' may have commas between thousands"
+        raise BadInput(f"{cause}; write 1000, or put a space after each comma between values")
     return at_most_a_sweep(Typed(value) for item in items for value in _expand(item))
+
+
+def _has_thousands(text: str) -> bool:
+    """`1,000` has, and so has `1,500,2,750`, which as four values goes up and down."""
+    return bool(
+        re.search(r"\d,0\d\d\b", text) or re.fullmatch(rf"{_GROUPED}(,\s*{_GROUPED})+", text)
+    )
 
 
 def _expand(item: str) -> Iterable[str]:
@@ -151,4 +197,6 @@ def _expand(item: str) -> Iterable[str]:
     first, last, step = (Decimal(each or 1) for each in span.groups()) if span else (0, 0, 0)
     if step <= 0 or last < first:
         raise BadInput(f"a range is LOW..HIGH or LOW..HIGH:STEP, not '{item}'")
+    if span and not span[3] and (first % 1 or last % 1):
+        raise BadInput(f"the range '{item}' needs a step, as in {item}:0.1")
     return (f"{first + step * index:f}" for index in range(int((last - first) / step) + 1))

@@ -13,7 +13,7 @@ from tickwork.core.errors import BadInput
 from tickwork.experiments.design import OWN_COLUMNS, Design, Run
 from tickwork.experiments.workers import RunResult
 from tickwork.world.model.model import written
-from tickwork.world.output.tables import csv_lines, schema_of
+from tickwork.world.output.tables import as_csv_file, csv_lines, schema_of
 from tickwork.world.persistence.atomic_files import (
     LineFile,
     is_draft,
@@ -23,37 +23,39 @@ from tickwork.world.persistence.atomic_files import (
     writing,
 )
 
+JOURNAL = "journal.jsonl"
+
 _ROW_GROUP = 2**16
 _DECODER = msgspec.json.Decoder(RunResult)
 
 
+def claim(folder: Path, identity: dict[str, Any]) -> None:
+    """Take an empty folder, or one that holds this very sweep."""
+    path = folder / "sweep.json"
+    with writing(folder):
+        folder.mkdir(parents=True, exist_ok=True)
+    if not path.exists():
+        if not all(map(is_draft, folder.iterdir())):
+            raise BadInput(f"{folder} holds other files; give an empty or a new folder")
+        with replacing(path) as file:
+            file.write(json_lines([identity]))
+    try:
+        found = msgspec.json.decode(path.read_bytes(), type=dict[str, Any])
+    except msgspec.DecodeError as error:
+        raise BadInput(f"{path} is not a sweep's: {error}") from None
+    for what, value in json.loads(json_lines([identity])).items():
+        if found.get(what) != value:
+            raise BadInput(
+                f"{folder} holds a sweep that differs in its {what}; give another folder"
+            )
+
+
 class Results:
-    def __init__(self, folder: Path, design: Design, identity: dict[str, Any]) -> None:
+    def __init__(self, folder: Path, design: Design) -> None:
         self.folder, self.design = folder, design
-        self._path = folder / "journal.jsonl"
-        self._claim(identity)
+        self._path = folder / JOURNAL
         self._journal = LineFile(self._path)
         self._columns = {name: design.column(name) for name in design.vary}
-
-    def _claim(self, identity: dict[str, Any]) -> None:
-        """Take an empty folder, or one that holds this very sweep."""
-        claim = self.folder / "sweep.json"
-        with writing(self.folder):
-            self.folder.mkdir(parents=True, exist_ok=True)
-        if not claim.exists():
-            if not all(map(is_draft, self.folder.iterdir())):
-                raise BadInput(f"{self.folder} holds other files; give an empty or a new folder")
-            with replacing(claim) as file:
-                file.write(json_lines([identity]))
-        try:
-            found = msgspec.json.decode(claim.read_bytes(), type=dict[str, Any])
-        except msgspec.DecodeError as error:
-            raise BadInput(f"{claim} is not a sweep's: {error}") from None
-        for what, value in json.loads(json_lines([identity])).items():
-            if found.get(what) != value:
-                raise BadInput(
-                    f"{self.folder} holds a sweep that differs in its {what}; give another folder"
-                )
 
     def add(self, outcome: RunResult) -> None:
         self._journal.append(msgspec.json.encode(outcome) + b"\n")
@@ -105,7 +107,8 @@ class Results:
         with replacing(self.folder / "runs.parquet") as file:
             pq.write_table(runs, file)
         with replacing(self.folder / "runs.csv") as file:
-            file.write(csv_lines([runs.column_names, *map(dict.values, runs.to_pylist())]))
+            lines = csv_lines([runs.column_names, *map(dict.values, runs.to_pylist())])
+            file.write(as_csv_file(lines))
         schema = schema_of(keys | metrics)
         with (
             replacing(self.folder / "series.parquet") as file,

@@ -11,13 +11,13 @@ from typing import TYPE_CHECKING, Any
 from tickwork.core.errors import BadInput
 from tickwork.core.threads import Threads
 from tickwork.experiments.bands import plot_sweep
-from tickwork.experiments.design import Design, at_most_a_sweep
+from tickwork.experiments.design import Design, at_most_a_sweep, columns_of
 from tickwork.experiments.plots import check_format
-from tickwork.experiments.results import Results
-from tickwork.experiments.workers import on_executor, on_processes, tasks_for
+from tickwork.experiments.results import JOURNAL, Results, claim
+from tickwork.experiments.workers import ExecutorLost, on_executor, on_processes, tasks_for
 from tickwork.flow.columns import whole
 from tickwork.world.load import recipe_of
-from tickwork.world.persistence.atomic_files import check_writable
+from tickwork.world.persistence.atomic_files import check_writable, exclusively
 from tickwork.world.persistence.save import is_save
 
 if TYPE_CHECKING:
@@ -26,7 +26,7 @@ if TYPE_CHECKING:
 
 def sweep(
     world: Any,
-    vary: Mapping[str, Iterable[Any]] | None = None,
+    vary: Mapping[str, Iterable[Any]] | Iterable[Mapping[str, Any]] | None = None,
     *,
     seeds: int | Iterable[int] = 1,
     out: str | os.PathLike[str] | None = None,
@@ -40,6 +40,7 @@ def sweep(
 ) -> "pa.Table":
     """Return a row for each run: its parameters, `seed`, `tick`, `digest`, metrics and `error`.
 
+    `vary` is a list of values for each parameter, or a table with a row for each combination.
     `seeds=3` means 1, 2 and 3. With `out`, each run is kept as it finishes, and repeating the call
     does only those that are missing or failed. The default executor is a local process a core.
     """
@@ -47,13 +48,18 @@ def sweep(
         raise BadInput(f"{world} is a save, so its seed and parameters cannot be swept")
     if not isinstance(seeds, Iterable):
         seeds = range(1, whole(seeds, "the number of seeds", 0, 2**63) + 1)
+    if vary is None or isinstance(vary, Mapping):
+        columns = {name: at_most_a_sweep(values) for name, values in (vary or {}).items()}
+    else:
+        columns = columns_of(vary)
     design = Design(
         recipe_of(world),
-        {name: at_most_a_sweep(values) for name, values in (vary or {}).items()},
+        columns,
         dict(fixed or {}),
         at_most_a_sweep(seeds),
         ticks,
         record_every,
+        is_table=not (vary is None or isinstance(vary, Mapping)),
     )
     if plot:
         check_format(Path(plot))
@@ -62,12 +68,14 @@ def sweep(
     del sample
     with contextlib.ExitStack() as stack:
         folder = Path(out or stack.enter_context(tempfile.TemporaryDirectory()))
-        results = stack.enter_context(contextlib.closing(Results(folder, design, identity)))
+        claim(folder, identity)
+        stack.enter_context(exclusively(folder / JOURNAL))
+        results = stack.enter_context(contextlib.closing(Results(folder, design)))
         if plot:
             check_writable(Path(plot))
         try:
             _run_the_rest(results, executor, Threads(workers).count, progress)
-        except KeyboardInterrupt:
+        except (KeyboardInterrupt, ExecutorLost):
             results.write_tables()
             raise
         runs = results.write_tables()

@@ -16,7 +16,7 @@ import msgspec
 
 from tickwork.core.errors import BadInput
 from tickwork.core.threads import Threads
-from tickwork.experiments.design import Design, Run
+from tickwork.experiments.design import Design, Run, engine_version
 from tickwork.world.load import Recipe, start_of
 from tickwork.world.model.sources import describe_failure
 
@@ -25,6 +25,13 @@ START_METHOD = "fork" if sys.platform == "linux" else "spawn"
 
 _AHEAD = 256
 """How many runs an executor of unknown size is given at a time."""
+
+_MOST_PROCESSES = 61 if sys.platform == "win32" else sys.maxsize
+"""Windows cannot wait for more."""
+
+
+class ExecutorLost(BadInput):
+    """The caller's executor, or its cluster, takes no more work."""
 
 
 class RunResult(msgspec.Struct):
@@ -43,6 +50,7 @@ class Task(NamedTuple):
     run: Run
     ticks: int | None
     record_every: int
+    engine: str
 
 
 Waiting = dict[Future[RunResult], Task]
@@ -52,11 +60,14 @@ Finished = Iterator[tuple[Task, Future[RunResult]]]
 def tasks_for(design: Design, runs: Iterable[Run]) -> Iterator[Task]:
     for run in runs:
         whole = run._replace(values=design.fixed | run.values)
-        yield Task(design.recipe, whole, design.ticks, design.record_every)
+        yield Task(design.recipe, whole, design.ticks, design.record_every, engine_version())
 
 
 def perform(task: Task) -> RunResult:
     number, values, seed = task.run
+    if task.engine != engine_version():
+        cause = f"a worker has Tickwork {engine_version()}, and the sweep has {task.engine}"
+        return RunResult(number, cause)
     try:
         world = start_of(task.recipe, values, seed).reach(Threads(1), history_bytes=0)
         series = world.series(task.ticks, task.record_every)
@@ -97,7 +108,9 @@ def on_processes(tasks: Iterator[Task], workers: int) -> Generator[RunResult, No
 def _on_a_pool(tasks: Iterator[Task], workers: int) -> Finished:
     context = multiprocessing.get_context(START_METHOD)
     listening, lifeline = context.Pipe(duplex=False)
-    pool = ProcessPoolExecutor(workers, context, _serve, (listening, lifeline))
+    pool = ProcessPoolExecutor(
+        min(workers, _MOST_PROCESSES), context, _serve, (listening, lifeline)
+    )
     with pool, listening, lifeline:
         if pool.submit(int).exception():
             raise BadInput(
@@ -141,6 +154,9 @@ def _submit(executor: Executor, task: Task) -> Future[RunResult]:
         refused: Future[RunResult] = Future()
         refused.set_exception(error)
         return refused
+    except Exception as error:  # Dask raises a plain Exception once it has lost its scheduler.
+        cause = f"the executor takes no more runs ({str(error) or type(error).__name__})"
+        raise ExecutorLost(f"{cause}; the finished ones are kept, so repeat the sweep") from None
 
 
 def _outcome(task: Task, future: Future[RunResult]) -> RunResult:

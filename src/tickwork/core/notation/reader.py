@@ -2,6 +2,7 @@
 
 import itertools
 import json
+import os
 import re
 import unicodedata
 from fractions import Fraction
@@ -39,7 +40,8 @@ def read_source(path: str | Path, errors: str = "strict") -> Source:
         raise BadInput(f"{path} is not UTF-8 (byte {error.start}); save it as UTF-8") from None
     if len(text) > limits.FILE_BYTES:
         raise LimitExceeded(f"{path} is over the limit of {limits.FILE_BYTES >> 20} MB")
-    return Source(str(path), text)
+    # The name goes into saves and JSON, and a file's name need not be valid text.
+    return Source(os.fsencode(path).decode(errors="replace"), text)
 
 
 def fold(name: str) -> str:

@@ -1,5 +1,6 @@
 """Where a model comes from: a built-in name, a `.world` file, or a function in a Python file."""
 
+import importlib.util
 import inspect
 import re
 import sys
@@ -15,7 +16,7 @@ from tickwork.core.notation.syntax import Number
 
 _BUILT_IN = Path(__file__).parents[2] / "worlds"
 _FUNCTION_IN_FILE = re.compile(r"(.+\.py)(?::(\w+))?", re.IGNORECASE)
-_MODULE_PREFIX = "tickwork_model_"
+_IS_MODEL = "__tickwork_model__"
 
 
 def built_in_worlds() -> dict[str, Path]:
@@ -31,8 +32,8 @@ class PythonModel(NamedTuple):
     def resolve(self) -> Callable[..., Any]:
         """Run the file afresh, so that one run cannot leave anything in it for the next."""
         path = Path(self.source.name)
-        module = types.ModuleType(_MODULE_PREFIX + re.sub(r"\W", "_", path.stem))
-        module.__file__ = str(path.absolute())
+        module = types.ModuleType(_module_name(path))
+        module.__file__, vars(module)[_IS_MODEL] = str(path.absolute()), True
         sys.modules[module.__name__] = module
         if (folder := str(path.absolute().parent)) not in sys.path:
             sys.path.append(folder)
@@ -47,13 +48,27 @@ class PythonModel(NamedTuple):
         return functions[self.function]
 
 
+def _module_name(path: Path) -> str:
+    """The name under which `import` would find the file, unless another module has it.
+
+    Numba's `cache=True`, pickle and dataclasses record that name, and later import it.
+    """
+    name = path.stem.replace(".", "_")
+    taken = sys.modules.get(name)
+    spec = None if taken else importlib.util.find_spec(name)
+    file = getattr(taken, "__file__", None) or (spec and spec.origin)
+    is_this_file = bool(file) and Path(str(file)).resolve() == path.resolve()
+    is_free = not (taken or spec) or hasattr(taken, _IS_MODEL)
+    return name if is_free or is_this_file else f"tickwork_model_{name}"
+
+
 def find(world: str | Path) -> Source | PythonModel:
     """A built-in name wins over a file of that name, which `./name` still reaches."""
     built_in, path = built_in_worlds(), Path(world).expanduser()
     if isinstance(world, str) and fold(world) in built_in:
         return Source(f"{fold(world)}.world", read_source(built_in[fold(world)]).text)
     if in_file := _FUNCTION_IN_FILE.fullmatch(str(path)):
-        return PythonModel(read_source(in_file[1]), in_file[2] or "build")
+        return PythonModel(Source(in_file[1], read_source(in_file[1]).text), in_file[2] or "build")
     if re.fullmatch(r"[\w-]{1,200}", str(world)) and not path.is_file():
         path = Path(f"{world}.world")
         if not path.exists():
@@ -98,7 +113,7 @@ def spot_in_model(error: BaseException) -> str | None:
     spots = [
         f"{frame.f_code.co_filename}:{line}: in {frame.f_code.co_name}"
         for frame, line in traceback.walk_tb(error.__traceback__)
-        if frame.f_globals.get("__name__", "").startswith(_MODULE_PREFIX)
+        if _IS_MODEL in frame.f_globals
     ]
     return spots[-1] if spots else None
 

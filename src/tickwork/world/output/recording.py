@@ -18,6 +18,7 @@ from tickwork.world.persistence.atomic_files import (
     LineFile,
     is_stream,
     json_lines,
+    publish,
     replacing,
     whole_lines,
     writing,
@@ -87,7 +88,7 @@ class Stream:
         return whole_lines(self.path)
 
     def _publish(self) -> None:
-        self.partial.replace(self.path)
+        publish(self.partial, self.path)
 
     def _encode(self, rows: list[Any]) -> bytes:
         raise NotImplementedError

@@ -1,12 +1,24 @@
 """Columns for analysis: Arrow's types for metrics, and CSV that a spreadsheet takes as it is."""
 
+import codecs
 import csv
 import io
 import re
 from collections.abc import Iterable, Mapping
 from typing import Any
 
-_FORMULA_OR_FIGURE = re.compile(r"\s*[=+\-@]|[\t\r]|\d[\d\s.,:/%e+-]*$")
+_MONTH = (
+    "jan(uary)?|feb(ruary)?|mar(ch)?|apr(il)?|may|june?|july?|aug(ust)?|sep(t|tember)?"
+    "|oct(ober)?|nov(ember)?|dec(ember)?"
+)
+_FIGURES = r"[\d\s.,:/%()$€£¥+-]"
+_NOT_KEPT_AS_TEXT = re.compile(
+    rf"""\s*[=+\-@] | [\t\r]                                     # a formula
+    | (?=.*\d) {_FIGURES}*                                     # a number, a date or a time
+      (({_MONTH}|(?<=\d)[et]){_FIGURES}*)? ((?<=[\d\s])[ap]m?)? $
+    | \s*(true|false)\s*$ | \#[a-z/0]+[!?]$ | \#n/a$              # a constant""",
+    re.IGNORECASE | re.VERBOSE,
+)
 _SHOWN_AS_WRITTEN = re.compile(r"(0|[1-9]\d{0,8})(\.\d{0,5}[1-9])?")
 
 
@@ -25,6 +37,11 @@ def csv_lines(rows: Iterable[Iterable[Any]]) -> bytes:
     return text.getvalue().encode()
 
 
+def as_csv_file(lines: bytes) -> bytes:
+    """Without a byte-order mark, Excel reads any letter beyond ASCII in the local code page."""
+    return lines if lines.isascii() else codecs.BOM_UTF8 + lines
+
+
 def _cell(value: Any) -> Any:
-    is_at_risk = isinstance(value, str) and _FORMULA_OR_FIGURE.match(value)
+    is_at_risk = isinstance(value, str) and _NOT_KEPT_AS_TEXT.match(value)
     return f"'{value}" if is_at_risk and not _SHOWN_AS_WRITTEN.fullmatch(value) else value

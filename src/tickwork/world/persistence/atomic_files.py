@@ -10,9 +10,13 @@ from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import Any, BinaryIO
 
+import filelock
 import msgspec
 
 from tickwork.core.errors import BadInput
+from tickwork.world.persistence.save import is_save
+
+_SOURCE_SUFFIXES = (".py", ".world")
 
 
 class CannotWrite(BadInput, OSError):
@@ -35,9 +39,44 @@ def is_stream(path: Path) -> bool:
     return path.exists() and not path.is_file() and not path.is_dir()
 
 
-def check_writable(path: Path) -> None:
+def _protect(path: Path, with_a_save: bool) -> None:
+    """No output replaces a source, and only a save replaces a save."""
+    if any(each.suffix.lower() in _SOURCE_SUFFIXES for each in (path, path.resolve())):
+        raise CannotWrite(f"cannot write {path}: a .py or .world file is never overwritten")
+    if path.is_file() and is_save(path) and not with_a_save:
+        raise CannotWrite(f"cannot write {path}: it is a save, and would be overwritten")
+
+
+def publish(draft: Path, path: Path) -> None:
+    """Put a finished file in the place of whatever is at `path`."""
+    if path.exists():
+        _protect(path, is_save(draft))
+        shutil.copymode(path, draft)
+    draft.replace(path.resolve())
+
+
+@contextlib.contextmanager
+def exclusively(path: Path) -> Iterator[None]:
+    """Keep other runs from writing a file. The system frees the lock of a run that is killed."""
+    target = path.resolve()
+    marker = target.with_name(f"{_draft_prefix(target)}.lock")
+    with writing(path):
+        try:
+            lock = filelock.FileLock(marker).acquire(blocking=False)
+        except filelock.Timeout:
+            raise CannotWrite(f"cannot write {path}: another run is writing it") from None
+    with lock:
+        try:
+            yield
+        finally:
+            with contextlib.suppress(OSError):  # Windows deletes it only once it is released.
+                marker.unlink()
+
+
+def check_writable(path: Path, with_a_save: bool = False) -> None:
     """Fail now rather than at the end of a long run."""
     with writing(path):
+        _protect(path, with_a_save)
         if path.is_dir():
             raise CannotWrite(f"cannot write {path}: it is a folder")
         outputs = (os.fstat(each.fileno()) for each in (sys.__stdout__, sys.__stderr__) if each)
@@ -61,16 +100,13 @@ def replacing(path: str | Path) -> Iterator[BinaryIO]:
             with path.open("wb") as file:
                 yield file
             return
-        target = path.resolve()
-        draft = _beside(target)
+        draft = _beside(path.resolve())
         try:
             with draft.open("xb") as file:
                 yield file
                 file.flush()
                 os.fsync(file.fileno())
-            if target.exists():
-                shutil.copymode(target, draft)
-            draft.replace(target)
+            publish(draft, path)
         finally:
             draft.unlink(missing_ok=True)
 
