@@ -5,9 +5,13 @@ thought to be. Notes, such as the confidence in a rule, are assertions with nega
 copy of the own layer is a whole fork of a mind.
 """
 
-from typing import Any
+from typing import Annotated, Any
 
+import numpy as np
+
+from tickwork.core.containers.vector import Vector
 from tickwork.core.jit.intrinsics import choose, window
+from tickwork.core.jit.late import Late
 from tickwork.core.kernel import Code, kernel
 from tickwork.core.notation.terms import DENIED, Layout, count_in, subject_of
 from tickwork.core.rows import I1, I4, I8, Array, Row
@@ -48,6 +52,13 @@ class Stance(Code):
     DENIES = 2
 
 
+class Supposed(Row):
+    """A value that is imagined, in place of the one that is believed."""
+
+    cell: I8
+    value: Annotated[float, np.float64]
+
+
 class Knowledge(Tables):
     """One reasoner's view. A thread points it at each mind in turn."""
 
@@ -56,8 +67,24 @@ class Knowledge(Tables):
     own: Moving[Array[Assertion]]
     horizon: Derived[int]
     """Assertions from before this tick are no longer believed."""
+    memory: Derived[int]
+    """How long ago the horizon is."""
+    memories: Derived[Array[np.int32]]
+    """By word, the memory for what a sense of that name showed, or 0 if it has none of its own."""
     kind: Derived[int]
     """Which row of the tables of innate rules and schemas applies."""
+
+    natures: Derived[Array[np.int8]]
+    """By predicate, a `values.Nature`. This and the rest are empty in a world with no numbers."""
+    evaluator: Derived[Late]
+    given: Derived[Array[np.int32]]
+    number: Derived[Array[np.float64]]
+    """With `given`, the evaluator's further operands. Its result comes back in `number` too."""
+    cells_read: Derived[Vector[np.int64]]
+    """The cells and the facts that the last evaluation looked at."""
+    supposed: Derived[Vector[Supposed]]
+    is_forked: Derived[int]
+    """Whether values are read as they were when a suspended thought began."""
 
 
 @kernel(inline=True)
@@ -117,9 +144,17 @@ def strength(assertion: Assertion) -> int:
 
 
 @kernel(inline=True)
+def horizon_for(knowledge: Knowledge, source: int) -> int:
+    """The tick before which what a source showed is no longer believed."""
+    if source < len(knowledge.memories) and knowledge.memories[source]:
+        return knowledge.horizon + knowledge.memory - int(knowledge.memories[source])
+    return knowledge.horizon
+
+
+@kernel(inline=True)
 def is_held(knowledge: Knowledge, assertion: Assertion) -> bool:
     """Whether an assertion of the own layer counts. Common knowledge always does."""
-    return assertion.tick >= knowledge.horizon and strength(assertion) > HALF
+    return assertion.tick >= horizon_for(knowledge, assertion.source) and strength(assertion) > HALF
 
 
 @kernel(inline=True)

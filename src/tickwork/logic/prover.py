@@ -21,6 +21,7 @@ from tickwork.logic.lineage import cite, trace, weakest
 from tickwork.logic.rules import NONE, Goal, derives
 from tickwork.logic.tableau import Link, Prover, frame_of
 from tickwork.logic.tabling import ALL, Proof, search
+from tickwork.logic.values import Request, is_computed, request
 
 __all__ = ["ALL", "Link", "Proof", "Prover", "instances", "prove", "solve", "weakest"]
 
@@ -122,7 +123,19 @@ def _repeats(goal: Goal, bindings: Array[np.int32]) -> bool:
 
 
 @kernel
+def _compute(prover: Prover, literal: int) -> int:
+    if not _pay(prover, 1):
+        return Proof.OUT_OF_FUEL
+    if request(prover.knowledge, Request.CITE, literal & ~DENIED) == literal & DENIED:
+        prover.support.count = 0
+        return Proof.FAILED
+    return Proof.PROVED
+
+
+@kernel
 def _derive(prover: Prover, literal: int) -> int:
+    if is_computed(prover.knowledge, literal):
+        return _compute(prover, literal)
     prover.question.goals.count = 0
     goal = _add_goal(prover, predicate_of(literal), literal & DENIED != 0)
     layout = prover.knowledge.layouts[goal.predicate]

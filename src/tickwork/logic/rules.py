@@ -16,6 +16,7 @@ from tickwork.logic.indexing import row, unsigned
 from tickwork.logic.knowledge import HALF, ONE, Knowledge, Note, standing
 
 NONE = -1
+COMPUTED = -2
 
 
 class Goal(Row):
@@ -91,7 +92,7 @@ class Rules(Tables):
     script: Derived[Script]
     rules: Derived[Vector[Rule]]
     latest: Derived[Array[np.int32]]
-    """By predicate, the last rule that concludes it, or NONE."""
+    """By predicate, the last rule that concludes it, or NONE, or COMPUTED."""
     innate: Derived[Matrix[np.int16]]
     """By kind and rule, ONE if minds of the kind are born with the rule, and otherwise 0."""
 
@@ -103,8 +104,7 @@ class Rules(Tables):
         """Add a rule that is innate to the given kinds, and return its index."""
         index, body, predicate = self.rules.count, self.script.goals.count, clause.head.predicate
         slots = self.script.write(clause)
-        missing = max(predicate + 1 - len(self.latest), 0)
-        self.latest = np.append(self.latest, np.full(missing, NONE))
+        self._cover(predicate)
         fields = body, body + len(clause.body), slots, self.latest[predicate]
         self.rules.extend(np.array([fields], Rule))
         self.latest[predicate] = index
@@ -113,16 +113,30 @@ class Rules(Tables):
         self.clauses.append(clause)
         return index
 
+    def add_computed(self, predicate: int) -> None:
+        """Have a predicate count as derived, though the evaluator decides it and no rule does."""
+        self._cover(predicate)
+        self.latest[predicate] = COMPUTED
+
+    def _cover(self, predicate: int) -> None:
+        missing = max(predicate + 1 - len(self.latest), 0)
+        self.latest = np.append(self.latest, np.full(missing, NONE))
+
 
 @kernel(inline=True)
-def last_rule(rules: Rules, predicate: int) -> int:
+def _latest(rules: Rules, predicate: int) -> int:
     return rules.latest[unsigned(predicate)] if predicate < len(rules.latest) else NONE
 
 
 @kernel(inline=True)
+def last_rule(rules: Rules, predicate: int) -> int:
+    return max(_latest(rules, predicate), NONE)
+
+
+@kernel(inline=True)
 def derives(rules: Rules, predicate: int) -> bool:
-    """Whether any rule, whoever holds it, concludes this predicate."""
-    return last_rule(rules, predicate) != NONE
+    """Whether any rule, whoever holds it, concludes this predicate, or it is computed."""
+    return _latest(rules, predicate) != NONE
 
 
 @kernel(inline=True)

@@ -11,6 +11,7 @@ with those outside. The agenda is a stack, so the scope is complete when the `no
 import numpy as np
 
 from tickwork.core.containers.vector import append, live
+from tickwork.core.jit.intrinsics import copy_cells
 from tickwork.core.kernel import Code, kernel
 from tickwork.core.limits import PROOF_FUEL
 from tickwork.core.notation.terms import (
@@ -42,6 +43,7 @@ from tickwork.logic.tableau import (
     script_of,
 )
 from tickwork.logic.unify import Compound, build, draft, fill, intern, is_flat, term_at, unify
+from tickwork.logic.values import Nature, Request, nature_of, request
 
 ALL = 2**62
 """As `most`, asks for every solution."""
@@ -175,7 +177,11 @@ def _recall(prover: Prover, index: int) -> bool:
     table, knowledge = row(prover.tables, index), prover.knowledge
     prover.facts.count = 0
     values = term_at(prover.terms, table.subgoal).arguments
-    asserted(knowledge, table.predicate, values, prover.facts)
+    if nature_of(knowledge, table.predicate) == Nature.COMPUTED:
+        copy_cells(knowledge.given, 0, values, 0, len(values))
+        request(knowledge, Request.LIST, table.predicate)
+    else:
+        asserted(knowledge, table.predicate, values, prover.facts)
     layout = knowledge.layouts[unsigned(table.predicate)]
     for fact in live(prover.facts):
         term = draft(prover.terms, _ANSWERS + index, layout.arity)

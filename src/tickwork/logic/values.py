@@ -1,0 +1,115 @@
+"""What a reasoner can ask about numbers.
+
+A **cell** is the literal of an attribute, or the subject of a count. A **formula** is a compiled
+number. A **computed** predicate stands for a comparison, and its facts are worked out when asked.
+
+The work is done by whatever is bound to `knowledge.evaluator`, so a world that has none of these
+compiles only the calls. Nothing here may be called while that is unbound.
+"""
+
+import numpy as np
+
+from tickwork.core.jit.intrinsics import copy_cells
+from tickwork.core.jit.late import invoke
+from tickwork.core.kernel import Code, kernel
+from tickwork.core.notation.terms import predicate_of
+from tickwork.core.rows import Array
+from tickwork.logic.knowledge import Knowledge
+
+
+class Nature(Code):
+    """What a predicate is."""
+
+    STORED = 0
+    ATTRIBUTE = 1
+    COMPUTED = 2
+    COMPOUND = 3
+    """It stands for an `or`, or for what a `not` denies, and only rules conclude it."""
+
+
+class Request(Code):
+    """What the evaluator is asked. Each has one operand."""
+
+    VALUE = 0
+    SUPPOSE = 1
+    EVALUATE = 2
+    SHORTFALL = 3
+    CITE = 4
+    """Test a computed fact, and add what the answer rests on to the prover's support."""
+    LIST = 5
+    """Put the true facts of a computed predicate that fit `knowledge.given` in the prover's."""
+    FORK = 6
+
+
+@kernel(inline=True)
+def has_evaluator(knowledge: Knowledge) -> bool:
+    return knowledge.evaluator.address != 0
+
+
+@kernel(inline=True)
+def nature_of(knowledge: Knowledge, predicate: int) -> int:
+    natures = knowledge.natures
+    return natures[predicate] if 0 <= predicate < len(natures) else Nature.STORED
+
+
+@kernel(inline=True)
+def is_computed(knowledge: Knowledge, literal: int) -> bool:
+    return nature_of(knowledge, predicate_of(literal)) == Nature.COMPUTED
+
+
+@kernel(inline=True)
+def is_attribute(knowledge: Knowledge, literal: int) -> bool:
+    return nature_of(knowledge, predicate_of(literal)) == Nature.ATTRIBUTE
+
+
+@kernel(inline=True)
+def is_condition(knowledge: Knowledge, literal: int) -> bool:
+    """Whether it stands for a condition, and so can be neither perceived nor asserted."""
+    return nature_of(knowledge, predicate_of(literal)) >= Nature.COMPUTED
+
+
+@kernel(inline=True)
+def request(knowledge: Knowledge, what: int, operand: int) -> int:
+    return invoke(knowledge.evaluator, what, operand)
+
+
+@kernel(inline=True)
+def _number(knowledge: Knowledge, what: int, operand: int) -> float:
+    request(knowledge, what, operand)
+    return float(knowledge.number[0])
+
+
+@kernel
+def value_of(knowledge: Knowledge, cell: int) -> float:
+    """What is supposed, or else believed, or else the attribute's `:start`. A count is exact."""
+    return _number(knowledge, Request.VALUE, cell)
+
+
+@kernel
+def suppose_value(knowledge: Knowledge, cell: int, value: float) -> None:
+    """Put it in `knowledge.supposed`, rounded and clamped as the world would."""
+    knowledge.number[0] = value
+    request(knowledge, Request.SUPPOSE, cell)
+
+
+@kernel
+def evaluate(knowledge: Knowledge, formula: int, bindings: Array[np.int32]) -> float:
+    """0 if it has no value, and 1 or 0 for a test. It fills `knowledge.cells_read`."""
+    copy_cells(knowledge.given, 0, bindings, 0, min(len(bindings), len(knowledge.given)))
+    return _number(knowledge, Request.EVALUATE, formula)
+
+
+@kernel
+def shortfall(knowledge: Knowledge, literal: int) -> float:
+    """0 if a computed literal holds, and otherwise how far apart its sides are, or else 1.
+
+    It fills `knowledge.cells_read`.
+    """
+    return _number(knowledge, Request.SHORTFALL, literal)
+
+
+@kernel(inline=True)
+def fork_values(knowledge: Knowledge) -> None:
+    """Copy the believed values, for a thought that will resume with `knowledge.is_forked` set."""
+    if has_evaluator(knowledge):
+        request(knowledge, Request.FORK, 0)
