@@ -68,6 +68,8 @@ LISP_CELLS = 2**18
 LISP_NESTING = 100
 THOUGHT_FUEL = 250_000
 """What one thought may burn, even under an unlimited budget."""
+GATE_FUEL = 10_000
+"""What a mind may spend on proving a gate open, each time that a route meets it."""
 POLICY_FUEL = 10_000
 SENSES = 63
 NEEDS = 100

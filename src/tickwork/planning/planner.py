@@ -15,6 +15,7 @@ from tickwork.logic.knowledge import HALF, Note, between, note_key, standing, st
 from tickwork.logic.prover import Prover
 from tickwork.planning.count_effects import UNLIMITED, CountEffect
 from tickwork.planning.macros.store import Macros
+from tickwork.planning.routing.state import Router
 from tickwork.planning.schemas import Library, Step
 from tickwork.planning.search.solve import Result
 from tickwork.planning.workspace import (
@@ -74,6 +75,9 @@ class Planner(Tables):
     summary: Vector[CountEffect]
     reliances: Vector[Reliance]
     imagination: Imagination
+    sites: Vector[np.int32]
+    """Places to choose among."""
+    router: Router
     trail: Trail
     chain: Chain
     neighbourhoods: Neighbourhoods
@@ -94,6 +98,7 @@ class Planner(Tables):
             held_partials=np.zeros(2, Step),
             neighbourhoods=Neighbourhoods(visits=np.zeros(visits, Visit)),
             frames=Frames(room=room),
+            router=Router(library.atlas),
             trail=Trail(last_stops=np.zeros(1 << places.bit_length(), np.int32)),
         )
         self.pace, self.reach, self.frame_bits, self.carries = 1, 2, 64, UNLIMITED

@@ -27,6 +27,7 @@ from tickwork.core.random import blend, mix
 from tickwork.core.rows import I4, Array, Flag, Matrix, Row
 from tickwork.core.state import Derived, Tables
 from tickwork.flow.graph import FlowGraph
+from tickwork.flow.grid import Grid
 from tickwork.logic.knowledge import ONE
 from tickwork.planning.outlines import Literals
 from tickwork.planning.routing.graph import RouteGraph
@@ -150,11 +151,13 @@ class Library(Tables):
         lengths: Any,
         gates: Sequence[Sequence[Term]] = (),
         kinds: int = 1,
+        grid: Grid | None = None,
     ) -> None:
         """At first it holds only `go`, which no kind has until `grant` says so."""
         graph.ensure_nodes(vocabulary.place_count)
         innate = np.zeros((kinds, 0), np.int16)
-        super().__init__(graph=graph, atlas=RouteGraph(graph, lengths), innate=innate)
+        atlas = RouteGraph(graph, lengths, grid or Grid())
+        super().__init__(graph=graph, atlas=atlas, innate=innate)
         self.schemas: list[Schema] = []
         self.vocabulary = vocabulary
         words = {s: v for s, v in vocabulary.sorts.items() if s not in ("place", "agent")}

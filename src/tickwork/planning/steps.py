@@ -32,7 +32,7 @@ from tickwork.planning.count_effects import (
 from tickwork.planning.outlines import Literals, is_holding, is_position, place_in, position_at
 from tickwork.planning.planner import Planner, layouts_of
 from tickwork.planning.queries import count_believed, is_volatile
-from tickwork.planning.routing.search import has_gates, toll
+from tickwork.planning.routing.ways import has_gates, toll
 from tickwork.planning.schemas import GO, NO_SITE, Step, tests_of
 from tickwork.planning.workspace import Reliance
 

@@ -8,6 +8,7 @@ from tickwork.core.notation.terms import Pattern
 from tickwork.core.rows import I4, I8, Array, Matrix, Row
 from tickwork.core.state import Derived, Tables
 from tickwork.flow.graph import FlowGraph
+from tickwork.flow.grid import Grid
 from tickwork.truth.storage.fact_index import FactIndex
 from tickwork.truth.storage.fact_store import Facts
 
@@ -26,6 +27,7 @@ class Places(Tables):
     """Node `i` is place `i`. Whoever subscribes to it restores those subscriptions."""
     both_ways: FlowGraph
     """The map as `near` sees it, where a one-way path joins both of its ends."""
+    grid: Grid
     lengths: Array[np.int32]
     even: int
     """Whether every length is 1."""

@@ -2,6 +2,7 @@
 
 from tickwork.core.containers.hashmap import MISSING, clear, lookup, store
 from tickwork.core.containers.heap import Ranked
+from tickwork.core.containers.vector import append, live
 from tickwork.core.kernel import kernel
 from tickwork.core.notation.terms import DENIED, PLACE, PREDICATE_SHIFT, SELF
 from tickwork.core.rows import Array
@@ -11,25 +12,25 @@ from tickwork.minds.context import MindContext
 from tickwork.minds.state import Mind
 from tickwork.minds.traits import NONE
 from tickwork.planning.planner import begin_thought
-from tickwork.planning.routing.search import NO_STOP, begin_trail, next_place
+from tickwork.planning.routing.routes import NO_ROUTE, next_as_near
+from tickwork.planning.routing.routes import nearest as nearest_site
 
 
 @kernel
 def nearest(context: MindContext, mind: Mind, rivals: Array[Ranked]) -> int:
     """The index of the nearest, each being an atom or NONE. Among equals, the lowest rank wins.
 
-    Those whose place is unknown, out of reach, or farther than a reflex can look are equally far.
+    Those whose place is unknown or out of reach are equally far.
     """
     clear(context.seen)
-    best, has_sites = NONE, False
+    best, context.planner.sites.count = NONE, 0
     for at in range(len(rivals)):
         best = _better(rivals, best, at)
         if rivals[at].item != NONE:
             _stake(context, rivals, rivals[at].item, at)
-            has_sites |= PLACE <= rivals[at].item < SELF
-    has_sites |= _locate(context, rivals, context.knowledge.own)
-    has_sites |= _locate(context, rivals, context.knowledge.common)
-    found = _first_met(context, mind, rivals) if has_sites else NONE
+    _locate(context, rivals, context.knowledge.own)
+    _locate(context, rivals, context.knowledge.common)
+    found = _first_met(context, mind, rivals) if context.planner.sites.count else NONE
     return best if found == NONE else found
 
 
@@ -40,34 +41,28 @@ def _better(rivals: Array[Ranked], best: int, at: int) -> int:
 
 @kernel
 def _stake(context: MindContext, rivals: Array[Ranked], atom: int, at: int) -> None:
+    if PLACE <= atom < SELF:
+        append(context.planner.sites, atom - PLACE)
     store(context.seen, atom, _better(rivals, lookup(context.seen, atom), at))
 
 
 @kernel
-def _locate(context: MindContext, rivals: Array[Ranked], layer: Array[Assertion]) -> bool:
-    """Let each agent stand for its place, and return whether any has one."""
-    is_any_placed = False
+def _locate(context: MindContext, rivals: Array[Ranked], layer: Array[Assertion]) -> None:
+    """Let each agent stand for its place."""
     for assertion in between(layer, 0, 1 << PREDICATE_SHIFT):
         literal = int(assertion.literal)
         at = lookup(context.seen, whose(context, literal))
         if at != MISSING and not literal & DENIED and is_asserted(context, literal):
             _stake(context, rivals, PLACE + where(context, literal), at)
-            is_any_placed = True
-    return is_any_placed
 
 
 @kernel
 def _first_met(context: MindContext, mind: Mind, rivals: Array[Ranked]) -> int:
-    planner, best, cost = context.planner, NONE, 0
+    planner, best = context.planner, NONE
     planner.pace, planner.tie_break, context.prover.fuel = 1, 0, REFLEX_FUEL
     begin_thought(planner)
-    begin_trail(planner.trail, mind.here)
-    while not planner.out_of_fuel:
-        index = next_place(planner)
-        if index == NO_STOP or (best != NONE and planner.trail.stops.cells[index].cost > cost):
-            break
-        stop = planner.trail.stops.cells[index]
-        at = lookup(context.seen, PLACE + stop.place)
-        if at != MISSING:
-            best, cost = _better(rivals, best, at), stop.cost
+    place, _ = nearest_site(planner, mind.here, live(planner.sites))
+    while place != NO_ROUTE:
+        best = _better(rivals, best, lookup(context.seen, PLACE + place))
+        place = next_as_near(planner)
     return best

@@ -11,7 +11,7 @@ from tickwork.core.random import blend
 from tickwork.flow.graph import UNGATED
 from tickwork.planning.planner import Planner, forget_neighbourhoods
 from tickwork.planning.routing.graph import ways_from
-from tickwork.planning.routing.search import has_gates, is_open
+from tickwork.planning.routing.ways import has_gates, is_open
 from tickwork.planning.workspace import Neighbourhood
 
 MOST_PLACES = 1024

@@ -7,7 +7,7 @@ recall(planner, key, goal)      # then planner.steps and planner.cost
 
 import numpy as np
 
-from tickwork.core.containers.hashmap import MISSING, clear, lookup, store
+from tickwork.core.containers.hashmap import MISSING, lookup
 from tickwork.core.containers.vector import append, live
 from tickwork.core.kernel import kernel
 from tickwork.core.limits import ARITY
@@ -58,7 +58,16 @@ from tickwork.planning.queries import (
     list_believed,
     variables_in,
 )
-from tickwork.planning.routing.search import NO_STOP, begin_trail, has_gates, next_place, retrace
+from tickwork.planning.routing.routes import (
+    NO_ROUTE,
+    begin_sweep,
+    has_obstacles,
+    nearest,
+    next_nearest,
+    next_place,
+    retrace,
+    walk,
+)
 from tickwork.planning.schemas import GO, NO_SITE, PLACES, Step, add_step, site_of
 from tickwork.planning.search.solve import Result
 from tickwork.planning.steps import destination, need_all, unfold
@@ -118,8 +127,8 @@ def _is_for(planner: Planner, macro: Macro, goal: Literals) -> bool:
 
 @kernel
 def _needs_rehearsal(planner: Planner, macro: Macro) -> bool:
-    """Whether gates, a load or a rule could spoil it, even though its needs are met."""
-    if macro.is_delicate or has_gates(planner.library):
+    """Whether obstacles, a load or a rule could spoil it, even though its needs are met."""
+    if macro.is_delicate or has_obstacles(planner):
         return True
     for step in steps_of(planner.macros, macro):
         if planner.carries < UNLIMITED and planner.library.actions.cells[step.action].moves_goods:
@@ -228,28 +237,29 @@ def _fill_in(planner: Planner) -> bool:
 @kernel
 def _find_site(planner: Planner, macro: Macro, origin: int, slot: int) -> int:
     """Travel to the nearest place that a variable can be, and return it, or NOWHERE."""
-    trail = planner.trail
-    is_listed = _list_sites(planner, macro, slot)
-    left = trail.sites.count if is_listed else MOST_BLIND_STOPS
-    begin_trail(trail, origin)
-    while left and not planner.out_of_fuel:
-        stop = next_place(planner)
-        if stop == NO_STOP or (trail.passed.count == 2 and not holds_schema(planner, GO)):
-            break
-        place = trail.stops.cells[stop].place
-        if not is_listed or lookup(trail.sites, place) != MISSING:
-            left -= 1
-            if _settle(planner, macro, slot, PLACE + place):
-                retrace(planner, stop)
-                return place
+    is_listed, can_travel = _list_sites(planner, macro, slot), holds_schema(planner, GO)
+    if is_listed:
+        place, _ = nearest(planner, origin, live(planner.sites))
+    else:
+        begin_sweep(planner, origin)
+        place, _ = next_place(planner)
+    left = planner.sites.count if is_listed else MOST_BLIND_STOPS
+    while (
+        left and place != NO_ROUTE and (can_travel or place == origin) and not planner.out_of_fuel
+    ):
+        if _settle(planner, macro, slot, PLACE + place):
+            retrace(planner)
+            return place
+        left -= 1
+        place, _ = next_nearest(planner) if is_listed else next_place(planner)
     return NOWHERE
 
 
 @kernel
 def _list_sites(planner: Planner, macro: Macro, slot: int) -> bool:
-    """Put in `trail.sites` the places that meet the first need which mentions a variable."""
+    """Put in `planner.sites` the places that meet the first need which mentions a variable."""
     layouts, objects = layouts_of(planner), _objects(planner)
-    clear(planner.trail.sites)
+    planner.sites.count = 0
     for pattern in _needs_of(planner, macro):
         position = index_of(pattern.arguments, ~slot)
         if position >= 0 and not pattern.negated:
@@ -257,7 +267,7 @@ def _list_sites(planner: Planner, macro: Macro, slot: int) -> bool:
             if is_listable(planner, literal) and not is_crowded(planner, literal, blank):
                 for said in list_believed(planner, pattern, objects):
                     place = argument_of(layouts[pattern.predicate], said, position) & INDEX
-                    store(planner.trail.sites, place, 0)
+                    append(planner.sites, place)
                 return True
     return False
 
@@ -301,18 +311,8 @@ def _branch(planner: Planner, macro: Macro, partial: Step, near: int, later: int
 @kernel
 def _travel(planner: Planner, origin: int, target: int) -> int:
     """Add the shortest route to the plan. Returns the target, or NOWHERE."""
-    if origin == target:
-        return target
-    trail, can_travel = planner.trail, holds_schema(planner, GO)
-    begin_trail(trail, origin)
-    while can_travel and not planner.out_of_fuel:
-        stop = next_place(planner)
-        if stop == NO_STOP:
-            break
-        if trail.stops.cells[stop].place == target:
-            retrace(planner, stop)
-            return target
-    return NOWHERE
+    arrives = origin == target or (holds_schema(planner, GO) and walk(planner, origin, target))
+    return target if arrives else NOWHERE
 
 
 @kernel

@@ -4,16 +4,23 @@ A way leads to a place by its offset, and places whose ways are alike share one 
 grid of any size is nine lists and a number for each place.
 """
 
+import functools
+import math
 from typing import Any
 
 import numpy as np
 
+from tickwork.core.containers.bitset import bitset, has_bit
 from tickwork.core.jit.intrinsics import window
 from tickwork.core.kernel import kernel
 from tickwork.core.random import GOLDEN
-from tickwork.core.rows import I4, Array, Row
+from tickwork.core.rows import I4, Array, Matrix, Row
 from tickwork.core.state import Derived, Tables
 from tickwork.flow.graph import FlowGraph
+from tickwork.flow.grid import Grid
+
+HEADINGS = 18
+NEIGHBOURS = (0, -1), (-1, 0), (1, 0), (0, 1), (-1, -1), (1, -1), (-1, 1), (1, 1)
 
 
 class Way(Row):
@@ -22,39 +29,82 @@ class Way(Row):
     gate: I4
 
 
+class Landing(Row):
+    """Where a path that is no step of the grid comes down on it."""
+
+    place: I4
+    length: I4
+
+
 class RouteGraph(Tables):
+    grid: Derived[Grid]
     styles: Derived[Array[np.int32]]
     """By place, which list of ways it has."""
-    is_usual: Derived[Array[np.uint8]]
-    """By place, a bit that says that it has the commonest style, which spares looking it up."""
-    usual_style: Derived[int]
+    is_inland: Derived[Array[np.int64]]
+    """A bit for each place that has the style of the grid's inside, which spares looking it up."""
+    inland_style: Derived[int]
     starts: Derived[Array[np.int32]]
     ways: Derived[Array[Way]]
+    landings: Derived[Array[Landing]]
+    moves: Derived[Matrix[np.int64]]
+    """By heading and open neighbours, the steps to take. See `_moves`."""
     usual_length: Derived[int]
-    least_length: Derived[int]
 
-    def __init__(self, graph: FlowGraph, lengths: Any) -> None:
-        links = graph.links.snapshot()
-        degrees, cells = links["lengths"], links["cells"]
-        sources = np.arange(len(degrees), dtype=np.int32).repeat(degrees)
-        ways = np.zeros(len(cells), Way)
-        ways["offset"], ways["gate"] = cells["target"] - sources, cells["gate"]
-        ways["length"] = np.asarray(lengths)[cells["edge"]]
-        _, examples, styles = np.unique(_hashes(ways, degrees), True, True)
+    def __init__(self, graph: FlowGraph, lengths: Any, grid: Grid) -> None:
+        inland = np.zeros(graph.node_count, bool)
+        inland[: len(grid.inland)] = grid.inland
+        # One inland place stands for them all, so a large grid costs only its border.
+        is_listed, first = ~inland, int(inland.argmax())
+        is_listed[first] = True
+        edges = np.asarray(graph.edges.values)
+        ids = np.flatnonzero(is_listed[edges["source"]])
+        ids = ids[np.argsort(edges["source"][ids], kind="stable")]
+        edges, ways = edges[ids], np.zeros(len(ids), Way)
+        ways["offset"], ways["gate"] = edges["target"] - edges["source"], edges["gate"]
+        ways["length"] = np.asarray(lengths)[ids]
+        degrees = np.bincount(edges["source"], minlength=len(inland))[is_listed]
+        _, examples, listed = np.unique(_hashes(ways, degrees), True, True)
         # Number the styles in order of their examples, so that one mask keeps their ways.
         is_example = np.zeros(len(degrees), bool)
         is_example[examples] = True
-        styles = (is_example.cumsum() - 1)[examples][styles]
-        usual = np.bincount(styles, minlength=1).argmax()
-        super().__init__(
-            styles=styles,
-            is_usual=np.packbits(styles == usual, bitorder="little"),
-            usual_style=usual,
-            starts=np.append(0, degrees[is_example].cumsum()),
-            ways=ways[is_example[sources]],
-            usual_length=max(ways["length"].sum() // max(len(ways), 1), 1),
-            least_length=ways["length"].min(initial=2**31 - 1),
+        styles = np.zeros(len(inland), np.int32)
+        styles[is_listed] = (is_example.cumsum() - 1)[examples][listed]
+        styles[inland] = styles[first]
+        lands = (edges["target"] < grid.cells) & ~grid.are_neighbours(
+            edges["source"], edges["target"]
         )
+        landings = np.zeros(lands.sum(), Landing)
+        landings["place"], landings["length"] = edges["target"][lands], ways["length"][lands]
+        super().__init__(
+            grid=grid,
+            styles=styles,
+            is_inland=bitset(inland),
+            inland_style=styles[first],
+            starts=np.append(0, degrees[is_example].cumsum()),
+            ways=ways[is_example.repeat(degrees)],
+            landings=landings,
+            moves=_moves(),
+            usual_length=max(np.sum(lengths) // max(len(lengths), 1), 1),
+        )
+
+
+@functools.cache
+def _moves() -> Any:
+    """The steps that some open neighbours allow, packed from the lowest bits up in the order in
+    which they go on a stack. The one that points most nearly along the heading comes last.
+
+    A step is `dx + 2 | dy + 2 << 2`. A heading is one of nine directions, and a bit that settles
+    ties. Bit `i` of the neighbours is `NEIGHBOURS[i]`.
+    """
+    moves, neighbours = np.zeros((HEADINGS, 256), np.int64), np.arange(256)
+    is_open = {step: neighbours >> bit & 1 for bit, step in enumerate(NEIGHBOURS)} | {(0, 0): 1}
+    for heading, packed in enumerate(moves):
+        down, across = heading // 6 - 1, heading // 2 % 3 - 1
+        aims = {(x, y): -(x * across + y * down) / math.hypot(x, y) for x, y in NEIGHBOURS}
+        for dx, dy in sorted(NEIGHBOURS[:: -1 if heading & 1 else 1], key=aims.__getitem__):
+            allowed = is_open[dx, dy] & is_open[dx, 0] & is_open[0, dy] == 1
+            packed[allowed] = packed[allowed] << 4 | dx + 2 | dy + 2 << 2
+    return moves
 
 
 def _hashes(ways: Any, degrees: Any) -> Any:
@@ -70,6 +120,5 @@ def _hashes(ways: Any, degrees: Any) -> Any:
 
 @kernel(inline=True)
 def ways_from(atlas: RouteGraph, place: int) -> Array[Way]:
-    is_usual = atlas.is_usual[place >> 3] >> (place & 7) & 1
-    style = atlas.usual_style if is_usual else atlas.styles[place]
+    style = atlas.inland_style if has_bit(atlas.is_inland, place) else atlas.styles[place]
     return window(atlas.ways, atlas.starts[style], atlas.starts[style + 1] - atlas.starts[style])

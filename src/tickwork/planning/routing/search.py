@@ -1,55 +1,24 @@
-"""Travel: a search outward from a place, nearest first, through the gates believed open.
-
-begin_trail(trail, place)
-stop = next_place(planner)      # until it is the one, and then `retrace` it
-"""
+"""Slow thought's search outward from a place, over pairs of a place and an imagined state."""
 
 from tickwork.core.containers.hashmap import MISSING, clear, lookup, store
 from tickwork.core.containers.heap import heap_pop, heap_push
-from tickwork.core.containers.ragged import cells
 from tickwork.core.containers.vector import append, push, reserve
-from tickwork.core.jit.intrinsics import window
 from tickwork.core.kernel import kernel
 from tickwork.core.notation.terms import PLACE
 from tickwork.flow.graph import UNGATED
-from tickwork.planning.outlines import Literals
 from tickwork.planning.planner import Planner, in_turn, spend
-from tickwork.planning.queries import believes
 from tickwork.planning.routing.graph import ways_from
-from tickwork.planning.schemas import GO, Library, blank_step
+from tickwork.planning.routing.ways import has_gates, is_open
+from tickwork.planning.schemas import GO, blank_step
 from tickwork.planning.workspace import Stop, Trail
+
+__all__ = ["has_gates"]
 
 HOP = -1
 START = -2
 NO_STOP = -1
 PLACES_PER_FUEL = 4
 """Passing through a place is about that much less work than any other unit of thought."""
-
-
-@kernel(inline=True)
-def has_gates(library: Library) -> bool:
-    return len(library.gate_literals) > 0
-
-
-@kernel
-def is_open(planner: Planner, gate: int) -> bool:
-    for literal in cells(planner.library.gates, gate):
-        if not believes(planner, literal):
-            return False
-    return True
-
-
-@kernel
-def toll(library: Library, origin: int, target: int) -> Literals:
-    """What a hop cannot do without: the literals of its gate, unless a second path runs beside."""
-    gate, paths = UNGATED, 0
-    if has_gates(library):
-        for way in ways_from(library.atlas, origin):
-            if origin + way.offset == target:
-                gate, paths = way.gate, paths + 1
-    if gate == UNGATED or paths > 1:
-        return window(library.gate_literals, 0, 0)
-    return cells(library.gates, gate)
 
 
 @kernel
@@ -158,24 +127,6 @@ def fan_out(planner: Planner, index: int) -> None:
             stop = latest(trail)
             stop.cost, stop.facts = origin.cost + ticks, origin.facts
             stop.parent, stop.step = index, HOP
-
-
-@kernel
-def next_place(planner: Planner) -> int:
-    """The next stop of a plain walk, or NO_STOP. It fans out only when that could find a nearer."""
-    trail, least = planner.trail, planner.pace * planner.library.atlas.least_length
-    while trail.fanned < trail.passed.count:
-        passed, stops = trail.passed.cells[trail.fanned], trail.stops.cells
-        if trail.served < trail.queue.count:
-            waiting = stops[trail.queue.cells[trail.served]]
-            if not waiting.is_closed and waiting.rank <= stops[passed].rank + least:
-                break
-        trail.fanned += 1
-        fan_out(planner, passed)
-    stop = next_stop(trail)
-    if stop != NO_STOP:
-        append(trail.passed, stop)
-    return stop
 
 
 @kernel

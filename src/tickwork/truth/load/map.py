@@ -12,6 +12,7 @@ from tickwork.core.notation.syntax import Form, Node, Number, Word
 from tickwork.core.notation.terms import PLACE
 from tickwork.core.substrate import Stage
 from tickwork.flow.graph import UNGATED, FlowGraph
+from tickwork.flow.grid import Grid
 from tickwork.truth.load.columns import atoms, data, integers
 from tickwork.truth.state import Places
 
@@ -44,6 +45,7 @@ def _declare_grid(stage: Stage, places: Places, form: Form) -> None:
     stage.vocabulary.grid = places.width, places.height = width, height
     places.diagonal = neighbours == 8
     places.wraps = flag(options, "wrap")
+    places.grid = Grid(width=width, height=height, wraps=places.wraps, diagonal=places.diagonal)
     if "capacity" in options:
         places.capacity = options["capacity"].integer(1, limits.POPULATION)
 
@@ -93,7 +95,7 @@ def _mark_inland(places: Places, degrees: Any) -> None:
     places.steps = np.array([dy * places.width + dx for dx, dy in ways], np.int32)
     inland = np.zeros(places.count, bool)
     inland[: places.width * places.height].reshape(places.height, places.width)[1:-1, 1:-1] = True
-    places.inland = inland & (degrees == len(ways))
+    places.grid.inland = places.inland = inland & (degrees == len(ways))
 
 
 def _is_step(places: Places, dx: int, dy: int) -> bool:

@@ -1,0 +1,226 @@
+"""The one search of a mind's map: A*, which with nothing to aim at is Dijkstra's.
+
+Ranks are small whole numbers that only rise, so the queue is a ring of buckets. Each is a stack:
+of equal ranks the newest goes first, and the search runs straight across open ground.
+
+A **label** is `era << ERA_SHIFT` less twice the cost, plus one once the place is settled. A higher
+label is better, and any label of this search is above all those of the last, so none is cleared.
+"""
+
+from tickwork.core.containers.bitset import has_bit
+from tickwork.core.containers.heap import heap_pop, heap_push
+from tickwork.core.containers.vector import live, reserve
+from tickwork.core.jit.intrinsics import lowest_one, shift_right, wrap
+from tickwork.core.kernel import kernel
+from tickwork.flow.grid import Grid, coordinates, hops_across, is_cell
+from tickwork.planning.planner import Planner
+from tickwork.planning.routing.graph import HEADINGS, RouteGraph
+from tickwork.planning.routing.state import BLOCKED, BUCKETS, NO_ROUTE, Box, Router
+from tickwork.planning.routing.ways import length_into, open_ways
+
+ERA_SHIFT = 48
+PAUSED = -2
+FAR = 2**40
+MOST_SHORT_CUTS = 256
+"""With more paths off the grid than this, a guess would cost more than it saves."""
+
+
+@kernel(inline=True)
+def _gap(at: int, low: int, high: int, size: int, wraps: int) -> int:
+    """From a coordinate to a span of them."""
+    gap = max(low - at, at - high, 0)
+    return min(gap, size - (high - low) - gap) if wraps else gap
+
+
+@kernel(inline=True)
+def _hops_to(grid: Grid, box: Box, x: int, y: int) -> int:
+    columns = _gap(x, box.left, box.right, grid.width, grid.wraps)
+    return hops_across(grid, columns, _gap(y, box.top, box.bottom, grid.height, grid.wraps))
+
+
+@kernel
+def guess(grid: Grid, router: Router, place: int) -> int:
+    """A cost that no route from a place to the box is under, and that a hop lowers by at most its
+    own length. So the first route that settles a place is a shortest one."""
+    if router.box.most == 0 or not is_cell(grid, place):
+        return router.box.most
+    x, y = coordinates(grid, place)
+    return min(_hops_to(grid, router.box, x, y) * router.box.least, router.box.most)
+
+
+@kernel
+def aim_at_nothing(box: Box, least: int) -> None:
+    box.least = least
+    box.left, box.right, box.top, box.bottom, box.most = FAR, -1, FAR, -1, FAR
+
+
+@kernel
+def aim_at(grid: Grid, box: Box, place: int) -> None:
+    """Stretch the box to hold a place."""
+    if is_cell(grid, place):
+        x, y = coordinates(grid, place)
+        box.left, box.right = min(box.left, x), max(box.right, x)
+        box.top, box.bottom = min(box.top, y), max(box.bottom, y)
+    else:
+        box.most = 0
+
+
+@kernel
+def allow_for_short_cuts(atlas: RouteGraph, router: Router) -> None:
+    """A route that leaves the grid costs at least its last hop back, and the guess from there."""
+    grid, box = atlas.grid, router.box
+    if len(atlas.landings) + router.chart.paths.count > MOST_SHORT_CUTS or box.right < 0:
+        box.most = 0
+        return
+    for landing in atlas.landings:
+        box.most = min(box.most, landing.length + guess(grid, router, landing.place))
+    for path in live(router.chart.paths):
+        if path.length != BLOCKED:
+            box.most = min(box.most, path.length + guess(grid, router, path.target))
+
+
+@kernel
+def begin_search(planner: Planner, origin: int) -> None:
+    router = planner.router
+    if router.era == 2 ** (63 - ERA_SHIFT) - 1:
+        router.era = 0
+        for at in range(len(router.labels)):
+            router.labels[at] = 0
+    router.era += 1
+    router.origin, router.settled = origin, NO_ROUTE
+    router.heading = (planner.tie_break >> 1 & 0xFFFF) * HEADINGS >> 16
+    router.entries.count = router.later.count = router.shut_gates.count = router.filled = 0
+    router.rank = guess(planner.library.atlas.grid, router, origin)
+    reserve(router.entries, 1)
+    _enqueue(router, origin, router.era << ERA_SHIFT, router.rank)
+
+
+@kernel(inline=True)
+def _slot(router: Router, place: int) -> int:
+    """Counted from the origin, so that searches all over a regular map use the same few lines."""
+    return (place - router.origin) & (len(router.labels) - 1)
+
+
+@kernel(inline=True)
+def is_reached(router: Router, place: int) -> bool:
+    return router.labels[_slot(router, place)] > (router.era - 1 << ERA_SHIFT) + 1
+
+
+@kernel(inline=True)
+def cost_of(router: Router, place: int) -> int:
+    return ((router.era << ERA_SHIFT) + 1 - router.labels[_slot(router, place)]) >> 1
+
+
+@kernel(inline=True)
+def _enqueue(router: Router, place: int, label: int, rank: int) -> None:
+    """There must be room for the entry."""
+    index = router.entries.count
+    router.entries.count += 1
+    router.labels[_slot(router, place)] = label
+    router.entries.cells[index].place, router.entries.cells[index].parent = place, router.settled
+    if rank - router.rank < BUCKETS:
+        _stack(router, index, rank & (BUCKETS - 1))
+    else:
+        heap_push(router.later, rank, index)
+
+
+@kernel(inline=True)
+def _stack(router: Router, index: int, bucket: int) -> None:
+    is_filled = router.filled >> bucket & 1
+    router.entries.cells[index].next = router.buckets[bucket] if is_filled else NO_ROUTE
+    router.buckets[bucket] = index
+    router.filled |= wrap(1 << bucket)
+
+
+@kernel
+def _advance_rank(router: Router) -> bool:
+    """Go on to the least rank that has an entry, if any has."""
+    bucket, later = router.rank & (BUCKETS - 1), router.later
+    if router.filled:
+        ahead = shift_right(router.filled, bucket) if bucket else router.filled
+        router.rank += lowest_one(ahead) if ahead else BUCKETS - bucket + lowest_one(router.filled)
+    if later.count and (router.filled == 0 or later.cells[0].rank <= router.rank):
+        router.rank = later.cells[0].rank
+        while later.count and later.cells[0].rank == router.rank:
+            _stack(router, heap_pop(later)[1], router.rank & (BUCKETS - 1))
+    return router.filled != 0
+
+
+@kernel(inline=True)
+def _settle_next(router: Router) -> int:
+    """Take the best entry of a place that is not yet settled, and return the place."""
+    while router.filled >> (router.rank & (BUCKETS - 1)) & 1 or _advance_rank(router):
+        bucket = router.rank & (BUCKETS - 1)
+        index = router.buckets[bucket]
+        entry = router.entries.cells[index]
+        router.buckets[bucket] = entry.next
+        router.filled ^= wrap((entry.next == NO_ROUTE) << bucket)
+        if not router.labels[_slot(router, entry.place)] & 1:
+            router.labels[_slot(router, entry.place)] += 1
+            router.settled = index
+            return int(entry.place)
+    router.settled = NO_ROUTE
+    return NO_ROUTE
+
+
+@kernel
+def search(planner: Planner, most: int) -> int:
+    """Settle places up to the next site, and return it. PAUSED if `most` of them held none."""
+    router = planner.router
+    place = router.entries.cells[router.settled].place if router.settled != NO_ROUTE else NO_ROUTE
+    for _ in range(most):
+        if place != NO_ROUTE:
+            if has_bit(router.chart.is_inland, place):
+                _step_from(planner.library.atlas, router, place)
+            else:
+                _hop_from(planner, place)
+        place = _settle_next(router)
+        if place == NO_ROUTE or has_bit(router.is_site, place):
+            return place
+    return PAUSED
+
+
+@kernel(inline=True)
+def _step_from(atlas: RouteGraph, router: Router, cell: int) -> None:
+    """Walls lie at random, so the open neighbours are gathered as bits, without a branch."""
+    grid, chart, box, width = atlas.grid, router.chart, router.box, atlas.grid.width
+    is_open = _bit(router, cell - width, 0) | _bit(router, cell - 1, 1)
+    is_open |= _bit(router, cell + 1, 2) | _bit(router, cell + width, 3)
+    if grid.diagonal:
+        is_open |= _bit(router, cell - width - 1, 4) | _bit(router, cell - width + 1, 5)
+        is_open |= _bit(router, cell + width - 1, 6) | _bit(router, cell + width + 1, 7)
+    x, y = coordinates(grid, cell)
+    heading = router.heading
+    if box.most:
+        across, down = (x < box.left) - (x > box.right), (y < box.top) - (y > box.bottom)
+        heading = 2 * (3 * down + across + 4) + (heading & 1)
+    here, moves = router.labels[_slot(router, cell)] - 1, int(atlas.moves[heading, is_open])
+    reserve(router.entries, 8)
+    while moves:
+        dx, dy, moves = (moves & 3) - 2, (moves >> 2 & 3) - 2, moves >> 4
+        target = cell + dy * width + dx
+        label = here - 2 * length_into(chart, target)
+        if label > router.labels[_slot(router, target)]:
+            left = min(_hops_to(grid, box, x + dx, y + dy) * box.least, box.most)
+            _enqueue(router, target, label, (((router.era << ERA_SHIFT) - label) >> 1) + left)
+
+
+@kernel(inline=True)
+def _bit(router: Router, cell: int, bit: int) -> int:
+    return (length_into(router.chart, cell) != BLOCKED) << bit
+
+
+@kernel
+def _hop_from(planner: Planner, place: int) -> None:
+    """The mind's tie-break says which way comes first, and so which of two equals it takes."""
+    router, ways = planner.router, open_ways(planner, place)
+    here, cost = router.labels[_slot(router, place)] - 1, cost_of(router, place)
+    first = router.heading * len(ways) // HEADINGS
+    reserve(router.entries, len(ways))
+    for turn in range(first, first + len(ways)):
+        at = turn - len(ways) if turn >= len(ways) else turn
+        way = ways[at if planner.tie_break & 1 else len(ways) - 1 - at]
+        target, label = place + way.offset, here - 2 * way.length
+        if label > router.labels[_slot(router, target)]:
+            left = guess(planner.library.atlas.grid, router, target)
+            _enqueue(router, target, label, cost + way.length + left)

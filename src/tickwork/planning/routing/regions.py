@@ -1,0 +1,147 @@
+"""Knowing that there is no route, without searching half of a large map to find that out.
+
+A search that fails has been all over a region, and leaves a **seal**: the region, and the fence of
+blocked cells and shut gates round it. While all of that fence stands in a mind's beliefs, nothing
+outside can be reached from inside, whoever's search it was. And a search that goes on for long
+looks back from its sites, which finds one that is walled in after a few steps.
+
+Neither ever changes an answer, so each thread keeps its own.
+"""
+
+import numpy as np
+
+from tickwork.core.containers.hashmap import MISSING, HashMap, clear, lookup, store
+from tickwork.core.containers.ragged import Ragged, assign, cells
+from tickwork.core.containers.vector import Vector, append, live
+from tickwork.core.kernel import kernel
+from tickwork.core.random import blend
+from tickwork.core.rows import Array
+from tickwork.core.state import Tables
+from tickwork.flow.graph import UNGATED
+from tickwork.planning.planner import Planner
+from tickwork.planning.routing.astar import PAUSED, is_reached, search
+from tickwork.planning.routing.graph import ways_from
+from tickwork.planning.routing.state import BLOCKED, NO_ROUTE, Chart
+from tickwork.planning.routing.ways import is_open, length_into, open_ways
+
+SEALS = 7
+FENCED = 1 << SEALS
+SHORT_SEARCH = 2048
+"""So many places are searched before anything else is tried."""
+LOOK_BACK = 64
+"""A look back covers one place for every so many that the search has."""
+
+
+class Seals(Tables):
+    planner: Planner
+    marks: Array[np.uint8]
+    """By place, a bit for each seal that it is inside, and FENCED while a fence is being listed."""
+    fences: Ragged[np.int32]
+    """By seal, the places that were blocked and the `~gate` of those that were shut."""
+    paths: Array[np.int64]
+    """By seal, a hash of the chart's paths."""
+    made: int
+    found: Vector[np.int32]
+    seen: HashMap
+
+
+def use_seals(planner: Planner) -> None:
+    """For a map on which a search can fail."""
+    places = len(planner.library.atlas.styles)
+    if places > SHORT_SEARCH:
+        marks, paths = np.zeros(places, np.uint8), np.zeros(SEALS, np.int64)
+        seals = Seals(planner=planner, marks=marks, fences=Ragged[np.int32](SEALS), paths=paths)
+        planner.router.seals.bind(search_with_seals, seals)
+
+
+@kernel
+def search_with_seals(seals: Seals, _: int, __: int) -> int:
+    """The next site, or NO_ROUTE."""
+    planner, stretch = seals.planner, SHORT_SEARCH
+    place = search(planner, stretch)
+    if place == PAUSED and _is_sealed_off(seals):
+        return NO_ROUTE
+    while place == PAUSED:
+        if planner.library.atlas.is_two_way and _is_walled_in(seals, stretch // LOOK_BACK):
+            return NO_ROUTE
+        stretch *= 4
+        place = search(planner, stretch)
+    if place == NO_ROUTE and stretch > SHORT_SEARCH:
+        _seal(seals)
+    return place
+
+
+@kernel
+def _is_sealed_off(seals: Seals) -> bool:
+    router = seals.planner.router
+    apart = int(seals.marks[router.origin])
+    for site in live(router.sites):
+        apart &= ~int(seals.marks[site])
+    for seal in range(SEALS):
+        if apart >> seal & 1 and seals.paths[seal] == _hash_paths(router.chart):
+            if _stands(seals.planner, cells(seals.fences, seal)):
+                return True
+    return False
+
+
+@kernel
+def _stands(planner: Planner, fence: Array[np.int32]) -> bool:
+    for post in fence:
+        if is_open(planner, ~post) if post < 0 else length_into(planner.router.chart, post):
+            return False
+    return True
+
+
+@kernel
+def _hash_paths(chart: Chart) -> int:
+    key = 0
+    for path in live(chart.paths):
+        key = blend(blend(key, path.origin << 32 | path.target), path.length)
+    return key
+
+
+@kernel
+def _is_walled_in(seals: Seals, most: int) -> bool:
+    """Whether the sites lead to fewer than so many more places, none of which the search has."""
+    router, found, at = seals.planner.router, seals.found, 0
+    clear(seals.seen)
+    found.count = 0
+    for site in live(router.sites):
+        store(seals.seen, site, 0)
+        append(found, site)
+    while at < found.count < router.sites.count + most:
+        place, at = int(found.cells[at]), at + 1
+        if is_reached(router, place):
+            return False
+        for way in open_ways(seals.planner, place):
+            if lookup(seals.seen, place + way.offset) == MISSING:
+                store(seals.seen, place + way.offset, 0)
+                append(found, place + way.offset)
+    return at == found.count
+
+
+@kernel
+def _seal(seals: Seals) -> None:
+    """Remember the region that a search has exhausted, in place of the oldest."""
+    planner, router, marks = seals.planner, seals.planner.router, seals.marks
+    seal, seals.found.count = seals.made % SEALS, 0
+    seals.made += 1
+    for place in range(len(marks)):
+        marks[place] &= FENCED - 1 - (1 << seal)
+    for entry in live(router.entries):
+        marks[entry.place] |= 1 << seal
+        for way in ways_from(planner.library.atlas, entry.place):
+            _fence_if_blocked(seals, entry.place + way.offset)
+            if way.gate != UNGATED and not is_open(planner, way.gate):
+                append(seals.found, ~way.gate)
+    for path in live(router.chart.paths):
+        _fence_if_blocked(seals, path.target)
+    assign(seals.fences, seal, live(seals.found))
+    seals.paths[seal] = _hash_paths(router.chart)
+
+
+@kernel(inline=True)
+def _fence_if_blocked(seals: Seals, place: int) -> None:
+    if length_into(seals.planner.router.chart, place) == BLOCKED and seals.marks[place] < FENCED:
+        seals.marks[place] |= FENCED
+        append(seals.found, place)

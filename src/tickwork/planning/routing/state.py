@@ -1,0 +1,112 @@
+"""A router's working memory. None of it is state, and no route depends on what it held before."""
+
+import numpy as np
+
+from tickwork.core.containers.heap import Ranked
+from tickwork.core.containers.vector import Vector
+from tickwork.core.jit.late import Late
+from tickwork.core.rows import I4, Array, Row
+from tickwork.core.state import Moving, Tables
+from tickwork.planning.routing.graph import RouteGraph, Way
+
+NO_ROUTE = -1
+BLOCKED = 0
+"""In place of the length of a step into a cell."""
+BUCKETS = 64
+
+
+class Path(Row):
+    """One that is believed to have been added, or with a length of BLOCKED removed."""
+
+    origin: I4
+    target: I4
+    length: I4
+
+
+class Chart(Tables):
+    """The terrain as the present mind believes it.
+
+    Cells of which the same is believed share a **ground**, so that a key in the mind's hand opens
+    every door by changing one length. Without terrain there is one ground, of length 1.
+    """
+
+    update: Late
+    """Makes this the chart of the present beliefs. It is unbound if beliefs cannot change it."""
+    grounds: Array[np.int32]
+    """By `place & mask`."""
+    mask: int
+    lengths: Moving[Array[np.int32]]
+    """By ground, of a step into it."""
+    least: int
+    """The least of those lengths, BLOCKED aside."""
+    paths: Vector[Path]
+    """Ascending."""
+    has_paths: int
+    """Whether the world ever adds or removes one."""
+    is_inland: Array[np.int64]
+    """A bit for each place whose ways are just the steps of the grid, and all of them."""
+
+
+class Entry(Row):
+    """A place that a search has reached, and how."""
+
+    place: I4
+    parent: I4
+    next: I4
+    """The entry beneath it in its bucket."""
+
+
+class Box(Tables):
+    """The rectangle that holds a search's sites, from which the guess of what is left is made."""
+
+    left: int
+    right: int
+    top: int
+    bottom: int
+    least: int
+    """What each hop is taken to cost."""
+    most: int
+    """No guess is higher, since a path off the grid may be a short cut."""
+
+
+class Router(Tables):
+    chart: Chart
+    box: Box
+    sites: Vector[np.int32]
+    is_site: Array[np.int64]
+    target: Array[np.int32]
+    """Room for a list of one site."""
+    sites_left: int
+    swept: int
+    heading: int
+    """Which way a search with no sites leans."""
+    origin: int
+    labels: Array[np.int64]
+    """The best cost found for each place; see `astar.py`."""
+    era: int
+    entries: Vector[Entry]
+    settled: int
+    """The entry that was last taken from the queue."""
+    rank: int
+    """The rank that is being served."""
+    buckets: Array[np.int32]
+    """The top entry for each of the next ranks, by rank modulo BUCKETS."""
+    filled: int
+    """A bit for each bucket that is in use."""
+    later: Vector[Ranked]
+    """A heap of the entries that rank too far ahead for a bucket."""
+    ways: Vector[Way]
+    shut_gates: Vector[np.int32]
+    """Those that the search has met."""
+    seals: Late
+    """See `regions.py`. It is unbound if the map is too small to need it."""
+
+    def __init__(self, atlas: RouteGraph) -> None:
+        places, one = len(atlas.styles), np.ones(1, np.int32)
+        super().__init__(
+            chart=Chart(grounds=0 * one, lengths=one, least=1, is_inland=atlas.is_inland),
+            target=0 * one,
+            is_site=np.zeros(places // 64 + 1, np.int64),
+            labels=np.zeros(1 << places.bit_length(), np.int64),
+            buckets=np.zeros(BUCKETS, np.int32),
+        )

@@ -1,0 +1,118 @@
+"""The ways out of a place that a mind believes to be open."""
+
+from tickwork.core import limits
+from tickwork.core.containers.ragged import cells
+from tickwork.core.containers.vector import append, live, push
+from tickwork.core.jit.intrinsics import window
+from tickwork.core.jit.late import invoke
+from tickwork.core.kernel import kernel
+from tickwork.core.rows import Array
+from tickwork.flow.graph import UNGATED
+from tickwork.flow.grid import corners
+from tickwork.planning.outlines import Literals
+from tickwork.planning.planner import Planner
+from tickwork.planning.queries import believes
+from tickwork.planning.routing.graph import Way, ways_from
+from tickwork.planning.routing.state import BLOCKED, Chart, Path
+from tickwork.planning.schemas import Library
+
+
+@kernel(inline=True)
+def has_gates(library: Library) -> bool:
+    return len(library.gate_literals) > 0
+
+
+@kernel(inline=True)
+def has_terrain(planner: Planner) -> bool:
+    return planner.router.chart.update.address != 0
+
+
+@kernel(inline=True)
+def has_obstacles(planner: Planner) -> bool:
+    """Whether what a mind believes has any bearing on its routes."""
+    return has_gates(planner.library) or has_terrain(planner)
+
+
+@kernel(inline=True)
+def update_chart(planner: Planner) -> None:
+    if has_terrain(planner):
+        invoke(planner.router.chart.update, 0, 0)
+
+
+@kernel(inline=True)
+def length_into(chart: Chart, place: int) -> int:
+    return chart.lengths[chart.grounds[place & chart.mask]]
+
+
+@kernel
+def is_open(planner: Planner, gate: int) -> bool:
+    """It costs the thought nothing, since how many gates a search meets depends on its caches."""
+    fuel, was_out, passes = planner.prover.fuel, planner.out_of_fuel, True
+    planner.prover.fuel = limits.GATE_FUEL
+    for literal in cells(planner.library.gates, gate):
+        passes = passes and believes(planner, literal)
+    planner.prover.fuel, planner.out_of_fuel = fuel, was_out
+    return passes
+
+
+@kernel
+def toll(library: Library, origin: int, target: int) -> Literals:
+    """What a hop cannot do without: the literals of its gate, unless a second path runs beside."""
+    gate, paths = UNGATED, 0
+    if has_gates(library):
+        for way in ways_from(library.atlas, origin):
+            if origin + way.offset == target:
+                gate, paths = way.gate, paths + 1
+    if gate == UNGATED or paths > 1:
+        return window(library.gate_literals, 0, 0)
+    return cells(library.gates, gate)
+
+
+@kernel(inline=True)
+def open_ways(planner: Planner, place: int) -> Array[Way]:
+    """By the chart as it stands, and with their believed lengths. Shut gates are noted."""
+    if has_obstacles(planner):
+        _sift_ways(planner, place)
+        return live(planner.router.ways)
+    return ways_from(planner.library.atlas, place)
+
+
+@kernel
+def _sift_ways(planner: Planner, place: int) -> None:
+    router = planner.router
+    router.ways.count = 0
+    changed = _paths_from(router.chart, place)
+    for way in ways_from(planner.library.atlas, place):
+        is_replaced = False
+        for path in changed:
+            is_replaced |= path.target == place + way.offset
+        if is_replaced:
+            continue
+        if way.gate == UNGATED or is_open(planner, way.gate):
+            _keep_way(planner, place, place + way.offset, way.length)
+        else:
+            append(router.shut_gates, way.gate)
+    for path in changed:
+        if path.length != BLOCKED:
+            _keep_way(planner, place, path.target, path.length)
+
+
+@kernel(inline=True)
+def _paths_from(chart: Chart, place: int) -> Array[Path]:
+    paths, start, stop = live(chart.paths), 0, chart.paths.count
+    while start < stop:
+        middle = (start + stop) >> 1
+        start, stop = (middle + 1, stop) if paths[middle].origin < place else (start, middle)
+    while stop < len(paths) and paths[stop].origin == place:
+        stop += 1
+    return window(paths, start, stop - start)
+
+
+@kernel
+def _keep_way(planner: Planner, origin: int, target: int, length: int) -> None:
+    chart = planner.router.chart
+    one, other = corners(planner.library.atlas.grid, origin, target)
+    if min(length_into(chart, target), length_into(chart, one), length_into(chart, other)):
+        way = push(planner.router.ways)
+        way.offset, way.gate = target - origin, UNGATED
+        way.length = max(length, length_into(chart, target))
