@@ -34,10 +34,8 @@ class Grid(Tables):
         width = max(self.width, 1)
         columns, rows = abs(ones % width - others % width), abs(ones // width - others // width)
         if self.wraps:
-            columns, rows = (
-                np.minimum(columns, width - columns),
-                np.minimum(rows, self.height - rows),
-            )
+            columns = np.minimum(columns, width - columns)
+            rows = np.minimum(rows, self.height - rows)
         hops = np.maximum(columns, rows) if self.diagonal else columns + rows
         return (hops == 1) & (np.maximum(ones, others) < self.cells)
 

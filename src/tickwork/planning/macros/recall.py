@@ -244,13 +244,11 @@ def _find_site(planner: Planner, macro: Macro, origin: int, slot: int) -> int:
         begin_sweep(planner, origin)
         place, _ = next_place(planner)
     left = planner.sites.count if is_listed else MOST_BLIND_STOPS
-    while (
-        left and place != NO_ROUTE and (can_travel or place == origin) and not planner.out_of_fuel
-    ):
+    while left and (place == origin or (can_travel and place != NO_ROUTE)):
         if _settle(planner, macro, slot, PLACE + place):
             retrace(planner)
             return place
-        left -= 1
+        left = 0 if planner.out_of_fuel else left - 1
         place, _ = next_nearest(planner) if is_listed else next_place(planner)
     return NOWHERE
 

@@ -16,7 +16,7 @@ from tickwork.core.kernel import kernel
 from tickwork.core.random import GOLDEN
 from tickwork.core.rows import I4, Array, Matrix, Row
 from tickwork.core.state import Derived, Tables
-from tickwork.flow.graph import FlowGraph
+from tickwork.flow.graph import UNGATED, FlowGraph
 from tickwork.flow.grid import Grid
 
 HEADINGS = 18
@@ -46,6 +46,8 @@ class RouteGraph(Tables):
     starts: Derived[Array[np.int32]]
     ways: Derived[Array[Way]]
     landings: Derived[Array[Landing]]
+    is_two_way: Derived[int]
+    """Whether every path has one back, with the same gate."""
     moves: Derived[Matrix[np.int64]]
     """By heading and open neighbours, the steps to take. See `_moves`."""
     usual_length: Derived[int]
@@ -70,9 +72,9 @@ class RouteGraph(Tables):
         styles = np.zeros(len(inland), np.int32)
         styles[is_listed] = (is_example.cumsum() - 1)[examples][listed]
         styles[inland] = styles[first]
-        lands = (edges["target"] < grid.cells) & ~grid.are_neighbours(
-            edges["source"], edges["target"]
-        )
+        is_step = grid.are_neighbours(edges["source"], edges["target"])
+        lands = (edges["target"] < grid.cells) & ~is_step
+        is_inland_step = is_step & (edges["gate"] == UNGATED) & inland[edges["target"]]
         landings = np.zeros(lands.sum(), Landing)
         landings["place"], landings["length"] = edges["target"][lands], ways["length"][lands]
         super().__init__(
@@ -83,9 +85,17 @@ class RouteGraph(Tables):
             starts=np.append(0, degrees[is_example].cumsum()),
             ways=ways[is_example.repeat(degrees)],
             landings=landings,
+            is_two_way=_are_two_way(edges[~is_inland_step & ~inland[edges["source"]]]),
             moves=_moves(),
             usual_length=max(np.sum(lengths) // max(len(lengths), 1), 1),
         )
+
+
+def _are_two_way(edges: Any) -> bool:
+    sources, targets = edges["source"].astype(np.int64), edges["target"].astype(np.int64)
+    there, back, gates = sources << 32 | targets, targets << 32 | sources, edges["gate"]
+    one, other = np.lexsort((gates, there)), np.lexsort((gates, back))
+    return np.array_equal(there[one], back[other]) and np.array_equal(gates[one], gates[other])
 
 
 @functools.cache

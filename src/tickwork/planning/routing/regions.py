@@ -78,9 +78,9 @@ def _is_sealed_off(seals: Seals) -> bool:
     for site in live(router.sites):
         apart &= ~int(seals.marks[site])
     for seal in range(SEALS):
-        if apart >> seal & 1 and seals.paths[seal] == _hash_paths(router.chart):
-            if _stands(seals.planner, cells(seals.fences, seal)):
-                return True
+        applies = apart >> seal & 1 and seals.paths[seal] == _hash_paths(router.chart)
+        if applies and _stands(seals.planner, cells(seals.fences, seal)):
+            return True
     return False
 
 

@@ -115,7 +115,7 @@ def walk(planner: Planner, origin: int, target: int) -> bool:
 
 @kernel
 def least_cost(planner: Planner, origin: int, target: int) -> int:
-    """A cost that no route is under, whatever walls and gates are believed. It takes no search and no fuel."""
+    """A cost that no route is under, whatever walls and gates there are. It takes no fuel."""
     router, atlas = planner.router, planner.library.atlas
     if router.chart.has_paths:
         update_chart(planner)
@@ -156,10 +156,8 @@ def retrace(planner: Planner) -> None:
         blank_step(steps, GO, 0).arguments[0] = PLACE + entries[index].place
         index = entries[index].parent
     for hop in range((steps.count - first) >> 1):
-        early, late = (
-            steps.cells[first + hop].arguments,
-            steps.cells[steps.count - 1 - hop].arguments,
-        )
+        early = steps.cells[first + hop].arguments
+        late = steps.cells[steps.count - 1 - hop].arguments
         early[0], late[0] = late[0], early[0]
     spend(planner, (steps.count - first) // HOPS_PER_FUEL)
 

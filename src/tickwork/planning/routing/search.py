@@ -24,7 +24,7 @@ PLACES_PER_FUEL = 4
 @kernel
 def begin_trail(trail: Trail, place: int) -> None:
     trail.stops.count = trail.steps.count = trail.queue.count = trail.heap.count = 0
-    trail.served = trail.shut_gates.count = trail.passed.count = trail.fanned = 0
+    trail.served = trail.shut_gates.count = 0
     trail.origin = place
     clear(trail.displaced)
     offer(trail, 0, place, 0, False)

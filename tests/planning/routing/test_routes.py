@@ -1,0 +1,66 @@
+import itertools
+
+import numpy as np
+import pytest
+
+from tests.planning.routing.charts import Land
+from tickwork.planning.routing.regions import SHORT_SEARCH
+
+
+def random_land(random):
+    shape, named = random.integers(3, 14, 2), random.choice([0, 0, 3])
+    lengths = random.choice([[1], [1, 1, 4], [2, 3, 200]][random.integers(3)], shape)
+    lengths[random.random(shape) < random.choice([0, 0.15, 0.4])] = 0
+    lengths[0, 0] = 2
+    land = Land(lengths, *random.integers(0, 2, 2), named=named)
+    ends = random.integers(0, land.count, (random.choice([0, 0, 2, 6]), 2))
+    ends = ends[~land.grid.are_neighbours(*ends.T)]
+    paths = [(a, b, int(random.integers(1, 9))) for a, b in ends.tolist()]
+    return Land(lengths, land.grid.diagonal, land.grid.wraps, paths, named)
+
+
+@pytest.mark.parametrize("seed", range(60))
+def test_sites_come_in_the_order_and_at_the_costs_of_a_naive_search(seed):
+    random = np.random.default_rng(seed)
+    land = random_land(random)
+    for _ in range(6):
+        origin = int(random.integers(land.count))
+        sites = random.choice(land.count, random.choice([1, 1, 4]), replace=False).tolist()
+        naive = land.naive_costs(origin)
+        costs, route, bound, _ = land.ask(origin, sites, int(random.integers(2**30)))
+        assert costs == sorted(naive[site] for site in sites if site in naive)
+        assert bound <= naive.get(sites[0], bound)
+        hops = itertools.pairwise([origin, *route])
+        walked = sum(min(length for c, length in land.ways(a) if c == b) for a, b in hops)
+        assert not costs or (walked == costs[0] and [origin, *route][-1] in sites)
+
+
+@pytest.mark.parametrize("diagonal", [False, True])
+def test_open_ground_is_crossed_without_looking_aside(diagonal):
+    land = Land(np.ones((40, 60), int), diagonal)
+    costs, route, _, fuel = land.ask(62, [37 * 60 + 57])
+    assert costs == [55 if diagonal else 91]
+    assert land.planner.router.entries.count < 6 * len(route)
+    assert fuel <= 3
+
+
+def test_a_diagonal_route_does_not_overshoot_its_row():
+    _, route, _, _ = Land(np.ones((20, 20), int), True).ask(5 * 20 + 1, [7 * 20 + 18])
+    assert {cell // 20 for cell in route} == {6, 7}
+
+
+def divided(seals):
+    lengths = np.ones((70, 70), int)
+    lengths[:, 60] = 0
+    lengths[4:7, 4:7], lengths[5, 5] = 0, 1
+    return Land(lengths, False, seals=seals)
+
+
+def test_a_seal_saves_the_search_and_changes_no_answer():
+    sealed, plain = divided(True), divided(False)
+    origin, beyond, walled_in, gap = 40 * 70 + 30, 65, 5 * 70 + 5, 69 * 70 + 60
+    for site, length in (walled_in, 0), (beyond, 0), (beyond, 0), (beyond, 1), (beyond, 0):
+        sealed.lengths[gap] = plain.lengths[gap] = length
+        assert sealed.ask(origin, [site]) == plain.ask(origin, [site])
+    assert sealed.planner.router.entries.count < 1.5 * SHORT_SEARCH
+    assert plain.planner.router.entries.count > 4000
