@@ -25,7 +25,7 @@ PLENTY = 10**6
 
 @kernel
 def leave_alone(tables: Late, first: int, second: int) -> int:
-    return 0
+    return first
 
 
 @kernel

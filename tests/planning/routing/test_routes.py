@@ -62,5 +62,5 @@ def test_a_seal_saves_the_search_and_changes_no_answer():
     for site, length in (walled_in, 0), (beyond, 0), (beyond, 0), (beyond, 1), (beyond, 0):
         sealed.lengths[gap] = plain.lengths[gap] = length
         assert sealed.ask(origin, [site]) == plain.ask(origin, [site])
-    assert sealed.planner.router.entries.count < 1.5 * SHORT_SEARCH
-    assert plain.planner.router.entries.count > 4000
+    reached = [set(land.planner.router.entries.values["place"]) for land in (sealed, plain)]
+    assert len(reached[0]) < 1.1 * SHORT_SEARCH < 4000 < len(reached[1])

@@ -33,6 +33,7 @@ from tickwork.minds.state import Expectation, Minds, NeedState, Shelved
 from tickwork.minds.traits import NONE, Trait, Traits
 from tickwork.planning.macros.store import Macros
 from tickwork.planning.planner import Planner
+from tickwork.planning.routing.regions import use_seals
 from tickwork.planning.schemas import Library, Schema, Step
 from tickwork.truth.substrate import TruthSubstrate
 
@@ -47,7 +48,9 @@ class Assembly:
         profiles.read_heritage(self.sense_reader.names)
         places, kinds = truth.state.places, len(profiles.profiles)
         rows = kinds * (1 + len(self._stock_needs))
-        self.library = Library(stage.vocabulary, places.graph, places.lengths, truth.gates, rows)
+        self.library = Library(
+            stage.vocabulary, places.graph, places.lengths, truth.gates, rows, places.grid
+        )
         self.rules, self.macros = Rules(rows), Macros()
         self.rule_names = list(repertoire.rules)
         self.learning: Learning | None = None
@@ -221,13 +224,16 @@ class Assembly:
     def worker(self, bodies: Bodies) -> Worker:
         knowledge = Knowledge(layouts=self.stage.vocabulary.layouts, common=self.common)
         prover = Prover(knowledge=knowledge, rules=self.rules)
+        planner = Planner(prover, self.library, self.macros)
+        if not self.truth.state.places.plain:
+            use_seals(planner)
         variables = int(self.traits.conditions["variables"].max(initial=0))
         context = MindContext(
             minds=bodies.minds,
             traits=self.traits,
             knowledge=knowledge,
             prover=prover,
-            planner=Planner(prover, self.library, self.macros),
+            planner=planner,
             machine=Machine(programs=self.repertoire.programs),
             journal=TraceBuffer(tallies=np.zeros(FUEL + 1, np.int64)),
             bindings=np.zeros(variables + limits.ARITY, np.int32),
