@@ -86,7 +86,8 @@ def _is_sealed_off(seals: Seals) -> bool:
 
 @kernel
 def _stands(planner: Planner, fence: Array[np.int32]) -> bool:
-    for post in fence:
+    for at in range(len(fence)):
+        post = int(fence[at])
         if is_open(planner, ~post) if post < 0 else length_into(planner.router.chart, post):
             return False
     return True

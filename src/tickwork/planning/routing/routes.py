@@ -48,7 +48,8 @@ def nearest(planner: Planner, origin: int, sites: Array[np.int32]) -> tuple[int,
     update_chart(planner)
     _forget_sites(router)
     aim_at_nothing(router.box, router.chart.least)
-    for site in sites:
+    for at in range(len(sites)):
+        site = int(sites[at])
         can_enter = site == origin or length_into(router.chart, site) != BLOCKED
         if can_enter and not has_bit(router.is_site, site):
             append(router.sites, site)
