@@ -36,6 +36,12 @@ def test_the_report_covers_every_knob_and_is_the_table_in_the_docs(capsys):
     assert out in (Path(__file__).parents[2] / "docs/lattice-report.md").read_text("utf-8")
 
 
+def test_a_knob_that_only_stirs_the_noise_fails():
+    heat = lattice_report._in_the_gas("heat")
+    for value in 0, 256:
+        assert lattice_report._lowers("deflect_align", value, "", heat).verdict == "FAILED"
+
+
 def test_the_report_fails_when_a_figure_does(capsys, monkeypatch):
     broken = lattice_report._recoil("string", 9, lattice_report.EXACT)
     monkeypatch.setattr(lattice_report, "findings", lambda: [broken])
