@@ -83,6 +83,8 @@ class Knowledge(Tables):
     cells_read: Derived[Vector[np.int64]]
     """The cells and the facts that the last evaluation looked at."""
     supposed: Derived[Vector[Supposed]]
+    predicted: Derived[Vector[Supposed]]
+    """Scratch, for the updates of one step."""
     is_forked: Derived[int]
     """Whether values are read as they were when a suspended thought began."""
 

@@ -13,6 +13,7 @@ from tickwork.core.notation.terms import (
     count_in,
     is_counted,
     predicate_of,
+    subject_of,
     with_count,
 )
 from tickwork.core.rows import Array
@@ -20,6 +21,7 @@ from tickwork.logic.clauses import EQUAL
 from tickwork.logic.knowledge import HALF, Assertion, find, first_from, is_held, testimony
 from tickwork.logic.prover import Proof, instances, prove
 from tickwork.logic.rules import NONE, body_of, derives, head_of, last_rule, rule_strength
+from tickwork.logic.values import Nature, has_evaluator, nature_of, value_of
 from tickwork.planning.count_effects import UNLIMITED, CountEffect
 from tickwork.planning.outlines import (
     Atoms,
@@ -61,7 +63,10 @@ def count_said(literal: int) -> int:
 def count_believed(planner: Planner, subject: int) -> int:
     """How many there are said to be, rules aside."""
     said = testimony(planner.prover.knowledge, subject)
-    return count_said(said[0].literal) if len(said) else 0
+    count = count_said(said[0].literal) if len(said) else 0
+    if count == MOST_COUNT and has_evaluator(planner.prover.knowledge):
+        return int(value_of(planner.prover.knowledge, subject_of(subject)))
+    return count
 
 
 @kernel
@@ -207,6 +212,8 @@ def derivation(planner: Planner, literal: int) -> int:
     append(predicates, predicate_of(literal))
     while done < predicates.count:
         rule = last_rule(rules, predicates.cells[done])
+        if nature_of(planner.prover.knowledge, predicates.cells[done]) == Nature.COMPUTED:
+            traits |= Derivation.VOLATILE | Derivation.OPEN
         done += 1
         while rule != NONE:
             if rule_strength(rules, planner.prover.knowledge, rule) > HALF:

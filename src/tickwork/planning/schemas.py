@@ -1,7 +1,8 @@
 """What minds believe about actions, and the map that they plan on."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from string import ascii_lowercase
+from types import MappingProxyType
 from typing import Annotated, Any, NamedTuple
 
 import numpy as np
@@ -29,6 +30,7 @@ from tickwork.core.state import Derived, Tables
 from tickwork.flow.graph import FlowGraph
 from tickwork.flow.grid import Grid
 from tickwork.logic.knowledge import ONE
+from tickwork.planning.formulas import Formula, Numbers, NumberTables
 from tickwork.planning.outlines import Literals
 from tickwork.planning.routing.graph import RouteGraph
 
@@ -66,6 +68,7 @@ class Schema(NamedTuple):
     """Whether its last variable is where the mind stands, which steps are written without."""
     is_hopeful: bool = False
     """Whether it only works toward its effects on stocks, which are planned on but not expected."""
+    numbers: Numbers = Numbers()
 
     @property
     def written(self) -> Sequence[str]:
@@ -79,6 +82,7 @@ class Schema(NamedTuple):
         for holder, thing, amount in self.transfers:
             if amount:
                 yield Term(BuiltIn.HOLDS, (holder, thing, NUMBER + 1), amount < 0)
+        yield from self.numbers.changes
 
 
 def is_position(term: Term) -> bool:
@@ -141,6 +145,7 @@ class Library(Tables):
     gate_literals: Derived[Literals]
     changers: Derived[Ragged[Changer]]
     """By `2 * predicate + negated`, whatever might make such a literal true."""
+    numbers: Derived[NumberTables]
     named: Derived[HashMap]
     """The atoms that schemas and gates name outright, which no other object can stand in for."""
 
@@ -152,8 +157,12 @@ class Library(Tables):
         gates: Sequence[Sequence[Term]] = (),
         kinds: int = 1,
         grid: Grid | None = None,
+        tests: Mapping[int, Formula] = MappingProxyType({}),
     ) -> None:
-        """At first it holds only `go`, which no kind has until `grant` says so."""
+        """At first it holds only `go`, which no kind has until `grant` says so.
+
+        `tests` has the formula of each computed predicate.
+        """
         graph.ensure_nodes(vocabulary.place_count)
         innate = np.zeros((kinds, 0), np.int16)
         atlas = RouteGraph(graph, lengths, grid or Grid())
@@ -168,6 +177,8 @@ class Library(Tables):
         self.gate_literals = np.array(sorted(set().union(*literals)), np.int64)
         self._changers: list[list[tuple[int, int]]] = [[] for _ in 2 * vocabulary.predicates]
         self._named = _atoms_in(term for gate in gates for term in gate)
+        self._tests, self._numbered = tests, list[tuple[Numbers, int, bool]]()
+        self.numbers.fill_tested(tests, len(vocabulary.predicates))
         self.add(Schema("go", ("?place",), ("place",)))
 
     def add(self, schema: Schema) -> int:
@@ -179,6 +190,7 @@ class Library(Tables):
         for schema in schemas:
             self._write(schema)
         self.changers.fill_from(self._changers)
+        self.numbers.fill(self._numbered)
         self.named.fill(list(self._named), [0] * len(self._named))
         self.innate = np.pad(self.innate, ((0, 0), (0, len(schemas))))
 
@@ -201,7 +213,7 @@ class Library(Tables):
         sites = [rows[at]["arguments"][1] for at, term in enumerate(needed) if is_position(term)]
         sorts = [self._sorts[sort] for sort in schema.sorts]
         head = sorts + [0] * (ARITY - len(sorts)), len(sorts), schema.takes, [*sites, NO_SITE][0]
-        moves_goods = any(term.predicate == BuiltIn.HOLDS for term in (*changed, *moved))
+        moves_goods = any(term.predicate == BuiltIn.HOLDS for term in schema.changes)
         flags = AGENTS in sorts, moves_goods, schema.is_local, schema.is_hopeful
         self.actions.extend([(*head, *starts, *flags)])
         self.patterns.extend(rows)
@@ -210,7 +222,20 @@ class Library(Tables):
             self._changers[2 * term.predicate + term.negated].append((len(self.schemas), index))
         self._named |= _atoms_in(terms)
         self.longest_action = max(self.longest_action, schema.takes)
+        self._write_numbers(schema)
         self.schemas.append(schema)
+
+    def _write_numbers(self, schema: Schema) -> None:
+        """The patterns of its updates and computed transfers follow its tests."""
+        start, changes = self.patterns.count, list(schema.numbers.changes)
+        is_tested = any(term.predicate in self._tests for term in schema.pre)
+        self._numbered.append((schema.numbers, start, is_tested))
+        self.patterns.extend(patterns(changes, schema.variables))
+        self.literals.extend([NO_FACT] * len(changes))
+        for index, term in enumerate(changes, start):
+            self._changers[2 * term.predicate + term.negated].append((len(self.schemas), index))
+        reads = [term for formula in schema.numbers.formulas for term in formula.reads]
+        self._named |= _atoms_in([*changes, *reads])
 
     def grant(self, kind: int, schemas: Sequence[int]) -> None:
         """Let a kind hold these schemas from birth. Do it before any planning."""

@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from tickwork.core.containers.ragged import cells
 from tickwork.core.containers.vector import Vector, append, live, push
 from tickwork.core.kernel import kernel
 from tickwork.core.notation.terms import (
@@ -21,6 +22,7 @@ from tickwork.core.notation.terms import (
 from tickwork.core.rows import Array
 from tickwork.planning.count_effects import (
     UNLIMITED,
+    CountEffect,
     bounds_of,
     count_after,
     demand,
@@ -29,6 +31,7 @@ from tickwork.planning.count_effects import (
     regress_count,
     touch_of,
 )
+from tickwork.planning.numeric import amount_of, has_numbers, predict_updates, target_of
 from tickwork.planning.outlines import Literals, is_holding, is_position, place_in, position_at
 from tickwork.planning.planner import Planner, layouts_of
 from tickwork.planning.queries import count_believed, is_volatile
@@ -72,7 +75,35 @@ def passes_tests(planner: Planner, step: Step) -> bool:
 
 @kernel
 def unfold(planner: Planner, step: Step) -> bool:
-    """Fill `planner.touches` for any step but `go`. False if its arguments will not do."""
+    """Fill `planner.touches` for any step but `go`. False if its arguments will not do.
+
+    Computed amounts are worked out on what is believed or supposed now.
+    """
+    if not _unfold_constants(planner, step):
+        return False
+    return not has_numbers(planner.library, step.action) or _unfold_computed(planner, step)
+
+
+@kernel
+def _unfold_computed(planner: Planner, step: Step) -> bool:
+    for transfer in cells(planner.library.numbers.transfers, step.action):
+        stock = target_of(planner, transfer, step)
+        if stock == NO_FACT:
+            return False
+        amount = min(amount_of(planner, transfer, step), UNLIMITED)
+        _transfer(touch_of(planner.touches, subject_of(stock)), amount, stock & DENIED != 0)
+    return True
+
+
+@kernel(inline=True)
+def _transfer(touch: CountEffect, amount: int, is_taken: bool) -> None:
+    follow_with(touch, -amount if is_taken else amount, UNLIMITED, 0)
+    if is_taken:
+        demand(touch, -touch.gain, UNLIMITED)
+
+
+@kernel
+def _unfold_constants(planner: Planner, step: Step) -> bool:
     action = planner.library.actions.cells[step.action]
     planner.touches.count = 0
     for index in range(action.preconditions, action.stop):
@@ -85,11 +116,8 @@ def unfold(planner: Planner, step: Step) -> bool:
             demand(touch, least, most)
         elif index < action.transfers:
             follow_with(touch, 0, most, least)
-        elif literal & DENIED:
-            follow_with(touch, -count_in(literal), UNLIMITED, 0)
-            demand(touch, -touch.gain, UNLIMITED)
         else:
-            follow_with(touch, count_in(literal), UNLIMITED, 0)
+            _transfer(touch, count_in(literal), literal & DENIED != 0)
     return passes_tests(planner, step)
 
 
@@ -138,11 +166,26 @@ def preconditions(planner: Planner, step: Step, out: Vector[np.int64]) -> None:
         literal = _literal_of(planner, index, step)
         if literal != NO_FACT:
             append(out, literal)
+    if has_numbers(planner.library, step.action):
+        _add_supplies(planner, step, out)
+
+
+@kernel
+def _add_supplies(planner: Planner, step: Step, out: Vector[np.int64]) -> None:
+    """That each holder has what a computed `take` would take."""
+    for transfer in cells(planner.library.numbers.transfers, step.action):
+        stock = target_of(planner, transfer, step)
+        amount = amount_of(planner, transfer, step) if stock != NO_FACT and stock & DENIED else 0
+        if amount:
+            append(out, with_count(stock, amount))
 
 
 @kernel
 def effects(planner: Planner, step: Step, out: Vector[np.int64]) -> None:
-    """What will be true of each subject that the step changes: deletions, additions, transfers."""
+    """What will be true of each subject that the step changes: deletions, additions, transfers.
+
+    Last come the cells that it updates.
+    """
     action, layouts = planner.library.actions.cells[step.action], layouts_of(planner)
     out.count = 0
     if step.action == GO:
@@ -159,13 +202,26 @@ def effects(planner: Planner, step: Step, out: Vector[np.int64]) -> None:
             count = count_believed(planner, subject) if is_counted(subject) else 0
             append(out, with_count(subject, count_after(touch, count)))
         touch.changes = False
+    if has_numbers(planner.library, step.action):
+        _add_computed_effects(planner, step, out)
+
+
+@kernel
+def _add_computed_effects(planner: Planner, step: Step, out: Vector[np.int64]) -> None:
+    for touch in live(planner.touches):
+        if touch.changes:
+            count = count_after(touch, count_believed(planner, touch.subject))
+            append(out, with_count(touch.subject, count))
+    for predicted in predict_updates(planner, step):
+        append(out, predicted.cell)
 
 
 @kernel
 def reliance(planner: Planner, goal: Literals, steps: Array[Step], out: Vector[Reliance]) -> None:
     """What a plan from `planner.here` needs now, since no earlier step supplies it.
 
-    The mind's position is left out, and so is what a rule may conclude from earlier steps.
+    The mind's position is left out, and so is what a rule may conclude from earlier steps. It
+    ends at a step with a computed amount, since what that supplies is not known until its turn.
     """
     place = planner.here
     out.count = planner.summary.count = 0
@@ -176,9 +232,11 @@ def reliance(planner: Planner, goal: Literals, steps: Array[Step], out: Vector[R
             if not has_gates(planner.library):
                 continue
             need_all(planner, toll(planner.library, origin, place))
-        elif unfold(planner, step):
+        elif _unfold_constants(planner, step):
             place = place_after(planner, place)
         summarise(planner, index, out)
+        if len(cells(planner.library.numbers.transfers, step.action)):
+            return
     need_all(planner, goal)
     summarise(planner, len(steps), out)
 
