@@ -74,7 +74,7 @@ build = lambda: tw.Builder().metric("=bytes", lambda now: tracemalloc.get_traced
     tickwork("run", "m.py", "--ticks", 30_000, "--record", "m.csv", "--json")
     tracemalloc.stop()
     held = pyarrow.csv.read_csv("m.csv")["'=bytes"].to_pylist()
-    assert len(held) == 30_000
+    assert len(held) == 30_001
     assert max(held[15_000:]) < max(held[:15_000]) + 300_000
 
 
@@ -175,7 +175,7 @@ def test_a_full_disk_keeps_the_old_record_and_every_whole_row(tickwork):
     assert Path("m.csv").read_text() == "an earlier result"
     kept = pyarrow.csv.read_csv("m.csv.partial")
     assert len(kept) > 1000
-    assert kept == pond().record(len(kept))
+    assert kept == pond().record(len(kept) - 1)
 
 
 def test_a_run_that_reaches_a_limit_says_so_and_saves_its_last_whole_tick(tickwork):
@@ -215,3 +215,23 @@ def test_a_metric_too_large_for_a_table_is_named(tickwork):
     Path("a.world").write_text("(world w) (places x) (metric huge (* 4000000000 4000000000))")
     status, _, err = tickwork("run", "a.world", "--record", "a.parquet")
     assert (status, "'huge' is beyond 64 bits" in err) == (2, True)
+
+
+def test_a_sparse_record_has_the_start_and_the_last_tick(tickwork):
+    assert tickwork("run", MODEL, "--record", "m.csv", "--record-every", 7).status == 0
+    assert pyarrow.csv.read_csv("m.csv")["tick"].to_pylist() == [0, 7, 14, 20]
+
+
+@pytest.mark.parametrize(
+    "forms",
+    [
+        "(law grow :if ((is ?p place)) :does ((put grass ?p)))",
+        "(kind k) (agent ada :kind k) (law grow :if ((is ?p place)) :does ((put grass ?p)))"
+        "(on-tick 2 ((take grass p-0-0) (put grass ada)))",
+        "(kind k) (agents 2 :kind k) (law breed :if ((is ?a k)) :does ((spawn k random)))",
+    ],
+)
+def test_the_story_does_not_flood_the_terminal(tickwork, forms):
+    Path("w.world").write_text(f"(world w :ticks 10) (grid 20 20) (things grass) {forms}")
+    result = tickwork("run", "w.world")
+    assert result.status == 0 < len(result.out.splitlines()) < 150

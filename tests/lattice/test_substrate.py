@@ -47,8 +47,8 @@ def test_an_injected_beam_is_entered_in_the_ledger():
     start = lit.metrics()["energy"]
     lit.command("(beam (0 0 0) :along all :nu 1)")
     series = lit.series(3)
-    assert series["injected"] == [12, 492, 492]
-    assert series["energy"] == [start + 12, start + 492, start + 492]
+    assert series["injected"] == [0, 12, 492, 492]
+    assert series["energy"] == [start, start + 12, start + 492, start + 492]
 
 
 def test_a_world_can_measure_a_region_and_count_events():

@@ -197,9 +197,9 @@ def test_ctrl_c_lets_the_tick_finish(advance):
 
 def test_metrics_come_out_as_an_arrow_table_with_the_same_types_even_when_empty():
     world = pond()
-    empty, table = world.record(0), world.record(6, every=2)
+    table, empty = world.record(6, every=2), world.record(0)
     assert table.schema == empty.schema
-    assert table["tick"].to_pylist() == [2, 4, 6]
+    assert table["tick"].to_pylist() == [0, 2, 4, 6]
     assert table.to_pylist()[-1] == {"tick": 6, **world.metrics()}
 
 

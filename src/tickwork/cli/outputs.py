@@ -70,11 +70,15 @@ class Outputs:
                 recording = record_format(self.record)(self.record, resume_at, world.metrics())
                 record = streams.enter_context(recording)
 
+            def add_row() -> None:
+                if record:
+                    record.add([(world.tick, *world.metrics().values())])
+
             def after_tick(events: list[Event]) -> None:
                 if trace:
                     trace.add(events)
-                if record and world.tick % self.record_every == 0:
-                    record.add([(world.tick, *world.metrics().values())])
+                if world.tick % self.record_every == 0:
+                    add_row()
                 if self.plot:
                     curves.offer(world)
                 if self.save and self.save_every and world.tick % self.save_every == 0:
@@ -82,7 +86,11 @@ class Outputs:
                         stream.sync()
                     world.save(self.save)
 
+            if (start := world.tick) == 0 and not resumed:
+                add_row()
             yield after_tick
+            if world.tick > start and world.tick % self.record_every:
+                add_row()
             with contextlib.ExitStack() as last_first:
                 if self.plot:
                     last_first.callback(plot_run, world, curves, self.plot)

@@ -30,6 +30,8 @@ if TYPE_CHECKING:
     from tickwork.world.world import World
 
 STORY_AGENTS = 12
+CROWD = 100
+"""A story that nobody asked for ends when births bring the population above this."""
 """The most agents whose doings are told without being asked for."""
 
 
@@ -81,8 +83,10 @@ def run(
         world = _resume(save, model, pool)
 
     followed = world.agents.ids_of(follow or ())
-    if story is None:
-        story = bool(follow) or _is_small(world)
+    if is_unasked := story is None and not follow:
+        story = _is_small(world)
+    elif story is None:
+        story = True
     telling = story and not as_json
     watch = bool(trace) or (telling and (followed or True))
     tell = _storyteller(world, followed)
@@ -92,13 +96,18 @@ def run(
             outputs.follow(world, resumed) as after_tick,
             progress_bar(world.name, sys.stderr.isatty() if as_json else not telling) as show,
             contextlib.redirect_stdout(sys.stderr if as_json else sys.stdout),
-            _held_limit(world, rewind=bool(save or plot)) as exceeded,
+            _held_limit(
+                world, rewind=bool(save or plot or (record and record_every > 1))
+            ) as exceeded,
         ):
             started = time.perf_counter()
             for events in world.ticks(max(end - first, 0), watch):
                 seconds += time.perf_counter() - started
                 after_tick(events)
                 show(world.tick, end)
+                if telling and is_unasked and len(world.agents) > CROWD:
+                    telling = False
+                    typer.echo(f"Over {CROWD} agents now; --story tells it all.", err=True)
                 if telling:
                     with _outlasting_a_reader(bool(save or trace or record or plot)):
                         tell(events)
@@ -160,9 +169,11 @@ def _resume(save: Any, model: Any, threads: Any) -> "World":
 
 
 def _is_small(world: "World") -> bool:
-    """A lattice with nobody in it has no story, however small."""
-    agents = len(world.agents)
-    return agents <= STORY_AGENTS and (agents > 0 or "lattice" not in world.stage.substrates)
+    """With nobody in it, a world's story is that of its places. A lattice has none."""
+    if agents := len(world.agents):
+        return agents <= STORY_AGENTS
+    places = world.stage.vocabulary.place_count
+    return places <= STORY_AGENTS and "lattice" not in world.stage.substrates
 
 
 def _storyteller(world: "World", followed: frozenset[int]) -> Callable[[list[Any]], None]:

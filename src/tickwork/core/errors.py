@@ -21,6 +21,16 @@ class DamagedSave(BadInput):
     """A save that is not whole, or whose contents make no sense."""
 
 
+class NoSuchKey(BadInput, KeyError):
+    """A name that was looked up in brackets."""
+
+    __str__ = BadInput.__str__
+
+
+class WorldWarning(UserWarning):
+    """What a world allows, but is unlikely to do what its author meant."""
+
+
 class Source(NamedTuple):
     name: str
     text: str

@@ -6,7 +6,7 @@ integers: effects in, changes of fact out.
 
 import functools
 import itertools
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any, ClassVar, NamedTuple, Protocol, Self, TypeVar, runtime_checkable
 
@@ -53,6 +53,8 @@ class Effect:
     """Whether it changes who may do what, and so waits for the other effects of its action."""
     is_last = False
     """Whether it may end an agent's life, and so waits even for those."""
+    is_sequential = True
+    """Whether the order of rows can matter even though none of them is refused."""
 
     def absorb(self, later: "Effect") -> bool:
         """Take on a later effect of the same action, if that may need what this one uses up."""
@@ -76,6 +78,33 @@ def join(effects: list[Effect], later: Effect) -> None:
     if not any(each.absorb(later) for each in effects):
         effects.append(later)
         effects.sort(key=lambda each: (each.is_last, each.is_late))
+
+
+class Together(Effect):
+    """Several effects, which a row has all of or none."""
+
+    def __init__(self, effects: Iterable[Effect]) -> None:
+        self._effects: list[Effect] = []
+        for effect in effects:
+            join(self._effects, effect)
+        self.is_sequential = any(effect.is_sequential for effect in self._effects)
+
+    def refusals(self, batch: Batch) -> Mapping[int, str]:
+        """A row that one effect refuses may have paid for another, so the rest are asked again."""
+        reasons: dict[int, str] = {}
+        is_left, agreed = np.ones(batch.rows, bool), 0
+        for effect in itertools.cycle(self._effects):
+            if agreed == len(self._effects) or not is_left.any():
+                break
+            rows, refused = is_left.nonzero()[0], effect.refusals(batch.select(is_left))
+            reasons |= {int(rows[at]): reason for at, reason in refused.items()}
+            is_left[rows[list(refused)]] = False
+            agreed = 1 if refused else agreed + 1
+        return reasons
+
+    def apply(self, batch: Batch) -> None:
+        for effect in self._effects:
+            effect.apply(batch)
 
 
 Verb = Callable[[Form, Scope], Effect]
@@ -176,7 +205,13 @@ class Stage:
             )
 
     def effect(self, node: Node, scope: Scope) -> Effect:
+        """One effect, or a list of them that take place together or not at all."""
         form = node.form()
+        if form.items and isinstance(form.items[0], Form):
+            return Together(self._effect(each.form(), scope) for each in form)
+        return self._effect(form, scope)
+
+    def _effect(self, form: Form, scope: Scope) -> Effect:
         if form.head not in self.verbs and form.head in ("not", *self.vocabulary.predicate_ids):
             cause = f"unknown effect '{form.head}'; to change a fact, assert or retract it"
             raise form.items[0].mistake(f"{cause}, as in (assert {form})")

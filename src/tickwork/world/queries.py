@@ -4,7 +4,7 @@ from typing import TYPE_CHECKING, cast
 
 from tickwork.core import limits
 from tickwork.core.errors import BadInput, LimitExceeded, Mistake, Source
-from tickwork.core.notation.reader import read
+from tickwork.core.notation.reader import read, read_one
 from tickwork.core.notation.syntax import Node
 from tickwork.core.substrate import Stage
 
@@ -14,10 +14,15 @@ if TYPE_CHECKING:
 
 def within_limit(text: str, what: str) -> str:
     if not isinstance(text, str):
-        raise BadInput(f"a {what} is text in the world language, not {text!r:.80}")
+        raise BadInput(f"the {what} must be text in the world language, not {text!r:.80}")
     if len(text) > limits.COMMAND_CHARACTERS:
         raise LimitExceeded(f"a {what} may have {limits.COMMAND_CHARACTERS:,} characters")
     return text
+
+
+def read_text(text: str, what: str) -> Node:
+    """The one expression of an argument that Python passed."""
+    return read_one(within_limit(text, what), f"<{what}>")
 
 
 def read_conditions(text: str) -> list[Node]:

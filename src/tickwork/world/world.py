@@ -145,13 +145,15 @@ class World:
         return self
 
     def series(self, ticks: int | None = None, every: int = 1) -> dict[str, list[int | float]]:
-        """Run as `run` does, and keep `tick` and each metric on every so many ticks."""
+        """Run as `run` does, and keep `tick` and each metric on every so many ticks.
+
+        The last tick that is run always has a row, and so has tick 0 if the run starts there.
+        """
         every = whole(every, "'every'", 1)
         columns: dict[str, list[int | float]] = {n: [] for n in ("tick", *self.stage.metrics)}
-        for _ in self._ticks_until_interrupted(ticks):
-            if self.tick % every == 0:
-                for name, value in {"tick": self.tick, **self.metrics()}.items():
-                    columns[name].append(value)
+        for _ in self._ticks_to_record(ticks, every):
+            for name, value in {"tick": self.tick, **self.metrics()}.items():
+                columns[name].append(value)
         return columns
 
     def record(self, ticks: int | None = None, every: int = 1) -> "pa.Table":
@@ -241,6 +243,13 @@ class World:
                 yield
                 if interrupt.waiting:
                     return
+
+    def _ticks_to_record(self, count: int | None, every: int) -> Iterator[None]:
+        if (start := self.tick) == 0:
+            yield
+        yield from (None for _ in self._ticks_until_interrupted(count) if self.tick % every == 0)
+        if self.tick > start and self.tick % every:
+            yield
 
     def _tick_until(self, tick: int) -> None:
         with HeldInterrupt() as interrupt:

@@ -119,5 +119,5 @@ def test_an_observer_finds_that_the_dead_hold_nothing():
     world = tw.loads(f"""(world w :until (= (amount fish a) 0)) {TOWN}
         (agent a :kind cat :holds (fish 2)) (agent b :kind cat :holds (fish 5))
         (metric both (+ (amount fish a) (amount fish b))) (on-tick 3 (remove a))""")
-    assert world.series()["both"] == [7, 7, 5]
+    assert world.series()["both"] == [7, 7, 7, 5]
     assert world.query("(is ?t thing) (= ?n (amount ?t a))") == [{"?t": "fish", "?n": 0}]

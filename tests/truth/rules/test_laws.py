@@ -226,7 +226,7 @@ def test_a_stock_regrows_up_to_its_amount_and_an_endless_one_never_runs_out():
         0,
     )
     series = world.series(8)
-    assert series["fish"] == [0, 2, 2, 4, 4, 5, 5, 5]
+    assert series["fish"] == [0, 0, 2, 2, 4, 4, 5, 5, 5]
     assert (series["coin"][-1], series["spent"][-1]) == (0, 8)
 
 

@@ -84,7 +84,7 @@ def test_a_population_comes_from_columns_and_survives_a_save(table, tmp_path):
         (lambda b: b.kind("k").population("k", {"at": [5]}), "from 0 to 0"),
         (lambda b: b.component("c", [None]), "all numbers or all names"),
         (lambda b: b.component("c", 0, per_agent=True), "no agents"),
-        (lambda b: b.use(lambda now: 1, lambda now: 2), "two plugins"),
+        (lambda b: b.use(print, print), "two plugins"),
         (lambda b: b.use(type("Truth", (tw.Substrate,), {})), "rename your class"),
     ],
 )

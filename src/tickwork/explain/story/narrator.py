@@ -10,6 +10,7 @@ from tickwork.explain.story.sentences import Line, tell
 
 _MOST_REMEMBERED = 1000
 _MOST_FELT = 3
+_MOST_FIRINGS = 12
 _MOST_GROUPED = 32
 """With more agents than this in a tick, each is told of alone."""
 _NAME = re.compile(r"(?<=[ (])(?!\d+[ )])[^ ()]+")
@@ -26,7 +27,7 @@ class Narrator:
 
     def lines(self, events: Sequence[Event]) -> Iterator[Line]:
         """The story of one tick."""
-        by_agent = defaultdict(list)
+        events, by_agent = list(_summing_up_laws(events)), defaultdict(list)
         for event in events:
             by_agent[event.get("agent")].append(event)
         stories = {agent: self._threads[agent].edit(own) for agent, own in by_agent.items()}
@@ -38,6 +39,17 @@ class Narrator:
             parts = {who: [e for e in stories[who] if _is_cause(e) == are_causes] for who in cast}
             for event, agents in _in_chorus(parts):
                 yield tell(event, self._vocabulary, agents)
+
+
+def _summing_up_laws(events: Sequence[Event]) -> Iterator[Event]:
+    """A law that fires all over the map, and for no agent, gets one line."""
+    firings = Counter(e["term"] for e in events if e["event"] == "law" and not e.get("agent"))
+    untold = dict(firings)
+    for event in events:
+        if event["event"] != "law" or event.get("agent") or firings[event["term"]] <= _MOST_FIRINGS:
+            yield event
+        elif count := untold.pop(event["term"], 0):
+            yield event | {"times": f"{count:,}"}
 
 
 class _Thread:

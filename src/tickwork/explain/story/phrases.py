@@ -100,6 +100,8 @@ class Phrases:
         return _in_sequence([spaced(re.sub(dangling, "", step.form().head)) for step in steps])
 
     def effect(self, term: Node) -> str:
+        if isinstance(term, Form) and term.items and isinstance(term.items[0], Form):
+            return listed(list(map(self.effect, term)), "and")
         if isinstance(term, Form) and term.items[1:] and (clause := self._outcome(term)):
             return f"{clause.subject} {self._finite(clause, since=True)}"
         return f"{re.sub(r'(?<= )self(?=[ )])', lambda _: self.who, str(term))} takes effect"

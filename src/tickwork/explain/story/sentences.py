@@ -54,6 +54,7 @@ _SENTENCES = {
     "learn brings": ("📘", "{who} <learn>{whence} that {a_symbol} is a way {brings}"),
     "forget": ("🍂", "{who} <forget> {term}"),
     "forget macro": ("🍂", "{who} <lose> a habit: {routine}"),
+    "law times": ("📜", "{words}, {times} times. For one, {does}"),
     "law": ("📜", "{words}: {does}"),
     "read": ("📨", "{who} <read>, by {channel} from {sender}, that {fact}"),
     "overhear": ("👂", "{who} <overhear> {sender} tell {recipient}, by {channel}, that {fact}"),
@@ -67,7 +68,7 @@ _SENTENCES = {
 }
 """By kind of event, or by kind and a detail. A <verb> agrees with the agents."""
 
-_DETAILS = ("repeated", "wanted", "felt", "found", "brings", "symbol")
+_DETAILS = ("times", "repeated", "wanted", "felt", "found", "brings", "symbol")
 """Fields that call for another sentence by being there. The first four are the narrator's."""
 
 _ABOUT_THE_MIND = frozenset(
@@ -96,6 +97,7 @@ class _Telling:
         self._say = Phrases(vocabulary, agents)
         self._name = str(event.get("term") or "")
         self._term = _parse(self._name)
+        self._term_items = self._term.items if isinstance(self._term, Form) else ()
 
     def __getitem__(self, key: str) -> str:
         """A phrase, or else a field of the event, for `str.format_map`."""
@@ -137,7 +139,7 @@ class _Telling:
         if kind == "percept" and event.get("source") == "body":
             return "percept of self" if self["fact"].startswith(f"{self['who']} ") else kind
         details = [
-            self._term.head if isinstance(self._term, Form) and "act" not in event else None,
+            *(str(head) for head in self._term_items[:1] if "act" not in event),
             *(event.get(field) for field in ("act", "verdict", "outcome")),
             *(field for field in _DETAILS if field in event),
         ]

@@ -128,6 +128,7 @@ class Command(Effect):
     """One of truth's verbs, used by itself: in `on-tick`, from outside, or by another substrate."""
 
     is_last = True
+    is_sequential = False
 
     def __init__(self, context: Context, form: Form, scope: Scope) -> None:
         self._read(context, [form], dict(scope))

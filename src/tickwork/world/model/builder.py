@@ -12,7 +12,7 @@ from tickwork.core.notation.reader import fold, read
 from tickwork.world.load import load
 from tickwork.world.model.graph_import import Map, from_graph, from_matrix, from_terrain
 from tickwork.world.model.model import Model, Plugin, written
-from tickwork.world.plugins.plugins import as_plugin, as_plugins, daemon, percept_filter
+from tickwork.world.plugins.plugins import as_plugin, as_plugins, daemon, percept_filter, redefines
 from tickwork.world.substrates import known_heads
 from tickwork.world.world import World
 
@@ -149,8 +149,15 @@ class Builder:
         return self.form("component", name, self.data(first), per="agent" if per_agent else None)
 
     def use(self, *plugins: Any) -> Self:
-        """Add systems, which run on each tick in this order, or `Substrate` classes."""
-        self._plugins += map(as_plugin, plugins)
+        """Add systems, which run on each tick in this order, or `Substrate` classes.
+
+        One that is defined again takes the place of the old.
+        """
+        earlier = len(self._plugins)
+        for new in map(as_plugin, plugins):
+            olds = enumerate(self._plugins[:earlier])
+            at = next((at for at, old in olds if redefines(new, old)), len(self._plugins))
+            self._plugins[at : at + 1] = [new]
         return self
 
     def system(self, function: F) -> F:

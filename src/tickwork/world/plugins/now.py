@@ -2,17 +2,21 @@
 
 import copy
 from collections.abc import Iterable, Mapping
-from typing import Any
+from typing import Any, Self
 
 import numpy as np
 
-from tickwork.core.errors import BadInput, unknown
-from tickwork.core.notation.reader import fold, read_one
+from tickwork.core import limits
+from tickwork.core.errors import BadInput, NoSuchKey, unknown
+from tickwork.core.kernel import kernel
+from tickwork.core.notation.reader import fold
 from tickwork.core.notation.symbols import Scope
-from tickwork.core.notation.terms import FIRST_ATOMS, MOST_COUNT, WORD
-from tickwork.core.random import purpose
-from tickwork.core.substrate import ONCE, Batch, Stage
-from tickwork.world.queries import read_conditions, truth_of
+from tickwork.core.notation.syntax import Node, Number, Text
+from tickwork.core.notation.terms import FIRST_ATOMS, WORD
+from tickwork.core.random import blend, purpose, stream
+from tickwork.core.rows import Array
+from tickwork.core.substrate import ONCE, Batch, Effect, Stage
+from tickwork.world.queries import read_conditions, read_text, truth_of, within_limit
 
 
 class Rows:
@@ -29,25 +33,53 @@ class Rows:
 
     def __getitem__(self, key: Any) -> Any:
         if not isinstance(key, str):
-            chosen = np.atleast_1d(np.arange(len(self))[key])
-            columns = {name: atoms[chosen] for name, atoms in self.batch.columns.items()}
             selected = copy.copy(self)
-            selected.batch = Batch(len(chosen), columns)
+            selected.batch = _picked(self.batch, np.atleast_1d(np.arange(len(self))[key]))
             return selected
         if (name := _variable(key)) not in self.scope:
-            raise KeyError(unknown("variable", name, self.scope))
+            raise NoSuchKey(unknown("variable", name, self.scope))
         if self.scope[name] in FIRST_ATOMS:
             return self.batch.columns[name] - FIRST_ATOMS[self.scope[name]]
         return np.array(self._stage.vocabulary.words, str)[self.batch.columns[name] - WORD]
 
 
 class View:
-    """The world as a metric written in Python may read it."""
+    """The world as a metric written in Python may read it.
+
+    It is good for one call, which is the `with` block. A change made later would be in no log, so
+    no replay would repeat it.
+    """
 
     def __init__(self, stage: Stage, components: Mapping[str, Any]) -> None:
-        self._stage = stage
-        self.components: Any = components
+        self._lent: tuple[Stage, Mapping[str, Any]] | None = stage, components
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self._lent = None
+
+    def _open(self) -> tuple[Stage, Mapping[str, Any]]:
+        if self._lent is None:
+            raise BadInput(
+                "this was kept after the call that it was handed to; between ticks, "
+                "use world.command and world.query"
+            )
+        return self._lent
+
+    @property
+    def _stage(self) -> Stage:
+        return self._open()[0]
+
+    @property
+    def components(self) -> Any:
         """The user's own arrays, by name."""
+        return self._open()[1]
+
+    @property
+    def parameters(self) -> Mapping[str, Any]:
+        """Each `(param …)` as a number, a truth value or a string."""
+        return _Parameters({n: _value(node) for n, node in self._stage.parameters.items()})
 
     @property
     def tick(self) -> int:
@@ -59,7 +91,24 @@ class View:
 
     def random(self, use: str) -> np.random.Generator:
         """A generator whose draws depend only on the seed, this tick and the use that is named."""
-        return np.random.default_rng([self._stage.seed, self.tick, purpose(use)])
+        use_number = purpose(within_limit(use, "use"))
+        return np.random.default_rng([self._stage.seed, self.tick, use_number])
+
+
+class _Parameters(dict[str, Any]):
+    def __missing__(self, name: object) -> Any:
+        """As in a keyword of `load`, `_` stands for `-`."""
+        if (spelling := fold(str(name)).replace("_", "-")) in self:
+            return self[spelling]
+        raise NoSuchKey(unknown("parameter", str(name), self))
+
+
+def _value(node: Node) -> int | float | str:
+    if isinstance(node, Number):
+        return int(node.value) if node.value.denominator == 1 else float(node.value)
+    if node.is_word("true", "false"):
+        return node.flag()
+    return node.value if isinstance(node, Text) else str(node)
 
 
 class Binder(View):
@@ -70,43 +119,90 @@ class Binder(View):
         if not all(isinstance(each, tuple | list) and len(each) == 2 for each in columns.values()):
             raise BadInput('bind takes a type with each column, as in a=("agent", ids)')
         scope = {_variable(name): sort for name, (sort, _) in columns.items()}
-        atoms = [self._atoms(sort, np.asarray(values)) for sort, values in columns.values()]
+        atoms = [self._atoms(sort, as_array(values)) for sort, values in columns.values()]
         if len({each.shape for each in atoms}) != 1 or atoms[0].ndim != 1:
             raise BadInput("bind takes one or more columns, all of one length")
         return Rows(self._stage, Batch(len(atoms[0]), dict(zip(scope, atoms, strict=True))), scope)
 
+    def _given(self, rows: Rows | None) -> tuple[Batch, Scope]:
+        if not isinstance(rows, Rows | None):
+            raise BadInput(f"rows come from match or bind, not {rows!r:.80}")
+        if rows is not None and rows._stage is not self._stage:
+            raise BadInput("these rows come from another world")
+        return (ONCE, {}) if rows is None else (rows.batch, dict(rows.scope))
+
     def _atoms(self, sort: str, values: Any) -> Any:
         """Kernels do not check bounds, so every value is checked here."""
         vocabulary = self._stage.vocabulary
-        if sort not in (sorts := {*vocabulary.sorts, "count"}):
-            raise BadInput(unknown("type", sort, sorts))
+        if sort not in (sorts := [*vocabulary.sorts, "count"]):
+            raise BadInput(unknown("type", str(sort), sorts))
         if sort in FIRST_ATOMS and (values.dtype.kind != "U" or sort == "count"):
             ends = {"agent": vocabulary.most_agents, "place": vocabulary.place_count}
-            end = ends.get(sort, MOST_COUNT + 1)
+            end = ends.get(sort, limits.COUNT + 1)
             fits = values.dtype.kind in "iu" and ((values >= 0) & (values < end)).all()
             if values.size and not fits:
                 raise BadInput(f"each {sort} must be a whole number from 0 to {end - 1:,}")
             return values.astype(np.int64) + FIRST_ATOMS[sort]
         names, which = np.unique(values.astype(str), return_inverse=True)
-        atoms = [vocabulary.atom(read_one(name, f"<{sort}>"), sort) for name in names.tolist()]
+        atoms = [vocabulary.atom(read_text(name, sort), sort) for name in names.tolist()]
         return np.array(atoms, np.int64)[which]
 
 
 class Now(Binder):
     """A system may also write to the world, through effects."""
 
-    def apply(self, effect: str, rows: Rows | None = None) -> Any:
-        """Apply an effect at once, for each of the rows. Returns which of them were not refused."""
-        if not isinstance(rows, Rows | None):
-            raise BadInput(f"rows come from match or bind, not {rows!r:.80}")
-        batch, scope = (ONCE, {}) if rows is None else (rows.batch, dict(rows.scope))
-        ready = self._stage.effect(read_one(effect, "<effect>"), scope)
-        accepted = np.ones(batch.rows, bool)
-        if batch.rows:
-            accepted[list(ready.refusals(batch))] = False
-        if accepted.any():
-            ready.apply(batch.select(accepted))
+    def apply(self, effect: str, rows: Rows | None = None, in_order: bool = False) -> Any:
+        """Apply an effect at once, for each of the rows. Returns which of them were not refused.
+
+        A row has all of a list of effects, or none. Rows that want the same thing are served by
+        lot, or with `in_order` as they come.
+        """
+        batch, scope = self._given(rows)
+        ready = self._stage.effect(read_text(effect, "effect"), scope)
+        refused = ready.refusals(batch) if batch.rows else {}
+        if in_order or batch.rows < 2 or not (refused or ready.is_sequential):
+            return _apply_the_rest(ready, batch, refused)
+        order = self._order_by_lot(batch, effect)
+        shuffled, accepted = _picked(batch, order), np.empty(batch.rows, bool)
+        accepted[order] = _apply_the_rest(ready, shuffled, ready.refusals(shuffled))
         return accepted
+
+    def _order_by_lot(self, batch: Batch, effect: str) -> Any:
+        """A row's lot depends on its values, and not on where it stands among the rest."""
+        lots = np.zeros(batch.rows, np.int64)
+        for name in sorted(batch.columns):
+            values = np.array(batch.columns[name], np.int64)
+            draw_with(lots, values, self._stage.seed, purpose(effect), self.tick)
+        return lots.argsort(kind="stable")
+
+
+@kernel
+def draw_with(
+    lots: Array[np.int64], values: Array[np.int64], seed: int, use: int, tick: int
+) -> None:
+    """Hash one more column into the lots."""
+    draws = stream(seed, use, tick)
+    for at in range(len(lots)):
+        lots[at] = blend(lots[at] ^ draws, values[at])
+
+
+def _apply_the_rest(effect: Effect, batch: Batch, refused: Iterable[int]) -> Any:
+    accepted = np.ones(batch.rows, bool)
+    accepted[list(refused)] = False
+    if accepted.any():
+        effect.apply(batch.select(accepted))
+    return accepted
+
+
+def _picked(batch: Batch, rows: Any) -> Batch:
+    return Batch(len(rows), {name: atoms[rows] for name, atoms in batch.columns.items()})
+
+
+def as_array(values: Any) -> Any:
+    try:
+        return np.asarray(values)
+    except ValueError:
+        raise BadInput(f"the rows of an array must have one length: {values!r:.80}") from None
 
 
 def _variable(name: str) -> str:

@@ -1,18 +1,20 @@
 """The user's own Python: components that are state like any other, and functions."""
 
 import functools
+import inspect
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from typing import Any
 
 import numpy as np
 
-from tickwork.core.errors import BadInput, unknown
+from tickwork.core.errors import BadInput, NoSuchKey, unknown
+from tickwork.core.kernel import prepare
 from tickwork.core.notation.reader import fold
 from tickwork.core.notation.syntax import Form
 from tickwork.core.state import Snapshot, Tables, require, stored
 from tickwork.core.substrate import Stage, Substrate
 from tickwork.world.model.model import Plugin
-from tickwork.world.plugins.now import Now, View
+from tickwork.world.plugins.now import Now, View, as_array, draw_with
 from tickwork.world.plugins.senses import Senses
 from tickwork.world.queries import truth_of
 from tickwork.world.substrates import REGISTRY
@@ -26,7 +28,36 @@ def as_plugin(code: Any) -> Plugin:
         raise BadInput(f"a plugin is a function or a Substrate class, not {code!r}")
     is_substrate = isinstance(code, type) and issubclass(code, Substrate)
     name = getattr(code, "__name__", type(code).__name__)
+    if not is_substrate:
+        check_function(name, code)
     return Plugin("substrate" if is_substrate else "system", name, code)
+
+
+def check_function(name: str, code: Callable[..., Any]) -> None:
+    if inspect.isfunction(code):
+        try:
+            inspect.signature(code, follow_wrapped=False).bind(None)
+        except TypeError:
+            raise BadInput(f"'{name}' must take one argument, such as now") from None
+    tests = inspect.isgeneratorfunction, inspect.iscoroutinefunction, inspect.isasyncgenfunction
+    if any(test(code) for test in tests):
+        raise _never_runs(name)
+
+
+def _never_runs(name: str) -> BadInput:
+    return BadInput(
+        f"'{name}' is a generator or async, so its body would never run. Write a plain function "
+        "that does one tick's work, and keep what it must remember in a component"
+    )
+
+
+def _call(name: str, code: Callable[[Any], Any], view: View) -> Any:
+    with view:
+        result = code(view)
+    # A decorator can hide these from `check_function`.
+    if inspect.isgenerator(result) or inspect.iscoroutine(result) or inspect.isasyncgen(result):
+        raise _never_runs(name)
+    return result
 
 
 def daemon(function: Callable[[Senses], object]) -> Plugin:
@@ -40,11 +71,27 @@ def percept_filter(function: Callable[[Senses], object]) -> Plugin:
 
 
 def as_plugins(given: Iterable[Any]) -> tuple[Plugin, ...]:
-    plugins = tuple(map(as_plugin, given))
+    """Lambdas are numbered in order, since they have no names of their own."""
+    if not isinstance(given, Iterable):
+        raise BadInput(f"plugins are a list of functions or Substrate classes, not {given!r:.80}")
+    listed = list(map(as_plugin, given))
+    lambdas = [at for at, plugin in enumerate(listed) if plugin.name.startswith("<lambda")]
+    for number, at in enumerate(lambdas[1:], 2):
+        listed[at] = listed[at]._replace(name=f"<lambda-{number}>")
+    plugins = tuple(listed)
     names = [plugin.name.lower() for plugin in plugins]
     if twice := [name for name in names if names.count(name) > 1]:
         raise BadInput(f"two plugins are named '{twice[0]}', so a save could not tell them apart")
     return plugins
+
+
+def redefines(new: Plugin, old: Plugin) -> bool:
+    """As when a notebook's cell is run again. Two closures from one `def` are both meant."""
+    codes = [getattr(plugin.code, "__code__", None) for plugin in (new, old)]
+    is_defined = inspect.isfunction(new.code) or inspect.isclass(new.code)
+    is_a_sibling = new.code is not old.code and codes[0] is not None and codes[0] is codes[1]
+    has_its_name = (new.role, new.name) == (old.role, old.name) and new.name != "<lambda>"
+    return has_its_name and is_defined and not is_a_sibling
 
 
 def matching(needed: Sequence[tuple[str, str]], given: Iterable[Any]) -> tuple[Plugin, ...]:
@@ -80,14 +127,14 @@ class Components(Mapping[str, Any]):
 
     def __getitem__(self, name: str) -> Any:
         if name not in self.arrays:
-            raise KeyError(unknown("component", name, self.arrays))
+            raise NoSuchKey(unknown("component", str(name), self.arrays))
         return self.arrays[name]
 
     def __setitem__(self, name: str, values: Any) -> None:
         old = self[name]
         if values is old:
             return
-        given = np.asarray(values)
+        given = as_array(values)
         if given.ndim != old.ndim:
             raise BadInput(f"the component '{name}' has {old.ndim} dimensions, not {given.ndim}")
         if name in self.per_agent and given.shape != old.shape:
@@ -123,8 +170,7 @@ class Python(Substrate):
         self._first: Snapshot = {}
         self.per_agent = self.components.per_agent
         self._functions = functions
-        self._systems = [each.code for each in functions if each.role == "system"]
-        self._now = Now(stage, self.components)
+        self._systems = [each for each in functions if each.role == "system"]
 
     def declare(self) -> None:
         self.stage.read_each("component", self._read_component)
@@ -145,7 +191,7 @@ class Python(Substrate):
         from tickwork.embodiment.substrate import MindsSubstrate
 
         stage.get(MindsSubstrate).meddlers[role].append(
-            lambda queue: code(Senses(stage, self.components, queue, source))
+            lambda queue: _call(name, code, Senses(stage, self.components, queue, source))
         )
 
     def _read_component(self, form: Form) -> None:
@@ -161,6 +207,9 @@ class Python(Substrate):
             options["per"].one_of("owner", ["agent"])
             self.per_agent.append(name.name())
 
+    def prepare(self) -> None:
+        prepare(*[draw_with] * bool(self._systems))
+
     def begin(self) -> None:
         arrays = self.components.arrays
         arrays |= {name: np.array(first) for name, first in self._first.items()}
@@ -170,7 +219,7 @@ class Python(Substrate):
     def step(self) -> None:
         for system in self._systems:
             self._welcome_the_born()
-            system(self._now)
+            _call(system.name, system.code, Now(self.stage, self.components))
         self._welcome_the_born()
 
     def of_agents(self) -> dict[str, Any]:
@@ -190,7 +239,7 @@ class Python(Substrate):
         frozen = {key: values.view() for key, values in self.components.items()}
         for values in frozen.values():
             values.flags.writeable = False
-        value = metric(View(self.stage, frozen))
+        value = _call(name, metric, View(self.stage, frozen))
         try:
             return float(value)
         except (TypeError, ValueError):

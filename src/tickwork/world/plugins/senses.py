@@ -4,10 +4,10 @@ from collections.abc import Mapping
 from typing import TYPE_CHECKING, Any
 
 from tickwork.core.errors import BadInput
-from tickwork.core.notation.reader import read_one
 from tickwork.core.notation.symbols import Scope, Term
-from tickwork.core.substrate import ONCE, Batch, Stage
+from tickwork.core.substrate import Batch, Stage
 from tickwork.world.plugins.now import Binder, Rows
+from tickwork.world.queries import read_text
 
 if TYPE_CHECKING:
     from tickwork.embodiment.sensing.python_hooks import PythonHooks
@@ -24,15 +24,15 @@ class Senses(Binder):
 
     def show(self, who: str, term: str, rows: Rows | None = None) -> None:
         """For each of the rows, give a percept to an agent, who is a variable or a name."""
-        batch, scope = (ONCE, {}) if rows is None else (rows.batch, rows.scope)
-        agent = self._stage.vocabulary.bound_argument(read_one(who, "<agent>"), "agent", scope)
+        batch, scope = self._given(rows)
+        agent = self._stage.vocabulary.bound_argument(read_text(who, "agent"), "agent", scope)
         batch = Batch(batch.rows, {**batch.columns, "self": batch.column(agent)})
         self._queue.invent(batch, self._term(term, scope), self._source)
 
     def perceived(self, pattern: str) -> Rows:
         """The percepts that fit, with their perceivers in `?self`. Their endings are among them."""
         scope = {"self": "agent", "?self": "agent"}
-        term = self._stage.vocabulary.term(read_one(pattern, "<percept>"), scope)
+        term = self._stage.vocabulary.term(read_text(pattern, "percept"), scope)
         batch = self._queue.matching(term)
         perceivers = batch.column("self")
         batch = batch.select(batch.columns.get("?self", perceivers) == perceivers)
@@ -50,10 +50,10 @@ class Senses(Binder):
     def _own(self, rows: Rows) -> Batch:
         if not isinstance(rows, Perceived) or rows.senses is not self:
             raise BadInput("only rows that 'perceived' gave in this call can be changed")
-        return rows.batch
+        return self._given(rows)[0]
 
     def _term(self, text: str, scope: Scope) -> Term:
-        node = read_one(text, "<percept>")
+        node = read_text(text, "percept")
         return self._stage.vocabulary.bound_term(node, {**scope, "self": "agent"})
 
 
