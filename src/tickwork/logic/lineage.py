@@ -9,7 +9,7 @@ from tickwork.logic.knowledge import ONE, Assertion, Note, find, note_key, stren
 from tickwork.logic.rules import NONE
 from tickwork.logic.tableau import Prover
 from tickwork.logic.unify import term_at
-from tickwork.logic.values import Request, is_computed, request
+from tickwork.logic.values import Request, is_evaluated, request
 
 
 @kernel
@@ -78,7 +78,7 @@ def _cite_premise(prover: Prover, index: int, depth: int) -> None:
     if reason != NONE:
         _cite_rule(prover, fact, row(prover.attempts, reason).rule, depth)
         _enqueue_premises(prover, reason)
-    elif is_computed(prover.knowledge, fact):
+    elif fact != NO_FACT and is_evaluated(prover.knowledge, table.predicate):
         first = prover.support.count
         request(prover.knowledge, Request.CITE, fact)
         for link in live(prover.support)[first:]:

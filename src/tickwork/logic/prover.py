@@ -21,7 +21,7 @@ from tickwork.logic.lineage import cite, trace, weakest
 from tickwork.logic.rules import NONE, Goal, derives
 from tickwork.logic.tableau import Link, Prover, frame_of
 from tickwork.logic.tabling import ALL, Proof, search
-from tickwork.logic.values import Request, is_computed, request
+from tickwork.logic.values import Request, is_evaluated, request
 
 __all__ = ["ALL", "Link", "Proof", "Prover", "instances", "prove", "solve", "weakest"]
 
@@ -134,7 +134,7 @@ def _compute(prover: Prover, literal: int) -> int:
 
 @kernel
 def _derive(prover: Prover, literal: int) -> int:
-    if is_computed(prover.knowledge, literal):
+    if is_evaluated(prover.knowledge, predicate_of(literal)):
         return _compute(prover, literal)
     prover.question.goals.count = 0
     goal = _add_goal(prover, predicate_of(literal), literal & DENIED != 0)

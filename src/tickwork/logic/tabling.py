@@ -43,7 +43,7 @@ from tickwork.logic.tableau import (
     script_of,
 )
 from tickwork.logic.unify import Compound, build, draft, fill, intern, is_flat, term_at, unify
-from tickwork.logic.values import Nature, Request, nature_of, request
+from tickwork.logic.values import Request, is_evaluated, request
 
 ALL = 2**62
 """As `most`, asks for every solution."""
@@ -177,7 +177,7 @@ def _recall(prover: Prover, index: int) -> bool:
     table, knowledge = row(prover.tables, index), prover.knowledge
     prover.facts.count = 0
     values = term_at(prover.terms, table.subgoal).arguments
-    if nature_of(knowledge, table.predicate) == Nature.COMPUTED:
+    if is_evaluated(knowledge, table.predicate):
         copy_cells(knowledge.given, 0, values, 0, len(values))
         request(knowledge, Request.LIST, table.predicate)
     else:

@@ -2,6 +2,7 @@
 
 A **cell** is the literal of an attribute, or the subject of a count. A **formula** is a compiled
 number. A **computed** predicate stands for a comparison, and its facts are worked out when asked.
+To the prover a cell is a fact too, which says that some value is believed of it.
 
 The work is done by whatever is bound to `knowledge.evaluator`, so a world that has none of these
 compiles only the calls. Nothing here may be called while that is unbound.
@@ -35,10 +36,18 @@ class Request(Code):
     EVALUATE = 2
     SHORTFALL = 3
     CITE = 4
-    """Test a computed fact, and add what the answer rests on to the prover's support."""
+    """Test a computed fact or a cell, and add what the answer rests on to the prover's support."""
     LIST = 5
-    """Put the true facts of a computed predicate that fit `knowledge.given` in the prover's."""
+    """Put those of a predicate that fit `knowledge.given` and hold among the prover's facts."""
     FORK = 6
+    CONCLUDE = 7
+    """Believe `knowledge.number` of a cell, on the mind's own authority."""
+    FORGET = 8
+    DELIVER = 9
+    RETIME = 10
+    """Bring the drives whose `:rises` is computed up to date."""
+    TRAIT = 11
+    """A formula about the mind alone, whose draws are made once for its life."""
 
 
 @kernel(inline=True)
@@ -63,9 +72,17 @@ def is_attribute(knowledge: Knowledge, literal: int) -> bool:
 
 
 @kernel(inline=True)
+def is_evaluated(knowledge: Knowledge, predicate: int) -> bool:
+    """Whether the evaluator has the facts of a predicate, rather than assertions and rules."""
+    nature = nature_of(knowledge, predicate)
+    return nature == Nature.ATTRIBUTE or nature == Nature.COMPUTED
+
+
+@kernel(inline=True)
 def is_condition(knowledge: Knowledge, literal: int) -> bool:
     """Whether it stands for a condition, and so can be neither perceived nor asserted."""
-    return nature_of(knowledge, predicate_of(literal)) >= Nature.COMPUTED
+    nature = nature_of(knowledge, predicate_of(literal))
+    return nature == Nature.COMPUTED or nature == Nature.COMPOUND
 
 
 @kernel(inline=True)
@@ -90,6 +107,17 @@ def suppose_value(knowledge: Knowledge, cell: int, value: float) -> None:
     """Put it in `knowledge.supposed`, rounded and clamped as the world would."""
     knowledge.number[0] = value
     request(knowledge, Request.SUPPOSE, cell)
+
+
+@kernel(inline=True)
+def conclude_value(knowledge: Knowledge, cell: int, value: float) -> None:
+    knowledge.number[0] = value
+    request(knowledge, Request.CONCLUDE, cell)
+
+
+@kernel(inline=True)
+def evaluate_trait(knowledge: Knowledge, formula: int) -> float:
+    return _number(knowledge, Request.TRAIT, formula)
 
 
 @kernel

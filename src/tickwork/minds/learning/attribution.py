@@ -28,6 +28,7 @@ from tickwork.logic.lisp import (
     truth,
 )
 from tickwork.logic.prover import Proof
+from tickwork.logic.values import Request, is_attribute, is_condition, request
 from tickwork.minds.beliefs.store import believe, confidence_in, consider, set_confidence
 from tickwork.minds.beliefs.views import is_in_view
 from tickwork.minds.context import EventKind, MindContext, log, need_state_of, temperament_of, trait
@@ -120,7 +121,12 @@ def _blame(context: MindContext, mind: Mind, belief: int, at: int) -> None:
 
 @kernel
 def _deny(context: MindContext, mind: Mind, belief: int) -> None:
-    """Unless what is in view has settled the matter already."""
+    """Unless what is in view has settled the matter already. A value is forgotten instead."""
+    if is_condition(context.knowledge, belief):
+        return
+    if is_attribute(context.knowledge, belief):
+        request(context.knowledge, Request.FORGET, belief)
+        return
     at = find(context.knowledge.own, belief)
     is_settled = context.knowledge.own[at].tick >= FRESH if at >= 0 else is_in_view(context, belief)
     if not is_settled:

@@ -11,11 +11,13 @@ from tickwork.core.containers.ragged import cells, resize
 from tickwork.core.containers.vector import append, live, push
 from tickwork.core.jit.intrinsics import copy_cells, window
 from tickwork.core.kernel import kernel
+from tickwork.core.limits import ARITY
 from tickwork.core.notation.terms import (
     DENIED,
     NO_FACT,
     SELF,
     count_in,
+    ground,
     is_counted,
     predicate_of,
     subject_of,
@@ -24,6 +26,7 @@ from tickwork.core.rows import Array
 from tickwork.logic.knowledge import FRESH, HALF, Note, Stance, find, stance
 from tickwork.logic.prover import Proof, prove
 from tickwork.logic.rules import derives, rule_strength
+from tickwork.logic.values import conclude_value, has_evaluator, is_attribute, is_condition
 from tickwork.minds.beliefs.store import believe, consider, is_asserted, reinforce, whose
 from tickwork.minds.beliefs.views import is_in_view
 from tickwork.minds.context import MindContext, need_state_of, trait
@@ -31,6 +34,7 @@ from tickwork.minds.goals.goals import unshelve_by
 from tickwork.minds.learning.attribution import attribute
 from tickwork.minds.state import EFFECT, NO_LINK, PURSUIT, Expectation, Mind
 from tickwork.minds.traits import ASK, NEVER, NONE, WANDER, Trait
+from tickwork.planning.numeric import has_numbers, predict_updates, read_by
 from tickwork.planning.queries import count_believed
 from tickwork.planning.schemas import Step
 from tickwork.planning.steps import gain_in, passes_tests, preconditions, reliance
@@ -106,10 +110,55 @@ def rely_on(context: MindContext, mind: Mind, goal: Array[np.int64], steps: Arra
             if relied.step < len(steps):
                 return False
             continue
-        earlier = _stored(context, relied.literal)
-        if len(earlier) == 0 or EFFECT < earlier[0].step < relied.step:
-            _expect(context, mind, relied.literal, relied.literal, relied.step)
+        if not is_condition(context.knowledge, relied.literal):
+            _rely(context, mind, relied.literal, relied.step)
+    if has_evaluator(context.knowledge):
+        _rely_on_values(context, mind, steps)
     return True
+
+
+@kernel
+def _rely(context: MindContext, mind: Mind, literal: int, step: int) -> None:
+    earlier = _stored(context, literal)
+    if len(earlier) == 0 or EFFECT < earlier[0].step < step:
+        _expect(context, mind, literal, literal, step)
+
+
+@kernel
+def _rely_on_values(context: MindContext, mind: Mind, steps: Array[Step]) -> None:
+    """Expect each value out of view that went into a plan to be as believed, once it is seen."""
+    for index in range(len(steps)):
+        if has_numbers(context.planner.library, steps[index].action):
+            preconditions(context.planner, steps[index], context.literals)
+            _spell_out(context, steps[index])
+            for literal in live(context.literals):
+                if is_attribute(context.knowledge, literal) and _is_stale(context, literal):
+                    _rely(context, mind, literal, index)
+
+
+@kernel
+def _spell_out(context: MindContext, step: Step) -> None:
+    """Add to a step's preconditions what its conditions rest on, and the cells that it reads."""
+    knowledge = context.knowledge
+    for at in range(context.literals.count):
+        if is_condition(knowledge, context.literals.cells[at]):
+            _trace(context, context.literals.cells[at])
+            for link in live(context.lineage):
+                if link.rule == NONE:
+                    append(context.literals, link.link)
+    for pattern in read_by(context.planner.library, step.action):
+        is_bound = True
+        for argument in pattern.arguments:
+            is_bound &= argument >= -ARITY
+        cell = ground(knowledge.layouts, pattern, step.arguments) if is_bound else NO_FACT
+        if is_attribute(knowledge, cell):
+            append(context.literals, cell)
+
+
+@kernel
+def _is_stale(context: MindContext, cell: int) -> bool:
+    """Whether a value is believed and out of view. Its lineage is left as by `_trace`."""
+    return _trace(context, cell) and context.lineage.cells[0].tick < FRESH
 
 
 @kernel(inline=True)
@@ -138,7 +187,7 @@ def preconditions_hold(context: MindContext, mind: Mind, step: Step) -> bool:
             else live(context.lineage)[:0]
         )
         if len(links) and links[0].step != EFFECT and links[0].rule != NO_LINK:
-            if not _is_sound(context, links):
+            if not _is_sound(context, literal, links):
                 return False
         elif literal == NO_FACT or consider(context, literal) == Proof.FAILED:
             return False
@@ -153,8 +202,11 @@ def _is_inferred(context: MindContext, literal: int) -> bool:
 
 
 @kernel
-def _is_sound(context: MindContext, links: Array[Expectation]) -> bool:
+def _is_sound(context: MindContext, literal: int, links: Array[Expectation]) -> bool:
     for link in links:
+        if is_attribute(context.knowledge, link.link):
+            # A link does not keep the number, so whether it still suffices must be worked out.
+            return consider(context, literal) != Proof.FAILED
         if link.rule == NONE and not is_asserted(context, link.link):
             return False
         if (
@@ -170,6 +222,9 @@ def expect_effects(context: MindContext, mind: Mind, step: Step) -> None:
     """Believe and expect `context.effects`, those of the step that has just finished."""
     belief, is_traced, has_worked = NO_FACT, False, True
     for effect in live(context.effects):
+        if is_attribute(context.knowledge, effect):
+            has_worked &= _expect_updates(context, mind, step, has_worked)
+            break
         is_shown = is_in_view(context, effect)
         is_seen = is_shown and is_asserted(context, effect)
         is_near_enough = is_shown and not is_seen and _others_explain(context, step, effect)
@@ -196,6 +251,25 @@ def expect_effects(context: MindContext, mind: Mind, step: Step) -> None:
             unshelve_by(context, mind, effect)
     if has_worked and mind.goal != NONE and mind.activity == PURSUIT:
         need_state_of(context, mind.goal).failures = 0
+
+
+@kernel
+def _expect_updates(context: MindContext, mind: Mind, step: Step, may_have_worked: bool) -> bool:
+    """Believe what a step did to values out of view. Returns whether it was seen to work.
+
+    Others change a value too, so no number is expected of one in view: only that the step moved it.
+    """
+    is_seen, has_worked = False, context.minds.worked[context.slot] == context.minds.tick
+    for predicted in predict_updates(context.planner, step):
+        if _trace(context, predicted.cell) and context.lineage.cells[0].tick >= FRESH:
+            is_seen = True
+            if not has_worked:
+                if may_have_worked and not _blame_change(context, mind, step, predicted.cell):
+                    _expect(context, mind, predicted.cell, _trace_weak_point(context, step), EFFECT)
+                return False
+    for predicted in live(context.knowledge.predicted):
+        conclude_value(context.knowledge, predicted.cell, predicted.value)
+    return is_seen
 
 
 @kernel
@@ -241,7 +315,10 @@ def _blame_change(context: MindContext, mind: Mind, step: Step, effect: int) -> 
     """
     preconditions(context.planner, step, context.literals)
     for literal in live(context.literals):
-        if literal >= 0 and is_in_view(context, literal) and _has_gone(context, literal):
+        is_checkable = literal >= 0 and (
+            is_in_view(context, literal) or is_condition(context.knowledge, literal)
+        )
+        if is_checkable and _has_gone(context, literal):
             _trace(context, NO_FACT)
             _expect(context, mind, effect, literal, EFFECT)
             return True
@@ -258,17 +335,25 @@ def _has_gone(context: MindContext, literal: int) -> bool:
 
 
 @kernel(inline=True)
-def _is_certain(context: MindContext, literal: int) -> bool:
+def _could_be_false(context: MindContext, literal: int) -> bool:
+    """A condition is judged by what it rests on."""
+    if is_condition(context.knowledge, literal) or is_in_view(context, literal):
+        return False
     at = find(context.knowledge.common, literal)
-    return at >= 0 and not literal & DENIED and bool(context.traits.is_certain[at])
+    return at < 0 or literal & DENIED != 0 or not context.traits.is_certain[at]
 
 
 @kernel
 def _trace_weak_point(context: MindContext, step: Step) -> int:
     """A step's first precondition that could be false unseen, with its lineage as by `_trace`."""
     preconditions(context.planner, step, context.literals)
+    if has_evaluator(context.knowledge):
+        _spell_out(context, step)
     for literal in live(context.literals):
-        if literal >= 0 and not is_in_view(context, literal) and not _is_certain(context, literal):
+        if is_attribute(context.knowledge, literal):
+            if _is_stale(context, literal):
+                return literal
+        elif literal >= 0 and _could_be_false(context, literal):
             links = _stored(context, literal)
             if len(links) == 0 or links[0].step == EFFECT:
                 _trace(context, literal)
@@ -295,6 +380,8 @@ def check_expectations(context: MindContext, mind: Mind, done: int) -> None:
         predicted, step = links[0].predicted, links[0].step
         if links[0].lapses < context.minds.tick or EFFECT < step < done:
             _withdraw(context, mind, predicted)
+        elif is_attribute(context.knowledge, predicted):
+            at = _check_value(context, mind, at, links)
         elif not is_in_view(context, predicted) or _is_about_inferred_self(
             context, predicted, step
         ):
@@ -303,10 +390,33 @@ def check_expectations(context: MindContext, mind: Mind, done: int) -> None:
             _take(context, links)
             at = _confirm(context, mind, at)
         else:
-            _take(context, links)
-            _withdraw_siblings(context, mind, context.lineage.cells[0])
-            attribute(context, mind)
+            _fail(context, mind, links)
             at = 0
+
+
+@kernel
+def _fail(context: MindContext, mind: Mind, links: Array[Expectation]) -> None:
+    _take(context, links)
+    _withdraw_siblings(context, mind, context.lineage.cells[0])
+    attribute(context, mind)
+
+
+@kernel
+def _check_value(context: MindContext, mind: Mind, at: int, links: Array[Expectation]) -> int:
+    """Let the expectation on a cell mature if that is in view, and say where to look next.
+
+    A value is news only if it differs from what was believed.
+    """
+    cell, is_wrong = links[0].predicted, links[0].step == EFFECT
+    if not is_wrong and (not _trace(context, cell) or context.lineage.cells[0].tick < FRESH):
+        return at + len(links)
+    for literal in live(context.news):
+        is_wrong |= literal == cell
+    if is_wrong:
+        _fail(context, mind, links)
+        return 0
+    _withdraw(context, mind, cell)
+    return at
 
 
 @kernel(inline=True)
