@@ -149,7 +149,7 @@ def _spell_out(context: MindContext, step: Step) -> None:
     for pattern in read_by(context.planner.library, step.action):
         is_bound = True
         for argument in pattern.arguments:
-            is_bound &= argument >= -ARITY
+            is_bound &= int(argument) >= -ARITY
         cell = ground(knowledge.layouts, pattern, step.arguments) if is_bound else NO_FACT
         if is_attribute(knowledge, cell):
             append(context.literals, cell)
