@@ -74,9 +74,14 @@ def tickwork(files: Files) -> Run:
     return Run(answer["seconds"], answer["cost"], answer["plan"])
 
 
+def downward_driver() -> object:
+    return importlib.resources.files("up_fast_downward") / "downward" / "fast-downward.py"
+
+
 def fast_downward(files: Files, patience: int) -> Run:
-    driver = importlib.resources.files("up_fast_downward") / "downward" / "fast-downward.py"
-    said = _python(driver, "--search-time-limit", patience, *files, "--search", "astar(lmcut())")
+    said = _python(
+        downward_driver(), "--search-time-limit", patience, *files, "--search", "astar(lmcut())"
+    )
     if "Time limit has been reached" in said:
         return Run(patience)
     parts = _REPORT.search(said)

@@ -197,11 +197,53 @@ def canteen(draft: Draft, size: int) -> None:
         draft.goal.append(("fed", pupil))
 
 
+def satchel(draft: Draft, size: int) -> None:
+    rooms = draft.some("room", size + 1)
+    draft.init += [("here", rooms[0]), *(("door", *link) for link in draft.network(rooms))]
+    for paper in draft.some("paper", size):
+        origin, target = draft.chance.sample(rooms, 2)
+        draft.init.append(("lies", paper, origin))
+        draft.goal.append(("lies", paper, target))
+
+
+def lamps(draft: Draft, size: int) -> None:
+    cells, lit = draft.board("lamp", _grid(5, size), "beside"), set()
+    for pressed in draft.chance.sample(list(cells.values()), 1 + 3 * size // 2):
+        lit ^= {pressed, *(fact[2] for fact in draft.init if fact[1] == pressed)}
+    draft.init += [("lit", lamp) for lamp in sorted(lit)]
+    draft.goal.append(("forall", ("?l", "-", "lamp"), ("not", ("lit", "?l"))))
+
+
+def ferryman(draft: Draft, size: int) -> None:
+    animals, (near, far) = draft.some("animal", 2 * size + 1), draft.some("bank", 2)
+    draft.init += [("boat", near), *(("on", animal, near) for animal in animals)]
+    draft.init += [("eats", animals[0], prey) for prey in draft.chance.sample(animals[1:], size)]
+    draft.goal += [("on", animal, far) for animal in animals]
+
+
+def potters(draft: Draft, size: int) -> None:
+    glazes = draft.some("glaze", 3)
+    draft.goal += [("glazed", pot, draft.pick(glazes)) for pot in draft.some("pot", size)]
+
+
+def rota(draft: Draft, size: int) -> None:
+    days, depots = draft.some("day", 3 * size), draft.some("depot", 3)
+    draft.init += [("free", day) for day in days]
+    for van in draft.some("van", 4 * size):
+        draft.init += [
+            ("parked", van, day, draft.pick(depots)) for day in draft.chance.sample(days, 3)
+        ]
+        draft.goal.append(("checked", van))
+
+
+ADL = satchel, lamps, ferryman, potters, rota
+
 GENERATORS: dict[str, Callable[[Draft, int], None]] = {
     each.__name__: each
     for each in (
         *(couriers, pegs, cellar, lawn, telescopes, divers),
         *(joinery, painters, airline, masons, sidings, canteen),
+        *ADL,
     )
 }
 

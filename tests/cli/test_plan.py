@@ -37,9 +37,9 @@ def test_json_tells_the_three_results_apart(plan, goal, options, status, expecte
 
 
 def test_an_unsupported_feature_exits_with_2_and_its_name(plan):
-    result = plan("(or (lit) (broken))")
+    result = plan("(preference p (lit))")
     assert (result.status, result.out) == (2, "")
-    assert ":disjunctive-preconditions" in result.err
+    assert ":preferences" in result.err
 
 
 def test_a_missing_file_is_named(tickwork):

@@ -42,6 +42,10 @@ def test_costs_come_from_functions_and_may_be_fractions():
     assert (solved().cost, solved().plan[1]) == (Fraction(17, 2), "(return west)")
 
 
+def test_the_cost_starts_from_the_first_total():
+    assert solved("(= (total-cost) 0)", "(= (total-cost) 100)").cost == Fraction(217, 2)
+
+
 def test_without_a_metric_each_action_costs_one():
     assert solved("(:metric minimize (total-cost))", "").cost == 3
 
@@ -106,14 +110,8 @@ def test_a_file_in_another_encoding_is_told_so(tmp_path):
 @pytest.mark.parametrize(
     ("old", "new", "feature"),
     [
-        (PRE, f"(or {PRE} (ferry east))", "'or'.*:disjunctive-preconditions"),
-        (PRE, f"(imply (ferry east) {PRE})", "'imply'.*:disjunctive-preconditions"),
-        (PRE, f"(not {PRE})", ":disjunctive-preconditions"),
-        (PRE, "(exists (?b - bank) (ferry ?b))", "'exists'.*:existential-preconditions"),
-        (PRE, "(and (forall (?b - bank) (ferry ?b)))", "'forall'.*:universal-preconditions"),
         (PRE, "(< (weight ?v) 5)", "'<'.*:numeric-fluents"),
         (PRE, "(= (weight ?v) 5)", "'='.*:numeric-fluents"),
-        ("(at ?v ?to)", "(when (ferry east) (at ?v ?to))", "'when'.*:conditional-effects"),
         ("(at ?v ?to)", "(assign (weight ?v) 0)", "'assign'.*:numeric-fluents"),
         ("(at ?v ?to)", "(increase (weight ?v) 1)", "'increase'.*:numeric-fluents"),
         ("(total-cost) 0.5", "(total-cost) (* 2 3)", r"'\*'.*:numeric-fluents"),
@@ -149,6 +147,12 @@ def test_a_feature_that_is_not_supported_is_refused_by_name(old, new, feature):
         ("?from ?to - bank", "?to ?to - bank", r"a new \?variable"),
         ("(weight c) 7", "(weight c) -7", "a number from 0"),
         ("(weight b) 1", "(weight c) 1", "already has another value"),
+        ("(:action return", "(:action carry", "the action 'carry' is declared twice"),
+        ("b - bike", "b c - bike", "the object 'c' is declared twice"),
+        ("b - bike", "b east - bike", "the object 'east' is declared twice"),
+        ("(at ?v ?to)", "(or (at ?v ?to))", "'or' cannot stand here"),
+        (PRE, "(when (ferry east) (ferry east))", "'when' cannot stand here"),
+        ("(at ?v ?to)", "(when (ferry east) (increase (total-cost) 1))", "costs inside 'when'"),
         ("(:domain ferry)", "(:domain barge)", "for the domain 'barge'"),
         ("(:goal (and (at c east) (at b east)))", "", "exactly one :goal"),
         (":precondition", ":preconditions", "did you mean ':precondition'"),

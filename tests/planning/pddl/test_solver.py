@@ -37,11 +37,11 @@ def outcome(problem, schema, arguments, state):
         each if isinstance(each, Fraction) else problem.values.get(bound(each, binding))
         for each in schema.costs
     ]
-    if problem.has_costs and None in costs:
+    if problem.first_cost is not None and None in costs:
         return None
     state = state - {bound(atom, binding) for atom in schema.effect.false}
     state |= {bound(atom, binding) for atom in schema.effect.true}
-    return state, sum(costs) if problem.has_costs else 1
+    return state, sum(costs) if problem.first_cost is not None else 1
 
 
 def cheapest_forward(problem):

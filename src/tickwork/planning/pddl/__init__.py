@@ -2,6 +2,7 @@
 
 reader, formulas         text to a `Problem`
 grounding, joins         the actions that could ever be done, and that matter to the goal
+adl                      the same for disjunctions, quantifiers and conditional effects
 mutexes, variables       facts that are never true together, and the state variables they form
 spaces                   the goals that regression can reach, in the problem and in its dual
 patterns, flaws          which few variables to look at together

@@ -1,8 +1,8 @@
 """The parts of PDDL below a section: typed lists, atoms, conditions and effects."""
 
 import re
-from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass, field
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from fractions import Fraction
 
 from tickwork.core import limits
@@ -11,15 +11,13 @@ from tickwork.core.forms import without_nots
 from tickwork.core.notation.reader import spelling
 from tickwork.core.notation.syntax import Form, Node, Number, Word
 from tickwork.core.text import counted
-from tickwork.planning.pddl.problem import Atom, Literals
+from tickwork.planning.pddl.problem import Atom, Compound, Formula, Schema, Variables, When
 
 TOTAL_COST = "total-cost"
 
+_CONNECTIVES = ("and", "or", "imply", "exists", "forall", "when")
+
 _FEATURES = {
-    "disjunctive preconditions (:disjunctive-preconditions)": ("or", "imply"),
-    "existential preconditions (:existential-preconditions)": ("exists",),
-    "universal quantifiers (:universal-preconditions, :conditional-effects)": ("forall",),
-    "conditional effects (:conditional-effects)": ("when",),
     "numeric fluents (:numeric-fluents)": (
         *("<", "<=", ">", ">=", "=", "+", "-", "*", "/"),
         *("increase", "decrease", "assign", "scale-up", "scale-down"),
@@ -97,25 +95,77 @@ class Scope:
     predicates: Mapping[str, int]
     functions: Mapping[str, int]
     objects: Mapping[str, object]
-    variables: Mapping[str, object] = field(default_factory=dict)
+    members: Callable[[Sequence[Node]], dict[str, None]]
+    """The objects of some types."""
+    variables: Mapping[str, str] = field(default_factory=dict)
+    """A name for each that no other variable of the file has, though quantifiers may reuse one."""
 
-    def condition(self, node: Node) -> Literals:
-        literals = Literals()
-        for form in conjuncts(node):
-            form, holds = _unwrap(form)
+    def binding(self, node: Node) -> "tuple[Scope, Variables]":
+        """The scope inside a list of typed variables, and the objects of each."""
+        names, objects = dict[str, str](), {}
+        for variable, kinds in typed_list(parts_of(node)):
+            if not variable.is_variable() or variable.word() in names:
+                raise variable.expected("a new ?variable")
+            name = names[variable.word()] = f"{variable.word()} {variable.offset}"
+            objects[name] = self.members(kinds)
+        return replace(self, variables={**self.variables, **names}), objects
+
+    def condition(self, node: Node, holds: bool = True) -> Formula:
+        """With `holds` false, its negation."""
+        form, negated = without_nots(node)
+        holds, head = holds != negated, self._connective(form)
+        if head in ("exists", "forall"):
+            variables, body = form.arguments(2, 2)
+            inner, objects = self.binding(variables)
+            compound = Compound(
+                (head == "exists") == holds, objects, [inner.condition(body, holds)]
+            )
+            return Formula(compounds=[compound])
+        if head in (None, "when"):
             atom = self._equality(form) if form.is_form("=") else self.fact(form)
-            (literals.true if holds else literals.false).append(atom)
-        return literals
+            return Formula(true=[atom]) if holds else Formula(false=[atom])
+        if head == "imply":
+            premise, conclusion = form.arguments(2, 2)
+            parts = [self.condition(premise, not holds), self.condition(conclusion, holds)]
+        else:
+            parts = [self.condition(item, holds) for item in form.items[1:]]
+        if (head == "and") != holds and len(parts) != 1:
+            return Formula(compounds=[Compound(True, {}, parts)])
+        return Formula.all_of(parts)
 
-    def effect(self, node: Node) -> tuple[Literals, list[Fraction | Atom]]:
-        literals, costs = Literals(), []
+    def add_effect(self, node: Node, schema: Schema, within: When | None = None) -> None:
+        """`within` is what the `forall` and `when` around this effect come to."""
         for form in conjuncts(node):
-            if form.is_form("increase") and "increase" not in self.predicates:
-                costs.append(self._charge(form))
+            head = self._connective(form)
+            if head in ("forall", "when"):
+                first, body = form.arguments(2, 2)
+                inner, variables = self.binding(first) if head == "forall" else (self, {})
+                condition = self.condition(first) if head == "when" else Formula()
+                if within:
+                    variables, condition = (
+                        within.variables | variables,
+                        within.condition + condition,
+                    )
+                inner.add_effect(body, schema, when := When(variables, condition, Formula()))
+                schema.conditional += [when] * (when.effect != Formula())
+            elif form.is_form("increase") and "increase" not in self.predicates:
+                if within:
+                    raise unsupported(form, "increase", "costs inside 'when' or 'forall'")
+                schema.costs.append(self._charge(form))
             else:
-                form, holds = _unwrap(form)
-                (literals.true if holds else literals.false).append(self.fact(form))
-        return literals, costs
+                form, negated = without_nots(form)
+                effect = within.effect if within else schema.effect
+                (effect.false if negated else effect.true).append(self.fact(form))
+
+    def _connective(self, form: Form) -> str | None:
+        if not form.items:
+            return "and"
+        head = form.items[0]
+        return (
+            head.word()
+            if head.is_word(*_CONNECTIVES) and head.word() not in self.predicates
+            else None
+        )
 
     def fact(self, node: Node) -> Atom:
         return self._atom(node, "predicate", self.predicates)
@@ -128,6 +178,8 @@ class Scope:
         if not items:
             raise node.expected(f"a {what}")
         head = items[0].word()
+        if head in _CONNECTIVES and head not in arities:
+            raise node.mistake(f"expected a {what}, since '{head}' cannot stand here")
         if head in FEATURE_OF and head not in arities:
             raise unsupported(node, head)
         if items[0].lookup(what, arities) != len(items) - 1:
@@ -137,7 +189,7 @@ class Scope:
 
     def _term(self, node: Node) -> str:
         if isinstance(node, Word) and (node.value in self.variables or node.value in self.objects):
-            return node.value
+            return self.variables.get(node.value, node.value)
         if isinstance(node, Form):
             raise unsupported(node, str(node)[:40], "functions as arguments (:object-fluents)")
         if node.is_variable():
@@ -162,11 +214,3 @@ class Scope:
 
 def is_total_cost(node: Node) -> bool:
     return node.is_word(TOTAL_COST) or node.is_form(TOTAL_COST)
-
-
-def _unwrap(form: Form) -> tuple[Form, bool]:
-    """What lies inside any `not`s, and whether it is to hold."""
-    form, negated = without_nots(form)
-    if form.is_form("and"):
-        raise unsupported(form, "not (and …)", FEATURE_OF["or"])
-    return form, not negated

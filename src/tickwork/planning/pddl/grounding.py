@@ -37,7 +37,7 @@ class Strips(NamedTuple):
 def ground(problem: Problem) -> Strips | None:
     """None if the goal is out of reach even when nothing is ever deleted."""
     fluent = {a[0] for schema in problem.schemas for a in schema.effect.true + schema.effect.false}
-    bindings, reached = _explore(problem, fluent)
+    bindings, reached = explore(problem.schemas, problem.start, fluent)
     if not all(is_true(fact, reached) for fact in problem.goal.true):
         return None
     if any(is_true(fact, reached) for fact in problem.goal.false if fact[0] not in fluent):
@@ -51,25 +51,27 @@ def ground(problem: Problem) -> Strips | None:
         for each in (problem.start, problem.goal.true, problem.goal.false)
     )
     goal = Action((), needs, forbids, (), (), 0)
-    return _relevant_part(Strips(facts, actions, set(start), goal, grounder.unit))
+    return relevant_part(Strips(facts, actions, set(start), goal, grounder.costs.unit))
 
 
-def _explore(problem: Problem, fluent: set[str]) -> tuple[list[list[Binding]], dict[Atom, None]]:
+def explore(
+    schemas: Sequence[Schema], start: list[Atom], fluent: set[str]
+) -> tuple[list[list[Binding]], dict[Atom, None]]:
     """The bindings of each schema, and the facts, that are reached if nothing is ever deleted."""
-    reached = dict.fromkeys(problem.start)
+    reached = dict.fromkeys(start)
     facts: dict[str, list[Atom]] = defaultdict(list)
     for fact in reached:
         facts[fact[0]].append(fact)
-    matchers = [Matcher(schema, facts, reached, fluent) for schema in problem.schemas]
+    matchers = [Matcher(schema, facts, reached, fluent) for schema in schemas]
     bindings: list[list[Binding]] = [[] for _ in matchers]
     readers: dict[str, dict[int, None]] = defaultdict(dict)
-    for index, schema in enumerate(problem.schemas):
+    for index, schema in enumerate(schemas):
         for atom in schema.pre.true:
             readers[atom[0]][index] = None
     total, woken = 0, OrderedDict.fromkeys(range(len(matchers)))
     while woken:
         index, _ = woken.popitem(last=False)
-        schema, rows = problem.schemas[index], matchers[index].fresh_bindings()
+        schema, rows = schemas[index], matchers[index].fresh_bindings()
         bindings[index] += rows
         total += len(rows)
         if total > limits.PDDL_ACTIONS:
@@ -83,30 +85,52 @@ def _explore(problem: Problem, fluent: set[str]) -> tuple[list[list[Binding]], d
     return bindings, reached
 
 
-class _Grounder:
-    def __init__(self, problem: Problem, numbers: dict[Atom, int], fluent: set[str]) -> None:
-        self._numbers, self._fluent, self._has_costs = numbers, fluent, problem.has_costs
+class Costs:
+    """Whole numbers, counted in the finest fraction that the problem uses."""
+
+    def __init__(self, problem: Problem) -> None:
+        self._has_metric = problem.first_cost is not None
         stated = [c for schema in problem.schemas for c in schema.costs if isinstance(c, Fraction)]
-        amounts = [*stated, *problem.values.values()] if problem.has_costs else []
+        amounts = [*stated, *problem.values.values()] if self._has_metric else []
         self._scale = math.lcm(*(amount.denominator for amount in amounts))
         self._values = {key: int(value * self._scale) for key, value in problem.values.items()}
         self.unit = Fraction(1, self._scale)
 
+    def of(self, schema: Schema, rows: list[Binding]) -> Iterator[int | None]:
+        """None where a function has no value, so that the action cannot be done."""
+        if not self._has_metric:
+            return repeat(1)
+        columns = [
+            repeat(int(cost * self._scale))
+            if isinstance(cost, Fraction)
+            else map(self._values.get, instances(cost, list(schema.parameters), rows))
+            for cost in schema.costs
+        ]
+        return (self._total(schema, each) for each in zip(repeat(0), *columns))
+
+    def _total(self, schema: Schema, parts: tuple[int | None, ...]) -> int | None:
+        total = None if None in parts else sum(filter(None, parts))
+        if total and total > limits.PDDL_COST:
+            cause = f"'{schema.name}' costs over {limits.PDDL_COST:,} units of {self.unit}"
+            raise LimitExceeded(cause)
+        return total
+
+
+class _Grounder:
+    def __init__(self, problem: Problem, numbers: dict[Atom, int], fluent: set[str]) -> None:
+        self._numbers, self._fluent, self.costs = numbers, fluent, Costs(problem)
+
     def actions(self, schema: Schema, rows: list[Binding]) -> Iterator[Action]:
-        """An action whose cost is a function without a value cannot be done."""
         variables = list(schema.parameters)
         parts = schema.pre.true, schema.pre.false, schema.effect.true, schema.effect.false
         columns = [self._facts(atoms, variables, rows) for atoms in parts]
-        parts_by_row = zip(rows, self._costs(schema, rows), *columns, strict=False)
+        parts_by_row = zip(rows, self.costs.of(schema, rows), *columns, strict=False)
         for row, cost, needs, forbids, adds, deletes in parts_by_row:
             if cost is None or needs & forbids:
                 continue
-            if cost > limits.PDDL_COST:
-                raise LimitExceeded(
-                    f"'{schema.name}' costs over {limits.PDDL_COST:,} units of {self.unit}"
-                )
             changes = tuple(adds - needs), tuple(deletes - adds - forbids)
-            yield Action((schema.name, *row), tuple(needs), tuple(forbids), *changes, cost)
+            name = schema.name, *row[: schema.arity]
+            yield Action(name, tuple(needs), tuple(forbids), *changes, cost)
 
     def _facts(
         self, atoms: list[Atom], names: list[str], rows: list[Binding]
@@ -120,19 +144,8 @@ class _Grounder:
         never = {-1}
         return (set(each) - never for each in zip(repeat(-1), *columns))
 
-    def _costs(self, schema: Schema, rows: list[Binding]) -> Iterator[int | None]:
-        if not self._has_costs:
-            return repeat(1)
-        columns = [
-            repeat(int(cost * self._scale))
-            if isinstance(cost, Fraction)
-            else map(self._values.get, instances(cost, list(schema.parameters), rows))
-            for cost in schema.costs
-        ]
-        return (None if None in each else sum(each) for each in zip(repeat(0), *columns))
 
-
-def _relevant_part(strips: Strips) -> Strips:
+def relevant_part(strips: Strips) -> Strips:
     """Keep the actions that the goal could regress through, and the facts that they test."""
     achievers: dict[int, list[int]] = defaultdict(list)
     for index, action in enumerate(strips.actions):

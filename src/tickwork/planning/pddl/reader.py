@@ -1,4 +1,4 @@
-"""A domain and a problem, from text. What lies beyond STRIPS with types and costs is refused."""
+"""A domain and a problem, from text. What lies beyond ADL with action costs is refused."""
 
 import re
 from collections import defaultdict
@@ -11,6 +11,7 @@ from tickwork.core.notation.reader import read
 from tickwork.core.notation.syntax import Form, Node, Number
 from tickwork.planning.pddl.formulas import (
     FEATURE_OF,
+    TOTAL_COST,
     Scope,
     cost,
     is_total_cost,
@@ -19,7 +20,7 @@ from tickwork.planning.pddl.formulas import (
     typed_list,
     unsupported,
 )
-from tickwork.planning.pddl.problem import Atom, Problem, Schema
+from tickwork.planning.pddl.problem import Atom, Formula, Problem, Schema
 
 _SECTIONS = {
     "domain": (":requirements", ":types", ":constants", ":predicates", ":functions", ":action"),
@@ -101,15 +102,38 @@ def read_problem(domain_source: Source, problem_source: Source) -> Problem:
         if label(name) != domain.name:
             raise name.mistake(f"this is for the domain '{name}', not for '{domain.name}'")
     types = _Types(domain.typed(":types"))
-    for name, kinds in domain.typed(":constants") + problem.typed(":objects"):
-        types.add(label(name), kinds)
-    scope = Scope(_arities(domain.items(":predicates")), _functions(domain), types.objects)
-    schemas = [_schema(action, scope, types) for action in domain.sections[":action"]]
+    _declare_objects(types, domain.typed(":constants"), problem.typed(":objects"))
+    scope = Scope(
+        _arities(domain.items(":predicates")), _functions(domain), types.objects, types.members
+    )
+    schemas: dict[str, Schema] = {}
+    for action in domain.sections[":action"]:
+        schema = _schema(action, scope)
+        if schemas.setdefault(schema.name, schema) is not schema:
+            raise action.items[1].mistake(f"the action '{schema.name}' is declared twice")
     goals = problem.items(":goal")
     if len(goals) != 1:
         raise (goals[1] if goals else problem.form).mistake("a problem needs exactly one :goal")
     start, values = _start(problem.items(":init"), scope)
-    return Problem(schemas, start, values, scope.condition(goals[0]), _has_costs(problem))
+    first_cost = values.pop((TOTAL_COST,), Fraction(0))
+    goal = scope.condition(goals[0])
+    return Problem(
+        [*schemas.values()], start, values, goal, first_cost if _has_costs(problem) else None
+    )
+
+
+def _declare_objects(types: _Types, *lists: Sequence[tuple[Node, list[Node]]]) -> None:
+    """A problem may list a constant again, as some competition files do, but only as it was."""
+    earlier: dict[str, list[str]] = {}
+    for declared in lists:
+        own: dict[str, list[str]] = {}
+        for node, kinds in declared:
+            name, names = label(node), types.names(kinds)
+            if name in own or earlier.get(name, names) != names:
+                raise node.mistake(f"the object '{name}' is declared twice")
+            own[name] = names
+            types.add(name, kinds)
+        earlier |= own
 
 
 def _arities(declarations: Collection[Node]) -> dict[str, int]:
@@ -130,20 +154,28 @@ def _functions(domain: _File) -> dict[str, int]:
     return _arities([function for function, _ in declared])
 
 
-def _schema(action: Form, scope: Scope, types: _Types) -> Schema:
+def _schema(action: Form, scope: Scope) -> Schema:
     if len(action.items) < 2:
         raise action.mistake("an action needs a name")
     body = Form(action.source, action.offset, action.items[1:])
     _, parts = body.parts(0, "parameters", "precondition", "effect")
     nothing = Form(action.source, action.offset, ())
-    parameters = {}
-    for variable, kinds in typed_list(parts_of(parts.get("parameters", nothing))):
-        if not variable.is_variable() or variable.word() in parameters:
-            raise variable.expected("a new ?variable")
-        parameters[variable.word()] = types.members(kinds)
-    scope = replace(scope, variables=parameters)
-    pre = scope.condition(parts.get("precondition", nothing))
-    return Schema(body.head, parameters, pre, *scope.effect(parts.get("effect", nothing)))
+    scope, parameters = scope.binding(parts.get("parameters", nothing))
+    schema = Schema(body.head, parameters, len(parameters), Formula())
+    _require(schema, scope.condition(parts.get("precondition", nothing)))
+    scope.add_effect(parts.get("effect", nothing), schema)
+    return schema
+
+
+def _require(schema: Schema, formula: Formula) -> None:
+    """The variables of an `exists` become parameters, so that joins find their values."""
+    schema.pre += replace(formula, compounds=[])
+    for compound in formula.compounds:
+        if compound.is_or and len(compound.parts) == 1:
+            schema.parameters |= compound.variables
+            _require(schema, compound.parts[0])
+        else:
+            schema.pre.compounds.append(compound)
 
 
 def _start(items: Sequence[Node], scope: Scope) -> tuple[list[Atom], dict[Atom, Fraction]]:
@@ -153,9 +185,8 @@ def _start(items: Sequence[Node], scope: Scope) -> tuple[list[Atom], dict[Atom, 
     for form in map(Node.form, items):
         if form.is_form("="):
             function, amount = form.arguments(2, 2)
-            if is_total_cost(function):
-                continue
-            if values.setdefault(scope.function(function), cost(amount)) != cost(amount):
+            key = (TOTAL_COST,) if is_total_cost(function) else scope.function(function)
+            if values.setdefault(key, cost(amount)) != cost(amount):
                 raise form.mistake(f"{function} already has another value")
         elif form.is_form("not"):
             denied[scope.fact(form.arguments(1, 1)[0])] = form

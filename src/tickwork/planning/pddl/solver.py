@@ -1,6 +1,8 @@
 """From two files to a cheapest plan. The problem's own space races its dual."""
 
+import itertools
 import time
+from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from fractions import Fraction
 from pathlib import Path
@@ -11,8 +13,12 @@ from tickwork.core.errors import Source
 from tickwork.core.kernel import prepare
 from tickwork.core.notation.reader import read_source
 from tickwork.planning.pddl import flaws, guided, mutexes, partitions, projections, spaces
+from tickwork.planning.pddl.adl import forward
+from tickwork.planning.pddl.adl.grounding import GroundProblem, ground_adl
+from tickwork.planning.pddl.adl.splitting import FINISH, as_strips
 from tickwork.planning.pddl.attempt import SpaceSearch
 from tickwork.planning.pddl.grounding import Strips, ground
+from tickwork.planning.pddl.problem import Atom, Problem
 from tickwork.planning.pddl.reader import read_problem
 from tickwork.planning.pddl.variables import Variables
 from tickwork.planning.search.astar import Result
@@ -41,14 +47,38 @@ def solve_files(domain: str | Path, problem: str | Path, fuel: int | None = None
 def solve(domain: Source, problem: Source, fuel: int | None = None) -> Solution:
     """A cheapest plan. The same files always give the same one, for the same fuel."""
     start = time.perf_counter()
-    strips = ground(read_problem(domain, problem))
+    read = read_problem(domain, problem)
+    task = _ground(read)
     seconds = time.perf_counter() - start
-    if strips is None:
+    if task is None:
         return Solution(Result.EXHAUSTED, seconds=seconds)
-    _compile()
+    fuel = _UNLIMITED if fuel is None else min(fuel, _UNLIMITED)
+    _compile() if isinstance(task, Strips) else prepare(forward.begin, forward.advance)
     start = time.perf_counter()
-    solution = _solve(strips, _UNLIMITED if fuel is None else min(fuel, _UNLIMITED))
-    return replace(solution, seconds=seconds + time.perf_counter() - start)
+    solution = _solve(task, fuel) if isinstance(task, Strips) else _search_states(task, fuel)
+    cost = None if solution.cost is None else solution.cost + (read.first_cost or 0)
+    return replace(solution, cost=cost, seconds=seconds + time.perf_counter() - start)
+
+
+def _ground(problem: Problem) -> Strips | GroundProblem | None:
+    if problem.is_strips:
+        return ground(problem)
+    whole = ground_adl(problem)
+    return as_strips(whole) or whole
+
+
+def _search_states(problem: GroundProblem, fuel: int) -> Solution:
+    states = forward.ForwardSearch(problem)
+    result, search = states.run(fuel, limits.PDDL_SEARCH_BYTES), states.search
+    if result != Result.PLAN:
+        return Solution(result, fuel_used=search.fuel_used)
+    plan = _written(problem.actions[step].name for step in states.plan)
+    return Solution(result, plan, search.cost * problem.unit, search.fuel_used)
+
+
+def _written(steps: Iterable[Atom]) -> tuple[str, ...]:
+    """Free actions may follow the one that stands for the goal, and could undo it."""
+    return tuple(f"({' '.join(step)})" for step in itertools.takewhile(FINISH.__ne__, steps))
 
 
 def _compile() -> None:
@@ -76,7 +106,7 @@ def _race(strips: Strips, variables: Variables, fuel: int) -> Solution:
         used = sum(each.search.fuel_used for each in attempts)
         room = limits.PDDL_SEARCH_BYTES - sum(each.bytes_held for each in attempts)
         if result == Result.PLAN:
-            plan = tuple(f"({' '.join(strips.actions[step].name)})" for step in attempt.plan)
+            plan = _written(strips.actions[step].name for step in attempt.plan)
             return Solution(result, plan, attempt.search.cost * strips.unit, used)
         if result == Result.EXHAUSTED or used >= fuel or room <= 0:
             return Solution(result, fuel_used=used)

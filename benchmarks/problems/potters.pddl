@@ -1,0 +1,17 @@
+; A firing hardens every pot in the kiln, and fixes whichever glaze each has.
+(define (domain potters)
+  (:requirements :adl)
+  (:types pot glaze)
+  (:predicates (thrown ?p - pot) (loaded ?p - pot) (hard ?p - pot) (mixed ?g - glaze)
+               (wet ?p - pot ?g - glaze) (glazed ?p - pot ?g - glaze))
+  (:action throw :parameters (?p - pot) :precondition (not (thrown ?p)) :effect (thrown ?p))
+  (:action mix :parameters (?g - glaze)
+    :effect (and (forall (?other - glaze) (not (mixed ?other))) (mixed ?g)))
+  (:action dip :parameters (?p - pot ?g - glaze)
+    :precondition (and (hard ?p) (mixed ?g) (not (exists (?old - glaze) (wet ?p ?old))))
+    :effect (wet ?p ?g))
+  (:action load :parameters (?p - pot) :precondition (thrown ?p) :effect (loaded ?p))
+  (:action fire
+    :parameters ()
+    :effect (and (forall (?p - pot) (when (loaded ?p) (and (hard ?p) (not (loaded ?p)))))
+                 (forall (?p - pot ?g - glaze) (when (and (loaded ?p) (wet ?p ?g)) (glazed ?p ?g))))))

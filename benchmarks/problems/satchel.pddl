@@ -1,0 +1,13 @@
+; Whatever is in the satchel goes wherever it does.
+(define (domain satchel)
+  (:requirements :adl)
+  (:types room paper)
+  (:predicates (here ?r - room) (door ?a ?b - room) (lies ?p - paper ?r - room) (packed ?p - paper))
+  (:action walk :parameters (?a ?b - room)
+    :precondition (and (here ?a) (door ?a ?b))
+    :effect (and (not (here ?a)) (here ?b)
+                 (forall (?p - paper) (when (packed ?p) (and (not (lies ?p ?a)) (lies ?p ?b))))))
+  (:action pack :parameters (?p - paper ?r - room)
+    :precondition (and (here ?r) (lies ?p ?r) (not (packed ?p)))
+    :effect (packed ?p))
+  (:action unpack :parameters (?p - paper) :precondition (packed ?p) :effect (not (packed ?p))))
