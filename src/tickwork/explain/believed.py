@@ -32,8 +32,14 @@ class Believed:
         said = (each | {"term": self._vocabulary.unpack(each["literal"])} for each in own)
         return {subject(each["term"]): each for each in said}
 
+    def memory_for(self, assertion: Record) -> int:
+        """That of the sense which showed it, or else the mind's."""
+        memories, source = self.mind.worker.context.knowledge.memories, assertion["source"]
+        own = int(memories[source]) if source < len(memories) else 0
+        return own or int(self.mind.traits[Trait.MEMORY])
+
     def is_too_old(self, assertion: Record) -> bool:
-        return assertion["tick"] < self.mind.tick - int(self.mind.traits[Trait.MEMORY])
+        return assertion["tick"] < self.mind.tick - self.memory_for(assertion)
 
     def is_held(self, assertion: Record) -> bool:
         return not self.is_too_old(assertion) and strength(assertion) > HALF

@@ -12,7 +12,7 @@ from tickwork.explain.truth_view import TruthView
 from tickwork.logic.clauses import EQUAL, Clause, Literal
 from tickwork.logic.matching import Bindings, affirmed, filled, is_flat, show, subject, unify
 from tickwork.minds.state import SENSE_BITS
-from tickwork.minds.traits import NONE, Trait
+from tickwork.minds.traits import NONE
 
 MOST_SHOWN = 5
 """Of the instances of an open term."""
@@ -152,7 +152,7 @@ class Justification:
         if self.convictions.is_held(assertion):
             kind, text = "denial", f"it holds instead that {shown}"
         elif self.convictions.is_too_old(assertion):
-            memory = ticks(int(self.mind.traits[Trait.MEMORY]))
+            memory = ticks(self.convictions.memory_for(assertion))
             kind, text = "forgotten", f"it has forgotten {shown}, since its memory is {memory}"
         else:
             kind, text = "distrust", f"it has too little trust in the claim that {shown}"

@@ -120,7 +120,11 @@ def attend(context: MindContext, slot: int) -> Mind:
     context.slot = slot
     context.knowledge.own = cells(context.minds.beliefs, slot)
     context.knowledge.kind = mind.temperament
-    context.knowledge.horizon = context.minds.tick - trait(context, mind, Trait.MEMORY)
+    context.knowledge.memory, context.knowledge.is_forked = (
+        trait(context, mind, Trait.MEMORY),
+        False,
+    )
+    context.knowledge.horizon = context.minds.tick - context.knowledge.memory
     context.planner.here = mind.here
     context.planner.carries = temperament_of(context, mind).carries
     return mind

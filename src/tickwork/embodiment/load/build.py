@@ -223,6 +223,7 @@ class Assembly:
 
     def worker(self, bodies: Bodies) -> Worker:
         knowledge = Knowledge(layouts=self.stage.vocabulary.layouts, common=self.common)
+        knowledge.memories = self.sense_reader.memories()
         prover = Prover(knowledge=knowledge, rules=self.rules)
         planner = Planner(prover, self.library, self.macros)
         if not self.truth.state.places.plain:

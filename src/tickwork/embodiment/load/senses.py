@@ -28,6 +28,7 @@ class SenseReader:
         body[[BuiltIn.AT_AGENT, BuiltIn.BETRAYED, BuiltIn.IS]] = False
         self.names = {"body": 0}
         self.covers = [body]
+        self._memories: dict[int, int] = {}
         self._rows: list[tuple[Any, ...]] = [(0, NONE, False, False)]
         self._filters: list[tuple[int, ...]] = []
         self._affects: list[Any] = []
@@ -38,7 +39,7 @@ class SenseReader:
             self._depend_on((term for gate in truth.gates for term in gate), None)
 
     def _read_sense(self, form: Form) -> None:
-        (name,), options = form.parts(1, "of", "range", "if", "agents")
+        (name,), options = form.parts(1, "of", "range", "if", "agents", "memory")
         if name.name() in self.names:
             raise name.mistake(f"the sense '{name}' is declared twice, or is built in")
         if len(self.names) > limits.SENSES:
@@ -50,6 +51,9 @@ class SenseReader:
         for predicate in form.required(options, "of").form():
             covers[self._vocabulary.predicate(predicate)] = True
         covers[BuiltIn.AT_AGENT], covers[BuiltIn.IS] = covers[BuiltIn.AT_THING], True
+        if "memory" in options:
+            word = self._vocabulary.add_word(name.name())
+            self._memories[word] = options["memory"].integer(1, limits.TICKS // 4)
         sees_agents = flag(options, "agents")
         if not sees_agents:
             self._warn_of_the_unsensed(options["of"].form())
@@ -120,6 +124,12 @@ class SenseReader:
         )
         senses.installed.fill_from([[sense for sense in own if sense] for own in installed])
         return senses
+
+    def memories(self) -> Any:
+        """By word, the `:memory` of the sense of that name, or 0."""
+        memories = np.zeros(max(self._memories, default=-1) + 1, np.int32)
+        memories[list(self._memories)] = list(self._memories.values())
+        return memories
 
     def watched(self) -> list[int]:
         return np.flatnonzero(np.any(self.covers, axis=0) | (self._scopes != 0)).tolist()

@@ -17,6 +17,7 @@ from tickwork.logic.knowledge import (
     Note,
     Stance,
     find,
+    horizon_for,
     is_held,
     note_key,
     stance,
@@ -109,7 +110,8 @@ def _sweep(context: MindContext, mind: Mind) -> None:
     own, kept, oldest = context.knowledge.own, 0, context.minds.tick
     for at in range(len(own)):
         own[kept] = own[at]
-        kept += own[at].literal < 0 or own[at].tick >= context.knowledge.horizon
+        is_remembered = own[at].tick >= horizon_for(context.knowledge, own[at].source)
+        kept += own[at].literal < 0 or is_remembered
         oldest = min(oldest, own[at].tick if own[at].literal >= 0 else oldest)
     context.knowledge.own = resize(context.minds.beliefs, context.slot, kept)
     memory = trait(context, mind, Trait.MEMORY)
@@ -126,11 +128,18 @@ def erase(context: MindContext, at: int) -> None:
 @kernel
 def next_lapse(context: MindContext, mind: Mind) -> int:
     """The tick on which the oldest belief will have grown too old."""
-    oldest = FRESH
+    soonest = NEVER
     for assertion in context.knowledge.own:
-        if assertion.literal >= 0 and assertion.tick >= context.knowledge.horizon:
-            oldest = min(oldest, assertion.tick)
-    return min(oldest + trait(context, mind, Trait.MEMORY) + 1, NEVER) if oldest < FRESH else NEVER
+        if assertion.literal >= 0:
+            soonest = min(soonest, lapse_of(context, assertion.tick, assertion.source))
+    return soonest
+
+
+@kernel(inline=True)
+def lapse_of(context: MindContext, tick: int, source: int) -> int:
+    """When an observation will have grown too old, or NEVER if it is in view or has already."""
+    left = tick - horizon_for(context.knowledge, source)
+    return min(context.minds.tick + left + 1, NEVER) if tick < FRESH and left >= 0 else NEVER
 
 
 @kernel
