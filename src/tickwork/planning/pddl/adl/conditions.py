@@ -25,8 +25,8 @@ def junction(is_or: bool, parts: Iterable[Condition]) -> Condition:
     if any(isinstance(part, int) and ~part in kept for part in kept):
         return settled
     literals = sorted(part for part in kept if isinstance(part, int))
-    ordered = (*literals, *(part for part in kept if isinstance(part, Junction)))
-    return ordered[0] if len(ordered) == 1 else Junction(is_or, ordered)
+    ordered: list[Condition] = [*literals, *(part for part in kept if isinstance(part, Junction))]
+    return ordered[0] if len(ordered) == 1 else Junction(is_or, tuple(ordered))
 
 
 def parts_of(condition: Condition, is_or: bool = False) -> tuple[Condition, ...]:
