@@ -20,7 +20,17 @@ TWINS = [
     ("wolf-sheep", WolfSheepWithPatches),
     ("sir", Sir),
 ]
-CHECKED_TICKS = (1, 4, 15)
+EXTREMES = [
+    ("schelling", Schelling, {"side": 20, "each": 190, "radius": 1, "alike": 4}),
+    ("schelling", Schelling, {"side": 20, "each": 199, "radius": 1, "alike": 3}),
+    ("schelling", Schelling, {"side": 20, "each": 40, "radius": 3, "alike": 7}),
+    ("wolf-sheep", WolfSheep, {"side": 5, "sheep": 150, "wolves": 40, "regrowth": 2}),
+    ("wolf-sheep", WolfSheep, {"side": 20, "sheep": 100, "wolves": 3, "regrowth": 30}),
+    ("sir", Sir, {"side": 4, "people": 150, "cases": 1, "beta": 0.01, "gamma": 0.3}),
+    ("sir", Sir, {"side": 25, "people": 150, "cases": 5, "beta": 0.9, "gamma": 0.05}),
+]
+"""Far from the defaults: crowded, sparse, fast and slow."""
+CHECKED_TICKS = (1, 2, 4, 7, 11, 16, 22, 30)
 MOST_ERRORS = 4
 """Standard errors by which two means may differ. Chance alone passes it once in 16,000 times."""
 
@@ -51,6 +61,9 @@ def rows(options: Options) -> Iterator[Row]:
         gap = Figure((disagreement(name, twin, seeds),), "standard errors")
         note = f"the largest over all metrics and ticks; {seeds} seeds of {twin.__name__}"
         yield Row(f"{name}: gap from Mesa's means", gap, limit=MOST_ERRORS, note=note)
+    gap = max(disagreement(name, twin, seeds, sizes) for name, twin, sizes in EXTREMES)
+    work, note = "Far from the defaults: gap from Mesa's means", f"{len(EXTREMES)} settings"
+    yield Row(work, Figure((gap,), "standard errors"), limit=MOST_ERRORS, note=note)
 
 
 def _race(options, name, twin, ticks, target, note="") -> Row:
@@ -92,11 +105,11 @@ def _cost(name, side, options, ticks=10) -> tuple[int, Figure]:
     return lived // ticks, Figure(tuple(samples))
 
 
-def disagreement(name, twin, seeds, **changed) -> float:
+def disagreement(name, twin, seeds, sizes=None, **changed) -> float:
     """How far apart the means of a metric get, in standard errors. `changed` is for ours alone."""
-    ours, theirs = [], []
+    ours, theirs, sizes = [], [], sizes or SMALL[name]
     for seed in range(seeds):
-        world, model = tw.load(name, SMALL[name] | changed, seed=seed), twin(seed, **SMALL[name])
+        world, model = tw.load(name, sizes | changed, seed=seed), twin(seed, **sizes)
         ours.append([])
         theirs.append([])
         for tick in CHECKED_TICKS:

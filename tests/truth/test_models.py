@@ -1,11 +1,16 @@
 import pytest
 
-from benchmarks.models import MOST_ERRORS, TWINS, disagreement
+from benchmarks.models import EXTREMES, MOST_ERRORS, TWINS, disagreement
 
 
 @pytest.mark.parametrize(("name", "twin"), TWINS)
 def test_a_classic_model_agrees_in_distribution_with_its_mesa_twin(name, twin):
     assert disagreement(name, twin, seeds=30) < MOST_ERRORS
+
+
+def test_a_town_that_is_nearly_full_sorts_itself_as_in_mesa():
+    name, twin, sizes = EXTREMES[0]
+    assert disagreement(name, twin, 20, sizes) < MOST_ERRORS
 
 
 @pytest.mark.parametrize(

@@ -9,6 +9,7 @@ from tickwork.core import limits
 from tickwork.core.containers.vector import Vector
 from tickwork.core.errors import LimitExceeded
 from tickwork.core.kernel import prepare
+from tickwork.core.lots import draw_with, order_by_lot
 from tickwork.core.state import require, require_within
 from tickwork.domains.access import Access, Refusals, Refused
 from tickwork.domains.batches import NOBODY, enrol, known, moment, one, runs, table
@@ -63,11 +64,13 @@ class Economy(Ledger):
     def __init__(self, pays_in_part: bool = False, journal_length: int = JOURNAL_LENGTH) -> None:
         length = whole(journal_length, "the length of the journal", 1)
         super().__init__(pays_in_part=bool(pays_in_part), journal_length=length)
+        self.seed: int | None = None
+        """With one, the payments of one `add_flows` that compete for money go in order of lot."""
         self.open_accounts(1, overdraft=limits.AMOUNT)
 
     @staticmethod
     def prepare() -> None:
-        prepare(run_payments, rehearse, pay_now)
+        prepare(run_payments, rehearse, pay_now, draw_with)
 
     @property
     def balances(self) -> Any:
@@ -163,7 +166,10 @@ class Economy(Ledger):
         while (tick := self.schedule.next_tick()) is not None and tick <= now:
             self.now = tick
             for run in self.schedule.due(tick):
-                if run_payments(self, self.queue.cells, run.start, run.stop) and run.every:
+                queue = self.queue.cells[run.start : run.stop]
+                if self.seed is not None and self._may_compete(queue):
+                    queue = queue[order_by_lot(self.seed, "flows", tick, [queue])]
+                if run_payments(self, queue, 0, len(queue)) and run.every:
                     self.schedule.after(tick, run.every, run)
         self.now = now
 
@@ -186,6 +192,16 @@ class Economy(Ledger):
             require(type(run) is Run and set(map(type, run)) == {int}, "payments")
             require(0 <= run.start < run.stop <= self.queue.count, "payments")
             require(tick > self.now >= 0 and 0 <= run.every <= limits.TICKS, "payments")
+
+    def _may_compete(self, queue: Any) -> bool:
+        """Each end of a `flows` form is one account, or a different one for each payment."""
+        if len(queue) == 1:
+            return False
+        first, last = np.asarray(self.payments.cells)[queue[[0, -1]]]
+        if first["source"] != last["source"]:
+            return bool(first["target"] != last["target"])
+        balance, overdraft, _ = np.asarray(self.accounts.cells)[first["source"]].item()
+        return bool(balance + overdraft < int(first["amount"]) * len(queue))
 
     def _account(self, account: int) -> int:
         return one(account, "account", self.accounts.count)

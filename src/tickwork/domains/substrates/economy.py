@@ -43,6 +43,7 @@ class EconomySubstrate(Domain[Economy]):
     def declare(self) -> None:
         super().declare()
         self.state = Economy()
+        self.state.seed = self.stage.seed
         self.stage.vocabulary.add_word("outside", "account")
         self.names.declare("account", "account")
         self.names.declare("flow", "flow")

@@ -49,9 +49,13 @@ def converse(worker: Worker) -> None:
             is_speech = step.action == TELL or step.action == ASK
             is_done = _speak(worker, mind, step) if is_speech else _demonstrate(worker, mind, step)
             record(worker, bodies.rows[slot], FiringResult.DONE if is_done else FiringResult.UNMET)
-    for at in range(bodies.heard.count - 1, -1, -1):
-        _reach(worker, bodies.heard.cells[at])
-    bodies.heard.count = 0
+    # In a random order, or of two who contradict each other the same one would always be believed.
+    heard, draws = bodies.heard, blend(bodies.draws, ~bodies.minds.tick)
+    while heard.count:
+        at = below(blend(draws, heard.count), heard.count)
+        _reach(worker, heard.cells[at])
+        heard.count -= 1
+        heard.cells[at] = heard.cells[heard.count]
 
 
 @kernel(inline=True)

@@ -8,13 +8,12 @@ import numpy as np
 
 from tickwork.core import limits
 from tickwork.core.errors import BadInput, NoSuchKey, unknown
-from tickwork.core.kernel import kernel
+from tickwork.core.lots import order_by_lot
 from tickwork.core.notation.reader import fold
 from tickwork.core.notation.symbols import Scope
 from tickwork.core.notation.syntax import Node, Number, Text
 from tickwork.core.notation.terms import FIRST_ATOMS, WORD
-from tickwork.core.random import blend, purpose, stream
-from tickwork.core.rows import Array
+from tickwork.core.random import purpose
 from tickwork.core.substrate import ONCE, Batch, Effect, Stage
 from tickwork.world.queries import read_conditions, read_text, truth_of, within_limit
 
@@ -162,28 +161,11 @@ class Now(Binder):
         refused = ready.refusals(batch) if batch.rows else {}
         if in_order or batch.rows < 2 or not (refused or ready.is_sequential):
             return _apply_the_rest(ready, batch, refused)
-        order = self._order_by_lot(batch, effect)
+        columns = [batch.columns[name] for name in sorted(batch.columns)] or [range(batch.rows)]
+        order = order_by_lot(self._stage.seed, effect, self.tick, columns)
         shuffled, accepted = _picked(batch, order), np.empty(batch.rows, bool)
         accepted[order] = _apply_the_rest(ready, shuffled, ready.refusals(shuffled))
         return accepted
-
-    def _order_by_lot(self, batch: Batch, effect: str) -> Any:
-        """A row's lot depends on its values, and not on where it stands among the rest."""
-        lots = np.zeros(batch.rows, np.int64)
-        for name in sorted(batch.columns):
-            values = np.array(batch.columns[name], np.int64)
-            draw_with(lots, values, self._stage.seed, purpose(effect), self.tick)
-        return lots.argsort(kind="stable")
-
-
-@kernel
-def draw_with(
-    lots: Array[np.int64], values: Array[np.int64], seed: int, use: int, tick: int
-) -> None:
-    """Hash one more column into the lots."""
-    draws = stream(seed, use, tick)
-    for at in range(len(lots)):
-        lots[at] = blend(lots[at] ^ draws, values[at])
 
 
 def _apply_the_rest(effect: Effect, batch: Batch, refused: Iterable[int]) -> Any:

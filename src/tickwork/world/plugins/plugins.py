@@ -9,12 +9,13 @@ import numpy as np
 
 from tickwork.core.errors import BadInput, NoSuchKey, unknown
 from tickwork.core.kernel import prepare
+from tickwork.core.lots import draw_with
 from tickwork.core.notation.reader import fold
 from tickwork.core.notation.syntax import Form
 from tickwork.core.state import Snapshot, Tables, require, stored
 from tickwork.core.substrate import Stage, Substrate
 from tickwork.world.model.model import Plugin
-from tickwork.world.plugins.now import Now, View, as_array, draw_with
+from tickwork.world.plugins.now import Now, View, as_array
 from tickwork.world.plugins.senses import Senses
 from tickwork.world.queries import truth_of
 from tickwork.world.substrates import REGISTRY
