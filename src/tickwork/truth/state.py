@@ -11,6 +11,7 @@ from tickwork.flow.graph import FlowGraph
 from tickwork.flow.grid import Grid
 from tickwork.truth.storage.fact_index import FactIndex
 from tickwork.truth.storage.fact_store import Facts
+from tickwork.truth.storage.value_store import Values
 
 NOBODY = -1
 """The row of an agent that is not alive, and the id in a row that is free."""
@@ -128,6 +129,7 @@ class Fork(Row):
 class Truth(Tables):
     population: Population
     facts: Facts
+    values: Values
     journal: WriteLog
     firings: Array[np.int64]
     """By law."""

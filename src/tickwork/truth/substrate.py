@@ -22,6 +22,7 @@ from tickwork.truth.load.initial_state import check_room, declare_names, mention
 from tickwork.truth.load.kinds import Cohort, Kind, declare_cast, read_cohort, read_kinds
 from tickwork.truth.load.map import build_map, declare_map
 from tickwork.truth.load.stocks import Stock, read_facts, regrow, regrowths, top_up
+from tickwork.truth.load.values import FirstValues
 from tickwork.truth.query.bindings import gather, pair_with_each
 from tickwork.truth.query.context import Context, Questions
 from tickwork.truth.query.joins import look_up, match, occupying, of_kind, scan, standing
@@ -47,6 +48,7 @@ from tickwork.truth.state import ENDLESS, Changes, Truth
 from tickwork.truth.storage.changes import collect
 from tickwork.truth.storage.facts import row_of, write_facts
 from tickwork.truth.storage.population import reindex, sort_occupants
+from tickwork.truth.storage.values import collect_values, value_of, write_value, write_values
 from tickwork.truth.validation import validate
 from tickwork.truth.view import Window, view
 
@@ -78,6 +80,7 @@ class TruthSubstrate(Substrate, Questions):
     def declare(self) -> None:
         stage, population = self.stage, self.state.population
         declare_map(stage, self.state.places)
+        stage.vocabulary.wraps = bool(self.state.places.wraps)
         declare_names(stage)
         self._cast = declare_cast(stage)
         stage.verbs |= dict.fromkeys(VERBS, functools.partial(Command, self._context))
@@ -91,6 +94,7 @@ class TruthSubstrate(Substrate, Questions):
         stage, context = self.stage, self._context
         self.gates = build_map(stage, self.state.places)
         self.state.facts.lay_out(stage.vocabulary, mentions_holdings(stage))
+        self.state.values.lay_out(stage.vocabulary)
         kinds = read_kinds(stage)
         context.kinds = list(kinds.values())
         self.state.population.kind_atoms = np.array([kind.atom for kind in self.kinds], np.int32)
@@ -101,6 +105,8 @@ class TruthSubstrate(Substrate, Questions):
         check_room(stage, self.state.places, self.cohorts)
         outfits = [kind.outfit for kind in self.kinds] + [cohort.outfit for cohort in self.cohorts]
         context.anyone_is_bounded = any(outfit.carries != ENDLESS for outfit in outfits)
+        self.first_values = FirstValues(context, self.cohorts)
+        context.give_values = self.first_values.give
         stage.read_each("fact", self._read_fact)
         known = (literals for literals, is_known in self._facts if is_known)
         self.known = distinct(np.concatenate([_OWN_COUNTS, *known]))
@@ -114,7 +120,10 @@ class TruthSubstrate(Substrate, Questions):
             self._until = Query(context, items_of(stage.settings["until"]))
 
     def _read_fact(self, form: Form) -> None:
-        self._facts.append(read_facts(self.stage, form, self._founders))
+        if form.arguments(1, 1)[0].is_form("="):
+            self.first_values.read_fact(form)
+        else:
+            self._facts.append(read_facts(self.stage, form, self._founders))
 
     def _read_law(self, form: Form) -> None:
         law = Law(self._context, form, len(self._laws))
@@ -128,6 +137,8 @@ class TruthSubstrate(Substrate, Questions):
     def prepare(self) -> None:
         prepare(collect, write_facts, top_up, row_of, draw_each, *SCATTER, *self._context.kernels)
         prepare(*[regrow] * bool(self._regrowths), *[sort_occupants] * self._indexes_agents)
+        if self.state.values.attributes:
+            prepare(collect_values, write_values, value_of, write_value)
 
     def prepare_for_anything(self) -> None:
         """Also compile what the world's own forms do not need, but a command or a query may."""
@@ -150,6 +161,7 @@ class TruthSubstrate(Substrate, Questions):
                 ids = np.arange(cohort.first, cohort.first + cohort.count)
                 cohort.outfit.give(self.stage, truth, ids)
             top_up(truth, literals)
+            self.first_values.begin()
         self._index_agents()
 
     @contextlib.contextmanager
@@ -158,7 +170,10 @@ class TruthSubstrate(Substrate, Questions):
         truth = self.state
         journal, watched = truth.journal.open, truth.facts.watched
         truth.journal.open, truth.facts.watched = False, np.zeros_like(watched)
+        sensed = truth.values.storage["is_watched"].copy()
+        truth.values.storage["is_watched"] = False
         yield
+        truth.values.storage["is_watched"] = sensed
         truth.journal.open, truth.facts.watched = journal, watched
 
     def step(self) -> None:
@@ -248,7 +263,8 @@ class TruthSubstrate(Substrate, Questions):
     def watch(self, predicates: Iterable[int]) -> None:
         """Report changes to these, and all moves, births and deaths. Call it in `build`."""
         self.state.journal.open = True
-        self.state.facts.watched[list(predicates)] = True
+        watched = list(predicates)
+        self.state.facts.watched[watched] = self.state.values.storage["is_watched"][watched] = True
         _ = self.resolver
 
     def index_agents(self) -> None:
@@ -264,6 +280,8 @@ class TruthSubstrate(Substrate, Questions):
     def collect_changes(self) -> Changes:
         self.take_in_published()
         collect(self.state, self.changes)
+        if self.state.values.attributes:
+            collect_values(self.state)
         self._index_agents()
         return self.changes
 

@@ -21,17 +21,21 @@ from tickwork.core.notation.terms import (
 from tickwork.core.state import require, require_within
 from tickwork.truth.state import ENDLESS, NOBODY, Population, Truth
 from tickwork.truth.storage.fact_store import ARGUMENTS, Facts
+from tickwork.truth.storage.value_store import OWNERS
 
 
 def validate(truth: Truth, vocabulary: Vocabulary, laws: int, snapshot: Mapping[str, Any]) -> None:
     """`truth` is that of the same model, and is left as it is."""
     saved = Truth()
+    saved.values.lay_out(vocabulary)
     saved.restore(snapshot)
     require(len(saved.firings) == laws and (saved.firings >= 0).all(), "firings")
     _check_population(truth, vocabulary, saved.population)
     _check_shelves(truth.facts, saved)
     _check_lists(truth.facts, vocabulary, saved)
     _check_journal(vocabulary, saved)
+    if vocabulary.attributes:
+        _check_values(truth.facts, vocabulary, saved)
 
 
 def _check_population(truth: Truth, vocabulary: Vocabulary, population: Population) -> None:
@@ -87,6 +91,7 @@ def _check_lists(layout: Facts, vocabulary: Vocabulary, saved: Truth) -> None:
     homes = np.arange(len(lists["lengths"])).repeat(lists["lengths"])
     layouts, indices = _arguments(vocabulary, keys, saved.population.born)
     predicates = keys >> PREDICATE_SHIFT
+    require(~saved.values.ranges["is_attribute"][predicates], "facts")
     _require_counts(counts, 1)
     require((np.isin(predicates, COUNTED) | (counts == 1)) & (keys & DENIED == 0), "counts")
     require(indices[layouts["tags"] == NUMBER] == 0, "counts")
@@ -107,6 +112,32 @@ def _check_lists(layout: Facts, vocabulary: Vocabulary, saved: Truth) -> None:
     subjects = (predicates << PREDICATE_SHIFT) + (indices << layouts["shifts"]).sum(axis=1)
     originals, twins = (subjects[layout.twinned[predicates] & at] for at in (of_agent, of_place))
     require(np.array_equal(np.sort(originals), np.sort(twins)), "facts of agents at places")
+
+
+def _check_values(layout: Facts, vocabulary: Vocabulary, saved: Truth) -> None:
+    values, ids, born = saved.values, np.asarray(saved.population.ids), saved.population.born
+    lists, pending = values.lists.snapshot(), np.asarray(values.pending.values)
+    homes = (layout.first_row + len(ids)) * values.has_sparse
+    require(len(lists["lengths"]) == homes and values.ledger.count == len(pending), "values")
+    keys, owners = lists["cells"]["key"], np.arange(homes).repeat(lists["lengths"])
+    _arguments(vocabulary, np.r_[keys, pending["literal"]], born)
+    require((np.diff(owners) > 0) | (np.diff(keys) > 0), "orders of values")
+    require(ids[owners[owners >= layout.first_row] - layout.first_row] != NOBODY, "values")
+    require(values.ranges["is_attribute"][pending["literal"] >> PREDICATE_SHIFT], "changes")
+    require_within(pending["row"], NOBODY, len(ids), "changes")
+    require_within(pending["place"], -1, vocabulary.place_count, "changes")
+    checked = 0
+    for attribute in values.attributes:
+        if attribute.sorts in OWNERS:
+            numbers = values.column(attribute)
+        else:
+            numbers = lists["cells"]["word"][keys >> PREDICATE_SHIFT == attribute.predicate]
+            numbers, checked = numbers.view(attribute.dtype), checked + len(numbers)
+        if attribute.sorts == ("agent",):
+            require(len(numbers) == len(ids), "values")
+            numbers = numbers[ids != NOBODY]
+        require((attribute.low <= numbers) & (numbers <= attribute.high), "values")
+    require(checked == len(keys), "values")
 
 
 def _check_journal(vocabulary: Vocabulary, saved: Truth) -> None:

@@ -31,7 +31,7 @@ REGISTRY = [
         "truth",
         "tickwork.truth.substrate:TruthSubstrate",
         "places path paths grid things symbols emoji predicate stock fact kind agent agents law"
-        " probe",
+        " probe attribute",
         options={"world": ":until"},
     ),
     Registration(

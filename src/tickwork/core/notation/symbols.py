@@ -2,7 +2,7 @@
 
 import itertools
 import re
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Container, Iterable, Mapping, Sequence
 from fractions import Fraction
 from typing import Any, NamedTuple
 
@@ -11,6 +11,7 @@ import numpy as np
 from tickwork.core import limits
 from tickwork.core.errors import BadInput, LimitExceeded, Mistake, unknown
 from tickwork.core.forms import require_bound
+from tickwork.core.notation.attribute import Attribute
 from tickwork.core.notation.syntax import Form, Node, Number
 from tickwork.core.notation.terms import (
     AGENT,
@@ -72,6 +73,7 @@ class Vocabulary:
     def __init__(self) -> None:
         self.grid = (0, 0)
         """Width and height. Cell (x, y) is the place `y * width + x`; named places come after."""
+        self.wraps = False
         self.places: list[str] = []
         self.words: list[str] = []
         self.agents: dict[int, str] = {}
@@ -89,6 +91,9 @@ class Vocabulary:
             Predicate("is", ("agent", "kind")),
         ]
         self.predicate_ids = {p.name: index for index, p in enumerate(self.predicates)}
+        self.attributes: dict[str, Attribute] = {}
+        """Each is among the `predicates`, so that its cells can be packed, but it has no facts."""
+        self.formulas: dict[str, Form] = {}
         self.layouts: Any = np.zeros(0, Layout)
         self._fields: list[list[tuple[int, ...]]] = []
         """The tag, mask and shift of each argument again, as Python reads them quickest."""
@@ -126,11 +131,32 @@ class Vocabulary:
     def add_predicate(self, name: str, sorts: Sequence[str]) -> int:
         if name in self.predicate_ids:
             raise BadInput(f"the predicate '{name}' is declared twice, or is built in")
+        if name in self.attributes or name in self.formulas:
+            raise BadInput(f"'{name}' is declared already, as an attribute or a formula")
         if len(self.predicates) == limits.PREDICATES:
             raise LimitExceeded(f"a world may have {len(self.predicates)} predicates at most")
         self.predicate_ids[name] = len(self.predicates)
         self.predicates.append(Predicate(name, tuple(sorts)))
         return self.predicate_ids[name]
+
+    def add_attribute(self, attribute: Attribute) -> None:
+        if attribute.name in self.predicate_ids:
+            raise BadInput(f"'{attribute.name}' is a predicate already")
+        self.add_predicate(attribute.name, attribute.sorts)
+        del self.predicate_ids[attribute.name]
+        self.attributes[attribute.name] = attribute
+
+    def attribute_of(self, predicate: int) -> Attribute | None:
+        return self.attributes.get(self.predicates[predicate].name)
+
+    def attribute_of_agents(self, node: Node, given: Container[Attribute]) -> Attribute:
+        """A name in `:values`, which must not be among those that are given already."""
+        attribute = node.lookup("attribute", self.attributes)
+        if attribute.sorts != ("agent",):
+            raise node.mistake(f"'{node}' is not an attribute of one agent")
+        if attribute in given:
+            raise node.mistake(f"{node} is given twice")
+        return attribute
 
     def seal(self) -> None:
         """Lay out the facts. Agents get all the bits that the other sorts leave."""
@@ -184,6 +210,8 @@ class Vocabulary:
     def unknown(self, node: Node, what: str, known: Iterable[str]) -> Mistake:
         """A name that was declared as something else is misplaced, and not misspelt."""
         name = node.word()
+        if what == "predicate" and (name in self.attributes or name in self.formulas):
+            return node.mistake(f"'{name}' is a number, so compare it, as in (> ({name} …) 0)")
         for sort, names in self.sorts.items():
             if sort != "symbol" and name in names:
                 return node.mistake(f"unknown {what} '{name}'; there is only the {sort} '{name}'")
@@ -219,6 +247,15 @@ class Vocabulary:
         nodes += (Number(form.source, form.offset, Fraction(1)),) * (len(sorts) - len(nodes))
         pairs = zip(nodes, sorts, strict=True)
         return Term(int(predicate), tuple(self.argument(*pair, scope) for pair in pairs))
+
+    def cell(self, node: Node, scope: Scope) -> Term:
+        """Read `(attribute argument …)`."""
+        form = node.form()
+        attribute = self.attributes.get(form.head)
+        if attribute is None:
+            raise self.unknown(form.items[0], "attribute", self.attributes)
+        pairs = zip(form.parts(len(attribute.sorts))[0], attribute.sorts, strict=True)
+        return Term(attribute.predicate, tuple(self.argument(*pair, scope) for pair in pairs))
 
     def bound_argument(self, node: Node, sort: str, scope: Scope) -> int | str:
         """An argument that may use the variables of the scope, and no new one."""

@@ -7,10 +7,12 @@ import numpy as np
 
 from tickwork.core import limits
 from tickwork.core.errors import unknown
+from tickwork.core.forms import require_bound
 from tickwork.core.kernel import kernel
 from tickwork.core.notation.reader import fold
-from tickwork.core.notation.syntax import Node
-from tickwork.core.notation.terms import FIRST_AGENT, PLACE
+from tickwork.core.notation.symbols import Scope, Term
+from tickwork.core.notation.syntax import Form, Node, Word
+from tickwork.core.notation.terms import FIRST_AGENT, MOST_COUNT, PLACE
 from tickwork.core.random import blend, purpose, stream
 from tickwork.core.rows import Array
 from tickwork.core.substrate import Stage
@@ -96,3 +98,22 @@ def amounts(stage: Stage, node: Node, use: str, rows: int | None) -> tuple[Amoun
     low = least.integer(0, limits.COUNT)
     high = most.integer(low, limits.COUNT)
     return (lambda keys: low + draws(stage, use, keys) % (high - low + 1)), high
+
+
+def term_with_columns(
+    stage: Stage, form: Form, read: Callable[[Node, Scope], Term]
+) -> tuple[Term, dict[Any, Any]]:
+    """Read a term with a variable in place of each `(data name)`, and those variables' atoms."""
+    nodes = {f"?{item.offset}": item for item in form if item.is_form("data")}
+    items = (Word(i.source, i.offset, f"?{i.offset}") if i.is_form("data") else i for i in form)
+    scope: Scope = {}
+    term = read(Form(form.source, form.offset, tuple(items)), scope)
+    columns, rows = {}, None
+    require_bound(form, term.variables, nodes)
+    for name in term.variables:
+        rows = len(data(stage, nodes[name], rows))
+        if scope[name] == "count":
+            columns[name] = integers(stage, nodes[name], 1, MOST_COUNT, rows)
+        else:
+            columns[name] = atoms(stage, nodes[name], scope[name], rows)
+    return term, columns

@@ -10,6 +10,7 @@ from tickwork.core.notation.symbols import Vocabulary
 from tickwork.core.notation.syntax import Form
 from tickwork.core.random import purpose
 from tickwork.core.substrate import Stage
+from tickwork.language.attributes import declare_attribute
 from tickwork.truth.load.kinds import Cohort
 from tickwork.truth.space.scatter import Movers, scatter
 from tickwork.truth.state import UNPLACED, Places, Truth
@@ -24,6 +25,7 @@ def declare_names(stage: Stage) -> None:
                     stage.vocabulary.declare(node, sort)
     stage.read_each("emoji", lambda form: _read_emoji(stage.vocabulary, form))
     stage.read_each("predicate", lambda form: _declare_predicate(stage.vocabulary, form))
+    stage.read_each("attribute", lambda form: declare_attribute(stage.vocabulary, form))
 
 
 def _read_emoji(vocabulary: Vocabulary, form: Form) -> None:
@@ -75,5 +77,6 @@ def populate(truth: Truth, cohorts: Sequence[Cohort]) -> None:
     population.carries = np.array([c.outfit.carries for c in cohorts], np.int32).repeat(sizes)
     population.places = np.concatenate([np.zeros(0, np.int32), *(c.places for c in cohorts)])
     truth.facts.set_rows(sum(sizes))
+    truth.values.set_rows(sum(sizes))
     reindex(truth)
     scatter(truth, [Movers(np.flatnonzero(population.places == UNPLACED), purpose("first place"))])

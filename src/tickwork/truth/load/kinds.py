@@ -16,7 +16,7 @@ from tickwork.truth.load.columns import Amounts, amounts, atoms
 from tickwork.truth.state import ENDLESS, UNPLACED, Truth
 from tickwork.truth.storage.facts import write_facts
 
-OPTIONS = ("kind", "at", "holds", "facts", "carries")
+OPTIONS = ("kind", "at", "holds", "facts", "carries", "values")
 
 
 @dataclass

@@ -7,14 +7,13 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from tickwork.core import limits
-from tickwork.core.forms import flag, number, require_bound
+from tickwork.core.forms import flag, number
 from tickwork.core.kernel import kernel
-from tickwork.core.notation.symbols import Scope, Term
-from tickwork.core.notation.syntax import Form, Node, Word
+from tickwork.core.notation.symbols import Term
+from tickwork.core.notation.syntax import Form, Node
 from tickwork.core.notation.terms import (
     DENIED,
     FIRST_AGENT,
-    MOST_COUNT,
     NUMBER,
     PLACE,
     BuiltIn,
@@ -25,7 +24,7 @@ from tickwork.core.notation.terms import (
 from tickwork.core.rows import Array
 from tickwork.core.substrate import Stage
 from tickwork.flow.columns import distinct
-from tickwork.truth.load.columns import amounts, atoms, data, draws, integers
+from tickwork.truth.load.columns import amounts, atoms, draws, term_with_columns
 from tickwork.truth.rules.effects import GOVERNED
 from tickwork.truth.rules.laws import Timer
 from tickwork.truth.state import ENDLESS, Truth
@@ -144,7 +143,7 @@ def regrowths(stocks: Iterable[Stock]) -> list[Regrowth]:
 def read_facts(stage: Stage, form: Form, agents: int) -> tuple[Any, bool]:
     """The literals of a `fact` form, which are many if it has columns, and if all know them."""
     (node,), options = form.parts(1, "known")
-    term, columns = _term_with_columns(stage, node.form())
+    term, columns = term_with_columns(stage, node.form(), stage.vocabulary.term)
     if term.predicate in stage.governed:
         raise node.mistake(GOVERNED)
     if term.predicate in (BuiltIn.AT_AGENT, BuiltIn.IS):
@@ -155,20 +154,3 @@ def read_facts(stage: Stage, form: Form, agents: int) -> tuple[Any, bool]:
             raise node.mistake(f"this names an agent beyond the {agents:,} of the start")
     literals = np.array(stage.vocabulary.pack(term, columns), np.int64, ndmin=1)
     return literals, flag(options, "known")
-
-
-def _term_with_columns(stage: Stage, form: Form) -> tuple[Term, dict[Any, Any]]:
-    """Read a term with a variable in place of each `(data name)`, and those variables' atoms."""
-    nodes = {f"?{item.offset}": item for item in form if item.is_form("data")}
-    items = (Word(i.source, i.offset, f"?{i.offset}") if i.is_form("data") else i for i in form)
-    scope: Scope = {}
-    term = stage.vocabulary.term(Form(form.source, form.offset, tuple(items)), scope)
-    columns, rows = {}, None
-    require_bound(form, term.variables, nodes)
-    for name in term.variables:
-        rows = len(data(stage, nodes[name], rows))
-        if scope[name] == "count":
-            columns[name] = integers(stage, nodes[name], 1, MOST_COUNT, rows)
-        else:
-            columns[name] = atoms(stage, nodes[name], scope[name], rows)
-    return term, columns

@@ -27,6 +27,8 @@ class Context:
         self.stage, self.vocabulary, self.truth = stage, stage.vocabulary, truth
         self.claims = Claims()
         self.kinds: list[Kind] = []
+        self.give_values: Callable[[int, Any], None] = lambda kind, rows: None
+        """Starts the attributes of the newborn of a kind, given their rows."""
         self.anyone_is_bounded = False
         """Whether any agent has `:carries`."""
         self.kernels: dict[Callable[..., Any], None] = {}

@@ -344,6 +344,8 @@ class Deed:
             if is_given_more:
                 ids = truth.population.ids[table.column(slot)]
                 kind.outfit.give(context.stage, truth, ids, but=inherited)
+            if truth.values.attributes:
+                context.give_values(index, table.column(slot))
             tell_of_agents(context, "spawn", table, slot)
 
         return births

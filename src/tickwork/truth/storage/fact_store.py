@@ -88,7 +88,7 @@ class Facts(Tables):
         self.shelved = np.zeros((2, MOST_WORDS * WORD_BITS), np.int64)
         bits = [0, 0]
         for predicate in range(BuiltIn.HOLDS if holdings else BuiltIn.AT_THING, len(layouts)):
-            if predicate != BuiltIn.IS:
+            if predicate != BuiltIn.IS and not vocabulary.attribute_of(predicate):
                 self._shelve(vocabulary, predicate, bits)
         strides = [-(-each // WORD_BITS) for each in bits]
         counts = self.shelves["size"][[BuiltIn.AT_THING, BuiltIn.HOLDS]]

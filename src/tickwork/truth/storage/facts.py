@@ -96,6 +96,15 @@ def _subject(store: Facts, key: int, side: int, index: int) -> int:
     return key + (index << layout.shifts[own])
 
 
+@kernel(inline=True)
+def subject_at(truth: Truth, home: int, key: int) -> int:
+    """The inverse of `address_of`."""
+    store = truth.facts
+    if home >= store.first_row:
+        return _subject(store, key, AGENTS, id_of(truth, home - store.first_row) + 1)
+    return _subject(store, key, PLACES, home if home < store.nowhere else 0)
+
+
 @kernel
 def count_of(truth: Truth, literal: int) -> int:
     """How many there are of a literal's subject, whether the literal affirms or denies it."""
@@ -186,11 +195,7 @@ def _echo(truth: Truth, home: int, key: int, before: int, after: int) -> None:
     """Tell a changed fact to its twin, and to the journal."""
     store, journal, predicate = truth.facts, truth.journal, predicate_of(key)
     layout, row = store.layouts[predicate], max(home - store.first_row, NOBODY)
-    if row != NOBODY:
-        subject = _subject(store, key, AGENTS, id_of(truth, row) + 1)
-    else:
-        subject = _subject(store, key, PLACES, home if home < store.nowhere else 0)
-    has_a_place = layout.first_place >= 0
+    subject, has_a_place = subject_at(truth, home, key), layout.first_place >= 0
     place = argument_of(layout, subject, layout.first_place) - PLACE if has_a_place else -1
     if store.twinned[predicate]:
         set_listed(store, place, subject - (place << layout.shifts[layout.first_place]), after)

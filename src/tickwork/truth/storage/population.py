@@ -15,6 +15,7 @@ from tickwork.core.kernel import kernel
 from tickwork.core.notation.terms import predicate_of, subject_of
 from tickwork.truth.state import ENDLESS, FEW, NEWBORN, NOBODY, UNMOVED, UNPLACED, Truth
 from tickwork.truth.storage.facts import list_facts, mentions_the_dead, write
+from tickwork.truth.storage.values import clear_row, forget_dead_cells, start_row
 
 
 @kernel(inline=True)
@@ -53,6 +54,7 @@ def bear(truth: Truth, kind: int, carries: int) -> int:
     if row != agent:
         store(population.rows, agent, row)
     _enrol(truth, row, True)
+    start_row(truth.values, row)
     if truth.journal.open:
         truth.journal.origins[row] = NEWBORN
         append(truth.journal.pending.born, row)
@@ -67,6 +69,7 @@ def bury(truth: Truth, row: int) -> None:
     list_facts(truth.facts, home, 0, truth.scratch)
     for literal in live(truth.scratch):
         write(truth, home, subject_of(literal), 0)
+    clear_row(truth, row)
     agent, place = population.ids[row], population.places[row]
     if journal.open and journal.origins[row] != NEWBORN:
         death = push(journal.pending.died)
@@ -83,6 +86,7 @@ def bury(truth: Truth, row: int) -> None:
 @kernel
 def forget_the_dead(truth: Truth) -> None:
     facts = truth.facts
+    forget_dead_cells(truth)
     for predicate in facts.relations:
         for word in range(facts.first_row >> 6, facts.holders.shape[1]):
             bits = facts.holders[predicate, word]
@@ -148,6 +152,7 @@ def make_room(truth: Truth, births: int, most_ever: int) -> None:
     population.members = with_room_for(population.members, rows + extra)
     truth.journal.origins = _longer(truth.journal.origins, extra, UNMOVED)
     truth.facts.set_rows(rows + extra)
+    truth.values.set_rows(rows + extra)
     truth.occupants.rows, truth.occupants.current = np.zeros(rows + extra + FEW, np.int32), 0
 
 

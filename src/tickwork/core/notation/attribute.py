@@ -1,0 +1,52 @@
+"""An attribute, as the vocabulary knows it."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from tickwork.core.notation.syntax import Form, Node
+
+OPTIONS = ("start", "min", "max", "real", "diffuses", "decays")
+LARGEST_REAL = float(np.finfo(np.float64).max)
+
+
+@dataclass(frozen=True, eq=False)
+class Attribute:
+    name: str
+    predicate: int
+    sorts: tuple[str, ...]
+    is_real: bool
+    low: int | float
+    high: int | float
+    start: int | float
+    """Its `:start` if that is a plain number, or else whatever it can hold that is nearest to 0."""
+    form: Form
+
+    @property
+    def dtype(self) -> Any:
+        return np.float64 if self.is_real else np.int64
+
+    def option(self, name: str) -> Node | None:
+        return self.form.options(*OPTIONS).get(name)
+
+    def word(self, number: int | float) -> int:
+        return int((np.array(number, self.dtype) + 0).view(np.int64))
+
+    def number(self, word: int) -> int | float:
+        number: int | float = np.array(word, np.int64).view(self.dtype).item()
+        return number
+
+    def exactly(self, node: Node) -> int | float:
+        """A plain number, which must need no rounding and no clamping."""
+        value = node.number(-LARGEST_REAL, LARGEST_REAL)
+        number = float(value) if self.is_real else int(value)
+        if not (self.low <= number <= self.high and (self.is_real or number == value)):
+            raise node.mistake(f"this is {node}, but {self.describe()}")
+        return number
+
+    def describe(self) -> str:
+        """What it can hold, for an error."""
+        limits = [f" :{name} {node}" for name in ("min", "max") if (node := self.option(name))]
+        kind = "finite numbers" if self.is_real else "whole numbers (it is not :real)"
+        return f"'{self.name}' holds {kind}{', with' * bool(limits)}{''.join(limits)}"
