@@ -15,6 +15,8 @@ POPULATION = 20_000_000
 """Agents alive at once."""
 PATHS = 2**26
 """Directed edges of a map, those of its grid included."""
+LENGTH = 1_000_000
+"""Of a path, or of a step into a cell."""
 COUNT = 10**9
 """Of one thing, at one place or in one agent's hands."""
 BINDINGS = 50_000_000

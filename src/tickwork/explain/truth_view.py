@@ -67,9 +67,9 @@ class TruthView:
 
     def paths_from(self, place: int) -> Iterator[tuple[int, tuple[Term, ...]]]:
         """Where each leads, and what its gate asks for."""
-        for link in records(self._truth.state.places.graph.links[place & INDEX]):
-            gate = () if link["gate"] == UNGATED else self._truth.gates[link["gate"]]
-            yield PLACE + link["target"], tuple(gate)
+        for way in records(self._truth.state.places.ways[place & INDEX]):
+            gate = () if way["gate"] == UNGATED else self._truth.gates[way["gate"]]
+            yield PLACE + (place & INDEX) + way["offset"], tuple(gate)
 
     def shut_gate(
         self, origin: int, target: int, gate: tuple[Term, ...], holds: Callable[[Term], bool]

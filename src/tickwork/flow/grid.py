@@ -72,6 +72,14 @@ def hops_across(grid: Grid, columns: int, rows: int) -> int:
     return max(columns, rows) if grid.diagonal else columns + rows
 
 
+@kernel
+def are_adjacent(grid: Grid, one: int, other: int) -> bool:
+    if not is_cell(grid, max(one, other)):
+        return False
+    dx, dy = displacement(grid, one, other)
+    return hops_across(grid, abs(dx), abs(dy)) == 1
+
+
 @kernel(inline=True)
 def corners(grid: Grid, origin: int, target: int) -> tuple[int, int]:
     """The two cells that a diagonal step passes between. For any other hop, both are its target."""

@@ -4,11 +4,13 @@ import numpy as np
 
 from tickwork.core.containers.hashmap import HashMap
 from tickwork.core.containers.vector import Vector
+from tickwork.core.jit.late import Late
 from tickwork.core.notation.terms import Pattern
 from tickwork.core.rows import I4, I8, Array, Matrix, Row
 from tickwork.core.state import Derived, Tables
 from tickwork.flow.graph import FlowGraph
 from tickwork.flow.grid import Grid
+from tickwork.flow.ways import Ways
 from tickwork.truth.storage.fact_index import FactIndex
 from tickwork.truth.storage.fact_store import Facts
 from tickwork.truth.storage.value_store import Values
@@ -23,13 +25,43 @@ FEW = 4
 """So many occupants are copied from any place, since a loop of varying length is slower."""
 
 
+class ShutGate(Row):
+    gate: I4
+    beyond: I4
+
+
+class Passer(Tables):
+    """How a walk outward from a place gets from one to the next."""
+
+    ways: Ways
+    row: int
+    """The agent for whom gates and cells are judged, or NOBODY."""
+    ignores_gates: int
+    terrain: Late
+    """If it is bound, a blocked cell is reached but not passed."""
+    notes_gates: int
+    shut: Vector[ShutGate]
+
+
 class Places(Tables):
     graph: FlowGraph
-    """Node `i` is place `i`. Whoever subscribes to it restores those subscriptions."""
-    both_ways: FlowGraph
-    """The map as `near` sees it, where a one-way path joins both of its ends."""
-    grid: Grid
+    """Node `i` is place `i`. Whoever subscribes to it restores those subscriptions.
+
+    It has the paths as they were built, but for the steps from the grid's inland cells.
+    """
     lengths: Array[np.int32]
+    """By edge of the graph."""
+    grid: Grid
+    ways: Ways
+    """Every path that there now is."""
+    nearness: Passer
+    """The map as `near` sees it, where a one-way path joins both of its ends."""
+    terrain: Late
+    """See `length_into`. It is for one thread at a time, and is bound only with `has_terrain`."""
+    has_terrain: int
+    """Whether the grid has `:blocked` or `:length`."""
+    flags: Array[np.uint8]
+    """By cell: whether it is opaque, and whether it is blocked to nobody in particular."""
     even: int
     """Whether every length is 1."""
     count: int
@@ -41,10 +73,6 @@ class Places(Tables):
     """Whether the map is a grid and nothing more, so that distance is arithmetic."""
     grid_edges: int
     """How many of the edges, which come first, are the grid's own."""
-    steps: Array[np.int32]
-    """What is added to a cell's index to reach each of its neighbours."""
-    inland: Array[np.bool_]
-    """By place, whether those are exactly its paths. Most moves then need no look at the graph."""
     capacity: int
     """Agents that a cell of the grid holds, or 0 for any number."""
     room: Array[np.int32]

@@ -18,10 +18,18 @@ from tickwork.core.notation.terms import DENIED
 from tickwork.core.substrate import Measure, Stage, Substrate
 from tickwork.flow.columns import distinct
 from tickwork.truth.load.columns import draw_each
-from tickwork.truth.load.initial_state import check_room, declare_names, mentions_holdings, populate
+from tickwork.truth.load.initial_state import (
+    check_room,
+    declare_names,
+    mentions_holdings,
+    place_by_lot,
+    populate,
+)
 from tickwork.truth.load.kinds import Cohort, Kind, declare_cast, read_cohort, read_kinds
 from tickwork.truth.load.map import build_map, declare_map
 from tickwork.truth.load.stocks import Stock, read_facts, regrow, regrowths, top_up
+from tickwork.truth.load.terrain import Terrain
+from tickwork.truth.load.tiles import tile_facts
 from tickwork.truth.load.values import FirstValues
 from tickwork.truth.query.bindings import gather, pair_with_each
 from tickwork.truth.query.context import Context, Questions
@@ -33,6 +41,7 @@ from tickwork.truth.rules.claims import (
     CONTEST,
     claim_absence,
     claim_each,
+    claim_entry,
     claim_facts,
     claim_load,
     claim_room,
@@ -79,7 +88,7 @@ class TruthSubstrate(Substrate, Questions):
 
     def declare(self) -> None:
         stage, population = self.stage, self.state.population
-        declare_map(stage, self.state.places)
+        self._terrain_options = declare_map(stage, self.state.places)
         stage.vocabulary.wraps = bool(self.state.places.wraps)
         declare_names(stage)
         self._cast = declare_cast(stage)
@@ -107,6 +116,8 @@ class TruthSubstrate(Substrate, Questions):
         context.anyone_is_bounded = any(outfit.carries != ENDLESS for outfit in outfits)
         self.first_values = FirstValues(context, self.cohorts)
         context.give_values = self.first_values.give
+        self.terrain = Terrain(context, self._terrain_options, self.condition)
+        stage.read_each("tiles", self._read_tiles)
         stage.read_each("fact", self._read_fact)
         known = (literals for literals, is_known in self._facts if is_known)
         self.known = distinct(np.concatenate([_OWN_COUNTS, *known]))
@@ -118,6 +129,10 @@ class TruthSubstrate(Substrate, Questions):
         self._until: Query | None = None
         if "until" in stage.settings:
             self._until = Query(context, items_of(stage.settings["until"]))
+
+    def _read_tiles(self, form: Form) -> None:
+        for fact in tile_facts(self.stage, form):
+            self._read_fact(fact)
 
     def _read_fact(self, form: Form) -> None:
         if form.arguments(1, 1)[0].is_form("="):
@@ -137,6 +152,7 @@ class TruthSubstrate(Substrate, Questions):
     def prepare(self) -> None:
         prepare(collect, write_facts, top_up, row_of, draw_each, *SCATTER, *self._context.kernels)
         prepare(*[regrow] * bool(self._regrowths), *[sort_occupants] * self._indexes_agents)
+        self.terrain.prepare(self.scratch())
         if self.state.values.attributes:
             prepare(collect_values, write_values, value_of, write_value)
 
@@ -146,6 +162,7 @@ class TruthSubstrate(Substrate, Questions):
         prepare(spread, take_census, count_around, choose_neighbours)
         prepare(*CONTEST, claim_each, claim_facts, write_each, move_each, bear_each, bury_each)
         prepare(claim_absence, *[claim_room] * bool(self.state.places.capacity))
+        prepare(*[claim_entry] * self.state.places.has_terrain)
         prepare(*[claim_load] * self._context.anyone_is_bounded)
 
     def begin(self) -> None:
@@ -162,6 +179,9 @@ class TruthSubstrate(Substrate, Questions):
                 cohort.outfit.give(self.stage, truth, ids)
             top_up(truth, literals)
             self.first_values.begin()
+            place_by_lot(truth)
+        self.terrain.check_starts(self.cohorts)
+        self.terrain.refresh(everywhere=True)
         self._index_agents()
 
     @contextlib.contextmanager
@@ -193,6 +213,7 @@ class TruthSubstrate(Substrate, Questions):
 
     def _reindex(self) -> None:
         reindex(self.state)
+        self.terrain.refresh(everywhere=True)
         self._index_agents()
 
     def validate(self, snapshot: Mapping[str, Any]) -> None:
@@ -279,6 +300,7 @@ class TruthSubstrate(Substrate, Questions):
 
     def collect_changes(self) -> Changes:
         self.take_in_published()
+        self.terrain.refresh()
         collect(self.state, self.changes)
         if self.state.values.attributes:
             collect_values(self.state)

@@ -30,8 +30,8 @@ REGISTRY = [
     Registration(
         "truth",
         "tickwork.truth.substrate:TruthSubstrate",
-        "places path paths grid things symbols emoji predicate stock fact kind agent agents law"
-        " probe attribute",
+        "places path paths grid tiles things symbols emoji predicate stock fact kind agent agents"
+        " law probe attribute",
         options={"world": ":until"},
     ),
     Registration(

@@ -52,7 +52,7 @@ class Land:
         sources, targets, own = np.array(steps + self.paths).T
         inland = np.zeros(self.count, bool)
         inland[: lengths.size].reshape(height, width)[1:-1, 1:-1] = True
-        inland[[a for a, _, _ in paths]] = False
+        inland[[end for path in paths for end in path[:2]]] = False
         self.grid.inland = inland
         graph, vocabulary = FlowGraph(self.count), Vocabulary()
         graph.connect_all(sources, targets)
@@ -63,8 +63,8 @@ class Land:
         chart = self.planner.router.chart
         chart.update.bind(leave_alone, Late())
         chart.grounds, chart.mask = np.arange(self.count), -1
-        chart.lengths = np.append(lengths.ravel(), [1] * named)
-        self.lengths = chart.lengths
+        chart.lengths.cells = np.append(lengths.ravel(), [1] * named)
+        self.lengths = chart.lengths.cells
         if seals:
             use_seals(self.planner)
 

@@ -48,10 +48,11 @@ def launch(worker: Worker, mind: Mind) -> None:
     takes = bodies.takes[step.action] + 0
     if step.action <= WANDER:
         truth, row, here = bodies.truth, bodies.rows[slot], bodies.vantages[slot]
+        terrain = truth.places.terrain
         if step.action == WANDER:
             draw = blend(blend(bodies.draws, bodies.minds.tick), mind.id)
-            step.arguments[0] = PLACE + way_out(truth, row, here, draw)
-        length = length_of_way(truth, row, here, step.arguments[0] - PLACE)
+            step.arguments[0] = PLACE + way_out(truth, terrain, row, here, draw)
+        length = length_of_way(truth, terrain, row, step.arguments[0] - PLACE)
         takes = min(trait(worker.context, mind, Trait.PACE) * length, TICKS - 1)
     bodies.began[slot], bodies.minds.ends[slot] = bodies.minds.tick, bodies.minds.tick + takes
 

@@ -178,7 +178,7 @@ class Assembly:
     @functools.cached_property
     def common(self) -> Any:
         kinds = list(self.profiles.known_kinds(self.truth)) if self._mentions_kinds else []
-        nearby = self.repertoire.nearness.facts(self.library.graph)
+        nearby = self.repertoire.nearness.facts(self.library.atlas)
         literals = distinct(np.concatenate([self.truth.known, np.array(kinds, np.int64), *nearby]))
         common = np.zeros(len(literals), Assertion)
         common["literal"], common["source"] = literals, SELF

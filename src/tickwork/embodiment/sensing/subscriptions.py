@@ -7,7 +7,8 @@ from tickwork.core.containers.vector import append, live
 from tickwork.core.kernel import kernel
 from tickwork.core.rows import Array
 from tickwork.embodiment.state import Worker
-from tickwork.flow.graph import add_subscription, links_from
+from tickwork.flow.graph import add_subscription
+from tickwork.flow.ways import ways_from
 from tickwork.truth.space.movement import gate_is_open
 from tickwork.truth.state import NOBODY
 
@@ -30,11 +31,12 @@ def _spread(worker: Worker, hops: int, row: int) -> None:
     while hops and start < found.count:
         stop = found.count
         for at in range(start, stop):
-            for link in links_from(truth.places.graph, found.cells[at]):
-                is_new = lookup(worker.reached, link.target) == MISSING
-                if is_new and (row == NOBODY or gate_is_open(truth, link.gate, row)):
-                    store(worker.reached, link.target, 0)
-                    append(found, link.target)
+            for way in ways_from(truth.places.ways, found.cells[at]):
+                target = found.cells[at] + way.offset
+                is_new = lookup(worker.reached, target) == MISSING
+                if is_new and (row == NOBODY or gate_is_open(truth, way.gate, row)):
+                    store(worker.reached, target, 0)
+                    append(found, target)
         start, hops = stop, hops - 1
 
 

@@ -19,7 +19,7 @@ from tickwork.core.notation.terms import (
 )
 from tickwork.core.random import below
 from tickwork.core.rows import Array
-from tickwork.flow.graph import links_from
+from tickwork.flow.ways import ways_from
 from tickwork.logic.knowledge import FRESH, HALF, Note, between, is_held, note_key, strength
 from tickwork.logic.prover import Proof, instances, prove
 from tickwork.minds.acting.reactions import CHANNEL, EVERYONE, HEARER, word
@@ -134,7 +134,6 @@ def _invent(context: MindContext, mind: Mind, fact: int, gaps: int) -> None:
     if gaps == 0:
         append(context.goal, fact)
     elif layout.first_place >= 0 and gaps == 1 << layout.first_place:
-        for link in links_from(context.planner.library.graph, mind.here)[:1]:
-            append(
-                context.goal, with_argument(layout, fact, layout.first_place, PLACE + link.target)
-            )
+        for way in ways_from(context.planner.library.atlas, mind.here)[:1]:
+            next_door = PLACE + mind.here + way.offset
+            append(context.goal, with_argument(layout, fact, layout.first_place, next_door))

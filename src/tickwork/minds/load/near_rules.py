@@ -17,7 +17,7 @@ from tickwork.core.notation.syntax import Form, Node
 from tickwork.core.notation.terms import PLACE
 from tickwork.core.substrate import Stage
 from tickwork.flow.columns import distinct
-from tickwork.flow.graph import FlowGraph
+from tickwork.flow.ways import Ways
 from tickwork.minds.load.variable_sorts import NEARNESS, forms_within
 
 _BELIEVED = (":pre", ":goal", ":if", ":on")
@@ -46,10 +46,10 @@ class NearRules:
     def rules(self) -> list[Form]:
         return [read_one(text.format(hops)).form() for hops in self._distances for text in _RULES]
 
-    def facts(self, graph: FlowGraph) -> Iterator[Any]:
+    def facts(self, ways: Ways) -> Iterator[Any]:
         """Columns of literals. Like `near` on truth, they follow one-way paths both ways."""
         for hops, near in self._distances.items():
-            one, other = _pairs_within(graph, self._vocabulary.place_count, hops, near)
+            one, other = _pairs_within(ways, self._vocabulary.place_count, hops, near)
             term = Term(self._vocabulary.predicate_ids[f"within-{hops}"], ("?one", "?other"))
             yield self._vocabulary.pack(term, {"?one": PLACE + one, "?other": PLACE + other})
 
@@ -65,10 +65,8 @@ def _asked(forms: Iterable[Form]) -> Iterator[Form]:
                     yield near
 
 
-def _pairs_within(graph: FlowGraph, places: int, hops: int, near: Node) -> tuple[Any, Any]:
-    links = graph.links.snapshot()
-    sources = np.arange(len(links["lengths"])).repeat(links["lengths"])
-    targets = links["cells"]["target"].astype(np.int64)
+def _pairs_within(ways: Ways, places: int, hops: int, near: Node) -> tuple[Any, Any]:
+    sources, targets = ways.edges()
     edges = distinct(np.append(sources * places + targets, targets * places + sources))
     starts = np.searchsorted(edges, np.arange(places + 1) * places)
     pairs = frontier = np.arange(places) * (places + 1)

@@ -9,9 +9,18 @@ from tickwork.core.limits import PLACES
 from tickwork.core.notation.terms import INDEX, PLACE
 from tickwork.core.random import blend
 from tickwork.flow.graph import UNGATED
+from tickwork.planning.formulas import NO_FORMULA
+from tickwork.planning.numeric import route_formula
 from tickwork.planning.planner import Planner, forget_neighbourhoods
 from tickwork.planning.routing.graph import ways_from
-from tickwork.planning.routing.ways import has_gates, is_open
+from tickwork.planning.routing.ways import (
+    has_gates,
+    has_terrain,
+    is_open,
+    length_into,
+    paths_from,
+    update_chart,
+)
 from tickwork.planning.workspace import Neighbourhood
 
 MOST_PLACES = 1024
@@ -33,7 +42,7 @@ def fetch_neighbourhood(planner: Planner, place: int) -> None:
 
 @kernel(inline=True)
 def look_around(planner: Planner) -> Neighbourhood:
-    """Make `planner.objects` the places within reach, ascending."""
+    """Make `planner.objects` the places within reach, ascending, or none if no frame will do."""
     cache, objects = planner.neighbourhoods, planner.objects
     visit = cache.visits[_slot_for(planner, planner.here)]
     tag = planner.reach * PLACES + planner.here + 1
@@ -49,7 +58,25 @@ def look_around(planner: Planner) -> Neighbourhood:
     for slot in range(found.count):
         objects.cells[slot] = PLACE + planner.here + cache.offsets.cells[found.first + slot]
     objects.count = planner.first_agent = found.count
+    if route_formula(planner) != NO_FORMULA or (has_terrain(planner) and not _is_level(planner)):
+        objects.count = planner.first_agent = cache.order.count = 0
+        index = _intern(planner)
+        return cache.rows.cells[index]
     return found
+
+
+@kernel
+def _is_level(planner: Planner) -> bool:
+    """Whether the places within reach are believed to be just as the bare map has them.
+
+    Walls and mud make each neighbourhood unlike any other, so that no frame would be used twice.
+    """
+    chart = planner.router.chart
+    update_chart(planner)
+    for atom in live(planner.objects):
+        if length_into(chart, atom & INDEX) != 1 or len(paths_from(chart, atom & INDEX)):
+            return False
+    return True
 
 
 @kernel

@@ -7,12 +7,16 @@ A **label** is `era << ERA_SHIFT` less twice the cost, plus one once the place i
 label is better, and any label of this search is above all those of the last, so none is cleared.
 """
 
+from tickwork.core import limits
 from tickwork.core.containers.bitset import has_bit
+from tickwork.core.containers.hashmap import lookup
 from tickwork.core.containers.heap import heap_pop, heap_push
 from tickwork.core.containers.vector import live, reserve
 from tickwork.core.jit.intrinsics import lowest_one, shift_right, wrap
 from tickwork.core.kernel import kernel
 from tickwork.flow.grid import Grid, coordinates, hops_across, is_cell
+from tickwork.planning.formulas import NO_FORMULA
+from tickwork.planning.numeric import hop_cost, route_formula
 from tickwork.planning.planner import Planner
 from tickwork.planning.routing.graph import HEADINGS, RouteGraph
 from tickwork.planning.routing.state import BLOCKED, BUCKETS, NO_ROUTE, Box, Router
@@ -20,7 +24,12 @@ from tickwork.planning.routing.ways import length_into, open_ways
 
 ERA_SHIFT = 48
 PAUSED = -2
-FAR = 2**40
+FAR = 2**46
+MOST_COST = FAR - 1
+TICK = 256
+"""Where hops have surcharges, costs are counted in such parts of a tick."""
+CROWDED = 64
+"""The length that is added to a step into a full cell."""
 MOST_SHORT_CUTS = 256
 """With more paths off the grid than this, a guess would cost more than it saves."""
 
@@ -49,9 +58,12 @@ def guess(grid: Grid, router: Router, place: int) -> int:
 
 
 @kernel
-def aim_at_nothing(box: Box, least: int) -> None:
-    box.least = least
-    box.left, box.right, box.top, box.bottom, box.most = FAR, -1, FAR, -1, FAR
+def aim_at_nothing(planner: Planner, least: int) -> None:
+    router, box = planner.router, planner.router.box
+    has_surcharges = router.capacity != 0 or route_formula(planner) != NO_FORMULA
+    router.unit = TICK * planner.pace if has_surcharges else 1
+    box.least = least * router.unit
+    box.left, box.right, box.top, box.bottom, box.most = limits.PLACES, -1, limits.PLACES, -1, FAR
 
 
 @kernel
@@ -73,10 +85,10 @@ def allow_for_short_cuts(atlas: RouteGraph, router: Router) -> None:
         box.most = 0
         return
     for landing in atlas.landings:
-        box.most = min(box.most, landing.length + guess(grid, router, landing.place))
+        box.most = min(box.most, landing.length * router.unit + guess(grid, router, landing.place))
     for path in live(router.chart.paths):
         if path.length != BLOCKED:
-            box.most = min(box.most, path.length + guess(grid, router, path.target))
+            box.most = min(box.most, path.length * router.unit + guess(grid, router, path.target))
 
 
 @kernel
@@ -109,6 +121,12 @@ def is_reached(router: Router, place: int) -> bool:
 @kernel(inline=True)
 def cost_of(router: Router, place: int) -> int:
     return ((router.era << ERA_SHIFT) + 1 - router.labels[_slot(router, place)]) >> 1
+
+
+@kernel(inline=True)
+def ticks_to(planner: Planner, place: int) -> int:
+    cost = cost_of(planner.router, place)
+    return planner.pace * cost if planner.router.unit == 1 else (cost + TICK - 1) // TICK
 
 
 @kernel(inline=True)
@@ -170,7 +188,7 @@ def search(planner: Planner, most: int) -> int:
     place = router.entries.cells[router.settled].place if router.settled != NO_ROUTE else NO_ROUTE
     for _ in range(most):
         if place != NO_ROUTE:
-            if has_bit(router.chart.is_inland, place):
+            if router.unit == 1 and has_bit(router.chart.is_inland, place):
                 _step_from(planner.library.atlas, router, place)
             else:
                 _hop_from(planner, place)
@@ -182,32 +200,39 @@ def search(planner: Planner, most: int) -> int:
 
 @kernel(inline=True)
 def _step_from(atlas: RouteGraph, router: Router, cell: int) -> None:
-    """Walls lie at random, so the open neighbours are gathered as bits, without a branch."""
-    grid, chart, box, width = atlas.grid, router.chart, router.box, atlas.grid.width
-    is_open = _bit(router, cell - width, 0) | _bit(router, cell - 1, 1)
-    is_open |= _bit(router, cell + 1, 2) | _bit(router, cell + width, 3)
+    """No branch could guess which neighbours are worth a step, so they are gathered as bits."""
+    grid, box, width = atlas.grid, router.box, atlas.grid.width
+    here = router.labels[_slot(router, cell)] - 1
+    around = _look(router, here, cell - width, 0) | _look(router, here, cell - 1, 1)
+    around |= _look(router, here, cell + 1, 2) | _look(router, here, cell + width, 3)
     if grid.diagonal:
-        is_open |= _bit(router, cell - width - 1, 4) | _bit(router, cell - width + 1, 5)
-        is_open |= _bit(router, cell + width - 1, 6) | _bit(router, cell + width + 1, 7)
+        above, below = cell - width, cell + width
+        around |= _look(router, here, above - 1, 4) | _look(router, here, above + 1, 5)
+        around |= _look(router, here, below - 1, 6) | _look(router, here, below + 1, 7)
+    better = int(atlas.allowed[around & 0xFF]) & around >> 8
+    if better == 0:
+        return
     x, y = coordinates(grid, cell)
     heading = router.heading
     if box.most:
         across, down = (x < box.left) - (x > box.right), (y < box.top) - (y > box.bottom)
         heading = 2 * (3 * down + across + 4) + (heading & 1)
-    here, moves = router.labels[_slot(router, cell)] - 1, int(atlas.moves[heading, is_open])
+    moves = int(atlas.moves[heading, better])
     reserve(router.entries, 8)
     while moves:
         dx, dy, moves = (moves & 3) - 2, (moves >> 2 & 3) - 2, moves >> 4
         target = cell + dy * width + dx
-        label = here - 2 * length_into(chart, target)
-        if label > router.labels[_slot(router, target)]:
-            left = min(_hops_to(grid, box, x + dx, y + dy) * box.least, box.most)
-            _enqueue(router, target, label, (((router.era << ERA_SHIFT) - label) >> 1) + left)
+        label = here - 2 * length_into(router.chart, target)
+        left = min(_hops_to(grid, box, x + dx, y + dy) * box.least, box.most)
+        _enqueue(router, target, label, (((router.era << ERA_SHIFT) - label) >> 1) + left)
 
 
 @kernel(inline=True)
-def _bit(router: Router, cell: int, bit: int) -> int:
-    return (length_into(router.chart, cell) != BLOCKED) << bit
+def _look(router: Router, here: int, cell: int, bit: int) -> int:
+    """One bit for whether a neighbour is open, and a byte higher for whether a step helps."""
+    length = length_into(router.chart, cell)
+    is_better = here - 2 * length > router.labels[_slot(router, cell)]
+    return ((length != BLOCKED) | is_better << 8) << bit
 
 
 @kernel
@@ -220,7 +245,19 @@ def _hop_from(planner: Planner, place: int) -> None:
     for turn in range(first, first + len(ways)):
         at = turn - len(ways) if turn >= len(ways) else turn
         way = ways[at if planner.tie_break & 1 else len(ways) - 1 - at]
-        target, label = place + way.offset, here - 2 * way.length
-        if label > router.labels[_slot(router, target)]:
+        target, step = place + way.offset, way.length * router.unit
+        if router.unit > 1 and here - 2 * step > router.labels[_slot(router, target)]:
+            step = min(step + _surcharge(planner, target), MOST_COST - cost)
+        if here - 2 * step > router.labels[_slot(router, target)]:
             left = guess(planner.library.atlas.grid, router, target)
-            _enqueue(router, target, label, cost + way.length + left)
+            _enqueue(router, target, here - 2 * step, max(cost + step + left, router.rank))
+
+
+@kernel
+def _surcharge(planner: Planner, place: int) -> int:
+    router, fuel = planner.router, planner.prover.fuel
+    planner.prover.fuel = limits.GATE_FUEL
+    surcharge = int(hop_cost(planner, place) * TICK + 0.5)
+    planner.prover.fuel = fuel
+    is_full = 0 < router.capacity <= lookup(router.crowds, place)
+    return surcharge + is_full * CROWDED * router.unit

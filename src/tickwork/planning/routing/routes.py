@@ -11,6 +11,7 @@ import numpy as np
 
 from tickwork.core.containers.bitset import clear_bit, has_bit, set_bit
 from tickwork.core.containers.ragged import cells
+from tickwork.core.containers.sorting import sort_distinct
 from tickwork.core.containers.vector import Vector, append, live
 from tickwork.core.jit.intrinsics import window
 from tickwork.core.jit.late import invoke
@@ -26,12 +27,18 @@ from tickwork.planning.routing.astar import (
     aim_at_nothing,
     allow_for_short_cuts,
     begin_search,
-    cost_of,
     guess,
     search,
+    ticks_to,
 )
 from tickwork.planning.routing.state import BLOCKED, NO_ROUTE, Router
-from tickwork.planning.routing.ways import has_obstacles, length_into, update_chart
+from tickwork.planning.routing.ways import (
+    has_gates,
+    has_obstacles,
+    has_terrain,
+    length_into,
+    update_chart,
+)
 from tickwork.planning.schemas import GO, blank_step
 
 __all__ = ["NO_ROUTE", "has_obstacles"]
@@ -47,7 +54,7 @@ def nearest(planner: Planner, origin: int, sites: Array[np.int32]) -> tuple[int,
     router, atlas = planner.router, planner.library.atlas
     update_chart(planner)
     _forget_sites(router)
-    aim_at_nothing(router.box, router.chart.least)
+    aim_at_nothing(planner, router.chart.least)
     for at in range(len(sites)):
         site = int(sites[at])
         can_enter = site == origin or length_into(router.chart, site) != BLOCKED
@@ -73,7 +80,7 @@ def next_nearest(planner: Planner) -> tuple[int, int]:
         router.sites_left = 0
         return NO_ROUTE, 0
     router.sites_left -= 1
-    return place, planner.pace * cost_of(router, place)
+    return place, ticks_to(planner, place)
 
 
 @kernel
@@ -120,10 +127,10 @@ def least_cost(planner: Planner, origin: int, target: int) -> int:
     router, atlas = planner.router, planner.library.atlas
     if router.chart.has_paths:
         update_chart(planner)
-    aim_at_nothing(router.box, 1)
+    aim_at_nothing(planner, 1)
     aim_at(atlas.grid, router.box, target)
     allow_for_short_cuts(atlas, router)
-    return planner.pace * max(guess(atlas.grid, router, origin), origin != target)
+    return planner.pace * max(guess(atlas.grid, router, origin) // router.unit, origin != target)
 
 
 @kernel
@@ -131,6 +138,7 @@ def begin_sweep(planner: Planner, origin: int) -> None:
     """Begin to go through every place, nearest first. Any other question ends the sweep."""
     update_chart(planner)
     _forget_sites(planner.router)
+    aim_at_nothing(planner, 1)
     planner.router.box.most = planner.router.swept = 0
     begin_search(planner, origin)
 
@@ -144,7 +152,7 @@ def next_place(planner: Planner) -> tuple[int, int]:
     router.swept += 1
     spend(planner, router.swept % PLACES_PER_FUEL == 0)
     place = int(router.entries.cells[router.settled].place)
-    return place, planner.pace * cost_of(router, place)
+    return place, ticks_to(planner, place)
 
 
 @kernel
@@ -152,7 +160,7 @@ def retrace(planner: Planner) -> None:
     """Add to the plan the walk to the place that was last found, and its cost."""
     router, steps = planner.router, planner.steps
     entries, first, index = router.entries.cells, steps.count, router.settled
-    planner.cost += planner.pace * cost_of(router, entries[index].place)
+    planner.cost += ticks_to(planner, entries[index].place)
     while index > 0:
         blank_step(steps, GO, 0).arguments[0] = PLACE + entries[index].place
         index = entries[index].parent
@@ -168,12 +176,16 @@ def blockers(planner: Planner, origin: int, target: int, out: Vector[np.int64]) 
     """Put in `out` literals that are not believed, and that might open a route where none is."""
     router = planner.router
     out.count = 0
-    begin_sweep(planner, origin)
-    search(planner, FAR)
-    for gate in live(router.shut_gates):
-        for literal in cells(planner.library.gates, gate):
-            is_new = True
-            for known in live(out):
-                is_new &= known != literal
-            if is_new and not believes(planner, literal):
-                append(out, literal)
+    if has_gates(planner.library):
+        begin_sweep(planner, origin)
+        search(planner, FAR)
+        for gate in live(router.shut_gates):
+            for literal in cells(planner.library.gates, gate):
+                if not believes(planner, literal):
+                    append(out, literal)
+    if has_terrain(planner):
+        router.chart.openers.count = 0
+        invoke(router.chart.find_openers, origin, target)
+        for literal in live(router.chart.openers):
+            append(out, literal)
+    sort_distinct(out, router.chart.openers)

@@ -2,17 +2,30 @@
 
 import numpy as np
 
+from tickwork.core.containers.hashmap import HashMap
 from tickwork.core.containers.heap import Ranked
 from tickwork.core.containers.vector import Vector
 from tickwork.core.jit.late import Late
+from tickwork.core.kernel import Code
 from tickwork.core.rows import I4, Array, Row
-from tickwork.core.state import Moving, Tables
-from tickwork.planning.routing.graph import RouteGraph, Way
+from tickwork.core.state import Tables
+from tickwork.flow.ways import Way
+from tickwork.planning.routing.graph import RouteGraph
 
 NO_ROUTE = -1
 BLOCKED = 0
 """In place of the length of a step into a cell."""
 BUCKETS = 64
+
+
+class Bearing(Code):
+    """What coming to believe a literal of some predicate can do to the terrain. These are bits."""
+
+    FACT_SHUTS = 1
+    """And so its denial may open a way."""
+    DENIAL_SHUTS = 2
+    EVERYWHERE = 4
+    """Otherwise it touches only the cell that is its first place."""
 
 
 class Path(Row):
@@ -35,10 +48,15 @@ class Chart(Tables):
     grounds: Array[np.int32]
     """By `place & mask`."""
     mask: int
-    lengths: Moving[Array[np.int32]]
+    lengths: Vector[np.int32]
     """By ground, of a step into it."""
     least: int
     """The least of those lengths, BLOCKED aside."""
+    bearings: Array[np.int8]
+    """By predicate, if there is terrain."""
+    find_openers: Late
+    """Given two places, adds to `openers` what the mind could do to the cells that part them."""
+    openers: Vector[np.int64]
     paths: Vector[Path]
     """Ascending."""
     has_paths: int
@@ -80,6 +98,11 @@ class Router(Tables):
     swept: int
     heading: int
     """Which way a search with no sites leans."""
+    unit: int
+    """What a length of 1 costs. It is 1 unless hops have surcharges, which need finer steps."""
+    crowds: HashMap
+    capacity: int
+    """While it is not 0, a cell with so many in `crowds` is avoided."""
     origin: int
     labels: Array[np.int64]
     """The best cost found for each place; see `astar.py`."""
@@ -103,8 +126,9 @@ class Router(Tables):
 
     def __init__(self, atlas: RouteGraph) -> None:
         places, one = len(atlas.styles), np.ones(1, np.int32)
+        lengths = Vector[np.int32](cells=one, count=1)
         super().__init__(
-            chart=Chart(grounds=0 * one, lengths=one, least=1, is_inland=atlas.is_inland),
+            chart=Chart(grounds=0 * one, lengths=lengths, least=1, is_inland=atlas.is_inland),
             target=0 * one,
             is_site=np.zeros(places // 64 + 1, np.int64),
             labels=np.zeros(1 << places.bit_length(), np.int64),

@@ -8,11 +8,12 @@ from tickwork.core.jit.late import invoke
 from tickwork.core.kernel import kernel
 from tickwork.core.rows import Array
 from tickwork.flow.graph import UNGATED
-from tickwork.flow.grid import corners
+from tickwork.flow.grid import Grid, corners
+from tickwork.flow.ways import Way
 from tickwork.planning.outlines import Literals
 from tickwork.planning.planner import Planner
 from tickwork.planning.queries import believes
-from tickwork.planning.routing.graph import Way, ways_from
+from tickwork.planning.routing.graph import ways_from
 from tickwork.planning.routing.state import BLOCKED, Chart, Path
 from tickwork.planning.schemas import Library
 
@@ -41,7 +42,7 @@ def update_chart(planner: Planner) -> None:
 
 @kernel(inline=True)
 def length_into(chart: Chart, place: int) -> int:
-    return chart.lengths[chart.grounds[place & chart.mask]]
+    return chart.lengths.cells[chart.grounds[place & chart.mask]]
 
 
 @kernel
@@ -78,10 +79,26 @@ def open_ways(planner: Planner, place: int) -> Array[Way]:
 
 
 @kernel
+def is_passable(planner: Planner, origin: int, target: int) -> bool:
+    """Whether the chart as it stands allows a hop. Its gate is left aside."""
+    chart = planner.router.chart
+    for path in paths_from(chart, origin):
+        if path.target == target and path.length == BLOCKED:
+            return False
+    return _can_enter(chart, planner.library.atlas.grid, origin, target)
+
+
+@kernel(inline=True)
+def _can_enter(chart: Chart, grid: Grid, origin: int, target: int) -> bool:
+    one, other = corners(grid, origin, target)
+    return min(length_into(chart, target), length_into(chart, one), length_into(chart, other)) > 0
+
+
+@kernel
 def _sift_ways(planner: Planner, place: int) -> None:
     router = planner.router
     router.ways.count = 0
-    changed = _paths_from(router.chart, place)
+    changed = paths_from(router.chart, place)
     for way in ways_from(planner.library.atlas, place):
         is_replaced = False
         for path in changed:
@@ -98,7 +115,7 @@ def _sift_ways(planner: Planner, place: int) -> None:
 
 
 @kernel(inline=True)
-def _paths_from(chart: Chart, place: int) -> Array[Path]:
+def paths_from(chart: Chart, place: int) -> Array[Path]:
     paths, start, stop = live(chart.paths), 0, chart.paths.count
     while start < stop:
         middle = (start + stop) >> 1
@@ -111,8 +128,7 @@ def _paths_from(chart: Chart, place: int) -> Array[Path]:
 @kernel
 def _keep_way(planner: Planner, origin: int, target: int, length: int) -> None:
     chart = planner.router.chart
-    one, other = corners(planner.library.atlas.grid, origin, target)
-    if min(length_into(chart, target), length_into(chart, one), length_into(chart, other)):
+    if _can_enter(chart, planner.library.atlas.grid, origin, target):
         way = push(planner.router.ways)
         way.offset, way.gate = target - origin, UNGATED
         way.length = max(length, length_into(chart, target))

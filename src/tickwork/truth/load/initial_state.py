@@ -69,7 +69,7 @@ def check_room(stage: Stage, places: Places, cohorts: Sequence[Cohort]) -> None:
 
 
 def populate(truth: Truth, cohorts: Sequence[Cohort]) -> None:
-    """Give each of the first agents the row of its id, and a place."""
+    """Give each of the first agents the row of its id, and its place if that is named."""
     population, sizes = truth.population, [cohort.count for cohort in cohorts]
     population.born = population.alive = sum(sizes)
     population.ids = np.arange(sum(sizes), dtype=np.int32)
@@ -79,4 +79,9 @@ def populate(truth: Truth, cohorts: Sequence[Cohort]) -> None:
     truth.facts.set_rows(sum(sizes))
     truth.values.set_rows(sum(sizes))
     reindex(truth)
-    scatter(truth, [Movers(np.flatnonzero(population.places == UNPLACED), purpose("first place"))])
+
+
+def place_by_lot(truth: Truth) -> None:
+    """The rest can be placed only once it is known which cells are blocked to them."""
+    unplaced = np.flatnonzero(truth.population.places == UNPLACED)
+    scatter(truth, [Movers(unplaced, purpose("first place"))])

@@ -13,15 +13,18 @@ from tickwork.core.notation.terms import PLACE
 from tickwork.core.substrate import Stage
 from tickwork.flow.graph import UNGATED, FlowGraph
 from tickwork.flow.grid import Grid
+from tickwork.flow.ways import Ways
 from tickwork.truth.load.columns import atoms, data, integers
-from tickwork.truth.state import Places
+from tickwork.truth.state import NOBODY, Passer, Places
 
-LONGEST = 1_000_000
+TERRAIN_OPTIONS = ("blocked", "opaque")
 PATH_OPTIONS = ("length", "one-way", "if")
 
 
-def declare_map(stage: Stage, places: Places) -> None:
-    stage.read_each("grid", lambda form: _declare_grid(stage, places, form))
+def declare_map(stage: Stage, places: Places) -> dict[str, Node]:
+    """Returns the options of the grid's terrain, which can be read only later."""
+    terrain: dict[str, Node] = {}
+    stage.read_each("grid", lambda form: terrain.update(_declare_grid(stage, places, form)))
     for form in stage.each("places"):
         for node in form.items[1:]:
             with stage.mistakes.gather():
@@ -29,10 +32,11 @@ def declare_map(stage: Stage, places: Places) -> None:
                     stage.vocabulary.declare(name, "place")
     if not stage.vocabulary.place_count and (kind := next(stage.each("kind"), None)):
         stage.vocabulary.declare(Word(kind.source, kind.offset, "here"), "place")
+    return terrain
 
 
-def _declare_grid(stage: Stage, places: Places, form: Form) -> None:
-    sides, options = form.parts(2, "wrap", "neighbours", "capacity")
+def _declare_grid(stage: Stage, places: Places, form: Form) -> dict[str, Node]:
+    sides, options = form.parts(2, "wrap", "neighbours", "capacity", *TERRAIN_OPTIONS)
     if places.width:
         raise form.mistake("a world may have one grid")
     width, height = (side.integer(1, limits.PLACES) for side in sides)
@@ -48,6 +52,8 @@ def _declare_grid(stage: Stage, places: Places, form: Form) -> None:
     places.grid = Grid(width=width, height=height, wraps=places.wraps, diagonal=places.diagonal)
     if "capacity" in options:
         places.capacity = options["capacity"].integer(1, limits.POPULATION)
+    places.has_terrain = "blocked" in options or "length" in options
+    return {name: options[name] for name in TERRAIN_OPTIONS if name in options}
 
 
 def _names(stage: Stage, node: Node) -> list[Node]:
@@ -67,53 +73,60 @@ def build_map(stage: Stage, places: Places) -> list[tuple[Term, ...]]:
     """Lay the paths, and return the conditions of each gate."""
     places.count = stage.vocabulary.place_count
     gates: dict[tuple[Term, ...], int] = {}
-    sources, targets = _grid_edges(places)
-    places.grid_edges = len(sources)
-    edges = [(sources, targets, np.ones(len(sources), np.int32), np.full(len(sources), UNGATED))]
-    one_way = False
+    paths, one_way = [np.zeros((4, 0), np.int64)], False
     for form in stage.each("path", "paths"):
         with stage.mistakes.gather():
-            edges.append(_read_paths(stage, form, gates))
+            paths.append(np.array(_read_paths(stage, form, gates)))
             one_way = one_way or _is_one_way(form)
-    sources, targets, places.lengths, keys = map(np.concatenate, zip(*edges, strict=True))
+    own = np.concatenate(paths, axis=1).astype(np.int32)
+    _mark_inland(places, own[:2])
+    steps = _without_the_gated(places.grid, *_border_steps(places.grid), own)
+    places.grid_edges = count = len(steps[0])
+    steps += np.ones(count, np.int32), np.full(count, UNGATED, np.int32)
+    sources, targets, places.lengths, keys = map(np.concatenate, zip(steps, own, strict=True))
     places.even = bool((places.lengths == 1).all())
-    places.plain = len(edges) == 1 and places.count == places.width * places.height
+    places.plain = len(paths) == 1 and places.count == places.grid.cells
     places.graph = FlowGraph(places.count, stage.threads.grain)
     places.graph.connect_all(sources, targets, gate=keys)
-    places.both_ways = FlowGraph(places.count) if one_way else places.graph
+    places.ways.lay(places.graph, places.lengths, places.grid)
+    places.nearness = Passer(ways=Ways() if one_way else places.ways, row=NOBODY)
     if one_way:
-        places.both_ways.link_all(sources, targets, gate=keys)
-    _mark_inland(places, np.bincount(sources, minlength=places.count))
+        both_ways = FlowGraph(places.count)
+        both_ways.link_all(sources, targets, gate=keys)
+        places.nearness.ways.lay(both_ways, places.lengths.repeat(2), places.grid)
     places.gate_starts = np.cumsum([0, *map(len, gates)])
     literals = [stage.vocabulary.pack(term) for gate in gates for term in gate]
     places.gate_literals = np.array(literals, np.int64)
     return list(gates)
 
 
-def _mark_inland(places: Places, degrees: Any) -> None:
-    ways = [(dx, dy) for dy in (-1, 0, 1) for dx in (-1, 0, 1) if _is_step(places, dx, dy)]
-    places.steps = np.array([dy * places.width + dx for dx, dy in ways], np.int32)
+def _without_the_gated(grid: Grid, sources: Any, targets: Any, paths: Any) -> tuple[Any, ...]:
+    """A gated path takes the place of the grid's own step, which would otherwise run beside it."""
+    starts, ends, _, gates = paths
+    is_gate = (gates != UNGATED) & grid.are_neighbours(starts, ends)
+    if not is_gate.any():
+        return sources, targets
+    gated = starts[is_gate].astype(np.int64) << 32 | ends[is_gate]
+    is_kept = ~np.isin(sources.astype(np.int64) << 32 | targets, gated)
+    return sources[is_kept], targets[is_kept]
+
+
+def _mark_inland(places: Places, ends_of_paths: Any) -> None:
     inland = np.zeros(places.count, bool)
-    inland[: places.width * places.height].reshape(places.height, places.width)[1:-1, 1:-1] = True
-    places.grid.inland = places.inland = inland & (degrees == len(ways))
+    inland[: places.grid.cells].reshape(places.height, places.width)[1:-1, 1:-1] = True
+    inland[ends_of_paths] = False
+    places.grid.inland = inland
 
 
-def _is_step(places: Places, dx: int, dy: int) -> bool:
-    return abs(dx) + abs(dy) in ((1, 2) if places.diagonal else (1,))
-
-
-def _grid_edges(places: Places) -> tuple[Any, Any]:
-    """Each cell's edges in turn. On a narrow wrapped grid, a neighbour is still met only once."""
-    columns, lines = _shifts(places.width, places.wraps), _shifts(places.height, places.wraps)
-    ways = [
-        np.where((xs < 0) | (ys[:, None] < 0), -1, ys[:, None] * places.width + xs).ravel()
-        for dy, ys in lines.items()
-        for dx, xs in columns.items()
-        if _is_step(places, dx, dy)
-    ]
-    targets = np.array(ways, np.int32).T.ravel()
-    found = (targets >= 0).nonzero()[0]
-    return found // max(len(ways), 1), targets[found]
+def _border_steps(grid: Grid) -> tuple[Any, Any]:
+    """From each cell that is not inland. On a narrow wrapped grid, a neighbour is met only once."""
+    cells = np.flatnonzero(~grid.inland[: grid.cells]).astype(np.int32)
+    y, x = np.divmod(cells, max(grid.width, 1))
+    columns, lines = _shifts(grid.width, grid.wraps), _shifts(grid.height, grid.wraps)
+    xs = np.array([columns[dx][x] for dx, _ in grid.steps]).T
+    ys = np.array([lines[dy][y] for _, dy in grid.steps]).T
+    exists = (xs >= 0) & (ys >= 0)
+    return cells.repeat(exists.sum(axis=1)), (ys * grid.width + xs)[exists]
 
 
 def _shifts(size: int, wraps: int) -> dict[int, Any]:
@@ -130,7 +143,7 @@ def _read_paths(stage: Stage, form: Form, gates: dict[tuple[Term, ...], int]) ->
     sources, targets = (atoms(stage, node, "place", rows) - PLACE for node in (start, end))
     lengths = np.ones(rows, np.int64)
     if "length" in options:
-        lengths = integers(stage, options["length"], 1, LONGEST, rows)
+        lengths = integers(stage, options["length"], 1, limits.LENGTH, rows)
     if form.head == "path" and sources[0] == targets[0]:
         raise end.mistake("a path must lead to another place")
     gate = tuple(_gate_term(stage, node) for node in items_of(options.get("if")))

@@ -207,7 +207,8 @@ class ActionResolver:
         self.reasons = {}
         deeds = self._loaded(attempts) if attempts.count else []
         if walks.count:
-            shares = [(truth, walks, *span) for span in threads.split(walks.count)]
+            spans = [(0, walks.count)] if truth.places.has_terrain else threads.split(walks.count)
+            shares = [(truth, walks, *span) for span in spans]
             threads.run(_judge_walks, shares)
             if self._walk:
                 deeds.append(self._loaded_walks(self._walk, walks))

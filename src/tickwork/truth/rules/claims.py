@@ -24,6 +24,7 @@ from tickwork.truth.query.joins import (
     spot_in,
     value,
 )
+from tickwork.truth.space.movement import length_into
 from tickwork.truth.state import ENDLESS, Truth
 from tickwork.truth.storage.fact_index import NONE, FactIndex, number_of, wipe
 from tickwork.truth.storage.fact_store import AGENTS, Facts, count_at, shelved_count, spot_of
@@ -48,6 +49,7 @@ class Scarce(Code):
     LIFE = -4
     FEET = -5
     TURN = -6
+    ENTRY = -7
 
 
 class Supply(Row):
@@ -217,6 +219,16 @@ def claim_room(
 
 
 @kernel
+def claim_entry(truth: Truth, table: Bindings, claims: Claims, slot: int, place_slot: int) -> None:
+    """Nobody is moved into a cell that is blocked to them, which is a claim that none can win."""
+    for row in range(table.rows):
+        agent, place = table.cells[slot, row], table.cells[place_slot, row]
+        is_there = truth.population.places[agent] == place
+        if not (is_there or length_into(truth.places.terrain, place, agent)):
+            _claim(claims, table.first + row, place, Scarce.ENTRY, 1, 0)
+
+
+@kernel
 def link_contested(claims: Claims, firings: int) -> None:
     claims.last.count = claims.outcomes.count = claims.ranks.count = 0
     reserve(claims.last, firings)
@@ -272,6 +284,8 @@ def _verdict(claims: Claims, firing: int) -> int:
             key = claims.ledger.entries[claim.supply].key
             if key == Scarce.ROOM or key == Scarce.ROOM_ANYWHERE or key == Scarce.LOAD:
                 return FiringResult.FULL
+            if key == Scarce.ENTRY:
+                return FiringResult.SHUT
             return FiringResult.UNMET if claim.amount > supply.amount else FiringResult.LOST_CLAIM
         number = claim.previous
     return FiringResult.DONE

@@ -28,6 +28,7 @@ from tickwork.truth.rules.claims import (
     Scarce,
     claim_absence,
     claim_each,
+    claim_entry,
     claim_facts,
     claim_load,
     claim_room,
@@ -267,6 +268,8 @@ class Deed:
             if place_slot == NO_SLOT:
                 self._scattered.append(slot)
                 continue
+            if self.context.truth.places.has_terrain and slot not in unborn:
+                self._claim(Scarce.ENTRY, claim_entry, slot, place_slot)
             if ousted in self._removed:
                 order = Order.REPLACE
                 if ousted not in self._arrivals:

@@ -2,15 +2,17 @@
 
 import numpy as np
 
-from tickwork.core.containers.hashmap import MISSING, clear, lookup, store
-from tickwork.core.containers.vector import append, live, reserve
+from tickwork.core.containers.hashmap import MISSING, HashMap, clear, lookup, store
+from tickwork.core.containers.vector import Vector, append, live, push, reserve
 from tickwork.core.kernel import kernel
 from tickwork.core.rows import Array
 from tickwork.core.state import Tables
-from tickwork.flow.graph import links_from
+from tickwork.flow.grid import displacement, is_cell
+from tickwork.flow.sight import can_see
+from tickwork.flow.ways import ways_from
 from tickwork.truth.query.bindings import Bindings, branch, reserve_rows, widen
-from tickwork.truth.space.movement import gate_is_open
-from tickwork.truth.state import NOBODY, Places, Truth
+from tickwork.truth.space.movement import gate_is_open, length_into
+from tickwork.truth.state import Passer, Places, Truth
 
 
 @kernel(inline=True)
@@ -49,19 +51,43 @@ def _ball_on_grid(places: Places, table: Bindings, place: int, hops: int) -> Non
 
 
 @kernel
-def _ball_on_graph(truth: Truth, table: Bindings, place: int, hops: int) -> None:
-    ball, seen, at = table.ball, table.seen, 0
-    ball.count = 0
+def flood(
+    truth: Truth, passer: Passer, found: Vector[np.int32], seen: HashMap, origin: int, hops: int
+) -> None:
+    """List the places within so many hops, nearest first, and put the hops to each in `seen`."""
+    found.count = at = 0
     clear(seen)
-    store(seen, place, 0)
-    append(ball, place)
-    while at < ball.count and lookup(seen, ball.cells[at]) < hops:
-        further = lookup(seen, ball.cells[at]) + 1
-        for link in links_from(truth.places.both_ways, ball.cells[at]):
-            if lookup(seen, link.target) == MISSING and gate_is_open(truth, link.gate, NOBODY):
-                store(seen, link.target, further)
-                append(ball, link.target)
-        at += 1
+    store(seen, origin, 0)
+    append(found, origin)
+    while at < found.count and lookup(seen, found.cells[at]) < hops:
+        place, at = int(found.cells[at]), at + 1
+        if place != origin and not length_into(passer.terrain, place, passer.row):
+            continue
+        further = lookup(seen, place) + 1
+        for way in ways_from(passer.ways, place):
+            if lookup(seen, place + way.offset) != MISSING:
+                continue
+            if passer.ignores_gates or gate_is_open(truth, way.gate, passer.row):
+                store(seen, place + way.offset, further)
+                append(found, place + way.offset)
+            elif passer.notes_gates:
+                shut = push(passer.shut)
+                shut.gate, shut.beyond = way.gate, place + way.offset
+
+
+@kernel(inline=True)
+def _ball_on_graph(truth: Truth, table: Bindings, place: int, hops: int) -> None:
+    flood(truth, truth.places.nearness, table.ball, table.seen, place, hops)
+
+
+@kernel
+def is_visible(truth: Truth, one: int, other: int, radius: int) -> bool:
+    """Whether two places are within a straight distance and in line of sight."""
+    grid = truth.places.grid
+    if one == other or not is_cell(grid, max(one, other)):
+        return one == other
+    dx, dy = displacement(grid, one, other)
+    return dx * dx + dy * dy <= radius * radius and can_see(grid, truth.places.flags, one, other)
 
 
 @kernel

@@ -1,16 +1,19 @@
 """Getting about: which paths are open, and where a wanderer ends up."""
 
+from tickwork.core.containers.bitset import has_bit
 from tickwork.core.jit.intrinsics import prefetch
+from tickwork.core.jit.late import Late, invoke
 from tickwork.core.kernel import kernel
 from tickwork.core.notation.terms import FIRST_AGENT, SELF, substitute
 from tickwork.core.random import below, blend, stream
-from tickwork.flow.graph import UNGATED, Link, links_from
+from tickwork.flow.graph import UNGATED
+from tickwork.flow.grid import corners
+from tickwork.flow.ways import Way, ways_from
 from tickwork.truth.query.bindings import Bindings
-from tickwork.truth.state import ENDLESS, NOBODY, Truth
+from tickwork.truth.state import NOBODY, Truth
 from tickwork.truth.storage.facts import is_true
 
-GUESSES = 24
-"""How often to draw among all the choices, before listing those that are open."""
+BLOCKED_FLAG = 2
 
 
 @kernel
@@ -28,71 +31,100 @@ def gate_is_open(truth: Truth, gate: int, row: int) -> bool:
 
 
 @kernel(inline=True)
+def length_into(terrain: Late, place: int, row: int) -> int:
+    """Of an agent's step into a place, or 0 if that is blocked. Each thread has its `terrain`."""
+    return invoke(terrain, place, row) if terrain.address else 1
+
+
+@kernel(inline=True)
+def is_blocked(truth: Truth, place: int) -> bool:
+    """To nobody in particular, by the flags as they were last brought up to date."""
+    flags = truth.places.flags
+    return place < len(flags) and flags[place] & BLOCKED_FLAG != 0
+
+
+@kernel(inline=True)
 def fetch_ways(truth: Truth, far: int, near: int) -> None:
     """Start loading the paths out of two places, of which the second is needed sooner."""
     places = truth.places
-    prefetch(places.inland, far)
     if not places.plain:
-        prefetch(places.graph.links.spans, far)
-        prefetch(links_from(places.graph, near), 0)
-        prefetch(links_from(places.graph, near), 3)
+        prefetch(places.ways.styles, far)
+        prefetch(ways_from(places.ways, near), 0)
+
+
+@kernel(inline=True)
+def _length_along(truth: Truth, terrain: Late, row: int, way: Way) -> int:
+    """How long a way from where an agent stands is, or 0 if it cannot be taken."""
+    if way.gate != UNGATED and not gate_is_open(truth, way.gate, row):
+        return 0
+    return _length_over(truth, terrain, row, way) if terrain.address else way.length + 0
+
+
+@kernel
+def _length_over(truth: Truth, terrain: Late, row: int, way: Way) -> int:
+    here = truth.population.places[row]
+    one, other = corners(truth.places.grid, here, here + way.offset)
+    if one != other and not (length_into(terrain, one, row) and length_into(terrain, other, row)):
+        return 0
+    length = length_into(terrain, here + way.offset, row)
+    return max(length, way.length) if length else 0
+
+
+@kernel
+def _shortest_way(truth: Truth, terrain: Late, row: int, target: int) -> int:
+    here, shortest = truth.population.places[row], 0
+    for way in ways_from(truth.places.ways, here):
+        if here + way.offset == target:
+            length = _length_along(truth, terrain, row, way)
+            shortest = length if 0 < length < shortest or not shortest else shortest
+    return shortest
 
 
 @kernel(inline=True)
 def leads_to(truth: Truth, row: int, target: int) -> bool:
     """Whether an open path leads an agent to a place in one hop."""
     places, origin = truth.places, truth.population.places[row]
-    if places.inland[origin]:
+    if has_bit(places.ways.is_inland, origin) and not places.has_terrain:
         apart = abs(target - origin)
         return (apart <= 1) | (abs(apart - places.width) <= places.diagonal)
-    for link in links_from(places.graph, origin):
-        if link.target == target and gate_is_open(truth, link.gate, row):
-            return True
-    return origin == target
+    return origin == target or _shortest_way(truth, places.terrain, row, target) > 0
 
 
 @kernel(inline=True)
-def _admits(truth: Truth, link: Link, row: int) -> bool:
-    has_room = not truth.places.capacity or truth.places.room[link.target] > 0
-    return has_room and (link.gate == UNGATED or gate_is_open(truth, link.gate, row))
+def length_of_way(truth: Truth, terrain: Late, row: int, target: int) -> int:
+    """That of the shortest open path. Walking into a wall takes as long as a path of length 1."""
+    if truth.places.even and not terrain.address:
+        return 1
+    return max(_shortest_way(truth, terrain, row, target), 1)
+
+
+@kernel(inline=True)
+def _admits(truth: Truth, terrain: Late, row: int, here: int, way: Way) -> bool:
+    has_room = not truth.places.capacity or truth.places.room[here + way.offset] > 0
+    return has_room and _length_along(truth, terrain, row, way) > 0
 
 
 @kernel
-def _any_way_out(truth: Truth, row: int, here: int, draw: int) -> int:
-    links, ways = links_from(truth.places.graph, here), 0
-    # Or each of a crowd at a hub would look at every one of its paths.
-    for guess in range(GUESSES if len(links) > GUESSES else 0):
-        link = links[below(blend(draw, guess), len(links))]
-        if _admits(truth, link, row):
-            return link.target
-    for link in links:
-        ways += _admits(truth, link, row)
-    chosen = below(draw, ways)
-    for link in links:
-        chosen -= _admits(truth, link, row)
+def _any_way_out(truth: Truth, terrain: Late, row: int, here: int, draw: int) -> int:
+    ways, count = ways_from(truth.places.ways, here), 0
+    for way in ways:
+        count += _admits(truth, terrain, row, here, way)
+    chosen = below(draw, count)
+    for way in ways:
+        chosen -= _admits(truth, terrain, row, here, way)
         if chosen < 0:
-            return link.target
+            return here + way.offset
     return here
 
 
 @kernel(inline=True)
-def way_out(truth: Truth, row: int, here: int, draw: int) -> int:
+def way_out(truth: Truth, terrain: Late, row: int, here: int, draw: int) -> int:
     """A random place that an agent can reach in a hop and that has room, or else `here`."""
     places = truth.places
-    if places.inland[here] and not places.capacity:
-        return here + places.steps[below(draw, len(places.steps))]
-    return _any_way_out(truth, row, here, draw)
-
-
-@kernel
-def length_of_way(truth: Truth, row: int, here: int, target: int) -> int:
-    """That of the shortest open path. Walking into a wall takes as long as a path of length 1."""
-    places, shortest = truth.places, 0
-    if not places.even:
-        for link in links_from(places.graph, here):
-            if link.target == target and gate_is_open(truth, link.gate, row):
-                shortest = min(shortest or ENDLESS, places.lengths[link.edge])
-    return max(shortest, 1)
+    ways = ways_from(places.ways, here)
+    if len(places.gate_literals) or places.capacity or terrain.address or not len(ways):
+        return _any_way_out(truth, terrain, row, here, draw)
+    return here + ways[below(draw, len(ways))].offset
 
 
 @kernel
@@ -102,5 +134,6 @@ def choose_neighbours(truth: Truth, table: Bindings, slot: int, purpose: int) ->
     agents, targets = table.cells[slot], table.cells[table.width]
     for at in range(table.rows):
         row = agents[at]
-        targets[at] = way_out(truth, row, population.places[row], blend(draws, population.ids[row]))
+        here, draw = population.places[row], blend(draws, population.ids[row])
+        targets[at] = way_out(truth, truth.places.terrain, row, here, draw)
     table.width += 1

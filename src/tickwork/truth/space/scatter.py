@@ -1,4 +1,4 @@
-"""Moves to a random place that has room.
+"""Moves to a random place that has room, and is not blocked.
 
 Where cells are bounded, each mover frees a place for those who go after it, so the order decides
 who ends up where. All the movers of a round therefore go in one order, which is drawn by lot.
@@ -9,13 +9,16 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from tickwork.core.containers.vector import Vector, append
+from tickwork.core.containers.vector import Vector, append, live
 from tickwork.core.kernel import kernel
 from tickwork.core.random import below, blend, stream
 from tickwork.core.rows import Array
-from tickwork.truth.space.movement import GUESSES
+from tickwork.truth.space.movement import length_into
 from tickwork.truth.state import UNPLACED, Truth
 from tickwork.truth.storage.population import relocate
+
+GUESSES = 24
+"""Places that a random mover tries before all the vacancies are listed."""
 
 
 class Movers(NamedTuple):
@@ -51,23 +54,25 @@ def _move_in_turn(truth: Truth, rows: Array[np.int32], draws: Array[np.int64]) -
     """A draw has set its agent's turn, so it is hashed again before it chooses a place."""
     vacancies, crowded = truth.scratch, False
     for at in range(len(rows)):
-        place = UNPLACED if crowded else _guess(truth, draws[at])
+        place = UNPLACED if crowded else _guess(truth, rows[at], draws[at])
         if place == UNPLACED and not crowded:
             crowded = True
             _list_vacancies(truth, vacancies)
         if not crowded:
             relocate(truth, rows[at], place)
-        elif vacancies.count:
-            chosen = below(blend(draws[at], GUESSES), vacancies.count)
+            continue
+        chosen = _choose_vacancy(truth, live(vacancies), rows[at], draws[at])
+        if chosen != UNPLACED:
             _fill_vacancy(truth, vacancies, rows[at], chosen)
 
 
 @kernel
-def _guess(truth: Truth, draw: int) -> int:
+def _guess(truth: Truth, row: int, draw: int) -> int:
     places = truth.places
     for guess in range(GUESSES):
         place = below(blend(draw, guess), places.count)
-        if not places.capacity or places.room[place] > 0:
+        has_room = not places.capacity or places.room[place] > 0
+        if has_room and length_into(places.terrain, place, row):
             return place
     return UNPLACED
 
@@ -76,14 +81,28 @@ def _guess(truth: Truth, draw: int) -> int:
 def _list_vacancies(truth: Truth, vacancies: Vector[np.int64]) -> None:
     vacancies.count = 0
     for place in range(truth.places.count):
-        if truth.places.room[place] > 0:
+        if not truth.places.capacity or truth.places.room[place] > 0:
             append(vacancies, place)
+
+
+@kernel
+def _choose_vacancy(truth: Truth, vacancies: Array[np.int64], row: int, draw: int) -> int:
+    """One that is not blocked: by as many lots as there are vacancies, and then by trying each."""
+    count = len(vacancies)
+    for turn in range(2 * count):
+        chosen = below(blend(draw, GUESSES + turn), count) if turn < count else turn - count
+        if length_into(truth.places.terrain, vacancies[chosen], row):
+            return chosen
+    # One that has just been born must be somewhere.
+    return 0 if count and truth.population.places[row] == UNPLACED else UNPLACED
 
 
 @kernel
 def _fill_vacancy(truth: Truth, vacancies: Vector[np.int64], row: int, chosen: int) -> None:
     room, origin, place = truth.places.room, truth.population.places[row], vacancies.cells[chosen]
     relocate(truth, row, place)
+    if not truth.places.capacity:
+        return
     if room[place] == 0:
         vacancies.count -= 1
         vacancies.cells[chosen] = vacancies.cells[vacancies.count]

@@ -2,7 +2,7 @@
 
 import functools
 import json
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from typing import Any, Self, TypeVar
 
 import numpy as np
@@ -111,6 +111,18 @@ class Builder:
         found, places = from_terrain(costs, neighbours)
         self._lay(found)
         return places
+
+    def tiles(self, rows: Any, legend: Mapping[Any, Any], **options: Any) -> Self:
+        """Facts for the cells of the grid, from rows of text or from an array `[y, x]`.
+
+        The legend gives, for a character or a number, one fact about `?p` or a list of them.
+        """
+        marks = (
+            json.dumps(mark, ensure_ascii=False) if isinstance(mark, str) else mark
+            for mark in legend
+        )
+        entries = dict(zip(marks, legend.values(), strict=True))
+        return self.form("tiles", rows=self.data(rows), legend=entries, **options)
 
     def _lay(self, found: Map) -> None:
         """Its places are declared before all others, so that their numbers are known."""

@@ -1,0 +1,90 @@
+"""A map, held small enough to stay in the processor's cache.
+
+A way leads to a place by its offset, and places whose ways are alike share one list of them, their
+**style**. So a grid of any size is nine lists and a number for each place.
+"""
+
+from typing import Any
+
+import numpy as np
+
+from tickwork.core.containers.bitset import bitset, has_bit
+from tickwork.core.containers.vector import Vector
+from tickwork.core.jit.intrinsics import window
+from tickwork.core.kernel import kernel
+from tickwork.core.random import GOLDEN
+from tickwork.core.rows import I4, Array, Row
+from tickwork.core.state import Tables
+from tickwork.flow.graph import UNGATED, FlowGraph
+from tickwork.flow.grid import Grid
+
+INLAND = 0
+"""The style of the inside of the grid."""
+
+
+class Way(Row):
+    offset: I4
+    length: I4
+    gate: I4
+
+
+class Ways(Tables):
+    styles: Array[np.int32]
+    is_inland: Array[np.int64]
+    """A bit for each place whose style is INLAND, which spares looking it up."""
+    starts: Vector[np.int32]
+    ways: Vector[Way]
+
+    def lay(self, graph: FlowGraph, lengths: Any, grid: Grid) -> None:
+        """The graph need not have the edges that leave the grid's inland cells."""
+        inland = np.zeros(graph.node_count, bool)
+        inland[: len(grid.inland)] = grid.inland
+        edges = np.asarray(graph.edges.values)
+        ids = np.flatnonzero(~inland[edges["source"]])
+        ids = ids[np.argsort(edges["source"][ids], kind="stable")]
+        edges, ways = edges[ids], np.zeros(len(ids), Way)
+        ways["offset"], ways["gate"] = edges["target"] - edges["source"], edges["gate"]
+        ways["length"] = np.asarray(lengths)[ids]
+        degrees = np.bincount(edges["source"], minlength=len(inland))[~inland]
+        _, examples, alike = np.unique(_hashes(ways, degrees), True, True)
+        # Number the styles in order of their examples, so that one mask keeps their ways.
+        is_example = np.zeros(len(degrees), bool)
+        is_example[examples] = True
+        self.styles, self.is_inland = np.zeros(len(inland), np.int32), bitset(inland)
+        self.styles[~inland] = is_example.cumsum()[examples][alike]
+        steps = [(dy * grid.width + dx, 1, UNGATED) for dx, dy in grid.steps]
+        self.starts.extend(np.cumsum(np.append([0, len(steps)], degrees[is_example])))
+        self.ways.extend(np.append(np.array(steps, Way), ways[is_example.repeat(degrees)]))
+
+    def of_style(self, style: int) -> Any:
+        start, stop = self.starts.cells[style : style + 2]
+        return np.array(self.ways.cells[start:stop])
+
+    def __getitem__(self, place: int) -> Any:
+        return self.of_style(self.styles[place])
+
+    def edges(self) -> tuple[Any, Any]:
+        """The source and the target of every way."""
+        starts, styles = np.asarray(self.starts.values), np.asarray(self.styles)
+        degrees = np.diff(starts)[styles]
+        sources = np.arange(len(styles)).repeat(degrees)
+        at = (starts[styles] - degrees.cumsum() + degrees).repeat(degrees) + np.arange(len(sources))
+        return sources, sources + self.ways.values["offset"][at]
+
+
+def _hashes(ways: Any, degrees: Any) -> Any:
+    """By place, a hash of its ways in their order."""
+    ends = degrees.cumsum()
+    hashes = np.arange(len(ways)) - (ends - degrees).repeat(degrees)
+    for field in ("offset", "length", "gate"):
+        hashes = (hashes * GOLDEN + ways[field]) * GOLDEN
+        hashes ^= hashes >> 32
+    sums = np.append(0, (hashes * GOLDEN).cumsum())
+    return sums[ends] - sums[ends - degrees] + degrees
+
+
+@kernel(inline=True)
+def ways_from(ways: Ways, place: int) -> Array[Way]:
+    style = INLAND if has_bit(ways.is_inland, place) else ways.styles[place]
+    start = ways.starts.cells[style]
+    return window(ways.ways.cells, start, ways.starts.cells[style + 1] - start)
