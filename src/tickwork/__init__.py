@@ -6,6 +6,8 @@ Each name is imported when it is first used, so that `tickwork --help` need not 
 import importlib
 from typing import TYPE_CHECKING, Any
 
+from tickwork.core.release import VERSION
+
 if TYPE_CHECKING:
     from tickwork.core.errors import BadInput as BadInput
     from tickwork.core.substrate import Substrate as Substrate
@@ -22,7 +24,7 @@ if TYPE_CHECKING:
     from tickwork.world.plugins.senses import Senses as Senses
     from tickwork.world.world import World as World
 
-__version__ = "0.2.0"
+__version__ = VERSION
 
 _HOMES = {
     "BadInput": "core.errors",

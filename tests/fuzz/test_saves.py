@@ -11,9 +11,9 @@ import tickwork as tw
 from tests.fuzz.campaign import campaign
 from tests.fuzz.samples import exercise, open_sample
 from tests.fuzz.trees import mutate_json
+from tickwork.core.errors import refusing_damage
 from tickwork.core.notation.terms import AGENT, NUMBER, PLACE
 from tickwork.world.persistence.history import History
-from tickwork.world.persistence.save import refusing_damage
 from tickwork.world.world import World
 
 pytestmark = pytest.mark.usefixtures("compiled")

@@ -37,7 +37,7 @@ def _source_of(origin: str) -> Source:
 
     if is_save(Path(origin)):
         save = read_save(Path(origin))
-        model, plugins = save.model, len(save.plugins)
+        model, plugins = save.model, len(save.model.plugins)
     else:
         model = start_of(recipe_of(origin), {}, None).model
         plugins = len(model.plugins)

@@ -31,6 +31,26 @@ class WorldWarning(UserWarning):
     """What a world allows, but is unlikely to do what its author meant."""
 
 
+@contextlib.contextmanager
+def refusing_damage(path: object) -> Iterator[None]:
+    """Contents that cannot even be checked, such as arrays of unequal length, are damage too."""
+    try:
+        yield
+    except DamagedSave as error:
+        raise DamagedSave(f"{path} is damaged: {error}") from None
+    except BadInput:
+        raise
+    except (
+        ValueError,
+        TypeError,
+        LookupError,
+        ArithmeticError,
+        SyntaxError,
+        RecursionError,
+    ) as error:
+        raise DamagedSave(f"{path} is damaged: {error}") from error
+
+
 class Source(NamedTuple):
     name: str
     text: str

@@ -22,7 +22,7 @@ class Refers:
 
     to: str
     least: int = 0
-    """The values from this one up to -1 refer to nothing, and mean themselves."""
+    """The values from this one up to -1 refer to nothing. Of literals, only this one does."""
 
 
 @dataclass(frozen=True, init=False)
@@ -30,9 +30,11 @@ class By:
     """The numberings that index an array's first axes, or the lists of a `Ragged`."""
 
     axes: tuple[str, ...]
+    optional: bool
+    """Whether it has no rows at all in the worlds that do not use it."""
 
-    def __init__(self, *axes: str) -> None:
-        object.__setattr__(self, "axes", axes)
+    def __init__(self, *axes: str, optional: bool = False) -> None:
+        vars(self).update(axes=axes, optional=optional)
 
 
 @dataclass(frozen=True)
@@ -49,6 +51,14 @@ class Was:
     name: str
 
 
+@dataclass(frozen=True)
+class Expendable:
+    """The engine can do without its values, so those that mention a lost name just go.
+
+    Otherwise they are the user's, and a migration that would lose one is refused.
+    """
+
+
 class Marks(NamedTuple):
     """All that is said of one field."""
 
@@ -56,6 +66,12 @@ class Marks(NamedTuple):
     axes: tuple[str, ...] = ()
     starts: int = 0
     was: str | None = None
+    optional: bool = False
+    is_expendable: bool = False
+
+    def noun(self, field: str) -> str | None:
+        """What to call one value of the field when it is lost, if that must be told."""
+        return None if self.is_expendable else f"value of '{field}'"
 
     @classmethod
     def among(cls, metadata: Iterable[object]) -> "Marks":
@@ -64,8 +80,10 @@ class Marks(NamedTuple):
             match each:
                 case Refers():
                     marks = marks._replace(refers=each)
-                case By(axes):
-                    marks = marks._replace(axes=axes)
+                case By(axes, optional):
+                    marks = marks._replace(axes=axes, optional=optional)
+                case Expendable():
+                    marks = marks._replace(is_expendable=True)
                 case Starts(value):
                     marks = marks._replace(starts=value)
                 case Was(name):

@@ -13,6 +13,10 @@ from typing import Any, ClassVar, NamedTuple, Protocol, Self, TypeVar, runtime_c
 import numpy as np
 
 from tickwork.core.errors import Mistakes
+from tickwork.core.migration.carry import Carrier
+from tickwork.core.migration.checks import Bounds, Check
+from tickwork.core.migration.legend import Legend
+from tickwork.core.migration.migration import Migration
 from tickwork.core.notation.symbols import Scope, Vocabulary
 from tickwork.core.notation.syntax import Form, Node
 from tickwork.core.notation.terms import FIRST_AGENT, SELF
@@ -130,6 +134,22 @@ class Hearsay(NamedTuple):
     """The tick of the original observation, or -1 for a question."""
 
 
+class Roster(NamedTuple):
+    """The ids of a model's agents, when it takes over a world in which they live already."""
+
+    spans: tuple[tuple[int, int], ...]
+    """For each `agent` and `agents` form, the first id and how many."""
+    founders: int
+    """How many agents have come from such forms, rather than been spawned."""
+
+
+class Declared(NamedTuple):
+    """The names that one substrate was the first to add to the vocabulary."""
+
+    words: list[str]
+    predicates: list[str]
+
+
 @dataclass
 class Stage:
     """What the substrates of one world share. Its lists are empty between ticks."""
@@ -144,12 +164,18 @@ class Stage:
     """Bulk data from the Python builder, to which forms refer as `(data name)`."""
     parameters: Mapping[str, Node] = field(default_factory=dict)
     """The value of each parameter, among them any knob that was set without being declared."""
+    first_seed: int = -1
+    """The seed for what is drawn once and for all, such as traits. It is `seed` unless that has
+    been changed in mid-run."""
+    roster: Roster | None = None
     tick: int = 0
     """The tick that is running, or between ticks the last one run. The first is 1."""
     vocabulary: Vocabulary = field(default_factory=Vocabulary)
     mistakes: Mistakes = field(default_factory=Mistakes)
     substrates: "dict[str, Substrate]" = field(default_factory=dict)
     """By name, in the order in which they declare, build and step."""
+
+    declared: dict[str, Declared] = field(default_factory=dict)
 
     agent_options: list[str] = field(default_factory=list)
     """The options that `kind`, `agent` and `agents` accept. Each substrate declares its own."""
@@ -172,6 +198,20 @@ class Stage:
     """Where to tell what happens, or None while nobody watches."""
     watched: frozenset[int] | None = None
     """The ids of the agents whose events are wanted, or None for all."""
+
+    def __post_init__(self) -> None:
+        self.first_seed = self.seed if self.first_seed < 0 else self.first_seed
+
+    @functools.cached_property
+    def legend(self) -> Legend:
+        """Ask for it only once every substrate has been built."""
+        substrates = self.substrates.values()
+        numberings = {k: v for each in substrates for k, v in each.numberings().items()}
+        layout = {k: v for each in substrates for k, v in each.layout().items()}
+        return Legend.of(self.vocabulary, numberings, layout)
+
+    def bounds(self, sizes: Mapping[str, int] = {}, checks: Mapping[str, Check] = {}) -> Bounds:
+        return Bounds(self.vocabulary, self.legend, sizes, checks)
 
     def find(self, kind: type[S]) -> S | None:
         """The substrate of a class, if this world has one."""
@@ -222,7 +262,7 @@ class Stage:
 class Substrate:
     """Loading runs each of `declare`, `build` and `begin` on every substrate before the next.
 
-    Reopening and forking call `restore` instead of `begin`.
+    Reopening and forking call `restore` instead of `begin`, and a reload calls `migrate`.
     """
 
     heads: ClassVar[Sequence[str]] = ()
@@ -273,11 +313,35 @@ class Substrate:
 
     def validate(self, snapshot: Mapping[str, Any]) -> None:
         """Raise `DamagedSave` unless a snapshot from a file is safe for `restore` and kernels."""
+        if type(self).snapshot is Substrate.snapshot:
+            self.stage.bounds().check(self.state, snapshot)
 
     def reopen(self, snapshot: Mapping[str, Any]) -> None:
         """Take on a snapshot from a file."""
         self.validate(snapshot)
         self.restore(snapshot)
+
+    def numberings(self) -> Mapping[str, Sequence[str]]:
+        """The names of whatever it numbers that is not a sort, for `By` and `Refers` to use."""
+        return {}
+
+    def layout(self) -> Mapping[str, Sequence[int]]:
+        """Whatever else a later release would need in order to read its snapshot."""
+        return {}
+
+    def migrate(self, saved: Snapshot, migration: Migration, earlier: Self) -> None:
+        """Take on a snapshot that was made under other names. It may have come from a file.
+
+        `earlier` is this substrate as the old model builds it, and has not begun. Tell the
+        migration of whatever cannot be kept, and go on without it.
+        """
+        if type(self).snapshot is Substrate.snapshot:
+            saved = Carrier(migration).carry(self.state, saved)
+        self.reopen(saved)
+
+    def arrive(self, migration: Migration) -> None:
+        """Join a world in mid-run, whose old model did not have this substrate."""
+        self.begin()
 
     def view(self) -> dict[str, Any]:
         """Plain arrays and lists to draw, of a size that does not grow with the world."""

@@ -133,7 +133,7 @@ class Messages(Post):
         )
         for field, values in zip(("every", "start", "length"), blocks, strict=True):
             self.mailboxes.cells[field][boxes] = values
-        self._repost(self.in_transit())
+        self.repost(self.in_transit())
 
     def can_send(self, sender: Any, recipient: Any, channel: int) -> Any:
         return self._have_edges(self._drafts(sender, recipient, channel))
@@ -175,13 +175,13 @@ class Messages(Post):
         """Have another read what is sent to a person, or is on its way. None undoes it."""
         reader = NOBODY if to is None else self._person(to)
         self.mailboxes.cells["forward"][self._mailboxes(self._person(person), channel)] = reader
-        self._repost(self.in_transit())
+        self.repost(self.in_transit())
 
     def cancel(self, message: Any) -> int:
         """Withdraw messages by id, and return how many of them were still unread."""
         waiting = self.in_transit()
         kept = waiting[~np.isin(waiting["id"], known(message, "message", self.sent_count))]
-        self._repost(kept)
+        self.repost(kept)
         return len(waiting) - len(kept)
 
     def tap(self, who: int, channel: int, person: int | None = None) -> None:
@@ -247,7 +247,8 @@ class Messages(Post):
         address(self, messages)
         schedule_rows(self.schedule, messages["read"], messages)
 
-    def _repost(self, messages: Any) -> None:
+    def repost(self, messages: Any) -> None:
+        """Have these on their way, and no others."""
         self.schedule.retain(lambda _: False)
         self._post(messages.take(np.argsort(messages["id"])))
 

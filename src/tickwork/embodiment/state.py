@@ -1,5 +1,7 @@
 """The tables of the border, where a mind has a body in the world and the world has a witness."""
 
+from typing import Annotated
+
 import numpy as np
 
 from tickwork.core.containers.hashmap import HashMap
@@ -7,12 +9,14 @@ from tickwork.core.containers.heap import Heap
 from tickwork.core.containers.ragged import Ragged
 from tickwork.core.containers.vector import Vector
 from tickwork.core.kernel import Code, kernel
+from tickwork.core.marks import By, Expendable, Refers
 from tickwork.core.notation.terms import FIRST_AGENT, Pattern
 from tickwork.core.rows import I4, I8, Array, Flag, Matrix, Row
 from tickwork.core.state import Derived, Tables
 from tickwork.logic.knowledge import Assertion
 from tickwork.minds.context import MindContext
-from tickwork.minds.state import Minds, Percept
+from tickwork.minds.state import BY_SLOT, Minds, Percept
+from tickwork.minds.traits import NONE
 from tickwork.truth.query.row_eval import Scratch
 from tickwork.truth.rules.actions import Attempt, Walk
 from tickwork.truth.state import Truth
@@ -86,30 +90,30 @@ class Notice(Row):
 
 
 class Utterance(Row):
-    literal: I8
+    literal: Annotated[I8, Refers("literal")]
     observed: I4
     """For a question it is negative, and holds the gaps and the channel."""
     speaker: I4
     hearer: I4
-    channel: I4
+    channel: Annotated[I4, Refers("atom", NONE)]
 
 
 class Bodies(Tables):
     minds: Minds
-    rows: Array[np.int32]
+    rows: Annotated[Array[np.int32], BY_SLOT, Refers("row", NONE)]
     """By slot, the agent's row in truth."""
-    vantages: Array[np.int32]
+    vantages: Annotated[Array[np.int32], BY_SLOT, Refers("place"), Expendable()]
     """Where each stood when its senses last ran."""
-    began: Array[np.int32]
-    ripens: Array[np.int32]
+    began: Annotated[Array[np.int32], BY_SLOT]
+    ripens: Annotated[Array[np.int32], BY_SLOT]
     """When its next drive wakes."""
-    free: Vector[np.int32]
-    feeds: Ragged[np.int32]
+    free: Annotated[Vector[np.int32], Refers("slot")]
+    feeds: Annotated[Ragged[np.int32], BY_SLOT, Refers("view")]
     """The views that it has from afar."""
-    stirs: Array[np.int8]
-    replies: Vector[Utterance]
+    stirs: Annotated[Array[np.int8], BY_SLOT]
+    replies: Annotated[Vector[Utterance], Expendable()]
     """Said on this tick, to be heard on the next."""
-    acts: Array[np.int64]
+    acts: Annotated[Array[np.int64], By("action"), Expendable()]
     """By action, how often it has taken effect."""
 
     truth: Derived[Truth]

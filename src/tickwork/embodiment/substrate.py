@@ -10,6 +10,8 @@ import numpy as np
 from tickwork.core.copies import copy_state
 from tickwork.core.digests import digest_in_place
 from tickwork.core.kernel import prepare
+from tickwork.core.migration.fields import fields_of
+from tickwork.core.migration.migration import Migration
 from tickwork.core.notation.symbols import Scope
 from tickwork.core.notation.syntax import Form, Word
 from tickwork.core.state import Snapshot, digest, nest, part
@@ -25,6 +27,8 @@ from tickwork.embodiment.load.build import Assembly
 from tickwork.embodiment.load.common_knowledge import recognise_selves
 from tickwork.embodiment.load.warnings import warn
 from tickwork.embodiment.metrics import MindMetrics
+from tickwork.embodiment.migration.minds import MindsMigration
+from tickwork.embodiment.migration.numberings import numberings_of
 from tickwork.embodiment.polls import poll_beliefs, poll_lore
 from tickwork.embodiment.sensing.change_routing import route
 from tickwork.embodiment.sensing.daemons import sense_all
@@ -226,7 +230,16 @@ class MindsSubstrate(Substrate):
 
     def _check_of(self, snapshot: Mapping[str, Any]) -> Callable[[], None]:
         """It keeps the shapes of the present state, which `reopen` overwrites meanwhile."""
-        return functools.partial(validate, snapshot, self.assembly, self.state.snapshot())
+        learned = fields_of(self.learning, "learning.") if self.learning else ()
+        return functools.partial(
+            validate, snapshot, self.assembly, [*fields_of(self.state), *learned]
+        )
+
+    def numberings(self) -> Mapping[str, Sequence[str]]:
+        return numberings_of(self.assembly)
+
+    def migrate(self, saved: Snapshot, migration: Migration, earlier: Self) -> None:
+        self.reopen(MindsMigration(self.assembly, self.state, saved, migration).snapshot())
 
     def reopen(self, snapshot: Mapping[str, Any]) -> None:
         """Copying trusts no index, so it can go on while they are checked."""

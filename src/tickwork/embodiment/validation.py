@@ -1,12 +1,15 @@
 """Kernels do not check bounds, so every index in a save is checked here before they see it."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from typing import Any
 
 import numpy as np
 
 from tickwork.core import limits
 from tickwork.core.containers.vector import Vector
+from tickwork.core.marks import Refers
+from tickwork.core.migration.checks import Check
+from tickwork.core.migration.fields import Field
 from tickwork.core.notation.soundness import Language, require_literals
 from tickwork.core.notation.terms import (
     AGENT,
@@ -14,74 +17,86 @@ from tickwork.core.notation.terms import (
     FIRST_AGENT,
     INDEX,
     NO_FACT,
-    PLACE,
 )
-from tickwork.core.state import Snapshot, part, require, require_within, stored
+from tickwork.core.state import part, require, require_within, stored
 from tickwork.domains.substrates.messages import MessagesSubstrate
 from tickwork.embodiment.belief_checks import goals_are_sound, sift_beliefs
 from tickwork.embodiment.load.build import Assembly
+from tickwork.embodiment.migration.translators import wide
 from tickwork.embodiment.state import Utterance
-from tickwork.logic.knowledge import FRESH, ONE, Assertion, Note, topic_and_index
+from tickwork.logic.knowledge import FRESH, ONE, Note, topic_and_index
 from tickwork.minds.acting.reactions import ANYONE, CHANNEL, EVERYONE, HEARER, LORE, OPEN, SAID
-from tickwork.minds.learning.association import Trial
 from tickwork.minds.learning.macro_utility import MOST_MACROS, MacroNote
-from tickwork.minds.state import ASKING, EFFECT, NO_LINK, SENSE_BITS, Expectation, Mind, Shelved
+from tickwork.minds.state import EFFECT, SENSE_BITS, Mind
 from tickwork.minds.thinking.deliberation import HERE, LENGTH, MACRO, METHOD, WORDS
 from tickwork.minds.thinking.primitives import Call
 from tickwork.minds.traits import ASK, NONE, TELL, WANDER
 from tickwork.planning.macros.store import Macros
-from tickwork.planning.schemas import Step
 
 
-def validate(snapshot: Mapping[str, Any], assembly: Assembly, blank: Snapshot) -> None:
-    """Truth has been restored already. `blank` gives the shapes that the model implies."""
+def validate(snapshot: Mapping[str, Any], assembly: Assembly, fields: list[Field]) -> None:
+    """Truth has been restored already. `fields` are those of the state as the model builds it."""
     Macros.validate(part("macros", snapshot), assembly.library)
-    inspection = _Checks(snapshot, assembly)
-    inspection.shapes(blank)
-    inspection.bodies()
-    inspection.minds()
-    inspection.plans()
-    inspection.beliefs("minds.beliefs")
-    inspection.beliefs("minds.forks")
-    inspection.expectations()
-    inspection.views()
-    inspection.speech()
-    inspection.learning()
+    checks = _Checks(snapshot, assembly)
+    checks.marks(fields)
+    checks.bodies()
+    checks.minds()
+    checks.plans()
+    checks.expectations()
+    checks.speech()
+    checks.learning()
 
 
 class _Checks:
+    """What each field may hold follows from its marks. The rest relates one field to another."""
+
     def __init__(self, snapshot: Mapping[str, Any], assembly: Assembly) -> None:
         self._snapshot, self._assembly, self._traits = snapshot, assembly, assembly.traits
         self._minds = stored(snapshot, "minds.rows", Mind, 1)
         self._language = Language(assembly.stage.vocabulary)
         self._places = self._traits.nowhere
         self._macros = snapshot["macros.rows"]["key"]
+        temperaments = self._minds["temperament"]
+        require_within(temperaments, 0, len(self._traits.temperaments), "temperaments")
+        self._needs = np.asarray(self._traits.temperaments["needs"]).take(temperaments)
+        """How many each mind has."""
 
-    def _column(self, name: str, dtype: Any = np.int32) -> Any:
-        values = stored(self._snapshot, name, dtype, 1)
-        require(len(values) == len(self._minds), name)
-        return values
+    def _lists(self, name: str) -> tuple[Any, Any]:
+        return self._snapshot[f"{name}.lengths"], self._snapshot[f"{name}.cells"]
 
-    def _lists(self, name: str, cell: Any) -> tuple[Any, Any]:
-        lengths = self._column(f"{name}.lengths")
-        cells = stored(self._snapshot, f"{name}.cells", cell, 1)
-        require((lengths >= 0).all() and lengths.sum() == len(cells), name)
-        return lengths, cells
-
-    def shapes(self, blank: Snapshot) -> None:
-        learning = self._assembly.learning
-        expected = blank | {
-            f"learning.{name}": values
-            for name, values in (learning.snapshot() if learning else {}).items()
+    def marks(self, fields: list[Field]) -> None:
+        stage, rows = self._assembly.stage, len(self._assembly.truth.state.population.ids)
+        sizes = {"slot": len(self._minds), "row": rows, "need": self._traits.needs.shape[1]}
+        checks: dict[str, Check] = {
+            "assertion": lambda *_: None,
+            "cue": lambda cues, _: require_within(
+                cues, 0, max(stage.legend.size("cue"), 1), "cues"
+            ),
+            "macro": self._macro,
+            "need": self._need,
+            "step": lambda steps, _: self._steps(steps.compress(steps["action"] != NONE)),
+            "view": self._views,
         }
-        for name, like in expected.items():
-            values = stored(self._snapshot, name, like.dtype, like.ndim)
-            rows = len(like) if name in ("acts", "minds.tallies") else len(self._minds)
-            require(name.endswith(".cells") or values.shape == (rows, *like.shape[1:]), name)
+        stage.bounds(sizes, checks).check_fields(fields, self._snapshot)
+        for field in fields:
+            if field.marks.refers == Refers("assertion"):
+                self._beliefs(*self._lists(field.name))
+
+    def _need(self, needs: Any, owners: Callable[[], Any]) -> None:
+        slots = owners()
+        is_its_own = (needs >= NONE) & (needs < self._needs.take(slots))
+        require(is_its_own | ((needs == 0) & (self._minds["id"].take(slots) == NONE)), "needs")
+
+    def _macro(self, keys: Any, owners: Callable[[], Any]) -> None:
+        is_in_use = (keys != NONE) & (self._minds["id"].take(owners()) != NONE)
+        require(np.isin(keys[is_in_use], self._macros), "macros")
+
+    def _views(self, views: Any, _: object) -> None:
+        require_within(views >> SENSE_BITS, 0, self._places + 1, "views")
+        require_within(views % (1 << SENSE_BITS), 1, len(self._traits.sense_names), "views")
 
     def bodies(self) -> None:
-        ids, rows = np.asarray(self._assembly.truth.state.population.ids), self._column("rows")
-        require_within(rows, NONE, len(ids), "bodies")
+        ids, rows = np.asarray(self._assembly.truth.state.population.ids), self._snapshot["rows"]
         is_free, free = rows == NONE, self._snapshot["free.cells"]
         require(np.array_equal(np.sort(free), np.flatnonzero(is_free)), "free slots")
         require(
@@ -94,52 +109,45 @@ class _Checks:
         )
         require(
             ~is_free
-            | ((self._column("minds.ends") == 0) & (self._column("ripens") > limits.TICKS)),
+            | ((self._snapshot["minds.ends"] == 0) & (self._snapshot["ripens"] > limits.TICKS)),
             "free slots",
         )
-        require_within(self._column("vantages"), 0, max(self._places, 1), "vantages")
-        require_within(self._column("minds.ends"), 0, 2**31, "intents")
+        require_within(self._snapshot["feeds.cells"] >> SENSE_BITS, 0, self._places, "feeds")
+        require_within(self._snapshot["minds.ends"], 0, 2**31, "intents")
 
     def minds(self) -> None:
         minds, traits = self._minds, self._traits
-        require_within(minds["temperament"], 0, max(len(traits.temperaments), 1), "temperaments")
-        require_within(minds["here"], 0, max(self._places, 1), "positions")
         minds = minds.compress(minds["id"] != NONE)
         temperaments = np.asarray(traits.temperaments).take(minds["temperament"])
-        require((minds["goal"] >= NONE) & (minds["goal"] < temperaments["needs"]), "goals")
         require(
             (minds["idled"] >= 0) & (minds["idled"] < np.maximum(temperaments["idle_steps"], 1)),
             "idle steps",
         )
-        require_within(minds["activity"], ASKING, len(traits.reactions), "activities")
         require_within(minds["effort"], 0, limits.THOUGHT_FUEL + 1, "efforts")
         require_within(minds["leak"], NONE, len(self._assembly.stage.vocabulary.words), "leaks")
-        require(np.isin(minds["macro"][minds["macro"] != NONE], self._macros), "macros")
         is_pursuing = minds["is_thinking"] | ((minds["steps"] > 0) & (minds["activity"] == NONE))
         require(~is_pursuing | (minds["goal"] != NONE), "goals")
         urges, subjects = (self._snapshot[f"minds.{name}"] for name in ("urges", "subjects"))
-        self._atoms(subjects)
         require(goals_are_sound(self._language, traits, self._minds, urges, subjects), "goals")
-        _, shelved = self._lists("minds.shelf", Shelved)
-        self._literals(shelved["literal"])
+        _, shelved = self._lists("minds.shelf")
         require((shelved["key"] >= 0) & (shelved["until"] >= 0), "shelved goals")
 
     def plans(self) -> None:
-        minds, (lengths, steps) = self._minds, self._lists("minds.plans", Step)
+        minds, (lengths, steps) = self._minds, self._lists("minds.plans")
         is_thinking = minds["is_thinking"]
         require(minds["steps"] == np.where(is_thinking, 0, lengths), "plans")
         require((minds["cursor"] >= 0) & (minds["cursor"] <= minds["steps"]), "plans")
         is_spent = (minds["steps"] > 0) & (minds["cursor"] == minds["steps"])
-        require(~is_spent | (self._column("minds.ends") > self._assembly.stage.tick), "plans")
+        require(~is_spent | (self._snapshot["minds.ends"] > self._assembly.stage.tick), "plans")
         is_heading = np.repeat(is_thinking, lengths) & (steps["action"] == NONE)
-        self._steps(steps.compress(~is_heading))
-        self._steps(self._column("minds.intents", Step))
+        require(is_heading | (steps["action"] != NONE), "plans")
+        require(self._snapshot["minds.intents"]["action"] != NONE, "intents")
         at, headings = np.flatnonzero(is_heading), steps["arguments"][is_heading]
         ends = np.minimum(np.repeat(np.cumsum(lengths), lengths)[at], np.append(at[1:], len(steps)))
         require(at + 1 + headings[:, LENGTH] == ends, "drafts")
         require_within(headings[:, METHOD], 0, Call.BELIEVES, "drafts")
-        require(np.isin(_wide(headings, MACRO), np.append(self._macros, NONE)), "macros")
-        words, thoughts = self._lists("minds.thoughts", np.int64)
+        require(np.isin(wide(headings, MACRO), np.append(self._macros, NONE)), "macros")
+        words, thoughts = self._lists("minds.thoughts")
         require(np.where(is_thinking, words > WORDS, words == 0), "thoughts")
         starts = (np.cumsum(words) - words)[is_thinking]
         require_within(thoughts[starts + HERE], 0, self._places, "thoughts")
@@ -150,7 +158,7 @@ class _Checks:
         require_within(steps["action"], 0, len(schemas), "steps")
         is_speech = (steps["action"] == TELL) | (steps["action"] == ASK)
         said = steps["arguments"][is_speech].astype(np.int64)
-        literals = _wide(said, SAID)
+        literals = wide(said, SAID)
         self._literals(literals[(literals != LORE) | (steps["action"][is_speech] == ASK)])
         self._channels(said[:, CHANNEL])
         require_within(said[:, OPEN], 0, 1 << limits.ARITY, "steps")
@@ -159,8 +167,7 @@ class _Checks:
         moves = steps["arguments"][:, 0][steps["action"] <= WANDER]
         require_within(moves & INDEX, 0, max(self._places, 1), "steps")
 
-    def beliefs(self, name: str) -> None:
-        lengths, cells = self._lists(name, Assertion)
+    def _beliefs(self, lengths: Any, cells: Any) -> None:
         found = Vector[np.int64]()
         require(sift_beliefs(self._language, lengths, cells, found), "beliefs")
         at = np.asarray(found.values)
@@ -178,32 +185,18 @@ class _Checks:
         macros = notes.compress(topics == Note.MACRO).view(MacroNote.dtype)
         keepers = owners[topics == Note.MACRO]
         require(np.bincount(keepers) <= MOST_MACROS, "macros")
-        require((macros["need"] >= 0) & (macros["need"] < self._needs()[keepers]), "macros")
+        require((macros["need"] >= 0) & (macros["need"] < self._needs[keepers]), "macros")
         require_within(macros["length"], 0, 128, "macros")
         require_within(notes["confidence"][topics != Note.MACRO], 0, ONE + 1, "confidences")
 
     def expectations(self) -> None:
-        lengths, rows = self._lists("minds.expectations", Expectation)
-        self._literals(rows["predicted"])
-        for field in ("belief", "link"):
-            self._literals(rows[field][rows[field] != NO_FACT])
+        _, rows = self._lists("minds.expectations")
         require((rows["link"] != NO_FACT) | (rows["rule"] != NONE), "lineages")
-        require_within(rows["rule"], NO_LINK, len(self._assembly.rule_names), "lineages")
         require_within(rows["step"], EFFECT, 2**31, "expectations")
-        needs = np.repeat(self._needs(), lengths)
-        require((rows["need"] >= NONE) & (rows["need"] < needs), "expectations")
-        self._sources(rows["source"])
-
-    def views(self) -> None:
-        for name, places in {"minds.views": self._places + 1, "feeds": self._places}.items():
-            _, views = self._lists(name, np.int32)
-            require_within(views >> SENSE_BITS, 0, places, "views")
-            require_within(views % (1 << SENSE_BITS), 1, len(self._traits.sense_names), "views")
 
     def speech(self) -> None:
         """Replies that wait for the next tick, and messages on their way."""
         replies = stored(self._snapshot, "replies.cells", Utterance, 1)
-        self._literals(replies["literal"])
         require_within(replies["observed"], 0, FRESH, "replies")
         people = np.concatenate([replies["speaker"], replies["hearer"]])
         require_within(people, FIRST_AGENT, AGENT + INDEX + 1, "replies")
@@ -225,23 +218,11 @@ class _Checks:
         require((is_rule | is_schema) & (indices < known) & (keys & DENIED == 0), "lore")
 
     def learning(self) -> None:
-        if learning := self._assembly.learning:
-            trials = stored(self._snapshot, "learning.trials", Trial, 2)
-            require_within(trials["cue"], 0, max(learning.exposure.shape[1], 1), "trials")
-            require((trials["agent"] == 0) | (learning.exposure.shape[1] > 0), "trials")
-
-    def _needs(self) -> Any:
-        """How many each mind has."""
-        return np.asarray(self._traits.temperaments["needs"]).take(self._minds["temperament"])
-
-    def _sources(self, atoms: Any) -> None:
-        is_word = (atoms >= 0) & (atoms < len(self._assembly.stage.vocabulary.words))
-        require(is_word | ((atoms >= AGENT) & (atoms <= AGENT + INDEX)), "sources")
+        if self._assembly.learning and not self._assembly.stage.legend.size("cue"):
+            require(self._snapshot["learning.trials"]["agent"] == 0, "trials")
 
     def _atoms(self, atoms: Any) -> None:
-        words, atoms = len(self._assembly.stage.vocabulary.words), np.ascontiguousarray(atoms)
-        is_place = (atoms >= PLACE) & (atoms < PLACE + self._places)
-        require(((atoms >= NONE) & (atoms < words)) | is_place | (atoms >= AGENT), "names")
+        self._assembly.stage.bounds().check_values(Refers("atom", NONE), atoms, "names")
 
     def _literals(self, literals: Any) -> None:
         require_literals(self._assembly.stage.vocabulary, literals)
@@ -249,8 +230,3 @@ class _Checks:
     def _channels(self, atoms: Any) -> None:
         channels = self._assembly.stage.vocabulary.sorts.get("channel", {})
         require(np.isin(atoms, [NONE, *channels.values()]), "channels")
-
-
-def _wide(arguments: Any, position: int) -> Any:
-    high, low = arguments[:, position], arguments[:, position + 1]
-    return high.astype(np.int64) << 32 | low.astype(np.uint32)

@@ -1,26 +1,35 @@
 """What minds are made of. Each has a slot, which is its row in every table here."""
 
+from typing import Annotated
+
 import numpy as np
 
 from tickwork.core.containers.ragged import Ragged
 from tickwork.core.kernel import Code
+from tickwork.core.marks import By, Expendable, Refers
+from tickwork.core.notation.terms import NO_FACT
 from tickwork.core.rows import I1, I2, I4, I8, Array, Cube, Flag, Matrix, Row
 from tickwork.core.state import Derived, Tables
 from tickwork.logic.knowledge import Assertion
-from tickwork.minds.traits import Traits
+from tickwork.minds.traits import NONE, Traits
 from tickwork.planning.schemas import Step
 
 PURSUIT, ORDERS, ASKING = -1, -2, -3
 """The activities that are not reactions: pursuing a goal, obeying a command, and asking around."""
 
+EFFECT = -1
+NO_LINK = -2
+
+BY_SLOT = By("slot")
+
 
 class Mind(Row):
-    macro: I8
+    macro: Annotated[I8, Refers("macro", NONE)]
     """The macro that its plan came from or could become, or NONE."""
     id: I4
     """NONE while the slot is free."""
-    temperament: I4
-    here: I4
+    temperament: Annotated[I4, Refers("temperament")]
+    here: Annotated[I4, Refers("place")]
     """Where it believes that it is."""
     cursor: I4
     """How many steps of its plan it has begun."""
@@ -31,11 +40,11 @@ class Mind(Row):
     """Since when it has needed a thought that has not ended, or 0."""
     sweep: I4
     """When next to clear out what it has forgotten."""
-    leak: I4
-    activity: I2
+    leak: Annotated[I4, Refers("atom", NONE)]
+    activity: Annotated[I2, Refers("reaction", ASKING)]
     idled: I2
     """The next of its idle steps."""
-    goal: I1
+    goal: Annotated[I1, Refers("need", NONE)]
     masked: I1
     """For how many more actions its distress stays hidden."""
     wants: Flag
@@ -69,31 +78,27 @@ class Shelved(Row):
 
     key: I8
     """A hash of the whole goal."""
-    literal: I8
+    literal: Annotated[I8, Refers("literal")]
     until: I4
-    need: I4
+    need: Annotated[I4, Refers("need")]
 
 
 class Expectation(Row):
     """One link of the lineage behind a predicted literal. Its links are consecutive rows."""
 
-    predicted: I8
-    belief: I8
+    predicted: Annotated[I8, Refers("literal")]
+    belief: Annotated[I8, Refers("literal", NO_FACT)]
     """What was wrong if the prediction fails, or NO_FACT."""
-    link: I8
-    source: I4
+    link: Annotated[I8, Refers("literal", NO_FACT)]
+    source: Annotated[I4, Refers("atom")]
     tick: I4
     lapses: I4
     step: I4
     """The last step of the plan that relies on it, or EFFECT."""
-    rule: I2
+    rule: Annotated[I2, Refers("rule", NO_LINK)]
     """A rule's index, NONE for an assertion, or NO_LINK where the lineage is empty."""
-    need: I1
+    need: Annotated[I1, Refers("need", NONE)]
     is_first: Flag
-
-
-EFFECT = -1
-NO_LINK = -2
 
 
 class Seen(Code):
@@ -125,25 +130,25 @@ SENSE_BITS = 6
 
 
 class Minds(Tables):
-    rows: Array[Mind]
-    urges: Matrix[NeedState]
-    subjects: Cube[np.int32]
+    rows: Annotated[Array[Mind], BY_SLOT, Expendable()]
+    urges: Annotated[Matrix[NeedState], By("slot", "need")]
+    subjects: Annotated[Cube[np.int32], By("slot", "need"), Refers("atom", NONE), Expendable()]
     """By slot and need, what the variables of its goal stand for. Empty if no goal has any."""
-    intents: Array[Step]
+    intents: Annotated[Array[Step], BY_SLOT, Refers("step")]
     """The queue out: what each mind is doing, or last did."""
-    ends: Array[np.int32]
+    ends: Annotated[Array[np.int32], BY_SLOT]
     """When each intent finishes, or 0."""
-    beliefs: Ragged[Assertion]
-    views: Ragged[np.int32]
+    beliefs: Annotated[Ragged[Assertion], BY_SLOT, Refers("assertion")]
+    views: Annotated[Ragged[np.int32], BY_SLOT, Refers("view")]
     """Where its senses reach: `place << SENSE_BITS | sense`, ascending."""
-    plans: Ragged[Step]
+    plans: Annotated[Ragged[Step], BY_SLOT, Refers("step")]
     """In mid-thought, the drafts instead."""
-    expectations: Ragged[Expectation]
-    shelf: Ragged[Shelved]
-    thoughts: Ragged[np.int64]
-    forks: Ragged[Assertion]
+    expectations: Annotated[Ragged[Expectation], BY_SLOT, Expendable()]
+    shelf: Annotated[Ragged[Shelved], BY_SLOT, Expendable()]
+    thoughts: Annotated[Ragged[np.int64], BY_SLOT]
+    forks: Annotated[Ragged[Assertion], BY_SLOT, Refers("assertion")]
     """Its beliefs as they were when a thought that is still suspended began."""
-    tallies: Array[np.int64]
+    tallies: Annotated[Array[np.int64], By("event")]
     """By kind of event, and last the fuel."""
 
     wakes: Derived[Array[np.int32]]

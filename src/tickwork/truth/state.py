@@ -1,10 +1,13 @@
 """What is really so: the map, who lives where, and every fact."""
 
+from typing import Annotated
+
 import numpy as np
 
 from tickwork.core.containers.hashmap import HashMap
 from tickwork.core.containers.vector import Vector
 from tickwork.core.jit.late import Late
+from tickwork.core.marks import By, Expendable, Refers
 from tickwork.core.notation.terms import Pattern
 from tickwork.core.rows import I4, I8, Array, Matrix, Row
 from tickwork.core.state import Derived, Tables
@@ -84,12 +87,13 @@ class Places(Tables):
 class Population(Tables):
     """An agent keeps its row for life. The row is reused, and the id never."""
 
-    ids: Array[np.int32]
-    kinds: Array[np.int32]
-    places: Array[np.int32]
-    carries: Array[np.int32]
-    free: Vector[np.int32]
-    leaving: Vector[np.int32]
+    ids: Annotated[Array[np.int32], By("row")]
+    kinds: Annotated[Array[np.int32], By("row"), Refers("kind"), Expendable()]
+    places: Annotated[Array[np.int32], By("row"), Refers("place"), Expendable()]
+    """A free row has one too, so which agents are lost with a name is counted apart."""
+    carries: Annotated[Array[np.int32], By("row")]
+    free: Annotated[Vector[np.int32], Refers("row")]
+    leaving: Annotated[Vector[np.int32], Refers("row")]
     """The rows of the dead, which are not free until their deaths have been collected."""
     born: int
     alive: int
@@ -110,30 +114,30 @@ class Occupants(Tables):
 
 
 class Change(Row):
-    literal: I8
+    literal: Annotated[I8, Refers("literal")]
     """With its new count."""
     before: I4
-    place: I4
-    row: I4
+    place: Annotated[I4, Refers("place", UNPLACED)]
+    row: Annotated[I4, Refers("row", NOBODY)]
 
 
 class Move(Row):
-    row: I4
-    origin: I4
+    row: Annotated[I4, Refers("row")]
+    origin: Annotated[I4, Refers("place")]
 
 
 class Death(Row):
-    row: I4
+    row: Annotated[I4, Refers("row")]
     id: I4
-    place: I4
+    place: Annotated[I4, Refers("place")]
     """Where it stood when changes were last collected."""
 
 
 class Changes(Tables):
-    facts: Vector[Change]
-    moves: Vector[Move]
-    born: Vector[np.int32]
-    died: Vector[Death]
+    facts: Annotated[Vector[Change], Expendable()]
+    moves: Annotated[Vector[Move], Expendable()]
+    born: Annotated[Vector[np.int32], Refers("row")]
+    died: Annotated[Vector[Death], Expendable()]
 
 
 class WriteLog(Tables):
@@ -159,8 +163,7 @@ class Truth(Tables):
     facts: Facts
     values: Values
     journal: WriteLog
-    firings: Array[np.int64]
-    """By law."""
+    firings: Annotated[Array[np.int64], By("law"), Expendable()]
     places: Derived[Places]
     occupants: Derived[Occupants]
     checks: Derived[Vector[np.int32]]

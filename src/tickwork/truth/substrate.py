@@ -12,10 +12,12 @@ from tickwork.core.containers.vector import Vector
 from tickwork.core.copies import copy_state
 from tickwork.core.forms import items_of
 from tickwork.core.kernel import prepare
+from tickwork.core.migration.migration import Migration, Patch
 from tickwork.core.notation.symbols import Scope
 from tickwork.core.notation.syntax import Form, Node
 from tickwork.core.notation.terms import DENIED
-from tickwork.core.substrate import Measure, Stage, Substrate
+from tickwork.core.state import Snapshot
+from tickwork.core.substrate import Measure, Roster, Stage, Substrate
 from tickwork.flow.columns import distinct
 from tickwork.truth.load.columns import draw_each
 from tickwork.truth.load.initial_state import (
@@ -31,6 +33,11 @@ from tickwork.truth.load.stocks import Stock, read_facts, regrow, regrowths, top
 from tickwork.truth.load.terrain import Terrain
 from tickwork.truth.load.tiles import tile_facts
 from tickwork.truth.load.values import FirstValues
+from tickwork.truth.migration.facts import carried_facts, shelving
+from tickwork.truth.migration.novelties import Novelties
+from tickwork.truth.migration.population import Recasting, roster_for
+from tickwork.truth.migration.snapshot import carried_without_facts
+from tickwork.truth.migration.values import carried_cells
 from tickwork.truth.query.bindings import gather, pair_with_each
 from tickwork.truth.query.context import Context, Questions
 from tickwork.truth.query.joins import look_up, match, occupying, of_kind, scan, standing
@@ -81,6 +88,7 @@ class TruthSubstrate(Substrate, Questions):
         self._facts: list[Any] = []
         self._conditions: list[Condition] = []
         self._indexes_agents = False
+        self._first_ids = 0
 
     @property
     def kinds(self) -> list[Kind]:
@@ -110,7 +118,8 @@ class TruthSubstrate(Substrate, Questions):
         for form, first, count in self._cast:
             with stage.mistakes.gather():
                 self.cohorts.append(read_cohort(stage, kinds, form, first, count))
-        self._founders = sum(count for _, _, count in self._cast)
+        self._first_ids = max((first + count for _, first, count in self._cast), default=0)
+        self._founders = stage.roster.founders if stage.roster else self._first_ids
         check_room(stage, self.state.places, self.cohorts)
         outfits = [kind.outfit for kind in self.kinds] + [cohort.outfit for cohort in self.cohorts]
         context.anyone_is_bounded = any(outfit.carries != ENDLESS for outfit in outfits)
@@ -138,7 +147,7 @@ class TruthSubstrate(Substrate, Questions):
         if form.arguments(1, 1)[0].is_form("="):
             self.first_values.read_fact(form)
         else:
-            self._facts.append(read_facts(self.stage, form, self._founders))
+            self._facts.append(read_facts(self.stage, form, self._first_ids))
 
     def _read_law(self, form: Form) -> None:
         law = Law(self._context, form, len(self._laws))
@@ -217,14 +226,42 @@ class TruthSubstrate(Substrate, Questions):
         self._index_agents()
 
     def validate(self, snapshot: Mapping[str, Any]) -> None:
-        validate(self.state, self.stage.vocabulary, len(self._laws), snapshot)
+        validate(self.state, self.stage, snapshot)
+
+    def numberings(self) -> Mapping[str, Sequence[str]]:
+        return {"law": list(self._laws)}
+
+    def layout(self) -> Mapping[str, Sequence[int]]:
+        return shelving(self.state.facts)
+
+    def roster_for(self, patch: Patch, born: int) -> Roster:
+        """The ids for a new model's agents, in a world of this model where so many were born."""
+        return roster_for(patch, self.cohorts, self.kinds, self._founders, born)
+
+    def migrate(self, saved: Snapshot, migration: Migration, earlier: Self) -> None:
+        """Facts and sparse values are written anew, since where they lie depends on their names."""
+        stage, truth = self.stage, self.state
+        recasting = Recasting(stage, truth.places, self.cohorts, self.kinds)
+        self.reopen(carried_without_facts(stage, truth, recasting, saved, migration))
+        with self.unwatched():
+            write_facts(truth, *carried_facts(saved, migration, earlier.stage.governed))
+            if truth.values.attributes or earlier.state.values.attributes:
+                write_values(truth, *carried_cells(saved, stage.vocabulary, migration))
+        if migration.patch:
+            born = truth.population.born
+            migration.start("agent", recasting.add_newcomers(truth))
+            self.first_values.start_new(migration, born)
+            facts = np.concatenate([_OWN_COUNTS, *(literals for literals, _ in self._facts)])
+            Novelties(stage, truth, migration, born).start(
+                facts, self._stocks, self.cohorts, self.kinds
+            )
+            self._index_agents()
 
     def view(self, window: Window | None = None) -> dict[str, Any]:
         return view(self._context, window)
 
     def births(self) -> int:
-        first = self.cohorts[-1].first + self.cohorts[-1].count if self.cohorts else 0
-        return max(self.state.population.born, first)
+        return max(self.state.population.born, self._first_ids)
 
     def deaths(self) -> int:
         return self.state.population.born - self.state.population.alive

@@ -18,18 +18,21 @@ from tickwork.core.notation.terms import (
     WORD,
     BuiltIn,
 )
-from tickwork.core.state import require, require_within
+from tickwork.core.state import require, require_within, stored
+from tickwork.core.substrate import Stage
 from tickwork.truth.state import ENDLESS, NOBODY, Population, Truth
 from tickwork.truth.storage.fact_store import ARGUMENTS, Facts
 from tickwork.truth.storage.value_store import OWNERS
 
 
-def validate(truth: Truth, vocabulary: Vocabulary, laws: int, snapshot: Mapping[str, Any]) -> None:
+def validate(truth: Truth, stage: Stage, snapshot: Mapping[str, Any]) -> None:
     """`truth` is that of the same model, and is left as it is."""
-    saved = Truth()
+    rows = len(stored(snapshot, "population.ids", np.int32, 1))
+    stage.bounds({"row": rows}).check(truth, snapshot)
+    saved, vocabulary = Truth(), stage.vocabulary
     saved.values.lay_out(vocabulary)
     saved.restore(snapshot)
-    require(len(saved.firings) == laws and (saved.firings >= 0).all(), "firings")
+    require(saved.firings >= 0, "firings")
     _check_population(truth, vocabulary, saved.population)
     _check_shelves(truth.facts, saved)
     _check_lists(truth.facts, vocabulary, saved)
@@ -40,14 +43,10 @@ def validate(truth: Truth, vocabulary: Vocabulary, laws: int, snapshot: Mapping[
 
 def _check_population(truth: Truth, vocabulary: Vocabulary, population: Population) -> None:
     ids, places = np.asarray(population.ids), truth.places
-    columns = (population.kinds, population.places, population.carries)
-    require([len(column) == len(ids) for column in columns], "columns of agents")
     require_within(population.born, 0, vocabulary.most_agents + 1, "births")
     require_within(ids, NOBODY, population.born, "agents' ids")
     living = np.sort(ids[ids != NOBODY])
     require(len(living) == population.alive and (np.diff(living) > 0).all(), "agents' ids")
-    require_within(population.kinds, 0, len(truth.population.kind_atoms), "kinds")
-    require_within(population.places, 0, places.count, "agents' places")
     require_within(population.carries, 0, ENDLESS + 1, "bounds on what agents carry")
     free = np.sort(np.concatenate([population.free.values, population.leaving.values]))
     require(np.array_equal(free, np.flatnonzero(ids == NOBODY)), "free rows")
@@ -141,14 +140,9 @@ def _check_values(layout: Facts, vocabulary: Vocabulary, saved: Truth) -> None:
 
 
 def _check_journal(vocabulary: Vocabulary, saved: Truth) -> None:
-    pending, rows = saved.journal.pending, len(saved.population.ids)
-    facts, moves = np.asarray(pending.facts.values), np.asarray(pending.moves.values)
-    died = np.asarray(pending.died.values)
+    pending = saved.journal.pending
+    facts, died = np.asarray(pending.facts.values), np.asarray(pending.died.values)
     require(saved.journal.ledger.count == len(facts), "changes")
     _arguments(vocabulary, facts["literal"], saved.population.born)
     _require_counts(facts["before"], 0)
-    require_within(facts["row"], NOBODY, rows, "changes")
-    require_within(facts["place"], -1, vocabulary.place_count, "changes")
-    require_within(np.r_[moves["row"], died["row"], pending.born.values], 0, rows, "changes")
-    require_within(np.r_[moves["origin"], died["place"]], 0, vocabulary.place_count, "changes")
     require_within(died["id"], 0, saved.population.born, "changes")

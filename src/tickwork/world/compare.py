@@ -12,8 +12,8 @@ import numpy as np
 
 from tickwork.core.state import Snapshot, digest, raw_bytes
 from tickwork.core.threads import GRAIN, Threads
-from tickwork.world.load import Start, load
-from tickwork.world.persistence.history import History
+from tickwork.world.load import load
+from tickwork.world.persistence.past import start_for
 from tickwork.world.world import World
 
 
@@ -34,10 +34,14 @@ class Trial(NamedTuple):
 def diff(first: World, second: World) -> Difference | None:
     """The first tick and field in which the histories of two worlds differ, if any does.
 
-    Runs can part and meet again, so both are replayed from tick 0 and compared on every tick.
+    Runs can part and meet again, so both are replayed from the start and compared on every tick.
     """
+    start, last = max(first.earliest_tick, second.earliest_tick), min(first.tick, second.tick)
+    if start > last:
+        return Difference(last, "tick", f"one ends here, and the other has no past before {start}")
     ours, theirs = _from_the_start(first), _from_the_start(second)
-    last = min(first.tick, second.tick)
+    for world in ours, theirs:
+        world.step(start - world.tick)
     while not (found := _compare(ours, theirs, ignoring="seed")) and ours.tick < last:
         ours.step()
         theirs.step()
@@ -48,7 +52,7 @@ def diff(first: World, second: World) -> Difference | None:
 
 
 def verify(world: World, ticks: int | None = None) -> list[Trial]:
-    """Run a world from tick 0 in each way that must not matter, and compare every tick.
+    """Run a world from the start in each way that must not matter, and compare every tick.
 
     It runs to the world's own tick, or for its `:ticks` if it has not run, and is left as it was.
     """
@@ -57,12 +61,15 @@ def verify(world: World, ticks: int | None = None) -> list[Trial]:
 
 def trials(world: World, ticks: int | None) -> Iterator[Trial]:
     """Those of `verify`, each as soon as it is over."""
-    ticks = (world.tick or world.default_ticks) if ticks is None else ticks
+    first = world.earliest_tick
+    ticks = (world.tick - first or world.default_ticks) if ticks is None else ticks
     reference = _from_the_start(world, Threads(1))
-    expected = [_prints(reference)]
-    expected += (_prints(reference) for _ in reference.ticks(ticks))
+    expected = {first: _prints(reference)}
+    for _ in reference.ticks(ticks):
+        expected[reference.tick] = _prints(reference)
+    last = reference.tick
     del reference
-    if 0 < world.tick < len(expected):
+    if first < world.tick <= last:
         yield Trial("as it stands", _check(world, expected))
     grain = min(GRAIN, 1 << (len(world.agents) // 16).bit_length())
     ways: dict[str, tuple[Threads, Callable[[World], World]]] = {
@@ -72,17 +79,18 @@ def trials(world: World, ticks: int | None) -> Iterator[Trial]:
         "traced and measured": (Threads(1), _step_watched),
         "saved and reopened": (Threads(1), _step_reopened),
         "forked": (Threads(1), _step_forked),
-        "rewound": (Threads(1), functools.partial(_step_rewound, last=len(expected) - 1)),
+        "rewound": (Threads(1), functools.partial(_step_rewound, last=last)),
     }
     for way, (threads, step) in ways.items():
         rerun = _from_the_start(world, threads)
-        while not (found := _check(rerun, expected)) and rerun.tick + 1 < len(expected):
+        while not (found := _check(rerun, expected)) and rerun.tick < last:
             rerun = step(rerun)
         yield Trial(way, found)
 
 
 def _from_the_start(world: World, threads: Threads | None = None) -> World:
-    return Start(world.model, world.history.log, 0).reach(threads or world.stage.threads, 0)
+    history, threads = world.history.entries(), threads or world.stage.threads
+    return World(start_for(world.earliest_tick, history, world.model, threads), history)
 
 
 def _step(world: World) -> World:
@@ -104,8 +112,14 @@ def _is_due(tick: int) -> bool:
 def _step_reopened(world: World) -> World:
     if _is_due(world.tick):
         with tempfile.TemporaryDirectory() as folder:
+            history, world.history = world.history, world.history.entries(world.tick)
             world.save(path := Path(folder, "verify.tick"))
-            world = load(path, threads=1, plugins=world.model.plugins, history_bytes=0)
+            models = [world.model, *(each.before for each in world.history.reloads)]
+            plugins = {
+                plugin.name: plugin for model in reversed(models) for plugin in model.plugins
+            }
+            world = load(path, threads=1, plugins=plugins.values())
+            world.history = history
     return _step(world)
 
 
@@ -119,7 +133,7 @@ def _step_forked(world: World) -> World:
 def _step_rewound(world: World, last: int) -> World:
     """Run on until a rewind is next due, and come back in place. So every tick is undone once."""
     if _is_due(tick := world.tick):
-        history, world.history = world.history, History(world.history.log, sys.maxsize)
+        history, world.history = world.history, world.history.entries(budget=sys.maxsize)
         world.history.offer(world.simulation)
         world.history.budget = 0  # It needs no later checkpoint.
         world.step(min((math.isqrt(tick) + 1) ** 2, last) - tick)
@@ -141,7 +155,7 @@ def _prints(world: World) -> _Prints:
     return _Prints(tuple(map(sys.intern, snapshot)), np.array(hashes))
 
 
-def _check(world: World, expected: list[_Prints]) -> Difference | None:
+def _check(world: World, expected: dict[int, _Prints]) -> Difference | None:
     ours = dict(zip(*_prints(world), strict=True))
     theirs = dict(zip(*expected[world.tick], strict=True))
     fields = [name for name in ours | theirs if ours.get(name) != theirs.get(name)]

@@ -13,10 +13,13 @@ from tickwork.core.errors import Mistakes
 from tickwork.core.forms import words_in
 from tickwork.core.jit.compiler import without_collection
 from tickwork.core.kernel import preparing_meanwhile
-from tickwork.core.notation.reader import read_one
+from tickwork.core.migration.legend import Legend
+from tickwork.core.migration.migration import Migration, Patch
+from tickwork.core.migration.report import MigrationReport
+from tickwork.core.notation.reader import fold, read_one
 from tickwork.core.notation.syntax import Node
 from tickwork.core.state import Snapshot, nest, part, require_within, stored
-from tickwork.core.substrate import Effect, Stage, Substrate
+from tickwork.core.substrate import Declared, Effect, Stage, Substrate
 from tickwork.core.threads import Threads
 from tickwork.world.model.model import Model, outline
 from tickwork.world.persistence.footprint import footprint
@@ -42,6 +45,9 @@ class Simulation:
         self.header, self.parameters, forms = outline(model, mistakes)
         self.stage = Stage(forms, self.header.seed, threads, self.header.settings, model.arrays)
         self.stage.parameters, self.stage.mistakes = self.parameters, mistakes
+        self.stage.roster = model.roster
+        if model.first_seed is not None:
+            self.stage.first_seed = model.first_seed
         users = substrates_of(model.plugins, forms)
         for name, substrate in substrates_for(forms, users, mistakes).items():
             self.stage.substrates[name] = substrate(self.stage)
@@ -63,9 +69,12 @@ class Simulation:
 
     def _build(self) -> None:
         stage, mistakes = self.stage, self.stage.mistakes
-        for substrate in stage.substrates.values():
+        words, predicates = stage.vocabulary.words, stage.vocabulary.predicates
+        for name, substrate in stage.substrates.items():
+            had = len(words), len(predicates)
             with mistakes.gather():
                 substrate.declare()
+            stage.declared[name] = Declared(words[had[0] :], [p.name for p in predicates[had[1] :]])
         for name in dict.fromkeys(word.value for word in words_in(stage.forms)):
             if name[0] not in "?:$":
                 stage.vocabulary.add_word(name)
@@ -109,13 +118,45 @@ class Simulation:
 
     def restore(self, snapshot: Mapping[str, Any], trusted: bool = True) -> "Simulation":
         """Take on a snapshot. A substrate that validates may rely on those restored before it."""
+        self._set_clock(snapshot)
+        for name, substrate in self.stage.substrates.items():
+            (substrate.restore if trusted else substrate.reopen)(part(name, snapshot))
+        return self
+
+    def migrate(
+        self, saved: Snapshot, legend: Legend, earlier: "Simulation", patch: Patch | None = None
+    ) -> MigrationReport:
+        """Take on a snapshot that has another legend. If that is refused, this is of no more use.
+
+        `earlier` has the snapshot's own model, and has only been built.
+        """
+        migration, before = Migration(legend, self.stage.legend, patch), earlier.stage.substrates
+        migration.check_names(earlier._other_names(), self._other_names())
+        self._set_clock(saved)
+        for name, substrate in self.stage.substrates.items():
+            if name in before:
+                substrate.migrate(part(name, saved), migration, before[name])
+            else:
+                substrate.arrive(migration)
+        for name in before:
+            if name not in self.stage.substrates and part(name, saved):
+                migration.lose("substrate", name, "whole state")
+        if self.truth:
+            self.truth.take_in_published()
+        self.drop_unread()
+        return migration.finish()
+
+    def _other_names(self) -> list[str]:
+        """What can be renamed or dropped without being a word of the model."""
+        plugins = [fold(plugin.name) for plugin in self.model.plugins]
+        own = [*self.stage.substrates, *self.parameters, *self.model.values, *plugins]
+        return [*own, *(each.name for each in self.stage.vocabulary.predicates), "lore"]
+
+    def _set_clock(self, snapshot: Mapping[str, Any]) -> None:
         tick = stored(snapshot, "tick", np.int64, 0)
         require_within(tick, 0, limits.TICKS + 1, "ticks")
         self.stage.tick = int(tick)
         self.drop_unread()
-        for name, substrate in self.stage.substrates.items():
-            (substrate.restore if trusted else substrate.reopen)(part(name, snapshot))
-        return self
 
     def copy_from(self, other: "Simulation") -> "Simulation":
         """Take on the state of another of the same model."""

@@ -7,7 +7,7 @@ from tickwork.core.notation.syntax import Node
 from tickwork.explain.tree import Reason, ticks
 from tickwork.world.agents import NoSuchAgent
 from tickwork.world.persistence.footprint import footprint
-from tickwork.world.persistence.history import History, Log
+from tickwork.world.persistence.history import History
 from tickwork.world.queries import within_limit
 
 if TYPE_CHECKING:
@@ -59,7 +59,7 @@ class Witness:
         """Whether running on would lead to that world's tick, and soon."""
         own = self.world
         is_near = agent == self.agent and 0 <= tick - own.tick <= RECENT
-        return is_near and _until(own.history.log, own.tick) == _until(world.history.log, own.tick)
+        return is_near and _entries(own.history, own.tick) == _entries(world.history, own.tick)
 
     def explain(self, question: Node | None) -> Reason:
         agents = self.world.agents
@@ -106,8 +106,8 @@ def why(
 def _replay(world: "World", agent: int, tick: int) -> Witness:
     """The world keeps its witness only while that is whole, so an interrupted one is dropped."""
     witness, world.witness = _follower(world, agent, tick), None
-    witness = witness or Witness(world.fork(max(tick - RECENT, 0)), agent)
-    witness.world.history = History(_until(world.history.log, tick), budget=0)
+    witness = witness or Witness(world.fork(_first_watched(world, tick)), agent)
+    witness.world.history = world.history.entries(tick)
     witness.run_to(tick)
     if footprint(witness.world.stage) <= world.history.budget:
         world.witness = witness
@@ -118,8 +118,14 @@ def _follower(world: "World", agent: int, tick: int) -> Witness | None:
     return world.witness if world.witness and world.witness.can_follow(world, agent, tick) else None
 
 
-def _until(log: Log, tick: int) -> Log:
-    return {applied: commands for applied, commands in log.items() if applied <= tick}
+def _first_watched(world: "World", tick: int) -> int:
+    origin, first = world.history.origin, max(tick - RECENT, 0)
+    return min(max(first, world.earliest_tick), tick) if origin and first < origin.tick else first
+
+
+def _entries(history: History, tick: int) -> object:
+    past = history.entries(tick)
+    return past.log, list(map(id, past.reloads))
 
 
 def _replayed(world: "World") -> int:

@@ -9,6 +9,7 @@ import numpy as np
 from tickwork.core import limits
 from tickwork.core.errors import BadInput, LimitExceeded
 from tickwork.core.interrupts import HeldInterrupt
+from tickwork.core.migration.report import MigrationReport
 from tickwork.core.state import Snapshot
 from tickwork.core.substrate import Event, Stage
 from tickwork.explain.tree import Reason
@@ -18,11 +19,12 @@ from tickwork.world.model.model import Model
 from tickwork.world.output.notebook import as_html
 from tickwork.world.persistence.atomic_files import replacing
 from tickwork.world.persistence.history import INTERVAL, History
-from tickwork.world.persistence.save import write_save
+from tickwork.world.persistence.past import earliest, require_past, run_tick, start_for
+from tickwork.world.persistence.reloading import Revision, reloaded, reworded
+from tickwork.world.persistence.save import Save, write_save
 from tickwork.world.plugins.plugins import Python
 from tickwork.world.queries import read_conditions, truth_of, within_limit
 from tickwork.world.simulation import Simulation
-from tickwork.world.tick import world_tick
 from tickwork.world.why import Witness, why
 
 if TYPE_CHECKING:
@@ -52,12 +54,14 @@ class World:
         self.tick = simulation.stage.tick
         """The last tick that ran to its end."""
         self._is_whole = True
+        self.migration = MigrationReport()
+        """What the last reload added, renamed and dropped, or else what opening its save did."""
         self.witness: Witness | None = None
         """The fork that answered the last `why`, from which the next may go on."""
 
     @property
     def simulation(self) -> Simulation:
-        """The substrates as they stand. A rewind may replace it, so do not keep it."""
+        """The substrates as they stand. A rewind or a reload may replace it, so do not keep it."""
         if not self._is_whole:
             raise Unfinished(
                 f"tick {self.tick + 1} did not finish; rewind to tick {self.tick} or earlier"
@@ -126,7 +130,7 @@ class World:
             else:
                 self._tick_until(self.tick + ticks)
         finally:
-            stage.events = stage.watched = None
+            self._simulation.stage.events = self._simulation.stage.watched = None
         return told
 
     def ticks(self, count: int | None = None, events: Watch = False) -> Iterator[list[Event]]:
@@ -190,27 +194,78 @@ class World:
         """A fingerprint of the state. Commands that wait for the next tick are not in it yet."""
         return self.simulation.digest()
 
-    def save(self, target: str | os.PathLike[str] | BinaryIO) -> None:
+    def save(
+        self, target: str | os.PathLike[str] | BinaryIO, notes: Mapping[str, str] = {}
+    ) -> None:
         """Write a `.tick` file. What was at the path stays there until the new one is whole."""
         if isinstance(target, str | os.PathLike):
             with replacing(os.path.expanduser(target)) as file:
-                self.save(file)
+                self.save(file, notes)
         else:
-            write_save(target, self.model, self.history.log, self.snapshot())
+            write_save(
+                target,
+                Save(self.model, self.history, self.snapshot(), self.stage.legend, notes=notes),
+            )
 
-    def fork(self, tick: int | None = None) -> "World":
-        """An independent copy: of the world as it is, waiting commands included, or as it was."""
-        if tick is not None:
+    def fork(self, tick: int | None = None, *, seed: int | None = None) -> "World":
+        """An independent copy: of the world as it is, waiting commands included, or as it was.
+
+        With a `seed` it has the same past and the same agents, and other luck from there on.
+        """
+        threads = self._simulation.stage.threads
+        if tick is None or (self.check_is_past(tick) == self.tick and self._is_whole):
+            copy = Simulation(self.model, threads).prepare().copy_from(self.simulation)
+            twin = World(copy, self.history.until(self.tick + (tick is None)))
+            twin.history.reloads = [r for r in twin.history.reloads if r.tick <= self.tick]
+        else:
             tick = self.check_is_past(tick)
-        blank = Simulation(self.model, self._simulation.stage.threads).prepare()
-        if tick is None:
-            return World(blank.copy_from(self.simulation), self.history.until(self.tick + 1))
-        if tick == self.tick and self._is_whole:
-            return World(blank.copy_from(self.simulation), self.history.until(tick))
-        start = self.history.latest(tick)
-        twin = World(blank.restore(start) if start else blank.begin(), self.history.until(tick))
-        twin._tick_until(tick)
+            twin = World(
+                start_for(tick, self.history, self._last_model, threads), self.history.until(tick)
+            )
+            twin._tick_until(tick)
+        if seed is not None:
+            twin.reload(seed=seed)
         return twin
+
+    def reload(
+        self,
+        model: Any = None,
+        values: Mapping[str, Any] | None = None,
+        *,
+        renames: Mapping[str, str] | None = None,
+        drop: Iterable[str] | None = None,
+        seed: int | None = None,
+        plugins: Iterable[Any] = (),
+        **parameters: Any,
+    ) -> MigrationReport:
+        """Go on under another model, other parameters or another seed. State is matched by name.
+
+        A model with a mistake, or with no name for something that the world holds, changes nothing.
+        """
+        revision = Revision(model, {**(values or {}), **parameters}, seed, plugins, renames, drop)
+        state, earlier = self.snapshot(), Simulation(self.model, self.stage.threads)
+        reload = revision.of(earlier, state)
+        if reload.changes_nothing:
+            self.migration = MigrationReport()
+            return self.migration
+        later, report = reloaded(earlier, state, reload)
+        for substrate in later.stage.substrates.values() if model is not None else ():
+            substrate.prepare_for_anything()
+        waiting = reworded(self.history.waiting(self.tick), later, reload, report)
+        with HeldInterrupt():
+            self.history.note_reload(reload, waiting)
+            self._simulation, self.migration, self.witness = later, report, None
+        return report
+
+    @property
+    def earliest_tick(self) -> int:
+        """0, unless it comes from a save of another release whose past cannot be replayed."""
+        return earliest(self.history, self._last_model, self._simulation.stage.threads)
+
+    @property
+    def _last_model(self) -> Model:
+        """A world that is replaying has reloads still before it."""
+        return self.history.reloads[-1].after if self.history.reloads else self.model
 
     def replay(self, first: int, last: int | None = None, events: Watch = True) -> Replay:
         """Run past ticks again in a fork, and return it with their events."""
@@ -223,17 +278,17 @@ class World:
         return Replay(twin, twin.step(last - twin.tick, events))
 
     def rewind(self, tick: int) -> None:
-        """Go back to the end of a tick. Commands for later ticks are forgotten."""
-        tick = self.check_is_past(tick)
-        self.history = self.history.until(tick)
+        """Go back to the end of a tick. Commands and reloads after it are forgotten."""
+        tick, threads = self.check_is_past(tick), self._simulation.stage.threads
+        require_past(tick, self.history, self._last_model, threads)
+        model, self.history = (
+            self.history.model_at(tick, self._last_model),
+            self.history.until(tick),
+        )
         if tick == self.tick and self._is_whole:
             return
         self.tick, self._is_whole = tick, False
-        if checkpoint := self.history.latest(tick):
-            self._simulation.restore(checkpoint)
-        else:
-            self._simulation = Simulation(self.model, self._simulation.stage.threads)
-            self._simulation.begin()
+        self._simulation = start_for(tick, self.history, model, threads, self._simulation)
         self.tick, self._is_whole = self._simulation.stage.tick, True
         self._tick_until(tick)
 
@@ -257,16 +312,14 @@ class World:
                 self._tick()
 
     def _tick(self) -> None:
-        simulation, logged = self._simulation, self.history.log.get(self.tick + 1)
-        commands = list(map(simulation.read_command, logged)) if logged else ()
         self._is_whole = False
         try:
-            world_tick(simulation, commands)
+            self._simulation = run_tick(self._simulation, self.history)
         except MemoryError:
             raise LimitExceeded(f"out of memory at tick {self.tick + 1:,}") from None
         self.tick, self._is_whole = self.tick + 1, True
         if self.tick % INTERVAL == 0:
-            self.history.offer(simulation)
+            self.history.offer(self._simulation)
 
     def _watch(self, events: Any) -> bool | frozenset[int]:
         is_flag = events is None or isinstance(events, bool | np.bool_)

@@ -11,7 +11,8 @@ from hypothesis import strategies as st
 import tickwork as tw
 from tests.world.pond import Pond, pond
 from tickwork.core.errors import DamagedSave
-from tickwork.world.persistence.save import read_save, write_save
+from tickwork.world.persistence.history import History
+from tickwork.world.persistence.save import Save, read_save, write_save
 
 
 def saved(world):
@@ -49,7 +50,7 @@ def test_arrays_of_any_plain_shape_and_type_come_back(folder):
     state = {"rows": np.ones(3, row), "none": np.zeros((0, 4)), "one": np.array(7, np.int8)}
     state["strided"] = np.arange(12).reshape(3, 4).T
     with (folder / "plain.tick").open("wb") as file:
-        write_save(file, pond().model, {}, state)
+        write_save(file, Save(pond().model, History({}), state, None))
     for name, values in read_save(folder / "plain.tick").state.items():
         np.testing.assert_array_equal(values, state.pop(name), strict=True)
     assert not state
@@ -101,8 +102,6 @@ def test_a_save_opens_only_with_the_python_that_it_names(tmp_path):
         tw.load(path)
     with pytest.raises(tw.BadInput, match="made without 'print'"):
         tw.load(path, plugins=[Pond, print])
-    with pytest.raises(tw.BadInput, match="cannot change"):
-        tw.load(path, plugins=[Pond], seed=1)
 
 
 @pytest.mark.parametrize("fault", [OSError(errno.ENOSPC, "No space left"), KeyboardInterrupt()])

@@ -2,11 +2,13 @@
 
 import functools
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from typing import Any, ClassVar, Generic, TypeVar
+from typing import Any, ClassVar, Generic, Self, TypeVar
 
 import numpy as np
 
 from tickwork.core.forms import blaming
+from tickwork.core.migration.carry import Carrier
+from tickwork.core.migration.migration import Migration
 from tickwork.core.notation.soundness import require_literals
 from tickwork.core.notation.symbols import Scope
 from tickwork.core.notation.syntax import Form, Node
@@ -124,6 +126,16 @@ class Domain(Substrate, Generic[State]):
         require(not isinstance(saved, Clocked) or saved.now == self.stage.tick, "clocks")
         require_literals(self.stage.vocabulary, stored(snapshot, "shown", np.int64, 1))
         self.check(saved)
+
+    def migrate(self, saved: Snapshot, migration: Migration, earlier: Self) -> None:
+        shown, is_lost = migration.literals(stored(saved, "shown", np.int64, 1))
+        carried = Carrier(migration).carry(self.state, saved)
+        self.reopen(
+            saved | self.reworded(carried, migration) | {"shown": distinct(shown[~is_lost])}
+        )
+
+    def reworded(self, snapshot: Snapshot, migration: Migration) -> Snapshot:
+        return snapshot
 
     def twin(self, snapshot: Mapping[str, Any]) -> State:
         twin = type(self.state)()

@@ -8,10 +8,11 @@ import numpy as np
 
 from tickwork.core import limits
 from tickwork.core.forms import flag, number
+from tickwork.core.migration.migration import Migration
 from tickwork.core.notation.soundness import require_literals
 from tickwork.core.notation.syntax import Form, Node
 from tickwork.core.random import odds, purpose
-from tickwork.core.state import require
+from tickwork.core.state import Snapshot, require
 from tickwork.core.substrate import Hearsay
 from tickwork.domains.access import Refusals, Refused
 from tickwork.domains.batches import NOBODY, runs
@@ -241,6 +242,17 @@ class MessagesSubstrate(Domain[Messages]):
         forwards = np.asarray(state.mailboxes.values["forward"])
         boxes = np.flatnonzero(forwards != NOBODY)
         yield literals("intercepts", forwards[boxes], *np.divmod(boxes, len(state.carriers)))
+
+    def reworded(self, snapshot: Snapshot, migration: Migration) -> Snapshot:
+        state = self.twin(snapshot)
+        waiting = state.in_transit()
+        plain, is_kept = says_something(waiting), np.ones(len(waiting), bool)
+        waiting["content"][plain], is_lost = migration.literals(
+            waiting["content"][plain], "message"
+        )
+        is_kept[plain] = ~is_lost
+        state.repost(waiting[is_kept])
+        return state.snapshot()
 
     def check(self, saved: Messages) -> None:
         waiting, kinds = saved.in_transit(), saved.graph.edges.values["kind"]

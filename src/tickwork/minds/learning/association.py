@@ -6,6 +6,8 @@ limit. A hypothesis is held once its outcomes fall in cued time far more often t
 put them there. `hypotheses.py` says what each hypothesis then gives the mind.
 """
 
+from typing import Annotated
+
 import numpy as np
 
 from tickwork.core.containers.hashmap import MISSING, HashMap, lookup
@@ -13,6 +15,7 @@ from tickwork.core.containers.ragged import Ragged, cells
 from tickwork.core.containers.vector import Vector, live
 from tickwork.core.jit.intrinsics import prefetch, prefetch_run
 from tickwork.core.kernel import kernel
+from tickwork.core.marks import By, Expendable, Refers
 from tickwork.core.notation.terms import (
     DENIED,
     SELF,
@@ -63,7 +66,7 @@ class Hypothesis(Row):
 class Trial(Row):
     agent: I4
     """0 while the trial is not in use."""
-    cue: I4
+    cue: Annotated[I4, Refers("cue")]
     began: I4
     control: I4
     """When its cued time ends, or NEVER while the symbol shows."""
@@ -77,10 +80,10 @@ class Count(Row):
 class Learning(Tables):
     """A cue is `2 * symbol`, plus 1 where it is the mind's own."""
 
-    trials: Matrix[Trial]
-    exposure: Matrix[Count]
+    trials: Annotated[Matrix[Trial], By("slot"), Expendable()]
+    exposure: Annotated[Matrix[Count], By("slot", "cue"), Expendable()]
     """By slot and cue, in ticks."""
-    evidence: Matrix[Count]
+    evidence: Annotated[Matrix[Count], By("slot", "hypothesis"), Expendable()]
     """By slot and hypothesis, in outcomes."""
     hypotheses: Derived[Array[Hypothesis]]
     symbols: Derived[HashMap]

@@ -53,7 +53,7 @@ def distil(planner: Planner, goal: Literals, steps: Array[Step]) -> int:
     macro.key = NO_MACRO
     if _write_steps(planner, macro, goal, steps) and _write_patterns(planner, macro, goal):
         _generalise(planner, macro)
-        macro.key = _hash(outbox, macro)
+        macro.key = hash_of(outbox, macro)
     is_new = lookup(planner.macros.index, macro.key) == lookup(outbox.index, macro.key) == MISSING
     if is_new and macro.key != NO_MACRO:
         store(outbox.index, macro.key, outbox.rows.count - 1)
@@ -206,7 +206,7 @@ def _replace(arguments: Array[np.int32], arity: int, lifted: Array[np.int32]) ->
 
 
 @kernel
-def _hash(macros: Macros, macro: Macro) -> int:
+def hash_of(macros: Macros, macro: Macro) -> int:
     """The goal, the steps and the needs decide the rest."""
     key = 2 * (macro.needs - macro.goal) + macro.is_delicate
     for pattern in run_of(macros, macro.goal, macro.gains):

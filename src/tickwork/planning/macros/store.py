@@ -96,7 +96,7 @@ class Macros(Tables):
         return dict(zip(("rows", "patterns", "steps"), columns, strict=True))
 
     def restore(self, snapshot: Mapping[str, Any]) -> None:
-        rows, patterns, steps = _stored(snapshot)
+        rows, patterns, steps = stored_macros(snapshot)
         self.keep(())
         pieces = (
             np.split(patterns, np.cumsum(rows["stop"])),
@@ -107,7 +107,7 @@ class Macros(Tables):
     @staticmethod
     def validate(snapshot: Mapping[str, Any], library: Library) -> None:
         """Refuse a snapshot that names what the library does not have."""
-        rows, patterns, steps = _stored(snapshot)
+        rows, patterns, steps = stored_macros(snapshot)
         runs = np.array([rows[name] for name in _RUNS])
         require((np.diff(runs, axis=0) >= 0).all() and not runs[0].any(), "macros")
         require((rows["first_step"] == 0) & (rows["last_step"] > 0), "macros")
@@ -147,6 +147,6 @@ def _shift(row: Any, patterns: int, steps: int) -> Any:
     return row
 
 
-def _stored(snapshot: Mapping[str, Any]) -> tuple[Any, ...]:
+def stored_macros(snapshot: Mapping[str, Any]) -> tuple[Any, ...]:
     forms = {"rows": Macro, "patterns": Pattern, "steps": Step}
     return tuple(stored(snapshot, name, form, 1) for name, form in forms.items())

@@ -68,15 +68,16 @@ def declare_cast(stage: Stage) -> list[tuple[Form, int, int]]:
     stage.agent_options += OPTIONS
     stage.read_each("kind", lambda form: stage.vocabulary.declare(form.arguments(1, 1)[0], "kind"))
     cohorts, born = [], 0
-    for form in stage.each("agent", "agents"):
+    for at, form in enumerate(stage.each("agent", "agents")):
         with stage.mistakes.gather():
             (who,) = form.arguments(1, 1)
             count = 1 if form.head == "agent" else who.integer(0, limits.POPULATION)
             if born + count > limits.POPULATION:
                 raise who.mistake(f"a world may have {limits.POPULATION:,} agents at most")
+            first, count = stage.roster.spans[at] if stage.roster else (born, count)
             if form.head == "agent":
-                stage.vocabulary.declare(who, "agent", born)
-            cohorts.append((form, born, count))
+                stage.vocabulary.declare(who, "agent", first)
+            cohorts.append((form, first, count))
             born += count
     return cohorts
 

@@ -86,7 +86,7 @@ class Stock:
         earlier[self._thing] += 1
         self.places = self._read_places(form.required(options, "at"))
         self.full = self._read_amounts(options, "amount", np.full(len(self.places), ENDLESS))
-        self._start = self._read_amounts(options, "start", self.full)
+        self.start = self._read_amounts(options, "start", self.full)
         self.gain = number(options, "regrows", 0, 0, limits.COUNT)
         self.timer = Timer.of(options)
 
@@ -121,7 +121,7 @@ class Stock:
         return self._stage.vocabulary.pack(term, {"?place": places})
 
     def lay(self, truth: Truth) -> None:
-        write_facts(truth, self.literals(self.places), self._start)
+        write_facts(truth, self.literals(self.places), self.start)
 
 
 def regrowths(stocks: Iterable[Stock]) -> list[Regrowth]:

@@ -6,6 +6,8 @@ from typing import Any
 import numpy as np
 
 from tickwork.core.forms import flag, pairs
+from tickwork.core.migration.literals import GONE
+from tickwork.core.migration.migration import Migration
 from tickwork.core.notation.attribute import Attribute
 from tickwork.core.notation.syntax import Form, Node
 from tickwork.core.notation.terms import FIRST_AGENT
@@ -13,6 +15,7 @@ from tickwork.core.substrate import Stage
 from tickwork.truth.load.columns import data, term_with_columns
 from tickwork.truth.load.kinds import Cohort
 from tickwork.truth.query.context import Context
+from tickwork.truth.state import NOBODY
 from tickwork.truth.storage.values import write_values
 
 Numbers = Callable[[Any], Any]
@@ -22,7 +25,7 @@ Numbers = Callable[[Any], Any]
 class FirstValues:
     def __init__(self, context: Context, cohorts: Sequence[Cohort]) -> None:
         self._context, self._stage, self._cohorts = context, context.stage, cohorts
-        self._agents = sum(cohort.count for cohort in cohorts)
+        self._agents = max((cohort.first + cohort.count for cohort in cohorts), default=0)
         self._starts: dict[Attribute, Numbers] = {}
         self._facts: list[tuple[Any, Any]] = []
         self.known: list[tuple[Any, Any]] = []
@@ -82,6 +85,48 @@ class FirstValues:
             self._write(rows, self.of_kind(cohort.kind) | own)
         for literals, words in self._facts:
             write_values(truth, literals, words)
+
+    def start_new(self, migration: Migration, born: int) -> None:
+        """As `begin`, for the attributes, places and agents that a running world has just gained.
+
+        `born` is how many agents there had been before those.
+        """
+        truth, ids = self._context.truth, np.asarray(self._context.truth.population.ids)
+        is_new = migration.sources("predicate") == GONE
+
+        def write(rows: Any, is_fresh: Any, values: dict[Attribute, Numbers]) -> None:
+            """A column has a value for each of the rows, so it is worked out for them all."""
+            for attribute, numbers in values.items():
+                chosen = (rows != NOBODY) & (is_fresh | is_new[attribute.predicate])
+                if chosen.any():
+                    given = np.broadcast_to(
+                        numbers(np.where(rows == NOBODY, rows.max(), rows)), len(rows)
+                    )
+                    truth.values.column(attribute)[rows[chosen]] = given[chosen] + 0
+                    migration.start("value", chosen.sum())
+
+        for attribute in truth.values.dense_attributes():
+            if attribute.sorts == ("agent",):
+                truth.values.column(attribute)[ids >= born] = attribute.start
+            elif attribute in self._starts:
+                is_fresh = migration.sources("place") == GONE if attribute.sorts else np.False_
+                write(
+                    np.arange(len(truth.values.column(attribute))),
+                    is_fresh,
+                    {attribute: self._starts[attribute]},
+                )
+        rows = np.full(truth.population.born, NOBODY)
+        rows[ids[ids != NOBODY]] = np.flatnonzero(ids != NOBODY)
+        for cohort, own in zip(self._cohorts, self._of_cohorts, strict=True):
+            members = rows[cohort.first : cohort.first + cohort.count]
+            write(members.copy(), np.bool_(cohort.first >= born), self.of_kind(cohort.kind) | own)
+            members[:] = NOBODY
+        spawned = rows[rows != NOBODY]
+        for kind in range(len(self._of_kinds)):
+            write(spawned[truth.population.kinds[spawned] == kind], np.False_, self.of_kind(kind))
+        for literals, words in self._facts:
+            chosen = migration.are_new(literals, born)
+            write_values(truth, literals[chosen], words[chosen])
 
     def of_kind(self, kind: int) -> dict[Attribute, Numbers]:
         starts = {each: start for each, start in self._starts.items() if each.sorts == ("agent",)}

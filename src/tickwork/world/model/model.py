@@ -14,6 +14,7 @@ from tickwork.core.forms import words_in
 from tickwork.core.notation.reader import fold, read, read_one
 from tickwork.core.notation.syntax import Form, Node, Word
 from tickwork.core.state import digest, nest
+from tickwork.core.substrate import Roster
 from tickwork.flow.columns import whole
 from tickwork.world.substrates import knobs_for
 
@@ -41,19 +42,29 @@ class Model:
     """What forms refer to as `(data name)`."""
     plugins: tuple[Plugin, ...] = ()
     """The user's Python. A save holds only its names."""
+    first_seed: int | None = None
+    """If the seed was changed in mid-run, the one that drew traits, stocks and networks."""
+    roster: Roster | None = None
+    """If it took over a running world, the ids that its agents have there."""
 
     def fingerprint(self) -> str:
         """Equal for models that are the same, wherever their files lie."""
         plugins = [(plugin.role, plugin.name) for plugin in self.plugins]
-        said = repr((self.source.text, sorted(self.values.items()), self.seed, plugins))
+        later = [each for each in (self.first_seed, self.roster) if each is not None]
+        said = repr((self.source.text, sorted(self.values.items()), self.seed, plugins, *later))
         return digest({"text": np.frombuffer(said.encode(), np.uint8), **nest("data", self.arrays)})
 
     def varied(self, values: Mapping[str, Any], seed: int | None = None) -> "Model":
-        """The same model with other values for some parameters, and perhaps another seed."""
+        """The same model with other values for some parameters, and perhaps another seed.
+
+        It is one to start from tick 0, whatever world this one took over.
+        """
         changed = {fold(name): written(value) for name, value in values.items()}
         seed = self.seed if seed is None else whole(seed, "the seed", 0, limits.SEED + 1)
         kept = {name: value for name, value in self.values.items() if name not in changed}
-        return dataclasses.replace(self, values=kept | changed, seed=seed)
+        return dataclasses.replace(
+            self, values=kept | changed, seed=seed, first_seed=None, roster=None
+        )
 
 
 def written(value: Any) -> str:
@@ -82,6 +93,12 @@ class Outline(NamedTuple):
     forms: list[Form]
     """With parameters filled in."""
 
+    @property
+    def knobs(self) -> dict[str, str]:
+        """The parameters that a substrate reads for itself, and that no form need mention."""
+        names = knobs_for(self.forms) if self.parameters else []
+        return {name: str(value) for name, value in self.parameters.items() if name in names}
+
 
 def outline(model: Model, mistakes: Mistakes) -> Outline:
     forms = []
@@ -95,6 +112,12 @@ def outline(model: Model, mistakes: Mistakes) -> Outline:
         spelt = {f"${name}": value for name, value in parameters.items()}
         forms = [_filled(form, spelt, mistakes).form() for form in forms]
     return Outline(_header(model, forms, mistakes), parameters, forms)
+
+
+def parameter_names(model: Model) -> list[str]:
+    """Those that can be set."""
+    _, declared, forms = outline(dataclasses.replace(model, values={}), Mistakes())
+    return [*declared, *knobs_for(forms)]
 
 
 def _parameters(

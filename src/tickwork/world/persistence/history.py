@@ -1,11 +1,14 @@
-"""What it takes to go back: the log of commands, and checkpoints that shorten the replay."""
+"""What it takes to go back: a log of commands and reloads, and checkpoints to replay from."""
 
 import time
 from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from typing import NamedTuple
 
 from tickwork.core import limits
 from tickwork.core.errors import LimitExceeded
 from tickwork.core.state import Snapshot, copied
+from tickwork.world.model.model import Model
 from tickwork.world.persistence.footprint import footprint
 from tickwork.world.simulation import Simulation
 
@@ -23,6 +26,38 @@ Log = dict[int, tuple[str, ...]]
 """Outside commands, by the tick that applies them."""
 
 
+class Reload(NamedTuple):
+    """A change of model. It belongs to the end of its tick, so going back to that tick keeps it."""
+
+    tick: int
+    before: Model
+    after: Model
+    renames: Mapping[str, str]
+    drop: tuple[str, ...]
+
+    @property
+    def changes_nothing(self) -> bool:
+        before, after = self.before, self.after
+        is_alike = before.plugins == after.plugins and before.fingerprint() == after.fingerprint()
+        return is_alike and not self.renames and not self.drop
+
+
+@dataclass
+class Origin:
+    """The state that a save of another release was opened with. Forks share it.
+
+    Today's rules lead on from it, but need not lead to it.
+    """
+
+    tick: int
+    reloads: int
+    """How many of the history's had been made by then."""
+    release: str
+    state: Snapshot
+    is_reachable: bool | None = None
+    """Whether a replay from tick 0 arrives at it, once one has been tried."""
+
+
 class History:
     """The log is the truth. Which checkpoints exist depends on timing, and changes no result.
 
@@ -30,8 +65,14 @@ class History:
     together would pass the budget.
     """
 
-    def __init__(self, log: Mapping[int, Sequence[str]], budget: int = BUDGET) -> None:
-        self.budget = budget
+    def __init__(
+        self,
+        log: Mapping[int, Sequence[str]],
+        budget: int = BUDGET,
+        reloads: Sequence[Reload] = (),
+        origin: Origin | None = None,
+    ) -> None:
+        self.budget, self.reloads, self.origin = budget, list(reloads), origin
         self._log: Log = {tick: tuple(commands) for tick, commands in log.items()}
         self._noted: dict[int, list[str]] = {}
         self.checkpoints: dict[int, Snapshot] = {}
@@ -58,9 +99,32 @@ class History:
         self._log_bytes += _logged_size(command)
         self._make_room(0, tick)
 
+    def waiting(self, tick: int) -> tuple[str, ...]:
+        """The commands that have been given since the end of a tick, for the next."""
+        return self.log.get(tick + 1, ())
+
+    def note_reload(self, reload: Reload, waiting: Sequence[str]) -> None:
+        """`waiting` takes the place of the commands for the next tick."""
+        self._log_bytes += sum(map(_logged_size, waiting))
+        self._log_bytes -= sum(map(_logged_size, self.log.pop(reload.tick + 1, ())))
+        self._log |= {reload.tick + 1: tuple(waiting)} if waiting else {}
+        self.reloads.append(reload)
+        self.checkpoints.pop(reload.tick, None)
+        self._sizes.pop(reload.tick, None)
+
+    def model_at(self, tick: int, latest: Model) -> Model:
+        return next((each.before for each in self.reloads if each.tick > tick), latest)
+
+    def entries(self, tick: int | None = None, budget: int = 0) -> "History":
+        """A copy of the log as far as a tick, without the checkpoints."""
+        tick = limits.TICKS + 1 if tick is None else tick
+        log = {t: commands for t, commands in self.log.items() if t <= tick}
+        origin = self.origin if self.origin and self.origin.tick <= tick else None
+        return History(log, budget, [each for each in self.reloads if each.tick <= tick], origin)
+
     def until(self, tick: int) -> "History":
         """A copy that knows nothing of later ticks."""
-        past = History({t: commands for t, commands in self.log.items() if t <= tick}, self.budget)
+        past = self.entries(tick, self.budget)
         past.checkpoints = {t: snapshot for t, snapshot in self.checkpoints.items() if t <= tick}
         past._sizes = {t: self._sizes[t] for t in past.checkpoints}
         past._rested_at = self._rested_at

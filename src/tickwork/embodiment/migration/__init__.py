@@ -1,0 +1,1 @@
+"""Minds under another model, or from an earlier release."""

@@ -1,0 +1,1 @@
+"""Truth under another model, or from an earlier release."""

@@ -1,0 +1,73 @@
+"""From a `.tick` file to a simulation and its history, under its own model or another."""
+
+import dataclasses
+from collections.abc import Iterable
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from tickwork.core.errors import refusing_damage
+from tickwork.core.migration.report import MigrationReport
+from tickwork.core.release import VERSION
+from tickwork.core.state import copied
+from tickwork.core.threads import Threads
+from tickwork.world.model.model import Model
+from tickwork.world.persistence import format_1
+from tickwork.world.persistence.history import History, Origin
+from tickwork.world.persistence.reloading import Revision, reloaded, reworded
+from tickwork.world.persistence.save import Save, read_save
+from tickwork.world.plugins.plugins import as_plugins, matching
+from tickwork.world.simulation import Simulation
+
+
+class Opened(NamedTuple):
+    simulation: Simulation
+    history: History
+    migration: MigrationReport
+
+
+def open_save(
+    path: Path, threads: Threads, plugins: Iterable[Any], revision: Revision | None
+) -> Opened:
+    plugins = as_plugins(plugins)
+    save = _with_code(read_save(path), plugins, may_be_spare=revision is not None)
+    history, state, report = save.history, save.state, MigrationReport()
+    with refusing_damage(path):
+        simulation = Simulation(save.model, threads)
+        is_current = save.release == VERSION and save.legend == simulation.stage.legend
+        if not is_current:
+            legend = save.legend or format_1.legend_of(simulation.stage, state)
+            report = simulation.prepare().migrate(state, legend, simulation)
+            state = {name: copied(values) for name, values in simulation.snapshot().items()}
+            history.origin = Origin(
+                simulation.stage.tick, len(history.reloads), save.release, state
+            )
+        elif revision is None:
+            simulation.prepare().restore(state, trusted=False)
+        if revision is not None:
+            known = {plugin.name for plugin in save.model.plugins}
+            revision = revision._replace(plugins=[p for p in plugins if p.name not in known])
+            earlier = simulation if is_current else Simulation(save.model, threads)
+            reload = revision.of(earlier, state)
+            simulation, report = reloaded(earlier, state, reload, trusted=False)
+            waiting = reworded(history.waiting(reload.tick), simulation, reload, report)
+            if not reload.changes_nothing:
+                history.note_reload(reload, waiting)
+    return Opened(simulation, history, report)
+
+
+def _with_code(save: Save, plugins: Iterable[Any], may_be_spare: bool) -> Save:
+    """A replay needs the Python of every model that the world has had."""
+    history = save.history
+    models = [*(each.before for each in history.reloads), save.model]
+    needed = {plugin.name: plugin.role for model in models for plugin in model.plugins}
+    given = [each for each in plugins if each.name in needed or not may_be_spare]
+    code = {p.name: p.code for p in matching([(r, name) for name, r in needed.items()], given)}
+
+    def whole(model: Model) -> Model:
+        own = tuple(plugin._replace(code=code[plugin.name]) for plugin in model.plugins)
+        return dataclasses.replace(model, plugins=own)
+
+    models = list(map(whole, models))
+    changes = zip(history.reloads, models, models[1:], strict=False)
+    history.reloads = [each._replace(before=before, after=after) for each, before, after in changes]
+    return save._replace(model=models[-1])
