@@ -5,6 +5,7 @@ import subprocess
 import sys
 from pathlib import Path
 
+import psutil
 import pytest
 
 import tickwork as tw
@@ -80,3 +81,49 @@ build = lambda: tw.Builder().metric("three", lambda now: total(3))""")
     assert apart("run", "own.py", "--ticks", "1").returncode == 0
     script = "import own; print(own.total(3))"
     assert subprocess.check_output([sys.executable, "-c", script], text=True) == "3.0\n"
+
+
+LONG = "run mint.world --save a.tick --resume --record a.csv --trace a.jsonl --record-every 4"
+
+
+def test_a_run_in_pieces_writes_what_an_unbroken_one_does(tickwork):
+    tickwork(*LONG.replace("a.", "whole.").split(), "--ticks", 13)
+    for ticks in 3, 8, 10, 13, 13:
+        assert tickwork(*LONG.split(), "--ticks", ticks).status == 0
+    rows = [f"{tick},{tick}" for tick in (0, 4, 8, 12, 13)]
+    assert Path("a.csv").read_text().split() == ["tick,coins", *rows]
+    assert Path("a.jsonl").read_bytes() == Path("whole.jsonl").read_bytes()
+
+
+@pytest.mark.parametrize(
+    "other",
+    [
+        "--record a.csv --record-every 4 --ticks 4",
+        "--record a.csv --record-every 4 --ticks 20 --set n=1000",
+        "--trace a.jsonl --ticks 20 --set n=1000",
+    ],
+)
+def test_resuming_does_not_splice_in_the_lines_of_another_run(tickwork, other):
+    tickwork(*LONG.split(), "--ticks", 10)
+    tickwork("run", "mint.world", *other.split())
+    before = contents()
+    status, _, err = tickwork(*LONG.split(), "--ticks", 13)
+    assert (status, "does not hold what the saved run wrote" in err) == (2, True)
+    assert contents().items() >= before.items()
+
+
+@pytest.mark.parametrize("record", ["a.csv", "a.parquet"])
+def test_no_file_is_replaced_while_it_is_open_which_windows_forbids(tickwork, monkeypatch, record):
+    replace, process, replaced = Path.replace, psutil.Process(), []
+
+    def as_on_windows(draft, target):
+        held = {each.path for each in (*process.open_files(), *process.memory_maps())}
+        replaced.append(held & {str(draft.resolve()), str(target)})
+        return replace(draft, target)
+
+    arguments = LONG.replace("a.csv", record).split()
+    tickwork(*arguments, "--ticks", 6)
+    Path("a.jsonl").rename("a.jsonl.partial")
+    monkeypatch.setattr(Path, "replace", as_on_windows)
+    assert tickwork(*arguments, "--ticks", 9).status == 0
+    assert len(replaced) >= 5 and not any(replaced)

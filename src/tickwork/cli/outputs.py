@@ -2,7 +2,7 @@
 
 import contextlib
 import itertools
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -10,9 +10,9 @@ from tickwork.core.errors import BadInput
 from tickwork.core.substrate import Event
 from tickwork.experiments.plots import MOST_POINTS, check_format, plot_run
 from tickwork.world.output.curves import Curves
-from tickwork.world.output.recording import Trace, record_format
+from tickwork.world.output.recording import Stream, Trace, record_format
 from tickwork.world.persistence.atomic_files import check_writable, exclusively, is_stream
-from tickwork.world.persistence.save import is_save
+from tickwork.world.persistence.save import is_save, read_save
 from tickwork.world.world import World
 
 AfterTick = Callable[[list[Event]], None]
@@ -61,39 +61,51 @@ class Outputs:
     @contextlib.contextmanager
     def follow(self, world: World, resumed: bool) -> Iterator[AfterTick]:
         """Gives what to call after each tick. One file that fails does not stop the others."""
-        resume_at, curves = world.tick if resumed else None, Curves(MOST_POINTS)
-        with contextlib.ExitStack() as streams:
-            trace = record = None
-            if self.trace:
-                trace = streams.enter_context(Trace(self.trace, resume_at))
+        curves, streams = Curves(MOST_POINTS), dict[str, Stream]()
+        marks = read_save(self.save).notes if resumed and self.save else None
+        role = f"record every {self.record_every}"
+        with contextlib.ExitStack() as closing:
             if self.record:
-                recording = record_format(self.record)(self.record, resume_at, world.metrics())
-                record = streams.enter_context(recording)
+                mark, kind = _mark_of(role, marks), record_format(self.record)
+                streams[role] = closing.enter_context(kind(self.record, mark, world.metrics()))
+            if self.trace:
+                streams["trace"] = closing.enter_context(
+                    Trace(self.trace, _mark_of("trace", marks))
+                )
 
             def add_row() -> None:
-                if record:
-                    record.add([(world.tick, *world.metrics().values())])
+                if role in streams:
+                    streams[role].add([(world.tick, *world.metrics().values())])
+
+            def mark_streams() -> dict[str, str]:
+                return {name: stream.mark() for name, stream in streams.items()}
 
             def after_tick(events: list[Event]) -> None:
-                if trace:
-                    trace.add(events)
+                if self.trace:
+                    streams["trace"].add(events)
                 if world.tick % self.record_every == 0:
                     add_row()
                 if self.plot:
                     curves.offer(world)
                 if self.save and self.save_every and world.tick % self.save_every == 0:
-                    for stream in filter(None, (trace, record)):
-                        stream.sync()
-                    world.save(self.save)
+                    world.save(self.save, mark_streams())
 
             if (start := world.tick) == 0 and not resumed:
                 add_row()
             yield after_tick
-            if world.tick > start and world.tick % self.record_every:
-                add_row()
+            notes: dict[str, str] = {}
             with contextlib.ExitStack() as last_first:
                 if self.plot:
                     last_first.callback(plot_run, world, curves, self.plot)
                 if self.save:
-                    last_first.callback(world.save, self.save)
-                last_first.callback(streams.close)
+                    last_first.callback(world.save, self.save, notes)
+                last_first.callback(closing.close)
+                # An unbroken run would not have the last row, so the marks leave it out.
+                notes |= mark_streams()
+                if (resumed or world.tick > start) and world.tick % self.record_every:
+                    add_row()
+
+
+def _mark_of(role: str, marks: Mapping[str, str] | None) -> str | None:
+    """A save that knows of no such file gives a mark that no file matches."""
+    return None if marks is None else marks.get(role, "")

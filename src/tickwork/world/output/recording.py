@@ -4,16 +4,19 @@ Lines gather in a file beside the one that was asked for, and take its place whe
 a run that is killed leaves the old file as it was, and all its own whole lines in the partial one.
 """
 
+import contextlib
 import itertools
-import json
+import math
 import time
-from collections.abc import Iterator, Mapping
+from collections.abc import Generator, Iterable, Iterator, Mapping
 from pathlib import Path
-from typing import Any, Self
+from typing import Any, BinaryIO, Self
+
+import xxhash
 
 from tickwork.core.errors import BadInput
 from tickwork.core.substrate import Event
-from tickwork.world.output.tables import csv_lines, schema_of
+from tickwork.world.output.tables import as_csv_file, csv_lines, schema_of
 from tickwork.world.persistence.atomic_files import (
     LineFile,
     is_stream,
@@ -29,36 +32,67 @@ _FLUSH_ROWS = 4096
 
 
 class Stream:
-    """With `resume_at`, it keeps what an earlier run wrote up to that tick."""
+    """Given the `mark` of an earlier run, it keeps what that run had written by then."""
 
-    def __init__(self, path: Path, resume_at: int | None, heading: bytes = b"") -> None:
+    def __init__(self, path: Path, mark: str | None, heading: bytes = b"") -> None:
         self.path = path if is_stream(path) else path.resolve()
         self._waiting: list[Any] = []
         self._flushed = time.monotonic()
+        self._length, self._hash = 0, xxhash.xxh3_64()
         self.partial = path if is_stream(path) else self.path.with_name(self._partial_name())
         with replacing(self.partial) as file:
-            file.write(heading)
-            if resume_at is not None:
-                earlier = self._earlier_lines(heading)
-                file.writelines(itertools.takewhile(lambda s: self._tick(s) <= resume_at, earlier))
+            if mark is None or not (self.partial.is_file() or self.path.is_file()):
+                self._start(file, [heading])
+            elif not any(self._continues(file, lines, mark) for lines in self._earlier_files()):
+                cause = "it does not hold what the saved run wrote there"
+                raise BadInput(
+                    f"cannot go on with {self.path}: {cause}; move it, or give another name"
+                )
         self._journal = LineFile(self.partial)
+
+    def mark(self) -> str:
+        """Stands for all that has been added. That is now on disk, so no save is ahead of it."""
+        self._flush()
+        self._journal.sync()
+        return self._mark
+
+    @property
+    def _mark(self) -> str:
+        return f"{self._length} {self._hash.hexdigest()}"
+
+    def _start(self, file: BinaryIO, lines: Iterable[bytes], length: float = math.inf) -> None:
+        for line in itertools.takewhile(lambda _: self._length < length, lines):
+            file.write(self._counted(line))
+
+    def _continues(self, file: BinaryIO, lines: Generator[bytes, None, None], mark: str) -> bool:
+        """Windows will not replace a file that is open, so the lines are closed before that."""
+        file.seek(0)
+        file.truncate()
+        self._length, self._hash = 0, xxhash.xxh3_64()
+        with contextlib.closing(lines), contextlib.suppress(ValueError):
+            self._start(file, lines, int(mark.partition(" ")[0]))
+        return self._mark == mark
+
+    def _earlier_files(self) -> Iterator[Generator[bytes, None, None]]:
+        yield whole_lines(self.partial)
+        yield self._published_lines()
+
+    def _counted(self, lines: bytes) -> bytes:
+        self._length += len(lines)
+        self._hash.update(lines)
+        return lines
 
     def add(self, rows: list[Any]) -> None:
         self._waiting += rows
         if len(self._waiting) >= _FLUSH_ROWS or time.monotonic() > self._flushed + _FLUSH_SECONDS:
             self._flush()
 
-    def sync(self) -> None:
-        """Put all so far on disk, so that a save made next is never ahead of it."""
-        self._flush()
-        self._journal.sync()
-
     def __enter__(self) -> Self:
         return self
 
     def __exit__(self, failure: type[BaseException] | None, *_: object) -> None:
         try:
-            self.sync()
+            self.mark()
         finally:
             self._journal.close()
         if failure is None and self.partial != self.path:
@@ -68,32 +102,18 @@ class Stream:
     def _flush(self) -> None:
         rows, self._waiting, self._flushed = self._waiting, [], time.monotonic()
         for start in range(0, len(rows), _FLUSH_ROWS):
-            self._journal.append(self._encode(rows[start : start + _FLUSH_ROWS]))
-
-    def _earlier_lines(self, heading: bytes) -> Iterator[bytes]:
-        lines = whole_lines(self.partial) if self.partial.exists() else self._published_lines()
-        try:
-            if heading and next(lines, heading) != heading:
-                raise ValueError("its columns are not this world's metrics")
-            for line in lines:
-                self._tick(line)
-                yield line
-        except (ValueError, LookupError, TypeError) as error:
-            raise BadInput(f"cannot go on with {self.path}: {error}") from None
+            self._journal.append(self._counted(self._encode(rows[start : start + _FLUSH_ROWS])))
 
     def _partial_name(self) -> str:
         return f"{self.path.name}.partial"
 
-    def _published_lines(self) -> Iterator[bytes]:
+    def _published_lines(self) -> Generator[bytes, None, None]:
         return whole_lines(self.path)
 
     def _publish(self) -> None:
         publish(self.partial, self.path)
 
     def _encode(self, rows: list[Any]) -> bytes:
-        raise NotImplementedError
-
-    def _tick(self, line: bytes) -> int:
         raise NotImplementedError
 
 
@@ -103,22 +123,19 @@ class Trace(Stream):
     def _encode(self, rows: list[Event]) -> bytes:
         return json_lines(rows)
 
-    def _tick(self, line: bytes) -> int:
-        return int(json.loads(line)["tick"])
-
 
 class CsvRecord(Stream):
     """A row for each tick: the tick, then the metrics in the order of `sample`."""
 
-    def __init__(self, path: Path, resume_at: int | None, sample: Mapping[str, Any]) -> None:
+    def __init__(self, path: Path, mark: str | None, sample: Mapping[str, Any]) -> None:
         self._sample = {"tick": 0, **sample}
-        super().__init__(path, resume_at, csv_lines([self._sample]))
+        super().__init__(path, mark, self._heading(self._sample))
+
+    def _heading(self, names: Iterable[str]) -> bytes:
+        return as_csv_file(csv_lines([names]))
 
     def _encode(self, rows: list[Any]) -> bytes:
         return csv_lines(rows)
-
-    def _tick(self, line: bytes) -> int:
-        return int(line.split(b",")[0])
 
 
 class ParquetRecord(CsvRecord):
@@ -127,12 +144,12 @@ class ParquetRecord(CsvRecord):
     def _partial_name(self) -> str:
         return f"{self.path.name}.partial.csv"
 
-    def _published_lines(self) -> Iterator[bytes]:
+    def _published_lines(self) -> Generator[bytes, None, None]:
         import pyarrow.parquet as pq
 
         if self.path.exists():
             with pq.ParquetFile(self.path) as file:
-                yield csv_lines([file.schema_arrow.names])
+                yield self._heading(file.schema_arrow.names)
                 for batch in file.iter_batches():
                     rows = zip(*batch.to_pydict().values(), strict=True)
                     yield from csv_lines(rows).splitlines(keepends=True)

@@ -6,7 +6,7 @@ import secrets
 import shutil
 import sys
 import zlib
-from collections.abc import Iterable, Iterator
+from collections.abc import Generator, Iterable, Iterator
 from pathlib import Path
 from typing import Any, BinaryIO
 
@@ -169,7 +169,7 @@ class LineFile:
             self._file.truncate(self._length)
 
 
-def whole_lines(path: Path) -> Iterator[bytes]:
+def whole_lines(path: Path) -> Generator[bytes, None, None]:
     if path.is_file():
         with path.open("rb") as file:
             yield from (line for line in file if line.endswith(b"\n"))
