@@ -33,8 +33,10 @@ class TruthView:
 
     def count(self, term: Term) -> int:
         """How many there are on a ground term's subject."""
-        fact = self._vocabulary.pack(self._mind.outward(subject(term)))
-        return int(count_of(self._truth.state, int(fact)))
+        fact = self._mind.outward(subject(term))
+        if term.predicate == BuiltIn.BETRAYED:  # Truth does not store it, but a query finds it.
+            return int(self._truth.ask([read_one(self._vocabulary.show(fact))]).holds())
+        return int(count_of(self._truth.state, int(self._vocabulary.pack(fact))))
 
     def is_so(self, term: Term) -> bool:
         wanted = int(term.arguments[-1]) - NUMBER if term.predicate in COUNTED else 1
@@ -118,7 +120,8 @@ class TruthView:
         if target == here or None in gates:
             return []
         start, end = self._vocabulary.name(here), self._vocabulary.name(target)
-        no_path = Reason("no-path", f"no path leads from {start} to {end}", origin=start, to=end)
+        text = f"{end} is not next to {start}, and one step follows one path"
+        no_path = Reason("no-path", text, origin=start, to=end)
         return [gate for gate in gates if gate] or [no_path]
 
     def _supply_for(self, take: Node, values: dict[str, str]) -> str | None:

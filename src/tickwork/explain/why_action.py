@@ -46,6 +46,7 @@ class Explanation:
             *self._needs(),
             self._outcomes.failure(self._first),
             self._outcomes.surprise(self._first),
+            self._forgery(),
             lore.summary([*lore.lore_of(self._justification)]),
         ]
         return Reason("act", act, reasons, doing=doing, activity=mind.activity)
@@ -83,7 +84,17 @@ class Explanation:
         surprise = self._outcomes.surprise(self._first)
         if surprise and any(each["term"] == reason["term"] for each in surprise):
             reason.children.append(surprise)
+        if (forgery := self._forgery()) and forgery["term"] == reason["term"]:
+            reason.children.append(forgery)
         return reason
+
+    def _forgery(self) -> Reason | None:
+        """The mind itself cannot tell, so its beliefs name the one whom it seemed to be from."""
+        message = self._outcomes.since("read", self._first)
+        if not message or message["author"] == message["sender"]:
+            return None
+        text = "at tick {tick} it read {term} as from {sender} [really sent by {author}]"
+        return Reason("forgery", text.format_map(message), term=message["term"])
 
     def _of_name(self, node: Node) -> Reason:
         mind, name = self._mind, node.name()
@@ -155,6 +166,8 @@ class Explanation:
             "stuck": "it idles, since every goal that it has is shelved",
             "idle": "it idles, since no need presses",
         }[activity]
+        if activity == "stuck" and any(need["state"] == "open" for need in mind.needs.values()):
+            text = "it has just shelved one goal, and turns to the next"
         if mind.tick == 0:
             text = "it has not had a tick yet"
         elif activity == "obeying" and mind.intent is not None and mind.row["cursor"] == 0:

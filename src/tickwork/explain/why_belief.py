@@ -39,6 +39,11 @@ class Justification:
             grounds = [Reason("out-of-fuel", "proving it takes more fuel than a thought may have")]
         else:
             grounds = self._proof(links) if links is not None else [*self.doubts(fact, depth)]
+        if term.negated:
+            # What it holds instead of the fact is the very denial that was asked about.
+            grounds = [
+                e for each in grounds for e in (each.children if each.kind == "denial" else [each])
+            ]
         stance = "believes" if is_believed else "does not believe"
         text = f"{stance} {shown} [{self.reality.verdict(term)}]"
         really = self.reality.is_so(term)

@@ -1,4 +1,4 @@
-"""The world's own forms: what is scheduled with `on-tick`, and what is measured with `metric`."""
+"""The world's own forms: what `on-tick` schedules, `metric` measures and `tool` offers."""
 
 from collections.abc import Mapping
 from typing import Any
@@ -8,6 +8,7 @@ from tickwork.core.notation.syntax import Form, Node
 from tickwork.core.state import Tables
 from tickwork.core.substrate import ONCE, Effect, Measure, Stage, Substrate
 from tickwork.flow.schedule import Schedule
+from tickwork.world.tools import Tool, read_tool
 
 
 class Script(Substrate):
@@ -23,6 +24,8 @@ class Script(Substrate):
         self.stage.read_each("on-tick", self._read_event)
         self.stage.read_each("metric", self._read_metric)
         self.stage.metrics |= self._named
+        self.tools: dict[str, Tool] = {}
+        self.stage.read_each("tool", self._read_tool)
 
     def begin(self) -> None:
         """What is still to come follows from the model and the tick, so it is not state."""
@@ -60,6 +63,11 @@ class Script(Substrate):
         if measure.form().head:
             read = measure.form().items[0].lookup("measure", self.stage.measures)
             self._named[name.name()] = read(measure.form())
+
+    def _read_tool(self, form: Form) -> None:
+        tool = read_tool(self.stage, form)
+        if self.tools.setdefault(tool.name, tool) is not tool:
+            raise form.items[1].mistake(f"the tool '{tool.name}' is declared twice")
 
     def _count_events(self, form: Form) -> Measure:
         return form.parts(1)[0][0].lookup("event", self.stage.tallies)

@@ -64,7 +64,7 @@ REGISTRY = [
 ]
 """In the order in which they declare, build and step. The user's own come just before the minds."""
 
-OWN_HEADS = ("world", "param", "on-tick", "metric", "component")
+OWN_HEADS = ("world", "param", "on-tick", "metric", "tool", "component")
 
 
 def known_heads(users: Iterable[Any]) -> set[str]:

@@ -2,6 +2,7 @@
 
 from typing import TYPE_CHECKING
 
+from tickwork.core.errors import BadInput
 from tickwork.core.notation.reader import read_one
 from tickwork.core.notation.syntax import Node
 from tickwork.explain.tree import Reason, ticks
@@ -80,7 +81,9 @@ class Witness:
 
 
 def read_question(term: str | None) -> Node | None:
-    return None if term is None else read_one(within_limit(term, "question"), "<term>")
+    if term is not None and len(within_limit(term, "question").split()) > 1 and "(" not in term:
+        raise BadInput(f"a term goes in brackets, as in ({' '.join(term.split())[:80]})")
+    return None if term is None else read_one(term, "<term>")
 
 
 def why(

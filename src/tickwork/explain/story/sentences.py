@@ -57,6 +57,10 @@ _SENTENCES = {
     "law times": ("📜", "{words}, {times} times. For one, {does}"),
     "law": ("📜", "{words}: {does}"),
     "read": ("📨", "{who} <read>, by {channel} from {sender}, that {fact}"),
+    "read forged": (
+        "🎭",
+        "{who} <read>, by {channel} from {author} posing as {sender}, that {fact}",
+    ),
     "overhear": ("👂", "{who} <overhear> {sender} tell {recipient}, by {channel}, that {fact}"),
     "payment": ("💸", "a payment of {amount} from {source} to {to} is due ({outcome})"),
     "payment paid": ("💸", "a payment of {amount} goes from {source} to {to}"),
@@ -138,6 +142,8 @@ class _Telling:
             return "percept from another"
         if kind == "percept" and event.get("source") == "body":
             return "percept of self" if self["fact"].startswith(f"{self['who']} ") else kind
+        if kind == "read" and event["author"] != event["sender"]:
+            return "read forged"
         details = [
             *(str(head) for head in self._term_items[:1] if "act" not in event),
             *(event.get(field) for field in ("act", "verdict", "outcome")),
