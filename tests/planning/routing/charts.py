@@ -41,6 +41,22 @@ def ask(planner, origin, sites, costs):
     return least_cost(planner, origin, sites[0])
 
 
+def maze(random, side):
+    """Lengths for corridors one cell wide, with exactly one way between any two."""
+    lengths, stack = np.zeros((side, side), int), [(0, 0)]
+    lengths[0, 0] = 1
+    while stack:
+        y, x = stack[-1]
+        ahead = [(y + dy, x + dx) for dy, dx in ((0, 2), (2, 0), (0, -2), (-2, 0))]
+        ahead = [cell for cell in ahead if 0 <= min(cell) <= max(cell) < side and not lengths[cell]]
+        if ahead:
+            stack.append(cell := ahead[random.integers(len(ahead))])
+            lengths[cell] = lengths[(y + cell[0]) // 2, (x + cell[1]) // 2] = 1
+        else:
+            stack.pop()
+    return lengths
+
+
 class Land:
     """`lengths` is a matrix with 0 for a wall. A path is (a, b, length), and is one-way."""
 
@@ -64,9 +80,16 @@ class Land:
         chart.update.bind(leave_alone, Late())
         chart.grounds, chart.mask = np.arange(self.count), -1
         chart.lengths.cells = np.append(lengths.ravel(), [1] * named)
+        chart.was_open.cells = chart.lengths.cells > 0
         self.lengths = chart.lengths.cells
         if seals:
             use_seals(self.planner)
+
+    def change(self, cell, length):
+        chart = self.planner.router.chart
+        self.lengths[cell] = length
+        chart.was_open.cells[cell] |= length > 0
+        chart.changed.extend([cell])
 
     def steps_from(self, cell):
         """Each neighbour, with the cells that the step passes between."""

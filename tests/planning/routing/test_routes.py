@@ -3,7 +3,7 @@ import itertools
 import numpy as np
 import pytest
 
-from tests.planning.routing.charts import Land
+from tests.planning.routing.charts import Land, maze
 from tickwork.planning.routing.regions import SHORT_SEARCH
 
 
@@ -60,7 +60,24 @@ def test_a_seal_saves_the_search_and_changes_no_answer():
     sealed, plain = divided(True), divided(False)
     origin, beyond, walled_in, gap = 40 * 70 + 30, 65, 5 * 70 + 5, 69 * 70 + 60
     for site, length in (walled_in, 0), (beyond, 0), (beyond, 0), (beyond, 1), (beyond, 0):
-        sealed.lengths[gap] = plain.lengths[gap] = length
+        sealed.change(gap, length)
+        plain.change(gap, length)
         assert sealed.ask(origin, [site]) == plain.ask(origin, [site])
     reached = [set(land.planner.router.entries.values["place"]) for land in (sealed, plain)]
     assert len(reached[0]) < 1.1 * SHORT_SEARCH < 4000 < len(reached[1])
+
+
+@pytest.mark.parametrize("diagonal", [False, True])
+def test_leaving_out_dead_ends_changes_no_route_as_walls_come_and_go(diagonal):
+    random = np.random.default_rng(5)
+    lengths = maze(random, 120)
+    pruned, plain = Land(lengths, diagonal), Land(lengths, diagonal, seals=False)
+    reached = np.zeros(2, int)
+    for _ in range(25):
+        for cell, length in random.integers(0, (lengths.size, 3), (4, 2)).tolist():
+            pruned.change(cell, length)
+            plain.change(cell, length)
+        origin, *sites = random.choice(lengths.size, 4, replace=False).tolist()
+        assert pruned.ask(origin, sites, origin) == plain.ask(origin, sites, origin)
+        reached += [land.planner.router.entries.count for land in (pruned, plain)]
+    assert reached[0] < 0.8 * reached[1]

@@ -99,7 +99,7 @@ def begin_search(planner: Planner, origin: int) -> None:
         for at in range(len(router.labels)):
             router.labels[at] = 0
     router.era += 1
-    router.origin, router.settled = origin, NO_ROUTE
+    router.origin, router.settled, router.pruning = origin, NO_ROUTE, False
     router.heading = (planner.tie_break >> 1 & 0xFFFF) * HEADINGS >> 16
     router.entries.count = router.later.count = router.shut_gates.count = router.filled = 0
     router.rank = guess(planner.library.atlas.grid, router, origin)
@@ -111,6 +111,11 @@ def begin_search(planner: Planner, origin: int) -> None:
 def _slot(router: Router, place: int) -> int:
     """Counted from the origin, so that searches all over a regular map use the same few lines."""
     return (place - router.origin) & (len(router.labels) - 1)
+
+
+@kernel(inline=True)
+def _is_pruned(router: Router, place: int) -> bool:
+    return router.pruning != 0 and router.dead_ends[place] > 0
 
 
 @kernel(inline=True)
@@ -222,6 +227,8 @@ def _step_from(atlas: RouteGraph, router: Router, cell: int) -> None:
     while moves:
         dx, dy, moves = (moves & 3) - 2, (moves >> 2 & 3) - 2, moves >> 4
         target = cell + dy * width + dx
+        if _is_pruned(router, target):
+            continue
         label = here - 2 * length_into(router.chart, target)
         left = min(_hops_to(grid, box, x + dx, y + dy) * box.least, box.most)
         _enqueue(router, target, label, (((router.era << ERA_SHIFT) - label) >> 1) + left)
@@ -246,6 +253,8 @@ def _hop_from(planner: Planner, place: int) -> None:
         at = turn - len(ways) if turn >= len(ways) else turn
         way = ways[at if planner.tie_break & 1 else len(ways) - 1 - at]
         target, step = place + way.offset, way.length * router.unit
+        if _is_pruned(router, target):
+            continue
         if router.unit > 1 and here - 2 * step > router.labels[_slot(router, target)]:
             step = min(step + _surcharge(planner, target), MOST_COST - cost)
         if here - 2 * step > router.labels[_slot(router, target)]:

@@ -19,7 +19,8 @@ from tickwork.core.rows import Array
 from tickwork.core.state import Tables
 from tickwork.flow.graph import UNGATED
 from tickwork.planning.planner import Planner
-from tickwork.planning.routing.astar import PAUSED, is_reached, search
+from tickwork.planning.routing.astar import FAR, PAUSED, begin_search, is_reached, search
+from tickwork.planning.routing.dead_ends import DeadEnds, prune_search
 from tickwork.planning.routing.graph import ways_from
 from tickwork.planning.routing.state import BLOCKED, NO_ROUTE, Chart
 from tickwork.planning.routing.ways import is_open, length_into, open_ways
@@ -43,15 +44,24 @@ class Seals(Tables):
     made: int
     found: Vector[np.int32]
     seen: HashMap
+    dead_ends: DeadEnds
 
 
 def use_seals(planner: Planner) -> None:
-    """For a map on which a search can fail."""
-    places = len(planner.library.atlas.styles)
+    """For a map on which a search can be long, or fail."""
+    atlas, router = planner.library.atlas, planner.router
+    places = len(atlas.styles)
     if places > SHORT_SEARCH:
-        marks, paths = np.zeros(places, np.uint8), np.zeros(SEALS, np.int64)
-        seals = Seals(planner=planner, marks=marks, fences=Ragged[np.int32](SEALS), paths=paths)
-        planner.router.seals.bind(search_with_seals, seals)
+        can_prune = atlas.is_two_way and not router.chart.has_paths
+        router.dead_ends = np.zeros(places * can_prune, np.int32)
+        seals = Seals(
+            planner=planner,
+            marks=np.zeros(places, np.uint8),
+            fences=Ragged[np.int32](SEALS),
+            paths=np.zeros(SEALS, np.int64),
+            dead_ends=DeadEnds(atlas=atlas, router=router, marks=router.dead_ends),
+        )
+        router.seals.bind(search_with_seals, seals)
 
 
 @kernel
@@ -61,6 +71,8 @@ def search_with_seals(seals: Seals, _: int, __: int) -> int:
     place = search(planner, stretch)
     if place == PAUSED and _is_sealed_off(seals):
         return NO_ROUTE
+    if place == PAUSED and len(seals.dead_ends.marks):
+        prune_search(seals.dead_ends)
     while place == PAUSED:
         if planner.library.atlas.is_two_way and _is_walled_in(seals, stretch // LOOK_BACK):
             return NO_ROUTE
@@ -125,6 +137,10 @@ def _is_walled_in(seals: Seals, most: int) -> bool:
 def _seal(seals: Seals) -> None:
     """Remember the region that a search has exhausted, in place of the oldest."""
     planner, router, marks = seals.planner, seals.planner.router, seals.marks
+    if router.pruning:
+        begin_search(planner, router.origin)
+        while search(planner, FAR) != NO_ROUTE:
+            pass
     seal, seals.found.count = seals.made % SEALS, 0
     seals.made += 1
     for place in range(len(marks)):

@@ -52,6 +52,12 @@ class Chart(Tables):
     """By ground, of a step into it."""
     least: int
     """The least of those lengths, BLOCKED aside."""
+    was_open: Vector[np.bool_]
+    """By ground, whether its length has ever been other than BLOCKED."""
+    changed: Vector[np.int32]
+    """The cells whose ground has changed since `dead_ends.py` last looked."""
+    has_changed_all: int
+    """Whether that list leaves out any cell that may have opened."""
     bearings: Array[np.int8]
     """By predicate, if there is terrain."""
     find_openers: Late
@@ -103,6 +109,9 @@ class Router(Tables):
     crowds: HashMap
     capacity: int
     """While it is not 0, a cell with so many in `crowds` is avoided."""
+    dead_ends: Array[np.int32]
+    """By place, positive for one that a search leaves out while it is `pruning`."""
+    pruning: int
     origin: int
     labels: Array[np.int64]
     """The best cost found for each place; see `astar.py`."""
@@ -127,8 +136,11 @@ class Router(Tables):
     def __init__(self, atlas: RouteGraph) -> None:
         places, one = len(atlas.styles), np.ones(1, np.int32)
         lengths = Vector[np.int32](cells=one, count=1)
+        chart = Chart(grounds=0 * one, lengths=lengths, least=1, is_inland=atlas.is_inland)
+        chart.was_open.extend([True])
+        chart.has_changed_all = True
         super().__init__(
-            chart=Chart(grounds=0 * one, lengths=lengths, least=1, is_inland=atlas.is_inland),
+            chart=chart,
             target=0 * one,
             is_site=np.zeros(places // 64 + 1, np.int64),
             labels=np.zeros(1 << places.bit_length(), np.int64),
