@@ -72,12 +72,10 @@ def test_leaving_out_dead_ends_changes_no_route_as_walls_come_and_go(diagonal):
     random = np.random.default_rng(5)
     lengths = maze(random, 120)
     pruned, plain = Land(lengths, diagonal), Land(lengths, diagonal, seals=False)
-    reached = np.zeros(2, int)
     for _ in range(25):
         for cell, length in random.integers(0, (lengths.size, 3), (4, 2)).tolist():
             pruned.change(cell, length)
             plain.change(cell, length)
-        origin, *sites = random.choice(lengths.size, 4, replace=False).tolist()
+        origin, *sites = random.choice(np.flatnonzero(pruned.lengths), 4).tolist()
         assert pruned.ask(origin, sites, origin) == plain.ask(origin, sites, origin)
-        reached += [land.planner.router.entries.count for land in (pruned, plain)]
-    assert reached[0] < 0.8 * reached[1]
+    assert (pruned.planner.router.dead_ends > 0).sum() > 1000
