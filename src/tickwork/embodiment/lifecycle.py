@@ -25,7 +25,16 @@ from tickwork.truth.storage.facts import write_fact
 def columns_of(bodies: Bodies, learning: Learning | None) -> list[tuple[Any, str]]:
     """Every array that has a row for each slot, as its owner and its name."""
     of_minds = ("rows", "urges", "subjects", "intents", "ends", "wakes", "worked")
-    of_border = ("rows", "temperaments", "vantages", "began", "ripens", "stirs", "personal")
+    of_border = (
+        "rows",
+        "temperaments",
+        "vantages",
+        "came_from",
+        "began",
+        "ripens",
+        "stirs",
+        "personal",
+    )
     of_learning = ("trials", "exposure", "evidence") if learning else ()
     owners = [(bodies.minds, of_minds), (bodies, of_border), (learning, of_learning)]
     return [(owner, name) for owner, names in owners for name in names]
@@ -86,7 +95,7 @@ def reindex(worker: Worker, tick: int) -> None:
     bodies.temperaments = np.array(bodies.minds.rows["temperament"])
     bodies.personal, bodies.local = _nones(slots), _nones(places)
     bodies.marks, bodies.is_subscribed = np.zeros(places, np.int8), np.zeros(places, bool)
-    bodies.noticed.count = bodies.marked.count = 0
+    bodies.noticed.count = bodies.marked.count = bodies.glimpses.count = 0
     # Free slots, whose row is NONE, write to a spare cell at the end.
     by_row = _nones(len(bodies.truth.population.ids) + 1)
     by_row[np.asarray(bodies.rows)] = np.arange(slots, dtype=np.int32)
@@ -128,7 +137,7 @@ def quicken(
         slot, row = slots[at], rows[at]
         bodies.rows[slot] = row
         bodies.slots[row] = slot
-        bodies.vantages[slot] = population.places[row]
+        bodies.vantages[slot], bodies.came_from[slot] = population.places[row], NONE
         bodies.stirs[slot], bodies.temperaments[slot] = Stir.BORN, temperaments[at]
         if not bodies.is_subscribed[population.places[row]]:
             subscribe(worker, population.places[row])

@@ -5,11 +5,11 @@ from typing import Annotated
 import numpy as np
 
 from tickwork.core.containers.hashmap import HashMap
-from tickwork.core.containers.heap import Heap
 from tickwork.core.containers.ragged import Ragged
 from tickwork.core.containers.vector import Vector
+from tickwork.core.jit.late import Late
 from tickwork.core.kernel import Code, kernel
-from tickwork.core.marks import By, Expendable, Refers
+from tickwork.core.marks import By, Expendable, Refers, Starts
 from tickwork.core.notation.terms import FIRST_AGENT, Pattern
 from tickwork.core.rows import I4, I8, Array, Flag, Matrix, Row
 from tickwork.core.state import Derived, Tables
@@ -19,7 +19,7 @@ from tickwork.minds.state import BY_SLOT, Minds, Percept
 from tickwork.minds.traits import NONE
 from tickwork.truth.query.row_eval import Scratch
 from tickwork.truth.rules.actions import Attempt, Walk
-from tickwork.truth.state import Truth
+from tickwork.truth.state import Passer, Truth
 
 
 class Stir(Code):
@@ -41,7 +41,11 @@ class Audience(Code):
 
 class Sense(Row):
     range: I4
+    sight: I4
+    """The radius of its line of sight, or 0 if it goes by `range`."""
+    cone: I4
     condition: I4
+    has_cone: Flag
     sees_agents: Flag
     """Whether it shows facts about those who stand in its view."""
     sees_nowhere: Flag
@@ -62,6 +66,8 @@ class SenseTables(Tables):
     installed: Ragged[np.int32]
     """By temperament."""
     farthest: int
+    """The greatest `range`."""
+    has_sight: int
     sees_agents: int
     scopes: Array[np.int8]
     """By predicate."""
@@ -89,6 +95,13 @@ class Notice(Row):
     stamp: I4
 
 
+class Glimpse(Row):
+    """A reason for whoever has a place in sight to be stirred."""
+
+    place: I4
+    stir: I4
+
+
 class Utterance(Row):
     literal: Annotated[I8, Refers("literal")]
     observed: I4
@@ -104,6 +117,10 @@ class Bodies(Tables):
     """By slot, the agent's row in truth."""
     vantages: Annotated[Array[np.int32], BY_SLOT, Refers("place"), Expendable()]
     """Where each stood when its senses last ran."""
+    came_from: Annotated[
+        Array[np.int32], BY_SLOT, Refers("place", NONE), Starts(NONE), Expendable()
+    ]
+    """Where one with sight stood before that, which says which way it faces."""
     began: Annotated[Array[np.int32], BY_SLOT]
     ripens: Annotated[Array[np.int32], BY_SLOT]
     """When its next drive wakes."""
@@ -145,6 +162,9 @@ class Bodies(Tables):
     everyone: Derived[int]
     """A `Stir` for all."""
     is_subscribed: Derived[Array[np.bool_]]
+    unhindered: Derived[Passer]
+    """For subscriptions, which must hold whichever gates are open."""
+    glimpses: Derived[Vector[Glimpse]]
 
     heard: Derived[Vector[Utterance]]
     posted: Derived[Vector[Utterance]]
@@ -176,7 +196,10 @@ class Worker(Tables):
     bindings: Array[np.int32]
     facts: Vector[np.int64]
     views: Vector[np.int32]
-    ordered: Heap
+    passer: Passer
+    """For a sense's `:range`. Its `terrain` is this thread's."""
+    sight: Late
+    """Given a sense and a vantage, lists in `frontier` the places in line of sight."""
     frontier: Vector[np.int32]
     reached: HashMap
     filtered: Vector[Percept]

@@ -22,6 +22,7 @@ from tickwork.embodiment.acting.leakage import leak_all
 from tickwork.embodiment.acting.orders import Order, obey, slot_of
 from tickwork.embodiment.acting.speech import converse
 from tickwork.embodiment.appraisal import appraise
+from tickwork.embodiment.getting_about import GettingAbout
 from tickwork.embodiment.lifecycle import bury, give_minds, quicken, reindex
 from tickwork.embodiment.load.build import Assembly
 from tickwork.embodiment.load.common_knowledge import recognise_selves
@@ -129,6 +130,7 @@ class MindsSubstrate(Substrate):
         }
         prepare(*(each for kernels in is_used if is_used[kernels] for each in kernels))
         self.pool = WorkerPool(self.assembly, self.state)
+        self._about = GettingAbout(self.truth.terrain, self.pool.first)
 
     def prepare_for_anything(self) -> None:
         """Compile what a command, a query or a look into a mind can need."""
@@ -154,6 +156,7 @@ class MindsSubstrate(Substrate):
         if queue.walks.count or queue.attempts.count:
             told = len(self.stage.events or ())
             self.truth.attempt(queue.walks, queue.attempts)
+            self._about.give_way()
             settle(pool.first)
             if self.stage.events is not None:
                 rows, ids = queue.attempts.values["row"], self.truth.state.population.ids
@@ -179,6 +182,7 @@ class MindsSubstrate(Substrate):
             converse(worker)
             if bodies.posted.count:
                 post.send(stage, bodies)
+        self._about.before_senses()
         self.pool.run(sense_all)
         for daemon in self.meddlers["daemon"]:
             self._meddle(daemon)

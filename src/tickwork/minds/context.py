@@ -6,6 +6,7 @@ from tickwork.core.containers.hashmap import MISSING, HashMap, lookup
 from tickwork.core.containers.heap import Ranked
 from tickwork.core.containers.ragged import cells
 from tickwork.core.containers.vector import Vector, append, push
+from tickwork.core.jit.late import Late
 from tickwork.core.kernel import Code, kernel
 from tickwork.core.notation.terms import Pattern
 from tickwork.core.rows import I4, I8, Array, Row
@@ -76,6 +77,8 @@ class MindContext(Tables):
     planner: Planner
     machine: Machine
     journal: TraceBuffer
+    walking: Late
+    """`keep_to_route`, in a world where a route can be barred."""
 
     slot: int
     touched: int

@@ -48,7 +48,7 @@ def launch(worker: Worker, mind: Mind) -> None:
     takes = bodies.takes[step.action] + 0
     if step.action <= WANDER:
         truth, row, here = bodies.truth, bodies.rows[slot], bodies.vantages[slot]
-        terrain = truth.places.terrain
+        terrain = worker.passer.terrain
         if step.action == WANDER:
             draw = blend(blend(bodies.draws, bodies.minds.tick), mind.id)
             step.arguments[0] = PLACE + way_out(truth, terrain, row, here, draw)

@@ -14,12 +14,14 @@ from tickwork.core.random import purpose
 from tickwork.core.substrate import Stage
 from tickwork.embodiment.load.profiles import Profiles
 from tickwork.embodiment.load.senses import SenseReader
+from tickwork.embodiment.sensing.sight import give_sight
 from tickwork.embodiment.state import Bodies, Worker
 from tickwork.flow.columns import distinct
 from tickwork.logic.knowledge import ONE, Assertion, Knowledge
 from tickwork.logic.lisp import Machine
 from tickwork.logic.prover import Prover
 from tickwork.logic.rules import Rules
+from tickwork.minds.acting.walking import Walking, keep_to_route
 from tickwork.minds.context import FUEL, MindContext, TraceBuffer
 from tickwork.minds.learning.association import TRIALS, Count, Learning, Trial
 from tickwork.minds.learning.hypotheses import Hypotheses
@@ -35,6 +37,7 @@ from tickwork.planning.macros.store import Macros
 from tickwork.planning.planner import Planner
 from tickwork.planning.routing.regions import use_seals
 from tickwork.planning.schemas import Library, Schema, Step
+from tickwork.truth.state import Passer
 from tickwork.truth.substrate import TruthSubstrate
 
 
@@ -211,6 +214,7 @@ class Assembly:
             minds=minds,
             truth=self.truth.state,
             senses=senses,
+            unhindered=Passer(ways=self.truth.state.places.ways, ignores_gates=True),
             acts=np.zeros(len(schemas), np.int64),
             deeds=self._deeds + [NONE] * (len(schemas) - len(self._deeds)),
             takes=[schema.takes for schema in schemas],
@@ -226,7 +230,7 @@ class Assembly:
         knowledge.memories = self.sense_reader.memories()
         prover = Prover(knowledge=knowledge, rules=self.rules)
         planner = Planner(prover, self.library, self.macros)
-        if not self.truth.state.places.plain:
+        if self.truth.state.places.has_terrain or not self.truth.state.places.plain:
             use_seals(planner)
         variables = int(self.traits.conditions["variables"].max(initial=0))
         context = MindContext(
@@ -242,13 +246,21 @@ class Assembly:
         variables = int(bodies.senses.filters["variables"].max(initial=0))
         is_plain = (bodies.senses.rows["condition"] == NONE).all() and not variables
         bindings = np.zeros(2 if is_plain else limits.VARIABLES, np.int32)
-        return Worker(
+        places = bodies.truth.places
+        worker = Worker(
+            passer=Passer(ways=places.ways, notes_gates=True),
             acts=np.zeros_like(bodies.acts),
             bodies=bodies,
             context=context,
             scratch=self.truth.scratch(),
             bindings=bindings,
         )
+        self.truth.terrain.bind(worker.passer.terrain, worker.scratch)
+        if bodies.senses.has_sight:
+            give_sight(worker)
+        if places.capacity or places.has_terrain:
+            context.walking.bind(keep_to_route, Walking(context=context, capacity=places.capacity))
+        return worker
 
     def watched(self) -> list[int]:
         """The predicates whose changes minds may perceive."""

@@ -1,6 +1,6 @@
 """The forms `sense` and `filter`, read into the tables of the daemons."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import Any
 
 import numpy as np
@@ -8,13 +8,15 @@ import numpy as np
 from tickwork.core import limits
 from tickwork.core.forms import flag, items_of, number
 from tickwork.core.notation.symbols import Term, patterns
-from tickwork.core.notation.syntax import Form, Number
+from tickwork.core.notation.syntax import Form, Node, Number
 from tickwork.core.notation.terms import SELF, BuiltIn, Pattern
 from tickwork.core.substrate import Stage
 from tickwork.embodiment.load.profiles import Profiles
 from tickwork.embodiment.state import Audience, Filter, Sense, SenseTables
+from tickwork.flow.sight import cone_of
 from tickwork.minds.load.variable_sorts import agents_in, forms_within
 from tickwork.minds.traits import NONE
+from tickwork.truth.load.terrain import CELL
 from tickwork.truth.substrate import TruthSubstrate
 
 
@@ -29,7 +31,7 @@ class SenseReader:
         self.names = {"body": 0}
         self.covers = [body]
         self._memories: dict[int, int] = {}
-        self._rows: list[tuple[Any, ...]] = [(0, NONE, False, False)]
+        self._rows: list[tuple[Any, ...]] = [(0, 0, 0, NONE, False, False, False)]
         self._filters: list[tuple[int, ...]] = []
         self._affects: list[Any] = []
         self._patterns: list[Any] = [np.zeros(0, Pattern)]
@@ -37,9 +39,12 @@ class SenseReader:
         stage.read_each("filter", self._read_filter)
         if any(row[0] for row in self._rows):
             self._depend_on((term for gate in truth.gates for term in gate), None)
+            self._depend_on(truth.terrain.terms("blocked"), CELL)
+        if any(row[1] for row in self._rows):
+            self._depend_on(truth.terrain.terms("opaque"), CELL)
 
     def _read_sense(self, form: Form) -> None:
-        (name,), options = form.parts(1, "of", "range", "if", "agents", "memory")
+        (name,), options = form.parts(1, "of", "range", "sight", "cone", "if", "agents", "memory")
         if name.name() in self.names:
             raise name.mistake(f"the sense '{name}' is declared twice, or is built in")
         if len(self.names) > limits.SENSES:
@@ -67,7 +72,21 @@ class SenseReader:
             condition = read.index
         homeless = (self._layouts["first_agent"] < 0) & (self._layouts["first_place"] < 0)
         hops = number(options, "range", 0, 0, limits.PLACES)
-        self._rows[at] = hops, condition, sees_agents, (covers & homeless).any()
+        sight, cone = self._read_sight(options)
+        sees_nowhere = (covers & homeless).any()
+        self._rows[at] = hops, sight, cone, condition, "cone" in options, sees_agents, sees_nowhere
+
+    def _read_sight(self, options: Mapping[str, Node]) -> tuple[int, int]:
+        if "sight" not in options:
+            if "cone" in options:
+                raise options["cone"].mistake("a sense with a :cone needs :sight")
+            return 0, 0
+        if "range" in options:
+            raise options["range"].mistake("a sense has a :range in hops, or :sight, but not both")
+        if not self._vocabulary.grid[0]:
+            raise options["sight"].mistake("sight needs a grid; on other maps, use :range")
+        degrees = options["cone"].number(1, 360) if "cone" in options else 360
+        return options["sight"].integer(0, limits.PLACES), cone_of(float(degrees))
 
     def _warn_of_the_unsensed(self, predicates: Form) -> None:
         for node in predicates:
@@ -114,6 +133,7 @@ class SenseReader:
         senses = SenseTables(
             rows=rows,
             farthest=int(rows["range"].max()),
+            has_sight=bool(rows["sight"].any()),
             sees_agents=bool(rows["sees_agents"].any()),
             scopes=self._scopes,
             thresholds=sorted(set(self._thresholds())),

@@ -139,6 +139,9 @@ def _post_at(bodies: Bodies, place: int, literal: int, form: int) -> None:
 @kernel
 def _mark_witnesses(bodies: Bodies, place: int, stir: int) -> None:
     """A subscriber is a vantage, or beyond those the slot of a mind with a feed."""
+    if bodies.senses.has_sight:
+        glimpse = push(bodies.glimpses)
+        glimpse.place, glimpse.stir = place, stir
     for subscriber in subscribers_of(bodies.truth.places.graph, place):
         if subscriber >= len(bodies.marks):
             bodies.stirs[subscriber - len(bodies.marks)] |= stir

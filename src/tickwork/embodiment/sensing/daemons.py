@@ -1,9 +1,12 @@
 """Step 3 of the tick: daemons turn changes, and places that come into view, into percepts."""
 
-from tickwork.core.containers.heap import heap_pop, heap_push
+import numpy as np
+
 from tickwork.core.containers.ragged import assign, cells
+from tickwork.core.containers.sorting import sort_distinct
 from tickwork.core.containers.vector import append, empty, live, push, reserve
 from tickwork.core.jit.intrinsics import prefetch
+from tickwork.core.jit.late import invoke
 from tickwork.core.kernel import kernel
 from tickwork.core.notation.terms import (
     DENIED,
@@ -15,21 +18,32 @@ from tickwork.core.notation.terms import (
     predicate_of,
     substitute,
     with_argument,
+    with_count,
 )
 from tickwork.core.prefetch import ahead
+from tickwork.core.rows import Array
 from tickwork.embodiment.acting.drives import fetch_body, reset_drives
 from tickwork.embodiment.sensing.change_routing import as_seen
 from tickwork.embodiment.sensing.subscriptions import within
 from tickwork.embodiment.state import Bodies, Stir, Worker, atom_of
 from tickwork.logic.knowledge import FRESH
 from tickwork.minds.beliefs.perception import position
-from tickwork.minds.beliefs.store import fresh_at, reads_bit, whose
+from tickwork.minds.beliefs.store import fresh_at, reads_bit, where, whose
 from tickwork.minds.beliefs.views import sense_in
 from tickwork.minds.prefetch import FAR, NEXT_LINES
 from tickwork.minds.state import SENSE_BITS, Seen
-from tickwork.minds.traits import BODY, NEVER, NONE
+from tickwork.minds.traits import BODY, NONE
 from tickwork.truth.query.row_eval import satisfies
-from tickwork.truth.storage.facts import facts_about, facts_at, facts_nowhere, prefetch_at, row_of
+from tickwork.truth.state import ShutGate
+from tickwork.truth.storage.facts import (
+    count_of,
+    facts_about,
+    facts_at,
+    facts_nowhere,
+    is_true,
+    prefetch_at,
+    row_of,
+)
 from tickwork.truth.storage.population import agents_at
 
 
@@ -173,7 +187,7 @@ def _look_around(worker: Worker, vantage: int) -> None:
     kept = 0
     for view in new:
         while kept < len(old) and old[kept] < view:
-            _frame(worker, old[kept], Seen.LEAVING)
+            _leave(worker, old[kept])
             kept += 1
         if kept < len(old) and old[kept] == view:
             _report_changes(worker, view)
@@ -183,7 +197,7 @@ def _look_around(worker: Worker, vantage: int) -> None:
             _frame(worker, view, Seen.LEAVING)
         _view_place(worker, view)
     for at in range(kept, len(old)):
-        _frame(worker, old[at], Seen.LEAVING)
+        _leave(worker, old[at])
     assign(worker.bodies.minds.views, worker.context.slot, new)
 
 
@@ -196,10 +210,10 @@ def _is_fickle(worker: Worker) -> bool:
 @kernel(inline=True)
 def _list_views(worker: Worker, vantage: int) -> None:
     bodies, slot = worker.bodies, worker.context.slot
-    worker.views.count = 0
+    worker.views.count = worker.passer.shut.count = 0
     for index in cells(bodies.senses.installed, bodies.temperaments[slot]):
         sense = bodies.senses.rows[index]
-        for place in within(worker, vantage, sense.range, bodies.rows[slot]):
+        for place in _places_shown(worker, index, vantage):
             if sense.condition == NONE or _can_see(worker, sense.condition, int(place)):
                 append(worker.views, place << SENSE_BITS | index)
         if sense.sees_nowhere and (
@@ -212,20 +226,43 @@ def _list_views(worker: Worker, vantage: int) -> None:
             if condition == NONE or _can_see(worker, condition, view >> SENSE_BITS):
                 append(worker.views, view)
     if worker.views.count > 1:
-        _sort_views(worker)
+        sort_distinct(worker.views, worker.frontier)
+
+
+@kernel(inline=True)
+def _places_shown(worker: Worker, index: int, vantage: int) -> Array[np.int32]:
+    sense, earlier = worker.bodies.senses.rows[index], worker.passer.shut.count
+    if sense.sight:
+        invoke(worker.sight, index, vantage)
+    else:
+        within(worker, vantage, sense.range, worker.bodies.rows[worker.context.slot])
+    for at in range(earlier, worker.passer.shut.count):
+        _show_gate(worker, worker.passer.shut.cells[at], index)
+    return live(worker.frontier)
 
 
 @kernel
-def _sort_views(worker: Worker) -> None:
-    """Ascending, and each once."""
-    for view in live(worker.views):
-        heap_push(worker.ordered, int(view), 0)
-    worker.views.count, last = 0, NEVER
-    while worker.ordered.count:
-        view, _ = heap_pop(worker.ordered)
-        if view != last:
-            append(worker.views, view)
-        last = view
+def _show_gate(worker: Worker, shut: ShutGate, sense: int) -> None:
+    """What shuts a gate from its far side can be seen, although nothing else there can."""
+    truth, condition = worker.bodies.truth, worker.bodies.senses.rows[sense].condition
+    if condition != NONE and not _can_see(worker, condition, shut.beyond):
+        return
+    for at in range(truth.places.gate_starts[shut.gate], truth.places.gate_starts[shut.gate + 1]):
+        literal = truth.places.gate_literals[at]
+        is_there = where(worker.context, literal) == shut.beyond
+        if is_there and whose(worker.context, literal) == NONE and not is_true(truth, literal):
+            actual = as_seen(worker.bodies, with_count(literal, count_of(truth, literal)))
+            _show(worker, actual, Seen.TOLD, sense, worker.bodies.minds.tick)
+
+
+@kernel(inline=True)
+def _leave(worker: Worker, view: int) -> None:
+    """The change that shuts a gate is the last thing seen beyond it."""
+    for shut in live(worker.passer.shut):
+        if shut.beyond == view >> SENSE_BITS:
+            _report_changes(worker, view)
+            break
+    _frame(worker, view, Seen.LEAVING)
 
 
 @kernel
@@ -268,7 +305,7 @@ def _report_changes(worker: Worker, view: int) -> None:
         elif notice.form == Seen.SIGHTING:
             _sight(worker, notice.literal, sense, place)
         elif notice.literal != _own_atom(worker):
-            gone = _whereabouts(worker, notice.literal, place) | DENIED
+            gone = whereabouts(worker, notice.literal, place) | DENIED
             _show(worker, gone, Seen.FACT, sense, fresh_at(place))
             _emit(worker, notice.literal, Seen.PARTING, sense, fresh_at(place))
         at = _first_for(bodies, sense, notice.next)
@@ -283,7 +320,7 @@ def _first_for(bodies: Bodies, sense: int, at: int) -> int:
 
 
 @kernel(inline=True)
-def _whereabouts(worker: Worker, agent: int, place: int) -> int:
+def whereabouts(worker: Worker, agent: int, place: int) -> int:
     layout = worker.bodies.truth.facts.layouts[BuiltIn.AT_AGENT]
     return with_argument(layout, position(worker.context, place), 0, agent)
 
@@ -306,7 +343,7 @@ def _sight(worker: Worker, agent: int, sense: int, place: int) -> None:
         return
     _emit(worker, agent, Seen.SIGHTING, sense, stamp)
     _show(worker, kind_of(worker, row, agent), Seen.FACT, sense, stamp)
-    _show(worker, _whereabouts(worker, agent, place), Seen.FACT, sense, stamp)
+    _show(worker, whereabouts(worker, agent, place), Seen.FACT, sense, stamp)
     worker.facts.count = 0
     facts_about(truth, row, worker.facts)
     for literal in live(worker.facts):

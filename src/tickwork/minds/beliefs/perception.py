@@ -4,6 +4,7 @@ from tickwork.core.containers.hashmap import MISSING, clear, lookup, store
 from tickwork.core.containers.ragged import cells, resize
 from tickwork.core.containers.vector import append, live
 from tickwork.core.jit.intrinsics import prefetch_run, window
+from tickwork.core.jit.late import invoke
 from tickwork.core.kernel import kernel
 from tickwork.core.notation.terms import (
     DENIED,
@@ -71,6 +72,8 @@ def deliver(context: MindContext, mind: Mind, percepts: Array[Percept]) -> None:
             place, sense = view >> SENSE_BITS, sense_in(view)
             find_misderived(context, sense, place)
             _perceive_absent(context, mind, sense, fresh_at(place))
+    if context.walking.address and mind.steps:
+        invoke(context.walking, 0, 0)
 
 
 @kernel(inline=True)
@@ -131,6 +134,13 @@ def position(context: MindContext, place: int) -> int:
 
 @kernel
 def _arrive(context: MindContext, mind: Mind, literal: int) -> None:
+    """Believe that it is at a new place, and no longer at the old one.
+
+    This happens on every hop, so it avoids closing one gap in the sorted beliefs and opening
+    another. Notes have negative keys and positions have predicate 0, so positions come right after
+    the notes. A mind that knows nobody else's has just one there, which a short scan finds. And
+    then the new position, wherever it is, sorts into the same cell, and can be written over it.
+    """
     own, former, at = context.knowledge.own, position(context, mind.here), 0
     while at < len(own) and own[at].literal < 0:
         at += 1

@@ -52,6 +52,13 @@ class Terrain:
         read = (self._conditions[name] for name in options if name in self._conditions)
         return [term for each in read for term in each.terms]
 
+    def facts(self, option: str) -> list[Term]:
+        attribute_of = self._context.vocabulary.attribute_of
+        return [term for term in self.terms(option) if not attribute_of(term.predicate)]
+
+    def is_volatile(self, option: str) -> bool:
+        return False
+
     def is_local(self, term: Term) -> bool:
         """Whether it is kept at the cell."""
         place = self._context.vocabulary.layouts["first_place"][term.predicate]

@@ -1,0 +1,39 @@
+"""What terrain, sight and bounded cells add to the minds' tick. Other worlds compile none of it."""
+
+import numpy as np
+
+from tickwork.core.kernel import prepare
+from tickwork.core.notation.symbols import patterns
+from tickwork.embodiment.acting.crowds import Crowd, give_way
+from tickwork.embodiment.sensing.sight import blocks_for, stir_the_sighted
+from tickwork.embodiment.sensing.touch import Touch, feel_obstacles
+from tickwork.embodiment.state import Worker
+from tickwork.truth.load.terrain import CELL, Terrain
+
+
+class GettingAbout:
+    def __init__(self, terrain: Terrain, worker: Worker) -> None:
+        """The worker is the one that does whatever is done on one thread."""
+        places = worker.bodies.truth.places
+        self._crowd = self._touch = self._blocks = None
+        if places.capacity:
+            self._crowd = Crowd(worker=worker)
+            prepare(give_way)
+        if places.capacity or places.has_terrain:
+            felt = [term for term in terrain.facts("blocked") if set(term.variables) == {CELL}]
+            cell = np.zeros(1, np.int32)
+            self._touch = Touch(worker=worker, patterns=patterns(felt, [CELL]), cell=cell)
+            prepare(feel_obstacles)
+        if worker.bodies.senses.has_sight:
+            self._blocks = blocks_for(worker, terrain.is_volatile("opaque"))
+            prepare(stir_the_sighted)
+
+    def give_way(self) -> None:
+        if self._crowd:
+            give_way(self._crowd)
+
+    def before_senses(self) -> None:
+        if self._touch:
+            feel_obstacles(self._touch)
+        if self._blocks:
+            stir_the_sighted(self._blocks)

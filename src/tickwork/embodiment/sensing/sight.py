@@ -1,0 +1,128 @@
+"""Senses with `:sight`: the cells that each has in view, and who must attend to a change.
+
+A place cannot list all who might see it, as it does for a `:range`, since every cell would list
+hundreds. Instead the grid is cut into blocks at least as wide as anyone sees, and a change stirs
+the sighted in its own block and the eight round it. One who stands off the grid sees only that
+place, to which it is subscribed like anybody else.
+"""
+
+import numpy as np
+
+from tickwork.core.containers.vector import append, live
+from tickwork.core.kernel import kernel
+from tickwork.core.rows import Array, Matrix
+from tickwork.core.state import Tables
+from tickwork.embodiment.state import Stir, Worker
+from tickwork.flow.grid import coordinates, displacement, is_cell
+from tickwork.flow.sight import Eye, is_in_cone, look
+from tickwork.minds.traits import NONE
+
+LEAST_BLOCK = 4
+
+
+class Sight(Tables):
+    worker: Worker
+    eye: Eye
+    """What it sees goes straight into `worker.frontier`."""
+
+
+class Blocks(Tables):
+    worker: Worker
+    side: int
+    stirs: Matrix[np.int8]
+    """The last block of a row or column takes in what is left over, so that none is narrow."""
+    is_sighted: Array[np.bool_]
+    """By temperament."""
+    is_restless: int
+    """Whether a cell can turn opaque with no change to a fact, so that all must keep looking."""
+
+
+def give_sight(worker: Worker) -> None:
+    eye = Eye(worker.bodies.truth.places.grid)
+    eye.seen = worker.frontier
+    worker.sight.bind(list_in_sight, Sight(worker=worker, eye=eye))
+
+
+def blocks_for(worker: Worker, is_restless: bool) -> Blocks:
+    senses, grid = worker.bodies.senses, worker.bodies.truth.places.grid
+    radii = np.asarray(senses.rows["sight"])
+    side = max(int(radii.max()), LEAST_BLOCK)
+    return Blocks(
+        worker=worker,
+        side=side,
+        is_restless=is_restless,
+        stirs=np.zeros((max(grid.height // side, 1), max(grid.width // side, 1)), np.int8),
+        is_sighted=[radii[senses.installed[kind]].any() for kind in range(len(senses.fickle))],
+    )
+
+
+@kernel
+def list_in_sight(sight: Sight, index: int, vantage: int) -> int:
+    """Put the places that a sense shows in `worker.frontier`, ascending, and count them."""
+    bodies, seen = sight.worker.bodies, sight.eye.seen
+    places, sense = bodies.truth.places, bodies.senses.rows[index]
+    if is_cell(places.grid, vantage):
+        look(sight.eye, places.flags, vantage, sense.sight)
+        if sense.has_cone:
+            _keep_cone(sight, sense.cone, vantage)
+    else:
+        seen.count = 0
+        append(seen, vantage)
+    return seen.count
+
+
+@kernel
+def _keep_cone(sight: Sight, cone: int, vantage: int) -> None:
+    grid, seen = sight.eye.grid, sight.eye.seen
+    behind = sight.worker.bodies.came_from[sight.worker.context.slot]
+    x, y = 1, 0
+    if behind != NONE and is_cell(grid, behind):
+        x, y = displacement(grid, behind, vantage)
+    kept = 0
+    for cell in live(seen):
+        dx, dy = displacement(grid, vantage, cell)
+        seen.cells[kept] = cell
+        kept += is_in_cone(cone, x, y, dx, dy)
+    seen.count = kept
+
+
+@kernel(inline=True)
+def _block_of(blocks: Blocks, cell: int) -> tuple[int, int]:
+    x, y = coordinates(blocks.worker.bodies.truth.places.grid, cell)
+    rows, columns = blocks.stirs.shape
+    return min(y // blocks.side, rows - 1), min(x // blocks.side, columns - 1)
+
+
+@kernel
+def stir_the_sighted(blocks: Blocks) -> None:
+    """Call it just before the daemons run. It also notes which way each has turned."""
+    bodies = blocks.worker.bodies
+    grid, places = bodies.truth.places.grid, bodies.truth.population.places
+    _mark_blocks(blocks, True)
+    for slot in range(len(bodies.rows)):
+        if bodies.rows[slot] != NONE and blocks.is_sighted[bodies.temperaments[slot]]:
+            place = places[bodies.rows[slot]]
+            if place != bodies.vantages[slot]:
+                bodies.came_from[slot] = bodies.vantages[slot]
+            if blocks.is_restless:
+                bodies.stirs[slot] |= Stir.LOOK
+            elif bodies.glimpses.count and is_cell(grid, place):
+                row, column = _block_of(blocks, place)
+                bodies.stirs[slot] |= blocks.stirs[row, column]
+    _mark_blocks(blocks, False)
+    bodies.glimpses.count = 0
+
+
+@kernel
+def _mark_blocks(blocks: Blocks, is_set: bool) -> None:
+    bodies, (rows, columns) = blocks.worker.bodies, blocks.stirs.shape
+    for glimpse in live(bodies.glimpses):
+        if is_cell(bodies.truth.places.grid, glimpse.place):
+            row, column = _block_of(blocks, glimpse.place)
+            for y in (row or rows) - 1, row, 0 if row + 1 == rows else row + 1:
+                for x in (
+                    (column or columns) - 1,
+                    column,
+                    0 if column + 1 == columns else column + 1,
+                ):
+                    blocks.stirs[y, x] = (blocks.stirs[y, x] | glimpse.stir) * is_set
