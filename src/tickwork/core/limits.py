@@ -27,6 +27,8 @@ CONDITION_DEPTH = 20
 """Lists inside lists, in one condition or effect."""
 VARIABLES = 64
 """In one condition of an action or a path."""
+VECTOR = 256
+"""Values in one field of a Python class."""
 SEED = 2**62
 TICKS = 2**30
 THREADS = 256

@@ -126,7 +126,7 @@ def uniform(unit: Expression, low: Expression, high: Expression, is_whole: bool)
     return _let(least, low, drawn)
 
 
-def gap(node: Node, one: Expression, other: Expression, wraps_at: int) -> Expression:
+def gap(node: Node, one: Expression, other: Expression, wraps_at: int | Fraction) -> Expression:
     """From one coordinate to another. On an axis that wraps, that is the shorter way round."""
     direct = call(node, "-", [one, other])
     if not wraps_at:

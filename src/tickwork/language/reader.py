@@ -320,10 +320,18 @@ class Reader(_Names):
             raise form.mistake(f"'{form.head}' needs a grid, or attributes named x and y")
         return tree.Coordinate(form, Type.WHOLE, axis == "x", who)
 
+    def _position(self, form: Form, axis: str, node: Node) -> Expression:
+        """In a continuous space, that of a cell is its middle."""
+        at, extent = self._coordinate(form, axis, node), self.vocabulary.extent
+        if not extent or not isinstance(at, tree.Coordinate):
+            return at
+        middle = functions.call(form, "+", [at, exactly(form, Fraction(1, 2))])
+        return functions.call(form, "*", [middle, exactly(form, extent.cell)])
+
     def _distance(self, form: Form) -> Expression:
-        gaps = []
-        for axis, size in zip("xy", self.vocabulary.grid, strict=True):
-            one, other = (self._coordinate(form, axis, end) for end in form.arguments(2, 2))
+        gaps, sizes = [], self.vocabulary.extent or self.vocabulary.grid
+        for axis, size in zip("xy", sizes[:2], strict=True):
+            one, other = (self._position(form, axis, end) for end in form.arguments(2, 2))
             gaps.append(functions.gap(form, one, other, size * self.vocabulary.wraps))
         return operation(form, Function.HYPOT, *gaps)
 

@@ -19,6 +19,7 @@ from tickwork.core.notation.terms import DENIED
 from tickwork.core.state import Snapshot
 from tickwork.core.substrate import Measure, Roster, Stage, Substrate
 from tickwork.flow.columns import distinct
+from tickwork.language.space import extent_of
 from tickwork.truth.load.columns import draw_each
 from tickwork.truth.load.initial_state import (
     check_room,
@@ -57,6 +58,7 @@ from tickwork.truth.rules.commit import bear_each, bury_each, move_each, write_e
 from tickwork.truth.rules.effects import VERBS
 from tickwork.truth.rules.laws import Law, enforce, in_phases
 from tickwork.truth.rules.rounds import Command
+from tickwork.truth.space.continuous import Continuum
 from tickwork.truth.space.distance import count_around, spread, take_census
 from tickwork.truth.space.movement import choose_neighbours
 from tickwork.truth.space.scatter import SCATTER
@@ -89,6 +91,7 @@ class TruthSubstrate(Substrate, Questions):
         self._conditions: list[Condition] = []
         self._indexes_agents = False
         self._first_ids = 0
+        self.continuum: Continuum | None = None
 
     @property
     def kinds(self) -> list[Kind]:
@@ -99,6 +102,9 @@ class TruthSubstrate(Substrate, Questions):
         self._terrain_options = declare_map(stage, self.state.places)
         stage.vocabulary.wraps = bool(self.state.places.wraps)
         declare_names(stage)
+        for form in stage.each("space"):
+            stage.vocabulary.extent = extent_of(form)
+            self.continuum = Continuum(self.state, stage.vocabulary)
         self._cast = declare_cast(stage)
         stage.verbs |= dict.fromkeys(VERBS, functools.partial(Command, self._context))
         stage.measures |= dict.fromkeys(MEASURES, functools.partial(read_measure, self._context))
@@ -161,6 +167,8 @@ class TruthSubstrate(Substrate, Questions):
     def prepare(self) -> None:
         prepare(collect, write_facts, top_up, row_of, draw_each, *SCATTER, *self._context.kernels)
         prepare(*[regrow] * bool(self._regrowths), *[sort_occupants] * self._indexes_agents)
+        if self.continuum:
+            self.continuum.prepare()
         self.terrain.prepare(self.scratch())
         if self.state.values.attributes:
             prepare(collect_values, write_values, value_of, write_value)
@@ -189,6 +197,7 @@ class TruthSubstrate(Substrate, Questions):
             top_up(truth, literals)
             self.first_values.begin()
             place_by_lot(truth)
+            self.settle(afresh=True)
         self.terrain.check_starts(self.cohorts)
         self.terrain.refresh(everywhere=True)
         self._index_agents()
@@ -206,11 +215,18 @@ class TruthSubstrate(Substrate, Questions):
         truth.journal.open, truth.facts.watched = journal, watched
 
     def step(self) -> None:
+        self.settle()
         for laws in self._phases:
             enforce(self._context, laws)
+            self.settle()
         for timer, key, gain, places, full in self._regrowths:
             if timer.rings(self.stage.tick):
                 regrow(self.state, key, places, full, gain)
+
+    def settle(self, afresh: bool = False) -> None:
+        """In a continuous space, make each agent's place and coordinates agree."""
+        if self.continuum:
+            self.continuum.settle(afresh)
 
     def restore(self, snapshot: Mapping[str, Any]) -> None:
         super().restore(snapshot)
@@ -222,6 +238,7 @@ class TruthSubstrate(Substrate, Questions):
 
     def _reindex(self) -> None:
         reindex(self.state)
+        self.settle(afresh=True)
         self.terrain.refresh(everywhere=True)
         self._index_agents()
 
@@ -336,6 +353,7 @@ class TruthSubstrate(Substrate, Questions):
         published.clear()
 
     def collect_changes(self) -> Changes:
+        self.settle()
         self.take_in_published()
         self.terrain.refresh()
         collect(self.state, self.changes)

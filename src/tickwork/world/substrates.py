@@ -31,7 +31,7 @@ REGISTRY = [
         "truth",
         "tickwork.truth.substrate:TruthSubstrate",
         "places path paths grid tiles things symbols emoji predicate stock fact kind agent agents"
-        " law probe attribute",
+        " law probe attribute space",
         options={"world": ":until"},
     ),
     Registration(

@@ -47,7 +47,7 @@ class Callee(types.Callable, types.Dummy):
 
     def __init__(self, function: Callable[..., Any], inline: bool) -> None:
         self._function = function
-        self._inline = inline
+        self.inline = inline
         self._signatures: dict[tuple[Any, ...], Any] = {}
         super().__init__(f"kernel({function.__module__}.{function.__qualname__}@{id(function)})")
 
@@ -66,12 +66,12 @@ class Callee(types.Callable, types.Dummy):
 
     def _translate(self, args: tuple[Any, ...]) -> Any:
         flags = compiler.Flags()
-        options = {**_OPTIONS, "no_cpython_wrapper": True, "forceinline": self._inline}
+        options = {**_OPTIONS, "no_cpython_wrapper": True, "forceinline": self.inline}
         cpu_target.options.parse_as_flags(flags, options)
         flags.no_compile = True
         target = cpu_target.target_context
-        library = _Unoptimised(target.codegen(), self._function.__qualname__)
-        pipeline = _Pipeline(_Typing(), target, library, args, None, flags, {})
+        library = Unoptimised(target.codegen(), self._function.__qualname__)
+        pipeline = _Pipeline(Typing(), target, library, args, None, flags, {})
         result = pipeline.compile_extra(self._function)
         target.insert_func_defn([(call_of(result.fndesc, library), (self, args), args)])
         return result.signature
@@ -112,7 +112,7 @@ class _LowerLeanly(typed_passes.NativeLowering):
 
 
 # They serve closures, `with`, `literally` and whole-array expressions, which no kernel has.
-_NEEDLESS_PASSES = (
+NEEDLESS_PASSES = (
     untyped_passes.WithLifting,
     untyped_passes.InlineClosureLikes,
     untyped_passes.MakeFunctionToJitFunction,
@@ -125,7 +125,7 @@ _NEEDLESS_PASSES = (
 )
 
 
-class _Typing:
+class Typing:
     """Numba's typing context, but it works out each operator on each pair of types only once."""
 
     def __getattr__(self, name: str) -> Any:
@@ -149,7 +149,7 @@ class _Pipeline(compiler.CompilerBase):
             typed_passes.NopythonTypeInference: _InferViews,
             typed_passes.NativeLowering: _LowerLeanly,
         }
-        needed = (each for each in manager.passes if each[0] not in _NEEDLESS_PASSES)
+        needed = (each for each in manager.passes if each[0] not in NEEDLESS_PASSES)
         manager.passes = [(swap.get(step, step), label) for step, label in needed]
         manager.finalize()
         return [manager]
@@ -159,7 +159,7 @@ class _EntryPipeline(_Pipeline):
     widens_loops = True
 
     def compile_extra(self, function: Callable[..., Any]) -> Any:
-        self.state.library = _Whole(self.state.targetctx.codegen(), function.__qualname__)
+        self.state.library = Whole(self.state.targetctx.codegen(), function.__qualname__)
         self.state.library.widens_loops = self.widens_loops
         self.state.library.enable_object_caching()
         with without_collection():
@@ -182,7 +182,7 @@ def without_collection() -> Iterator[None]:
             gc.enable()
 
 
-class _Unoptimised(codegen.JITCodeLibrary):
+class Unoptimised(codegen.JITCodeLibrary):
     """The LLVM code of one kernel. It exists only to be linked into an entry point."""
 
     def add_ir_module(self, module: Any) -> None:
@@ -193,15 +193,15 @@ class _Unoptimised(codegen.JITCodeLibrary):
         self._finalized = True
 
 
-class _Whole(codegen.JITCodeLibrary):
+class Whole(codegen.JITCodeLibrary):
     """An entry point, with every kernel that it can reach."""
 
     widens_loops: bool
 
     def finalize(self) -> None:
         reached = self._reached()
-        kernels = [each._final_module.clone() for each in reached if isinstance(each, _Unoptimised)]
-        self._linking_libraries = [each for each in reached if not isinstance(each, _Unoptimised)]
+        kernels = [each._final_module.clone() for each in reached if isinstance(each, Unoptimised)]
+        self._linking_libraries = [each for each in reached if not isinstance(each, Unoptimised)]
         if kernels:
             callees = _linked(kernels)
             names = [each.name for each in callees.functions if not each.is_declaration]
@@ -214,7 +214,7 @@ class _Whole(codegen.JITCodeLibrary):
         reached, frontier = {}, [self]
         while frontier:
             for library in frontier.pop()._linking_libraries:
-                if library not in reached and isinstance(library, _Unoptimised):
+                if library not in reached and isinstance(library, Unoptimised):
                     frontier.append(library)
                 reached[library] = True
         return list(reached)

@@ -38,6 +38,14 @@ _NUMBERED_AGENT = re.compile(r"#([0-9]{1,9})")
 _ROOM = PREDICATE_SHIFT - 1
 
 
+class Extent(NamedTuple):
+    """Of a continuous space."""
+
+    width: Fraction
+    height: Fraction
+    cell: Fraction
+
+
 class Predicate(NamedTuple):
     name: str
     sorts: tuple[str, ...]
@@ -73,6 +81,7 @@ class Vocabulary:
     def __init__(self) -> None:
         self.grid = (0, 0)
         """Width and height. Cell (x, y) is the place `y * width + x`; named places come after."""
+        self.extent: Extent | None = None
         self.wraps = False
         self.places: list[str] = []
         self.words: list[str] = []

@@ -1,6 +1,6 @@
 """The values that attributes start with: `:start`, the `:values` of agents, and `(fact (= …))`."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Container, Sequence
 from typing import Any
 
 import numpy as np
@@ -132,9 +132,9 @@ class FirstValues:
         starts = {each: start for each, start in self._starts.items() if each.sorts == ("agent",)}
         return starts | self._of_kinds[kind]
 
-    def give(self, kind: int, rows: Any) -> None:
+    def give(self, kind: int, rows: Any, but: Container[Attribute] = ()) -> None:
         """Start the newborn of a kind."""
-        self._write(rows, self.of_kind(kind))
+        self._write(rows, {each: n for each, n in self.of_kind(kind).items() if each not in but})
 
     def _write(self, rows: Any, values: dict[Attribute, Numbers]) -> None:
         for attribute, numbers in values.items():

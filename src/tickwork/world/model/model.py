@@ -16,6 +16,7 @@ from tickwork.core.notation.syntax import Form, Node, Word
 from tickwork.core.state import digest, nest
 from tickwork.core.substrate import Roster
 from tickwork.flow.columns import whole
+from tickwork.language.space import implied_by
 from tickwork.world.substrates import knobs_for
 
 _read_again = functools.lru_cache(maxsize=1)(read)
@@ -111,6 +112,10 @@ def outline(model: Model, mistakes: Mistakes) -> Outline:
     if "$" in fold(model.source.text):
         spelt = {f"${name}": value for name, value in parameters.items()}
         forms = [_filled(form, spelt, mistakes).form() for form in forms]
+    for space in [form for form in forms if form.head == "space"][:1]:
+        with mistakes.gather():
+            forms = [*implied_by(space, forms), *forms]
+        mistakes.check()
     return Outline(_header(model, forms, mistakes), parameters, forms)
 
 
