@@ -27,6 +27,7 @@ def rows(options: Options) -> Iterator[Row]:
     yield from start_up(options)
     yield from single_steps(options)
     yield frames(options)
+    yield from tables(options)
     yield from questions(options)
     yield from large_state(options)
     yield long_history(options)
@@ -59,6 +60,21 @@ def frames(options: Options) -> Row:
         limit=1 / 60,
         note=f"{len(world.history.checkpoints)} checkpoints kept; worst {ticks.max() * 1e3:.1f} ms",
     )
+
+
+def tables(options: Options) -> Iterator[Row]:
+    """A table after every tick, as a game would ask for it."""
+    count = 50 if options.quick else 500
+    for side in 35, 300:
+        world = tw.load("village", people=10_000, side=side, threads=1, history_bytes=0).run(100)
+        frames = [
+            [(seconds(world.step), seconds(world.agents.table)) for _ in range(count)]
+            for _ in range(options.repeats)
+        ]
+        ticks, tables = (Figure(tuple(each)) for each in np.mean(frames, axis=1).T)
+        work = f"The table of 10,000 minds on {side} × {side}"
+        note = f"{world.agents.table().num_columns} columns; one thread"
+        yield Row(work, tables, "A tick", ticks, 1, note=note)
 
 
 def questions(options: Options) -> Iterator[Row]:

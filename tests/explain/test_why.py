@@ -265,8 +265,7 @@ def test_the_past_is_explained_as_it_was_at_the_time_even_after_a_rewind(cave):
 
 def test_the_dead_can_be_asked_about_as_they_were(cave):
     cave.run(3).command("(remove ada)")
-    with pytest.raises(tw.BadInput, match="no agent ada at tick 4"):
-        cave.run(1).why("ada")
+    assert "the command (remove ada)" in cave.run(1).why("ada")
     assert "(catch cave)" in cave.why("ada", tick=3).text
 
 

@@ -30,6 +30,7 @@ def test_an_agent_is_found_by_name_or_id_and_follows_its_world():
         "kind": "cat",
         "place": "loft",
         "holds": {"coin": 2},
+        "values": {},
         "facts": ["(sleepy tom)", "(likes fish tom)"],
         **dict.fromkeys(["activity", "goal", "doing"]),
         "needs": {},
@@ -65,6 +66,9 @@ def test_the_table_has_the_living_in_order_of_id_with_their_components():
         "x": [None, 2, 1],
         "y": [None, 1, 1],
         "age": [4, 4, 2],
+        "holds.coin": [2, 0, 2],
+        "holds.fish": [0, 0, 0],
+        "sleepy": [True, False, False],
     }
 
 

@@ -8,6 +8,7 @@ from typing import Any, Self
 
 import numpy as np
 
+from tickwork.core.containers.numbering import number_rows
 from tickwork.core.containers.vector import Vector
 from tickwork.core.copies import copy_state
 from tickwork.core.forms import items_of
@@ -64,7 +65,8 @@ from tickwork.truth.space.movement import choose_neighbours
 from tickwork.truth.space.scatter import SCATTER
 from tickwork.truth.state import ENDLESS, Changes, Truth
 from tickwork.truth.storage.changes import collect
-from tickwork.truth.storage.facts import row_of, write_facts
+from tickwork.truth.storage.columns import count_each
+from tickwork.truth.storage.facts import count_of, row_of, write_facts
 from tickwork.truth.storage.population import reindex, sort_occupants
 from tickwork.truth.storage.values import collect_values, value_of, write_value, write_values
 from tickwork.truth.validation import validate
@@ -84,8 +86,8 @@ class TruthSubstrate(Substrate, Questions):
         self.state = Truth(seed=stage.seed)
         self.changes = Changes()
         self.cohorts: list[Cohort] = []
-        self._context = Context(stage, self.state, self)
-        self._laws: dict[str, Law] = {}
+        self.context = Context(stage, self.state, self)
+        self.laws: dict[str, Law] = {}
         self._stocks: list[Stock] = []
         self._facts: list[Any] = []
         self._conditions: list[Condition] = []
@@ -95,7 +97,7 @@ class TruthSubstrate(Substrate, Questions):
 
     @property
     def kinds(self) -> list[Kind]:
-        return self._context.kinds
+        return self.context.kinds
 
     def declare(self) -> None:
         stage, population = self.stage, self.state.population
@@ -106,15 +108,15 @@ class TruthSubstrate(Substrate, Questions):
             stage.vocabulary.extent = extent_of(form)
             self.continuum = Continuum(self.state, stage.vocabulary)
         self._cast = declare_cast(stage)
-        stage.verbs |= dict.fromkeys(VERBS, functools.partial(Command, self._context))
-        stage.measures |= dict.fromkeys(MEASURES, functools.partial(read_measure, self._context))
+        stage.verbs |= dict.fromkeys(VERBS, functools.partial(Command, self.context))
+        stage.measures |= dict.fromkeys(MEASURES, functools.partial(read_measure, self.context))
         stage.measures["count-firings"] = self._count_firings
         stage.tallies["spawn"] = lambda: population.born - self._founders
         stage.tallies["remove"] = lambda: population.born - population.alive
         stage.tallies["law"] = lambda: int(self.state.firings.sum())
 
     def build(self) -> None:
-        stage, context = self.stage, self._context
+        stage, context = self.stage, self.context
         self.gates = build_map(stage, self.state.places)
         self.state.facts.lay_out(stage.vocabulary, mentions_holdings(stage))
         self.state.values.lay_out(stage.vocabulary)
@@ -139,7 +141,7 @@ class TruthSubstrate(Substrate, Questions):
         earlier = Counter[int]()
         stage.read_each("stock", lambda form: self._stocks.append(Stock(stage, form, earlier)))
         stage.read_each("law", self._read_law)
-        self._phases = in_phases(list(self._laws.values()))
+        self._phases = in_phases(list(self.laws.values()))
         self._regrowths = regrowths(self._stocks)
         self._until: Query | None = None
         if "until" in stage.settings:
@@ -156,16 +158,16 @@ class TruthSubstrate(Substrate, Questions):
             self._facts.append(read_facts(self.stage, form, self._first_ids))
 
     def _read_law(self, form: Form) -> None:
-        law = Law(self._context, form, len(self._laws))
-        if self._laws.setdefault(law.name, law) is not law:
+        law = Law(self.context, form, len(self.laws))
+        if self.laws.setdefault(law.name, law) is not law:
             raise form.items[1].mistake(f"the law '{law.name}' is declared twice")
 
     def _count_firings(self, form: Form) -> Measure:
-        law = form.parts(1)[0][0].lookup("law", self._laws)
+        law = form.parts(1)[0][0].lookup("law", self.laws)
         return lambda: int(self.state.firings[law.index])
 
     def prepare(self) -> None:
-        prepare(collect, write_facts, top_up, row_of, draw_each, *SCATTER, *self._context.kernels)
+        prepare(collect, write_facts, top_up, row_of, draw_each, *SCATTER, *self.context.kernels)
         prepare(*[regrow] * bool(self._regrowths), *[sort_occupants] * self._indexes_agents)
         if self.continuum:
             self.continuum.prepare()
@@ -180,11 +182,12 @@ class TruthSubstrate(Substrate, Questions):
         prepare(*CONTEST, claim_each, claim_facts, write_each, move_each, bear_each, bury_each)
         prepare(claim_absence, *[claim_room] * bool(self.state.places.capacity))
         prepare(*[claim_entry] * self.state.places.has_terrain)
-        prepare(*[claim_load] * self._context.anyone_is_bounded)
+        prepare(count_each, number_rows, count_of)
+        prepare(*[claim_load] * self.context.anyone_is_bounded)
 
     def begin(self) -> None:
         truth = self.state
-        truth.firings = np.zeros(len(self._laws), np.int64)
+        truth.firings = np.zeros(len(self.laws), np.int64)
         with self.unwatched():
             populate(truth, self.cohorts)
             literals = np.concatenate([_OWN_COUNTS, *(literals for literals, _ in self._facts)])
@@ -217,7 +220,7 @@ class TruthSubstrate(Substrate, Questions):
     def step(self) -> None:
         self.settle()
         for laws in self._phases:
-            enforce(self._context, laws)
+            enforce(self.context, laws)
             self.settle()
         for timer, key, gain, places, full in self._regrowths:
             if timer.rings(self.stage.tick):
@@ -246,7 +249,7 @@ class TruthSubstrate(Substrate, Questions):
         validate(self.state, self.stage, snapshot)
 
     def numberings(self) -> Mapping[str, Sequence[str]]:
-        return {"law": list(self._laws)}
+        return {"law": list(self.laws)}
 
     def layout(self) -> Mapping[str, Sequence[int]]:
         return shelving(self.state.facts)
@@ -275,7 +278,7 @@ class TruthSubstrate(Substrate, Questions):
             self._index_agents()
 
     def view(self, window: Window | None = None) -> dict[str, Any]:
-        return view(self._context, window)
+        return view(self.context, window)
 
     def births(self) -> int:
         return max(self.state.population.born, self._first_ids)
@@ -301,15 +304,15 @@ class TruthSubstrate(Substrate, Questions):
         return self._until is not None and self._until.holds()
 
     def ask(self, nodes: Sequence[Node]) -> Query:
-        return Query(self._context, [each for node in nodes for each in items_of(node)])
+        return Query(self.context, [each for node in nodes for each in items_of(node)])
 
     def query(self, nodes: Sequence[Node]) -> list[dict[str, Any]]:
         return self.ask(nodes).solutions()
 
     def condition(self, nodes: Sequence[Node], scope: Scope) -> Condition:
         """Conditions for the kernel `satisfies` to test."""
-        self._conditions.append(Condition(self._context, list(nodes), scope))
-        if occupying in self._context.kernels and not self._conditions[-1].is_plain:
+        self._conditions.append(Condition(self.context, list(nodes), scope))
+        if occupying in self.context.kernels and not self._conditions[-1].is_plain:
             self.index_agents()
         return self._conditions[-1]
 
@@ -318,7 +321,7 @@ class TruthSubstrate(Substrate, Questions):
 
     @functools.cached_property
     def resolver(self) -> ActionResolver:
-        return ActionResolver(self._context)
+        return ActionResolver(self.context)
 
     def deed(
         self,

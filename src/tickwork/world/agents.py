@@ -1,29 +1,32 @@
 """The agents of a world, as Python sees them. Looking at them changes nothing."""
 
+import weakref
 from collections.abc import Iterable, Iterator
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
 from tickwork.core.errors import BadInput, unknown
-from tickwork.core.notation.reader import fold, read_one
+from tickwork.core.notation.reader import fold
 from tickwork.core.notation.terms import FIRST_AGENT, PLACE, BuiltIn
 from tickwork.explain.tree import Reason
-from tickwork.world.plugins.plugins import Python
-from tickwork.world.queries import truth_of
+from tickwork.world.queries import read_text, truth_of
 
 if TYPE_CHECKING:
     import pyarrow as pa
 
     from tickwork.explain.mind_view import MindView
     from tickwork.explain.why_belief import Justification
+    from tickwork.world.table.agents import AgentTable
     from tickwork.world.world import World
 
 Who = int | str
 """An agent's id, or its name."""
 
-_DESCRIBED = ("id", "name", "kind", "place", "holds", "facts")
+_DESCRIBED = ("id", "name", "kind", "place", "holds", "values", "facts")
 _OF_MINDS = ("activity", "needs", "goal", "plan", "doing", "beliefs", "lore")
+_TABLES: "weakref.WeakKeyDictionary[object, AgentTable]" = weakref.WeakKeyDictionary()
+"""By simulation. Each remembers the words of earlier frames."""
 
 
 class NoSuchAgent(BadInput, LookupError):
@@ -45,8 +48,8 @@ class Agents:
         return self._population.alive if self._population else 0
 
     def __iter__(self) -> Iterator["Agent"]:
-        ids = np.asarray(self._population.ids)[self._rows()] if self._population else ()
-        return (Agent(self._world, int(each)) for each in ids)
+        ids = np.sort(self._population.ids) if self._population else np.zeros(0, int)
+        return (Agent(self._world, each) for each in ids[ids >= 0].tolist())
 
     def __getitem__(self, who: Who) -> "Agent":
         agent = Agent(self._world, self.id_of(who))
@@ -82,41 +85,14 @@ class Agents:
     def name_of(self, agent: int) -> str:
         return self._world.stage.vocabulary.name(FIRST_AGENT + agent)
 
-    def table(self) -> "pa.Table":
-        """A row for each living agent, in order of id. A grid adds `x` and `y`."""
-        import pyarrow as pa
-        import pyarrow.compute as pc
+    def table(self, columns: Iterable[str] | None = None) -> "pa.Table":
+        """A row for each living agent, in order of id, with all the columns or those named."""
+        from tickwork.world.table.agents import AgentTable
 
-        population, vocabulary = self._population, self._world.stage.vocabulary
-        ids = kinds = places = np.zeros(0, np.int32)
-        if population:
-            rows, fields = self._rows(), (population.ids, population.kinds, population.places)
-            ids, kinds, places = (np.asarray(field)[rows] for field in fields)
-            kinds = np.asarray(population.kind_atoms)[kinds]
-        named = pa.array(vocabulary.agents.values(), pa.string())
-        positions = pc.index_in(ids, pa.array(vocabulary.agents.keys(), pa.int32()))
-        columns = {"id": ids, "name": named.take(positions)}
-        for name, atoms in {"kind": kinds, "place": PLACE + places}.items():
-            distinct, codes = np.unique(atoms, return_inverse=True)
-            names = pa.array(map(vocabulary.name, distinct.tolist()), pa.string())
-            columns[name] = names.take(codes)
-        width, height = vocabulary.grid
-        if width:
-            off_grid = places >= width * height
-            columns["x"] = pa.array(places % width, mask=off_grid)
-            columns["y"] = pa.array(places // width, mask=off_grid)
-        own = self._world.stage.find(Python)
-        for name, whole in own.of_agents().items() if own else ():
-            values = whole[ids]
-            title = f"component.{name}" if name in columns else name
-            columns[title] = values if values.ndim == 1 else values.tolist()
-        return pa.table(columns)
-
-    def _rows(self) -> Any:
-        """Of the living, in order of id."""
-        ids = np.asarray(self._population.ids)
-        rows = np.flatnonzero(ids >= 0)
-        return rows[np.argsort(ids[rows], kind="stable")]
+        simulation = self._world.simulation
+        if simulation not in _TABLES:
+            _TABLES[simulation] = AgentTable(simulation.stage)
+        return _TABLES[simulation].read(columns)
 
     def __repr__(self) -> str:
         return f"<{len(self):,} agents of {self._world.name}>"
@@ -154,12 +130,20 @@ class Agent:
         return {each["?thing"]: each["?count"] for each in found}
 
     @property
+    def values(self) -> dict[str, int | float]:
+        """Those of each attribute of one agent."""
+        row, values = self.row(), truth_of(self.world.stage).state.values
+        own = (each for each in values.attributes if each.sorts == ("agent",))
+        return {each.name: values.column(each)[row].item() for each in own}
+
+    @property
     def facts(self) -> list[str]:
         """What is really so of it: each fact of the world's own predicates that has it first."""
         self.row()
         facts = []
-        for name, sorts in self.world.stage.vocabulary.predicates[len(BuiltIn) :]:
-            if "agent" in sorts:
+        vocabulary = self.world.stage.vocabulary
+        for name, sorts in vocabulary.predicates[len(BuiltIn) :]:
+            if "agent" in sorts and name in vocabulary.predicate_ids:
                 words = [f"?{position}" for position in range(len(sorts))]
                 words[sorts.index("agent")] = self.name
                 for values in self.world.query(f"({name} {' '.join(words)})"):
@@ -210,7 +194,7 @@ class Agent:
 
     def believes(self, term: str) -> bool:
         """Whether it could prove a term, or some instance of one with variables."""
-        read = self.world.stage.vocabulary.term(read_one(term, "<term>"), {"self": "agent"})
+        read = self.world.stage.vocabulary.term(read_text(term, "term"), {"self": "agent"})
         reasons = self._justification()
         return bool(reasons and reasons.convictions.believes(reasons.mind.inward(read)))
 

@@ -63,18 +63,19 @@ class Witness:
         return is_near and _entries(own.history, own.tick) == _entries(world.history, own.tick)
 
     def explain(self, question: Node | None) -> Reason:
+        """The agent must have a mind."""
+        from tickwork.explain.why_action import Explanation
+
         agents = self.world.agents
         if self.agent not in agents:
             cause = f"there is no agent {agents.name_of(self.agent)} at tick {self.world.tick}"
             raise NoSuchAgent(f"{cause}; ask about a tick on which it lives")
         agent = agents[self.agent]
-        if (mind := agent.inspection()) is None or self.outcomes is None:
-            reason = Reason("mindless", "has no mind: only laws and commands act on it")
-        else:
-            from tickwork.explain.why_action import Explanation
-
-            explanation = Explanation(mind, self.outcomes, self.world.tick - RECENT + 1)
-            reason = explanation.of_conduct() if question is None else explanation.of(question)
+        mind = agent.inspection()
+        assert mind is not None
+        assert self.outcomes is not None
+        explanation = Explanation(mind, self.outcomes, self.world.tick - RECENT + 1)
+        reason = explanation.of_conduct() if question is None else explanation.of(question)
         reason.text = f"At tick {self.world.tick}, {agent.name} {reason.text}"
         reason.fields |= {"agent": agent.name, "tick": self.world.tick}
         return reason
@@ -95,9 +96,9 @@ def why(
         return _replay(world, agent, tick).explain(question)
     present = Witness(world, agent)
     reason = present.explain(question)
-    if past is False or tick == 0 or reason.kind == "mindless":
+    if past is False or tick == 0:
         return reason
-    if past or _follower(world, agent, tick) or _is_quick_to_replay(world):
+    if past or _follower(world, agent, tick) or _replayed(world) <= quick_ticks(world):
         present.outcomes = _replay(world, agent, tick).outcomes
         return present.explain(question)
     cost = f"a replay of {ticks(_replayed(world))}"
@@ -136,6 +137,7 @@ def _replayed(world: "World") -> int:
     return world.tick - max(usable, default=0)
 
 
-def _is_quick_to_replay(world: "World") -> bool:
+def quick_ticks(world: "World") -> int:
+    """How many may be replayed unasked."""
     size = footprint(world.stage)
-    return size <= world.history.budget and _replayed(world) * (size + _LEAST_BYTES) <= QUICK_REPLAY
+    return QUICK_REPLAY // (size + _LEAST_BYTES) if size <= world.history.budget else 0

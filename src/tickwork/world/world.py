@@ -25,7 +25,8 @@ from tickwork.world.persistence.save import Save, write_save
 from tickwork.world.plugins.plugins import Python
 from tickwork.world.queries import read_conditions, truth_of, within_limit
 from tickwork.world.simulation import Simulation
-from tickwork.world.why import Witness, why
+from tickwork.world.why import Witness
+from tickwork.world.why_really import answer
 
 if TYPE_CHECKING:
     import pyarrow as pa
@@ -178,10 +179,14 @@ class World:
         return truth_of(self.stage).query(read_conditions(text))
 
     def why(
-        self, agent: Who, term: str | None = None, tick: int | None = None, past: bool | None = None
+        self,
+        agent: Who | None = None,
+        term: str | None = None,
+        tick: int | None = None,
+        past: bool | None = None,
     ) -> Reason:
-        """As `Agent.why`, and also for an agent that has died since that tick."""
-        return why(self, self.agents.id_of(agent), term, tick, past)
+        """As `Agent.why`, for the dead too. A fact, a value or a law needs no agent."""
+        return answer(self, agent, term, tick, past)
 
     def metrics(self) -> dict[str, int | float]:
         return {name: _plain(name, measure()) for name, measure in self.stage.metrics.items()}

@@ -112,7 +112,7 @@ def test_no_command_or_query_compiles_after_load():
     world.query(
         "((is ?p place) (near ?a ?p 1) (is ?a cat) (holds ?a ?t) (> (count ?b (near ?a ?b 1)) 0))"
     )
-    assert set(truth._context.kernels) <= set(prepared)
+    assert set(truth.context.kernels) <= set(prepared)
 
 
 def test_an_observer_finds_that_the_dead_hold_nothing():

@@ -71,6 +71,7 @@ class Deed:
     ) -> None:
         """Reads the conditions. `effects` only tell it the sorts of variables, until `does`."""
         self.context, self.name, self.given = context, name, list(scope)
+        self.conditions, self.effects = conditions, effects
         self.reader = Reader(context, scope, [*conditions, *effects])
         self.plan, self.table = QueryPlan(context, self.reader.scope, scope), Bindings()
         self._clauses = self.reader.clauses(conditions)

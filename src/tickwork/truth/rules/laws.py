@@ -36,12 +36,13 @@ class Timer(NamedTuple):
 class Law(Deed):
     def __init__(self, context: Context, form: Form, index: int) -> None:
         (name,), options = form.parts(1, "if", "does", "chance", "once", "every", "from", "phase")
-        self.effects = items_of(form.required(options, "does"))
+        effects = items_of(form.required(options, "does"))
         conditions = items_of(options["if"]) if "if" in options else ()
-        super().__init__(context, name.name(), {}, conditions, self.effects)
+        super().__init__(context, name.name(), {}, conditions, effects)
         self.index, self.timer = index, Timer.of(options)
         self.phase = number(options, "phase", 1, 1, 1000)
         self.identity = self.plan.identity(f"claims {self.name}", sorted(self.variables))
+        self.chance = options.get("chance")
         if "chance" in options and (chance := odds(options["chance"].number(0, 1))) < CERTAIN:
             self.plan.thin(f"chance {self.name}", chance)
         if once := options.get("once"):

@@ -1,7 +1,9 @@
 """One round: firings that all read the same truth, contend for what they claim, and then commit."""
 
 import bisect
-from collections.abc import Sequence
+import enum
+from collections.abc import Callable, Sequence
+from contextvars import ContextVar
 from operator import itemgetter
 
 import numpy as np
@@ -28,6 +30,20 @@ REDRAWS = 16
 """How often the claims of those whom another substrate refuses are offered to the rest."""
 
 
+class Moment(enum.Enum):
+    """When a round shows itself to `ONLOOKER`."""
+
+    FOUND = enum.auto()
+    """The tables hold every firing."""
+    SETTLED = enum.auto()
+    """They hold the winners, and nothing has been written."""
+    COMMITTED = enum.auto()
+
+
+ONLOOKER: ContextVar[Callable[[Moment, "Round"], None] | None] = ContextVar("it", default=None)
+"""Set while `why` replays the past on this thread. It must change nothing."""
+
+
 class Round:
     def __init__(self, context: Context, deeds: Sequence[Deed]) -> None:
         """Find the firings of deeds whose tables are loaded."""
@@ -35,12 +51,18 @@ class Round:
         context.truth.tick = context.stage.tick
         for deed in deeds:
             deed.plan.run(deed.table)
+        self.due = deeds
         self.deeds = [deed for deed in deeds if deed.table.rows]
         self.was_contested = False
         """If so, each deed's table lists its losers."""
         self.reasons: dict[tuple[Deed, int], str] = {}
         """Why another substrate refused, by deed and origin, if somebody watches."""
         self._refused = 0
+        self._show(Moment.FOUND)
+
+    def _show(self, moment: Moment) -> None:
+        if onlooker := ONLOOKER.get():
+            onlooker(moment, self)
 
     def contend(self) -> None:
         """Leave only the winners in the tables. Other substrates' effects take place now."""
@@ -108,6 +130,7 @@ class Round:
         return batch
 
     def commit(self) -> None:
+        self._show(Moment.SETTLED)
         commits = [(*each, d.table) for d in self.deeds if d.table.rows for each in d.commits]
         commits.sort(key=itemgetter(0))
         early = bisect.bisect(commits, Order.SCATTER, key=itemgetter(0))
@@ -117,6 +140,7 @@ class Round:
             scatter(self._context.truth, movers)
         for _, commit, table in commits[early:]:
             commit(table)
+        self._show(Moment.COMMITTED)
         facts = self._context.truth.facts
         if facts.overflowed:
             facts.overflowed = 0

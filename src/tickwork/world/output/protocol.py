@@ -48,8 +48,15 @@ class Agent(Request):
         return world.agents[self.agent].describe()
 
 
+class Agents(Request):
+    columns: list[str] | None = None
+
+    def answer(self, world: World) -> Any:
+        return {"tick": world.tick, "columns": world.agents.table(self.columns).to_pydict()}
+
+
 class Why(Request):
-    agent: int | str
+    agent: int | str | None = None
     term: str | None = None
     tick: int | None = None
     past: bool | None = None
@@ -92,6 +99,7 @@ OPS: Ops = {
     "command": Command,
     "query": Query,
     "agent": Agent,
+    "agents": Agents,
     "why": Why,
     "metrics": Metrics,
     "digest": Digest,
