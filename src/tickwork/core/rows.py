@@ -67,6 +67,8 @@ def numba_type(hint: Any) -> Any:
     if is_array(hint):
         dtype, dimensions = array_form(hint)
         return numba.types.Array(numba.from_dtype(dtype), dimensions, "C")
+    if hint is float:
+        return numba.types.float64
     if hint in (int, bool):
         return numba.types.int64 if hint is int else numba.types.boolean
     return numba.from_dtype(hint.dtype) if issubclass(hint, Row) else hint.numba_type()
