@@ -189,7 +189,7 @@ class World:
         return answer(self, agent, term, tick, past)
 
     def metrics(self) -> dict[str, int | float]:
-        return {name: _plain(name, measure()) for name, measure in self.stage.metrics.items()}
+        return {name: plain_metric(name, measure()) for name, measure in self.stage.metrics.items()}
 
     def snapshot(self) -> Snapshot:
         """All the state, by field. The arrays may be views: copy what must outlast the tick."""
@@ -364,7 +364,7 @@ def _ticks(value: Any) -> int:
     return whole(value, "a tick, or a number of ticks,", -(2**63), 2**63)
 
 
-def _plain(metric: str, value: Any) -> int | float:
+def plain_metric(metric: str, value: Any) -> int | float:
     if isinstance(value, float | np.floating):
         return float(value)
     if abs(int(value)) >= 2**63:
