@@ -87,7 +87,8 @@ def settle(truth: Truth, points: Points) -> None:
             first = point_in(places, size, place, unit(draw), unit(blend(draw, 0)))
             x, y = first[0] if x == NOWHERE else x, first[1] if y == NOWHERE else y
         x, y = _inside(x, size[0], places.wraps), _inside(y, size[1], places.wraps)
-        if (cell := cell_at(places, size, x, y)) != place:
+        cell = cell_at(places, size, x, y)
+        if cell != place:
             if is_new or points.places[row] == place:
                 relocate(truth, row, cell)
             else:
