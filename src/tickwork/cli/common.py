@@ -4,6 +4,7 @@ import contextlib
 import sys
 import time
 from collections.abc import Callable, Iterable, Iterator
+from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
@@ -32,6 +33,17 @@ Using = Annotated[
     str | None,
     typer.Option(metavar="MODEL.PY:BUILD", help="Where a save's Python systems come from."),
 ]
+NewModel = Annotated[
+    str | None, typer.Option("--model", metavar="WORLD", help="Open a save under this model.")
+]
+Renames = Annotated[
+    list[str] | None,
+    typer.Option("--rename", metavar="OLD=NEW", help="A name that --model has changed."),
+]
+Drops = Annotated[
+    list[str] | None,
+    typer.Option("--drop", metavar="NAME", help="Lose what a save holds under this name."),
+]
 
 _REDRAW_SECONDS = 0.1
 
@@ -48,6 +60,19 @@ def assignments(given: Iterable[str] | None, option: str = "--set") -> dict[str,
     return values
 
 
+def revision(
+    world: str, model: str | None, renames: list[str] | None, drop: list[str] | None
+) -> dict[str, Any]:
+    """The options of `load` for `--model`, `--rename` and `--drop`."""
+    from tickwork.world.persistence.save import is_save
+
+    if not (model or renames or drop):
+        return {}
+    if not is_save(Path(world).expanduser()):
+        raise BadInput(f"--model, --rename and --drop are for a save, and {world} is not one")
+    return {"model": model, "renames": assignments(renames, "--rename"), "drop": drop}
+
+
 def open_world(
     world: str,
     settings: Iterable[str] | None = None,
@@ -61,7 +86,15 @@ def open_world(
     with compile_notice(), contextlib.redirect_stdout(sys.stderr):
         plugins = start_of(recipe_of(using), {}, None).model.plugins if using else ()
         values = assignments(settings)
-        return load(world, values, seed=seed, threads=threads, plugins=plugins, **options)
+        opened = load(world, values, seed=seed, threads=threads, plugins=plugins, **options)
+    if opened.migration:
+        print_migration(opened.migration)
+    return opened
+
+
+def print_migration(report: object) -> None:
+    for line in str(report).splitlines():
+        print(printable(line), file=sys.stderr)
 
 
 @contextlib.contextmanager

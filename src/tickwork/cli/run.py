@@ -13,6 +13,9 @@ import typer
 from typer import Option
 
 from tickwork.cli.common import (
+    Drops,
+    NewModel,
+    Renames,
     Seed,
     Settings,
     ThreadCount,
@@ -21,6 +24,7 @@ from tickwork.cli.common import (
     open_world,
     print_warnings,
     progress_bar,
+    revision,
     say,
 )
 from tickwork.core.errors import BadInput, LimitExceeded
@@ -60,6 +64,9 @@ def run(
     story: Annotated[bool | None, Option(help="Tell the story, whatever the size.")] = None,
     follow: Annotated[list[str] | None, Option(metavar="AGENT", help="Tell its story.")] = None,
     using: Using = None,
+    model: NewModel = None,
+    renames: Renames = None,
+    drop: Drops = None,
     mpi: Annotated[bool, Option("--mpi", help="Spread the lattice over mpiexec's ranks.")] = False,
     as_json: Annotated[bool, Option("--json", help="Print one JSON object only.")] = False,
 ) -> None:
@@ -72,15 +79,16 @@ def run(
     context.with_resource(outputs.reserved(name))
     if resume and (not save or Path(name).resolve() == save.resolve()):
         raise BadInput("--resume needs a --save file other than WORLD")
-    world = open_world(name, settings, seed, workers, using, history_bytes=0, unattended=True)
+    options = revision(name, model, renames, drop) | {"history_bytes": 0, "unattended": True}
+    world = open_world(name, settings, seed, workers, using, **options)
     print_warnings(world.stage.mistakes.warnings)
     if mpi and "lattice" not in world.stage.substrates:
         raise BadInput(f"--mpi spreads a lattice, and the world '{world.name}' has none")
     end = world.tick + (world.default_ticks if ticks is None else ticks)
     if resumed := bool(resume and save and save.exists()):
-        model, pool = world.model, world.stage.threads
+        expected, pool = world.model, world.stage.threads
         del world
-        world = _resume(save, model, pool)
+        world = _resume(save, expected, pool)
 
     followed = world.agents.ids_of(follow or ())
     if is_unasked := story is None and not follow:

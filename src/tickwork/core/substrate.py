@@ -12,10 +12,11 @@ from typing import Any, ClassVar, NamedTuple, Protocol, Self, TypeVar, runtime_c
 
 import numpy as np
 
-from tickwork.core.errors import Mistakes
+from tickwork.core.errors import BadInput, Mistakes
 from tickwork.core.migration.carry import Carrier
 from tickwork.core.migration.checks import Bounds, Check
 from tickwork.core.migration.legend import Legend
+from tickwork.core.migration.merge import merged_tables
 from tickwork.core.migration.migration import Migration
 from tickwork.core.notation.symbols import Scope, Vocabulary
 from tickwork.core.notation.syntax import Form, Node
@@ -336,8 +337,38 @@ class Substrate:
         migration of whatever cannot be kept, and go on without it.
         """
         if type(self).snapshot is Substrate.snapshot:
-            saved = Carrier(migration).carry(self.state, saved)
+            saved = self.carried(saved, migration, earlier)
+        elif self._is_renumbered(migration):
+            raise self._cannot_follow("its snapshot")
         self.reopen(saved)
+
+    def carried(self, saved: Snapshot, migration: Migration, earlier: Self) -> Snapshot:
+        """The fields of `state` under the new model, by their marks."""
+        if not migration.patch:
+            return Carrier(migration).carry(self.state, saved)
+        earlier.prepare()
+        is_renumbered = self._is_renumbered(migration)
+        merged, unclear = merged_tables(earlier.state, saved, self.state, migration, is_renumbered)
+        if unclear:
+            raise self._cannot_follow(" and ".join(f"'{field}'" for field in unclear))
+        return merged
+
+    @property
+    def _name(self) -> str:
+        return next(name for name, each in self.stage.substrates.items() if each is self)
+
+    def _is_renumbered(self, migration: Migration) -> bool:
+        """Whether a place, or a name of a sort that it declares, has another number now."""
+        own = set(self.stage.declared[self._name].words)
+        sorts = [sort for sort, names in migration.new.sorts.items() if own.intersection(names)]
+        return not all(map(migration.keeps_numbers, ("place", *sorts, *self.numberings())))
+
+    def _cannot_follow(self, what: str) -> BadInput:
+        return BadInput(
+            f"the substrate '{self._name}' does not say how {what} would follow this change of "
+            "model. Mark its fields with By and Refers, or override migrate. To start it afresh, "
+            f"pass drop=['{self._name}'] (--drop {self._name})"
+        )
 
     def arrive(self, migration: Migration) -> None:
         """Join a world in mid-run, whose old model did not have this substrate."""

@@ -13,11 +13,11 @@ from tickwork.embodiment.acting.drives import start_drives
 from tickwork.embodiment.sensing.daemons import kind_of
 from tickwork.embodiment.sensing.subscriptions import subscribe, subscribe_all
 from tickwork.embodiment.state import Bodies, Stir, Worker
-from tickwork.logic.knowledge import FRESH, Note, find, note_index
+from tickwork.logic.knowledge import FRESH, Assertion, Note, find, note_index
 from tickwork.minds.beliefs.store import believe, set_confidence
-from tickwork.minds.context import attend
+from tickwork.minds.context import MindContext, attend
 from tickwork.minds.learning.association import Learning
-from tickwork.minds.state import PURSUIT, SENSE_BITS
+from tickwork.minds.state import PURSUIT, SENSE_BITS, Mind
 from tickwork.minds.traits import BODY, NEVER, NONE
 from tickwork.truth.storage.facts import write_fact
 
@@ -153,16 +153,22 @@ def quicken(
             write_fact(bodies.truth, literal)
         worker.outbox.count = 0
         if bodies.knows_its_kind:
-            believe(
-                context, mind, kind_of(worker, row, SELF), context.traits.sense_names[BODY], FRESH
-            )
+            know_own_kind(worker, mind)
         for inborn in cells(bodies.heritage, mind.temperament):
-            if inborn.literal < 0:
-                set_confidence(
-                    context, mind, Note.TRUST, note_index(inborn.literal), inborn.confidence
-                )
-            else:
-                believe(context, mind, inborn.literal, inborn.source, bodies.minds.tick)
-                context.knowledge.own[
-                    find(context.knowledge.own, inborn.literal)
-                ].confidence = inborn.confidence
+            inherit(context, mind, inborn)
+
+
+@kernel(inline=True)
+def know_own_kind(worker: Worker, mind: Mind) -> None:
+    context, kind = worker.context, kind_of(worker, worker.bodies.rows[worker.context.slot], SELF)
+    believe(context, mind, kind, context.traits.sense_names[BODY], FRESH)
+
+
+@kernel(inline=True)
+def inherit(context: MindContext, mind: Mind, inborn: Assertion) -> None:
+    if inborn.literal < 0:
+        set_confidence(context, mind, Note.TRUST, note_index(inborn.literal), inborn.confidence)
+    else:
+        believe(context, mind, inborn.literal, inborn.source, context.minds.tick)
+        own = context.knowledge.own
+        own[find(own, inborn.literal)].confidence = inborn.confidence

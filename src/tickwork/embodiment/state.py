@@ -29,6 +29,8 @@ class Stir(Code):
     ACTED = 2
     LOOK = 4
     BORN = 8
+    AFRESH = 16
+    """The senses have changed, so even a view that is kept must be seen whole."""
 
 
 class Audience(Code):

@@ -28,8 +28,9 @@ from tickwork.embodiment.load.build import Assembly
 from tickwork.embodiment.load.common_knowledge import recognise_selves
 from tickwork.embodiment.load.warnings import warn
 from tickwork.embodiment.metrics import MindMetrics
-from tickwork.embodiment.migration.minds import MindsMigration
+from tickwork.embodiment.migration.minds import MindsMigration, temperaments_of
 from tickwork.embodiment.migration.numberings import numberings_of
+from tickwork.embodiment.migration.resuming import resume
 from tickwork.embodiment.polls import poll_beliefs, poll_lore
 from tickwork.embodiment.sensing.change_routing import route
 from tickwork.embodiment.sensing.daemons import sense_all
@@ -51,6 +52,7 @@ from tickwork.minds.load.trait_tables import OPTIONS
 from tickwork.minds.load.variable_sorts import forms_within
 from tickwork.minds.thinking.deliberation import think_all
 from tickwork.minds.thinking.scheduler import Budget
+from tickwork.minds.traits import NONE
 from tickwork.truth.state import Changes
 from tickwork.truth.storage.facts import count_of, write_facts
 from tickwork.truth.storage.population import sort_occupants
@@ -243,7 +245,24 @@ class MindsSubstrate(Substrate):
         return numberings_of(self.assembly)
 
     def migrate(self, saved: Snapshot, migration: Migration, earlier: Self) -> None:
-        self.reopen(MindsMigration(self.assembly, self.state, saved, migration).snapshot())
+        carried = MindsMigration(self.assembly, self.state, saved, migration)
+        self.reopen(carried.snapshot())
+        if migration.patch:
+            resume(self.pool.first, self.assembly, earlier.assembly, carried, migration)
+            self._give_minds_to_the_rest(migration)
+
+    def arrive(self, migration: Migration) -> None:
+        self._reindex()
+        self._give_minds_to_the_rest(migration)
+
+    def _give_minds_to_the_rest(self, migration: Migration) -> None:
+        """To the agents that are new, and to those whose kind had no mind before."""
+        rows = np.flatnonzero(np.asarray(self.state.slots) == NONE)
+        temperaments = temperaments_of(self.assembly, rows)
+        self._give_minds(rows, temperaments)
+        migration.start("mind", count := (temperaments != NONE).sum())
+        if len(self.assembly.common) and (count or migration.has_changed("fact")):
+            recognise_selves(self.pool.first)
 
     def reopen(self, snapshot: Mapping[str, Any]) -> None:
         """Copying trusts no index, so it can go on while they are checked."""
@@ -273,6 +292,7 @@ class MindsSubstrate(Substrate):
     def _turn_over(self, changes: Changes) -> None:
         bury(self.state, self.learning, changes.died.values["row"])
         rows = np.array(changes.born.values)
+        rows = rows[self.state.slots[rows] == NONE]  # A reload gives its newcomers minds at once.
         kinds = self.truth.state.population.kinds[rows]
         self._give_minds(rows, np.array(self.assembly.profiles.of_kind)[kinds])
 

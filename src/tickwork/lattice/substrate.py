@@ -2,17 +2,19 @@
 
 import functools
 from collections.abc import Callable, Mapping
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, Self
 
 import numpy as np
 
+from tickwork.core.errors import BadInput
 from tickwork.core.forms import blaming, number
+from tickwork.core.migration.migration import Migration
 from tickwork.core.notation.symbols import Scope, Term
 from tickwork.core.notation.syntax import Form
 from tickwork.core.notation.terms import DENIED
 from tickwork.core.state import Snapshot, require, stored
 from tickwork.core.substrate import Batch, Effect, Measure, Substrate
-from tickwork.lattice.knobs import SPELLINGS
+from tickwork.lattice.knobs import DEFAULTS, SPELLINGS
 from tickwork.lattice.lattice import EVENTS, Lattice
 from tickwork.lattice.ledger import QUANTITIES
 from tickwork.lattice.scenes.forms import (
@@ -177,6 +179,25 @@ class LatticeSubstrate(Substrate):
     def validate(self, snapshot: Mapping[str, Any]) -> None:
         require(stored(snapshot, "tick", np.int64, 0) == self.stage.tick, "ticks")
         self.lattice.validate(snapshot)
+
+    def migrate(self, saved: Snapshot, migration: Migration, earlier: Self) -> None:
+        """What is in a lattice has no names, so of a new model only the knobs apply."""
+        if earlier._torus != self._torus:
+            raise BadInput(
+                "a lattice cannot change its size, since what is in it may wrap round. "
+                "To start it afresh, pass drop=['lattice'] (--drop lattice)"
+            )
+        self.reopen(saved)
+        before, after = DEFAULTS | earlier._knobs, DEFAULTS | self._knobs
+        self.lattice.set_knobs(**{name: v for name, v in after.items() if v != before[name]})
+        placed = set(map(str, earlier.stage.each("gas", *PLACEMENTS)))
+        for form in self.stage.each("gas", *PLACEMENTS):
+            if str(form) not in placed:
+                migration.pass_over(form)
+
+    def arrive(self, migration: Migration) -> None:
+        self.lattice.tick = self.stage.tick
+        self.begin()
 
     def view(self) -> dict[str, Any]:
         return view(self.lattice)

@@ -9,7 +9,7 @@ import numpy as np
 import xxhash
 
 from tickwork.core import limits
-from tickwork.core.errors import Mistakes
+from tickwork.core.errors import BadInput, Mistakes
 from tickwork.core.forms import words_in
 from tickwork.core.jit.compiler import without_collection
 from tickwork.core.kernel import preparing_meanwhile
@@ -133,13 +133,15 @@ class Simulation:
         migration, before = Migration(legend, self.stage.legend, patch), earlier.stage.substrates
         migration.check_names(earlier._other_names(), self._other_names())
         self._set_clock(saved)
+        if kept := migration.drop & {"truth", "minds", "script"} & self.stage.substrates.keys():
+            raise BadInput(f"'{min(kept)}' cannot be dropped while the model has it")
         for name, substrate in self.stage.substrates.items():
-            if name in before:
+            if name in before and name not in migration.drop:
                 substrate.migrate(part(name, saved), migration, before[name])
             else:
                 substrate.arrive(migration)
         for name in before:
-            if name not in self.stage.substrates and part(name, saved):
+            if (name not in self.stage.substrates or name in migration.drop) and part(name, saved):
                 migration.lose("substrate", name, "whole state")
         if self.truth:
             self.truth.take_in_published()

@@ -79,6 +79,11 @@ class Migration:
         sources[numbers[kept]] = kept
         return sources
 
+    def keeps_numbers(self, numbering: str) -> bool:
+        """Whether every old name has its old number. There may be new ones after them."""
+        numbers = self.numbers(numbering)
+        return bool((numbers == np.arange(len(numbers))).all())
+
     def candidates(self, name: str) -> tuple[str, ...]:
         """What an old name may be called now. A rename applies wherever its new name exists."""
         return () if name in self.drop else (renamed(name, self.renames), name)
@@ -278,6 +283,10 @@ class Migration:
 
     def clamp(self, what: str, count: int) -> None:
         self.report.clamped += Counter({what: int(count)})
+
+    def pass_over(self, form: Form) -> None:
+        """Note a change to how the world starts, which has no new name to apply to."""
+        self.report.passed_over.append(f"{form!s:.80}")
 
     def abandon(self, what: str, count: int) -> None:
         self.report.abandoned += Counter({what: int(count)})

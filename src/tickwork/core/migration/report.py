@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Iterable
 from dataclasses import dataclass, field
+from typing import Any
 
 _MOST_LISTED = 12
 
@@ -25,9 +26,16 @@ class MigrationReport:
     """How many values lay outside their new `:min` and `:max`."""
     abandoned: Counter[str] = field(default_factory=Counter)
     """How many plans, habits and thoughts no longer fitted, and are left to be thought again."""
+    passed_over: list[str] = field(default_factory=list)
+    """The forms that have changed, but say only how a world starts."""
 
     def note_dropped(self, sort: str, name: str, what: str, count: int = 1) -> None:
         self.dropped.setdefault((sort, name), Counter())[what] += count
+
+    def data(self) -> dict[str, Any]:
+        """As plain data, with the same in words as `text`."""
+        dropped = [{"sort": s, "name": n, "lost": dict(c)} for (s, n), c in self.dropped.items()]
+        return vars(self) | {"dropped": dropped, "text": str(self)}
 
     def __bool__(self) -> bool:
         return any(vars(self).values())
@@ -39,6 +47,7 @@ class MigrationReport:
         lines += [f"dropped {line}" for line in losses(self.dropped)]
         lines += [f"clamped {counted(self.clamped)}"] * bool(self.clamped)
         lines += [f"abandoned {counted(self.abandoned)}"] * bool(self.abandoned)
+        lines += [f"passed over {form}, which is for a new start" for form in self.passed_over]
         return "\n".join(lines) or "nothing was added, renamed or dropped"
 
 

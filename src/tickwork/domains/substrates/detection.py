@@ -1,20 +1,22 @@
 """Detection in a world. Weights, decay and levels are decimals there, and millionths here."""
 
 from collections.abc import Iterator
-from typing import Any, ClassVar
+from typing import Any, ClassVar, Self
 
 import numpy as np
 
 from tickwork.core import limits
 from tickwork.core.forms import number, pairs, words_in
+from tickwork.core.migration.migration import Migration
 from tickwork.core.notation.syntax import Form, Node
 from tickwork.core.notation.terms import AGENT, DENIED, PREDICATE_SHIFT
-from tickwork.core.state import require, require_within
+from tickwork.core.state import Snapshot, require, require_within
 from tickwork.core.substrate import Effect
 from tickwork.domains.batches import NOBODY, waiting_rows
 from tickwork.domains.detection import MOST_WEIGHT, NONE, Detection, Filing
 from tickwork.domains.messages import Channel
 from tickwork.domains.substrates.domain import Domain
+from tickwork.domains.substrates.merging import merge_detection
 from tickwork.domains.substrates.messages import MessagesSubstrate, says_something
 from tickwork.domains.substrates.picture import MOST_NODES, MOST_ROWS, picture
 from tickwork.flow import FlowGraph
@@ -31,6 +33,7 @@ def _millionths(node: Node, low: int, high: int) -> int:
 
 class DetectionSubstrate(Domain[Detection]):
     predicates: ClassVar = {"alarmed": "observer alarm", "suspects": "observer agent alarm"}
+    sorts = "desk", "topic"
 
     def declare(self) -> None:
         super().declare()
@@ -171,6 +174,9 @@ class DetectionSubstrate(Domain[Detection]):
                 self._any_alarmed = True
                 yield self.names.literals("alarmed", observer, alarm)
                 yield self.names.literals("suspects", observer, subjects[subjects != NOBODY], alarm)
+
+    def carried(self, saved: Snapshot, migration: Migration, earlier: Self) -> Snapshot:
+        return self.merged(saved, migration, earlier, merge_detection)
 
     def check(self, saved: Detection) -> None:
         counts = saved.delays.count, *saved.weights.shape, saved.thresholds.count

@@ -13,7 +13,7 @@ from tickwork.core.notation.soundness import require_literals
 from tickwork.core.notation.symbols import Scope
 from tickwork.core.notation.syntax import Form, Node
 from tickwork.core.notation.terms import DENIED
-from tickwork.core.state import Snapshot, Tables, require, stored
+from tickwork.core.state import Snapshot, Tables, digest, require, stored
 from tickwork.core.substrate import Batch, Effect, Measure, Stage, Substrate, join
 from tickwork.domains.batches import NOBODY, Clocked
 from tickwork.domains.substrates.names import Names
@@ -22,6 +22,9 @@ from tickwork.flow import FlowGraph
 from tickwork.flow.columns import distinct
 
 State = TypeVar("State", bound=Tables)
+
+Merge = Callable[[State, State, State, Migration], None]
+"""Takes the state as the old model starts it, as it was saved, and as the new model starts it."""
 
 
 class Domain(Substrate, Generic[State]):
@@ -33,6 +36,8 @@ class Domain(Substrate, Generic[State]):
     state: State
     predicates: ClassVar[Mapping[str, str]] = {}
     """The predicates that it publishes, each with its sorts, separated by spaces."""
+    sorts: ClassVar[Sequence[str]] = ()
+    """Any others that its state is numbered by."""
 
     def __init__(self, stage: Stage) -> None:
         super().__init__(stage)
@@ -129,13 +134,34 @@ class Domain(Substrate, Generic[State]):
 
     def migrate(self, saved: Snapshot, migration: Migration, earlier: Self) -> None:
         shown, is_lost = migration.literals(stored(saved, "shown", np.int64, 1))
-        carried = Carrier(migration).carry(self.state, saved)
-        self.reopen(
-            saved | self.reworded(carried, migration) | {"shown": distinct(shown[~is_lost])}
-        )
+        state = self.carried(saved, migration, earlier)
+        self.reopen(saved | state | {"shown": distinct(shown[~is_lost])})
+        if migration.patch:
+            self.welcome()
+            if self.names.deaths:
+                self.release()
+            self._publish()
 
-    def reworded(self, snapshot: Snapshot, migration: Migration) -> Snapshot:
-        return snapshot
+    def merged(
+        self, saved: Snapshot, migration: Migration, earlier: Self, merge: Merge[State]
+    ) -> Snapshot:
+        """For `carried`: `merge` changes the new start to take in the saved state, if it must."""
+        saved = Carrier(migration).carry(earlier.state, saved)
+        sorts = " ".join(self.predicates.values()).split()
+        is_as_it_was = all(map(migration.keeps_numbers, {*sorts, *self.sorts} - {"agent", "place"}))
+        if not migration.patch or (
+            is_as_it_was and digest(earlier.state.snapshot()) == digest(self.state.snapshot())
+        ):
+            return saved
+        self.touch()
+        self.welcome()
+        merge(earlier.state, self.twin(saved), self.state, migration)
+        return self.state.snapshot()
+
+    def arrive(self, migration: Migration) -> None:
+        self.touch()
+        self.welcome()
+        self.begin()
 
     def twin(self, snapshot: Mapping[str, Any]) -> State:
         twin = type(self.state)()

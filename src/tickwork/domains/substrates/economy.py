@@ -1,20 +1,22 @@
 """Money in a world. The named accounts come first, and one for each agent may follow."""
 
 from collections.abc import Iterator
-from typing import Any, ClassVar
+from typing import Any, ClassVar, Self
 
 import numpy as np
 
 from tickwork.core import limits
 from tickwork.core.forms import flag, number
+from tickwork.core.migration.migration import Migration
 from tickwork.core.notation.symbols import Scope
 from tickwork.core.notation.syntax import Form, Node
-from tickwork.core.state import require, require_within
+from tickwork.core.state import Snapshot, require, require_within
 from tickwork.domains.access import Access, Refused
 from tickwork.domains.batches import NOBODY
 from tickwork.domains.economy import JOURNAL_LENGTH, Economy
 from tickwork.domains.ledger import Outcome
 from tickwork.domains.substrates.domain import Domain
+from tickwork.domains.substrates.merging_money import merge_economy, reschedule
 from tickwork.domains.substrates.picture import MOST_NODES, MOST_ROWS, picture
 from tickwork.domains.substrates.reach import ReachSubstrate
 from tickwork.domains.substrates.verbs import checking, each_row
@@ -25,6 +27,7 @@ _FLOW_OPTIONS = ("amount", "every", "from", "gate", "when")
 
 
 class EconomySubstrate(Domain[Economy]):
+    sorts = ("gate",)
     predicates: ClassVar = {
         "funded": "account",
         "overdrawn": "account",
@@ -265,6 +268,14 @@ class EconomySubstrate(Domain[Economy]):
         actors = self._reach.actors() if self._reach and self._hosts else []
         for agent in sorted({*actors, *(owner for _, owner in self._owners)}):
             yield agent, self._access(agent).reach(self.state.graph)
+
+    def carried(self, saved: Snapshot, migration: Migration, earlier: Self) -> Snapshot:
+        return self.merged(saved, migration, earlier, merge_economy)
+
+    def arrive(self, migration: Migration) -> None:
+        self.touch()
+        reschedule(Economy(), Economy(), self.state, np.zeros(0, np.int64))
+        super().arrive(migration)
 
     def check(self, saved: Economy) -> None:
         require(self._named <= saved.accounts.count <= self._wanted(), "accounts")

@@ -1,18 +1,20 @@
 """Machine work in a world."""
 
 from collections.abc import Iterator
-from typing import Any, ClassVar
+from typing import Any, ClassVar, Self
 
 import numpy as np
 
 from tickwork.core import limits
 from tickwork.core.errors import LimitExceeded
 from tickwork.core.forms import flag, number, pairs
+from tickwork.core.migration.migration import Migration
 from tickwork.core.notation.syntax import Form, Node
-from tickwork.core.state import require
+from tickwork.core.state import Snapshot, require
 from tickwork.domains.access import Refused
 from tickwork.domains.machine_work import WIRED, Token, WorkGrid
 from tickwork.domains.substrates.domain import Domain
+from tickwork.domains.substrates.merging import merge_work
 from tickwork.domains.substrates.picture import MOST_NODES, picture
 from tickwork.domains.substrates.verbs import each_row
 
@@ -122,6 +124,9 @@ class WorkSubstrate(Domain[WorkGrid]):
         exposed = np.flatnonzero(state.depths(Token.EXPOSURE) >= self._exposed_at).tolist()
         yield literals("exposed", exposed)
         yield literals("exposure-at", [self._places[m] for m in exposed if m in self._places])
+
+    def carried(self, saved: Snapshot, migration: Migration, earlier: Self) -> Snapshot:
+        return self.merged(saved, migration, earlier, merge_work)
 
     def check(self, saved: WorkGrid) -> None:
         require(saved.machines.count == self.names.count("machine"), "machines")

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 from fractions import Fraction
-from typing import Any, ClassVar
+from typing import Any, ClassVar, Self
 
 import numpy as np
 
@@ -19,6 +19,7 @@ from tickwork.domains.batches import NOBODY, runs
 from tickwork.domains.messages import Channel, Messages, no_edge
 from tickwork.domains.post import Message
 from tickwork.domains.substrates.domain import Domain
+from tickwork.domains.substrates.merging import merge_messages
 from tickwork.domains.substrates.names import flattened
 from tickwork.domains.substrates.networks import small_world
 from tickwork.domains.substrates.picture import MOST_NODES, MOST_ROWS, picture
@@ -186,7 +187,7 @@ class MessagesSubstrate(Domain[Messages]):
             raise options["degree"].expected("an even number, since a contact has two ends")
         rewire = odds(options["rewire"].number(0, 1) if "rewire" in options else Fraction(1, 10))
         use = purpose(f"network {name} {among}")
-        a, b = small_world(len(people), degree, rewire, self.stage.seed, use)
+        a, b = small_world(len(people), degree, rewire, self.stage.first_seed, use)
         self.state.link(people[a], people[b], channel)
 
     def _read_blocks(self, form: Form) -> None:
@@ -243,15 +244,14 @@ class MessagesSubstrate(Domain[Messages]):
         boxes = np.flatnonzero(forwards != NOBODY)
         yield literals("intercepts", forwards[boxes], *np.divmod(boxes, len(state.carriers)))
 
-    def reworded(self, snapshot: Snapshot, migration: Migration) -> Snapshot:
-        state = self.twin(snapshot)
+    def carried(self, saved: Snapshot, migration: Migration, earlier: Self) -> Snapshot:
+        """Questions and lore are left for the minds to translate."""
+        state = self.twin(self.merged(saved, migration, earlier, merge_messages))
         waiting = state.in_transit()
-        plain, is_kept = says_something(waiting), np.ones(len(waiting), bool)
-        waiting["content"][plain], is_lost = migration.literals(
-            waiting["content"][plain], "message"
-        )
-        is_kept[plain] = ~is_lost
-        state.repost(waiting[is_kept])
+        plain, is_lost = says_something(waiting), np.zeros(len(waiting), bool)
+        said = migration.literals(waiting["content"][plain], "message")
+        waiting["content"][plain], is_lost[plain] = said
+        state.repost(waiting[~is_lost])
         return state.snapshot()
 
     def check(self, saved: Messages) -> None:

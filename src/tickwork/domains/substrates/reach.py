@@ -2,18 +2,20 @@
 
 import functools
 from collections.abc import Iterator, Mapping
-from typing import Any, ClassVar, NamedTuple
+from typing import Any, ClassVar, NamedTuple, Self
 
 import numpy as np
 
 from tickwork.core import limits
 from tickwork.core.forms import flag, number
+from tickwork.core.migration.migration import Migration
 from tickwork.core.notation.syntax import Form, Node
 from tickwork.core.state import Snapshot, require, require_within, stored
 from tickwork.core.substrate import Effect, Feed
 from tickwork.domains.access import Refused
 from tickwork.domains.reach import Reach
 from tickwork.domains.substrates.domain import Domain
+from tickwork.domains.substrates.merging import merge_reach
 from tickwork.domains.substrates.names import flattened
 from tickwork.domains.substrates.picture import MOST_NODES, picture
 from tickwork.domains.substrates.verbs import Act, checking, each_row, rows_of
@@ -208,6 +210,17 @@ class ReachSubstrate(Domain[Reach]):
     def restore(self, snapshot: Mapping[str, Any]) -> None:
         super().restore(snapshot)
         self._fed = set(map(tuple, snapshot["fed"].tolist()))
+
+    def carried(self, saved: Snapshot, migration: Migration, earlier: Self) -> Snapshot:
+        """A sensor may show other places now, so every feed is connected anew."""
+        state = self.merged(saved, migration, earlier, merge_reach)
+        if not migration.patch:
+            return state
+        residents = state["residents.cells"] = np.array(state["residents.cells"])
+        for automation, (load, cost, _) in self._automations.items():
+            own = residents["automation"] == automation
+            residents["load"][own], residents["cost"][own] = load, cost
+        return state | {"fed": np.zeros((0, 2), np.int64)}
 
     def validate(self, snapshot: Mapping[str, Any]) -> None:
         super().validate(snapshot)

@@ -45,7 +45,7 @@ def schedule(worker: Worker, mind: Mind) -> None:
 
 
 @kernel
-def _make_goal(worker: Worker, mind: Mind, goal: int, so: bool) -> None:
+def make_goal(worker: Worker, mind: Mind, goal: int, so: bool) -> None:
     """Make or unmake the parts of a goal that belong to its drive, as `is_owned` has it."""
     context, need = worker.context, need_of(worker.context, mind, goal)
     layouts, agent = context.knowledge.layouts, FIRST_AGENT + mind.id
@@ -58,17 +58,19 @@ def _make_goal(worker: Worker, mind: Mind, goal: int, so: bool) -> None:
 
 @kernel
 def start_drives(worker: Worker, mind: Mind) -> None:
-    context = worker.context
-    for goal in range(temperament_of(context, mind).needs):
-        need_state = need_state_of(context, goal)
-        need_state.level, need_state.since = (
-            need_trait(context, mind, goal, NeedTrait.START),
-            context.minds.tick,
-        )
-        if need_of(context, mind, goal).condition == NONE:
-            need_state.is_ripe = _ripening(worker, mind, goal) <= context.minds.tick
-            _make_goal(worker, mind, goal, not need_state.is_ripe)
+    for goal in range(temperament_of(worker.context, mind).needs):
+        start_drive(worker, mind, goal)
     schedule(worker, mind)
+
+
+@kernel(inline=True)
+def start_drive(worker: Worker, mind: Mind, goal: int) -> None:
+    context, need_state = worker.context, need_state_of(worker.context, goal)
+    need_state.level = need_trait(context, mind, goal, NeedTrait.START)
+    need_state.since = context.minds.tick
+    if need_of(context, mind, goal).condition == NONE:
+        need_state.is_ripe = _ripening(worker, mind, goal) <= context.minds.tick
+        make_goal(worker, mind, goal, not need_state.is_ripe)
 
 
 @kernel(inline=True)
@@ -94,7 +96,7 @@ def ripen(worker: Worker) -> None:
             is_asleep = need.condition == NONE and not need_state.is_ripe
             if is_asleep and _ripening(worker, mind, goal) <= context.minds.tick:
                 need_state.is_ripe = True
-                _make_goal(worker, mind, goal, False)
+                make_goal(worker, mind, goal, False)
                 bodies.stirs[context.slot] |= Stir.TOUCHED
         context.minds.wakes[context.slot] = 0
         schedule(worker, mind)

@@ -136,7 +136,7 @@ class SenseReader:
             has_sight=bool(rows["sight"].any()),
             sees_agents=bool(rows["sees_agents"].any()),
             scopes=self._scopes,
-            thresholds=sorted(set(self._thresholds())),
+            thresholds=self.thresholds,
             fickle=affects[filters["condition"] != NONE].any(axis=0),
             filters=filters,
             patterns=np.concatenate(self._patterns),
@@ -153,6 +153,10 @@ class SenseReader:
 
     def watched(self) -> list[int]:
         return np.flatnonzero(np.any(self.covers, axis=0) | (self._scopes != 0)).tolist()
+
+    @property
+    def thresholds(self) -> list[int]:
+        return sorted(set(self._thresholds()))
 
     def _thresholds(self) -> Iterator[int]:
         """From each `(at thing place count)` that the model holds anywhere outside its laws."""

@@ -59,13 +59,16 @@ class MindsMigration:
         self.state = self._carrier.carry(self._bodies, self._without_thoughts(self._saved))
         self._minds = self.state["minds.rows"]
         self._carry_learning()
-        self._count_acts_of_lost_versions()
+        self._count_acts()
         self._free_slots()
         self._find_bearings()
         self._reopen_needs()
         self._drop_plans()
         self._sort()
         self._reword_messages()
+        if self._migration.patch:
+            # The devices connect them again on the next tick, before anyone looks.
+            _empty(self.state, "feeds", np.ones(len(self._minds), bool))
         return self.state | nest("macros", self.translators.macros)
 
     def _without_thoughts(self, saved: Snapshot) -> Snapshot:
@@ -93,16 +96,17 @@ class MindsMigration:
             trials[(trials["agent"] == 0) | (trials["cue"] == GONE)] = 0
             self.state |= nest("learning", state)
 
-    def _count_acts_of_lost_versions(self) -> None:
+    def _count_acts(self) -> None:
         """A metric counts all the versions of an action together."""
-        migration = self._migration
+        migration, acts = self._migration, np.zeros_like(self.state["acts"])
         known = {name: at for at, name in enumerate(migration.new.names("action"))}
-        for at in np.flatnonzero(migration.numbers("action") == GONE).tolist():
-            name, count = migration.old.name("action", at).split()[0], self._saved["acts"][at]
-            if (now := migration.match([name], known)[0]) != GONE:
-                self.state["acts"][now] += count
+        for at, count in enumerate(self._saved["acts"].tolist()):
+            name, now = migration.old.name("action", at).split()[0], migration.numbers("action")[at]
+            if (now := migration.match([name], known)[0] if now == GONE else now) != GONE:
+                acts[now] += count
             else:
-                migration.lose("action", name, "counted act", int(count))
+                migration.lose("action", name, "counted act", count)
+        self.state["acts"] = acts
 
     def _free_slots(self) -> None:
         """Empty those of the agents that are gone or have no mind now, and those that were free."""
@@ -144,7 +148,7 @@ class MindsMigration:
             row[: len(needs)] = [name in changed for name in needs]
         is_stale = table[self._temperaments]
         is_stale[:, :-1] |= (subjects == GONE).any(axis=2) & self._harmed("minds.subjects")[:, None]
-        self.has_stale_needs = is_stale.any(axis=1) | self.translators.new_needs
+        self.is_stale = is_stale[:, :-1]
         self._is_goalless = (
             self._harmed("minds.rows.goal") | is_stale[np.arange(len(minds)), minds["goal"]]
         )
@@ -179,12 +183,12 @@ class MindsMigration:
         is_dropped |= (self._is_goalless & (minds["activity"] == PURSUIT)) | self._was_thinking
         owners = owners_of(state["minds.plans.cells"].shape, state["minds.plans.lengths"])
         is_dropped[owners[~self._may_take(state["minds.plans.cells"], owners)]] = True
-        self.dropped = np.flatnonzero(is_dropped & (self._temperaments != NONE))
-        migration.abandon("plan", (minds["steps"][self.dropped] > 0).sum())
+        self.is_planless = is_dropped & (self._temperaments != NONE)
+        migration.abandon("plan", (minds["steps"][self.is_planless] > 0).sum())
         _empty(state, "minds.plans", is_dropped)
         for name in "steps", "cursor", "effort", "is_thinking", "is_recalled":
-            minds[name][self.dropped] = 0
-        minds["activity"][self.dropped], minds["macro"][self.dropped] = PURSUIT, NONE
+            minds[name][self.is_planless] = 0
+        minds["activity"][self.is_planless], minds["macro"][self.is_planless] = PURSUIT, NONE
         minds["is_recalled"] &= minds["macro"] != NONE
         if is_dropped.any():
             rows, lengths = state["minds.expectations.cells"], state["minds.expectations.lengths"]

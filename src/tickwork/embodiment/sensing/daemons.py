@@ -203,8 +203,9 @@ def _look_around(worker: Worker, vantage: int) -> None:
 
 @kernel(inline=True)
 def _is_fickle(worker: Worker) -> bool:
-    """Whether a filter's condition may have changed, so that every view must be seen anew."""
-    return bool(worker.bodies.senses.fickle[worker.bodies.temperaments[worker.context.slot]])
+    """Whether a sense or a filter's condition may have changed, so that all is seen anew."""
+    bodies, slot = worker.bodies, worker.context.slot
+    return bool(bodies.senses.fickle[bodies.temperaments[slot]] or bodies.stirs[slot] & Stir.AFRESH)
 
 
 @kernel(inline=True)

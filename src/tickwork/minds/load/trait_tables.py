@@ -247,7 +247,7 @@ class TraitTables:
         low, high = map(number, node.parts(2)[0])
         if low > high:
             raise node.mistake("the low end comes first")
-        return low, high - low, purpose(f"{self._stage.seed} {name}"), 0
+        return low, high - low, purpose(f"{self._stage.first_seed} {name}"), 0
 
     def _column(self, node: Form, scale: Scale, agents: range) -> int:
         values = np.asarray(node.parts(1)[0][0].lookup("column of data", self._stage.arrays))

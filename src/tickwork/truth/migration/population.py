@@ -110,6 +110,9 @@ class Recasting:
         outfits = np.where(has_cohort, cohorts, len(self._cohorts) + kinds)
         snapshot["population.carries"] = np.array([*carries, 0], np.int32)[outfits]
         self._place(ids, places, np.flatnonzero(is_displaced))
+        for cohort in self._cohorts:
+            if cohort.count != _size(cohort.form):
+                migration.pass_over(cohort.form)
 
     def _lost_names(self, ids: Any, migration: Migration) -> list[int]:
         old, new = migration.old.agents, migration.new.agents

@@ -3,13 +3,15 @@
 import functools
 import inspect
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
-from typing import Any
+from typing import Any, Self
 
 import numpy as np
 
 from tickwork.core.errors import BadInput, NoSuchKey, unknown
 from tickwork.core.kernel import prepare
 from tickwork.core.lots import draw_with
+from tickwork.core.migration.literals import GONE
+from tickwork.core.migration.migration import Migration
 from tickwork.core.notation.reader import fold
 from tickwork.core.notation.syntax import Form
 from tickwork.core.state import Snapshot, Tables, require, stored
@@ -248,6 +250,27 @@ class Python(Substrate):
 
     def snapshot(self) -> Snapshot:
         return dict(self.components.arrays)
+
+    def migrate(self, saved: Snapshot, migration: Migration, earlier: Self) -> None:
+        """A component whose type or whose owner has changed is another one."""
+        self.begin()
+        arrays, names = self.components.arrays, list(self._first)
+        found = migration.match(saved, {name: at for at, name in enumerate(names)})
+        migration.refuse_merges("component", list(saved), found)
+        carried = {}
+        for (name, values), at in zip(saved.items(), found, strict=True):
+            if at != GONE and earlier._form_of(name) == self._form_of(names[at]):
+                carried[names[at]] = values
+            else:
+                migration.lose("component", name, "value", values.size)
+        if fresh := [name for name in names if name not in carried]:
+            migration.report.added["component"] = fresh
+        self.restore(arrays | carried)
+        self._welcome_the_born()
+
+    def _form_of(self, name: str) -> object:
+        first = self._first[name]
+        return first.dtype, first.shape if name in self.per_agent else first.ndim
 
     def restore(self, snapshot: Mapping[str, Any]) -> None:
         for name, first in self._first.items():
