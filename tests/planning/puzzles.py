@@ -104,7 +104,9 @@ class Thought(NamedTuple):
 class Puzzle:
     """Places are `p0`, `p1` and so on. A path is `(a, b[, length[, gate[, one way]]])`."""
 
-    def __init__(self, paths, actions, rules=(), known="", go=True, room=CACHE_ROOM, **inputs):
+    def __init__(
+        self, paths, actions, rules=(), known="", go=True, room=CACHE_ROOM, things=THINGS, **inputs
+    ):
         self.vocabulary = vocabulary = Vocabulary()
         self.edges = []
         for path in paths:
@@ -113,7 +115,7 @@ class Puzzle:
         count = 1 + max((max(edge[:2]) for edge in self.edges), default=0)
         vocabulary.places = [f"p{place}" for place in range(count)]
         vocabulary.sorts["place"] = {name: PLACE + i for i, name in enumerate(vocabulary.places)}
-        for sort, names in (("thing", THINGS), ("symbol", SYMBOLS), ("kind", ["trader"])):
+        for sort, names in (("thing", things), ("symbol", SYMBOLS), ("kind", ["trader"])):
             for name in names:
                 vocabulary.add_word(name, sort)
         vocabulary.add_word("s")
@@ -214,7 +216,8 @@ def bound(terms, values):
 class Oracle:
     """Forward search over whole states. A state is a place and the count of each subject."""
 
-    def __init__(self, puzzle, places=None):
+    def __init__(self, puzzle, places=None, steps=True):
+        """Without `steps` it can check a plan, but not search."""
         self.puzzle, self.planner = puzzle, puzzle.planner
         everywhere = range(puzzle.vocabulary.place_count)
         self.places = everywhere if places is None else places
@@ -229,7 +232,7 @@ class Oracle:
         near = self.objects | {"place": [PLACE + place for place in self.places]}
         self.steps = [
             (index, arguments)
-            for index, schema in list(enumerate(puzzle.library.schemas))[1:]
+            for index, schema in list(enumerate(puzzle.library.schemas))[1:] * steps
             for arguments in itertools.product(*(near[sort] for sort in schema.sorts))
         ]
 

@@ -139,7 +139,9 @@ def test_a_key_is_not_spent_before_the_gate_that_needs_it(plan):
 def test_short_of_fuel_is_never_exhausted(plan, fuel):
     puzzle = Puzzle(line(3), [CATCH, EAT], [SMELL]).believe("(reeks p2 fish)")
     short, full = plan(puzzle, "(fed self)", fuel), plan(puzzle, "(fed self)")
-    assert short == (full if fuel >= full.fuel else (Result.OUT_OF_FUEL, "", 0, fuel))
+    # Slow thought that is cut off while it looks for a better plan keeps the one that it has.
+    outcomes = [(Result.OUT_OF_FUEL, "", 0, fuel), full._replace(fuel=fuel)]
+    assert short == full if fuel >= full.fuel else short in outcomes
     assert plan(puzzle, "(fed self)", fuel) == short
 
 
@@ -159,10 +161,11 @@ def test_random_problems_agree_with_brute_force(first):
         _, puzzle, goal = random_problem(seed)
         everywhere = Oracle(puzzle)
         slow = puzzle.slow(goal)
-        if everywhere.cheapest(goal) is None:
+        if (cheapest := everywhere.cheapest(goal)) is None:
             assert slow.result == Result.EXHAUSTED, seed
         else:
             everywhere.check(slow, goal)
+            assert slow.cost <= 1.5 * cheapest, seed
             solved += 1
         fast, nearby = puzzle.fast(goal), everywhere.within_reach()
         if fast.result == Result.PLAN:

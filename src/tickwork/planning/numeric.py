@@ -20,6 +20,12 @@ def has_numbers(library: Library, action: int) -> bool:
 
 
 @kernel(inline=True)
+def is_quantitative(library: Library, action: int) -> bool:
+    """Whether what a step needs, does or costs varies, so that no frame or macro can hold it."""
+    return has_numbers(library, action)
+
+
+@kernel(inline=True)
 def updaters_of(library: Library, predicate: int) -> Array[Changer]:
     """Each `set` and `add` of an attribute."""
     return cells(library.changers, 2 * predicate)

@@ -79,6 +79,15 @@ def unify_subject(
 
 
 @kernel
+def bind_arguments(layouts: Array[Layout], literal: int, blank: int, bindings: Atoms) -> None:
+    """Bind slot `i` to an outline's argument `i`, unless that is open."""
+    layout = layouts[predicate_of(literal)]
+    for position in range(layout.arity):
+        if field_of(layout, position) & blank == 0:
+            bindings[position] = argument_of(layout, literal, position)
+
+
+@kernel
 def write_pattern(layouts: Array[Layout], literal: int, blank: int, pattern: Pattern) -> None:
     """Write an outline as a pattern, whose variables are numbered from 0."""
     layout, variables = layouts[predicate_of(literal)], 0

@@ -14,18 +14,18 @@ from tickwork.core.state import Tables
 from tickwork.logic.knowledge import HALF, Note, between, note_key, standing, strength
 from tickwork.logic.prover import Prover
 from tickwork.planning.count_effects import UNLIMITED, CountEffect
+from tickwork.planning.fol.state import Chain
 from tickwork.planning.macros.store import Macros
 from tickwork.planning.routing.state import Router
 from tickwork.planning.schemas import Library, Step
 from tickwork.planning.search.solve import Result
 from tickwork.planning.workspace import (
     Bearings,
-    Chain,
     Frames,
     Imagination,
+    Kept,
     Neighbourhoods,
     Reliance,
-    Trail,
     Visit,
 )
 
@@ -49,6 +49,9 @@ class Planner(Tables):
     carries: int
     tie_break: int
     """Any number. It breaks ties, so that a crowd does not drift one way."""
+    kept: Vector[Kept]
+    kept_index: HashMap
+    """See `keeping`."""
 
     steps: Vector[Step]
     cost: int
@@ -78,7 +81,6 @@ class Planner(Tables):
     sites: Vector[np.int32]
     """Places to choose among."""
     router: Router
-    trail: Trail
     chain: Chain
     neighbourhoods: Neighbourhoods
     frames: Frames
@@ -99,7 +101,6 @@ class Planner(Tables):
             neighbourhoods=Neighbourhoods(visits=np.zeros(visits, Visit)),
             frames=Frames(room=room),
             router=Router(library.atlas),
-            trail=Trail(last_stops=np.zeros(1 << places.bit_length(), np.int32)),
         )
         self.pace, self.reach, self.frame_bits, self.carries = 1, 2, 64, UNLIMITED
 

@@ -193,7 +193,7 @@ def can_effect(planner: Planner, literal: int, blank: int) -> bool:
     """Whether travel, or some schema of the mind's, directly makes an instance true."""
     if is_position(layouts_of(planner), literal & ~blank):
         return True
-    for changer in changers_of(planner.library, literal):
+    for changer in changers_of(planner.library, literal, blank):
         if serves(planner, changer, literal, blank):
             return True
     return False

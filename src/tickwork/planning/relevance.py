@@ -1,12 +1,14 @@
 """What could matter to a goal, whatever the mind now believes. None of it costs fuel."""
 
 from tickwork.core.containers.hashmap import MISSING, clear, lookup, store
-from tickwork.core.containers.vector import Vector, append, push
+from tickwork.core.containers.vector import Vector, push
 from tickwork.core.jit.intrinsics import window
 from tickwork.core.kernel import kernel
+from tickwork.core.limits import ARITY
 from tickwork.core.notation.terms import (
     DENIED,
     SELF,
+    UNBOUND,
     Pattern,
     argument_of,
     is_counted,
@@ -16,10 +18,13 @@ from tickwork.core.random import blend
 from tickwork.core.rows import Array
 from tickwork.logic.clauses import EQUAL
 from tickwork.logic.rules import NONE, body_of, last_rule
+from tickwork.logic.values import is_computed, is_condition
 from tickwork.planning.count_effects import UNLIMITED
+from tickwork.planning.numeric import has_numbers, may_read, read_by
 from tickwork.planning.outlines import (
     Literals,
     Outline,
+    bind_arguments,
     field_of,
     holdings,
     is_holding,
@@ -29,10 +34,10 @@ from tickwork.planning.outlines import (
     places_blank,
     write_pattern,
 )
-from tickwork.planning.planner import Planner, layouts_of, repertoire
-from tickwork.planning.queries import concludes, is_any_said, serves
-from tickwork.planning.schemas import changers_of, conditions_of
-from tickwork.planning.workspace import Bearings
+from tickwork.planning.planner import Planner, layouts_of, repertoire, unbound
+from tickwork.planning.queries import concludes, is_any_said, is_volatile, serves
+from tickwork.planning.schemas import PLACES, changers_of, conditions_of
+from tickwork.planning.workspace import Bearings, Survey
 
 
 @kernel
@@ -62,6 +67,7 @@ def lacking(planner: Planner, goal: Literals, out: Vector[Pattern]) -> None:
         for outline in _bearings(planner, goal):
             literal, blank = outline.literal, outline.blank
             is_askable = not (literal & DENIED or _is_about_self(planner, literal, blank))
+            is_askable = is_askable and not is_condition(planner.prover.knowledge, literal)
             if (
                 is_askable
                 and is_any_said(planner, literal, blank) == is_known
@@ -78,63 +84,108 @@ def _is_about_self(planner: Planner, literal: int, blank: int) -> bool:
     return argument_of(layout, literal, layout.first_agent) == SELF
 
 
-@kernel
+@kernel(inline=True)
 def _bearings(planner: Planner, goal: Literals) -> Array[Outline]:
+    survey = survey_of(planner, goal)
+    return window(planner.bearings.outlines.cells, survey.first, survey.last - survey.first)
+
+
+@kernel
+def survey_of(planner: Planner, goal: Literals) -> Survey:
+    """The row is good until the next call."""
     cache, key = planner.bearings, repertoire(planner) ^ (planner.carries < UNLIMITED)
     for literal in goal:
         key = blend(key, literal)
     index = lookup(cache.index, key)
     if index == MISSING:
-        if cache.outlines.count + cache.starts.count > planner.frames.room:
-            cache.outlines.count = cache.starts.count = 0
+        if cache.outlines.count + cache.surveys.count > planner.frames.room:
+            cache.outlines.count = cache.surveys.count = 0
             clear(cache.index)
-        index = cache.starts.count
+        index = cache.surveys.count
         store(cache.index, key, index)
-        append(cache.starts, cache.outlines.count)
-        _regress(planner, goal)
-        append(cache.starts, cache.outlines.count)
-    start = cache.starts.cells[index]
-    return window(cache.outlines.cells, start, cache.starts.cells[index + 1] - start)
+        survey = push(cache.surveys)
+        survey.first, survey.last_step = cache.outlines.count, UNLIMITED
+        survey.has_choices = survey.acts_from_afar = False
+        _regress(planner, goal, survey)
+        survey.last = cache.outlines.count
+    return cache.surveys.cells[index]
 
 
 @kernel
-def _regress(planner: Planner, goal: Literals) -> None:
+def _regress(planner: Planner, goal: Literals, survey: Survey) -> None:
     cache, layouts = planner.bearings, layouts_of(planner)
-    done, travels = cache.outlines.count, False
+    done, travels, gates, after_gates = cache.outlines.count, False, 0, 0
     clear(cache.seen)
     for literal in goal:
         _note(cache, literal, 0)
+    own = cache.outlines.count
     while done < cache.outlines.count:
         literal, blank = cache.outlines.cells[done].literal, cache.outlines.cells[done].blank
         done += 1
-        _regress_outline(planner, literal, blank)
+        ways, quickest = _regress_outline(planner, literal, blank, survey)
+        # Walking is one way to be anywhere, and going round is one way past a gate.
+        is_travel = is_position(layouts, literal & ~blank) or gates <= done - 1 < after_gates
+        survey.has_choices |= ways + is_travel > 1
+        if done <= own:
+            survey.last_step = 0 if is_travel else min(survey.last_step, quickest)
         if is_position(layouts, literal & ~blank) and not travels:
             travels = True
             _note(cache, 0, places_blank(layouts))
+            gates = cache.outlines.count
             for part in planner.library.gate_literals:
                 _note(cache, part, 0)
+            after_gates = cache.outlines.count
         if planner.carries < UNLIMITED and is_holding(layouts, literal):
             held, things = holdings(layouts)
             _note(cache, held | DENIED, things)
 
 
 @kernel
-def _regress_outline(planner: Planner, literal: int, blank: int) -> None:
-    layouts, rules = layouts_of(planner), planner.prover.rules
-    for changer in changers_of(planner.library, literal):
+def _regress_outline(planner: Planner, literal: int, blank: int, survey: Survey) -> tuple[int, int]:
+    """Returns how many schemas and rules could make it true, and the least that one would cost."""
+    library, rules, ways, quickest = planner.library, planner.prover.rules, 0, UNLIMITED
+    for changer in changers_of(library, literal, blank):
         if serves(planner, changer, literal, blank):
-            for pattern in conditions_of(planner.library, changer.action):
-                part, gaps = outline_of(layouts, pattern, planner.bindings)
-                _note(planner.bearings, part, gaps)
-    rule = last_rule(rules, predicate_of(literal))
+            action, is_fixed = library.actions.cells[changer.action], True
+            for pattern in conditions_of(library, changer.action):
+                _note_pattern(planner, pattern, 0)
+            if has_numbers(library, changer.action):
+                _note_reads(planner, read_by(library, changer.action), action.arity)
+                is_fixed = False
+            ways, quickest = ways + 1, min(quickest, action.takes if is_fixed else 0)
+            survey.acts_from_afar |= is_position(layouts_of(planner), literal & ~blank)
+            for slot in range(action.arity):
+                survey.acts_from_afar |= action.sorts[slot] == PLACES and slot != ~action.site
+    if is_computed(planner.prover.knowledge, literal):
+        bind_arguments(layouts_of(planner), literal, blank, unbound(planner, ARITY))
+        _note_reads(planner, may_read(library, predicate_of(literal)), ARITY)
+        return 2, 0
+    rule, can_sway = last_rule(rules, predicate_of(literal)), is_volatile(planner, literal)
     while rule != NONE:
         if concludes(planner, rule, literal, blank):
+            ways, quickest = ways + can_sway, 0
             for goal in body_of(rules, rule):
-                if goal.predicate == EQUAL:
-                    continue
-                part, gaps = outline_of(layouts, goal, planner.bindings)
-                _note(planner.bearings, part ^ (literal & DENIED), gaps)
+                if goal.predicate != EQUAL:
+                    part, gaps = outline_of(layouts_of(planner), goal, planner.bindings)
+                    _note(planner.bearings, part ^ (literal & DENIED), gaps)
         rule = rules.rules.cells[rule].earlier
+    return ways, quickest
+
+
+@kernel
+def _note_reads(planner: Planner, patterns: Array[Pattern], given: int) -> None:
+    """A change either way in what a number is worked out from may help."""
+    for slot in range(given, 2 * ARITY):
+        planner.bindings[slot] = UNBOUND
+    for pattern in patterns:
+        _note_pattern(planner, pattern, 0)
+        _note_pattern(planner, pattern, DENIED)
+
+
+@kernel(inline=True)
+def _note_pattern(planner: Planner, pattern: Pattern, denial: int) -> None:
+    literal, blank = outline_of(layouts_of(planner), pattern, planner.bindings)
+    _note(planner.bearings, literal ^ denial, blank)
 
 
 @kernel

@@ -7,7 +7,7 @@ from typing import Annotated, Any, NamedTuple
 
 import numpy as np
 
-from tickwork.core.containers.hashmap import HashMap
+from tickwork.core.containers.hashmap import MISSING, HashMap, lookup
 from tickwork.core.containers.ragged import Ragged, cells
 from tickwork.core.containers.vector import Vector, push
 from tickwork.core.jit.intrinsics import copy_cells, window
@@ -15,7 +15,9 @@ from tickwork.core.kernel import kernel
 from tickwork.core.limits import ARITY
 from tickwork.core.notation.symbols import Term, Vocabulary, patterns
 from tickwork.core.notation.terms import (
+    COUNTED,
     DENIED,
+    MOST_COUNT,
     NO_FACT,
     NUMBER,
     SELF,
@@ -23,6 +25,7 @@ from tickwork.core.notation.terms import (
     BuiltIn,
     Pattern,
     predicate_of,
+    subject_of,
 )
 from tickwork.core.random import blend, mix
 from tickwork.core.rows import I4, Array, Flag, Matrix, Row
@@ -139,12 +142,16 @@ class Library(Tables):
     """The atoms of each sort of word, ascending."""
     graph: Derived[FlowGraph]
     atlas: Derived[RouteGraph]
-    longest_action: Derived[int]
     gates: Derived[Ragged[np.int64]]
     """By gate key, the literals that must hold for it to be open."""
     gate_literals: Derived[Literals]
     changers: Derived[Ragged[Changer]]
-    """By `2 * predicate + negated`, whatever might make such a literal true."""
+    """By `2 * predicate + negated`, whatever might make such a literal true. Then come
+    the parts of those lists that `changer_rows` leads to."""
+    changer_rows: Derived[HashMap]
+    """By a subject and a sign, the row of the changers that name it or leave it open. Without an
+    entry, the row for a predicate's open changers alone is as far again into `changers`."""
+    signed_predicates: Derived[int]
     numbers: Derived[NumberTables]
     named: Derived[HashMap]
     """The atoms that schemas and gates name outright, which no other object can stand in for."""
@@ -189,10 +196,26 @@ class Library(Tables):
     def add_all(self, schemas: Sequence[Schema]) -> None:
         for schema in schemas:
             self._write(schema)
-        self.changers.fill_from(self._changers)
+        self._index_changers()
         self.numbers.fill(self._numbered)
         self.named.fill(list(self._named), [0] * len(self._named))
         self.innate = np.pad(self.innate, ((0, 0), (0, len(schemas))))
+
+    def _index_changers(self) -> None:
+        """So that a recipe is found among a thousand without looking at the rest."""
+        literals = self.literals.values.tolist()
+        open_ones = [
+            [each for each in row if literals[each[1]] == NO_FACT] for row in self._changers
+        ]
+        named: dict[int, list[tuple[int, int]]] = {}
+        for row, changers in enumerate(self._changers):
+            for changer in changers:
+                if (literal := literals[changer[1]]) != NO_FACT:
+                    count = MOST_COUNT << 1 if row >> 1 in COUNTED else 0
+                    named.setdefault(literal & ~count, [*open_ones[row]]).append(changer)
+        self.changers.fill_from([*self._changers, *open_ones, *map(sorted, named.values())])
+        self.changer_rows.fill(list(named), 2 * len(open_ones) + np.arange(len(named)))
+        self.signed_predicates = len(open_ones)
 
     def _write(self, schema: Schema) -> None:
         moved = [
@@ -221,7 +244,6 @@ class Library(Tables):
         for index, term in enumerate([*changed, *moved], starts[1]):
             self._changers[2 * term.predicate + term.negated].append((len(self.schemas), index))
         self._named |= _atoms_in(terms)
-        self.longest_action = max(self.longest_action, schema.takes)
         self._write_numbers(schema)
         self.schemas.append(schema)
 
@@ -272,8 +294,13 @@ def tests_of(library: Library, action: int) -> Array[Pattern]:
 
 
 @kernel(inline=True)
-def changers_of(library: Library, literal: int) -> Array[Changer]:
-    return cells(library.changers, 2 * predicate_of(literal) + (literal & DENIED))
+def changers_of(library: Library, literal: int, blank: int) -> Array[Changer]:
+    """All that might make an instance of an outline true, and perhaps some that cannot."""
+    row = 2 * predicate_of(literal) + (literal & DENIED)
+    if blank == 0:
+        named = lookup(library.changer_rows, subject_of(literal) | literal & DENIED)
+        row = row + library.signed_predicates if named == MISSING else named
+    return cells(library.changers, row)
 
 
 @kernel(inline=True)

@@ -39,113 +39,15 @@ class Imagination(Tables):
     suppositions: Vector[Supposition]
     originals: Vector[Assertion]
     """What each supposition replaced."""
+    index: HashMap
+    """By subject, its supposition."""
 
 
-class Stop(Row):
-    """Being at a place, in some imagined state."""
-
-    rank: I8
-    cost: I8
-    place: I4
-    state: I4
-    facts: I4
-    parent: I4
-    step: I4
-    """The index in `Trail.steps` of what led here, or HOP."""
-    tried: I4
-    """How many of its options slow thought has been through."""
-    is_closed: Flag
-
-
-class Trail(Tables):
-    """A search outward over the map."""
-
-    stops: Vector[Stop]
-    steps: Vector[Step]
-    origin: int
-    last_stops: Array[np.int32]
-    """By place. It is never cleared, so an entry counts only if that stop is at that place."""
-    displaced: HashMap
-    """By state and place, the stops that a stop in another state has followed there."""
-    queue: Vector[np.int32]
-    """Stops that came in order of rank, as all do where paths are equally long."""
-    served: int
-    heap: Vector[Ranked]
-    """The other stops."""
-    passed: Vector[np.int32]
-    """The stops that `next_place` has returned, of which it has fanned out from `fanned`."""
-    fanned: int
-    shut_gates: Vector[np.int32]
-    sites: HashMap
-
-
-class Want(Row):
-    """An outline that the goal regresses to."""
-
+class Kept(Row):
     literal: I8
-    blank: I8
-    demand: I4
-    """A guess at how many a plan could use."""
-    shortfall: I4
-    distance: I4
-    """In the state that was last judged: by how many it is missed, and by how many steps."""
-    is_pressing: Flag
-    """Whether the goal still calls for it, in the state last judged."""
-    was_met: Flag
-    """For an open outline, whether some instance is really believed."""
-
-
-class Option(Row):
-    """A way to meet wants: a partly bound step, a rule, or finishing."""
-
-    first_need: I4
-    last_need: I4
-    site: I4
-    next_here: I4
-    """Another option with the same site, or MISSING."""
-
-
-class Service(Row):
-    """An option meets a want, `amount` at a time."""
-
-    option: I4
-    want: I4
-    amount: I4
-
-
-class State(Row):
-    """An imagined state. Where the mind stands is no part of it."""
-
-    distance: I4
-    errands: I4
-    """How many ready options are still to be walked to."""
-
-
-class Chain(Tables):
-    """What slow thought has regressed the goal to, and the states that it has imagined."""
-
-    wants: Vector[Want]
-    want_index: HashMap
-    pursued: int
-    options: Vector[Option]
-    steps: Vector[Step]
-    """By option."""
-    option_index: HashMap
-    needs: Vector[np.int32]
-    services: Vector[Service]
-    unsited: Vector[np.int32]
-    at_hand: Vector[np.int32]
-    """The options that are ready at the stop in hand."""
-    since_lead: int
-    """How many steps have been tried there, counting from the first that helped."""
-    roams: int
-    """Whether it may matter where a step is done, even though its schema names no place."""
-    states: Vector[State]
-    state_index: HashMap
-    ready: Vector[np.int8]
-    """By state and option, a `Readiness`."""
-    facts: Vector[np.int64]
-    """Runs of suppositions, each after its length."""
+    next: I4
+    """Another on the same subject, or MISSING."""
+    is_firm: Flag
 
 
 class Visit(Row):
@@ -247,6 +149,7 @@ class Counting(Tables):
     lanes: Vector[np.int32]
     lane_of: Vector[np.int32]
     most_load: int
+    work: int
     moves: Vector[np.int32]
     touches: Vector[CountEffect]
     """By usable move and lane."""
@@ -287,10 +190,23 @@ class Frames(Tables):
     counting: Counting
 
 
+class Survey(Row):
+    """What a goal regresses to, whatever is believed: a run of `Bearings.outlines`."""
+
+    first: I4
+    last: I4
+    last_step: I4
+    """The least that the step which completes the goal could cost."""
+    has_choices: Flag
+    """Whether there are two ways to get any part of it, other than by choosing another place."""
+    acts_from_afar: Flag
+    """Whether a step could involve a place that the mind has not walked to."""
+
+
 class Bearings(Tables):
     """The cache of what goals regress to, whatever is believed."""
 
     index: HashMap
-    starts: Vector[np.int32]
+    surveys: Vector[Survey]
     outlines: Vector[Outline]
     seen: HashMap

@@ -19,8 +19,9 @@ def test_known_food_ten_hops_away_is_reached(plain):
 
 def test_the_map_is_not_walked_when_something_near_will_do(plain):
     plain.believe("(at fish p1) (at fish p3599)")
-    assert plain.slow("(fed self)").text == "(go p1) (catch p1) (eat)"
-    assert plain.planner.trail.stops.count < 12
+    thought = plain.slow("(fed self)")
+    assert thought.text == "(go p1) (catch p1) (eat)"
+    assert thought.fuel < 60
 
 
 def test_with_nothing_believed_that_could_serve_it_fails_at_once(plain):
@@ -30,10 +31,13 @@ def test_with_nothing_believed_that_could_serve_it_fails_at_once(plain):
 
 
 def test_of_many_commonly_known_ponds_only_the_near_are_looked_at():
-    known = " ".join(f"(at fish p{place})" for place in range(3, 1600, 2))
-    thought = Puzzle(grid(40), [CATCH, EAT], known=known).slow("(fed self)")
-    assert thought.text.endswith("(go p41) (catch p41) (eat)")
-    assert thought.fuel < 60
+    fuel = []
+    for last in (800, 1600):
+        known = " ".join(f"(at fish p{place})" for place in range(3, last, 2))
+        thought = Puzzle(grid(40), [CATCH, EAT], known=known).slow("(fed self)")
+        assert thought.text.endswith("(go p41) (catch p41) (eat)")
+        fuel.append(thought.fuel)
+    assert fuel[0] == fuel[1] < 250
 
 
 @pytest.mark.parametrize(("near", "far"), [(2, 6), (4, 0)])

@@ -12,7 +12,7 @@ from tickwork.core.kernel import kernel
 from tickwork.core.rows import I1, I4, I8, Array, Row
 from tickwork.logic.knowledge import Assertion, Note, find, note_index, note_key, notes
 from tickwork.minds.beliefs.store import erase, make_room
-from tickwork.minds.context import EventKind, MindContext, log, trait
+from tickwork.minds.context import EventKind, MindContext, log, need_of, trait
 from tickwork.minds.state import Mind
 from tickwork.minds.traits import NEVER, NONE, Trait
 from tickwork.planning.macros.recall import recall
@@ -61,23 +61,24 @@ def compiles(context: MindContext, mind: Mind) -> bool:
 
 @kernel
 def recall_best(context: MindContext, mind: Mind, goal: Array[np.int64]) -> int:
-    """Try the macros for the mind's need, shortest first, until one applies."""
+    """Try the macros for goals of this form, whichever need they came from, shortest first."""
     rows, last = notes(context.knowledge.own, Note.MACRO), -1
     macros = _macros_in(rows)
-    context.tried.count = 0
+    context.tried.count, form = 0, need_of(context, mind, mind.goal).reads
     while True:
         best = NEVER
         for at in range(len(macros)):
             order = macros[at].length * MOST_MACROS + at
-            if macros[at].need == mind.goal and last < order < best:
+            if last < order < best and need_of(context, mind, macros[at].need).reads == form:
                 best = order
         if best == NEVER:
             return Result.EXHAUSTED
         last, before = best, context.prover.fuel
         key = note_index(rows[best % MOST_MACROS].literal)
         result = recall(context.planner, key, goal)
-        tried = push(context.tried)
-        tried.item, tried.rank = key, before - context.prover.fuel
+        if context.prover.fuel < before:
+            tried = push(context.tried)
+            tried.item, tried.rank = key, before - context.prover.fuel
         if result == Result.PLAN or result == Result.OUT_OF_FUEL:
             return result
 

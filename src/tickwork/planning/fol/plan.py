@@ -1,381 +1,380 @@
 """Slow thought: a plan over everything that the mind believes.
 
-The agenda chains backward from the goal to the options that bear on it. Here they are put in
-order, by trying them in imagination, so that deletions, counts, rules and gates all count exactly.
-Each imagined state spreads over the map, nearest place first, for as long as it has errands.
+1. The goal is regressed to the options that bear on it (`subgoals`).
+2. A plan is drafted by working out what is needed (`draft`). Most thoughts end here.
+3. If the draft fails, or a lower bound says that it may be far from the cheapest, a best-first
+   search tries each option in turn, and drafts again from each state that it reaches.
+
+Steps are tried in imagination, so deletions, counts, values, rules and gates all count exactly.
+All of it goes in small units of work, between any two of which it can be paused.
 """
 
 from tickwork.core.containers.hashmap import MISSING, clear, lookup, store
-from tickwork.core.containers.ragged import cells
+from tickwork.core.containers.heap import heap_pop, heap_push
 from tickwork.core.containers.vector import append, live, push
-from tickwork.core.jit.intrinsics import window, wrap
-from tickwork.core.kernel import Code, kernel
-from tickwork.core.notation.terms import DENIED, MOST_COUNT, PLACE, UNBOUND, is_counted, subject_of
+from tickwork.core.jit.intrinsics import wrap
+from tickwork.core.kernel import kernel
+from tickwork.core.notation.terms import MOST_COUNT, is_counted, subject_of
 from tickwork.core.random import blend
 from tickwork.planning.count_effects import UNLIMITED
+from tickwork.planning.fol.draft import Progress, advance_draft, begin_draft, end_draft, take
+from tickwork.planning.fol.estimates import estimate, sort_wants, work_out_demand
 from tickwork.planning.fol.simulate import (
+    enter,
+    go_back,
     imagine,
-    is_possible,
-    is_too_heavy,
-    move_to,
-    perform,
+    is_news,
+    remember,
     start_over,
-    suppose,
     wake,
 )
-from tickwork.planning.fol.subgoals import (
-    FINISH,
-    HOPELESS,
-    RULE,
-    add_want,
-    begin_agenda,
-    distance_to,
-    is_wanted,
-    judge,
-    needs_of,
-    pay_for_a_pass,
-    regress_wants,
-)
-from tickwork.planning.outlines import (
-    Literals,
-    holdings,
-    is_holding,
-    is_position,
-    outline_of,
-    overlap,
-)
-from tickwork.planning.partials import (
-    add_agents,
-    branch_on_beliefs,
-    branch_on_objects,
-    is_listable,
-    is_well_sorted,
-    pop_partial,
-)
-from tickwork.planning.planner import (
-    Planner,
-    begin_thought,
-    end_thought,
-    holds_schema,
-    layouts_of,
-    spend,
-)
-from tickwork.planning.queries import can_effect, count_said, index_of, is_derived, is_volatile
-from tickwork.planning.routing.search import (
-    HOP,
-    NO_STOP,
-    begin_trail,
-    fan_out,
-    has_gates,
-    latest,
-    next_stop,
-    offer,
-    reopen,
-    retrace,
-)
-from tickwork.planning.schemas import GO, NO_SITE, Step, conditions_of
+from tickwork.planning.fol.state import HOPELESS, NONE, RULE, TRAVEL, Measure, Phase
+from tickwork.planning.fol.subgoals import begin_agenda, regress_next
+from tickwork.planning.fol.travel import go_to, values_key, write_plan
+from tickwork.planning.fol.wants import GOAL, count_key, held, needs_of, reprice
+from tickwork.planning.outlines import Literals, is_holding
+from tickwork.planning.planner import Planner, begin_thought, holds_schema, layouts_of, spend
+from tickwork.planning.queries import count_said
+from tickwork.planning.routing.routes import NO_ROUTE, nearest, next_nearest
+from tickwork.planning.routing.ways import open_ways, update_chart
+from tickwork.planning.schemas import GO, blank_step
 from tickwork.planning.search.solve import Result
-from tickwork.planning.steps import need_all, unfold
-from tickwork.planning.workspace import Chain, Stop, Supposition
 
-DETOUR = 16
-"""How many hops a mind will look farther, before it tries a step that does not seem to help."""
+MARGIN = 1.2
+"""A plan is kept without more ado if it costs at most so many times a lower bound."""
 
-SECOND_THOUGHTS = 8
-"""How many steps are tried at a stop from the first that brings the goal nearer. Each is judged
-against every option, so to try all the partners in a crowd would be quadratic."""
+PATIENCE = 2000
+"""The fuel that is spent, once there is a plan, on looking for a cheaper one."""
+SCRUPLES = 20_000
+"""The fuel that is spent on looking for a plan that undoes none of the mind's other goals."""
+BREADTH = 12
 
-LOOSE_PLACES = 256
-"""How many places are tried for a parameter that nothing else binds."""
-
-
-class Readiness(Code):
-    """Of an option, in some state."""
-
-    UNREADY = 0
-    POSSIBLE = 1
-    USEFUL = 2
-
-
-class Turn(Code):
-    """What came of being at a stop."""
-
-    GO_ON = 0
-    FINISHED = 1
-    RETHINK = 2
-    """Something was in the way that the agenda had not allowed for, and now it does."""
+_FOR_EVER = 2**62
 
 
 @kernel
 def fol_plan(planner: Planner, goal: Literals) -> int:
-    """Find a plan, preferring few steps and then near places. It need not be the cheapest."""
+    """Think a goal through in one go."""
+    planner.chain.phase = Phase.FRESH
+    think_slowly(planner, goal, _FOR_EVER)
+    return read_result(planner)
+
+
+@kernel
+def think_slowly(planner: Planner, goal: Literals, until: int) -> None:
+    """Go on with `planner.chain` until it is DONE, or has spent `until` in all its slices.
+
+    `prover.fuel` is the most that it may ever spend. The beliefs must be the same in each slice.
+    """
+    chain, allowance = planner.chain, planner.prover.fuel
+    if chain.phase == Phase.DONE:
+        return
     begin_thought(planner)
     planner.objects.count = 0
-    begin_agenda(planner, goal)
     imagine(planner)
-    turn: int = Turn.RETHINK
-    while turn == Turn.RETHINK and not planner.out_of_fuel:
-        start_over(planner)
-        regress_wants(planner)
-        turn = _search(planner, goal)
+    if chain.phase == Phase.FRESH:
+        _begin(planner, goal)
+    else:
+        planner.prover.fuel -= chain.spent
+        go_back(planner, chain.version)
+    while chain.phase != Phase.DONE and allowance - planner.prover.fuel < until:
+        _work(planner)
+        chain.spent = allowance - planner.prover.fuel
+        chain.ran_out = planner.out_of_fuel
+        if chain.ran_out or (chain.best != NONE and chain.spent >= chain.deadline):
+            chain.phase = Phase.DONE
+    chain.spent = allowance - planner.prover.fuel
+    if chain.phase != Phase.DONE:
+        remember(planner)
     wake(planner)
-    return end_thought(planner, Result.PLAN if turn == Turn.FINISHED else Result.EXHAUSTED)
 
 
 @kernel
-def _search(planner: Planner, goal: Literals) -> int:
-    chain, trail = planner.chain, planner.trail
-    chain.states.count = chain.ready.count = chain.facts.count = 0
-    clear(chain.state_index)
-    start = _state_imagined(planner)
-    if chain.states.cells[start].distance == HOPELESS:
-        return Turn.GO_ON
-    _remember(planner)
-    begin_trail(trail, planner.here)
-    can_travel = holds_schema(planner, GO)
-    turn: int = Turn.GO_ON
-    while turn == Turn.GO_ON and not planner.out_of_fuel:
-        stop = next_stop(trail)
-        if stop == NO_STOP:
-            break
-        turn = _try_options(planner, goal, stop)
-        has_errands = chain.states.cells[trail.stops.cells[stop].state].errands > 0
-        is_through = trail.stops.cells[stop].is_closed
-        if turn == Turn.GO_ON and has_errands and can_travel and is_through:
-            turn = _walk_on(planner, stop)
-    return turn
-
-
-@kernel
-def _walk_on(planner: Planner, stop: int) -> int:
-    trail = planner.trail
-    turn: int = Turn.GO_ON
-    if has_gates(planner.library):
-        _enter(planner, stop)
-    fan_out(planner, stop)
-    for gate in live(trail.shut_gates):
-        for literal in cells(planner.library.gates, gate):
-            if not is_wanted(planner.chain, literal, 0) or not planner.chain.roams:
-                turn = max(turn, _allow_for(planner, literal))
-    trail.shut_gates.count = 0
-    return turn
-
-
-@kernel
-def _allow_for(planner: Planner, literal: int) -> int:
-    """A gate that the mind can open or shut makes it matter where any step is done."""
-    is_movable = can_effect(planner, literal, 0) or can_effect(planner, literal ^ DENIED, 0)
-    if not (is_movable or is_volatile(planner, literal)):
-        return Turn.GO_ON
-    add_want(planner, literal, 0, 1)
-    planner.chain.roams = 1
-    return Turn.RETHINK
-
-
-@kernel
-def _try_options(planner: Planner, goal: Literals, index: int) -> int:
-    """Try what can be done at a stop. Given a lead, the rest may wait until that has failed."""
-    chain, stop = planner.chain, planner.trail.stops.cells[index]
-    state, tried, turn = int(stop.state), int(stop.tried), int(Turn.GO_ON)
-    chain.at_hand.count = chain.since_lead = 0
-    _list_options(planner, stop, Readiness.USEFUL)
-    _list_options(planner, stop, Readiness.POSSIBLE)
-    while turn == Turn.GO_ON and tried < chain.at_hand.count:
-        if chain.since_lead >= SECOND_THOUGHTS:
-            reopen(planner.trail, index, tried)
-            break
-        option, tried = chain.at_hand.cells[tried], tried + 1
-        chain.states.cells[state].errands -= chain.options.cells[option].site >= 0
-        turn = _try_option(planner, goal, index, option)
-    return turn
+def read_result(planner: Planner) -> int:
+    """Of a thought that is DONE. It fills `planner.steps` and `planner.cost`."""
+    if planner.chain.best != NONE:
+        write_plan(planner, planner.chain.best)
+        return Result.PLAN
+    planner.steps.count = planner.cost = 0
+    return Result.OUT_OF_FUEL if planner.chain.ran_out else Result.EXHAUSTED
 
 
 @kernel(inline=True)
-def _list_options(planner: Planner, stop: Stop, readiness: int) -> None:
-    """Those that are sited at a stop, then those that can be done anywhere."""
-    chain, option = planner.chain, lookup(planner.trail.sites, stop.place)
-    ready = window(chain.ready.cells, stop.state * chain.options.count, chain.options.count)
-    while option != MISSING:
-        if ready[option] == readiness:
-            append(chain.at_hand, option)
-        option = chain.options.cells[option].next_here
-    for option in live(chain.unsited):
-        is_new_here = chain.options.cells[option].site != NO_SITE or stop.step != HOP or chain.roams
-        if ready[option] == readiness and is_new_here:
-            append(chain.at_hand, option)
+def _begin(planner: Planner, goal: Literals) -> None:
+    chain = planner.chain
+    chain.goal.count = chain.spent = chain.ran_out = chain.is_lenient = chain.was_refused = 0
+    chain.legs.count = chain.hops.count = chain.moves.count = chain.steps.count = 0
+    chain.draft.errands.count = chain.draft.reservations.count = 0
+    chain.best, chain.agenda.breadth = NONE, BREADTH
+    clear(chain.leg_index)
+    for literal in goal:
+        append(chain.goal, literal)
+    start = push(chain.moves)
+    start.cost, start.parent, start.leg = 0.0, NONE, NONE
+    blank_step(chain.steps, TRAVEL, 0)
+    _regress_afresh(planner)
 
 
 @kernel
-def _try_option(planner: Planner, goal: Literals, stop: int, option: int) -> int:
-    _enter(planner, stop)
-    step = planner.chain.steps.cells[option]
-    if step.action == FINISH:
-        need_all(planner, goal)
-        if not is_possible(planner):
-            return Turn.GO_ON
-        retrace(planner, stop)
-        return Turn.FINISHED
-    append(planner.partials, step)
-    if planner.chain.options.cells[option].site == UNBOUND:
-        slot = ~planner.library.actions.cells[step.action].site
-        planner.partials.cells[0].arguments[slot] = PLACE + planner.here
-    turn: int = Turn.GO_ON
-    while planner.partials.count and turn == Turn.GO_ON and not planner.out_of_fuel:
-        step = pop_partial(planner)
-        spend(planner, 1)
-        if index_of(step.arguments, UNBOUND) >= 0:
-            _branch(planner, step)
-        elif is_well_sorted(planner, step) and unfold(planner, step) and is_possible(planner):
-            turn = _lighten(planner) if is_too_heavy(planner) else _take(planner, stop, step)
-    planner.partials.count = 0
-    return turn
-
-
-@kernel
-def _branch(planner: Planner, step: Step) -> None:
-    for pattern in conditions_of(planner.library, step.action):
-        literal, blank = outline_of(layouts_of(planner), pattern, step.arguments)
-        if blank and not pattern.negated and is_listable(planner, literal):
-            branch_on_beliefs(planner, step, pattern)
-            return
-    places, planner.objects.count = len(planner.library.atlas.styles), 0
-    for offset in range(min(places, LOOSE_PLACES)):
-        append(planner.objects, PLACE + (planner.here + offset) % places)
-    planner.first_agent = planner.objects.count
-    add_agents(planner)
-    branch_on_objects(planner, step)
-
-
-@kernel
-def _lighten(planner: Planner) -> int:
-    held, blank = holdings(layouts_of(planner))
-    if is_wanted(planner.chain, held | DENIED, blank):
-        return Turn.GO_ON
-    add_want(planner, held | DENIED, blank, 1)
-    return Turn.RETHINK
-
-
-@kernel
-def _take(planner: Planner, parent: int, step: Step) -> int:
-    """Imagine a step, and offer where it leads. A step that brings the goal nearer ranks first."""
-    chain, trail = planner.chain, planner.trail
-    perform(planner)
-    state, origin = _state_imagined(planner), trail.stops.cells[parent]
-    distance, ticks = (
-        chain.states.cells[state].distance,
-        planner.library.actions.cells[step.action].takes,
-    )
-    setback = 1 + 2 * (distance - chain.states.cells[origin.state].distance)
-    rank, cost = origin.rank + ticks + setback * _stride(planner), origin.cost + ticks
-    if distance != HOPELESS and offer(trail, state, planner.here, rank, False):
-        stop = latest(trail)
-        stop.cost, stop.parent, stop.step = cost, parent, trail.steps.count
-        stop.facts = _remember(planner)
-        append(trail.steps, step)
-        chain.since_lead += setback < 0 or chain.since_lead > 0
-    if planner.partials.count:
-        _enter(planner, parent)
-    return Turn.GO_ON
-
-
-@kernel(inline=True)
-def _stride(planner: Planner) -> int:
-    """The rank that one step nearer the goal is worth."""
-    library = planner.library
-    return DETOUR * planner.pace * library.atlas.usual_length + library.longest_action
-
-
-@kernel
-def _enter(planner: Planner, index: int) -> None:
-    """Imagine being at a stop."""
-    stop, facts = planner.trail.stops.cells[index], planner.chain.facts.cells
+def _regress_afresh(planner: Planner) -> None:
     start_over(planner)
-    for literal in window(facts, stop.facts + 1, facts[stop.facts]):
-        suppose(planner, literal)
-    move_to(planner, stop.place)
-
-
-@kernel
-def _remember(planner: Planner) -> int:
-    """Store the suppositions, but for the mind's position, and return where they start."""
-    facts, start = planner.chain.facts, planner.chain.facts.count
-    append(facts, 0)
-    for supposed in live(planner.imagination.suppositions):
-        if _is_news(planner, supposed):
-            append(facts, supposed.literal)
-    facts.cells[start] = facts.count - start - 1
-    return start
+    begin_agenda(planner)
+    planner.chain.phase, planner.chain.must_restart = Phase.REGRESS, False
 
 
 @kernel(inline=True)
-def _is_news(planner: Planner, supposed: Supposition) -> bool:
-    """A denial is news even of what nobody asserted, if it silences a rule."""
-    is_changed = count_said(supposed.literal) != supposed.was or is_derived(
-        planner, supposed.literal
-    )
-    return is_changed and not is_position(layouts_of(planner), supposed.literal)
+def _work(planner: Planner) -> None:
+    chain = planner.chain
+    if chain.must_restart:
+        end_draft(planner)
+        start_over(planner)
+        chain.phase, chain.must_restart = Phase.REGRESS, False
+    elif chain.phase == Phase.REGRESS:
+        if chain.agenda.regressed < chain.agenda.wants.count:
+            regress_next(planner)
+        else:
+            _begin_search(planner)
+    elif chain.phase == Phase.DRAFT:
+        _draft(planner)
+    elif chain.phase == Phase.EXPAND:
+        _expand(planner)
+    else:
+        _select(planner)
 
 
 @kernel
-def _state_imagined(planner: Planner) -> int:
-    """The index of the imagined state, which is judged when it is first met."""
-    chain, key = planner.chain, 0
-    for supposed in live(planner.imagination.suppositions):
-        count = min(
-            count_said(supposed.literal), supposed.was + _most_use(planner, supposed.literal)
-        )
-        if _is_news(planner, supposed) and (
-            count != supposed.was or count == count_said(supposed.literal)
-        ):
-            key = wrap(key + blend(subject_of(supposed.literal), count))
-    index = lookup(chain.state_index, key)
-    if index == MISSING:
-        index = chain.states.count
-        store(chain.state_index, key, index)
-        state = push(chain.states)
-        state.distance = judge(planner)
-        state.errands = _note_readiness(planner)
-    return index
+def _begin_search(planner: Planner) -> None:
+    chain = planner.chain
+    chain.moments.count = chain.facts.count = chain.values.count = 0
+    chain.nodes.count = chain.frontier.count = chain.move = chain.node = 0
+    clear(chain.node_index)
+    guess = estimate(planner)
+    sort_wants(planner)
+    if guess >= HOPELESS or not work_out_demand(planner, True):
+        _fall_back(planner)
+        return
+    _add_node(planner)
+    _begin_draft(planner, False)
+    for want in live(chain.agenda.wants):
+        want.plenty = want.consumed + max(want.standing, 0.0) + want.reserved
+    for need in live(chain.agenda.needs):
+        chain.agenda.wants.cells[need.want].plenty += abs(need.level) + need.extra
+    store(chain.node_index, _state_key(planner), 0)
+
+
+@kernel
+def _fall_back(planner: Planner) -> None:
+    """Having found no plan, look among more places, or put up with undoing another goal."""
+    chain = planner.chain
+    if chain.best == NONE and chain.agenda.is_narrowed:
+        chain.agenda.breadth *= 8
+    elif chain.best == NONE and chain.was_refused and not chain.is_lenient:
+        chain.is_lenient, chain.agenda.breadth = True, BREADTH
+    else:
+        chain.phase = Phase.DONE
+        return
+    _regress_afresh(planner)
 
 
 @kernel(inline=True)
-def _note_readiness(planner: Planner) -> int:
-    """Of each option, in the state that was just judged. Returns that state's errands."""
-    chain, errands = planner.chain, 0
-    first = chain.ready.count
-    pay_for_a_pass(planner)
-    for option in range(chain.options.count):
-        row = chain.options.cells[option]
-        is_ready = chain.steps.cells[option].action != RULE and distance_to(chain, row) == 0
-        append(chain.ready, Readiness.POSSIBLE if is_ready else Readiness.UNREADY)
-        is_anywhere = row.site == UNBOUND or (row.site == NO_SITE and chain.roams != 0)
+def _cost_of(planner: Planner, move: int) -> float:
+    return HOPELESS if move == NONE else planner.chain.moves.cells[move].cost
+
+
+@kernel
+def _add_node(planner: Planner) -> None:
+    """Of the imagined state, which has just been estimated."""
+    chain = planner.chain
+    node = push(chain.nodes)
+    node.least = _cost_of(planner, chain.move) + chain.agenda.wants.cells[GOAL].least
+    node.move, node.moment, node.is_outdone = chain.move, remember(planner), False
+
+
+@kernel
+def _return_to_node(planner: Planner) -> None:
+    chain = planner.chain
+    chain.move = chain.nodes.cells[chain.node].move
+    enter(planner, chain.nodes.cells[chain.node].moment)
+    spend(planner, 1 + planner.imagination.suppositions.count // 8)
+
+
+@kernel(inline=True)
+def _is_worth_trying(planner: Planner, least: float) -> bool:
+    return MARGIN * least < _cost_of(planner, planner.chain.best)
+
+
+@kernel
+def _select(planner: Planner) -> None:
+    chain = planner.chain
+    is_overdue = chain.was_refused and not chain.is_lenient and chain.spent > SCRUPLES
+    if chain.frontier.count == 0 or (is_overdue and chain.best == NONE):
+        _fall_back(planner)
+        return
+    chain.node = heap_pop(chain.frontier)[1]
+    node = chain.nodes.cells[chain.node]
+    if not node.is_outdone and _is_worth_trying(planner, node.least):
+        _return_to_node(planner)
+        estimate(planner)
+        sort_wants(planner)
+        _begin_draft(planner, False)
+
+
+@kernel
+def _begin_draft(planner: Planner, invests: bool) -> None:
+    planner.chain.phase, planner.chain.first_drafted = Phase.DRAFT, planner.chain.moves.count
+    begin_draft(planner, invests)
+
+
+@kernel
+def _draft(planner: Planner) -> None:
+    chain, progress = planner.chain, advance_draft(planner)
+    is_cheaper = _cost_of(planner, chain.move) < _cost_of(planner, chain.best)
+    if (progress == Progress.GOING and is_cheaper) or planner.out_of_fuel or chain.must_restart:
+        return
+    end_draft(planner)
+    if progress == Progress.FINISHED and is_cheaper:
+        _keep_plan(planner)
+    else:
+        chain.moves.count = chain.steps.count = chain.first_drafted
+    _return_to_node(planner)
+    if chain.node == 0:
+        _review_start(planner)
+    else:
+        _list_untried(planner)
+
+
+@kernel
+def _keep_plan(planner: Planner) -> None:
+    """A rival must do as much for a stock as this plan does, and not just cost less."""
+    chain, agenda = planner.chain, planner.chain.agenda
+    if chain.best == NONE:
+        chain.deadline = chain.spent + PATIENCE
+    chain.best = chain.move
+    for need in needs_of(agenda, agenda.options.cells[GOAL]):
+        gained = min(held(planner, agenda.wants.cells[need.want]) - need.level, need.extra)
+        need.level, need.extra = need.level + gained, 0.0
+
+
+@kernel
+def _review_start(planner: Planner) -> None:
+    """The first draft has measured some walks, which may show that there is no need to search."""
+    chain, draft = planner.chain, planner.chain.draft
+    if chain.best == NONE and draft.was_blocked and _cut_off_sites(planner):
+        chain.must_restart = True
+    elif chain.best == NONE and chain.agenda.is_narrowed:
+        _fall_back(planner)
+    elif chain.best == NONE and not draft.invests:
+        _begin_draft(planner, True)
+    else:
+        estimate(planner)
+        chain.nodes.cells[0].least = chain.agenda.wants.cells[GOAL].least
+        _list_untried(planner)
+
+
+@kernel
+def _cut_off_sites(planner: Planner) -> bool:
+    """Rule out the sites that the mind can never get to. Returns whether any are new."""
+    agenda, is_new = planner.chain.agenda, False
+    if agenda.bends_map:
+        return False
+    planner.sites.count = 0
+    clear(agenda.nearness)
+    for option in live(agenda.options):
+        if option.site != NONE and holds_schema(planner, GO):
+            append(planner.sites, option.site)
+    place = nearest(planner, planner.here, live(planner.sites))[0]
+    while place != NO_ROUTE:
+        store(agenda.nearness, place, 0)
+        place = next_nearest(planner)[0]
+    for option in live(agenda.options):
+        is_away = option.site != NONE and option.site != planner.here
+        if is_away and not option.is_cut_off and lookup(agenda.nearness, option.site) == MISSING:
+            option.is_cut_off = is_new = True
+    return is_new
+
+
+@kernel
+def _list_untried(planner: Planner) -> None:
+    """What could be done next from the node in hand, unless no plan through it is worth having."""
+    chain, agenda = planner.chain, planner.chain.agenda
+    chain.phase, chain.untried.count = Phase.SELECT, 0
+    if not _is_worth_trying(planner, chain.nodes.cells[chain.node].least):
+        return
+    chain.phase = Phase.EXPAND
+    if agenda.roams and holds_schema(planner, GO):
+        update_chart(planner)
+        for way in open_ways(planner, planner.here):
+            append(chain.untried, ~(planner.here + way.offset))
+    spend(planner, (agenda.options.count + agenda.needs.count) // 16)
+    for index in range(agenda.options.count - 1, GOAL, -1):
+        option = agenda.options.cells[index]
+        is_ready = not option.is_cut_off
+        is_ready &= agenda.steps.cells[index].action != RULE or option.site != NONE
+        if option.has_numbers and is_ready:
+            reprice(planner, index)
+        for need in needs_of(agenda, option):
+            want = agenda.wants.cells[need.want]
+            is_ready = is_ready and (
+                want.measure != Measure.COUNT or held(planner, want) >= need.level
+            )
         if is_ready:
-            errands = UNLIMITED if is_anywhere else errands + (row.site >= 0)
-    for want in live(chain.wants):
-        want.is_pressing = False
-    _press_for(chain, first, 0)
-    for service in live(chain.services):
-        if chain.wants.cells[service.want].is_pressing:
-            _press_for(chain, first, service.option)
-    return errands
+            append(chain.untried, index)
 
 
 @kernel
-def _press_for(chain: Chain, first: int, option: int) -> None:
-    """An option that the goal calls for is useful if it is ready. What it lacks presses."""
-    if chain.ready.cells[first + option]:
-        chain.ready.cells[first + option] = Readiness.USEFUL
-    for need in needs_of(chain, chain.options.cells[option]):
-        chain.wants.cells[need].is_pressing = chain.wants.cells[need].shortfall > 0
+def _expand(planner: Planner) -> None:
+    """Try one more move from the node in hand, and queue the state that it leads to."""
+    chain, moves = planner.chain, planner.chain.moves.count
+    if chain.untried.count == 0:
+        chain.phase = Phase.SELECT
+        return
+    chain.untried.count -= 1
+    choice = int(chain.untried.cells[chain.untried.count])
+    _return_to_node(planner)
+    is_taken = go_to(planner, ~choice) if choice < 0 else take(planner, choice)
+    if not (is_taken and not chain.must_restart and _offer(planner)):
+        chain.moves.count = chain.steps.count = moves
 
 
 @kernel
-def _most_use(planner: Planner, literal: int) -> int:
-    """Gains beyond this make no new state, so that hoarding cannot go on for ever."""
+def _offer(planner: Planner) -> bool:
+    chain, key = planner.chain, _state_key(planner)
+    cost, rival = _cost_of(planner, chain.move), lookup(chain.node_index, key)
+    if rival != MISSING and _cost_of(planner, chain.nodes.cells[rival].move) <= cost:
+        return False
+    guess = estimate(planner)
+    least = cost + chain.agenda.wants.cells[GOAL].least
+    if guess >= HOPELESS or not _is_worth_trying(planner, least):
+        return False
+    if rival != MISSING:
+        chain.nodes.cells[rival].is_outdone = True
+    store(chain.node_index, key, chain.nodes.count)
+    # Until there is some plan, getting nearer the goal counts for more than being cheap.
+    rank = cost + guess * (3.0 if chain.best == NONE else 1.0)
+    heap_push(chain.frontier, int(64 * min(rank, 2.0**55)), chain.nodes.count)
+    _add_node(planner)
+    return True
+
+
+@kernel
+def _state_key(planner: Planner) -> int:
+    """Having more than plenty makes no new state, so that gathering cannot go on for ever."""
+    key = blend(values_key(planner), planner.here)
+    for supposed in live(planner.imagination.suppositions):
+        count = count_said(supposed.literal)
+        useful = min(count, supposed.was + _plenty(planner, supposed.literal))
+        if is_news(planner, supposed) and (useful != supposed.was or useful == count):
+            key = wrap(key + blend(subject_of(supposed.literal), useful))
+    return key
+
+
+@kernel
+def _plenty(planner: Planner, literal: int) -> int:
     is_borne = planner.carries < UNLIMITED and is_holding(layouts_of(planner), literal)
     if is_borne or not is_counted(literal):
         return MOST_COUNT
-    most = 0
-    for want in live(planner.chain.wants):
-        most += want.demand if overlap(literal, want.literal, want.blank) else 0
-    return most
+    agenda, plenty = planner.chain.agenda, 1.0
+    for denial in range(2):
+        index = lookup(agenda.want_index, count_key(subject_of(literal) | denial))
+        plenty += 0.0 if index == MISSING else agenda.wants.cells[index].plenty
+    return MOST_COUNT if agenda.compares else int(min(plenty, MOST_COUNT))

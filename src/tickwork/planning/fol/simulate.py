@@ -1,15 +1,27 @@
 """Trying steps out on a fork of the mind's beliefs, which the prover then sees as its own."""
 
+from tickwork.core.containers.hashmap import MISSING, clear, lookup, store
 from tickwork.core.containers.vector import append, live, push, reserve
-from tickwork.core.jit.intrinsics import copy_cells
+from tickwork.core.jit.intrinsics import copy_cells, window
 from tickwork.core.kernel import kernel
-from tickwork.core.notation.terms import DENIED, SELF, is_counted, subject_of, with_count
+from tickwork.core.notation.terms import (
+    DENIED,
+    MOST_COUNT,
+    SELF,
+    is_counted,
+    subject_of,
+    with_count,
+)
 from tickwork.logic.knowledge import FRESH, ONE, find
+from tickwork.logic.values import has_evaluator, suppose_value
 from tickwork.planning.count_effects import UNLIMITED, count_after
+from tickwork.planning.numeric import has_numbers, suppose_updates
 from tickwork.planning.outlines import is_holding, is_position, position_at
 from tickwork.planning.planner import Planner, layouts_of
-from tickwork.planning.queries import count_believed, load_of, meets
+from tickwork.planning.queries import count_believed, count_said, is_derived, load_of, meets
+from tickwork.planning.schemas import Step
 from tickwork.planning.steps import place_after
+from tickwork.planning.workspace import Supposition
 
 
 @kernel
@@ -18,6 +30,7 @@ def imagine(planner: Planner) -> None:
     fork, knowledge = planner.imagination, planner.prover.knowledge
     fork.real, fork.real_place = knowledge.own, planner.here
     fork.layer.count = fork.suppositions.count = fork.originals.count = 0
+    clear(fork.index)
     reserve(fork.layer, len(fork.real))
     fork.layer.count = len(fork.real)
     copy_cells(fork.layer.cells, 0, fork.real, 0, len(fork.real))
@@ -26,8 +39,15 @@ def imagine(planner: Planner) -> None:
 
 @kernel(inline=True)
 def wake(planner: Planner) -> None:
-    fork = planner.imagination
-    planner.prover.knowledge.own, planner.here = fork.real, fork.real_place
+    fork, knowledge = planner.imagination, planner.prover.knowledge
+    knowledge.own, planner.here = fork.real, fork.real_place
+    knowledge.supposed.count = 0
+
+
+@kernel(inline=True)
+def _mark_change(planner: Planner) -> None:
+    planner.chain.versions += 1
+    planner.chain.version = planner.chain.versions
 
 
 @kernel
@@ -37,20 +57,20 @@ def start_over(planner: Planner) -> None:
     layer = live(fork.layer)
     for original in live(fork.originals):
         layer[find(layer, original.literal)] = original
-    fork.suppositions.count = fork.originals.count = 0
+    fork.suppositions.count = fork.originals.count = planner.prover.knowledge.supposed.count = 0
+    clear(fork.index)
     planner.here = fork.real_place
+    _mark_change(planner)
 
 
 @kernel
 def suppose(planner: Planner, literal: int) -> None:
     fork, at = planner.imagination, _room_for(planner, literal)
-    index = 0
-    while index < fork.suppositions.count and subject_of(
-        fork.suppositions.cells[index].literal
-    ) != subject_of(literal):
-        index += 1
-    if index == fork.suppositions.count:
-        push(fork.suppositions).was = count_believed(planner, literal)
+    index = lookup(fork.index, subject_of(literal))
+    if index == MISSING:
+        index = fork.suppositions.count
+        store(fork.index, subject_of(literal), index)
+        push(fork.suppositions).was = min(count_believed(planner, literal), MOST_COUNT)
         append(fork.originals, fork.layer.cells[at])
     fork.suppositions.cells[index].literal = literal
     said = fork.layer.cells[at]
@@ -77,6 +97,7 @@ def move_to(planner: Planner, place: int) -> None:
         suppose(planner, position_at(layouts_of(planner), planner.here) | DENIED)
         suppose(planner, position_at(layouts_of(planner), place))
         planner.here = place
+        _mark_change(planner)
 
 
 @kernel
@@ -102,10 +123,65 @@ def is_too_heavy(planner: Planner) -> bool:
 
 
 @kernel
-def perform(planner: Planner) -> None:
-    """Suppose the effects of `planner.touches`."""
+def perform(planner: Planner, step: Step) -> None:
+    """Suppose the effects of a step that has just been unfolded."""
+    knowledge = planner.prover.knowledge
+    if has_numbers(planner.library, step.action):
+        suppose_updates(planner, step)
     for touch in live(planner.touches):
         if touch.changes and not is_position(layouts_of(planner), touch.subject):
             count = count_believed(planner, touch.subject) if is_counted(touch.subject) else 0
-            suppose(planner, with_count(touch.subject, count_after(touch, count)))
+            count = count_after(touch, count)
+            suppose(planner, with_count(touch.subject, count))
+            if count >= MOST_COUNT and has_evaluator(knowledge):
+                suppose_value(knowledge, touch.subject, float(count))
     move_to(planner, place_after(planner, planner.here))
+    _mark_change(planner)
+
+
+@kernel(inline=True)
+def is_news(planner: Planner, supposed: Supposition) -> bool:
+    """A denial is news even of what nobody asserted, if it silences a rule."""
+    count = count_said(supposed.literal)
+    is_changed = count != supposed.was or is_derived(planner, supposed.literal)
+    return is_changed and not is_position(layouts_of(planner), supposed.literal)
+
+
+@kernel
+def remember(planner: Planner) -> int:
+    """Store the imagined state as a moment, and return its index."""
+    chain = planner.chain
+    moment = push(chain.moments)
+    moment.first_fact, moment.first_value = chain.facts.count, chain.values.count
+    for supposed in live(planner.imagination.suppositions):
+        if not is_position(layouts_of(planner), supposed.literal):
+            append(chain.facts, supposed.literal)
+    for value in live(planner.prover.knowledge.supposed):
+        append(chain.values, value)
+    moment.last_fact, moment.last_value = chain.facts.count, chain.values.count
+    moment.place = planner.here
+    return chain.moments.count - 1
+
+
+@kernel
+def enter(planner: Planner, index: int) -> None:
+    """Imagine a moment again."""
+    chain, moment = planner.chain, planner.chain.moments.cells[index]
+    start_over(planner)
+    for at in range(moment.first_fact, moment.last_fact):
+        suppose(planner, chain.facts.cells[at])
+    values = window(chain.values.cells, moment.first_value, moment.last_value - moment.first_value)
+    for value in values:
+        append(planner.prover.knowledge.supposed, value)
+    move_to(planner, moment.place)
+
+
+@kernel
+def go_back(planner: Planner, version: int) -> None:
+    """Return to the latest moment, which had this version, and forget it."""
+    chain = planner.chain
+    chain.moments.count -= 1
+    enter(planner, chain.moments.count)
+    moment = chain.moments.cells[chain.moments.count]
+    chain.facts.count, chain.values.count = moment.first_fact, moment.first_value
+    chain.version = version

@@ -1,47 +1,64 @@
 """The backward half of slow thought: what the goal regresses to, through schemas and rules.
 
-Nothing is grounded in advance. A parameter is bound when a want names it, or by the beliefs that
-meet a precondition which the mind could never bring about. The rest stay open.
+Each **want** has the **options** that serve it, and each option has **needs** of further wants.
 """
-
-import numpy as np
 
 from tickwork.core.containers.hashmap import MISSING, clear, lookup, store
 from tickwork.core.containers.vector import append, live, push
-from tickwork.core.jit.intrinsics import window
+from tickwork.core.jit.intrinsics import copy_cells
 from tickwork.core.kernel import kernel
+from tickwork.core.limits import ARITY
 from tickwork.core.notation.terms import (
     DENIED,
     INDEX,
-    MOST_COUNT,
-    SELF,
-    BuiltIn,
+    PLACE,
+    UNBOUND,
     Pattern,
-    count_in,
+    is_counted,
     predicate_of,
+    subject_of,
+    with_count,
 )
 from tickwork.core.random import blend
 from tickwork.core.rows import Array
 from tickwork.logic.clauses import EQUAL
-from tickwork.logic.rules import NONE, body_of, last_rule
-from tickwork.planning.outlines import Literals, is_position, outline_of, overlap, places_blank
-from tickwork.planning.partials import branch_on_beliefs, is_listable, is_well_sorted, pop_partial
-from tickwork.planning.planner import Planner, layouts_of, spend
+from tickwork.logic.rules import body_of, last_rule
+from tickwork.logic.values import is_attribute, is_computed
+from tickwork.planning.count_effects import UNLIMITED, CountEffect, touch_of
+from tickwork.planning.fol.binding import bind, is_given, is_presence, site_argument
+from tickwork.planning.fol.state import ALL, FINISH, NONE, RULE, Measure, Option
+from tickwork.planning.fol.wants import (
+    GOAL,
+    add_need,
+    add_want,
+    fit_need,
+    gain_from,
+    held,
+    is_stock,
+    situate,
+    want_for,
+)
+from tickwork.planning.keeping import undoes_kept
+from tickwork.planning.numeric import has_numbers, may_read, read_by, step_cost
+from tickwork.planning.outlines import (
+    bind_arguments,
+    is_holding,
+    is_position,
+    outline_of,
+    place_in,
+    places_blank,
+)
+from tickwork.planning.planner import Planner, layouts_of, spend, unbound
 from tickwork.planning.queries import (
-    believes,
     can_effect,
     concludes,
-    count_believed,
-    count_said,
-    is_any_said,
-    is_crowded,
     is_derived,
     is_volatile,
+    load_of,
     serves,
 )
 from tickwork.planning.schemas import (
     NO_SITE,
-    Changer,
     Step,
     add_step,
     blank_step,
@@ -49,253 +66,290 @@ from tickwork.planning.schemas import (
     conditions_of,
     hash_step,
     site_of,
+    tests_of,
 )
-from tickwork.planning.steps import destination
-from tickwork.planning.workspace import Chain, Option, Want
+from tickwork.planning.steps import destination, load_gain, unfold
 
-FINISH, RULE = -1, -2
-"""The actions of options that are not steps. Option 0 is to finish."""
+FEW_GATES = 32
+"""So many literals of gates are wanted from the start, in case they open a short cut. Others are
+wanted only when there is no way round."""
 
-BY_RULE = 0
-"""The amount of a service that a rule gives."""
-
-HOPELESS = 2**30
-_FAR = 2**20
+MOST_HAULED = 1000
+"""How much one plan adds to a stock, at most, for a mind that can carry any amount."""
 
 
 @kernel
-def begin_agenda(planner: Planner, goal: Literals) -> None:
-    chain, layouts = planner.chain, layouts_of(planner)
-    chain.wants.count = chain.options.count = chain.steps.count = chain.needs.count = 0
-    chain.services.count = chain.unsited.count = chain.pursued = chain.roams = 0
-    clear(chain.want_index)
-    clear(chain.option_index)
-    clear(planner.trail.sites)
-    for literal in goal:
+def begin_agenda(planner: Planner) -> None:
+    agenda, layouts = planner.chain.agenda, layouts_of(planner)
+    agenda.wants.count = agenda.options.count = agenda.steps.count = agenda.needs.count = 0
+    agenda.services.count = agenda.is_narrowed = agenda.roams = planner.objects.count = 0
+    agenda.bends_map = agenda.jumps = agenda.has_live_gates = agenda.compares = 0
+    agenda.lighter, agenda.regressed = NONE, 1
+    clear(agenda.want_index)
+    clear(agenda.option_index)
+    add_want(planner, 0, 0, Measure.ASSUMED)
+    site = destination(planner, live(planner.chain.goal))
+    for literal in live(planner.chain.goal):
         if literal & DENIED or not is_position(layouts, literal):
-            append(chain.needs, add_want(planner, literal, 0, 1))
-    blank_step(chain.steps, FINISH, 0)
-    _add_option(planner, 0, destination(planner, goal))
-    if len(changers_of(planner.library, 0)):
+            _need_for_goal(planner, literal)
+    blank_step(agenda.steps, FINISH, 0)
+    _serve(planner, GOAL, _add_option(planner, 0, site), ALL)
+    agenda.wants.cells[GOAL].last_service = 1
+    if len(changers_of(planner.library, 0, places_blank(layouts))):
         # Some schema puts the mind somewhere, which may be the only way there.
-        add_want(planner, 0, places_blank(layouts), 1)
+        want_for(planner, 0, places_blank(layouts))
+    for literal in planner.library.gate_literals:
+        agenda.has_live_gates |= is_volatile(planner, literal) or is_position(layouts, literal)
+        if len(planner.library.gate_literals) <= FEW_GATES:
+            want_obstacle(planner, literal)
 
 
 @kernel
-def add_want(planner: Planner, literal: int, blank: int, uses: int) -> int:
-    chain, key = planner.chain, blend(literal, blank)
-    index = lookup(chain.want_index, key)
-    if index == MISSING:
-        index = chain.wants.count
-        store(chain.want_index, key, index)
-        want = push(chain.wants)
-        want.literal, want.blank, want.demand = literal, blank, 0
-        want.was_met = blank != 0 and (
-            literal & DENIED != 0 or is_any_said(planner, literal, blank)
-        )
-        chain.roams |= is_position(layouts_of(planner), literal & ~blank)
-    want = chain.wants.cells[index]
-    want.demand = min(want.demand + uses * count_in(literal), MOST_COUNT)
-    return index
+def _need_for_goal(planner: Planner, literal: int) -> None:
+    """A stock is worked on a load at a time, and any part of a load is worth the trip."""
+    need = add_need(planner, literal, 0)
+    want = planner.chain.agenda.wants.cells[need.want]
+    if want.measure == Measure.COUNT and is_stock(literal):
+        gap = min(need.level - held(planner, want), max(planner.carries, 1), MOST_HAULED)
+        if gap > 0:
+            need.level, need.extra = want.held + 1, gap - 1
 
 
-@kernel(inline=True)
-def is_wanted(chain: Chain, literal: int, blank: int) -> bool:
-    return lookup(chain.want_index, blend(literal, blank)) != MISSING
+@kernel
+def want_obstacle(planner: Planner, literal: int) -> int:
+    """The want of a literal that would open a way, or NONE if the mind cannot make it true."""
+    agenda = planner.chain.agenda
+    can_open = not is_given(planner, literal, 0)
+    # A way that can be opened or shut makes it matter where any step is done.
+    agenda.roams |= can_open or can_effect(planner, literal ^ DENIED, 0)
+    agenda.bends_map |= can_open
+    if not can_open:
+        return NONE
+    return add_need(planner, literal, 0).want
 
 
 @kernel
 def _add_option(planner: Planner, first_need: int, site: int) -> int:
     """Complete the option whose step and needs have just been added."""
-    chain, index = planner.chain, planner.chain.options.count
-    option = push(chain.options)
-    option.first_need, option.last_need, option.site = first_need, chain.needs.count, site
-    if site >= 0:
-        option.next_here = lookup(planner.trail.sites, site & INDEX)
-        store(planner.trail.sites, site & INDEX, index)
-    elif chain.steps.cells[index].action != RULE:
-        append(chain.unsited, index)
+    agenda = planner.chain.agenda
+    option = push(agenda.options)
+    option.first_need, option.last_need = first_need, agenda.needs.count
+    option.site, option.serves = site & INDEX if site >= 0 else NONE, NONE
+    option.cost = option.load_gain = 0.0
+    option.has_numbers = option.is_negotiable = option.is_cut_off = False
+    return agenda.options.count - 1
+
+
+@kernel
+def _serve(planner: Planner, want: int, option: int, gain: float) -> None:
+    agenda = planner.chain.agenda
+    if agenda.options.cells[option].serves != want:
+        agenda.options.cells[option].serves = want
+        service = push(agenda.services)
+        service.option, service.gain, service.version, service.barred = option, gain, NONE, NONE
+
+
+@kernel
+def regress_next(planner: Planner) -> None:
+    """Find the services of one more want, and so further wants."""
+    agenda, knowledge = planner.chain.agenda, planner.prover.knowledge
+    index, first = agenda.regressed, agenda.services.count
+    literal, blank = agenda.wants.cells[index].literal, agenda.wants.cells[index].blank
+    agenda.regressed += 1
+    spend(planner, 1)
+    if is_computed(knowledge, literal):
+        _find_changers_of_sides(planner, index)
+    else:
+        _find_steps(planner, index, literal, blank)
+        if is_derived(planner, literal) and (blank or is_volatile(planner, literal)):
+            _find_rules(planner, index)
+    want = agenda.wants.cells[index]
+    want.first_service, want.last_service = first, agenda.services.count
+
+
+@kernel
+def _find_changers_of_sides(planner: Planner, index: int) -> None:
+    """Any step that changes what a comparison reads may serve it. Trying it shows which way."""
+    want, layouts = planner.chain.agenda.wants.cells[index], layouts_of(planner)
+    literal, blank = want.literal, want.blank
+    planner.chain.agenda.compares = True
+    for pattern in may_read(planner.library, predicate_of(literal)):
+        bindings = unbound(planner, 2 * ARITY)
+        bind_arguments(layouts, literal, blank, bindings)
+        cell, gaps = outline_of(layouts, pattern, bindings)
+        for denial in range(2):
+            _find_steps(planner, index, cell & ~DENIED | denial, gaps)
+            if is_derived(planner, cell):
+                want_for(planner, cell & ~DENIED | denial, gaps)
+        planner.chain.agenda.roams |= is_position(layouts, cell & ~gaps)
+
+
+@kernel
+def _find_steps(planner: Planner, want: int, literal: int, blank: int) -> None:
+    agenda = planner.chain.agenda
+    for changer in changers_of(planner.library, literal, blank):
+        if serves(planner, changer, literal, blank):
+            add_step(planner.partials, changer.action, planner.bindings)
+            bind(planner, conditions_of(planner.library, changer.action))
+            for index in range(agenda.candidates.count):
+                _consider_step(planner, want, agenda.candidates.cells[index])
+
+
+@kernel
+def _consider_step(planner: Planner, index: int, step: Step) -> None:
+    agenda = planner.chain.agenda
+    spend(planner, 1)
+    if not unfold(planner, situate(planner, step)):
+        is_roaming = site_of(planner.library, step.action, step.arguments) == UNBOUND
+        if not (is_roaming and len(tests_of(planner.library, step.action))):
+            return
+    option = lookup(agenda.option_index, hash_step(step))
+    if option == MISSING:
+        option = _adopt_step(planner, step)
+    if option == MISSING:
+        return
+    want, gain = agenda.wants.cells[index], ALL
+    if want.measure == Measure.COUNT:
+        gain = gain_from(want, touch_of(planner.touches, subject_of(want.literal)))
+    if want.measure == Measure.COMPARISON:
+        agenda.options.cells[option].has_numbers = True
+    if gain > 0 or agenda.options.cells[option].has_numbers:
+        _serve(planner, index, option, gain)
+
+
+@kernel
+def _adopt_step(planner: Planner, step: Step) -> int:
+    """Make an option of a step that has been unfolded, or return MISSING if it can never be."""
+    agenda, library = planner.chain.agenda, planner.library
+    is_numeric, first_need = has_numbers(library, step.action), agenda.needs.count
+    if not is_numeric and (_is_unbearable(planner) or undoes_kept(planner, False)):
+        return MISSING
+    site = site_of(library, step.action, step.arguments)
+    for touch in live(planner.touches):
+        if is_position(layouts_of(planner), touch.subject):
+            _heed_position(planner, touch, site)
+        elif site == UNBOUND and layouts_of(planner)[predicate_of(touch.subject)].first_place >= 0:
+            # Where it is done decides which fact it changes. Only a put is the same anywhere.
+            agenda.roams |= touch.changes and touch.gain <= 0
+            _add_needs(planner, touch, False, not touch.changes)
+        else:
+            _add_needs(planner, touch, is_numeric, True)
+    agenda.roams |= site == UNBOUND and len(tests_of(library, step.action)) > 0
+    append(agenda.steps, step)
+    store(agenda.option_index, hash_step(step), agenda.options.count)
+    index = _add_option(planner, first_need, site)
+    option = agenda.options.cells[index]
+    option.cost, option.load_gain = step_cost(planner, situate(planner, step)), load_gain(planner)
+    if is_numeric:
+        _want_inputs(planner, option, step)
     return index
 
 
-@kernel
-def regress_wants(planner: Planner) -> None:
-    """Find the options for each want, and so further wants, until there are no more."""
-    chain = planner.chain
-    while chain.pursued < chain.wants.count and not planner.out_of_fuel:
-        index, chain.pursued = chain.pursued, chain.pursued + 1
-        literal, blank = chain.wants.cells[index].literal, chain.wants.cells[index].blank
-        spend(planner, 1)
-        for changer in changers_of(planner.library, literal):
-            if serves(planner, changer, literal, blank):
-                add_step(planner.partials, changer.action, planner.bindings)
-                _bind_steps(planner, index, _amount(planner, changer))
-        if is_derived(planner, literal) and (blank or is_volatile(planner, literal)):
-            _pursue_rules(planner, index)
-
-
 @kernel(inline=True)
-def _amount(planner: Planner, changer: Changer) -> int:
-    """How far one step moves a count. An addition or a deletion is taken to go all the way."""
-    is_transfer = changer.pattern >= planner.library.actions.cells[changer.action].transfers
-    pattern = planner.library.patterns.cells[changer.pattern]
-    return pattern.arguments[2] & INDEX if is_transfer else MOST_COUNT
+def _heed_position(planner: Planner, touch: CountEffect, site: int) -> None:
+    agenda, place = planner.chain.agenda, place_in(layouts_of(planner), touch.subject)
+    is_site = PLACE + place == site or (site == UNBOUND and place == planner.here)
+    agenda.roams |= touch.most == 0 or (touch.least > 0 and not is_site)
+    agenda.jumps |= touch.changes
+    agenda.bends_map |= touch.changes
 
 
 @kernel
-def _bind_steps(planner: Planner, want: int, amount: int) -> None:
-    chain = planner.chain
-    uses = -(-chain.wants.cells[want].demand // (1 if amount == MOST_COUNT else amount))
-    while planner.partials.count and not planner.out_of_fuel:
-        step = pop_partial(planner)
-        spend(planner, 1)
-        if is_well_sorted(planner, step) and not _branch_on_givens(planner, step):
-            option = lookup(chain.option_index, hash_step(step))
-            if option == MISSING:
-                option = _adopt_step(planner, step, uses)
-            if option != MISSING:
-                _serve(chain, option, want, amount)
-
-
-@kernel(inline=True)
-def _is_given(planner: Planner, literal: int, blank: int) -> bool:
-    """Whether no instance can ever be true that is not believed now."""
-    return not (can_effect(planner, literal, blank) or is_volatile(planner, literal))
+def _add_needs(planner: Planner, touch: CountEffect, may_vary: bool, applies: bool) -> None:
+    """An amount that is computed may be 0 now and more later, so it is a need all the same."""
+    agenda = planner.chain.agenda
+    is_needed = touch.least > 0 or (may_vary and touch.changes and is_counted(touch.subject))
+    if is_needed and applies:
+        literal = with_count(touch.subject, max(touch.least, 1))
+        fit_need(agenda, add_need(planner, literal, 0), touch)
+    if touch.most < UNLIMITED and applies:
+        literal = with_count(touch.subject, touch.most + 1) | DENIED
+        fit_need(agenda, add_need(planner, literal, 0), touch)
 
 
 @kernel
-def _branch_on_givens(planner: Planner, step: Step) -> bool:
-    for pattern in conditions_of(planner.library, step.action):
-        literal, blank = outline_of(layouts_of(planner), pattern, step.arguments)
-        is_open = blank != 0 and not pattern.negated and _is_given(planner, literal, blank)
-        if is_open and is_listable(planner, literal) and not is_crowded(planner, literal, blank):
-            branch_on_beliefs(planner, step, pattern)
-            return True
-    return False
+def _is_unbearable(planner: Planner) -> bool:
+    """Whether what `planner.touches` need, or leave, is more than the mind could ever carry."""
+    if planner.carries >= UNLIMITED:
+        return False
+    load, gain = 0, load_gain(planner)
+    for touch in live(planner.touches):
+        load += touch.least if is_holding(layouts_of(planner), touch.subject) else 0
+    return load + max(gain, 0) > max(planner.carries, load_of(planner) if gain <= 0 else 0)
 
 
 @kernel
-def _adopt_step(planner: Planner, step: Step, uses: int) -> int:
-    """Make an option of a step, or return MISSING if something that it needs can never be."""
-    chain, library, first_need = planner.chain, planner.library, planner.chain.needs.count
-    site = library.actions.cells[step.action].site
-    for pattern in conditions_of(library, step.action):
-        if _is_site(pattern, site):
-            continue
-        literal, blank = outline_of(layouts_of(planner), pattern, step.arguments)
-        if blank or not _is_given(planner, literal, 0):
-            append(chain.needs, add_want(planner, literal, blank, uses))
-        elif not believes(planner, literal):
-            chain.needs.count = first_need
-            return MISSING
-    append(chain.steps, step)
-    store(chain.option_index, hash_step(step), chain.options.count)
-    return _add_option(planner, first_need, site_of(library, step.action, step.arguments))
-
-
-@kernel(inline=True)
-def _is_site(pattern: Pattern, site: int) -> bool:
-    is_presence = pattern.predicate == BuiltIn.AT_AGENT and not pattern.negated
-    return is_presence and pattern.arguments[0] == SELF and pattern.arguments[1] == site
-
-
-@kernel(inline=True)
-def _serve(chain: Chain, option: int, want: int, amount: int) -> None:
-    service = push(chain.services)
-    service.option, service.want, service.amount = option, want, amount
+def _want_inputs(planner: Planner, option: Option, step: Step) -> None:
+    """Whatever changes a step's amounts or its cost is worth the search's notice."""
+    option.has_numbers = planner.chain.agenda.compares = True
+    for pattern in read_by(planner.library, step.action):
+        bindings = unbound(planner, 2 * ARITY)
+        copy_cells(bindings, 0, step.arguments, 0, ARITY)
+        cell, blank = outline_of(layouts_of(planner), pattern, bindings)
+        for denial in range(1 if is_attribute(planner.prover.knowledge, cell) else 2):
+            if not is_given(planner, cell & ~DENIED | denial, blank):
+                want_for(planner, cell & ~DENIED | denial, blank)
+                option.is_negotiable = True
 
 
 @kernel
-def _pursue_rules(planner: Planner, index: int) -> None:
+def _find_rules(planner: Planner, index: int) -> None:
     """A conclusion is reached by the whole of a rule's body, and undone by undoing any of it."""
-    chain, rules = planner.chain, planner.prover.rules
-    literal, blank = chain.wants.cells[index].literal, chain.wants.cells[index].blank
+    agenda, rules = planner.chain.agenda, planner.prover.rules
+    literal, blank = agenda.wants.cells[index].literal, agenda.wants.cells[index].blank
     rule = last_rule(rules, predicate_of(literal))
     while rule != NONE:
         spend(planner, 1)
         if concludes(planner, rule, literal, blank):
-            first_need = chain.needs.count
-            for goal in body_of(rules, rule):
-                if goal.predicate == EQUAL:
-                    continue
-                part, gaps = outline_of(layouts_of(planner), goal, planner.bindings)
-                append(chain.needs, add_want(planner, part ^ (literal & DENIED), gaps, 1))
-            if literal & DENIED:
-                chain.needs.count = first_need
-            blank_step(chain.steps, RULE, 0)
-            _serve(chain, _add_option(planner, first_need, NO_SITE), index, BY_RULE)
+            slots = rules.rules.cells[rule].slots
+            if literal & DENIED or slots > ARITY:
+                _serve_by_parts(planner, index, rule, literal & DENIED)
+            else:
+                start = blank_step(planner.partials, RULE, 0)
+                copy_cells(start.arguments, 0, planner.bindings, 0, slots)
+                bind(planner, _flat_body(planner, rule))
+                for at in range(agenda.candidates.count):
+                    _adopt_rule(planner, index, rule, agenda.candidates.cells[at])
         rule = rules.rules.cells[rule].earlier
 
 
 @kernel
-def judge(planner: Planner) -> int:
-    """Guess how many steps the goal is from the imagined state, as though nothing were deleted.
-
-    HOPELESS is no guess, but certain. It leaves each want's own distance set.
-    """
-    chain = planner.chain
-    for want in live(chain.wants):
-        want.shortfall = _shortfall(planner, want)
-        want.distance = HOPELESS if want.shortfall else 0
-    is_settled = False
-    while not (is_settled or planner.out_of_fuel):
-        is_settled = True
-        pay_for_a_pass(planner)
-        for index in range(chain.services.count - 1, -1, -1):
-            service = chain.services.cells[index]
-            want = chain.wants.cells[service.want]
-            distance = (
-                distance_to(chain, chain.options.cells[service.option]) if want.distance else 0
-            )
-            distance += _uses(chain, want, service.amount)
-            if distance < want.distance:
-                want.distance, is_settled = distance, False
-    return distance_to(chain, chain.options.cells[0])
-
-
-@kernel(inline=True)
-def pay_for_a_pass(planner: Planner) -> None:
-    """Over all the services."""
-    spend(planner, 1 + planner.chain.services.count // 4)
-
-
-@kernel(inline=True)
-def _uses(chain: Chain, want: Want, amount: int) -> int:
-    """A rule takes no step. But if the prover has failed, and would anywhere, one is missing."""
-    if amount == BY_RULE:
-        return 1 if want.blank == 0 and not chain.roams else 0
-    return -(-want.shortfall // amount)
-
-
-@kernel(inline=True)
-def needs_of(chain: Chain, option: Option) -> Array[np.int32]:
-    return window(chain.needs.cells, option.first_need, option.last_need - option.first_need)
-
-
-@kernel(inline=True)
-def distance_to(chain: Chain, option: Option) -> int:
-    total = 0
-    for need in needs_of(chain, option):
-        if chain.wants.cells[need].distance == HOPELESS:
-            return HOPELESS
-        total += chain.wants.cells[need].distance
-    return min(total, _FAR)
+def _flat_body(planner: Planner, rule: int) -> Array[Pattern]:
+    """The goals of a rule that are plain literals."""
+    body = planner.chain.agenda.body
+    body.count = 0
+    for goal in body_of(planner.prover.rules, rule):
+        if goal.predicate != EQUAL and goal.first_shape == goal.last_shape:
+            pattern = push(body)
+            pattern.predicate, pattern.negated = goal.predicate, goal.negated
+            copy_cells(pattern.arguments, 0, goal.arguments, 0, ARITY)
+    return live(body)
 
 
 @kernel
-def _shortfall(planner: Planner, want: Want) -> int:
-    """By how many the imagined state misses a want. In doubt, by none."""
-    literal, needed = want.literal, count_in(want.literal)
-    if want.was_met or is_position(layouts_of(planner), literal & ~want.blank):
-        return 0
-    if want.blank:
-        most = 0
-        for supposed in live(planner.imagination.suppositions):
-            if overlap(supposed.literal, literal, want.blank):
-                most = max(most, count_said(supposed.literal))
-        return max(needed - most, 0)
-    if is_derived(planner, literal):
-        return 0 if believes(planner, literal) else 1
-    spend(planner, 1)
-    count = count_believed(planner, literal)
-    return max(count - needed + 1 if literal & DENIED else needed - count, 0)
+def _serve_by_parts(planner: Planner, want: int, rule: int, denial: int) -> None:
+    """Make an option of each goal of a rule, as though that one were enough."""
+    agenda = planner.chain.agenda
+    for pattern in _flat_body(planner, rule):
+        part, gaps = outline_of(layouts_of(planner), pattern, planner.bindings)
+        add_need(planner, part ^ denial, gaps)
+        blank_step(agenda.steps, RULE, 0)
+        _serve(planner, want, _add_option(planner, agenda.needs.count - 1, NO_SITE), ALL)
+
+
+@kernel
+def _adopt_rule(planner: Planner, want: int, rule: int, instance: Step) -> None:
+    agenda, key = planner.chain.agenda, blend(hash_step(instance), rule)
+    option = lookup(agenda.option_index, key)
+    if option == MISSING:
+        first_need, argument = agenda.needs.count, site_argument(live(agenda.body), instance)
+        for pattern in live(agenda.body):
+            part, gaps = outline_of(layouts_of(planner), pattern, instance.arguments)
+            is_site = is_presence(pattern, instance) and pattern.arguments[1] == argument
+            if not is_site and (gaps or not is_given(planner, part, 0)):
+                add_need(planner, part, gaps)
+        append(agenda.steps, instance)
+        site = instance.arguments[~argument] if NO_SITE < argument < 0 else argument
+        option = _add_option(planner, first_need, site)
+        store(agenda.option_index, key, option)
+    _serve(planner, want, option, ALL)

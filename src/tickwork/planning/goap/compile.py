@@ -31,6 +31,7 @@ from tickwork.planning.count_effects import (
     is_clamped,
     touch_of,
 )
+from tickwork.planning.numeric import is_quantitative
 from tickwork.planning.outlines import Literals, field_of, holdings, is_holding, position_at
 from tickwork.planning.partials import (
     branch_on_objects,
@@ -124,6 +125,8 @@ def _ground(planner: Planner, goal: Literals) -> int:
         has_agents = planner.objects.count > planner.first_agent
         if planner.library.actions.cells[step.action].has_agents and not has_agents:
             return Form.SOCIAL
+        if is_quantitative(planner.library, step.action):
+            return Form.NONE
         if not branch_on_objects(planner, step):
             _admit(planner, step)
     return Form.BITS
@@ -197,7 +200,7 @@ def _pursue(planner: Planner, literal: int) -> None:
     if literal == LOAD | DENIED:
         held, blank = holdings(layouts_of(planner))
         literal = held | DENIED
-    for changer in changers_of(planner.library, literal):
+    for changer in changers_of(planner.library, literal, blank):
         if serves(planner, changer, literal, blank):
             add_step(planner.partials, changer.action, planner.bindings)
 

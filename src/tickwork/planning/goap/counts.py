@@ -23,6 +23,9 @@ from tickwork.planning.goap.compile import LOAD, touches_of
 from tickwork.planning.search.solve import Result
 from tickwork.planning.workspace import Answer, Bounds, Counting, Frame, Frames
 
+LANES_PER_FUEL = 128
+"""To regress or compare so many lanes is about a unit of work."""
+
 
 @kernel
 def search_counts(frames: Frames, frame: Frame, centre: int, answer: Answer) -> None:
@@ -31,7 +34,7 @@ def search_counts(frames: Frames, frame: Frame, centre: int, answer: Answer) -> 
     answer.fuel, answer.result = 0, _lay_lanes(frames, frame)
     if answer.result != Result.EXHAUSTED or not counting.moves.count or counting.moves.cells[0]:
         return
-    counting.subgoals.count = counting.bounds.count = counting.frontier.count = 0
+    counting.subgoals.count = counting.bounds.count = counting.frontier.count = counting.work = 0
     clear(counting.alike)
     goal, wanted = _next_bounds(counting), _lanes_of(counting, 0)
     for lane in range(len(goal)):
@@ -47,15 +50,16 @@ def search_counts(frames: Frames, frame: Frame, centre: int, answer: Answer) -> 
                 append(frames.plans, counting.subgoals.cells[subgoal].move)
                 subgoal = counting.subgoals.cells[subgoal].parent
             return
-        if answer.fuel >= fuel:
-            answer.result = Result.OUT_OF_FUEL
-            return
-        answer.fuel += 1
+        counting.work += LANES_PER_FUEL + counting.moves.count * counting.lanes.count
         for index in range(1, counting.moves.count):
             before, move = _next_bounds(counting), counting.moves.cells[index]
             if _regress(_bounds_of(counting, subgoal), _lanes_of(counting, index), before):
                 ticks = frames.moves.cells[frame.first_move + move].cost
                 _offer(frames, frame, cost + ticks, subgoal, move)
+        answer.fuel = counting.work // LANES_PER_FUEL
+        if answer.fuel > fuel:
+            answer.result = Result.OUT_OF_FUEL
+            return
 
 
 @kernel
@@ -161,6 +165,7 @@ def _offer(frames: Frames, frame: Frame, cost: int, parent: int, move: int) -> N
         return
     first = rival = lookup(counting.alike, key)
     while rival != MISSING:
+        counting.work += 4
         is_as_cheap = counting.subgoals.cells[rival].cost <= cost
         if is_as_cheap and _covers(_bounds_of(counting, rival), goal):
             return

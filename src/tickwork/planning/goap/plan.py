@@ -30,6 +30,8 @@ from tickwork.planning.workspace import Answer, Cell, Frame, Frames
 
 MOST_EFFORT = 4096
 """A search that expands more subgoals than this is left to slow thought."""
+MOST_COUNTING = 2048
+"""The same, in fuel, for a frame with counts, which slow thought is better at."""
 
 
 @kernel
@@ -136,7 +138,8 @@ def _answer_for(planner: Planner, frame: Frame, centre: int, key: int) -> Answer
 @kernel
 def _search(planner: Planner, frame: Frame, centre: int, key: int) -> int:
     """Add an answer. It is remembered unless fuel ran out."""
-    frames, allowed = planner.frames, min(planner.prover.fuel, MOST_EFFORT)
+    most = MOST_COUNTING if frame.form == Form.COUNTS else MOST_EFFORT
+    frames, allowed = planner.frames, min(planner.prover.fuel, most)
     if 4 * frames.answers.count + frames.plans.count // 4 > frames.room:
         frames.answers.count = frames.plans.count = 0
         clear(frames.answer_index)
@@ -148,11 +151,11 @@ def _search(planner: Planner, frame: Frame, centre: int, key: int) -> int:
     else:
         _search_bits(frames, frame, centre, answer)
     answer.count = frames.plans.count - answer.first
-    if answer.result == Result.OUT_OF_FUEL and allowed < MOST_EFFORT:
+    if answer.result == Result.OUT_OF_FUEL and allowed < most:
         answer.fuel = allowed + 1
     else:
         if answer.result == Result.OUT_OF_FUEL:
-            answer.fuel, answer.result = MOST_EFFORT, Result.NO_FRAME
+            answer.fuel, answer.result = most, Result.NO_FRAME
         store(frames.answer_index, key, frames.answers.count - 1)
     return frames.answers.count - 1
 

@@ -23,6 +23,7 @@ from tickwork.core.rows import Array
 from tickwork.logic.knowledge import NOTE_BITS
 from tickwork.planning.count_effects import UNLIMITED, demand, has_needs, touch_of
 from tickwork.planning.macros.store import Macro, Macros
+from tickwork.planning.numeric import is_quantitative
 from tickwork.planning.outlines import Literals, is_position, place_in, write_pattern
 from tickwork.planning.planner import Planner, layouts_of
 from tickwork.planning.queries import count_believed, index_of, is_derived, is_volatile
@@ -45,7 +46,7 @@ MOST_STEPS = 64
 def distil(planner: Planner, goal: Literals, steps: Array[Step]) -> int:
     """The key of the plan's macro, which waits in `planner.distilled` if it is new.
 
-    NO_MACRO if the plan is only travel, is very long, or cannot reach the goal.
+    NO_MACRO if the plan is only travel, is very long, depends on amounts, or cannot reach the goal.
     """
     outbox = planner.distilled
     macro = push(outbox.rows)
@@ -81,7 +82,7 @@ def _write_steps(planner: Planner, macro: Macro, goal: Literals, steps: Array[St
     macro.is_delicate = False
     for step in steps:
         if step.action != GO:
-            if not unfold(planner, step):
+            if is_quantitative(planner.library, step.action) or not unfold(planner, step):
                 return False
             macro.is_delicate |= len(tests_of(planner.library, step.action)) > 0
             _rule_out_waste(planner)

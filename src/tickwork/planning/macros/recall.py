@@ -325,7 +325,7 @@ def _rehearse(planner: Planner, macro: Macro, goal: Literals) -> bool:
             return False
         if not (unfold(planner, step) and is_possible(planner)) or is_too_heavy(planner):
             return False
-        perform(planner)
+        perform(planner, step)
         append(planner.steps, step)
         planner.cost += planner.library.actions.cells[step.action].takes
     need_all(planner, goal)
