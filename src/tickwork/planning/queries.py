@@ -18,7 +18,7 @@ from tickwork.core.notation.terms import (
 )
 from tickwork.core.rows import Array
 from tickwork.logic.clauses import EQUAL
-from tickwork.logic.knowledge import HALF, Assertion, find, first_from, is_held, testimony
+from tickwork.logic.knowledge import FRESH, HALF, Assertion, find, first_from, is_held, testimony
 from tickwork.logic.prover import Proof, instances, prove
 from tickwork.logic.rules import NONE, body_of, derives, head_of, last_rule, rule_strength
 from tickwork.logic.values import Nature, has_evaluator, nature_of, value_of
@@ -112,8 +112,9 @@ def is_crowded(planner: Planner, literal: int, blank: int) -> bool:
 
 @kernel
 def is_common(planner: Planner, literal: int, blank: int) -> bool:
-    """Whether common knowledge may have anything to say about an outline."""
-    return len(_span(planner.prover.knowledge.common, literal, blank)) > 0
+    """Whether common knowledge may have anything to say about an outline. News does not count."""
+    said = _span(planner.prover.knowledge.common, literal, blank)
+    return len(said) > 0 and said[0].tick < FRESH
 
 
 @kernel

@@ -165,7 +165,7 @@ def _offer(frames: Frames, frame: Frame, cost: int, parent: int, move: int) -> N
         return
     first = rival = lookup(counting.alike, key)
     while rival != MISSING:
-        counting.work += 4
+        counting.work += 2
         is_as_cheap = counting.subgoals.cells[rival].cost <= cost
         if is_as_cheap and _covers(_bounds_of(counting, rival), goal):
             return

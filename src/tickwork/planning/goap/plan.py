@@ -29,9 +29,7 @@ from tickwork.planning.search.task import open_task
 from tickwork.planning.workspace import Answer, Cell, Frame, Frames
 
 MOST_EFFORT = 4096
-"""A search that expands more subgoals than this is left to slow thought."""
-MOST_COUNTING = 2048
-"""The same, in fuel, for a frame with counts, which slow thought is better at."""
+"""A search that takes more fuel than this is left to slow thought."""
 
 
 @kernel
@@ -138,8 +136,7 @@ def _answer_for(planner: Planner, frame: Frame, centre: int, key: int) -> Answer
 @kernel
 def _search(planner: Planner, frame: Frame, centre: int, key: int) -> int:
     """Add an answer. It is remembered unless fuel ran out."""
-    most = MOST_COUNTING if frame.form == Form.COUNTS else MOST_EFFORT
-    frames, allowed = planner.frames, min(planner.prover.fuel, most)
+    frames, allowed = planner.frames, min(planner.prover.fuel, MOST_EFFORT)
     if 4 * frames.answers.count + frames.plans.count // 4 > frames.room:
         frames.answers.count = frames.plans.count = 0
         clear(frames.answer_index)
@@ -151,11 +148,11 @@ def _search(planner: Planner, frame: Frame, centre: int, key: int) -> int:
     else:
         _search_bits(frames, frame, centre, answer)
     answer.count = frames.plans.count - answer.first
-    if answer.result == Result.OUT_OF_FUEL and allowed < most:
+    if answer.result == Result.OUT_OF_FUEL and allowed < MOST_EFFORT:
         answer.fuel = allowed + 1
     else:
         if answer.result == Result.OUT_OF_FUEL:
-            answer.fuel, answer.result = most, Result.NO_FRAME
+            answer.fuel, answer.result = MOST_EFFORT, Result.NO_FRAME
         store(frames.answer_index, key, frames.answers.count - 1)
     return frames.answers.count - 1
 
