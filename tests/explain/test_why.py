@@ -391,7 +391,6 @@ def test_a_name_of_both_an_action_and_a_predicate_is_answered_as_each_that_fits(
     assert [world.why("ada", t).kind for t in ("(wet self)", "(wet hall)")] == ["belief", "step"]
 
 
-def test_a_question_about_the_dead_says_how_to_ask_it():
+def test_a_question_about_the_dead_is_answered_with_their_death():
     world = tw.loads("(world w) (kind k) (agent ada :kind k) (on-tick 2 (remove ada))").run(3)
-    with pytest.raises(tw.BadInput, match="ask about a tick on which it lives"):
-        world.why("ada")
+    assert world.why("ada", "(at self here)").find("change")[0]["tick"] == 2

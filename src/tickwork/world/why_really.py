@@ -41,7 +41,8 @@ def answer(
     if not isinstance(past, bool | None):
         raise BadInput(f"'past' is True, False or None, not {past!r:.80}")
     if agent is None or not _has_mind(world, agent, tick):
-        return _of_truth(world, agent, question, tick, past)
+        is_beside_the_point = agent is not None and _is_a_step(world, question)
+        return _of_truth(world, agent, None if is_beside_the_point else question, tick, past)
     try:
         reason = why(world, agent, term, tick, past)
     except Mistake:
@@ -63,6 +64,13 @@ def _has_mind(world: "World", agent: int, tick: int) -> bool:
         return False
     agents = world.agents if agent in world.agents else _at(world, tick).agents
     return agent in agents and agents[agent].inspection() is not None
+
+
+def _is_a_step(world: "World", question: Node | None) -> bool:
+    if not (question and (minds := world.simulation.minds)):
+        return False
+    is_a_fact = question.is_form(*world.stage.vocabulary.predicate_ids)
+    return question.is_form(*minds.repertoire.actions) and not is_a_fact
 
 
 def _is_for_truth(world: "World", question: Node) -> bool:
