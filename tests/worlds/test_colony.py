@@ -28,7 +28,7 @@ def test_nobody_passes_the_gate_between_dusk_and_dawn(colony):
     arrivals = colony.ticks("done", term="(go woods)")
     assert max(arrivals) > DAWN
     assert not [tick for tick in arrivals if tick % DAWN > DUSK]
-    assert colony.of("failed", term="(go woods)", why="shut")
+    assert colony.of("stop", term="(go woods)", cause="futile")
 
 
 def test_the_guard_looks_into_each_noise(colony):

@@ -8,11 +8,12 @@ def goals(tale):
 
 
 @pytest.mark.parametrize("deadline", [4, 12])
-def test_the_bell_wins_at_the_first_step_after_its_urgency_beats_the_round(play, deadline):
+def test_the_bell_wins_once_its_urgency_beats_the_round_and_the_next_bay_is_done(play, deadline):
     tale = play("night-ward", ticks=45, deadline=deadline)
     assert goals(tale) == ["round", "bell", "round"]
     outranks = RINGS + deadline // 2  # 0.5 × (1 + 3 × half) is the round's 1, with hysteresis.
-    assert tale.ticks("goal")[1] == min(tick for tick in tale.ticks("done") if tick > outranks)
+    checks = [each["tick"] for each in tale.of("done") if each["term"].startswith("(check")]
+    assert tale.ticks("goal")[1] == min(tick for tick in checks if tick > outranks)
     assert len(tale.world.query("(checked ?bay)")) == 4
     assert tale.world.query("(ringing ?room)") == []
 

@@ -78,6 +78,12 @@ POLICY_FUEL = 10_000
 SENSES = 63
 NEEDS = 100
 """Of one kind."""
+TRIGGERS = 32
+"""That one mind has in hand or waiting. Beyond it, the last in line is overlooked."""
+UNFINISHED = 8
+"""Resumable steps whose work one mind keeps. Beyond it, the oldest work is lost."""
+MEMORIES = 256
+"""Occurrences of events, and lies told, that one mind lists. Its beliefs are not limited."""
 RULES = 30_000
 HYPOTHESES = 1000
 """What minds that learn could come to believe: symbols times needs and useful facts."""

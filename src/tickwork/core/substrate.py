@@ -294,6 +294,9 @@ class Substrate:
     def begin(self) -> None:
         """Set up the state of tick 0."""
 
+    def begin_tick(self) -> None:
+        """Before anything else on a tick, even its commands."""
+
     def step(self) -> None:
         """Run this substrate's systems for `stage.tick`."""
 

@@ -5,8 +5,9 @@ import numpy as np
 from tickwork.core.kernel import kernel
 from tickwork.core.rows import I8, Array, Row
 from tickwork.minds.context import MindContext, attend, need_trait, trait
+from tickwork.minds.goals.choice import bar_for, priority
 from tickwork.minds.goals.insistence import drive, insistence, urgency
-from tickwork.minds.traits import UNIT, NeedTrait
+from tickwork.minds.traits import NONE, UNIT, NeedTrait
 
 
 class Pressure(Row):
@@ -15,6 +16,9 @@ class Pressure(Row):
     weight: I8
     insistence: I8
     """0 while the need is met."""
+    priority: I8
+    bar: I8
+    """What it must exceed to replace the mind's goal, or 0 if there is none."""
 
 
 @kernel
@@ -30,3 +34,5 @@ def appraise(
         need.urgency = urgency(context, mind, goal, tick) if is_open else UNIT
         need.weight = need_trait(context, mind, goal, NeedTrait.WEIGHT)
         need.insistence = insistence(context, mind, goal, tick) if is_open else 0
+        need.priority = priority(context, mind, goal) if is_open else 0
+        need.bar = bar_for(context, mind, goal) if is_open and mind.goal != NONE else 0

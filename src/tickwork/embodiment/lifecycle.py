@@ -43,6 +43,7 @@ def columns_of(bodies: Bodies, learning: Learning | None) -> list[tuple[Any, str
 def lists_of(bodies: Bodies) -> list[Ragged[Any]]:
     minds = bodies.minds
     lists: list[Ragged[Any]] = [minds.beliefs, minds.views, minds.plans, minds.expectations]
+    lists += [minds.triggers, minds.unfinished, minds.memories, minds.glimpses]
     return [*lists, minds.shelf, minds.thoughts, minds.forks, bodies.feeds]
 
 

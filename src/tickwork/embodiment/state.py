@@ -113,6 +113,12 @@ class Utterance(Row):
     channel: Annotated[I4, Refers("atom", NONE)]
 
 
+class Reservation(Row):
+    what: Annotated[I4, Refers("atom")]
+    holder: I4
+    """An agent's id."""
+
+
 class Bodies(Tables):
     minds: Minds
     rows: Annotated[Array[np.int32], BY_SLOT, Refers("row", NONE)]
@@ -134,6 +140,7 @@ class Bodies(Tables):
     """Said on this tick, to be heard on the next."""
     acts: Annotated[Array[np.int64], By("action"), Expendable()]
     """By action, how often it has taken effect."""
+    reservations: Annotated[Vector[Reservation], Expendable()]
 
     truth: Derived[Truth]
     senses: Derived[SenseTables]

@@ -19,7 +19,8 @@ from tickwork.core.substrate import Effect, Event, Stage, Substrate
 from tickwork.embodiment.acting import messaging as post
 from tickwork.embodiment.acting.intents import gather, settle
 from tickwork.embodiment.acting.leakage import leak_all
-from tickwork.embodiment.acting.orders import Order, obey, slot_of
+from tickwork.embodiment.acting.orders import Cancel, Order, cancel, obey, slot_of
+from tickwork.embodiment.acting.reservations import JobBoard
 from tickwork.embodiment.acting.speech import converse
 from tickwork.embodiment.appraisal import appraise
 from tickwork.embodiment.getting_about import GettingAbout
@@ -37,6 +38,7 @@ from tickwork.embodiment.sensing.daemons import sense_all
 from tickwork.embodiment.sensing.filters import filter_all
 from tickwork.embodiment.sensing.python_hooks import PythonHooks, address
 from tickwork.embodiment.sensing.subscriptions import subscribe_all
+from tickwork.embodiment.sensing.witnesses import Happenings, remember_all, witness_all
 from tickwork.embodiment.state import Bodies
 from tickwork.embodiment.trace import Wording
 from tickwork.embodiment.validation import validate
@@ -46,6 +48,7 @@ from tickwork.logic.knowledge import note_key
 from tickwork.minds.context import TraceBuffer
 from tickwork.minds.learning import macro_pruning as pruning
 from tickwork.minds.learning.association import learn_all
+from tickwork.minds.load.jobs import declare_board
 from tickwork.minds.load.near_rules import NearRules
 from tickwork.minds.load.parse import Repertoire
 from tickwork.minds.load.trait_tables import OPTIONS
@@ -53,6 +56,7 @@ from tickwork.minds.load.variable_sorts import forms_within
 from tickwork.minds.thinking.deliberation import think_all
 from tickwork.minds.thinking.scheduler import Budget
 from tickwork.minds.traits import NONE
+from tickwork.truth.events import EventsSubstrate
 from tickwork.truth.state import Changes
 from tickwork.truth.storage.facts import count_of, write_facts
 from tickwork.truth.storage.population import sort_occupants
@@ -67,6 +71,8 @@ class MindsSubstrate(Substrate):
     def __init__(self, stage: Stage) -> None:
         super().__init__(stage)
         self.truth = stage.get(TruthSubstrate)
+        self._events = stage.find(EventsSubstrate)
+        self._board: JobBoard | None = None
         self._reported: set[tuple[int, int]] = set()
         self.meddlers: dict[str, list[Callable[[PythonHooks], object]]] = {
             "daemon": [],
@@ -78,7 +84,7 @@ class MindsSubstrate(Substrate):
 
     @functools.cached_property
     def repertoire(self) -> Repertoire:
-        return Repertoire(self.stage, self._nearness)
+        return Repertoire(self.stage, self._nearness, self._board_predicates)
 
     def declare(self) -> None:
         stage = self.stage
@@ -87,7 +93,8 @@ class MindsSubstrate(Substrate):
         if any(item.is_word(":learns") for form in stage.forms for item in form):
             stage.vocabulary.add_predicate("needs", ("agent", "symbol"))
         self._nearness = NearRules(stage)
-        stage.verbs["do"] = self._order
+        self._board_predicates = declare_board(stage)
+        stage.verbs |= {"do": self._order, "cancel": self._cancel}
         MindMetrics(self).declare()
 
     def build(self) -> None:
@@ -128,15 +135,20 @@ class MindsSubstrate(Substrate):
             (converse,): self._speaks,
             (post.switch_feed,): "reach" in self.stage.substrates,
             (slot_of, obey): "do" in self._words,
+            (slot_of, cancel): "cancel" in self._words,
+            (witness_all, remember_all): self._events,
             (poll_beliefs, poll_lore, note_key): self._words & {"believes", "knows"},
         }
         prepare(*(each for kernels in is_used if is_used[kernels] for each in kernels))
         self.pool = WorkerPool(self.assembly, self.state)
+        self._happenings = Happenings(carries=self.assembly.carries)
+        if self._board_predicates:
+            self._board = JobBoard(self.pool, self._board_predicates)
         self._about = GettingAbout(self.truth.terrain, self.pool.first)
 
     def prepare_for_anything(self) -> None:
         """Compile what a command, a query or a look into a mind can need."""
-        prepare(converse, sort_occupants, slot_of, obey)
+        prepare(converse, sort_occupants, slot_of, obey, cancel)
         prepare(poll_beliefs, poll_lore, note_key, appraise, count_of)
 
     def begin(self) -> None:
@@ -168,6 +180,10 @@ class MindsSubstrate(Substrate):
                 self.stage.events[told:told] = self._read_journals(refusals)
         pool.empty_outboxes()
 
+    def _tell(self) -> None:
+        if self.stage.events is not None:
+            self.stage.events += self._read_journals({})
+
     def _read_journals(self, refusals: dict[int, str]) -> list[Event]:
         journals = [worker.context.journal for worker in self.pool]
         return self.wording.events(journals, self.stage.tick, refusals)
@@ -186,6 +202,11 @@ class MindsSubstrate(Substrate):
                 post.send(stage, bodies)
         self._about.before_senses()
         self.pool.run(sense_all)
+        if self._events and self._events.state.occurrences.count:
+            self._happenings.index(
+                self._events.state.occurrences.values, bodies.minds.traits.nowhere
+            )
+            stage.threads.run(witness_all, [(each, self._happenings) for each in self.pool])
         for daemon in self.meddlers["daemon"]:
             self._meddle(daemon)
 
@@ -201,6 +222,10 @@ class MindsSubstrate(Substrate):
         queue.commit()
 
     def deliver_and_arbitrate(self) -> None:
+        if self._events:
+            self.pool.run(remember_all)
+        if self._board:
+            self._board.settle()
         self.pool.run(visit_all)
         if self.learning:
             calls = [(worker.context, self.learning, worker.due) for worker in self.pool]
@@ -208,6 +233,9 @@ class MindsSubstrate(Substrate):
 
     def deliberate(self) -> None:
         pool, bodies = self.pool, self.state
+        if self._board:
+            self._tell()  # The board writes to one thread's journal, which must not jump the queue.
+            self._board.release_dropped()
         self._budget.spend(pool.shares, len(bodies.rows) - bodies.free.count)
         self.assembly.macros.adopt(worker.context.planner for worker in pool)
         pool.run(leak_all)
@@ -216,8 +244,7 @@ class MindsSubstrate(Substrate):
             add_up(worker)
             if worker.context.journal.faulty:
                 self._report(worker.context.journal)
-        if self.stage.events is not None:
-            self.stage.events += self._read_journals({})
+        self._tell()
         if self.stage.tick % pruning.INTERVAL == 0:
             pruning.prune(self.assembly.macros, bodies.minds)
 
@@ -288,6 +315,8 @@ class MindsSubstrate(Substrate):
         self.pool.forget()
         reindex(self.pool.first, self.stage.tick)
         self.pool.share_out()
+        if self._board:
+            self._board.post()
 
     def _turn_over(self, changes: Changes) -> None:
         bury(self.state, self.learning, changes.died.values["row"])
@@ -307,6 +336,9 @@ class MindsSubstrate(Substrate):
             self._reported.add(fault)
             cause = self.wording.fault(*fault)
             _LOG.warning("a mind's program failed at tick %d: %s", self.stage.tick, cause)
+
+    def _cancel(self, form: Form, scope: Scope) -> Effect:
+        return Cancel(self.stage.vocabulary, lambda: self.pool.first, form, scope)
 
     def _order(self, form: Form, scope: Scope) -> Effect:
         return Order(self.stage.vocabulary, self.repertoire, lambda: self.pool.first, form, scope)

@@ -7,12 +7,12 @@ from typing import Any
 import numpy as np
 
 from tickwork.core.errors import Mistake
-from tickwork.core.notation.terms import FIRST_AGENT, SELF, UNBOUND
+from tickwork.core.notation.terms import DENIED, FIRST_AGENT, PREDICATE_SHIFT, SELF, UNBOUND
 from tickwork.core.substrate import Event
 from tickwork.embodiment.load.build import Assembly
 from tickwork.logic.knowledge import Note, topic_and_index
 from tickwork.minds.acting.reactions import ANYONE, CHANNEL, EVERYONE, HEARER, LORE, OPEN, SAID
-from tickwork.minds.context import EventKind, TraceBuffer, TraceEvent
+from tickwork.minds.context import Cause, EventKind, TraceBuffer, TraceEvent
 from tickwork.minds.thinking.deliberation import COST, LENGTH, METHOD
 from tickwork.minds.thinking.primitives import Call, Verdict
 from tickwork.minds.traits import ASK, NONE, TELL, WANDER
@@ -113,12 +113,15 @@ class Wording:
         """The commonest events are told here, since a call would cost as much as they do."""
         name, show, entries = self._name, self._show, np.asarray(journal.entries.values)
         steps = np.asarray(journal.steps.values).view(f"V{Step.dtype.itemsize}").tolist()
+        is_event = self._assembly.traits.is_event.tolist()
         columns = (entries[field].tolist() for field in TraceEvent.dtype.names or ())
         for what, how, detail, agent, happening in zip(*columns, strict=True):
             kind = _EVENTS[happening]
             event: Event = {"tick": tick, "agent": name(FIRST_AGENT + agent), "event": kind}
             if kind == "percept":
                 event["term"], event["source"] = show(what), name(how)
+                if is_event[what >> PREDICATE_SHIFT]:
+                    event["happened"] = not what & DENIED
             elif kind in ("act", "done", "failed"):
                 event["term"], destination = self._deed(steps[what])
                 if kind == "done" and destination is not None:
@@ -127,10 +130,16 @@ class Wording:
                     event["why"] = _OUTCOMES[detail]
                     if detail == FiringResult.REFUSED and agent in reasons:
                         event["reason"] = reasons[agent]
-            elif kind in ("goal", "stall", "no-plan", "plan"):
+            elif kind == "stop":
+                event["term"], event["cause"] = self._deed(steps[what])[0], name_of(Cause(detail))
+            elif kind == "resume":
+                event["term"], event["left"] = self._deed(steps[what])[0], detail
+            elif kind in ("goal", "stall", "no-plan", "hold-back", "plan"):
                 event["term"] = self.goal(journal.literals.cells[what:how].tolist())
                 if kind == "goal":
                     event["need"] = name(detail)
+                elif kind == "hold-back":
+                    event["keeps"] = name(detail)
                 elif kind == "plan":
                     event |= self._plan(steps, detail)
             else:
@@ -145,8 +154,16 @@ class Wording:
     def _fields(self, happening: int, what: int, how: int, detail: int) -> Event:
         name, show = self._name, self._show
         match happening:
-            case EventKind.REACT | EventKind.LEAK:
+            case EventKind.LEAK | EventKind.RESERVE | EventKind.RELEASE:
                 return {"term": name(what)}
+            case EventKind.REACT:
+                return {"term": name(what), "trigger": show(how), "perceived": detail}
+            case EventKind.OVERLOOK:
+                return {"term": name(what), "trigger": show(how)}
+            case EventKind.OUTBID:
+                return {"term": name(what), "holder": name(how)}
+            case EventKind.EXPLORE:
+                return {"term": self.said(what, how), "to": name(detail)}
             case EventKind.SURPRISE:
                 return {"term": show(what)}
             case EventKind.BLAME:

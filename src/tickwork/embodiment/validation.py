@@ -125,6 +125,7 @@ class _Checks:
         )
         require_within(minds["effort"], 0, limits.THOUGHT_FUEL + 1, "efforts")
         require_within(minds["leak"], NONE, len(self._assembly.stage.vocabulary.words), "leaks")
+        require((minds["walk_end"] >= 0) & (minds["walk_end"] <= minds["steps"]), "walks")
         is_pursuing = minds["is_thinking"] | ((minds["steps"] > 0) & (minds["activity"] == NONE))
         require(~is_pursuing | (minds["goal"] != NONE), "goals")
         urges, subjects = (self._snapshot[f"minds.{name}"] for name in ("urges", "subjects"))

@@ -13,7 +13,7 @@ from tickwork.embodiment.substrate import MindsSubstrate
 from tickwork.logic.knowledge import FRESH, HALF, ONE, Note, topic_and_index
 from tickwork.logic.matching import filled, show_all
 from tickwork.minds.load.own_name import as_self
-from tickwork.minds.state import ASKING, ORDERS, PURSUIT
+from tickwork.minds.state import ASKING, EXPLORING, IDLING, ORDERS, PURSUIT
 from tickwork.minds.traits import NONE, UNIT, WANDER, Trait
 
 Record = dict[str, Any]
@@ -75,11 +75,19 @@ class MindView:
             needs[self.need_names[need]] = {
                 "goal": show_all(self.vocabulary, self.goal_of(need)),
                 "state": "pursued" if need == self.row["goal"] else state,
-                **{name: value / UNIT for name, value in pressure.items()},
+                **{
+                    name: pressure[name] / UNIT
+                    for name in ("drive", "urgency", "weight", "insistence")
+                },
                 "since": need_state["woke"] or None,
                 "until": need_state["shelved"] or None,
             }
         return needs
+
+    def standing(self, need: int) -> tuple[float, float]:
+        """A need's priority, and what that must exceed to replace the mind's goal."""
+        pressure = self._pressures[need]
+        return int(pressure["priority"]) / UNIT, int(pressure["bar"]) / UNIT
 
     @property
     def goal(self) -> str | None:
@@ -120,8 +128,9 @@ class MindView:
     @property
     def activity(self) -> str:
         row = self.row
-        if row["activity"] != PURSUIT:
-            return {ORDERS: "obeying", ASKING: "asking"}.get(row["activity"], "reacting")
+        if row["activity"] not in (PURSUIT, IDLING):
+            words = {ORDERS: "obeying", ASKING: "asking", EXPLORING: "exploring"}
+            return words.get(row["activity"], "reacting")
         if row["goal"] == NONE:
             return "stuck" if row["is_stalled"] else "idle"
         return "pursuing" if row["steps"] else "thinking" if row["is_thinking"] else "waiting"

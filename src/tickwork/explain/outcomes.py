@@ -52,8 +52,6 @@ class Outcomes:
             minds.onlooker = None
         for event in events:
             self.latest[event["event"]] = event
-            if event["event"] == "react":
-                event["percepts"] = [e["term"] for e in events if e["event"] == "percept"]
             if event["event"] == "failed":
                 is_lost = event["why"] == "lost-claim"
                 self._causes = [*self._rivals(minds)] if is_lost else self._hindrances

@@ -44,6 +44,8 @@ class TruthView:
 
     def verdict(self, term: Term) -> str:
         """In words, for a ground term."""
+        if self._mind.minds.traits.is_event[term.predicate]:
+            return "an event, of which the world keeps no record"
         words = f"really {'true' if self.is_so(term) else 'false'}"
         if term.predicate not in COUNTED:
             return words

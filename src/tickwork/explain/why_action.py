@@ -7,7 +7,6 @@ import numpy as np
 
 from tickwork.core.errors import Mistakes, unknown
 from tickwork.core.forms import items_of
-from tickwork.core.notation.reader import read_one
 from tickwork.core.notation.symbols import Term
 from tickwork.core.notation.syntax import Form, Node
 from tickwork.explain import known_rules as lore
@@ -15,11 +14,12 @@ from tickwork.explain.mind_view import MindView, records
 from tickwork.explain.outcomes import Outcomes
 from tickwork.explain.tree import Reason
 from tickwork.explain.why_belief import Justification
+from tickwork.explain.why_job import on_hand, reserved_by_others
 from tickwork.explain.why_no_plan import Obstacles, needs_of
-from tickwork.logic.matching import filled, show, unify
+from tickwork.logic.matching import filled, unify
 from tickwork.minds.load.trait_tables import ground_step
 from tickwork.minds.state import EFFECT
-from tickwork.minds.traits import ASK, TELL, UNIT, WANDER, Commitment, Trait
+from tickwork.minds.traits import ASK, TELL, WANDER, Commitment
 from tickwork.planning.count_effects import UNLIMITED
 from tickwork.planning.schemas import GO, Step
 
@@ -44,6 +44,7 @@ class Explanation:
             self._prospects(),
             self._motive(),
             *self._needs(),
+            *on_hand(mind, self._outcomes, self._first),
             self._outcomes.failure(self._first),
             self._outcomes.surprise(self._first),
             self._forgery(),
@@ -158,6 +159,8 @@ class Explanation:
             return self._wait()
         if activity == "reacting":
             return self._reaction()
+        if activity == "exploring":
+            return self._search()
         if activity == "pursuing":
             return self._plan()
         text = {
@@ -198,24 +201,22 @@ class Explanation:
                 yield Reason("reliance", text, [belief], step=user, term=belief["term"])
 
     def _reaction(self) -> Reason:
-        mind, fired = self._mind, self._outcomes.since("react", self._first)
+        """A reaction that was running in a save of an earlier release has no trigger on record."""
+        mind = self._mind
         name = self._vocabulary.name(int(mind.minds.traits.reactions["name"][mind.row["activity"]]))
-        reaction = mind.assembly.repertoire.reactions[name]
-        percepts = (
-            self._vocabulary.term(read_one(text), {"self": "agent"})
-            for text in (fired["percepts"] if fired else ())
-        )
-        triggers = [
-            term
-            for term in percepts
-            if term.negated == reaction.trigger.negated
-            and unify(reaction.trigger, term, {}) is not None
-        ]
-        cause = show(self._vocabulary, [*triggers, reaction.trigger][0])
-        cause += f" at tick {fired['tick']}" if fired else ""
-        text = f"{self._progress()}, the reaction {name} to {cause}"
-        beliefs = map(self._justification.belief, triggers[:1])
+        text, beliefs = f"{self._progress()}, the reaction {name}", []
+        for trigger in records(mind.minds.triggers[mind.slot]):
+            if trigger["is_running"]:
+                text += f" to {self._vocabulary.show(trigger['literal'])} at tick {trigger['tick']}"
+                beliefs = [self._justification.belief(self._vocabulary.unpack(trigger["literal"]))]
         return Reason("reaction", text, beliefs, reaction=name, steps=mind.plan)
+
+    def _search(self) -> Reason:
+        mind, begun = self._mind, self._outcomes.latest.get("explore")
+        sought = begun["term"] if begun else "what a shelved goal lacks"
+        place = self._vocabulary.name(int(mind.steps[-1]["arguments"][0]))
+        text = f"it is on its way to {place}, to look for {sought}"
+        return Reason("exploring", text, steps=mind.plan, to=place)
 
     def _wait(self) -> Reason:
         mind = self._mind
@@ -254,10 +255,12 @@ class Explanation:
             is_driven = self._mind.assembly.repertoire.needs[name].condition is None
             text = f"{title}, " + ("does not press" if self._mind.tick else "is yet to be felt")
             text += f" (drive {need['drive']:.3g})" * is_driven
+            if self._mind.urges[self._mind.need_names.index(name)]["is_kept"]:
+                text = f"{title}, is met, and is kept against lesser needs and idling"
             grounds = self._delusions(name)
         elif need["state"] == "shelved":
             text = f"{title}, is shelved until tick {need['until']}: {pressure}"
-            grounds = [self._impasse(name)]
+            grounds = self._obstacles(name)
         elif need["state"] == "open":
             text = f"{title}, waits its turn: {pressure}{self._why_it_waits(name)}"
         else:
@@ -276,19 +279,37 @@ class Explanation:
         mind = self._mind
         if mind.goal is None:
             return ""
-        rival = mind.needs[name]["insistence"]
-        current = mind.needs[mind.need_names[mind.row["goal"]]]["insistence"]
-        bar = current * (1 + mind.traits[Trait.HYSTERESIS] / UNIT)
-        if rival <= current:
+        rival, bar = mind.standing(mind.need_names.index(name))
+        if (
+            rival
+            <= mind.needs[name]["insistence"]
+            <= mind.needs[mind.need_names[mind.row["goal"]]]["insistence"]
+        ):
             return ""
         if mind.temperament["commitment"] != Commitment.OPEN_MINDED:
             commitment = Commitment(mind.temperament["commitment"]).name.lower().replace("_", "-")
             return f"; a {commitment} mind keeps to its goal"
-        return (
-            f"; it must pass {bar:.3g} to take over"
-            if rival <= bar
-            else "; goals switch between steps"
+        overdue = f"; being overdue, it counts for {rival:.3g}" * (
+            rival > mind.needs[name]["insistence"]
         )
+        if rival <= bar:
+            return f"{overdue}; it must pass {bar:.3g} to take over"
+        return (
+            f"{overdue}; it will at the next pause" if overdue else "; goals switch between steps"
+        )
+
+    def _obstacles(self, name: str) -> list[Reason]:
+        mind = self._mind
+        found = [self._impasse(name), *filter(None, [reserved_by_others(mind)])]
+        if mind.urges[mind.need_names.index(name)]["is_held_back"]:
+            kept = [
+                n for n, state in zip(mind.need_names, mind.urges, strict=True) if state["is_kept"]
+            ]
+            found.insert(
+                0,
+                Reason("kept", f"it may not undo what it keeps for {', '.join(kept)}", needs=kept),
+            )
+        return found
 
     def _impasse(self, name: str) -> Reason:
         need = self._mind.need_names.index(name)

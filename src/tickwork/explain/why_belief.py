@@ -4,8 +4,9 @@ from collections import deque
 from collections.abc import Iterator
 
 from tickwork.core.notation.symbols import Term
-from tickwork.core.notation.terms import FIRST_AGENT, INDEX, NO_FACT, PLACE, SELF
+from tickwork.core.notation.terms import FIRST_AGENT, INDEX, NO_FACT, PLACE, PREDICATE_SHIFT, SELF
 from tickwork.explain.believed import Believed
+from tickwork.explain.memories import hearsay
 from tickwork.explain.mind_view import MindView, Record, strength
 from tickwork.explain.tree import Reason, ticks
 from tickwork.explain.truth_view import TruthView
@@ -112,6 +113,8 @@ class Justification:
         own = self.convictions.said.get(subject(self._vocabulary.unpack(link["literal"])))
         if own and self.convictions.is_held(own):
             return self._testimony(own)
+        if link["literal"] >> PREDICATE_SHIFT in self.mind.assembly.repertoire.board_predicates:
+            return Reason("source", "it is on the job board", source="board")
         return Reason("source", "it is common knowledge", source="common")
 
     def _testimony(self, assertion: Record) -> Reason:
@@ -126,7 +129,8 @@ class Justification:
             text = f"sensed by {source}, " + ("now" if origin["in_view"] else f"last at {when}")
         text += f" (confidence {origin['confidence']:g})" * (origin["confidence"] < 1)
         term = self._vocabulary.show(assertion["term"])
-        return Reason("source", text, term=term, age=age, **origin)
+        chain = hearsay(self.mind, assertion["term"], assertion["source"], assertion["tick"])
+        return Reason("source", text, [chain], term=term, age=age, **origin)
 
     def rule(self, index: int) -> Reason:
         name, lore = self.mind.assembly.rule_names[index], self.mind.rules[index]
@@ -166,11 +170,13 @@ class Justification:
     def _silence(self, fact: Term) -> Reason:
         mind, traits = self.mind, self.mind.minds.traits
         installed = mind.substrate.state.senses.installed[mind.kind].tolist()
-        senses = [sense for sense in installed if traits.covers[sense, fact.predicate]]
+        senses = [sense for sense in installed if mind.assembly.carries[sense, fact.predicate]]
         places = [a for a in fact.arguments if isinstance(a, int) and a & ~INDEX == PLACE]
         views = mind.minds.views[mind.slot].tolist()
         names = " or ".join(self._vocabulary.name(int(traits.sense_names[s])) for s in senses)
-        if SELF in fact.arguments[:1]:
+        if traits.is_event[fact.predicate]:
+            text = "it remembers neither witnessing it nor being told of it"
+        elif SELF in fact.arguments[:1]:
             text = "its body does not report it"
         elif not senses:
             text = "none of its senses shows such facts, and it remembers no word of it"

@@ -63,7 +63,7 @@ class Knowledge(Tables):
     """One reasoner's view. A thread points it at each mind in turn."""
 
     layouts: Derived[Array[Layout]]
-    common: Derived[Array[Assertion]]
+    common: Moving[Array[Assertion]]
     own: Moving[Array[Assertion]]
     horizon: Derived[int]
     """Assertions from before this tick are no longer believed."""

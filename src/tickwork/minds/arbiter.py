@@ -1,24 +1,33 @@
 """Level 1: the floor under every mind. It never plans, and it never asks for a thought."""
 
-from tickwork.core.containers.vector import push
+from tickwork.core.jit.late import invoke
 from tickwork.core.kernel import Code, kernel
-from tickwork.logic.knowledge import HALF, Note, standing
 from tickwork.minds.acting.plans import (
     abandon,
+    cut_short,
     drop_plan,
     emit_intent,
     is_busy,
     next_step,
     situated,
 )
-from tickwork.minds.acting.reactions import match_reaction, outranks, react
-from tickwork.minds.context import EventKind, MindContext, need_of, need_state_of, temperament_of
+from tickwork.minds.acting.triggers import note_triggers, react
+from tickwork.minds.acting.wayfinding import find_way
+from tickwork.minds.context import (
+    Cause,
+    EventKind,
+    MindContext,
+    need_of,
+    need_state_of,
+    temperament_of,
+)
 from tickwork.minds.goals.bindings import choose_subject
-from tickwork.minds.goals.goals import log_goal
-from tickwork.minds.goals.insistence import should_switch, top_goal
+from tickwork.minds.goals.choice import may_be_interrupted, next_goal
+from tickwork.minds.goals.goals import log_goal, shelve
+from tickwork.minds.goals.keeping import undoes_kept_goal
 from tickwork.minds.learning.expectations import preconditions_hold
-from tickwork.minds.state import ORDERS, PURSUIT, Mind
-from tickwork.minds.traits import ASK, NONE, WANDER, Commitment
+from tickwork.minds.state import ASKING, EXPLORING, IDLING, ORDERS, PURSUIT, Mind
+from tickwork.minds.traits import NONE, Commitment
 
 
 class Decision(Code):
@@ -37,71 +46,78 @@ def reflex_arbiter(context: MindContext, mind: Mind) -> int:
     # a. Did the world already contradict us?
     if mind.steps and context.surprised and not is_blind:
         drop_plan(context, mind)
+    if is_busy(context) and context.touched and not is_blind:
+        _stop_if_futile(context, mind)
 
     # b. A percept fired a compiled reaction that outranks us.
-    reaction = match_reaction(context, mind) if context.news.count else NONE
-    if reaction != NONE and outranks(context, mind, reaction):
-        react(context, mind, reaction)
+    if context.news.count:
+        note_triggers(context, mind)
+    if mind.has_triggers:
+        react(context, mind)
+
+    # c. Is this still the right goal? Most needs wait for the end of the step in hand.
+    is_own_choice = mind.activity < 0 and mind.activity != ORDERS and mind.activity != ASKING
+    is_at_stake = mind.wants or mind.goal != NONE or mind.activity == EXPLORING
+    if (
+        is_own_choice
+        and is_at_stake
+        and (not is_busy(context) or may_be_interrupted(context, mind))
+    ):
+        _reconsider(context, mind, is_blind)
     if is_busy(context):
         return Decision.CONTINUE
 
-    # c. Is this still the right goal?
-    is_open_to_doubt = mind.activity == PURSUIT and not (is_blind and mind.steps)
-    if is_open_to_doubt and (mind.wants or mind.goal != NONE):
-        _reconsider(context, mind)
-
     # d. Keep going.
-    if mind.steps:
-        step = situated(context, mind, next_step(context, mind))
-        if is_blind or preconditions_hold(context, mind, step):
-            emit_intent(context, mind, step)
-            mind.cursor += 1
+    if mind.steps and mind.activity != IDLING:
+        if take_next_step(context, mind, is_blind):
             return Decision.CONTINUE
-        drop_plan(context, mind)
-        _reconsider(context, mind)
+        _reconsider(context, mind, is_blind)
 
     # e. An unmet goal, and nothing applicable. A state, not an act.
     return Decision.IDLE if mind.goal == NONE else Decision.STALL
 
 
 @kernel
-def _reconsider(context: MindContext, mind: Mind) -> None:
+def _stop_if_futile(context: MindContext, mind: Mind) -> None:
+    """A plan that has yet to begin is not the one that the step in hand came from."""
+    if not preconditions_hold(context, mind, context.minds.intents[context.slot]):
+        cut_short(context, mind, Cause.FUTILE)
+        if mind.cursor:
+            drop_plan(context, mind)
+
+
+@kernel
+def _reconsider(context: MindContext, mind: Mind, is_blind: bool) -> None:
+    if is_blind and mind.steps and mind.goal != NONE:
+        return
     if mind.goal != NONE and need_state_of(context, mind.goal).woke == 0:
         abandon(context, mind)
-    goal = top_goal(context, mind, False, context.minds.tick)
-    if goal != NONE and should_switch(context, mind, goal):
-        abandon(context, mind)
-        mind.goal = goal
+    goal = next_goal(context, mind)
+    if temperament_of(context, mind).explores and invoke(context.explore, goal, 0):
+        return
+    if goal != NONE:
+        cut_short(context, mind, Cause.NEED)
+        drop_plan(context, mind)
+        mind.goal, mind.waiting = goal, 0
         if need_of(context, mind, goal).condition != NONE:
             choose_subject(context, mind, goal)
         log_goal(context, mind, EventKind.GOAL, goal, need_of(context, mind, goal).name)
 
 
 @kernel
-def idle(context: MindContext, mind: Mind) -> None:
-    """Take the next idle step that can be taken."""
-    temperament = temperament_of(context, mind)
-    for _ in range(temperament.idle_steps):
-        step = situated(context, mind, context.traits.scripts[temperament.idle + mind.idled])
-        mind.idled = mind.idled + 1 if mind.idled + 1 < temperament.idle_steps else 0
-        if WANDER <= step.action <= ASK or preconditions_hold(context, mind, step):
-            emit_intent(context, mind, step)
-            return
-
-
-@kernel
-def mask(context: MindContext, mind: Mind, goal: int) -> None:
-    """A stalled mind that knows how hides its leak, for this action and the next."""
-    schema = need_of(context, mind, goal).mask
-    if (
-        schema != NONE
-        and mind.masked < 2
-        and standing(context.knowledge, Note.SCHEMA, schema, 0) > HALF
-    ):
-        context.drafts.count = 0
-        step = push(context.drafts)
-        step.action = schema
-        for position in range(len(step.arguments)):
-            step.arguments[position] = 0
+def take_next_step(context: MindContext, mind: Mind, is_blind: bool) -> bool:
+    """Begin the plan's next step, or else drop the plan."""
+    if mind.activity != PURSUIT:
+        find_way(context, mind)
+    step = situated(context, mind, next_step(context, mind))
+    is_planned = mind.activity == PURSUIT
+    if (is_planned or mind.activity == IDLING) and undoes_kept_goal(context, mind, mind.goal, step):
+        # A fresh plan was made knowing what is kept, so no better one is to be had.
+        if is_planned and mind.cursor == 0:
+            shelve(context, mind, mind.goal)
+    elif is_blind or preconditions_hold(context, mind, step):
         emit_intent(context, mind, step)
-        mind.masked = 2
+        mind.cursor += 1
+        return True
+    drop_plan(context, mind)
+    return False

@@ -11,7 +11,7 @@ from tickwork.core.kernel import Code, kernel
 from tickwork.core.notation.terms import Pattern
 from tickwork.core.rows import I4, I8, Array, Row
 from tickwork.core.state import Tables
-from tickwork.logic.knowledge import Knowledge
+from tickwork.logic.knowledge import Assertion, Knowledge
 from tickwork.logic.lisp import Machine
 from tickwork.logic.prover import Prover
 from tickwork.minds.state import Expectation, Mind, Minds, NeedState, Percept
@@ -40,6 +40,24 @@ class EventKind(Code):
     LEARN = 13
     FORGET = 14
     FAULT = 15
+    STOP = 16
+    RESUME = 17
+    OVERLOOK = 18
+    HOLD_BACK = 19
+    RESERVE = 20
+    RELEASE = 21
+    OUTBID = 22
+    EXPLORE = 23
+
+
+class Cause(Code):
+    """Why a step was cut short."""
+
+    REACTION = 0
+    NEED = 1
+    FUTILE = 2
+    RESERVED = 3
+    CANCELLED = 4
 
 
 FUEL = len(EventKind)
@@ -77,6 +95,14 @@ class MindContext(Tables):
     planner: Planner
     machine: Machine
     journal: TraceBuffer
+    take_bearings: Late
+    explore: Late
+    """Both are bound only in a world with explorers."""
+
+    fixed_knowledge: Array[Assertion]
+    board: Array[Assertion]
+    common_knowledge: Array[Assertion]
+    """The other two together: what everyone is born knowing, and what is reserved now."""
     walking: Late
     """`keep_to_route`, in a world where a route can be barred."""
 
@@ -122,6 +148,7 @@ def attend(context: MindContext, slot: int) -> Mind:
     mind = context.minds.rows[slot]
     context.slot = slot
     context.knowledge.own = cells(context.minds.beliefs, slot)
+    context.knowledge.common = context.common_knowledge
     context.knowledge.kind = mind.temperament
     context.knowledge.memory, context.knowledge.is_forked = (
         trait(context, mind, Trait.MEMORY),

@@ -6,6 +6,7 @@ import numpy as np
 
 from tickwork.core.containers.ragged import Ragged
 from tickwork.core.kernel import Code
+from tickwork.core.limits import ARITY
 from tickwork.core.marks import By, Expendable, Refers
 from tickwork.core.notation.terms import NO_FACT
 from tickwork.core.rows import I1, I2, I4, I8, Array, Cube, Flag, Matrix, Row
@@ -14,8 +15,9 @@ from tickwork.logic.knowledge import Assertion
 from tickwork.minds.traits import NONE, Traits
 from tickwork.planning.schemas import Step
 
-PURSUIT, ORDERS, ASKING = -1, -2, -3
-"""The activities that are not reactions: pursuing a goal, obeying a command, and asking around."""
+PURSUIT, ORDERS, ASKING, IDLING, EXPLORING = -1, -2, -3, -4, -5
+"""The activities that are not reactions: pursuing a goal, obeying a command, asking around, an idle
+walk of several hops, and looking for what a search lacked."""
 
 EFFECT = -1
 NO_LINK = -2
@@ -34,6 +36,8 @@ class Mind(Row):
     cursor: I4
     """How many steps of its plan it has begun."""
     steps: I4
+    walk_end: I4
+    """If its written step is a far `go`, how many steps of its plan lead up to the arrival."""
     effort: I4
     """The fuel that its plan took to find."""
     waiting: I4
@@ -41,10 +45,12 @@ class Mind(Row):
     sweep: I4
     """When next to clear out what it has forgotten."""
     leak: Annotated[I4, Refers("atom", NONE)]
-    activity: Annotated[I2, Refers("reaction", ASKING)]
+    activity: Annotated[I2, Refers("reaction", EXPLORING)]
     idled: I2
     """The next of its idle steps."""
     goal: Annotated[I1, Refers("need", NONE)]
+    stumbles: I1
+    """How many hops of such a walk have failed in a row."""
     masked: I1
     """For how many more actions its distress stays hidden."""
     wants: Flag
@@ -58,6 +64,7 @@ class Mind(Row):
     """Whether it has any note on a source or a rule."""
     shelves: Flag
     """Whether it may have a shelved goal."""
+    has_triggers: Flag
 
 
 class NeedState(Row):
@@ -69,8 +76,14 @@ class NeedState(Row):
     """Since when its goal has been open, or 0."""
     shelved: I4
     """Until when, or 0."""
+    attended: I4
+    """It has been passed over since this tick or since it woke, whichever is later."""
     failures: I1
     is_ripe: Flag
+    is_kept: Flag
+    """Whether the need has `:keep`, and has a met goal to keep."""
+    is_held_back: Flag
+    """Whether it was shelved while a stronger need kept a goal."""
 
 
 class Shelved(Row):
@@ -81,6 +94,48 @@ class Shelved(Row):
     literal: Annotated[I8, Refers("literal")]
     until: I4
     need: Annotated[I4, Refers("need")]
+    tries: I1
+    """How often in a row it has proved impossible."""
+    is_due: Flag
+    """Whether it may be tried again, so that only the record is left."""
+
+
+class Trigger(Row):
+    """A percept that has fired a reaction."""
+
+    literal: Annotated[I8, Refers("literal")]
+    tick: I4
+    reaction: Annotated[I2, Refers("reaction")]
+    is_running: Flag
+
+
+class Unfinished(Row):
+    """A resumable step that was cut short."""
+
+    action: Annotated[I4, Refers("action")]
+    arguments: Annotated[Array[np.int32], ARITY, Refers("atom")]
+    left: I4
+    """Ticks of work."""
+
+
+class Memory(Row):
+    """One occurrence of an event, or a lie that the mind has told."""
+
+    literal: Annotated[I8, Refers("literal")]
+    tick: I4
+    source: Annotated[I4, Refers("atom")]
+    is_lie: Flag
+
+
+class Glimpse(Row):
+    """A place that an explorer has had in view, with one sense."""
+
+    lost: Annotated[I8, Refers("literal", least=NO_FACT)]
+    """The last fact that it saw to be gone from there, until it stands there. Or else NO_FACT."""
+    place: Annotated[I4, Refers("place")]
+    sense: Annotated[I4, Refers("sense")]
+    seen: I4
+    lost_at: I4
 
 
 class Expectation(Row):
@@ -148,6 +203,11 @@ class Minds(Tables):
     thoughts: Annotated[Ragged[np.int64], BY_SLOT]
     forks: Annotated[Ragged[Assertion], BY_SLOT, Refers("assertion")]
     """Its beliefs as they were when a thought that is still suspended began."""
+    triggers: Annotated[Ragged[Trigger], BY_SLOT, Expendable()]
+    unfinished: Annotated[Ragged[Unfinished], BY_SLOT, Expendable()]
+    memories: Annotated[Ragged[Memory], BY_SLOT]
+    glimpses: Annotated[Ragged[Glimpse], BY_SLOT, Expendable()]
+    """In order of place, and then of sense."""
     tallies: Annotated[Array[np.int64], By("event")]
     """By kind of event, and last the fuel."""
 

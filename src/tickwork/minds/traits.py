@@ -54,6 +54,7 @@ class Trait(Code):
     TRUST = 9
     COMPILES_ABOVE = 10
     WINDOW = 11
+    DEFERS = 12
 
 
 class NeedTrait(Code):
@@ -99,6 +100,10 @@ class Temperament(Row):
     leaks: Flag
     is_watchful: Flag
     """Whether a need can wake or end because a belief grew old."""
+    keeps: Flag
+    interrupts: Flag
+    """Like `keeps`, whether any of its needs does."""
+    explores: Flag
 
 
 class Need(Row):
@@ -118,6 +123,8 @@ class Need(Row):
     """Whether its goal is wholly made of facts that the drive itself ends."""
     is_inferred: Flag
     """Whether only a rule can conclude part of its goal, so that truth has no say in its drive."""
+    keeps: Flag
+    interrupts: Flag
 
 
 class Reaction(Row):
@@ -146,6 +153,16 @@ class Traits(Tables):
     patterns: Derived[Array[Pattern]]
     scripts: Derived[Array[Step]]
     """Steps whose arguments may be variables."""
+    concealed: Derived[Ragged[Pattern]]
+    """By temperament."""
+    written_as: Derived[Array[np.int32]]
+    """By schema, the action of which it is a version."""
+    reserves: Derived[Array[np.int8]]
+    """By schema, a bit for each parameter that it reserves."""
+    is_resumable: Derived[Array[np.bool_]]
+    is_event: Derived[Array[np.bool_]]
+    is_beyond_doubt: Derived[Array[np.bool_]]
+    """By predicate: events and the job board, which are never blamed for a failure."""
     covers: Derived[Matrix[np.bool_]]
     """By sense and predicate."""
     is_shared: Derived[Array[np.bool_]]

@@ -1,16 +1,19 @@
 """Steps 5 and 6 of the tick for one mind, and when it will next need them."""
 
 from tickwork.core.containers.vector import append, live, push
+from tickwork.core.jit.late import invoke
 from tickwork.core.kernel import kernel
 from tickwork.core.notation.terms import INDEX, subject_of
 from tickwork.core.rows import Array
 from tickwork.minds.acting.plans import drop_plan, is_busy
-from tickwork.minds.arbiter import Decision, idle, mask, reflex_arbiter
+from tickwork.minds.arbiter import Decision, reflex_arbiter
 from tickwork.minds.beliefs.perception import deliver, position
 from tickwork.minds.beliefs.store import next_lapse
 from tickwork.minds.context import EventKind, MindContext, need_state_of, temperament_of
+from tickwork.minds.goals.choice import may_be_interrupted
 from tickwork.minds.goals.goals import log_goal, review
 from tickwork.minds.goals.insistence import insistence, top_goal
+from tickwork.minds.idling import idle, mask
 from tickwork.minds.learning.expectations import check_expectations, expect_effects
 from tickwork.minds.learning.macro_utility import on_plan_succeeded
 from tickwork.minds.state import PURSUIT, Mind, Percept, Seen
@@ -31,10 +34,12 @@ def visit(context: MindContext, mind: Mind, percepts: Array[Percept]) -> None:
             effects(context.planner, step, context.effects)
         elif step.action == GO and mind.steps and mind.activity == PURSUIT:
             need_state_of(context, mind.goal).failures = 0
-    elif is_busy(context) and len(percepts) == 0:
+    elif is_busy(context) and len(percepts) == 0 and not may_be_interrupted(context, mind):
         return
 
     deliver(context, mind, percepts)
+    if temperament_of(context, mind).explores and context.news.count:
+        invoke(context.take_bearings, 0, 0)
     if context.effects.count:
         _own_up(context, mind, percepts)
         expect_effects(context, mind, step)
@@ -42,12 +47,10 @@ def visit(context: MindContext, mind: Mind, percepts: Array[Percept]) -> None:
         check_expectations(context, mind, mind.cursor - is_busy(context))
     review(context, mind)
     if has_finished and 0 < mind.steps == mind.cursor:
-        if (
-            mind.activity == PURSUIT
-            and not context.surprised
-            and need_state_of(context, mind.goal).woke == 0
-        ):
-            on_plan_succeeded(context, mind)
+        if mind.activity == PURSUIT:
+            need_state_of(context, mind.goal).attended = minds.tick
+            if not context.surprised and need_state_of(context, mind.goal).woke == 0:
+                on_plan_succeeded(context, mind)
         drop_plan(context, mind)
 
     outcome = reflex_arbiter(context, mind)
@@ -118,8 +121,10 @@ def next_visit(context: MindContext, mind: Mind) -> int:
     if not is_queued and (mind.is_stalled or mind.leak != NONE or temperament.learns):
         append(context.restless, context.slot)
     if is_busy(context):
-        return minds.ends[context.slot]
-    if mind.goal != NONE or temperament.idle_steps:
+        return minds.tick + 1 if may_be_interrupted(context, mind) else minds.ends[context.slot]
+    # What holds a need back, or keeps it from exploring, can lapse by the mere passing of time.
+    is_restrained = mind.wants and (temperament.keeps or temperament.explores)
+    if mind.goal != NONE or temperament.idle_steps or mind.has_triggers or is_restrained:
         return minds.tick + 1
     soonest = next_lapse(context, mind) if temperament.is_watchful else NEVER
     for goal in range(temperament.needs):

@@ -152,7 +152,7 @@ class Agent:
 
     @property
     def activity(self) -> str | None:
-        """One of pursuing, reacting, obeying, asking, thinking, waiting, stuck and idle."""
+        """Pursuing, reacting, obeying, asking, exploring, thinking, waiting, stuck or idle."""
         return mind.activity if (mind := self.inspection()) else None
 
     @property
@@ -197,6 +197,22 @@ class Agent:
         read = self.world.stage.vocabulary.term(read_text(term, "term"), {"self": "agent"})
         reasons = self._justification()
         return bool(reasons and reasons.convictions.believes(reasons.mind.inward(read)))
+
+    def memories(self, pattern: str | None = None) -> list[dict[str, Any]]:
+        """The events that it believes to have happened, earliest first, or those that match.
+
+        Each occurrence has its `term`, `tick` and `source`, and whether it was `witnessed`.
+        """
+        read, vocabulary = None, self.world.stage.vocabulary
+        if pattern is not None:
+            node = read_text(pattern, "pattern")
+            (node.form().items or [node])[0].one_of("event", vocabulary.sorts.get("event", {}))
+            read = vocabulary.term(node, {"self": "agent"})
+        if not (mind := self.inspection()):
+            return []
+        from tickwork.explain.memories import memories
+
+        return memories(mind, read)
 
     def why(
         self, term: str | None = None, tick: int | None = None, past: bool | None = None

@@ -34,6 +34,7 @@ REGISTRY = [
         " law probe attribute space",
         options={"world": ":until"},
     ),
+    Registration("events", "tickwork.truth.events:EventsSubstrate", "event", needs=("truth",)),
     Registration(
         "reach", f"{_DOMAINS}.reach:ReachSubstrate", "device cable gates key control automation"
     ),

@@ -15,6 +15,8 @@ from tickwork.world.simulation import Simulation
 def world_tick(world: Simulation, commands: Iterable[tuple[Node, Effect]]) -> None:
     stage, truth, minds = world.stage, world.truth, world.minds
     stage.tick += 1
+    for system in world.systems:
+        system.begin_tick()
 
     # 1. Apply what was decided: outside, by the model, and by minds. Then the world acts by itself.
     for command, effect in commands:

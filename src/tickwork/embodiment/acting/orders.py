@@ -1,4 +1,4 @@
-"""`(do agent step …)`: driving a mind from outside, as a player or a learned policy does."""
+"""`(do agent step …)` and `(cancel agent)`: driving a mind from outside, as a player does."""
 
 from collections.abc import Callable
 
@@ -7,13 +7,14 @@ import numpy as np
 from tickwork.core.containers.ragged import assign
 from tickwork.core.kernel import kernel
 from tickwork.core.notation.symbols import Scope, Vocabulary
-from tickwork.core.notation.syntax import Form
+from tickwork.core.notation.syntax import Form, Node
 from tickwork.core.notation.terms import FIRST_AGENT
 from tickwork.core.rows import Array
 from tickwork.core.substrate import Batch, Effect
 from tickwork.embodiment.state import Worker
-from tickwork.minds.acting.plans import drop_plan
-from tickwork.minds.context import attend
+from tickwork.minds.acting.plans import abandon, cut_short, drop_plan
+from tickwork.minds.acting.triggers import forget_triggers
+from tickwork.minds.context import Cause, attend
 from tickwork.minds.load.parse import Repertoire
 from tickwork.minds.load.trait_tables import ground_step
 from tickwork.minds.state import ORDERS
@@ -23,7 +24,41 @@ from tickwork.truth.state import NOBODY
 from tickwork.truth.storage.facts import row_of
 
 
-class Order(Effect):
+class _Directive(Effect):
+    """An effect on the mind of the agent that an argument names."""
+
+    def __init__(
+        self, vocabulary: Vocabulary, worker: Callable[[], Worker], who: Node, scope: Scope
+    ) -> None:
+        self._vocabulary, self._worker = vocabulary, worker
+        self._who = vocabulary.bound_argument(who, "agent", scope)
+
+    def _slots(self, batch: Batch) -> list[int]:
+        return [
+            slot_of(self._worker(), atom - FIRST_AGENT) for atom in batch.column(self._who).tolist()
+        ]
+
+    def refusals(self, batch: Batch) -> dict[int, str]:
+        agents = batch.column(self._who).tolist()
+        return {
+            row: f"{self._vocabulary.name(agents[row])} is dead, or its kind has no :actions"
+            for row, slot in enumerate(self._slots(batch))
+            if slot == NONE
+        }
+
+
+class Cancel(_Directive):
+    def __init__(
+        self, vocabulary: Vocabulary, worker: Callable[[], Worker], form: Form, scope: Scope
+    ) -> None:
+        super().__init__(vocabulary, worker, form.parts(1)[0][0], scope)
+
+    def apply(self, batch: Batch) -> None:
+        for slot in self._slots(batch):
+            cancel(self._worker(), slot)
+
+
+class Order(_Directive):
     """The steps replace the mind's plan after the step in hand, and no reaction stops them."""
 
     def __init__(
@@ -36,25 +71,16 @@ class Order(Effect):
     ) -> None:
         form.options()
         who, *steps = form.arguments(2)
-        self._vocabulary, self._lane = vocabulary, worker
-        self._who = vocabulary.bound_argument(who, "agent", scope)
+        super().__init__(vocabulary, worker, who, scope)
         self._steps = [repertoire.step(step, {**scope, "self": "agent"}) for step in steps]
 
-    def refusals(self, batch: Batch) -> dict[int, str]:
-        agents = batch.column(self._who).tolist()
-        return {
-            row: f"{self._vocabulary.name(agent)} is dead, or its kind has no :actions"
-            for row, agent in enumerate(agents)
-            if slot_of(self._lane(), agent - FIRST_AGENT) == NONE
-        }
-
     def apply(self, batch: Batch) -> None:
-        for row, agent in enumerate(batch.column(self._who).tolist()):
+        for row, slot in enumerate(self._slots(batch)):
             values = {name: int(atoms[row]) for name, atoms in batch.columns.items()}
             steps = np.array(
                 [ground_step(self._vocabulary, step, values) for step in self._steps], Step
             )
-            obey(self._lane(), slot_of(self._lane(), agent - FIRST_AGENT), steps)
+            obey(self._worker(), slot, steps)
 
 
 @kernel
@@ -64,6 +90,17 @@ def slot_of(worker: Worker, agent: int) -> int:
     return (
         NONE if row == NOBODY or row >= len(worker.bodies.slots) else worker.bodies.slots[row] + 0
     )
+
+
+@kernel
+def cancel(worker: Worker, slot: int) -> None:
+    """A step that has already finished on this tick stands."""
+    mind = attend(worker.context, slot)
+    cut_short(worker.context, mind, Cause.CANCELLED)
+    drop_plan(worker.context, mind)
+    abandon(worker.context, mind)
+    forget_triggers(worker.context, mind)
+    worker.context.minds.wakes[slot] = 0
 
 
 @kernel

@@ -21,6 +21,7 @@ from tickwork.minds.acting.reactions import (
     get_wide,
 )
 from tickwork.minds.acting.speech import answer_question, choose_lore, choose_telling, observed
+from tickwork.minds.beliefs.memories import date_of_claim, is_own_lie
 from tickwork.minds.context import EventKind, attend, log
 from tickwork.minds.prefetch import FAR, NEAR, fetch_beliefs, fetch_mind
 from tickwork.minds.state import Mind, Seen
@@ -89,7 +90,11 @@ def _speak(worker: Worker, mind: Mind, step: Step) -> bool:
         )
     if literal == NO_FACT:
         return False
-    when = observed(context, literal) if step.action == TELL else ~(gaps | (channel + 1) << ARITY)
+    when = (
+        date_of_claim(context, literal, observed(context, literal))
+        if step.action == TELL
+        else ~(gaps | (channel + 1) << ARITY)
+    )
     out, hearer = bodies.heard if channel == NONE else bodies.posted, step.arguments[HEARER]
     before, public = out.count, _objective(worker, literal, FIRST_AGENT + mind.id)
     if channel == NONE:
@@ -148,7 +153,8 @@ def _reach(worker: Worker, said: Utterance) -> None:
     if literal >= 0:
         literal = substitute(context.knowledge.layouts, literal, said.hearer, SELF)
     if said.observed >= 0:
-        post_to(bodies, bodies.slots[row], literal, Seen.TOLD, said.speaker, said.observed)
+        if not is_own_lie(context, bodies.slots[row], literal, said.observed):
+            post_to(bodies, bodies.slots[row], literal, Seen.TOLD, said.speaker, said.observed)
         return
     mind = attend(context, bodies.slots[row])
     gaps = ~said.observed % (1 << ARITY)
@@ -161,7 +167,7 @@ def _reach(worker: Worker, said: Utterance) -> None:
             mind,
             said.speaker,
             _objective(worker, reply, said.hearer),
-            observed(context, reply),
+            date_of_claim(context, reply, observed(context, reply)),
             channel,
         )
         log(context, mind.id, EventKind.SAY, reply, said.speaker, 0)

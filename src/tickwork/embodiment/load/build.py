@@ -12,6 +12,7 @@ from tickwork.core.notation.syntax import Word
 from tickwork.core.notation.terms import SELF, BuiltIn
 from tickwork.core.random import purpose
 from tickwork.core.substrate import Stage
+from tickwork.embodiment.load.jobs import mark_predicates, tabulate_jobs
 from tickwork.embodiment.load.profiles import Profiles
 from tickwork.embodiment.load.senses import SenseReader
 from tickwork.embodiment.sensing.sight import give_sight
@@ -21,6 +22,7 @@ from tickwork.logic.knowledge import ONE, Assertion, Knowledge
 from tickwork.logic.lisp import Machine
 from tickwork.logic.prover import Prover
 from tickwork.logic.rules import Rules
+from tickwork.minds.acting.exploring import explore, take_bearings
 from tickwork.minds.acting.walking import Walking, keep_to_route
 from tickwork.minds.context import FUEL, MindContext, TraceBuffer
 from tickwork.minds.learning.association import TRIALS, Count, Learning, Trial
@@ -31,12 +33,22 @@ from tickwork.minds.load.parse import BUILT_IN_ACTIONS, ActionForm, NeedForm, Re
 from tickwork.minds.load.stock_goals import outlook
 from tickwork.minds.load.trait_tables import TraitTables
 from tickwork.minds.load.variable_sorts import forms_within
-from tickwork.minds.state import Expectation, Minds, NeedState, Shelved
+from tickwork.minds.state import (
+    Expectation,
+    Glimpse,
+    Memory,
+    Minds,
+    NeedState,
+    Shelved,
+    Trigger,
+    Unfinished,
+)
 from tickwork.minds.traits import NONE, Trait, Traits
 from tickwork.planning.macros.store import Macros
 from tickwork.planning.planner import Planner
 from tickwork.planning.routing.regions import use_seals
 from tickwork.planning.schemas import Library, Schema, Step
+from tickwork.truth.events import EventsSubstrate
 from tickwork.truth.state import Passer
 from tickwork.truth.substrate import TruthSubstrate
 
@@ -132,7 +144,14 @@ class Assembly:
 
     def _finish(self, traits: Traits) -> None:
         vocabulary, covers = self.stage.vocabulary, self.sense_reader.covers
+        events = self.stage.find(EventsSubstrate)
+        happenings = list(events.predicates.values()) if events else []
+        self.carries = np.array(covers)
+        """By sense and predicate, with the events that `Traits.covers` leaves out."""
+        for row in covers:
+            row[[*happenings, *self.repertoire.board_predicates]] = False
         traits.covers = np.array(covers)
+        mark_predicates(traits, self.repertoire, happenings)
         traits.is_shared = traits.covers[1:].sum(axis=0) > 1
         traits.sensed.fill_from([np.flatnonzero(row).tolist() for row in covers])
         traits.sense_names = np.array(
@@ -146,6 +165,7 @@ class Assembly:
         traits.meanings = np.array([self._meaning(n) for n in self.repertoire.programs.symbols])
         if traits.temperaments["learns"].any():
             self._suppose(traits)
+        tabulate_jobs(traits, self.repertoire, self.library.schemas)
 
     def _meaning(self, name: str) -> list[int]:
         vocabulary = self.stage.vocabulary
@@ -206,6 +226,10 @@ class Assembly:
             thoughts=Ragged[np.int64](0, grain),
             shelf=Ragged[Shelved](0, grain),
             forks=Ragged[Assertion](0, grain),
+            triggers=Ragged[Trigger](0, grain),
+            unfinished=Ragged[Unfinished](0, grain),
+            memories=Ragged[Memory](0, grain),
+            glimpses=Ragged[Glimpse](0, grain),
         )
         senses = self.sense_reader.tables(self._installed)
         senses.are_meddled_with = has_meddlers or len(senses.filters) > 0
@@ -242,7 +266,12 @@ class Assembly:
             machine=Machine(programs=self.repertoire.programs),
             journal=TraceBuffer(tallies=np.zeros(FUEL + 1, np.int64)),
             bindings=np.zeros(variables + limits.ARITY, np.int32),
+            fixed_knowledge=self.common,
+            common_knowledge=self.common,
         )
+        if self.traits.temperaments["explores"].any():
+            context.take_bearings.bind(take_bearings, context)
+            context.explore.bind(explore, context)
         variables = int(bodies.senses.filters["variables"].max(initial=0))
         is_plain = (bodies.senses.rows["condition"] == NONE).all() and not variables
         bindings = np.zeros(2 if is_plain else limits.VARIABLES, np.int32)

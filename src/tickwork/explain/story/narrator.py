@@ -16,7 +16,7 @@ _MOST_GROUPED = 32
 _NAME = re.compile(r"(?<=[ (])(?!\d+[ )])[^ ()]+")
 """Any word of a term but a count."""
 _WALKS = ("(go ", "(wander)")
-_THOUGHTS = ("stall", "no-plan", "plan")
+_THOUGHTS = ("stall", "no-plan", "hold-back", "plan")
 _RECURRING = ("payment", "automation")
 
 
@@ -64,7 +64,7 @@ class _Thread:
         if len(self._told) > _MOST_REMEMBERED:
             self._told.clear()
         is_still_walking = bool(_terms(events, "act", _WALKS))
-        events = list(map(_of_self, events))
+        events = [_with_lateness(_of_self(event)) for event in events]
         worth_saying = set(map(id, _without_echoes(events, is_first=not self._told)))
         # The reader knows a percept that is left out, so it is remembered as told.
         events = [e for e in events if id(e) in worth_saying or e["event"] == "percept"]
@@ -80,6 +80,10 @@ class _Thread:
 
     def _is_news(self, event: Event) -> bool:
         kind, term = event["event"], str(event.get("term"))
+        if kind == "stop":
+            return not term.startswith(_WALKS)
+        if kind == "explore":
+            return self._changes("looking", term)
         if kind in ("act", "react", "plan") and self._changes("wandering", term == "(wander)"):
             return term == "(wander)" or kind != "act"
         if kind == "done" and term.startswith(_WALKS):
@@ -88,7 +92,7 @@ class _Thread:
             return self._changes(f"{kind} {term}", _content(event))
         if kind == "leak":
             return self._changes("leak", term)
-        if kind == "percept":
+        if kind == "percept" and "happened" not in event:
             words = _NAME.findall(term.removeprefix("(not "))
             is_whereabouts = words[:1] == ["at"] and words[1] not in self._things
             return self._changes(" ".join(words[:2] if is_whereabouts else words), term)
@@ -102,7 +106,11 @@ class _Thread:
 
     def _fold_thoughts(self, events: list[Event]) -> list[Event]:
         """A goal shares a sentence with what came of it. Being stuck still is not news."""
-        answered = {*_terms(events, "plan"), *_terms(events, "no-plan")}
+        answered = {
+            *_terms(events, "plan"),
+            *_terms(events, "no-plan"),
+            *_terms(events, "hold-back"),
+        }
         wanted, folded = _terms(events, "goal"), []
         considered = answered.union(_terms(events, "stall"))
         for event in events:
@@ -121,12 +129,19 @@ class _Thread:
                 folded.append(event | {"repeated": True} if term in wanted else event)
             if kind == "plan":
                 self._told.pop("leak", None)
+                self._told.pop("looking", None)
         return folded
 
 
 def _is_cause(event: Event) -> bool:
     """What was done is told for everybody, before what anybody makes of it."""
     return event["event"] in ("effect", "refused", "done", "failed")
+
+
+def _with_lateness(event: Event) -> Event:
+    """A reaction whose trigger had to wait says which it was."""
+    is_late = event["event"] == "react" and event["perceived"] < event["tick"]
+    return event | {"late": True} if is_late else event
 
 
 def _of_self(event: Event) -> Event:
@@ -156,6 +171,8 @@ def _without_echoes(events: list[Event], is_first: bool) -> Iterator[Event]:
             is_echo = term in read or term.removeprefix("(not ").startswith("(is ")
         elif kind in ("learn", "forget"):
             is_echo = term.startswith("(macro ") and term.count("(") == 2
+        elif kind == "release":
+            is_echo = bool(_terms(events, "done"))
         else:
             is_echo = kind == "done" and term.startswith(("(tell ", "(ask "))
         if not is_echo:
@@ -180,7 +197,8 @@ def _fold_deed(events: list[Event]) -> list[Event]:
     if not deed or deed["term"].startswith(_WALKS):
         return events
     felt = [event for event in events if event.get("source") == "body"]
-    gains = [event["term"] for event in felt if not event["term"].startswith("(not ")]
+    changes = [event["term"] for event in felt if "happened" not in event]
+    gains = [term for term in changes if not term.startswith("(not ")]
     told = deed | {"felt": _conjunction(gains[:_MOST_FELT])} if gains else deed
     return [told if event is deed else event for event in events if event not in felt]
 

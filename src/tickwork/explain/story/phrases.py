@@ -16,7 +16,7 @@ _MOST_LISTED = 6
 class Predication(NamedTuple):
     subject: str
     verb: str
-    """In the infinitive."""
+    """In the infinitive, or empty for an event, whose name is taken for a verb in the past."""
     rest: str
     denied: bool = False
 
@@ -60,7 +60,7 @@ class Phrases:
         for (verb, rest, denied), alike in itertools.groupby(self._clauses(term), lambda c: c[1:]):
             subjects = listed([clause.subject for clause in alike], "and")
             opening = [] if subjects == self.who else [link, subjects]
-            aims.append(_words(*opening, "not" * denied, "to", verb, rest))
+            aims.append(_words(*opening, "not" * denied, "to", verb or "have", rest))
         return listed(aims, "and")
 
     def step(self, term: Node, here: str | None = None) -> str:
@@ -112,6 +112,10 @@ class Phrases:
         match effect.head, [self.noun(each) for each in rest]:
             case "assert" | "retract", _:
                 return self._clauses(first, denied=effect.head == "retract")[0]
+            case "emit", []:
+                return self._clauses(first)[0]
+            case "cancel", []:
+                return Predication(self.noun(first), "be", "told to stop")
             case "put" | "take", [holder, *_]:
                 goods = _words(*[str(each) for each in rest[1:]] or ["1"], str(first))
                 return Predication(holder, "gain" if effect.head == "put" else "lose", goods)
@@ -166,6 +170,8 @@ class Phrases:
         subject = self.noun(rest[0]) if rest else "it"
         if rest and self._is(rest[0], "thing"):
             subject = f"the {subject}"
+        if self._is(head, "event"):
+            return Predication(subject, "", self._with_objects(head, rest[1:], False), denied)
         word = head.split("-")[0]
         is_a_verb = word == "can" or bool(rest[1:] and re.search(r"[^su]s$", word))
         phrase = self._with_objects(head, rest[1:], is_transitive=is_a_verb)
@@ -192,6 +198,8 @@ class Phrases:
     def _finite(self, clause: Predication, since: bool) -> str:
         does = self.does if clause.subject == self.who else third_person
         verb, no = clause.verb, "no longer" if since else "not"
+        if not verb:
+            return _words("never" * clause.denied, clause.rest)
         if not clause.denied:
             return _words(does(verb), clause.rest)
         if verb == "be":

@@ -11,7 +11,7 @@ from tickwork.core.notation.reader import read_one
 from tickwork.core.notation.symbols import Vocabulary
 from tickwork.core.notation.syntax import Form, Node, Text
 from tickwork.core.substrate import Event
-from tickwork.core.text import printable
+from tickwork.core.text import counted, printable
 from tickwork.explain.story.phrases import Phrases, capital, indefinite, listed, spaced
 
 _SENTENCES = {
@@ -26,7 +26,17 @@ _SENTENCES = {
     "plan": ("💡", "{who} <plan>{from_habit} to {steps}"),
     "plan wanted": ("💡", "{who} <want> {aim}, and <plan>{from_habit} to {steps}"),
     "plan repeated": ("💡", "{who} <want> {aim}, and <plan>{from_habit} to do as before"),
+    "hold-back": ("✋", "{who} <know> no way {way} without neglecting {kept}"),
     "react": ("⚡", "{who} <react> at once: {words}"),
+    "react late": ("⚡", "{who} <turn> to the news that {trigger}: {words}"),
+    "overlook": ("🙈", "{who} <have> too much to attend to, and <overlook> that {trigger}"),
+    "stop": ("🛑", "{who} <break> off, and <do> not {step}"),
+    "stop futile": ("🛑", "{who} <see> that it is no use to {step}, and <stop>"),
+    "resume": ("🔁", "{who} <go> back to {step}, with {left} to go"),
+    "reserve": ("📌", "{who} <reserve> {claim}"),
+    "release": ("📌", "{who} <release> {claim}"),
+    "outbid": ("📌", "{who} <learn> that {holder} has reserved {claim}, and <think> again"),
+    "explore": ("🔦", "{who} <go> to look whether {fact}"),
     "act": ("👣", "{who} <set> out to {step}"),
     "act go": ("👣", "{who} <set> out for {object}"),
     "act wander": ("👣", "{who} <wander> about"),
@@ -72,11 +82,22 @@ _SENTENCES = {
 }
 """By kind of event, or by kind and a detail. A <verb> agrees with the agents."""
 
-_DETAILS = ("times", "repeated", "wanted", "felt", "found", "brings", "symbol")
-"""Fields that call for another sentence by being there. The first four are the narrator's."""
+_DETAILS = ("times", "repeated", "wanted", "felt", "found", "late", "brings", "symbol")
+"""Fields that call for another sentence by being there. The first six are the narrator's."""
 
 _ABOUT_THE_MIND = frozenset(
-    {"stall", "no-plan", "plan", "failed", "surprise", "blame", "learn", "forget"}
+    {
+        "stall",
+        "no-plan",
+        "plan",
+        "failed",
+        "surprise",
+        "blame",
+        "learn",
+        "forget",
+        "stop",
+        "hold-back",
+    }
 )
 """Their own pictures say more than those of their terms."""
 
@@ -125,6 +146,10 @@ class _Telling:
             "felt": lambda: say.state(_parse(event["felt"])),
             "found": lambda: say.fact(_parse(event["found"])),
             "brings": lambda: say.aim(_parse(event["brings"]), "for"),
+            "trigger": lambda: say.fact(_parse(event["trigger"])),
+            "kept": lambda: spaced(event["keeps"]),
+            "claim": lambda: say.noun(self._name),
+            "left": lambda: counted(event["left"], "tick"),
             "a_symbol": lambda: indefinite(event["symbol"]),
             "observing": lambda: spaced(event["observer"]),
             "from_habit": lambda: ", from habit," * (event.get("by") == "macro"),
@@ -146,7 +171,7 @@ class _Telling:
             return "read forged"
         details = [
             *(str(head) for head in self._term_items[:1] if "act" not in event),
-            *(event.get(field) for field in ("act", "verdict", "outcome")),
+            *(event.get(field) for field in ("act", "verdict", "outcome", "cause")),
             *(field for field in _DETAILS if field in event),
         ]
         return next((f"{kind} {each}" for each in details if f"{kind} {each}" in _SENTENCES), kind)

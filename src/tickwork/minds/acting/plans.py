@@ -1,10 +1,12 @@
 """A mind's plan, and the intents that it emits from it."""
 
-from tickwork.core.containers.ragged import cells, resize
+from tickwork.core.containers.ragged import cells, delete, insert, resize
+from tickwork.core.jit.intrinsics import copy_cells
 from tickwork.core.kernel import kernel
+from tickwork.core.limits import ARITY, UNFINISHED
 from tickwork.core.notation.terms import PLACE
 from tickwork.minds.context import EventKind, MindContext, log_step
-from tickwork.minds.state import EFFECT, PURSUIT, Mind
+from tickwork.minds.state import EFFECT, PURSUIT, Mind, Unfinished
 from tickwork.minds.traits import NONE
 from tickwork.planning.schemas import Step, add_step
 
@@ -43,11 +45,50 @@ def emit_intent(context: MindContext, mind: Mind, step: Step) -> None:
 
 
 @kernel
+def cut_short(context: MindContext, mind: Mind, cause: int) -> None:
+    """Stop the step in hand, if there is one. It has no effect, but the work may be kept."""
+    minds, slot = context.minds, context.slot
+    left, step = minds.ends[slot] - minds.tick, minds.intents[slot]
+    if left <= 0:
+        return
+    minds.ends[slot] = 0
+    log_step(context, mind.id, EventKind.STOP, step, cause)
+    if context.traits.is_resumable[step.action]:
+        if len(cells(minds.unfinished, slot)) == UNFINISHED:
+            delete(minds.unfinished, slot, 0)
+        at = len(cells(minds.unfinished, slot))
+        work = insert(minds.unfinished, slot, at)[at]
+        work.action, work.left = step.action, left
+        copy_cells(work.arguments, 0, step.arguments, 0, ARITY)
+
+
+@kernel
+def resume(context: MindContext, mind: Mind, step: Step, takes: int) -> int:
+    """How long a resumable step will take, given any work that was done on it before."""
+    for at, work in enumerate(cells(context.minds.unfinished, context.slot)):
+        if _is_work_on(context, work, step):
+            left = min(work.left, takes)
+            delete(context.minds.unfinished, context.slot, at)
+            log_step(context, mind.id, EventKind.RESUME, step, left)
+            return left
+    return takes
+
+
+@kernel(inline=True)
+def _is_work_on(context: MindContext, work: Unfinished, step: Step) -> bool:
+    """An action may have several schemas, for different needs."""
+    is_same = context.traits.written_as[work.action] == context.traits.written_as[step.action]
+    for position in range(context.planner.library.actions.cells[step.action].arity):
+        is_same &= work.arguments[position] == step.arguments[position]
+    return bool(is_same)
+
+
+@kernel
 def drop_plan(context: MindContext, mind: Mind) -> None:
     """End the plan or the thought of one, and with it whatever the plan relied on."""
     minds, slot = context.minds, context.slot
     resize(minds.plans, slot, 0)
-    mind.steps = mind.cursor = mind.effort = 0
+    mind.steps = mind.cursor = mind.effort = mind.walk_end = mind.stumbles = 0
     mind.activity, mind.macro, mind.is_recalled = PURSUIT, NONE, False
     if mind.is_thinking:
         mind.is_thinking = False

@@ -2,18 +2,21 @@
 
 import numpy as np
 
-from tickwork.core.containers.ragged import resize
+from tickwork.core.containers.ragged import cells, resize
 from tickwork.core.containers.vector import append, live, push
 from tickwork.core.kernel import kernel
 from tickwork.core.limits import ARITY
 from tickwork.core.notation.terms import (
     DENIED,
+    FIRST_AGENT,
     NO_FACT,
     PLACE,
     PREDICATE_SHIFT,
+    SELF,
     argument_of,
     match,
     predicate_of,
+    substitute,
     with_argument,
     with_count,
 )
@@ -23,8 +26,8 @@ from tickwork.flow.ways import ways_from
 from tickwork.logic.knowledge import FRESH, HALF, Note, between, is_held, note_key, strength
 from tickwork.logic.prover import Proof, instances, prove
 from tickwork.minds.acting.reactions import CHANNEL, EVERYONE, HEARER, word
-from tickwork.minds.beliefs.conditions import unbound
-from tickwork.minds.beliefs.store import REFLEX_FUEL
+from tickwork.minds.beliefs.conditions import shows, unbound
+from tickwork.minds.beliefs.store import REFLEX_FUEL, whose
 from tickwork.minds.context import MindContext, temperament_of
 from tickwork.minds.state import ASKING, Mind
 from tickwork.minds.traits import ASK, NONE, Answers
@@ -87,10 +90,23 @@ def observed(context: MindContext, literal: int) -> int:
 @kernel
 def choose_telling(context: MindContext, literal: int, gaps: int, draw: int) -> int:
     """What is told: the literal itself, or else a believed instance of it, or NO_FACT."""
+    name = FIRST_AGENT + context.minds.rows[context.slot].id
+    literal = substitute(context.knowledge.layouts, literal, name, SELF)
     if gaps == 0:
-        return literal
-    believed = _believed(context, literal, gaps)
-    return believed[below(draw, len(believed))] if len(believed) else NO_FACT
+        return NO_FACT if _conceals(context, literal) else literal
+    believed, kept = _believed(context, literal, gaps), 0
+    for at in range(len(believed)):
+        believed[kept] = believed[at]
+        kept += not _conceals(context, int(believed[at]))
+    return believed[below(draw, kept)] if kept else NO_FACT
+
+
+@kernel
+def _conceals(context: MindContext, literal: int) -> bool:
+    for secret in cells(context.traits.concealed, context.minds.rows[context.slot].temperament):
+        if shows(context.knowledge.layouts, secret, literal, unbound(context.bindings, ARITY)):
+            return True
+    return False
 
 
 @kernel
@@ -111,7 +127,11 @@ def choose_lore(context: MindContext, draw: int) -> int:
 
 @kernel
 def answer_question(context: MindContext, mind: Mind, literal: int, gaps: int) -> Array[np.int64]:
-    """The reply. A liar denies what it believes, and affirms what it does not."""
+    """The reply. A liar denies what it believes, and affirms what it does not.
+
+    What a mind conceals it denies if the question points at it, and otherwise leaves out. A liar
+    volunteers nothing about itself, which would as often be a confession.
+    """
     answers = temperament_of(context, mind).answers
     context.goal.count = 0
     if answers == Answers.NEVER:
@@ -121,10 +141,28 @@ def answer_question(context: MindContext, mind: Mind, literal: int, gaps: int) -
             is_wanted = polarity == 0 or gaps == 0 or answers == Answers.LIES
             if is_wanted and context.goal.count < MOST_ANSWERS:
                 reverse = with_count(int(believed), polarity)
-                append(context.goal, reverse if answers == Answers.LIES else believed)
+                reply = reverse if answers == Answers.LIES else int(believed)
+                is_pointed = gaps == 0 or _names_self(context, literal, gaps)
+                if _conceals(context, int(believed)) or _conceals(context, reply):
+                    if is_pointed:
+                        append(
+                            context.goal, reverse if _conceals(context, int(believed)) else believed
+                        )
+                elif is_pointed or reply == believed or whose(context, reply) != SELF:
+                    append(context.goal, reply)
     if answers == Answers.LIES and context.goal.count == 0:
         _invent(context, mind, literal & ~DENIED, gaps)
+        if context.goal.count and _conceals(context, int(context.goal.cells[0])):
+            context.goal.cells[0] = with_count(int(context.goal.cells[0]), 0)
     return live(context.goal)
+
+
+@kernel(inline=True)
+def _names_self(context: MindContext, literal: int, gaps: int) -> bool:
+    layout, is_named = context.knowledge.layouts[predicate_of(literal)], False
+    for position in range(layout.arity):
+        is_named |= not gaps >> position & 1 and argument_of(layout, literal, position) == SELF
+    return is_named
 
 
 @kernel(inline=True)

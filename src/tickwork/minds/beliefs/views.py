@@ -66,7 +66,7 @@ def seen_at(context: MindContext, agent: int) -> int:
 @kernel
 def is_in_view(context: MindContext, literal: int) -> bool:
     agent, place = whose(context, literal), where(context, literal)
-    if agent == SELF:
+    if agent == SELF or context.traits.is_beyond_doubt[predicate_of(literal)]:
         return True
     if place == NONE:
         place = context.traits.nowhere if agent == NONE else seen_at(context, agent)

@@ -27,7 +27,7 @@ def subject_of_goal(context: MindContext, goal: int) -> Array[np.int32]:
 
 
 @kernel
-def _ground(
+def ground_goal(
     context: MindContext, mind: Mind, goal: int, bindings: Array[np.int32]
 ) -> Array[np.int64]:
     context.goal.count = 0
@@ -39,7 +39,7 @@ def _ground(
 @kernel
 def literals_of(context: MindContext, mind: Mind, goal: int) -> Array[np.int64]:
     """A view that lasts until the next call."""
-    return _ground(context, mind, goal, subject_of_goal(context, goal))
+    return ground_goal(context, mind, goal, subject_of_goal(context, goal))
 
 
 @kernel
@@ -58,7 +58,7 @@ def choose_subject(context: MindContext, mind: Mind, goal: int) -> None:
     ways = keep_untried(context, mind, goal, ways)
     context.rivals.count = 0
     for index in range(ways):
-        literals = _ground(context, mind, goal, _way(context, mind, goal, index))
+        literals = ground_goal(context, mind, goal, _way(context, mind, goal, index))
         rival = push(context.rivals)
         rival.rank = blend(blend(key_of(literals), mind.id), context.minds.tick)
         rival.item = _site_of(context, mind, goal, _way(context, mind, goal, index))
@@ -72,10 +72,12 @@ def choose_subject(context: MindContext, mind: Mind, goal: int) -> None:
 def find_ways(context: MindContext, mind: Mind, goal: int, stops_at_last: bool) -> tuple[int, bool]:
     """Count the ways that leave the goal unmet, and say whether the last one taken is one."""
     condition = context.traits.conditions[need_of(context, mind, goal).condition]
-    bindings = unbound(context.bindings, _width(context, mind, goal))
+    bindings = unbound(context.bindings, width_of(context, mind, goal))
     ways, has_last = 0, False
     for index in range(satisfy(context, condition, bindings)):
-        if not is_met(context, _ground(context, mind, goal, answer(context, index, len(bindings)))):
+        if not is_met(
+            context, ground_goal(context, mind, goal, answer(context, index, len(bindings)))
+        ):
             has_last |= _is_same_goal(context, mind, goal)
             _move_way(context, len(bindings), index, ways)
             ways += 1
@@ -89,22 +91,22 @@ def keep_untried(context: MindContext, mind: Mind, goal: int, ways: int) -> int:
     """Drop the ways whose goals `list_shelf` has listed, and count the rest."""
     kept = 0
     for index in range(ways):
-        literals = _ground(context, mind, goal, _way(context, mind, goal, index))
+        literals = ground_goal(context, mind, goal, _way(context, mind, goal, index))
         if lookup(context.seen, key_of(literals)) == MISSING:
-            _move_way(context, _width(context, mind, goal), index, kept)
+            _move_way(context, width_of(context, mind, goal), index, kept)
             kept += 1
     return kept
 
 
 @kernel(inline=True)
-def _width(context: MindContext, mind: Mind, goal: int) -> int:
+def width_of(context: MindContext, mind: Mind, goal: int) -> int:
     condition = context.traits.conditions[need_of(context, mind, goal).condition]
     return max(condition.variables, len(subject_of_goal(context, goal)), 1)
 
 
 @kernel
 def _way(context: MindContext, mind: Mind, goal: int, index: int) -> Array[np.int32]:
-    return answer(context, index, _width(context, mind, goal))
+    return answer(context, index, width_of(context, mind, goal))
 
 
 @kernel(inline=True)

@@ -18,7 +18,15 @@ from tickwork.minds.context import (
     trait,
 )
 from tickwork.minds.goals.bindings import find_ways, is_met, keep_untried, literals_of, take_way
-from tickwork.minds.goals.shelving import list_shelf, mark_leads, put_on_shelf, take_down
+from tickwork.minds.goals.keeping import keeper_above, met_ways
+from tickwork.minds.goals.shelving import (
+    key_of,
+    list_shelf,
+    mark_leads,
+    put_on_shelf,
+    strike_off,
+    take_down,
+)
 from tickwork.minds.state import Mind
 from tickwork.minds.traits import NEVER, NONE, Trait
 from tickwork.planning.relevance import bears_on
@@ -41,7 +49,7 @@ def review(context: MindContext, mind: Mind) -> None:
         need, need_state = need_of(context, mind, goal), need_state_of(context, goal)
         if 0 < need_state.shelved <= context.minds.tick:
             need_state.shelved = 0
-            take_down(context, goal, NEVER)
+            take_down(context, goal, context.minds.tick)
         if need.is_bodily and not need.reads & context.touched:
             is_open = need_state.woke != 0
         elif need.condition != NONE:
@@ -57,6 +65,23 @@ def review(context: MindContext, mind: Mind) -> None:
         elif need_state.woke == 0:
             need_state.woke = context.minds.tick
         mind.wants |= is_open
+    if temperament.keeps:
+        _review_kept(context, mind)
+
+
+@kernel
+def _review_kept(context: MindContext, mind: Mind) -> None:
+    """A goal that was shelved while a stronger need kept its own is tried again after that."""
+    needs = temperament_of(context, mind).needs
+    for goal in range(needs):
+        keeps = need_of(context, mind, goal).keeps
+        need_state_of(context, goal).is_kept = keeps and met_ways(context, mind, goal) > 0
+    for goal in range(needs):
+        need_state = need_state_of(context, goal)
+        if need_state.is_held_back and keeper_above(context, mind, goal) == NONE:
+            need_state.is_held_back, need_state.shelved = False, 0
+            need_state.attended = context.minds.tick
+            take_down(context, goal, NEVER)
 
 
 @kernel
@@ -72,6 +97,8 @@ def _review_subjects(context: MindContext, mind: Mind, goal: int) -> bool:
             take_down(context, goal, NEVER)
         return False
     if not has_last:
+        if mind.shelves and mind.goal == goal:
+            strike_off(context, goal, key_of(literals_of(context, mind, goal)))
         need_state.failures = 0
         take_way(context, mind, goal, 0)
     if mind.goal == goal:
@@ -102,7 +129,12 @@ def _review_shelf(context: MindContext, mind: Mind, goal: int, ways: int) -> Non
 @kernel
 def shelve(context: MindContext, mind: Mind, goal: int) -> None:
     """Set an impossible goal aside. A need with other subjects tries those first."""
-    log_goal(context, mind, EventKind.NO_PLAN, goal, 0)
+    keeper = keeper_above(context, mind, goal) if temperament_of(context, mind).keeps else NONE
+    if keeper == NONE:
+        log_goal(context, mind, EventKind.NO_PLAN, goal, 0)
+    else:
+        log_goal(context, mind, EventKind.HOLD_BACK, goal, need_of(context, mind, keeper).name)
+    need_state_of(context, goal).is_held_back = keeper != NONE
     if mind.goal == goal:
         abandon(context, mind)
     need_state = need_state_of(context, goal)
@@ -110,7 +142,8 @@ def shelve(context: MindContext, mind: Mind, goal: int) -> None:
     if need_of(context, mind, goal).condition == NONE:
         _put_off(context, mind, goal)
     else:
-        put_on_shelf(context, goal, literals_of(context, mind, goal), _retry_tick(context, mind))
+        retry = trait(context, mind, Trait.RETRY)
+        put_on_shelf(context, goal, literals_of(context, mind, goal), retry)
         mind.shelves = True
         _review_subjects(context, mind, goal)
 
@@ -122,7 +155,9 @@ def _retry_tick(context: MindContext, mind: Mind) -> int:
 
 @kernel(inline=True)
 def _put_off(context: MindContext, mind: Mind, goal: int) -> None:
-    need_state_of(context, goal).shelved = _retry_tick(context, mind)
+    """While it is shelved, a need is not being passed over."""
+    need_state = need_state_of(context, goal)
+    need_state.shelved = need_state.attended = _retry_tick(context, mind)
     mind.shelves = True
 
 

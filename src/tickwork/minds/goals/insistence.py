@@ -1,4 +1,4 @@
-"""Level 2: how much each goal presses, and when a rival may replace it."""
+"""Level 2: how much each goal presses."""
 
 from tickwork.core.kernel import kernel
 from tickwork.minds.context import (
@@ -7,10 +7,9 @@ from tickwork.minds.context import (
     need_state_of,
     need_trait,
     temperament_of,
-    trait,
 )
 from tickwork.minds.state import Mind
-from tickwork.minds.traits import NONE, UNIT, Commitment, NeedTrait, Trait, scaled
+from tickwork.minds.traits import NONE, UNIT, NeedTrait, scaled
 
 MOST_URGENT = 4
 
@@ -53,17 +52,3 @@ def top_goal(context: MindContext, mind: Mind, counts_shelved: bool, tick: int) 
             if pressing > most:
                 top, most = goal, pressing
     return top
-
-
-@kernel(inline=True)
-def should_switch(context: MindContext, mind: Mind, candidate: int) -> bool:
-    """A goal that is met or impossible has been given up already, so it counts as none."""
-    if mind.goal == NONE or mind.goal == candidate:
-        return mind.goal != candidate
-    if temperament_of(context, mind).commitment != Commitment.OPEN_MINDED:
-        return False
-    tick = context.minds.tick
-    bar = scaled(
-        insistence(context, mind, mind.goal, tick), UNIT + trait(context, mind, Trait.HYSTERESIS)
-    )
-    return insistence(context, mind, candidate, tick) > bar

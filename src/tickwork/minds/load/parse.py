@@ -1,11 +1,11 @@
 """The forms that say what minds can want, do and infer: action, need, reaction, rule and policy."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
 from typing import NamedTuple, TypeVar
 
 from tickwork.core import limits
-from tickwork.core.forms import items_of, number, require_bound
+from tickwork.core.forms import flag, items_of, number, require_bound
 from tickwork.core.notation.reader import read, read_source
 from tickwork.core.notation.symbols import Scope, Term
 from tickwork.core.notation.syntax import Form, Node
@@ -15,6 +15,14 @@ from tickwork.logic.clauses import Clause, read_rule
 from tickwork.logic.lisp import Programs
 from tickwork.minds.acting.reactions import ANYONE, EVERYONE
 from tickwork.minds.load.action_effects import Effects
+from tickwork.minds.load.jobs import (
+    BoardPredicates,
+    Job,
+    read_job,
+    unreserved_subjects,
+    with_events,
+    with_job,
+)
 from tickwork.minds.load.near_rules import NearRules
 from tickwork.minds.load.variable_sorts import agents_in, by_rule, forms_within, spell_out, written
 from tickwork.minds.thinking.primitives import PRIMITIVES
@@ -72,11 +80,15 @@ class ReactionForm(NamedTuple):
 class Repertoire:
     """Everything that a kind can choose from, by name, in the order of declaration."""
 
-    def __init__(self, stage: Stage, nearness: NearRules) -> None:
+    def __init__(
+        self, stage: Stage, nearness: NearRules, board: Mapping[str, BoardPredicates]
+    ) -> None:
         self._stage, self._vocabulary, self.nearness = stage, stage.vocabulary, nearness
         self.programs = Programs(PRIMITIVES, stage.vocabulary.words)
         self.actions = {name: ActionForm(Schema(name)) for name in BUILT_IN_ACTIONS}
         self.actions["go"] = ActionForm(Schema("go", ("?place",), ("place",)))
+        self._board, self.jobs = board, dict[str, Job]()
+        self.board_predicates = {each for both in board.values() for each in both} - {NONE}
         self.rules: dict[str, Clause] = {}
         self.needs: dict[str, NeedForm] = {}
         self.reactions: dict[str, ReactionForm] = {}
@@ -156,7 +168,9 @@ class Repertoire:
         return Term(0, atoms, node.is_form("not"))
 
     def _action(self, form: Form) -> ActionForm:
-        options = form.options("pre", "add", "del", "really", "does", "takes")
+        options = form.options(
+            "pre", "add", "del", "really", "does", "takes", "reserves", "resumable"
+        )
         _, *listed = form.arguments(1, 2)
         parameters, kinds = self._parameters(listed[0].form().items if listed else ())
         scope = {"self": "agent", **parameters}
@@ -182,6 +196,10 @@ class Repertoire:
             [*pre.tests, *effects.tests],
             bool(unwritten),
             effects.is_hopeful,
+        )
+        job = self.jobs[schema.name] = read_job(options, schema)
+        schema = with_events(
+            with_job(schema, job, self._board), options.get("does"), self._vocabulary
         )
         really = [*nodes["really" if "really" in options else "pre"], *kinds]
         made, shifts = effects.made, effects.transfers("place")
@@ -235,7 +253,7 @@ class Repertoire:
 
     def _need(self, form: Form) -> NeedForm:
         (name,), options = form.parts(
-            1, "goal", "if", "start", "rises", "wakes", "deadline", "leak"
+            1, "goal", "if", "start", "rises", "wakes", "deadline", "leak", "keep", "interrupts"
         )
         scope = self._scope_of(form) if "if" in options else {"self": "agent"}
         goal = form.required(options, "goal")
@@ -250,6 +268,16 @@ class Repertoire:
             first = list(dict.fromkeys(name for term in terms for name in term.variables))
             rest = [variable for variable in condition.variables if variable not in first]
             condition = condition._replace(variables=first + rest)
+            jobs = [(a.schema, self.jobs[n]) for n, a in self.actions.items() if n in self.jobs]
+            condition.literals.extend(unreserved_subjects(terms, jobs, self._board))
+        elif flag(options, "keep"):
+            raise options["keep"].mistake("a goal is kept while its :if holds, so :keep needs one")
+        elif any(
+            form.items[1].is_word(self._vocabulary.predicates[term.predicate].name)
+            for form in self._stage.each("event")
+            for term in terms
+        ):
+            raise goal.mistake("a drive cannot undo an event, so a need for one must have an :if")
         return NeedForm(name, terms, condition, options)
 
     def _reaction(self, form: Form) -> ReactionForm:

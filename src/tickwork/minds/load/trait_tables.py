@@ -67,6 +67,7 @@ TRAITS = {
     "trust": Scale(UNIT, 0, 1, UNIT),
     "compiles-above": Scale(0, -(10**6), 10**6),
     "window": Scale(8, 1, 10_000),
+    "defers": Scale(100, 1, _LONG),
 }
 """In the order of `Trait`."""
 
@@ -88,6 +89,7 @@ OPTIONS = (
     *MINDFUL,
     *TRAITS,
     *("weights", "rules", "commitment", "blame", "answers", "deliberate", "learns", "leaks"),
+    "conceals",
 )
 
 
@@ -115,6 +117,7 @@ class TraitTables:
         self._dials: list[list[tuple[int, ...]]] = []
         self._need_dials: list[list[list[tuple[int, ...]]]] = []
         self._installed: list[list[int]] = []
+        self._concealed: list[list[Any]] = []
         self._orders: dict[str, dict[str, int]] = {}
         self._programs: dict[Node, int] = {}
         self._deliberate = read_one(DELIBERATE)
@@ -130,7 +133,10 @@ class TraitTables:
             self._orders[option] = {name: at for at, name in enumerate(known)}
         order, node, found = self._orders[option], profile.options.get(option), set()
         for name in node.form() if node else ():
-            if name.word() not in self._repertoire.broken:
+            is_exploring = (
+                option == "actions" and name.is_word("explore") and "explore" not in known
+            )
+            if name.word() not in self._repertoire.broken and not is_exploring:
                 with self._stage.mistakes.gather():
                     found.add(name.lookup(option.removesuffix("s"), order))
         return sorted(found)
@@ -145,11 +151,11 @@ class TraitTables:
             raise options["needs"].mistake(f"a kind may have {limits.NEEDS} needs at most")
         weights = self._weights(options.get("weights"), names)
         numbers = {n: v for n, v in options.items() if not (n == "trust" and lists_sources(v))}
-        if "compiles-above" in numbers and numbers["compiles-above"].is_word("never"):
-            scales = TRAITS | {"compiles-above": Scale(NEVER, 0, 0)}
-            del numbers["compiles-above"]
-        else:
-            scales = TRAITS
+        nevers = [
+            n for n in ("compiles-above", "defers") if n in numbers and numbers[n].is_word("never")
+        ]
+        scales = TRAITS | dict.fromkeys(nevers, Scale(NEVER, 0, 0))
+        numbers = {name: node for name, node in numbers.items() if name not in nevers}
         dials = []
         for name, scale in scales.items():
             with self._stage.mistakes.gather():
@@ -170,6 +176,13 @@ class TraitTables:
         self._need_dials.append(need_dials)
         self._installed.append(sorted(reactions, key=lambda at: -self._reactions[at][-1]))
         self.needs.append(needs)
+        secrets = [
+            repertoire.terms([node], {"self": "agent"})[0]
+            for node in items_of(options.get("conceals"))
+        ]
+        self._concealed.append(
+            [patterns([t], t.variables)[0] for t in as_self(secrets, profile.name)]
+        )
 
     def _own_reactions(self, profile: Profile, schemas: Sequence[int]) -> list[int]:
         written, found = list(self._repertoire.reactions.values()), []
@@ -213,6 +226,10 @@ class TraitTables:
             flag(options, "learns"),
             flag(options, "leaks", True),
             not np.array(needs, Need)["is_bodily"].all(),
+            np.array(needs, Need)["keeps"].any(),
+            np.array(needs, Need)["interrupts"].any(),
+            "explore" not in repertoire.actions
+            and "explore" in map(str, options["actions"].form() if "actions" in options else ()),
         )
 
     def _weights(self, node: Node | None, needs: Sequence[str]) -> dict[str, Node]:
@@ -287,9 +304,11 @@ class TraitTables:
         reads = sum({1 << (term.predicate % READS_BITS) for term in need.goal})
         is_inferred = not need.condition and any(map(self._is_inferred, need.goal))
         is_bodily = not (need.condition or is_inferred) and all(map(_is_felt, need.goal))
-        atom = vocabulary.atom(need.name, "symbol")
+        atom, keeps, interrupts = vocabulary.atom(need.name, "symbol"), False, False
+        with self._stage.mistakes.gather():
+            keeps, interrupts = flag(need.options, "keep"), flag(need.options, "interrupts")
         row = reads, start, self._pattern_count, condition, atom, leak, NONE, NONE
-        return (*row, is_bodily, is_inferred), dials
+        return (*row, is_bodily, is_inferred, keeps, interrupts), dials
 
     def _is_inferred(self, term: Term) -> bool:
         schemas = (action.schema for action in self._repertoire.actions.values())
@@ -349,6 +368,7 @@ class TraitTables:
             scripts=np.array(self._scripts, Step),
         )
         traits.installed.fill_from(self._installed)
+        traits.concealed.fill_from(self._concealed)
         return traits
 
 

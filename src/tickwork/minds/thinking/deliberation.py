@@ -59,6 +59,7 @@ from tickwork.minds.learning.expectations import rely_on
 from tickwork.minds.learning.macro_utility import charge_matching, compiles, recall_best
 from tickwork.minds.prefetch import NEAR, fetch_lists, fetch_mind
 from tickwork.minds.state import Mind
+from tickwork.minds.thinking.board import fork_board, hide_board
 from tickwork.minds.thinking.primitives import Call, Label, literal_in, report_fault
 from tickwork.minds.traits import NONE, Trait
 from tickwork.planning.fol.plan import fol_plan
@@ -146,6 +147,7 @@ def _suspend(context: MindContext, mind: Mind) -> None:
     if not mind.is_thinking:
         mind.is_thinking = True
         assign(minds.forks, context.slot, context.knowledge.own)
+        fork_board(context)
     assign(minds.plans, context.slot, live(context.drafts))
     thought = resize(minds.thoughts, context.slot, WORDS + len(frozen))
     thought[HERE], thought[HORIZON] = context.planner.here, context.knowledge.horizon
@@ -156,6 +158,7 @@ def _suspend(context: MindContext, mind: Mind) -> None:
 @kernel
 def _resume(context: MindContext) -> None:
     thought = cells(context.minds.thoughts, context.slot)
+    hide_board(context)
     context.knowledge.own = cells(context.minds.forks, context.slot)
     context.planner.here, context.knowledge.horizon = thought[HERE], thought[HORIZON]
     context.paid, context.too_little = thought[PAID], thought[TOO_LITTLE]

@@ -24,7 +24,7 @@ def declare_names(stage: Stage) -> None:
                 with stage.mistakes.gather():
                     stage.vocabulary.declare(node, sort)
     stage.read_each("emoji", lambda form: _read_emoji(stage.vocabulary, form))
-    stage.read_each("predicate", lambda form: _declare_predicate(stage.vocabulary, form))
+    stage.read_each("predicate", lambda form: declare_predicate(stage.vocabulary, form))
     stage.read_each("attribute", lambda form: declare_attribute(stage.vocabulary, form))
 
 
@@ -36,7 +36,7 @@ def _read_emoji(vocabulary: Vocabulary, form: Form) -> None:
         vocabulary.emoji[name.name()] = picture.text()
 
 
-def _declare_predicate(vocabulary: Vocabulary, form: Form) -> None:
+def declare_predicate(vocabulary: Vocabulary, form: Form) -> int:
     form.options()
     name, *types = form.arguments(1, 2)
     sorts = [each.one_of("type", vocabulary.sorts) for listed in types for each in listed.form()]
@@ -45,7 +45,7 @@ def _declare_predicate(vocabulary: Vocabulary, form: Form) -> None:
     if name.is_word("not", "and", "or"):
         raise name.mistake(f"the name '{name}' is reserved")
     with blaming(name):
-        vocabulary.add_predicate(name.name(), sorts)
+        return vocabulary.add_predicate(name.name(), sorts)
 
 
 def mentions_holdings(stage: Stage) -> bool:

@@ -1,0 +1,247 @@
+"""The job board: who has reserved what. It is stored once, as a part of common knowledge.
+
+What a mind wants reserved follows from its plan alone. So nothing has to remember to release it:
+whatever the rest of a plan and the step in hand no longer name is let go.
+"""
+
+from collections.abc import Mapping
+from typing import Any
+
+import numpy as np
+
+from tickwork.core.containers.hashmap import MISSING, HashMap, clear, lookup, store
+from tickwork.core.containers.heap import Heap, heap_pop, heap_push
+from tickwork.core.containers.ragged import cells
+from tickwork.core.containers.vector import Vector, append, live, push
+from tickwork.core.kernel import kernel, prepare
+from tickwork.core.notation.terms import (
+    DENIED,
+    FIRST_AGENT,
+    INDEX_BITS,
+    PREDICATE_SHIFT,
+    SELF,
+    with_argument,
+)
+from tickwork.core.random import blend
+from tickwork.core.rows import Array
+from tickwork.core.state import Tables
+from tickwork.embodiment.acting.orders import slot_of
+from tickwork.embodiment.state import Worker
+from tickwork.embodiment.workers import WorkerPool
+from tickwork.logic.knowledge import FRESH, ONE, Assertion, find
+from tickwork.minds.acting.plans import abandon, cut_short, drop_plan
+from tickwork.minds.beliefs.store import believe, erase
+from tickwork.minds.context import Cause, EventKind, MindContext, attend, log
+from tickwork.minds.goals.goals import unshelve_by
+from tickwork.minds.load.jobs import BoardPredicates
+from tickwork.minds.state import ORDERS, PURSUIT, Mind
+from tickwork.minds.traits import NONE
+from tickwork.planning.schemas import Step
+from tickwork.truth.storage.facts import write_fact
+
+_SORTS_BY_TAG = ("symbol", "place", "agent")
+
+
+class Board(Tables):
+    """None of it is state, which is `Bodies.reservations`."""
+
+    spoken_for: Array[np.int64]
+    reserved: Array[np.int64]
+    """By the tag of an atom, the predicate, or NONE."""
+    holders: HashMap
+    wanted: Vector[np.int32]
+    claimants: Heap
+    freed: Vector[np.int32]
+    facts: Vector[np.int64]
+
+
+class JobBoard:
+    def __init__(self, pool: WorkerPool, predicates: Mapping[str, BoardPredicates]) -> None:
+        rows = [predicates.get(sort, (NONE, NONE)) for sort in _SORTS_BY_TAG]
+        self._pool, self._fixed = pool, np.asarray(pool.first.context.fixed_knowledge)
+        self._board = Board(spoken_for=[r[0] for r in rows], reserved=[r[1] for r in rows])
+        self._common: Any = self._fixed
+        prepare(release, grant, list_facts)
+
+    def settle(self) -> None:
+        """Before minds are visited, so that all who wait for a thing get the same chance."""
+        self._announce(
+            release(self._pool.first, self._board) + grant(self._pool.first, self._board)
+        )
+
+    def release_dropped(self) -> None:
+        """Before minds think, so that they find free what their dropped plans held."""
+        self._announce(release(self._pool.first, self._board))
+
+    def _announce(self, changes: int) -> None:
+        if changes:
+            self.post()
+            minds = self._pool.first.context.minds
+            minds.wakes[np.asarray(minds.ends) == 0] = 0
+        self._share()
+
+    def post(self) -> None:
+        """Work common knowledge out afresh."""
+        list_facts(self._pool.first, self._board)
+        posted = np.zeros(self._board.facts.count, Assertion)
+        posted["literal"] = np.sort(self._board.facts.values)
+        posted["source"], posted["confidence"], posted["trust"] = SELF, ONE, ONE
+        posted["tick"] = FRESH
+        places = np.searchsorted(self._fixed["literal"], posted["literal"])
+        cell = f"V{Assertion.dtype.itemsize}"  # NumPy copies records field by field.
+        merged = np.insert(self._fixed.view(cell), places, posted.view(cell))
+        self._posted, self._common = posted, merged.view(Assertion.dtype)
+        self._shared_with = 0
+        self._share()
+
+    def _share(self) -> None:
+        workers = list(self._pool)
+        if self._shared_with != len(workers):
+            self._shared_with = len(workers)
+            for context in (worker.context for worker in workers):
+                context.board = self._posted
+                context.knowledge.common = context.common_knowledge = self._common
+
+
+@kernel
+def _list_wanted(context: MindContext, board: Board, mind: Mind) -> None:
+    """Put in `board.wanted` what the step in hand and the rest of the plan reserve."""
+    board.wanted.count = 0
+    if context.minds.ends[context.slot] > context.minds.tick:
+        _add_wanted(context, board, context.minds.intents[context.slot])
+    for at in range(mind.cursor, mind.steps):
+        _add_wanted(context, board, cells(context.minds.plans, context.slot)[at])
+
+
+@kernel(inline=True)
+def _add_wanted(context: MindContext, board: Board, step: Step) -> None:
+    positions, at = context.traits.reserves[step.action] + 0, 0
+    while positions >> at:
+        if positions >> at & 1:
+            append(board.wanted, step.arguments[at])
+        at += 1
+
+
+@kernel
+def release(worker: Worker, board: Board) -> int:
+    """Let go of whatever is no longer wanted, and count it."""
+    context, reservations, kept = worker.context, worker.bodies.reservations, 0
+    board.freed.count = 0
+    for held in live(reservations):
+        slot, is_wanted = slot_of(worker, held.holder), False
+        if slot != NONE:
+            context.slot = slot
+            _list_wanted(context, board, context.minds.rows[slot])
+            for atom in live(board.wanted):
+                is_wanted |= atom == held.what
+            if not is_wanted:
+                _record(worker, board, attend(context, slot), held.what, False)
+        if not is_wanted:
+            append(board.freed, held.what)
+        reservations.cells[kept] = held
+        kept += is_wanted
+    reservations.count = kept
+    for slot in range(len(context.minds.rows) if board.freed.count else 0):
+        if context.minds.rows[slot].shelves:
+            mind = attend(context, slot)
+            for atom in live(board.freed):
+                unshelve_by(context, mind, _spoken_for(context, board, atom) | DENIED)
+    return board.freed.count
+
+
+@kernel
+def grant(worker: Worker, board: Board) -> int:
+    """Settle what new plans ask for: by lot, orders first, and all or nothing. Counts grants."""
+    context, bodies, claims = worker.context, worker.bodies, 0
+    minds = context.minds
+    for slot in range(len(minds.rows)):
+        mind = minds.rows[slot]
+        has_just_begun = mind.cursor <= 1 and bodies.began[slot] == minds.tick - 1
+        if mind.id != NONE and (has_just_begun or mind.cursor == 0 < mind.steps):
+            context.slot = slot
+            _list_wanted(context, board, mind)
+            if board.wanted.count:
+                lot = blend(blend(bodies.draws + 1, minds.tick), mind.id) & (2**60 - 1)
+                heap_push(board.claimants, lot + (mind.activity != ORDERS) * 2**60, slot)
+    clear(board.holders)
+    for held in live(bodies.reservations)[
+        : bodies.reservations.count * (board.claimants.count > 0)
+    ]:
+        store(board.holders, held.what, held.holder)
+    while board.claimants.count:
+        claims += _claim(worker, board, attend(context, heap_pop(board.claimants)[1]))
+    return claims
+
+
+@kernel
+def _claim(worker: Worker, board: Board, mind: Mind) -> int:
+    """An order takes what is free and goes ahead. Any other loser drops its plan."""
+    context, granted = worker.context, 0
+    _list_wanted(context, board, mind)
+    for atom in live(board.wanted):
+        holder = lookup(board.holders, atom)
+        if holder != MISSING and holder != mind.id and mind.activity != ORDERS:
+            log(context, mind.id, EventKind.OUTBID, atom, FIRST_AGENT + holder, 0)
+            cut_short(context, mind, Cause.RESERVED)
+            if mind.activity == PURSUIT:
+                abandon(context, mind)
+            drop_plan(context, mind)
+            context.minds.wakes[context.slot] = 0
+            return 0
+    for atom in live(board.wanted):
+        if lookup(board.holders, atom) == MISSING:
+            store(board.holders, atom, mind.id)
+            held = push(worker.bodies.reservations)
+            held.what, held.holder = atom, mind.id
+            _record(worker, board, mind, atom, True)
+            granted += 1
+    return granted
+
+
+@kernel
+def _record(worker: Worker, board: Board, mind: Mind, atom: int, is_held: bool) -> None:
+    """Tell truth and the holder, to whom the thing is reserved by `self` and not spoken for."""
+    context = worker.context
+    log(context, mind.id, EventKind.RESERVE if is_held else EventKind.RELEASE, atom, 0, 0)
+    _amend(context, mind, _spoken_for(context, board, atom) | DENIED, is_held)
+    if board.reserved[atom >> INDEX_BITS] != NONE:
+        fact = _reserved(context, board, atom, FIRST_AGENT + mind.id)
+        write_fact(worker.bodies.truth, fact if is_held else fact | DENIED)
+        _amend(context, mind, fact | DENIED, is_held)
+        _amend(context, mind, _reserved(context, board, atom, SELF), is_held)
+
+
+@kernel
+def _amend(context: MindContext, mind: Mind, literal: int, is_believed: bool) -> None:
+    if is_believed:
+        believe(context, mind, literal, SELF, FRESH)
+    elif find(context.knowledge.own, literal) >= 0:
+        erase(context, find(context.knowledge.own, literal))
+
+
+@kernel
+def _spoken_for(context: MindContext, board: Board, atom: int) -> int:
+    predicate = board.spoken_for[atom >> INDEX_BITS]
+    return with_argument(
+        context.knowledge.layouts[predicate], predicate << PREDICATE_SHIFT, 0, atom
+    )
+
+
+@kernel
+def _reserved(context: MindContext, board: Board, atom: int, holder: int) -> int:
+    predicate = board.reserved[atom >> INDEX_BITS]
+    layout = context.knowledge.layouts[predicate]
+    return with_argument(
+        layout, with_argument(layout, predicate << PREDICATE_SHIFT, 0, atom), 1, holder
+    )
+
+
+@kernel
+def list_facts(worker: Worker, board: Board) -> None:
+    board.facts.count = 0
+    for held in live(worker.bodies.reservations):
+        if board.spoken_for[held.what >> INDEX_BITS] != NONE:
+            append(board.facts, _spoken_for(worker.context, board, held.what))
+        if board.reserved[held.what >> INDEX_BITS] != NONE:
+            holder = FIRST_AGENT + held.holder
+            append(board.facts, _reserved(worker.context, board, held.what, holder))

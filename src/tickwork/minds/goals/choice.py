@@ -1,0 +1,164 @@
+"""Level 2: which goal to pursue, and when a rival may replace it.
+
+Insistence decides, with three amendments. Each is there so that a need which could be met is met.
+
+- A need that is passed over grows *overdue*, until it has had a turn.
+- A full drive need not clear the hysteresis to interrupt a standing job, which never lets up.
+- A walk is wasted if the mind turns back, so a rival must be the stronger the less of it is left.
+"""
+
+from tickwork.core.containers.ragged import cells
+from tickwork.core.kernel import kernel
+from tickwork.minds.acting.plans import is_busy
+from tickwork.minds.context import MindContext, need_of, need_state_of, temperament_of, trait
+from tickwork.minds.goals.insistence import drive, insistence
+from tickwork.minds.state import ORDERS, Mind
+from tickwork.minds.traits import NONE, UNIT, Commitment, Trait
+from tickwork.planning.schemas import GO
+
+SHORT_PLAN = 8
+"""A plan with no more steps than this to go is finished before an overdue need has its turn."""
+MOST_SUNK = 4
+"""The most by which a walk that is nearly over raises the bar, so that danger still turns it."""
+MOST_OVERDUE = 1000
+ACTIONS_A_TURN = 8
+"""So many actions make up for `:defers` ticks of being passed over."""
+
+
+@kernel(inline=True)
+def passed_over(context: MindContext, goal: int) -> int:
+    """For how many ticks an open need has waited, less the attention that it has had."""
+    need_state = need_state_of(context, goal)
+    return max(context.minds.tick - max(need_state.woke, need_state.attended), 0)
+
+
+@kernel
+def priority(context: MindContext, mind: Mind, goal: int) -> int:
+    """Insistence, times how many periods of `:defers` ticks the need has been passed over."""
+    pressing, defers = insistence(context, mind, goal, context.minds.tick), _defers(context, mind)
+    waited = min(passed_over(context, goal), MOST_OVERDUE * defers)
+    return pressing if waited <= defers else pressing // 1000 * waited // defers * 1000
+
+
+@kernel(inline=True)
+def _defers(context: MindContext, mind: Mind) -> int:
+    return trait(context, mind, Trait.DEFERS)
+
+
+@kernel
+def next_goal(context: MindContext, mind: Mind) -> int:
+    """The goal to switch to, or NONE. One that is met or impossible has been given up already.
+
+    In the middle of a step, only a need that `:interrupts` is heard.
+    """
+    if mind.goal != NONE and not is_open_to_rivals(context, mind):
+        return NONE
+    best, most = NONE, -1 if mind.goal == NONE else priority(context, mind, mind.goal) - 1
+    for goal in range(temperament_of(context, mind).needs):
+        need_state = need_state_of(context, goal)
+        is_heard = need_of(context, mind, goal).interrupts or not is_busy(context)
+        if need_state.woke and need_state.shelved == 0 and goal != mind.goal and is_heard:
+            if is_at_a_pause(context, mind):
+                pressing = priority(context, mind, goal)
+            else:
+                pressing = insistence(context, mind, goal, context.minds.tick)
+            if pressing > most and (mind.goal == NONE or pressing > bar_for(context, mind, goal)):
+                best, most = goal, pressing
+    return best
+
+
+@kernel(inline=True)
+def is_open_to_rivals(context: MindContext, mind: Mind) -> bool:
+    commitment = temperament_of(context, mind).commitment
+    return commitment == Commitment.OPEN_MINDED or (
+        commitment == Commitment.BLIND and mind.steps == 0
+    )
+
+
+@kernel(inline=True)
+def is_at_a_pause(context: MindContext, mind: Mind) -> bool:
+    """Whether it is between plans, or between the errands of a long one."""
+    is_long = mind.steps - mind.cursor > SHORT_PLAN
+    is_between = mind.steps == 0 or (is_long and not _is_hop(context, mind.cursor - 1))
+    return is_between and not is_busy(context)
+
+
+@kernel(inline=True)
+def _is_hop(context: MindContext, at: int) -> bool:
+    steps = cells(context.minds.plans, context.slot)
+    return 0 <= at < len(steps) and steps[at].action == GO
+
+
+@kernel
+def bar_for(context: MindContext, mind: Mind, rival: int) -> int:
+    """What a rival must exceed to replace the mind's goal."""
+    own = priority(context, mind, mind.goal)
+    is_due_a_break = _is_job(context, mind, mind.goal) and _is_full_drive(context, mind, rival)
+    if is_due_a_break and is_at_a_pause(context, mind):
+        return own - 1
+    bar = with_hysteresis(context, mind, own)
+    if mind.steps == 0 or need_of(context, mind, rival).interrupts:
+        return bar
+    walked, left = 0, 1
+    while _is_hop(context, mind.cursor - 1 - walked):
+        walked += 1
+    while walked and _is_hop(context, mind.cursor + left - 1):
+        left += 1
+    return bar + bar // left * min(walked, (MOST_SUNK - 1) * left)
+
+
+@kernel(inline=True)
+def with_hysteresis(context: MindContext, mind: Mind, pressing: int) -> int:
+    """In two parts, since an overdue priority times a fraction in UNITs would not fit."""
+    margin = trait(context, mind, Trait.HYSTERESIS) // 1000
+    return pressing + pressing // 10**6 * margin + pressing % 10**6 * margin // 10**6
+
+
+@kernel(inline=True)
+def _is_job(context: MindContext, mind: Mind, goal: int) -> bool:
+    return need_of(context, mind, goal).condition != NONE
+
+
+@kernel(inline=True)
+def _is_full_drive(context: MindContext, mind: Mind, goal: int) -> bool:
+    is_full = drive(context, mind, goal, context.minds.tick) == UNIT
+    return is_full and not _is_job(context, mind, goal)
+
+
+@kernel(inline=True)
+def spend_time(context: MindContext, mind: Mind, action: int, ticks: int) -> None:
+    """Account for a step that begins. No need is passed over for a reaction or an order."""
+    if mind.activity >= 0 or mind.activity == ORDERS:
+        if mind.wants:
+            _credit_all(context, mind, ticks)
+    elif mind.goal != NONE:
+        progress = 0 if action == GO else _defers(context, mind) // ACTIONS_A_TURN
+        _credit(context, mind.goal, ticks, progress)
+
+
+@kernel
+def _credit_all(context: MindContext, mind: Mind, ticks: int) -> None:
+    for goal in range(temperament_of(context, mind).needs):
+        _credit(context, goal, ticks, 0)
+
+
+@kernel(inline=True)
+def _credit(context: MindContext, goal: int, ticks: int, progress: int) -> None:
+    waited = max(passed_over(context, goal) - progress, 0)
+    need_state_of(context, goal).attended = context.minds.tick + ticks - waited
+
+
+@kernel(inline=True)
+def may_be_interrupted(context: MindContext, mind: Mind) -> bool:
+    """Whether a need that `:interrupts` is waiting, and so could win on any tick."""
+    return temperament_of(context, mind).interrupts and _has_interrupter(context, mind)
+
+
+@kernel
+def _has_interrupter(context: MindContext, mind: Mind) -> bool:
+    for goal in range(temperament_of(context, mind).needs):
+        need_state = need_state_of(context, goal)
+        is_waiting = (need_state.woke or need_state.is_ripe) and goal != mind.goal
+        if is_waiting and need_of(context, mind, goal).interrupts:
+            return True
+    return False

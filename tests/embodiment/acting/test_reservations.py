@@ -1,0 +1,114 @@
+import pytest
+
+import tickwork as tw
+from tests.minds.kit import of, terms, when, world
+
+SMITHY = """
+(places yard shop) (path yard shop :length 5) (things sword)
+(predicate bench (place)) (predicate ordered (agent)) (fact (bench shop) :known true)
+(action forge (?p - place) :pre ((at self ?p) (bench ?p)) :does ((put sword self 1))
+  :reserves (?p) :takes 5)
+(need work :if ((ordered self)) :goal (holds self sword))
+(kind smith :needs (work) :actions (go forge))
+(agent bo :kind smith :at yard :facts ((ordered self)))
+"""
+CY = "(agent cy :kind smith :at yard :facts ((ordered self)))"
+LATE = "(agent cy :kind smith :at yard) (on-tick 3 (assert (ordered cy)))"
+
+
+def holders(smithy):
+    return [row["?who"] for row in smithy.query("(reserved shop ?who)")]
+
+
+def test_of_two_who_want_one_bench_one_walks_and_the_other_waits_until_it_is_free():
+    smithy = world(SMITHY + CY)
+    events = smithy.step(30, events=True)
+    (lost,) = of(events, "outbid")
+    assert lost["tick"] == 2
+    assert when(events, "act", agent=lost["holder"]) == [2, 7]
+    assert when(events, "act", agent=lost["agent"]) == [13, 18]
+    assert not holders(smithy)
+
+
+def test_the_loser_takes_another_bench_if_there_is_one():
+    events = world(
+        f"{SMITHY} {CY} (places shed) (path yard shed :length 9) (fact (bench shed) :known true)"
+    ).step(18, events=True)
+    assert {term for term in terms(events, "done") if "forge" in term} == {
+        "(forge shop)",
+        "(forge shed)",
+    }
+
+
+@pytest.mark.parametrize(
+    "end", ["(retract (ordered bo))", "(remove bo)", "(cancel bo) (retract (ordered bo))"]
+)
+def test_a_reservation_ends_with_the_plan_or_the_life_of_its_holder(end):
+    smithy = world(f"{SMITHY} {LATE} (on-tick 4 {end})")
+    assert holders(smithy.run(3)) == ["bo"]
+    assert holders(smithy.run(6)) == ["cy"]
+    assert smithy.run(12).agents["cy"].holds == {"sword": 1}
+
+
+def test_everyone_knows_the_board_and_the_holder_knows_itself():
+    smithy = world(SMITHY + LATE).run(4)
+    bo, cy = smithy.agents
+    assert cy.believes("(reserved shop bo)")
+    assert bo.believes("(reserved shop self)")
+    assert "it has reserved shop" in bo.why()
+    assert "bo has shop" in cy.why()
+
+
+def forest(header=""):
+    return world(
+        """(grid 8 8) (predicate tree (place)) (things log)
+        (law plant :every 1000 :from 1 :if ((is ?p place)) :chance 0.4 :does ((assert (tree ?p))))
+        (sense eyes :of (tree) :range 14)
+        (action fell (?p - place) :pre ((at self ?p) (tree ?p)) :del ((tree ?p))
+          :does ((put log self 1)) :reserves (?p) :takes 6)
+        (need timber :if ((tree ?p)) :goal (not (tree ?p)))
+        (kind cutter :needs (timber) :senses (eyes) :actions (go fell))
+        (agents 9 :kind cutter :at random)""",
+        header,
+    )
+
+
+def test_a_crew_fells_each_tree_once_and_nobody_works_or_searches_in_vain():
+    wood = forest()
+    events = wood.step(90, events=True)
+    begun = [term for term in terms(events, "act") if term.startswith("(fell")]
+    assert len(begun) == len(set(begun)) > 15
+    assert not wood.query("(tree ?p)")
+    assert not [e for e in events if e["event"] in ("failed", "stop", "surprise", "no-plan")]
+
+
+def test_thoughts_that_span_changes_of_the_board_go_on_alike_in_a_fork():
+    wood, other = forest(":slice 9"), forest(":slice 9")
+    for _ in range(12):
+        other = other.fork()
+        assert other.run(4).digest() == wood.run(4).digest()
+
+
+def test_an_agent_can_be_reserved():
+    events = world(
+        """(places ward) (predicate sick (agent)) (sense eye :of (at sick) :agents true)
+        (action cure (?w - patient) :del ((sick ?w)) :reserves (?w) :takes 5)
+        (need care :if ((sick ?w)) :goal (not (sick ?w))) (kind patient :facts ((sick self)))
+        (kind doctor :needs (care) :senses (eye) :actions (cure))
+        (agents 4 :kind doctor) (agents 4 :kind patient)"""
+    ).step(14, events=True)
+    assert sorted(terms(events, "act")) == [f"(cure #{patient})" for patient in range(4, 8)]
+
+
+def test_only_parameters_can_be_reserved():
+    with pytest.raises(tw.BadInput, match="only its parameters"):
+        world("(places x) (action a (?p - place) :reserves (?q))")
+
+
+def test_cancel_drops_an_order_and_the_step_in_hand():
+    events = world(
+        """(things x) (action make () :does ((put x self 1)) :takes 5) (kind k :actions (make))
+        (agent a :kind k) (on-tick 1 (do a (make) (make))) (on-tick 6 (cancel a))"""
+    ).step(20, events=True)
+    assert [(e["tick"], e["cause"]) for e in of(events, "stop")] == [(6, "cancelled")]
+    assert not of(events, "done")

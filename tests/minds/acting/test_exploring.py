@@ -1,0 +1,45 @@
+from tests.minds.kit import of, terms, when, world
+
+FORAGER = """
+(grid 9 9) (things berries) (predicate fed (agent)) (sense eyes :of (at) :range 1)
+(action eat (?p - place) :pre ((at self ?p) (at berries ?p)) :add ((fed self)))
+(need hunger :goal (fed self) :start 1 :rises 0) (agent ada :kind forager :at p-0-0)
+"""
+
+
+def forager(more, actions="go eat explore", needs="hunger"):
+    return world(
+        f"{FORAGER} (kind forager :needs ({needs}) :senses (eyes) :actions ({actions})) {more}"
+    )
+
+
+def test_a_mind_looks_for_what_it_lacks_only_if_it_explores():
+    berries = "(stock berries :at p-7-8)"
+    assert "(eat p-7-8)" in terms(forager(berries).step(90, events=True), "done")
+    assert not of(forager(berries, "go eat").step(90, events=True), "done")
+
+
+def test_why_says_what_it_is_looking_for():
+    ada = forager("").run(5).agents["ada"]
+    assert ada.activity == "exploring"
+    assert "to look for (at berries ?place)" in ada.why()
+
+
+def test_a_hopeless_search_does_not_keep_other_needs_waiting_for_ever():
+    more = """(predicate rested (agent)) (action nap () :add ((rested self)))
+        (need fatigue :goal (rested self) :start 0.5 :rises 0)"""
+    events = forager(more, "go eat nap explore", "hunger fatigue").step(400, events=True)
+    assert when(events, "explore")[0] < when(events, "done", "(nap)")[0]
+
+
+def test_a_guard_goes_to_where_the_thief_last_was_and_then_looks_around():
+    events = world(
+        """(grid 30 1) (predicate caught (agent)) (sense eyes :of (at caught) :range 3 :agents true)
+        (action arrest (?x - thief ?p - place) :pre ((at self ?p) (at ?x ?p)) :add ((caught ?x)))
+        (need justice :if ((not (caught tom))) :goal (caught tom))
+        (kind guard :needs (justice) :senses (eyes) :actions (go arrest explore)) (kind thief)
+        (agent gus :kind guard :at p-10-0) (agent tom :kind thief :at p-22-0)
+        (belief (gus) (at tom p-15-0))"""
+    ).step(80, events=True)
+    assert of(events, "explore")[0]["to"] == "p-15-0"
+    assert "(arrest tom p-22-0)" in terms(events, "done")
