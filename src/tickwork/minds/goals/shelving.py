@@ -60,7 +60,7 @@ def strike_off(context: MindContext, need: int, key: int) -> int:
 
 @kernel
 def list_shelf(context: MindContext, need: int) -> bool:
-    """Have the goals that are due by a tick tried again. NEVER wipes the records too."""
+    """Put in `context.seen` until when each goal is shelved. Returns whether one has a lead."""
     has_lead = False
     clear(context.seen)
     for row in cells(context.minds.shelf, context.slot):
