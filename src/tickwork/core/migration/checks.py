@@ -70,7 +70,8 @@ class Bounds:
             is_place = (atoms >= PLACE) & (atoms < PLACE + self._size("place"))
             require(is_word | is_place | (atoms >= AGENT), what)
         else:
-            require_within(values, refers.least, self._size(refers.to), what)
+            # A row that is not in use is all zero, even where there is nothing to refer to.
+            require_within(values, refers.least, max(self._size(refers.to), 1), what)
 
     def _size(self, numbering: str) -> int:
         return self._sizes[numbering] if numbering in self._sizes else self._legend.size(numbering)

@@ -160,7 +160,7 @@ class Migration:
         if to == "atom":
             return self.atoms(values, what)
         values, numbers = np.asarray(values), self.numbers(to)
-        require(values.size == 0 or values.max() < len(numbers), f"{to}s")
+        require(values.size == 0 or values.max() < max(len(numbers), 1), f"{to}s")
         found = np.append(numbers, 0)[np.maximum(values, -1)]
         is_lost = found == GONE
         if what and is_lost.any():

@@ -3,6 +3,7 @@
 import numpy as np
 
 from tickwork.core.migration.carry import Carrier
+from tickwork.core.migration.literals import GONE
 from tickwork.core.migration.migration import Migration
 from tickwork.core.state import Snapshot, nest, part, stored
 from tickwork.core.substrate import Stage
@@ -20,7 +21,10 @@ def carried_without_facts(
     truth.facts.set_rows(rows)
     truth.values.set_rows(rows)
     rest = {name: v for name, v in saved.items() if not name.startswith(("facts.", "values."))}
-    snapshot = Carrier(migration, {"row": rows}).carry(truth, rest)
+    carrier = Carrier(migration, {"row": rows})
+    snapshot = carrier.carry(truth, rest)
+    for column in "population.kinds", "population.places":
+        snapshot[column][carrier.harmed.get(column, [])] = GONE
     snapshot |= nest("facts", truth.facts.snapshot())
     recasting.settle(snapshot, saved, migration)
     changes = snapshot["journal.pending.facts.cells"]
