@@ -7,7 +7,7 @@ NaN stands for no value. One number may stand for a column that has it in every 
 import functools
 import math
 import operator
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from fractions import Fraction
 from typing import Any, NamedTuple
 
@@ -16,6 +16,8 @@ import numpy as np
 from tickwork.core.kernel import kernel
 from tickwork.core.rows import Array
 from tickwork.language.scalars import FIRST_REAL_FUNCTION, Function, operate_on_reals
+from tickwork.language.sums import sum_by_group
+from tickwork.language.tree import Fold
 
 
 class Ratio(NamedTuple):
@@ -108,6 +110,14 @@ _ON_FRACTIONS: dict[int, Callable[[Ratio, Ratio], Ratio]] = {
     Function.ABS: _absolute,
 }
 
+_UFUNCS: dict[int, Any] = {
+    Function.ADD: operator.add,
+    Function.SUBTRACT: operator.sub,
+    Function.MULTIPLY: operator.mul,
+    Function.REAL: lambda one, _: one,
+}
+"""What NumPy does exactly as `operate_on_reals` would, only faster."""
+
 COMPARISONS = {
     "=": operator.eq,
     "!=": operator.ne,
@@ -134,10 +144,13 @@ def operate(function: int, one: Column, other: Column) -> Column:
         return floor(one)
     if isinstance(one, Ratio) and isinstance(other, Ratio) and function < FIRST_REAL_FUNCTION:
         return _ON_FRACTIONS[function](one, other)
-    return one_real_step(function, as_real(one), as_real(other))
+    return _on_reals(function, as_real(one), as_real(other))
 
 
-def one_real_step(function: int, one: Any, other: Any) -> Any:
+def _on_reals(function: int, one: Any, other: Any) -> Any:
+    if function in _UFUNCS:
+        with np.errstate(all="ignore"):
+            return _UFUNCS[function](one, other)
     ones, others = np.atleast_1d(one, other)
     out = np.empty(max(len(ones), len(others)))
     operate_on_each(int(function), np.ascontiguousarray(ones), np.ascontiguousarray(others), out)
@@ -225,3 +238,76 @@ def clipped(value: Column, low: int, high: int) -> Any:
     if isinstance(top, np.ndarray):
         return np.minimum(np.maximum(top, low), high)
     return min(max(top, low), high)
+
+
+def broadcast(numbers: Any, rows: int) -> Any:
+    """An array of reals or of integers, even if one number stood for them all."""
+    if isinstance(numbers, np.ndarray) and len(numbers) == rows:
+        return numbers
+    is_huge = isinstance(numbers, int) and abs(numbers) >= 2**63
+    return np.full(rows, numbers, object if is_huge else None)
+
+
+def _each_part(change: Callable[[Any], Any], value: Column) -> Column:
+    """Change whatever in it is an array."""
+    parts = value if isinstance(value, Ratio) else [value]
+    changed = [change(part) if isinstance(part, np.ndarray) else part for part in parts]
+    return Ratio(*changed) if isinstance(value, Ratio) else changed[0]
+
+
+def only(value: Column) -> Column:
+    """The number of a column that has one row."""
+    return _each_part(lambda part: part.item(0), value)
+
+
+def take(value: Column, rows: Any) -> Column:
+    return _each_part(lambda part: part[rows], value)
+
+
+def concatenate(values: Sequence[tuple[Column, int]]) -> Column:
+    """Columns end to end. Each comes with its number of rows."""
+    if len(values) == 1:
+        return values[0][0]
+    if not all(isinstance(value, Ratio) for value, _ in values):
+        return np.concatenate([broadcast(as_real(value), rows) for value, rows in values])
+    tops = np.concatenate([broadcast(value.top, rows) for value, rows in values])
+    if all(is_one(value.bottom) for value, _ in values):
+        return Ratio(tops)
+    return Ratio(tops, np.concatenate([broadcast(value.bottom, rows) for value, rows in values]))
+
+
+def fold(how: Fold, groups: Any, count: int, value: Column) -> Column:
+    """The sum, mean, least or most of each group of rows, whatever their order.
+
+    A group with no rows gives 0. One in which any row has no value has none.
+    """
+    if how == Fold.MEAN:
+        sizes = Ratio(np.maximum(np.bincount(groups, minlength=count), 1))
+        return operate(Function.DIVIDE, fold(Fold.SUM, groups, count, value), sizes)
+    if not isinstance(value, Ratio):
+        return _fold_numbers(how, groups, count, broadcast(value, len(groups)))
+    top, bottom = value
+    if isinstance(bottom, np.ndarray):
+        common = math.lcm(*np.unique(bottom[bottom != 0]).tolist())
+        top = _times(top, common // widened(_nonzero(bottom), common))
+        bottom = _times(common, 1 * (np.bincount(groups[bottom == 0], minlength=count) == 0))
+    tops = broadcast(top, len(groups))
+    size = size_of(tops) * (len(groups) if how == Fold.SUM else 1)
+    return Ratio(_fold_numbers(how, groups, count, widened(tops, size)), bottom)
+
+
+def _fold_numbers(how: Fold, groups: Any, count: int, numbers: Any) -> Any:
+    results = np.zeros(count, numbers.dtype)
+    if how == Fold.SUM and numbers.dtype == np.float64:
+        sum_by_group(groups.astype(np.int64), numbers, results, np.zeros((count, 2), np.int64))
+        return results
+    if how != Fold.SUM:
+        results[groups] = numbers
+    with np.errstate(invalid="ignore"):
+        {Fold.SUM: np.add, Fold.LEAST: np.minimum, Fold.MOST: np.maximum}[how].at(
+            results, groups, numbers
+        )
+    return results
+
+
+KERNELS = (operate_on_each, sum_by_group)

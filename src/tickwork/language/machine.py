@@ -83,7 +83,7 @@ class Op(Code):
     AGE = 35  # the ticks since `literal` was observed
     TOTAL = 36  # how many there are of the thing `one`
     PLACE = 37  # the atom of the place where the agent `one` stands, or no value
-    VISIBLE = 38  # 1 if the place `other` can be seen from the place `one`, or else 0
+    VISIBLE = 38  # 1 if the place `other` can be seen from `one` within the radius `literal`
     TICK = 39
     STREAM = 40  # `random.stream` for the use `literal`
     FACTS = 41  # each literal that may match `pattern` with these bindings; the machine checks

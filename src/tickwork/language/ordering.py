@@ -110,7 +110,11 @@ class Ordering:
                 plain = tree.Constant | tree.Variable | tree.Value
                 is_plain = isinstance(left, plain) and isinstance(right, plain)
                 return Cost.FOLLOW if is_plain else Cost.INQUIRE
-            case tree.Near(one=one, other=other) | tree.Path(origin=one, target=other):
+            case (
+                tree.Near(one=one, other=other)
+                | tree.Visible(one=one, other=other)
+                | tree.Path(origin=one, target=other)
+            ):
                 return (Cost.SCAN_ALL, Cost.LOOK_AROUND, Cost.INQUIRE)[has(one) + has(other)]
             case tree.Not(conditions=[only]) if self.cost(only) == Cost.TEST:
                 return Cost.TEST

@@ -201,9 +201,8 @@ class _Flattener(_Assembler):
                 failure = self._range_over(known, failure)
                 ends = self.emit(Op.PATHS, self._argument(known), int(inwards))
                 return self._each_place(ends, other, failure)
-            case tree.Visible(one=one, other=other):
-                ends_seen = [self._argument(self._place(end, failure)) for end in (one, other)]
-                self._require_some(self.emit(Op.VISIBLE, *ends_seen), failure)
+            case tree.Visible():
+                return self._visible(condition, failure)
             case tree.Not(conditions=conditions):
                 with self._inner():
                     self.all(conditions, none := _Label())
@@ -320,6 +319,16 @@ class _Flattener(_Assembler):
         failure = self._literal(stands, failure)
         if self._is_agent(centre):
             self.require("!=", self._atom(centre), self._atom(other), failure)
+        return failure
+
+    def _visible(self, visible: tree.Visible, failure: _Label) -> _Label:
+        ends = visible.one, visible.other
+        for end in ends:
+            failure = self._range_over(end, failure)
+        one, other = (self._argument(self._place(end, failure)) for end in ends)
+        self._require_some(self.emit(Op.VISIBLE, one, other, top=visible.radius), failure)
+        if all(map(self._is_agent, ends)):
+            self.require("!=", self._atom(visible.one), self._atom(visible.other), failure)
         return failure
 
     def _or(self, either: tree.Or, failure: _Label) -> _Label:

@@ -8,7 +8,7 @@ from tickwork.core.forms import pairs
 from tickwork.core.notation.attribute import Attribute
 from tickwork.core.notation.symbols import Scope, Term
 from tickwork.core.notation.syntax import Form, Node, Number, Word
-from tickwork.core.notation.terms import FIRST_ATOMS, NUMBER, SELF, BuiltIn
+from tickwork.core.notation.terms import FIRST_ATOMS, MOST_COUNT, NUMBER, SELF, BuiltIn
 from tickwork.core.random import purpose
 from tickwork.core.substrate import Stage
 from tickwork.language import functions, tree
@@ -140,6 +140,12 @@ class Reader(_Names):
     def _literal(self, form: Form) -> Condition:
         if sort := ranges_over(self.vocabulary, form):
             return tree.Ranges(form, self.argument(form.arguments(2, 2)[0], sort))
+        count = form.items[3] if form.is_form("holds", "at") and len(form.items) == 4 else None
+        if isinstance(count, Form) or (isinstance(count, Number) and count.value > MOST_COUNT):
+            # No literal has room for such a count.
+            some = self.term(Form(form.source, form.offset, form.items[:3]))
+            least = call(count, "floor", [self._number(count, whole=True)])
+            return tree.Compare(form, ">=", tree.Amount(form, Type.WHOLE, some), least)
         return tree.Literal(form, self.term(form))
 
     def _built_in(self, form: Form) -> Condition:
@@ -149,15 +155,14 @@ class Reader(_Names):
         if head not in CONNECTIVES:
             known = [*self.vocabulary.predicate_ids, *CONNECTIVES]
             raise self.vocabulary.unknown(form.items[0], "predicate", known)
-        if head == "near":
-            one, other, hops = form.arguments(3, 3)
+        if head in ("near", "visible"):
+            one, other, extent = form.arguments(3, 3)
             ends = self._located(one), self._located(other)
-            return tree.Near(form, *ends, self.whole_constant(hops, 0, limits.PLACES))
+            within = tree.Near if head == "near" else tree.Visible
+            return within(form, *ends, self.whole_constant(extent, 0, limits.PLACES))
         one, other = form.arguments(2, 2)
         if head == "path":
             return tree.Path(form, self.argument(one, "place"), self.argument(other, "place"))
-        if head == "visible":
-            return tree.Visible(form, self._located(one), self._located(other))
         if head in SIGNS:
             return self._comparison(form, one, other)
         if not self.observes:
@@ -403,9 +408,9 @@ class EffectReader(Reader):
         return self._number(node, whole=True)
 
     def _assignment(self, node: Node, cell: Term, number: Node, adds: bool) -> tree.Assign:
-        attribute = self.vocabulary.attribute_of(cell.predicate)
-        is_whole = attribute is not None and not attribute.is_real
-        if attribute and is_whole and isinstance(number, Number) and number.value.denominator > 1:
+        attribute = self.vocabulary.attribute_at(cell.predicate)
+        is_whole = not attribute.is_real
+        if is_whole and isinstance(number, Number) and number.value.denominator > 1:
             raise number.mistake(f"this is {number}, but {attribute.describe()}")
         return tree.Assign(node, cell, self._number(number, is_whole), adds)
 

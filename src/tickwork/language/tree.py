@@ -18,6 +18,8 @@ from tickwork.core.notation.terms import COUNTED, NUMBER, BuiltIn
 Argument = int | str
 """An atom, or the name of a variable, which may be `self`."""
 
+ONLY_MINDS = "'age' is how long ago a mind observed something, so only minds can ask it"
+
 
 class Type(enum.IntEnum):
     """Each includes those before it, so the type of a sum is the `max` of its operands' types."""
@@ -290,6 +292,8 @@ class Compare(Condition):
     def holders(self) -> list[str]:
         """Whose attributes it reads. If nothing else binds one, that ranges over its sort."""
         read = mentioned_in(each for each in walk(self) if isinstance(each, Value | Coordinate))
+        # One that was written as a fact with a count binds what that fact would.
+        read += self.left.needs if self.node.is_form("holds", "at") else []
         return variables_in(*(name for name in self.left.needs + self.right.needs if name in read))
 
     @property
@@ -316,14 +320,14 @@ class Path(Condition):
 
 @dataclass(frozen=True, eq=False)
 class Visible(Condition):
-    """Nothing opaque lies between two agents or places. It binds neither."""
+    """Two agents or places lie within a straight distance, with nothing opaque between them.
+
+    An agent is never visible to itself.
+    """
 
     one: Argument
     other: Argument
-
-    @property
-    def binds(self) -> list[str]:
-        return []
+    radius: int
 
 
 @dataclass(frozen=True, eq=False)

@@ -8,7 +8,6 @@ from tickwork.core.containers.hashmap import HashMap
 from tickwork.core.containers.vector import Vector
 from tickwork.core.jit.late import Late
 from tickwork.core.marks import By, Expendable, Refers
-from tickwork.core.notation.terms import Pattern
 from tickwork.core.rows import I4, I8, Array, Matrix, Row
 from tickwork.core.state import Derived, Tables
 from tickwork.flow.graph import FlowGraph
@@ -151,13 +150,6 @@ class WriteLog(Tables):
     """By row: where it was, or UNMOVED, or NEWBORN."""
 
 
-class Fork(Row):
-    """A pattern to look up, and the fork to take next by whether it is true."""
-
-    if_true: I4
-    if_false: I4
-
-
 class Truth(Tables):
     population: Population
     facts: Facts
@@ -166,10 +158,6 @@ class Truth(Tables):
     firings: Annotated[Array[np.int64], By("law"), Expendable()]
     places: Derived[Places]
     occupants: Derived[Occupants]
-    checks: Derived[Vector[np.int32]]
-    """By condition, its first fork."""
-    forks: Derived[Vector[Fork]]
-    patterns: Derived[Vector[Pattern]]
     scratch: Derived[Vector[np.int64]]
     """For the kernels of a round, which never run two at a time."""
     seed: Derived[int]

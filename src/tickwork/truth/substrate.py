@@ -16,10 +16,12 @@ from tickwork.core.kernel import prepare
 from tickwork.core.migration.migration import Migration, Patch
 from tickwork.core.notation.symbols import Scope
 from tickwork.core.notation.syntax import Form, Node
-from tickwork.core.notation.terms import DENIED
+from tickwork.core.notation.terms import DENIED, BuiltIn
 from tickwork.core.state import Snapshot
 from tickwork.core.substrate import Measure, Roster, Stage, Substrate
 from tickwork.flow.columns import distinct
+from tickwork.language.formulas import declare_formula
+from tickwork.language.reader import ASSIGNMENTS, FUNCTIONS, VERBS, check_formulas
 from tickwork.language.space import extent_of
 from tickwork.truth.load.columns import draw_each
 from tickwork.truth.load.initial_state import (
@@ -42,13 +44,16 @@ from tickwork.truth.migration.snapshot import carried_without_facts
 from tickwork.truth.migration.values import carried_cells
 from tickwork.truth.query.bindings import gather, pair_with_each
 from tickwork.truth.query.context import Context, Questions
+from tickwork.truth.query.expressions import draw_reals
 from tickwork.truth.query.joins import look_up, match, occupying, of_kind, scan, standing
-from tickwork.truth.query.metrics import MEASURES, Query, read_measure
-from tickwork.truth.query.row_eval import Condition, Scratch
+from tickwork.truth.query.metrics import Query, read_measure
+from tickwork.truth.query.row_eval import RowProgram, Scratch
 from tickwork.truth.rules.actions import ActionResolver, Attempt, Walk
+from tickwork.truth.rules.assignments import KERNELS
 from tickwork.truth.rules.claims import (
     CONTEST,
     claim_absence,
+    claim_cells,
     claim_each,
     claim_entry,
     claim_facts,
@@ -56,7 +61,7 @@ from tickwork.truth.rules.claims import (
     claim_room,
 )
 from tickwork.truth.rules.commit import bear_each, bury_each, move_each, write_each
-from tickwork.truth.rules.effects import VERBS
+from tickwork.truth.rules.diffusion import fadings
 from tickwork.truth.rules.laws import Law, enforce, in_phases
 from tickwork.truth.rules.rounds import Command
 from tickwork.truth.space.continuous import Continuum
@@ -90,7 +95,6 @@ class TruthSubstrate(Substrate, Questions):
         self.laws: dict[str, Law] = {}
         self._stocks: list[Stock] = []
         self._facts: list[Any] = []
-        self._conditions: list[Condition] = []
         self._indexes_agents = False
         self._first_ids = 0
         self.continuum: Continuum | None = None
@@ -101,6 +105,7 @@ class TruthSubstrate(Substrate, Questions):
 
     def declare(self) -> None:
         stage, population = self.stage, self.state.population
+        stage.read_each("formula", lambda form: declare_formula(stage.vocabulary, form))
         self._terrain_options = declare_map(stage, self.state.places)
         stage.vocabulary.wraps = bool(self.state.places.wraps)
         declare_names(stage)
@@ -108,8 +113,13 @@ class TruthSubstrate(Substrate, Questions):
             stage.vocabulary.extent = extent_of(form)
             self.continuum = Continuum(self.state, stage.vocabulary)
         self._cast = declare_cast(stage)
-        stage.verbs |= dict.fromkeys(VERBS, functools.partial(Command, self.context))
-        stage.measures |= dict.fromkeys(MEASURES, functools.partial(read_measure, self.context))
+        attributes, formulas = stage.vocabulary.attributes, stage.vocabulary.formulas
+        verbs, numbers = (
+            VERBS + ASSIGNMENTS * bool(attributes),
+            [*FUNCTIONS, *attributes, *formulas],
+        )
+        stage.verbs |= dict.fromkeys(verbs, functools.partial(Command, self.context))
+        stage.measures |= dict.fromkeys(numbers, functools.partial(read_measure, self.context))
         stage.measures["count-firings"] = self._count_firings
         stage.tallies["spawn"] = lambda: population.born - self._founders
         stage.tallies["remove"] = lambda: population.born - population.alive
@@ -120,6 +130,7 @@ class TruthSubstrate(Substrate, Questions):
         self.gates = build_map(stage, self.state.places)
         self.state.facts.lay_out(stage.vocabulary, mentions_holdings(stage))
         self.state.values.lay_out(stage.vocabulary)
+        check_formulas(stage)
         kinds = read_kinds(stage)
         context.kinds = list(kinds.values())
         self.state.population.kind_atoms = np.array([kind.atom for kind in self.kinds], np.int32)
@@ -134,6 +145,8 @@ class TruthSubstrate(Substrate, Questions):
         self.first_values = FirstValues(context, self.cohorts)
         context.give_values = self.first_values.give
         self.terrain = Terrain(context, self._terrain_options, self.condition)
+        context.refresh_terrain = self.terrain.refresh
+        self._fadings = fadings(context)
         stage.read_each("tiles", self._read_tiles)
         stage.read_each("fact", self._read_fact)
         known = (literals for literals, is_known in self._facts if is_known)
@@ -183,6 +196,8 @@ class TruthSubstrate(Substrate, Questions):
         prepare(claim_absence, *[claim_room] * bool(self.state.places.capacity))
         prepare(*[claim_entry] * self.state.places.has_terrain)
         prepare(count_each, number_rows, count_of)
+        if self.state.values.attributes:
+            prepare(*KERNELS, claim_cells, draw_reals)
         prepare(*[claim_load] * self.context.anyone_is_bounded)
 
     def begin(self) -> None:
@@ -198,8 +213,7 @@ class TruthSubstrate(Substrate, Questions):
                 ids = np.arange(cohort.first, cohort.first + cohort.count)
                 cohort.outfit.give(self.stage, truth, ids)
             top_up(truth, literals)
-            self.first_values.begin()
-            place_by_lot(truth)
+            self.first_values.begin(lambda: place_by_lot(truth))
             self.settle(afresh=True)
         self.terrain.check_starts(self.cohorts)
         self.terrain.refresh(everywhere=True)
@@ -222,6 +236,8 @@ class TruthSubstrate(Substrate, Questions):
         for laws in self._phases:
             enforce(self.context, laws)
             self.settle()
+        for fading in self._fadings:
+            fading.step()
         for timer, key, gain, places, full in self._regrowths:
             if timer.rings(self.stage.tick):
                 regrow(self.state, key, places, full, gain)
@@ -309,15 +325,22 @@ class TruthSubstrate(Substrate, Questions):
     def query(self, nodes: Sequence[Node]) -> list[dict[str, Any]]:
         return self.ask(nodes).solutions()
 
-    def condition(self, nodes: Sequence[Node], scope: Scope) -> Condition:
+    def condition(self, nodes: Sequence[Node], scope: Scope) -> RowProgram:
         """Conditions for the kernel `satisfies` to test."""
-        self._conditions.append(Condition(self.context, list(nodes), scope))
-        if occupying in self.context.kernels and not self._conditions[-1].is_plain:
+        return self._noted(RowProgram(self.context, scope, nodes))
+
+    def number(self, node: Node, scope: Scope) -> RowProgram:
+        """A number for the kernel `evaluate` to work out."""
+        return self._noted(RowProgram(self.context, scope, [], node))
+
+    def _noted(self, program: RowProgram) -> RowProgram:
+        stands = (term for term in program.terms if term.predicate == BuiltIn.AT_AGENT)
+        if any(isinstance(term.arguments[0], str) for term in stands):
             self.index_agents()
-        return self._conditions[-1]
+        return program
 
     def scratch(self) -> Scratch:
-        return Scratch(self._conditions)
+        return Scratch.of(self.context)
 
     @functools.cached_property
     def resolver(self) -> ActionResolver:
@@ -336,6 +359,7 @@ class TruthSubstrate(Substrate, Questions):
 
     def attempt(self, walks: Vector[Walk], attempts: Vector[Attempt]) -> None:
         """Resolve one round, and set each `outcome`. `resolver.reasons` explains the refused."""
+        self.context.set_tick()
         self.resolver.resolve(walks, attempts)
 
     def watch(self, predicates: Iterable[int]) -> None:
@@ -357,6 +381,7 @@ class TruthSubstrate(Substrate, Questions):
 
     def collect_changes(self) -> Changes:
         self.settle()
+        self.context.set_tick()
         self.take_in_published()
         self.terrain.refresh()
         collect(self.state, self.changes)

@@ -38,7 +38,7 @@ def test_until_stops_a_run_on_the_tick_that_it_first_holds():
         ("(< (/ 1 (- ?n 30)) 5)", False),
         ("(>= (/ 1 (- ?n 30)) 5)", False),
         ("(and (= ?half (/ ?n 2)) (at fish pond ?half))", True),
-        ("(= ?part (/ ?n 7))", False),
+        ("(= ?part (/ ?n 7)) (= (* 7 ?part) 30)", True),
         ("(= (tick) 0)", True),
     ],
 )

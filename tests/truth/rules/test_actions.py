@@ -186,6 +186,6 @@ def test_a_kernel_can_test_any_condition(conditions, who):
     found = {}
     for agent in range(4):
         bindings = np.array([FIRST_AGENT + agent, UNBOUND], np.int32)
-        if satisfies(truth.state, truth.scratch(), condition.index, bindings):
+        if satisfies(truth.scratch(), condition.index, bindings):
             found[agent] = bindings[1]
     assert found == dict.fromkeys(who, PLACE + POND if "?p" in conditions else UNBOUND)

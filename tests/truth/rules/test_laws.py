@@ -283,10 +283,10 @@ def test_a_newborn_gets_no_more_than_it_carries(birth, born):
 
 def test_a_number_too_large_for_a_variable_is_an_error_and_not_a_failed_condition():
     world = run("")
-    assert values(world, "(= ?n (* 2 1000000000))") == [(2 * 10**9,)]
-    assert values(world, "(= ?n (+ 0.5 (* 5 1000000000)))") == []
-    with pytest.raises(LimitExceeded, match="2,147,483,647"):
-        world.query("(= ?n (* 5 1000000000))")
+    assert values(world, "(= ?n (* 5 1000000000))") == [(5 * 10**9,)]
+    assert values(world, "(= ?n (+ 0.5 (* 5 1000000000)))") == [(5 * 10**9 + 0.5,)]
+    with pytest.raises(LimitExceeded, match="too large"):
+        world.query("(= ?n (* 5000000000 5000000000))")
 
 
 @pytest.mark.parametrize(

@@ -158,6 +158,10 @@ class Vocabulary:
     def attribute_of(self, predicate: int) -> Attribute | None:
         return self.attributes.get(self.predicates[predicate].name)
 
+    def attribute_at(self, predicate: int) -> Attribute:
+        """The same, for a predicate that is known to be one."""
+        return self.attributes[self.predicates[predicate].name]
+
     def attribute_of_agents(self, node: Node, given: Container[Attribute]) -> Attribute:
         """A name in `:values`, which must not be among those that are given already."""
         attribute = node.lookup("attribute", self.attributes)

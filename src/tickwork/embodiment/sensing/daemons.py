@@ -5,7 +5,7 @@ import numpy as np
 from tickwork.core.containers.ragged import assign, cells
 from tickwork.core.containers.sorting import sort_distinct
 from tickwork.core.containers.vector import append, empty, live, push, reserve
-from tickwork.core.jit.intrinsics import prefetch
+from tickwork.core.jit.intrinsics import prefetch, window
 from tickwork.core.jit.late import invoke
 from tickwork.core.kernel import kernel
 from tickwork.core.notation.terms import (
@@ -268,10 +268,8 @@ def _leave(worker: Worker, view: int) -> None:
 
 @kernel
 def _can_see(worker: Worker, condition: int, place: int) -> bool:
-    for slot in range(len(worker.bindings)):
-        worker.bindings[slot] = NONE
     worker.bindings[0], worker.bindings[1] = _own_atom(worker), PLACE + place
-    return satisfies(worker.bodies.truth, worker.scratch, condition, worker.bindings)
+    return satisfies(worker.scratch, condition, window(worker.bindings, 0, 2))
 
 
 @kernel(inline=True)

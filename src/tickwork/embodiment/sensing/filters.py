@@ -58,7 +58,7 @@ def _rewrite(worker: Worker, rule: Filter, percept: Percept) -> bool:
 
 @kernel(inline=True)
 def _holds(worker: Worker, condition: int, bindings: Array[np.int32]) -> bool:
-    return condition == NONE or satisfies(worker.bodies.truth, worker.scratch, condition, bindings)
+    return condition == NONE or satisfies(worker.scratch, condition, bindings)
 
 
 @kernel

@@ -12,6 +12,7 @@ from tickwork.core.notation.symbols import Term
 from tickwork.core.notation.syntax import Form, Node
 from tickwork.core.notation.terms import FIRST_AGENT, NUMBER, PLACE, SELF, BuiltIn
 from tickwork.core.substrate import Stage
+from tickwork.language.reader import whole_constant
 from tickwork.truth.load.columns import Amounts, amounts, atoms
 from tickwork.truth.state import ENDLESS, UNPLACED, Truth
 from tickwork.truth.storage.facts import write_facts
@@ -71,7 +72,7 @@ def declare_cast(stage: Stage) -> list[tuple[Form, int, int]]:
     for at, form in enumerate(stage.each("agent", "agents")):
         with stage.mistakes.gather():
             (who,) = form.arguments(1, 1)
-            count = 1 if form.head == "agent" else who.integer(0, limits.POPULATION)
+            count = 1 if form.head == "agent" else whole_constant(stage, who, 0, limits.POPULATION)
             if born + count > limits.POPULATION:
                 raise who.mistake(f"a world may have {limits.POPULATION:,} agents at most")
             first, count = stage.roster.spans[at] if stage.roster else (born, count)

@@ -14,6 +14,7 @@ from tickwork.core.substrate import Stage
 from tickwork.flow.graph import UNGATED, FlowGraph
 from tickwork.flow.grid import Grid
 from tickwork.flow.ways import Ways
+from tickwork.language.reader import whole_constant
 from tickwork.truth.load.columns import atoms, data, integers
 from tickwork.truth.state import NOBODY, Passer, Places
 
@@ -39,7 +40,7 @@ def _declare_grid(stage: Stage, places: Places, form: Form) -> dict[str, Node]:
     sides, options = form.parts(2, "wrap", "neighbours", "capacity", *TERRAIN_OPTIONS)
     if places.width:
         raise form.mistake("a world may have one grid")
-    width, height = (side.integer(1, limits.PLACES) for side in sides)
+    width, height = (whole_constant(stage, side, 1, limits.PLACES) for side in sides)
     neighbours = options["neighbours"].integer() if "neighbours" in options else 4
     if neighbours not in (4, 8):
         raise options["neighbours"].expected("4 or 8")

@@ -13,7 +13,7 @@ from tickwork.core.notation.syntax import Node
 from tickwork.core.notation.terms import PLACE, SELF
 from tickwork.truth.load.kinds import Cohort
 from tickwork.truth.query.context import Context
-from tickwork.truth.query.row_eval import Condition, Scratch
+from tickwork.truth.query.row_eval import RowProgram, Scratch
 from tickwork.truth.space.surveyor import ABSENT, EVERYWHERE, HERE, Surveyor, flag_cells, survey
 
 CELL = "?p"
@@ -25,10 +25,10 @@ class Terrain:
         self,
         context: Context,
         options: Mapping[str, Node],
-        condition: Callable[[Sequence[Node], Scope], Condition],
+        condition: Callable[[Sequence[Node], Scope], RowProgram],
     ) -> None:
         self._context, self.options = context, options
-        self._conditions: dict[str, Condition] = {}
+        self._conditions: dict[str, RowProgram] = {}
         for name in options.keys() & {"blocked", "opaque"}:
             with context.stage.mistakes.gather():
                 self._conditions[name] = condition(items_of(options[name]), dict(SCOPE))

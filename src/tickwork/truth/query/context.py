@@ -1,11 +1,15 @@
 """What the compiled conditions and effects of one world share."""
 
+import functools
 from collections.abc import Callable
 from typing import Any
 
+from tickwork.core.errors import LimitExceeded
 from tickwork.core.notation.symbols import Term
 from tickwork.core.notation.syntax import Node
 from tickwork.core.substrate import Batch, Stage
+from tickwork.language.machine import Programs
+from tickwork.language.programs import programs_for
 from tickwork.truth.load.kinds import Kind
 from tickwork.truth.query.bindings import Bindings
 from tickwork.truth.rules.claims import Claims
@@ -29,10 +33,26 @@ class Context:
         self.kinds: list[Kind] = []
         self.give_values: Callable[[int, Any], None] = lambda kind, rows: None
         """Starts the attributes of the newborn of a kind, given their rows."""
+        self.refresh_terrain: Callable[[], None] = lambda: None
+        """Brings the flags of blocked and opaque cells up to date."""
         self.anyone_is_bounded = False
         """Whether any agent has `:carries`."""
         self.kernels: dict[Callable[..., Any], None] = {}
         """Those that the world's forms need. Only these are compiled."""
+
+    @functools.cached_property
+    def programs(self) -> Programs:
+        """The code of the conditions and numbers that kernels evaluate."""
+        return programs_for(self.vocabulary)
+
+    def set_tick(self) -> None:
+        """Kernels read it from truth, for their draws."""
+        self.truth.tick = self.stage.tick
+
+    def stopped(self, title: str, node: Node, cause: str) -> LimitExceeded:
+        """The error for a number that a run cannot go on with."""
+        where = f"{node.source.name}:{node.mistake(cause).line}"
+        return LimitExceeded(f"at tick {self.stage.tick}, in {title} ({where}), {cause}")
 
     def needs(self, *kernels: Callable[..., Any]) -> None:
         self.kernels.update(dict.fromkeys(kernels))

@@ -1,6 +1,6 @@
 """A plan: the steps that turn a table of given bindings into the solutions of some conditions."""
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import Any
 
 import numpy as np
@@ -17,34 +17,73 @@ from tickwork.core.notation.terms import (
 )
 from tickwork.core.random import purpose
 from tickwork.core.substrate import Batch
+from tickwork.language import columns
+from tickwork.language.columns import Column, Ratio
+from tickwork.language.ordering import Ordering
+from tickwork.language.tree import Argument, Condition, Expression, Local, Type
+from tickwork.truth.query import wide
 from tickwork.truth.query.bindings import NO_SLOT, Bindings, gather, pair_with_each
 from tickwork.truth.query.context import Context, Step
 from tickwork.truth.query.joins import Field, Identity, Index, Reference, by_chance, scan, standing
 from tickwork.truth.state import NOBODY
 from tickwork.truth.storage.facts import row_of
 
-Argument = int | str
-"""An atom, or the name of a variable, which may be `self`."""
+Evaluator = Callable[[Bindings], Column]
+"""Gives a number for each row of a table that has at least one."""
+
+Solve = Callable[["QueryPlan", Sequence[Condition]], None]
 
 BATCH = 32_768
 """The most rows that go through a join at once, which keeps what it makes within the cache."""
 
 
 class QueryPlan:
-    def __init__(self, context: Context, scope: Scope, given: Iterable[str] = ()) -> None:
-        self.context, self.scope = context, scope
+    def __init__(
+        self,
+        context: Context,
+        scope: Scope,
+        given: Iterable[str] = (),
+        observes: bool = False,
+        wides: Mapping[str, Type] | None = None,
+    ) -> None:
+        self.context, self.scope, self.given, self.observes = context, scope, list(given), observes
+        self.title = "a query"
+        """What to call it in an error."""
         self.slots: dict[Any, int] = {}
         """By variable, and by whatever else has been given a column."""
-        self.width = 1
+        self.order = Ordering(context.vocabulary.layouts, self.slots)
+        self.width = self.peak = 1
+        """`peak` is the most rows that a table has had between two steps."""
+        self.locals: dict[Local, Column] = {}
+        self.unborn: set[str] = set()
+        """The variables whose slots are filled only when the round commits."""
+        self._wides = {name: kind for name, kind in (wides or {}).items() if name in self.given}
         self._steps: list[tuple[Step, bool]] = []
-        for variable in given:
+        for variable in self.given:
             self.bind(variable)
+            self.width += len(self.slots_of(variable)) - 1
         self._last_choice: tuple[int, list[str]] = 0, []
         context.needs(gather)
 
     @property
     def variables(self) -> list[str]:
         return [name for name in self.slots if isinstance(name, str)]
+
+    @property
+    def identifying(self) -> list[str]:
+        """The names bound so far, on which a draw depends."""
+        names = (name for name in self.variables if self.scope[name] != "count")
+        return sorted(name for name in names if name not in self.unborn)
+
+    def apart(self, given: Iterable[str] = ()) -> "QueryPlan":
+        """A plan for another table, which starts with the `slots_of` some of these variables."""
+        plan = QueryPlan(self.context, self.scope, given, self.observes, self._wides)
+        plan.title = self.title
+        return plan
+
+    def slots_of(self, variable: str) -> range:
+        extra = wide.EXTRA_SLOTS[self._wides[variable]] if variable in self._wides else 0
+        return range(self.slots[variable], self.slots[variable] + 1 + extra)
 
     def run(self, table: Bindings, first: int = 0) -> None:
         for index, (step, multiplies) in enumerate(self._steps[first:], first):
@@ -53,6 +92,7 @@ class QueryPlan:
             if multiplies and rows > BATCH:
                 return self._run_in_batches(table, index)
             step(table)
+            self.peak = max(self.peak, table.rows)
         table.width = self.width
 
     def _run_in_batches(self, table: Bindings, first: int) -> None:
@@ -96,6 +136,40 @@ class QueryPlan:
     def compute(self, column: Callable[[Bindings], Any], name: Any = None) -> int:
         self.then(lambda table: table.add(column(table)))
         return self.bind(name)
+
+    def bind_number(self, name: str, number: Expression, evaluate: Evaluator) -> None:
+        """A row in which it has no value is dropped."""
+        kind = number.type if wide.is_wide(number) else None
+
+        def step(table: Bindings) -> None:
+            value = evaluate(table)
+            extra = [] if kind is None else wide.split(value, kind, table.rows)
+            if extra is None:
+                raise self.context.stopped(self.title, number.node, f"{name} would be too large")
+            table.add(columns.clipped(value, -wide.MOST_IN_A_CELL, wide.MOST_IN_A_CELL))
+            for cells in extra:
+                table.add(cells)
+            table.select(columns.has_value(value))
+
+        self.then(step)
+        self.bind(name)
+        if kind is not None:
+            self._wides[name] = kind
+            self.width += wide.EXTRA_SLOTS[kind]
+
+    def number(self, table: Bindings, variable: str) -> Column:
+        own, *extra = self.slots_of(variable)
+        if not extra:
+            return Ratio(table.column(own))
+        return wide.joined(
+            table.cells[extra[0] : extra[-1] + 1, : table.rows], self._wides[variable]
+        )
+
+    def numbers(self, table: Bindings, variable: str) -> Any:
+        """As an array: of int64 if it is sure to be whole, or else of float64."""
+        if self._wides.get(variable, Type.WHOLE) == Type.WHOLE:
+            return self.number(table, variable).top.astype(np.int64)
+        return columns.as_real(self.number(table, variable)) if table.rows else np.zeros(0)
 
     def require(self, holds: Callable[[Bindings], Any]) -> None:
         self.then(lambda table: table.select(holds(table)))
@@ -196,6 +270,11 @@ class QueryPlan:
             cells = self.context.truth.population.ids[cells]
         return np.asarray(cells, np.int64) + FIRST_ATOMS.get(self.scope[variable], WORD)
 
+    def literals(self, table: Bindings, term: Term) -> Any:
+        """One for each row, or just one if the term has no variables."""
+        atoms = {name: self.atoms(table, name) for name in term.variables}
+        return np.array(self.context.vocabulary.pack(term, atoms), np.int64, ndmin=1, copy=None)
+
     def batch(self, table: Bindings, variables: Iterable[str]) -> Batch:
         return Batch(table.rows, {name: self.atoms(table, name) for name in variables})
 
@@ -214,5 +293,7 @@ class QueryPlan:
     def names(self, table: Bindings, variable: str, rows: Any = slice(None)) -> list[Any]:
         """A variable's values as they are written."""
         if self.scope[variable] == "count":
-            return table.column(self.slots[variable])[rows].tolist()
+            numbers = self.numbers(table, variable)[rows].tolist()
+            is_exact = self._wides.get(variable) == Type.EXACT
+            return [int(n) if is_exact and n.is_integer() else n for n in numbers]
         return list(map(self.context.vocabulary.name, self.atoms(table, variable)[rows].tolist()))

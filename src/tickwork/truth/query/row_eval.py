@@ -1,75 +1,90 @@
-"""Conditions that another substrate's kernel tests, one set of bindings at a time."""
+"""Conditions and numbers that a kernel works out on truth, for one set of bindings at a time.
+
+The `Machine` evaluates them, and truth only answers its questions.
+"""
 
 from collections.abc import Sequence
 
 import numpy as np
 
-from tickwork.core import limits
-from tickwork.core.jit.intrinsics import copy_cells
+from tickwork.core.containers.vector import append, live
+from tickwork.core.jit.intrinsics import lowest_one, wrap
+from tickwork.core.jit.late import Late, invoke
 from tickwork.core.kernel import kernel
-from tickwork.core.notation.symbols import Scope, Term, patterns
+from tickwork.core.limits import VARIABLES
+from tickwork.core.notation.symbols import Scope, Term
 from tickwork.core.notation.syntax import Node
-from tickwork.core.notation.terms import NO_FACT, SELF, ground
+from tickwork.core.notation.terms import (
+    FIRST_AGENT,
+    INDEX,
+    PLACE,
+    PREDICATE_SHIFT,
+    SELF,
+    UNBOUND,
+    BuiltIn,
+    predicate_of,
+    resolve,
+    with_argument,
+)
+from tickwork.core.random import stream
 from tickwork.core.rows import Array
 from tickwork.core.state import Derived, Tables, grow
-from tickwork.core.substrate import Batch
+from tickwork.language import tree
+from tickwork.language.machine import (
+    FIRST_LISTING,
+    FIRST_QUESTION,
+    Machine,
+    Op,
+    begin,
+    reply,
+    result,
+)
+from tickwork.language.programs import flatten, machine_for
+from tickwork.language.reader import Reader
+from tickwork.language.scalars import Scalar, no_value, of_word, whole
 from tickwork.truth.query.bindings import Bindings
-from tickwork.truth.query.clauses import Clause, Is, Stands, Stored, solve
-from tickwork.truth.query.conditions import Reader
 from tickwork.truth.query.context import Context
-from tickwork.truth.query.query_plan import QueryPlan
-from tickwork.truth.query.subqueries import Not, Or
-from tickwork.truth.state import Truth
-from tickwork.truth.storage.facts import is_true
+from tickwork.truth.space.distance import is_visible, list_ball
+from tickwork.truth.space.paths import list_ends
+from tickwork.truth.state import ENDLESS, NOBODY, Truth
+from tickwork.truth.storage.fact_store import count_at, spot_of
+from tickwork.truth.storage.facts import (
+    count_of,
+    facts_about,
+    facts_at,
+    facts_nowhere,
+    is_true,
+    row_of,
+)
+from tickwork.truth.storage.population import agents_at
+from tickwork.truth.storage.values import exists, value_of
 
-HOLDS, FAILS, NEEDS_JOINS = -1, -2, -3
-"""Where a path through the forks ends."""
 
+class RowProgram:
+    """Some conditions, a number, or both. `index` names it to `satisfies` and `evaluate`."""
 
-class Condition:
-    """One made of literals that the scope fills in, `and`, `or` and `not` becomes forks."""
-
-    def __init__(self, context: Context, nodes: Sequence[Node], scope: Scope) -> None:
-        reader = Reader(context, scope, nodes)
-        clauses = reader.clauses(nodes)
-        self.plan, self.given = QueryPlan(context, reader.scope, scope), list(scope)
-        solve(self.plan, clauses)
-        self.variables = self.plan.variables
-        """In order of slot: those of the scope, then those that it binds."""
+    def __init__(
+        self, context: Context, scope: Scope, nodes: Sequence[Node], number: Node | None = None
+    ) -> None:
+        written = [*nodes, *filter(None, [number])]
+        reader = Reader(context.stage, " ".join(map(str, written)), scope, written)
+        conditions, value = reader.conditions(nodes), reader.number(number) if number else None
+        self.tree: list[tree.Part] = [*conditions, *filter(None, [value])]
+        for part in tree.walk(*self.tree):
+            if isinstance(part, tree.Age):
+                raise part.node.mistake(tree.ONLY_MINDS)
+        self.index, self.variables = flatten(
+            context.programs, context.vocabulary, reader.scope, list(scope), conditions, value
+        )
         self.sorts = {name: reader.scope[name] for name in self.variables}
-        self.terms = [_with_self(term) for term in reader.terms]
-        """The literals that it reads."""
-        if len(self.variables) > limits.VARIABLES:
-            raise nodes[0].mistake(f"this may have {limits.VARIABLES} variables at most")
-        self._reader, self._truth = reader, context.truth
-        self.is_plain = all(map(self._is_plain, clauses))
-        self.index = context.truth.checks.count
-        first = self._all(clauses, HOLDS, FAILS) if self.is_plain else NEEDS_JOINS
-        context.truth.checks.extend([first])
-
-    def _is_plain(self, clause: Clause) -> bool:
-        if isinstance(clause, Not):
-            return all(map(self._is_plain, clause.clauses))
-        if isinstance(clause, Or):
-            return all(self._is_plain(each) for branch in clause.branches for each in branch)
-        return isinstance(clause, Stored | Stands | Is) and set(clause.mentions()) <= {*self.given}
-
-    def _all(self, clauses: Sequence[Clause], if_true: int, if_false: int) -> int:
-        """Add the forks of a conjunction, last first, and return the one to start at."""
-        for clause in reversed(clauses):
-            if_true = self._one(clause, if_true, if_false)
-        return if_true
-
-    def _one(self, clause: Clause, if_true: int, if_false: int) -> int:
-        if isinstance(clause, Not):
-            return self._all(clause.clauses, if_false, if_true)
-        if isinstance(clause, Or):
-            for branch in reversed(clause.branches):
-                if_false = self._all(branch, if_true, if_false)
-            return if_false
-        self._truth.patterns.extend(patterns([self._reader.term(clause.node)], self.given))
-        self._truth.forks.extend([(if_true, if_false)])
-        return self._truth.forks.count - 1
+        """In order of slot: the variables of the scope, then those that it binds."""
+        self.terms = [_with_self(term) for term in tree.terms_read(*self.tree)]
+        """The facts and cells that it reads."""
+        self.changes_by_itself = tree.is_random(*self.tree) or any(
+            isinstance(part, tree.Tick) for part in tree.walk(*self.tree)
+        )
+        """Whether it may differ from one tick to the next when none of those has changed."""
+        context.needs(run_program)
 
 
 def _with_self(term: Term) -> Term:
@@ -79,39 +94,158 @@ def _with_self(term: Term) -> Term:
 
 
 class Scratch(Tables):
-    """What one thread needs to test conditions."""
+    """What one thread needs to run programs. Callers reach it late, so they compile none of it."""
 
-    bindings: Derived[Array[np.int32]]
-    holds: Derived[int]
+    truth: Derived[Truth]
+    machine: Derived[Machine]
+    table: Derived[Bindings]
+    late: Derived[Late]
 
-    def __init__(self, conditions: Sequence[Condition]) -> None:
-        super().__init__(bindings=np.zeros(limits.VARIABLES, np.int32))
-        self._conditions, self._table = conditions, Bindings()
+    @classmethod
+    def of(cls, context: Context) -> "Scratch":
+        return cls(truth=context.truth, machine=machine_for(context.programs))
 
-    def grow(self, index: int, _: int) -> None:
-        """Grow the bindings into a solution, by the same joins that laws use."""
-        condition, table = self._conditions[index], self._table
-        atoms = np.array(self.bindings, np.int64)
-        given = {name: atoms[slot : slot + 1] for slot, name in enumerate(condition.given)}
-        condition.plan.load(table, Batch(1, given), condition.given)
-        condition.plan.run(table)
-        self.holds = table.rows > 0
-        for slot, name in enumerate(condition.variables if table.rows else ()):
-            self.bindings[slot] = condition.plan.atoms(table, name)[0]
+    def grow(self, *_: int) -> None:
+        self.late.bind(run_program, self)
+
+
+@kernel(inline=True)
+def satisfies(scratch: Scratch, index: int, bindings: Array[np.int32]) -> bool:
+    """Whether a condition holds of the atoms of its scope. It binds the first solution."""
+    machine = scratch.machine
+    if not scratch.late.address:
+        grow(scratch, 0, 0)
+    for slot in range(min(len(bindings), VARIABLES)):
+        machine.bindings[slot] = bindings[slot]
+    if invoke(scratch.late, index, 0) != Op.HOLDS:
+        return False
+    for slot in range(min(len(bindings), machine.programs.code.cells[machine.at].detail)):
+        bindings[slot] = machine.bindings[slot]
+    return True
+
+
+@kernel(inline=True)
+def evaluate(scratch: Scratch, index: int, bindings: Array[np.int32]) -> Scalar:
+    """A program's number, which has no value if its conditions fail."""
+    return result(scratch.machine) if satisfies(scratch, index, bindings) else no_value()
 
 
 @kernel
-def satisfies(truth: Truth, scratch: Scratch, index: int, bindings: Array[np.int32]) -> bool:
-    """Whether a condition holds of the atoms of its scope. It binds the first solution."""
-    at = truth.checks.cells[index]
-    if at == NEEDS_JOINS:
-        slots = min(len(bindings), limits.VARIABLES)
-        copy_cells(scratch.bindings, 0, bindings, 0, slots)
-        grow(scratch, index, 0)
-        copy_cells(bindings, 0, scratch.bindings, 0, slots)
-        return scratch.holds != 0
-    while at >= 0:
-        literal = ground(truth.facts.layouts, truth.patterns.cells[at], bindings)
-        fork = truth.forks.cells[at]
-        at = fork.if_true if literal != NO_FACT and is_true(truth, literal) else fork.if_false
-    return at == HOLDS
+def run_program(scratch: Scratch, index: int, _: int) -> int:
+    machine = scratch.machine
+    question = begin(machine, index)
+    while question >= FIRST_QUESTION:
+        answer = no_value()
+        if question >= FIRST_LISTING:
+            _list(scratch, question)
+        else:
+            answer = _answer(scratch.truth, machine, question)
+        question = reply(machine, answer)
+    return question
+
+
+@kernel(inline=True)
+def _answer(truth: Truth, machine: Machine, question: int) -> Scalar:
+    literal = machine.literal
+    if question == Op.FACT:
+        return whole(1 if is_true(truth, literal) else 0)
+    if question == Op.AMOUNT:
+        return whole(count_of(truth, literal))
+    if question == Op.VALUE:
+        is_real = truth.values.ranges[predicate_of(literal)].is_real
+        return of_word(value_of(truth, literal), is_real) if exists(truth, literal) else no_value()
+    if question == Op.PLACE:
+        row = row_of(truth, machine.one - FIRST_AGENT)
+        return no_value() if row == NOBODY else whole(PLACE + truth.population.places[row])
+    if question == Op.VISIBLE:
+        return whole(
+            1 if is_visible(truth, machine.one & INDEX, machine.other & INDEX, literal) else 0
+        )
+    if question == Op.TOTAL:
+        lying = _total(truth, BuiltIn.AT_THING, 0, machine.one)
+        return whole(lying + _total(truth, BuiltIn.HOLDS, 1, machine.one))
+    return whole(stream(truth.seed, literal, truth.tick) if question == Op.STREAM else truth.tick)
+
+
+@kernel
+def _total(truth: Truth, predicate: int, position: int, thing: int) -> int:
+    facts, total = truth.facts, 0
+    key = with_argument(facts.layouts[predicate], predicate << PREDICATE_SHIFT, position, thing)
+    for word in range(facts.holders.shape[1]):
+        bits = facts.holders[predicate, word]
+        while bits:
+            count = count_at(facts, (word << 6) + lowest_one(bits), spot_of(facts, key))
+            total += count if count != ENDLESS else 0
+            bits &= wrap(bits - 1)
+    return total
+
+
+@kernel
+def _list(scratch: Scratch, question: int) -> None:
+    truth, machine = scratch.truth, scratch.machine
+    if question == Op.FACTS:
+        _list_facts(truth, machine)
+    elif question == Op.AGENTS:
+        for agent in truth.population.ids:
+            if agent != NOBODY:
+                append(machine.items, FIRST_AGENT + agent)
+    else:
+        if question == Op.NEAR:
+            list_ball(truth, scratch.table, machine.one & INDEX, machine.other)
+        else:
+            list_ends(truth, scratch.table, machine.one & INDEX, machine.other != 0)
+        for place in live(scratch.table.ball):
+            append(machine.items, PLACE + place)
+
+
+@kernel(inline=True)
+def _given(machine: Machine, position: int) -> int:
+    pattern = machine.programs.patterns.cells[machine.pattern]
+    return resolve(pattern.arguments[position], machine.bindings) if position >= 0 else UNBOUND
+
+
+@kernel
+def _list_facts(truth: Truth, machine: Machine) -> None:
+    """Those at whichever home is known, or else at every home that has one of the predicate."""
+    facts, predicate = truth.facts, machine.programs.patterns.cells[machine.pattern].predicate
+    layout = facts.layouts[predicate]
+    agent, place = _given(machine, layout.first_agent), _given(machine, layout.first_place)
+    if agent != UNBOUND:
+        _list_about(truth, machine, predicate, row_of(truth, agent - FIRST_AGENT))
+    elif predicate == BuiltIn.AT_AGENT and place != UNBOUND and truth.occupants.current:
+        for row in agents_at(truth, place - PLACE):
+            _list_about(truth, machine, predicate, row)
+    elif predicate == BuiltIn.AT_AGENT or predicate == BuiltIn.IS:
+        for row in range(len(truth.population.ids)):
+            _list_about(truth, machine, predicate, row)
+    elif place != UNBOUND:
+        facts_at(truth, place - PLACE, machine.items)
+    elif layout.first_agent < 0 and layout.first_place < 0:
+        facts_nowhere(truth, machine.items)
+    else:
+        for word in range(facts.holders.shape[1]):
+            bits = facts.holders[predicate, word]
+            while bits:
+                home = (word << 6) + lowest_one(bits)
+                bits &= wrap(bits - 1)
+                if layout.first_agent < 0:
+                    facts_at(truth, home, machine.items)
+                elif home >= facts.first_row:
+                    _list_about(truth, machine, predicate, home - facts.first_row)
+
+
+@kernel
+def _list_about(truth: Truth, machine: Machine, predicate: int, row: int) -> None:
+    population, layout = truth.population, truth.facts.layouts[predicate]
+    if row == NOBODY or population.ids[row] == NOBODY:
+        return
+    if predicate != BuiltIn.AT_AGENT and predicate != BuiltIn.IS:
+        facts_about(truth, row, machine.items)
+        return
+    literal = with_argument(
+        layout, predicate << PREDICATE_SHIFT, 0, FIRST_AGENT + population.ids[row]
+    )
+    kind, place = population.kind_atoms[population.kinds[row]], PLACE + population.places[row]
+    append(
+        machine.items, with_argument(layout, literal, 1, kind if predicate == BuiltIn.IS else place)
+    )

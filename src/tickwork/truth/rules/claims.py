@@ -143,6 +143,17 @@ def claim_facts(
                 _mark_whole(claims, is_needed)
 
 
+@kernel
+def claim_cells(truth: Truth, table: Bindings, claims: Claims, cell: Reference) -> None:
+    """Claim the cell that a `set` writes, once however often a firing sets it."""
+    if not (claims.alone and _are_distinct(table, cell.home_slot)):
+        homes = operand(table, cell.home, cell.home_slot)
+        for row in range(table.rows):
+            key = spot_in(truth, table, cell, row).key
+            _claim(claims, table.first + row, value(homes, row), key, 1, 1)
+            _mark_whole(claims, True)
+
+
 class Absence(Tables):
     """That no fact has these arguments, whatever its others are. An assertion uses it up."""
 

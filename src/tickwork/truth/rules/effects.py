@@ -4,29 +4,37 @@ Each effect becomes the claims that it must win, and the writes that it then com
 """
 
 import enum
+import functools
 from collections.abc import Callable, Sequence
 from typing import Any
 
+import numpy as np
+
 from tickwork.core import limits
-from tickwork.core.forms import pairs
+from tickwork.core.forms import words_in
 from tickwork.core.notation.symbols import Scope, Term
-from tickwork.core.notation.syntax import Form, Node, Number
-from tickwork.core.notation.terms import NUMBER, PREDICATE_SHIFT, BuiltIn
+from tickwork.core.notation.syntax import Form, Node
+from tickwork.core.notation.terms import PREDICATE_SHIFT, BuiltIn
 from tickwork.core.random import purpose
 from tickwork.core.substrate import Effect, join
+from tickwork.language import columns, tree
+from tickwork.language.ordering import unbound
+from tickwork.language.reader import EffectReader
+from tickwork.language.tree import Argument, variables_in
 from tickwork.truth.load.kinds import Kind
-from tickwork.truth.query.arithmetic import clipped
 from tickwork.truth.query.bindings import NO_SLOT, Bindings
-from tickwork.truth.query.clauses import Stands, Stored, solve, unbound, variables_in
-from tickwork.truth.query.conditions import Reader
+from tickwork.truth.query.clauses import is_stored
+from tickwork.truth.query.conditions import compile_number, solve
 from tickwork.truth.query.context import Context, Step
 from tickwork.truth.query.joins import Identity, Reference
-from tickwork.truth.query.query_plan import Argument, QueryPlan
-from tickwork.truth.query.subqueries import Not
+from tickwork.truth.query.query_plan import QueryPlan
+from tickwork.truth.query.wide import MOST_IN_A_CELL
+from tickwork.truth.rules.assignments import Assignment
 from tickwork.truth.rules.claims import (
     CONTEST,
     Scarce,
     claim_absence,
+    claim_cells,
     claim_each,
     claim_entry,
     claim_facts,
@@ -42,13 +50,14 @@ from tickwork.truth.state import NOBODY
 from tickwork.truth.storage.facts import Write
 from tickwork.truth.storage.population import make_room
 
-VERBS = ("put", "take", "assert", "retract", "spawn", "remove", "move", "wander")
 GOVERNED = "this fact follows from its domain; change it with that domain's forms and verbs"
 
 
 class Order(enum.IntEnum):
     """A round commits all of its writes of one order before any of the next."""
 
+    EVALUATE = -1
+    """The numbers of `set` and `add`, which read truth as the round found it."""
     TAKE = 0
     RETRACT = 1
     BIRTH = 2
@@ -56,8 +65,15 @@ class Order(enum.IntEnum):
     SCATTER = 4
     REPLACE = 5
     """Later than SCATTER, from which it would take a vacancy until the death makes up for it."""
-    GIVE = 6
-    DEATH = 7
+    START = 6
+    """The first values of the newborn, which may depend on where they are."""
+    GIVE = 7
+    ASSIGN = 8
+    DEATH = 9
+
+
+def _literals(conditions: Sequence[tree.Condition]) -> list[tree.Literal]:
+    return [each for each in conditions if isinstance(each, tree.Literal)]
 
 
 class Deed:
@@ -68,13 +84,15 @@ class Deed:
         scope: Scope,
         conditions: Sequence[Node],
         effects: Sequence[Node],
+        title: str = "an action",
+        options: Sequence[Node] = (),
     ) -> None:
-        """Reads the conditions. `effects` only tell it the sorts of variables, until `does`."""
+        """Reads the conditions. `effects` and `options` only tell it the sorts of variables."""
         self.context, self.name, self.given = context, name, list(scope)
         self.conditions, self.effects = conditions, effects
-        self.reader = Reader(context, scope, [*conditions, *effects])
+        self.reader = EffectReader(context.stage, name, scope, [*conditions, *effects, *options])
         self.plan, self.table = QueryPlan(context, self.reader.scope, scope), Bindings()
-        self._clauses = self.reader.clauses(conditions)
+        self.plan.title, self._clauses = title, self.reader.conditions(conditions)
         solve(self.plan, self._clauses)
         self.variables = self.plan.variables
         self.identity = Identity()
@@ -84,6 +102,7 @@ class Deed:
         self.commits: list[tuple[Order, Step]] = []
         self.foreign: list[Effect] = []
         """The effects of other substrates."""
+        self.assignments: list[Assignment] = []
         self.may_overload = False
         """Whether a firing is dropped if it gives a newborn more than that can carry."""
         self._newborn: dict[Argument, list[Reference]] = {}
@@ -99,16 +118,34 @@ class Deed:
         """The facts that are asserted, and those that are retracted."""
 
     def does(self, effects: Sequence[Node]) -> None:
-        for node in sorted(effects, key=lambda node: not node.is_form("spawn")):
-            form = node.form()
-            if form.head in VERBS:
-                getattr(self, f"_{form.head}")(form)
-            else:
-                self._foreign(form)
+        for effect in sorted(self.reader.effects(effects), key=lambda e: type(e) is not tree.Spawn):
+            self._add(effect)
         self._claim_toggles()
         self.house_arrivals()
         for child, room in self._room.items():
             self._bound_load(self._newborn[child], room)
+
+    def _add(self, effect: tree.Effect) -> None:
+        match effect:
+            case tree.Transfer(term=term, amount=amount, gives=gives):
+                self._write(effect.node, term, Write.ADD if gives else Write.SUBTRACT, amount)
+            case tree.Make():
+                self._check_may_make(effect)
+                self._make(effect)
+            case tree.Assign():
+                self._assign(effect)
+            case tree.Move(agent=agent, place=place):
+                self.move(self._slot(effect.node, agent), self._slot(effect.node, place))
+            case tree.Wander(agent=agent):
+                slot = self._slot(effect.node, agent)
+                self.plan.call(choose_neighbours, slot, purpose(f"wander {self.name}"))
+                self.move(slot, self.plan.bind())
+            case tree.Remove(agent=agent):
+                self._remove(self._slot(effect.node, agent))
+            case tree.Spawn():
+                self._spawn(effect)
+            case _:
+                self._foreign(effect.node.form())
 
     def _claim_toggles(self) -> None:
         for term, is_needed in retractions(self._made[False], self._required()):
@@ -120,12 +157,18 @@ class Deed:
 
     def _required(self) -> list[Term]:
         """The stored facts that the conditions need to be true."""
-        return [clause.term for clause in self._clauses if isinstance(clause, Stored)]
+        return [each.term for each in _literals(self._clauses) if is_stored(each)]
+
+    def _stands(self) -> list[tuple[Argument, ...]]:
+        """The agents that the conditions put at a place, each with that place."""
+        literals = _literals(self._clauses)
+        return [each.names for each in literals if each.term.predicate == BuiltIn.AT_AGENT]
 
     def _denied(self) -> list[Term]:
         """The stored facts that the conditions need to be false."""
-        denials = (clause.clauses for clause in self._clauses if isinstance(clause, Not))
-        return [each[0].term for each in denials if len(each) == 1 and isinstance(each[0], Stored)]
+        denials = (each.conditions for each in self._clauses if isinstance(each, tree.Not))
+        alone = [each[0] for each in denials if len(each) == 1]
+        return [each.term for each in _literals(alone) if is_stored(each)]
 
     def random_movers(self) -> list[Movers]:
         slots = self._scattered if self.table.rows else []
@@ -158,11 +201,17 @@ class Deed:
             if not self.plan.has(name):
                 raise unbound(node, name)
             if name in self._newborn and not newborn:
-                raise node.mistake(f"{name} is being born, so only put and assert can mention it")
+                raise node.mistake(
+                    f"{name} is being born, so effects can only give it things, facts and values"
+                )
 
-    def _slot(self, node: Node, sort: str) -> int:
-        argument = self.reader.argument(node, sort)
-        self._check_bound(node, argument)
+    def _slot(self, node: Node, argument: Argument | None) -> int:
+        """A random place has none."""
+        if argument is None:
+            return NO_SLOT
+        self._check_bound(
+            next((w for w in words_in([node]) if w.value == argument), node), argument
+        )
         return self.plan.slot(argument)
 
     def _foreign(self, form: Form) -> None:
@@ -171,37 +220,31 @@ class Deed:
         self.context.needs(*CONTEST)
         for name in scope.keys() - self.variables:
             raise unbound(form, name)
+        for name in {word.value for word in words_in([form])} & scope.keys():
+            if len(self.plan.slots_of(name)) > 1:
+                self.plan.then(functools.partial(self._check_fits, form, name))
 
-    def _put(self, form: Form) -> None:
-        form.options()
-        thing, holder, *amount = form.arguments(2, 3)
-        self._write(form, self.reader.holding(thing, holder), Write.ADD, *amount)
+    def _check_fits(self, form: Form, name: str, table: Bindings) -> None:
+        """Another substrate is handed a number rounded down, in one cell."""
+        if np.any(abs(self.plan.numbers(table, name)) > MOST_IN_A_CELL):
+            cause = f"{name} may be {MOST_IN_A_CELL:,} at most, of either sign"
+            raise self.context.stopped(self.plan.title, form, cause)
 
-    def _take(self, form: Form) -> None:
-        form.options()
-        thing, holder, *amount = form.arguments(2, 3)
-        self._write(form, self.reader.holding(thing, holder), Write.SUBTRACT, *amount)
-
-    def _assert(self, form: Form) -> None:
-        self.make(self._ungoverned(form.parts(1)[0][0]), True)
-
-    def _retract(self, form: Form) -> None:
-        (fact,), _ = form.parts(1)
-        term = self.reader.term(fact)
-        stands = [(each.agent, each.place) for each in self._clauses if isinstance(each, Stands)]
-        if term.predicate == BuiltIn.AT_AGENT and term.arguments not in stands:
-            raise fact.mistake("an agent is always somewhere; use move or remove")
-        self.make(self._ungoverned(fact), False)
-
-    def _ungoverned(self, node: Node) -> Node:
-        if self.reader.term(node).predicate in self.context.stage.governed:
+    def _check_may_make(self, effect: tree.Make) -> None:
+        """What an action's `:add` and `:del` may say, but `assert` and `retract` may not."""
+        term, node = effect.term, effect.node
+        if term.predicate in self.context.stage.governed:
             raise node.mistake(GOVERNED)
-        return node
+        is_leaving = term.predicate == BuiltIn.AT_AGENT and not effect.true
+        if is_leaving and term.arguments not in self._stands():
+            raise node.mistake("an agent is always somewhere; use move or remove")
 
     def make(self, node: Node, true: bool) -> None:
         """Make a literal true, or false. An agent leaves a place only by going to another."""
-        term = self.reader.term(node)
-        term, true = term._replace(negated=False), true != term.negated
+        self._make(self.reader.fact(node, true))
+
+    def _make(self, effect: tree.Make) -> None:
+        node, term, true = effect.node, effect.term, effect.true
         if term.predicate in self.context.stage.governed:
             return self._check_bound(node, *term.arguments)
         if term.predicate == BuiltIn.IS:
@@ -212,12 +255,14 @@ class Deed:
         if true:
             self.move(*map(self.plan.slot, term.arguments))
 
-    def _write(self, node: Node, term: Term, how: int, amount: Node | None = None) -> None:
+    def _write(
+        self, node: Node, term: Term, how: int, amount: tree.Expression | None = None
+    ) -> None:
         gives = how in (Write.ADD, Write.AT_LEAST)
         self._check_bound(node, *term.arguments, newborn=gives)
         fact, how = self.plan.reference(term), int(how)
-        if isinstance(amount, Number):
-            fact.amount = amount.integer(0, limits.COUNT)
+        if isinstance(amount, tree.Constant):
+            fact.amount = min(max(int(amount.value // 1), 0), limits.COUNT + 1)
         elif amount is not None:
             fact.amount, fact.amount_slot = 0, self._computed(amount)
         claimed = how == Write.SUBTRACT or (how == Write.BELOW and is_among(term, self._required()))
@@ -233,25 +278,30 @@ class Deed:
         loss = Order.TAKE if how == Write.SUBTRACT else Order.RETRACT
         self._commit(Order.GIVE if gives else loss, write_each, fact, how)
 
-    def _computed(self, node: Node) -> int:
-        amount = self.reader.expression(node)
-        self._check_bound(node, *amount.needs())
-        if ("amount", str(node)) not in self.plan.slots:
-            value, name = amount.compile(self.plan), ("amount", str(node))
-            self.plan.compute(lambda table: clipped(value(table), 0, limits.COUNT + 1), name)
-        return self.plan.slots["amount", str(node)]
+    def _computed(self, amount: tree.Expression) -> int:
+        """The slot of an amount. Two that are written alike share one, unless they are drawn."""
+        self._check_bound(amount.node, *filter(self.plan.has, amount.mentions))
+        name = "amount", amount if tree.is_random(amount) else str(amount.node)
+        if name not in self.plan.slots:
+            evaluate = compile_number(self.plan, amount)
 
-    def _move(self, form: Form) -> None:
-        agent, place = form.parts(2)[0]
-        self.move(self._slot(agent, "agent"), self._destination(place))
+            def counts(table: Bindings) -> Any:
+                value = evaluate(table)
+                if amount.type == tree.Type.REAL and not np.all(columns.has_value(value)):
+                    cause = "this amount is not a finite number"
+                    raise self.context.stopped(self.plan.title, amount.node, cause)
+                return columns.clipped(value, 0, limits.COUNT + 1)
 
-    def _wander(self, form: Form) -> None:
-        slot = self._slot(form.parts(1)[0][0], "agent")
-        self.plan.call(choose_neighbours, slot, purpose(f"wander {self.name}"))
-        self.move(slot, self.plan.bind())
+            self.plan.compute(counts, name)
+        return self.plan.slots[name]
 
-    def _destination(self, node: Node) -> int:
-        return NO_SLOT if node.is_word("random") else self._slot(node, "place")
+    def _assign(self, effect: tree.Assign) -> None:
+        self._check_bound(effect.node, *effect.term.arguments, newborn=True)
+        self._check_bound(effect.node, *filter(self.plan.has, effect.value.mentions))
+        self.assignments.append(assignment := Assignment(self.plan, effect))
+        self.commits.append((Order.EVALUATE, assignment.evaluate))
+        if not (effect.adds or self._newborn.keys() & {*effect.term.arguments}):
+            self._claim(effect.term.predicate, claim_cells, self.plan.reference(effect.term))
 
     def move(self, slot: int, place_slot: int) -> None:
         self._claim_each(slot, Scarce.FEET)
@@ -285,12 +335,11 @@ class Deed:
     def _leavers(self) -> dict[int, int]:
         """By the slot of a place, that of an agent which stands there and is moved or removed."""
         slots, going = self.plan.slots, [*self._arrivals, *self._removed]
-        stands = (each for each in self._clauses if isinstance(each, Stands))
-        places = {slots.get(each.agent): slots.get(each.place) for each in stands}
+        places = {slots.get(agent): slots.get(place) for agent, place in self._stands()}
         return {place: agent for agent in going if (place := places.get(agent)) is not None}
 
-    def _remove(self, form: Form) -> None:
-        slot, context = self._slot(form.parts(1)[0][0], "agent"), self.context
+    def _remove(self, slot: int) -> None:
+        context = self.context
         self._claim_each(slot, Scarce.LIFE)
         self._removed.append(slot)
         self.commits.append(
@@ -298,19 +347,20 @@ class Deed:
         )
         self._commit(Order.DEATH, bury_each, slot)
 
-    def _spawn(self, form: Form) -> None:
-        (name, place), options = form.parts(2, "as", "holds")
-        index = self.context.kind_of(self.context.vocabulary.atom(name, "kind"))
-        child = self._new_variable(options["as"]) if "as" in options else f"child {form.offset}"
-        place_slot = self._destination(place)
+    def _spawn(self, spawn: tree.Spawn) -> None:
+        index, child = self.context.kind_of(spawn.kind), spawn.child
+        if self.plan.has(child):
+            raise spawn.node.mistake(f"expected a new ?variable after :as, not {child}")
+        place_slot = self._slot(spawn.node, spawn.place)
         slot = self.plan.compute(lambda _: NOBODY, child)
-        self.plan.scope[child] = "agent"
         self._newborn[child] = []
-        holds = pairs(options.get("holds"))
-        things = [self.context.vocabulary.atom(thing, "thing") for thing, _ in holds]
-        for thing, (node, amount) in zip(things, holds, strict=True):
-            held = Term(int(BuiltIn.HOLDS), (child, thing, NUMBER + 1))
-            self._write(node, held, Write.ADD, amount)
+        self.plan.unborn.add(child)
+        for effect in (*spawn.holds, *spawn.values):
+            self._add(effect)
+        things = [int(each.term.arguments[1]) for each in spawn.holds]
+        if self.context.vocabulary.attributes:
+            give = self.context.give_values
+            self.commits.append((Order.START, lambda table: give(index, table.column(slot))))
         kind = self.context.kinds[index]
         if kind.carries is not None:
             innate = (most for thing, most in kind.outfit.most.items() if thing not in things)
@@ -318,11 +368,6 @@ class Deed:
         births = self._births(slot, index, kind, things)
         self.commits.append((Order.BIRTH, births))
         self._arrivals[slot] = place_slot
-
-    def _new_variable(self, node: Node) -> str:
-        if not node.is_variable() or self.plan.has(node.word()):
-            raise node.expected("a new ?variable")
-        return str(self.reader.argument(node, "agent"))
 
     def _claim_room_anywhere(self) -> None:
         """On a grid that can fill up, a birth needs one of the vacancies that are left."""
@@ -348,8 +393,6 @@ class Deed:
             if is_given_more:
                 ids = truth.population.ids[table.column(slot)]
                 kind.outfit.give(context.stage, truth, ids, but=inherited)
-            if truth.values.attributes:
-                context.give_values(index, table.column(slot))
             tell_of_agents(context, "spawn", table, slot)
 
         return births

@@ -2,6 +2,7 @@
 
 import itertools
 from collections.abc import Mapping, Sequence
+from fractions import Fraction
 from typing import NamedTuple
 
 import numpy as np
@@ -9,10 +10,12 @@ import numpy as np
 from tickwork.core import limits
 from tickwork.core.forms import items_of, number
 from tickwork.core.jit.compiler import without_collection
-from tickwork.core.notation.syntax import Form, Node
+from tickwork.core.notation.syntax import Form, Node, Number
 from tickwork.core.notation.terms import FIRST_AGENT
-from tickwork.core.random import CERTAIN, odds
-from tickwork.truth.query.clauses import unbound
+from tickwork.core.random import CERTAIN, odds, purpose
+from tickwork.language import tree
+from tickwork.language.ordering import unbound
+from tickwork.truth.query.conditions import require_bound, solve
 from tickwork.truth.query.context import Context
 from tickwork.truth.rules.effects import Deed
 from tickwork.truth.rules.rounds import Round
@@ -38,13 +41,15 @@ class Law(Deed):
         (name,), options = form.parts(1, "if", "does", "chance", "once", "every", "from", "phase")
         effects = items_of(form.required(options, "does"))
         conditions = items_of(options["if"]) if "if" in options else ()
-        super().__init__(context, name.name(), {}, conditions, effects)
+        chances = [options["chance"]] if "chance" in options else []
+        title = f"the law '{name}'"
+        super().__init__(context, name.name(), {}, conditions, effects, title, chances)
         self.index, self.timer = index, Timer.of(options)
         self.phase = number(options, "phase", 1, 1, 1000)
         self.identity = self.plan.identity(f"claims {self.name}", sorted(self.variables))
         self.chance = options.get("chance")
-        if "chance" in options and (chance := odds(options["chance"].number(0, 1))) < CERTAIN:
-            self.plan.thin(f"chance {self.name}", chance)
+        if self.chance is not None:
+            self._thin(self.chance)
         if once := options.get("once"):
             if not once.is_variable():
                 raise once.expected("a ?variable")
@@ -53,6 +58,18 @@ class Law(Deed):
             self.once_for_each(self.plan.slots[once.word()], index)
         self.does(self.effects)
         self._templates = [template(effect, [*self.variables]) for effect in self.effects]
+
+    def _thin(self, node: Node) -> None:
+        """A chance that is worked out counts as 0 below that, and as 1 above that."""
+        if isinstance(node, Number):
+            node.number(0, 1)
+        chance, use = self.reader.number(node), f"chance {self.name}"
+        if not isinstance(chance, tree.Constant):
+            require_bound(self.plan, chance, chance.needs)
+            lot = tree.Draw(node, tree.Type.REAL, False, purpose(use))
+            solve(self.plan, [tree.Compare(node, "<", lot, chance)])
+        elif (constant := odds(Fraction(max(chance.value, 0)))) < CERTAIN:
+            self.plan.thin(use, constant)
 
     @without_collection()
     def tell(self) -> None:

@@ -15,6 +15,7 @@ from tickwork.core.notation.syntax import Form
 from tickwork.core.substrate import Batch, Effect
 from tickwork.truth.query.bindings import ORIGIN
 from tickwork.truth.query.context import Context
+from tickwork.truth.rules import assignments
 from tickwork.truth.rules.claims import (
     FiringResult,
     drop_losers,
@@ -48,7 +49,7 @@ class Round:
     def __init__(self, context: Context, deeds: Sequence[Deed]) -> None:
         """Find the firings of deeds whose tables are loaded."""
         self._context = context
-        context.truth.tick = context.stage.tick
+        context.set_tick()
         for deed in deeds:
             deed.plan.run(deed.table)
         self.due = deeds
@@ -138,7 +139,13 @@ class Round:
             commit(table)
         if movers := [each for deed in self.deeds for each in deed.random_movers()]:
             scatter(self._context.truth, movers)
-        for _, commit, table in commits[early:]:
+        late = bisect.bisect(commits, Order.ASSIGN, key=itemgetter(0))
+        for _, commit, table in commits[early:late]:
+            commit(table)
+        deeds = (deed for deed in self.deeds if deed.table.rows)
+        if updates := [each.update(deed.table) for deed in deeds for each in deed.assignments]:
+            assignments.commit(self._context, updates)
+        for _, commit, table in commits[late:]:
             commit(table)
         self._show(Moment.COMMITTED)
         facts = self._context.truth.facts
@@ -159,7 +166,7 @@ class Command(Effect):
 
     def _read(self, context: Context, forms: list[Form], scope: Scope) -> None:
         self._forms, self._scope = forms, scope
-        self._deed = Deed(context, " ".join(map(str, forms)), scope, [], forms)
+        self._deed = Deed(context, " ".join(map(str, forms)), scope, [], forms, "a command")
         self._deed.does(forms)
         takes = any(form.head == "take" for form in forms)
         self._shortage = "there is too little" if takes else "another came first"

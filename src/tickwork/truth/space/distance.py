@@ -37,7 +37,7 @@ def _reach(places: Places, rise: int, hops: int) -> int:
 
 
 @kernel(inline=True)
-def _ball_on_grid(places: Places, table: Bindings, place: int, hops: int) -> None:
+def ball_on_grid(places: Places, table: Bindings, place: int, hops: int) -> None:
     ball, y, x = table.ball, place // places.width, place % places.width
     ball.count = 0
     top, bottom = _span(y, hops, places.height, places.wraps)
@@ -90,15 +90,21 @@ def is_visible(truth: Truth, one: int, other: int, radius: int) -> bool:
     return dx * dx + dy * dy <= radius * radius and can_see(grid, truth.places.flags, one, other)
 
 
+@kernel(inline=True)
+def list_ball(truth: Truth, table: Bindings, place: int, hops: int) -> None:
+    """Fill the table's ball with the places within so many hops."""
+    if truth.places.plain:
+        ball_on_grid(truth.places, table, place, hops)
+    else:
+        _ball_on_graph(truth, table, place, hops)
+
+
 @kernel
 def spread(truth: Truth, table: Bindings, slot: int, hops: int) -> None:
     """Bind each place within so many hops."""
     found = 0
     for row in range(table.rows):
-        if truth.places.plain:
-            _ball_on_grid(truth.places, table, table.cells[slot, row], hops)
-        else:
-            _ball_on_graph(truth, table, table.cells[slot, row], hops)
+        list_ball(truth, table, table.cells[slot, row], hops)
         reserve_rows(table, found + table.ball.count)
         for place in live(table.ball):
             found = branch(table, found, row, place)

@@ -48,7 +48,7 @@ def _bind(surveyor: Surveyor, cell: int, row: int) -> Array[np.int32]:
 def _holds(surveyor: Surveyor, condition: int, cell: int, row: int) -> bool:
     if condition == ABSENT:
         return False
-    return satisfies(surveyor.truth, surveyor.scratch, condition, _bind(surveyor, cell, row))
+    return satisfies(surveyor.scratch, condition, _bind(surveyor, cell, row))
 
 
 @kernel

@@ -137,6 +137,27 @@ def write_values(truth: Truth, literals: Array[np.int64], words: Array[np.int64]
 
 
 @kernel
+def values_of(truth: Truth, literals: Array[np.int64], words: Array[np.int64]) -> None:
+    for at in range(len(literals)):
+        words[at] = value_of(truth, literals[at])
+
+
+@kernel
+def write_column(
+    truth: Truth, predicate: int, positions: Array[np.int32], words: Array[np.int64]
+) -> None:
+    """Clamp some words, and write them into a dense column."""
+    storage, bounds = truth.values.storage[predicate], truth.values.ranges[predicate]
+    column, first = dense_column(truth.values, predicate), first_home(truth, storage.owner)
+    if storage.is_watched:
+        for at in range(len(positions)):
+            set_word(truth, first + positions[at], predicate << PREDICATE_SHIFT, words[at])
+        return
+    for at in range(len(positions)):
+        column[positions[at]] = clamped(bounds, words[at])
+
+
+@kernel
 def _list_watched(truth: Truth, home: int, owner: int, out: Vector[Cell]) -> None:
     values = truth.values
     for predicate in values.dense:
