@@ -9,6 +9,13 @@ from typing import TYPE_CHECKING, Any
 from tickwork.core.release import VERSION
 
 if TYPE_CHECKING:
+    from tickwork.classes.api import Agent as Agent
+    from tickwork.classes.api import Model as Model
+    from tickwork.classes.api import Place as Place
+    from tickwork.classes.api import metric as metric
+    from tickwork.classes.spaces import Grid as Grid
+    from tickwork.classes.spaces import Network as Network
+    from tickwork.classes.spaces import Space as Space
     from tickwork.core.errors import BadInput as BadInput
     from tickwork.core.substrate import Substrate as Substrate
     from tickwork.experiments.sweep import sweep as sweep
@@ -27,17 +34,24 @@ if TYPE_CHECKING:
 __version__ = VERSION
 
 _HOMES = {
+    "Agent": "classes.api",
     "BadInput": "core.errors",
     "Builder": "world.model.builder",
+    "Grid": "classes.spaces",
     "Lattice": "lattice.lattice",
+    "Model": "classes.api",
+    "Network": "classes.spaces",
     "Now": "world.plugins.now",
+    "Place": "classes.api",
     "Senses": "world.plugins.senses",
+    "Space": "classes.spaces",
     "Substrate": "core.substrate",
     "World": "world.world",
     "daemon": "world.plugins.plugins",
     "diff": "world.compare",
     "load": "world.load",
     "loads": "world.load",
+    "metric": "classes.api",
     "percept_filter": "world.plugins.plugins",
     "sweep": "experiments.sweep",
     "verify": "world.compare",

@@ -14,7 +14,7 @@ from tickwork.core.notation.syntax import Form
 NOWHERE = -1
 """The coordinate of a newborn that has been given none."""
 
-_SIZES = Fraction(1, 10**9), 10**9
+_SIZES = 1e-9, 1e9
 _MOST_CELLS = limits.PATHS // 8
 
 

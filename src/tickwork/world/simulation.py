@@ -29,6 +29,7 @@ from tickwork.world.script import Script
 from tickwork.world.substrates import substrates_for
 
 if TYPE_CHECKING:
+    from tickwork.classes.substrate import ClassesSubstrate
     from tickwork.embodiment.substrate import MindsSubstrate
 
 _WORTH_COLLECTING = 16 * 2**20
@@ -55,6 +56,7 @@ class Simulation:
         self.script = self.stage.substrates["script"] = Script(self.stage)
         self.truth = truth_of(self.stage) if "truth" in self.stage.substrates else None
         self.minds = cast("MindsSubstrate | None", self.stage.substrates.get("minds"))
+        self.classes = cast("ClassesSubstrate | None", self.stage.substrates.get("classes"))
         self.read_command = functools.lru_cache(_READY_COMMANDS)(
             functools.partial(_read_command, self.stage)
         )

@@ -115,7 +115,9 @@ class World:
 
     @property
     def finished(self) -> bool:
-        """Whether the world's `:until` holds."""
+        """Whether the world's `:until` holds, or its class has called `stop`."""
+        if (classes := self.simulation.classes) and classes.has_stopped:
+            return True
         return "until" in self.stage.settings and bool(truth_of(self.stage).finished())
 
     def step(self, ticks: int = 1, events: Watch = False) -> list[Event]:
@@ -145,8 +147,10 @@ class World:
 
     def run(self, ticks: int | None = None) -> "World":
         """Run for the world's `:ticks`, or for so many, but stop once `:until` holds."""
-        for _ in self._ticks_until_interrupted(ticks):
-            pass
+        last = self.tick + self._room_for(self.default_ticks if ticks is None else ticks)
+        with HeldInterrupt() as interrupt:
+            while self.tick < last and not (interrupt.waiting or self.finished):
+                self._tick(last)
         return self
 
     def series(self, ticks: int | None = None, every: int = 1) -> dict[str, list[int | float]]:
@@ -314,15 +318,18 @@ class World:
     def _tick_until(self, tick: int) -> None:
         with HeldInterrupt() as interrupt:
             while self.tick < tick and not interrupt.waiting:
-                self._tick()
+                self._tick(tick)
 
-    def _tick(self) -> None:
+    def _tick(self, last: int = 0) -> None:
+        """One tick, or where that is quicker, several of those up to `last`."""
         self._is_whole = False
         try:
-            self._simulation = run_tick(self._simulation, self.history)
+            self._simulation = run_tick(self._simulation, self.history, last)
         except MemoryError:
             raise LimitExceeded(f"out of memory at tick {self.tick + 1:,}") from None
-        self.tick, self._is_whole = self.tick + 1, True
+        finally:
+            self.tick = max(self.tick, self._simulation.stage.tick - 1)
+        self.tick, self._is_whole = self._simulation.stage.tick, True
         if self.tick % INTERVAL == 0:
             self.history.offer(self._simulation)
 

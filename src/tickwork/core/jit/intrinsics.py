@@ -26,7 +26,16 @@ def _instruction(arity: int, build: Any) -> Any:
     return primitive((lambda _, a: typed) if arity == 1 else (lambda _, a, b: typed))
 
 
-@_instruction(1, lambda _, value: value)
+def _allow_overflow(builder: Any, value: Any) -> Any:
+    """Numba promises LLVM that no signed sum overflows, so LLVM may discard one that does."""
+    if getattr(value, "opname", None) in ("add", "sub", "mul"):
+        value.flags = []
+        for operand in value.operands:
+            _allow_overflow(builder, operand)
+    return value
+
+
+@_instruction(1, _allow_overflow)
 def wrap(value: int) -> int:
     """A sum, product or shift modulo 2⁶⁴, as the int64 that compiled code would hold."""
     return ((value + 2**63) & _MASK) - 2**63

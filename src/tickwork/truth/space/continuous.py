@@ -7,7 +7,8 @@ from collections.abc import Iterable, Iterator
 import numpy as np
 
 from tickwork.core.kernel import kernel, prepare
-from tickwork.core.notation.symbols import Attribute, Vocabulary
+from tickwork.core.notation.attribute import Attribute
+from tickwork.core.notation.symbols import Vocabulary
 from tickwork.core.random import blend, purpose, stream
 from tickwork.core.reals import unit
 from tickwork.core.rows import Array
@@ -83,7 +84,7 @@ def settle(truth: Truth, points: Points) -> None:
         x, y, place = points.xs[row], points.ys[row], population.places[row] + 0
         is_new = points.ids[row] != agent
         if is_new and (x == NOWHERE or y == NOWHERE):
-            draw = blend(stream(truth.seed, _FIRST_POINT, truth.tick), agent)
+            draw = blend(stream(truth.seed, _FIRST_POINT, truth.tick), int(agent))
             first = point_in(places, size, place, unit(draw), unit(blend(draw, 0)))
             x, y = first[0] if x == NOWHERE else x, first[1] if y == NOWHERE else y
         x, y = _inside(x, size[0], places.wraps), _inside(y, size[1], places.wraps)

@@ -1,4 +1,4 @@
-"""Whatever a model can be given as: a name, a file, a text, a builder or a function."""
+"""Whatever a model can be given as: a name, a file, a text, a builder, a function or a class."""
 
 import os
 from collections.abc import Callable, Mapping
@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from tickwork.core.errors import BadInput, Source
+from tickwork.world.model.classes import described, is_model_class, model_for
 from tickwork.world.model.model import Model
 from tickwork.world.model.sources import PythonModel, call_with, find
 
@@ -30,9 +31,11 @@ def made_by(recipe: Recipe, values: Mapping[str, Any], seed: int | None) -> tupl
     """
     if isinstance(recipe, Source | Model):
         model = Model(recipe) if isinstance(recipe, Source) else recipe
-        return model.varied(values, seed), None
+        return described(model.varied(values, seed)), None
     function = recipe.resolve() if isinstance(recipe, PythonModel) else recipe
+    if is_model_class(function):
+        return made_by(model_for(function), values, seed)
     made, rest = call_with(function, values, seed)
     if not isinstance(getattr(made, "model", None), Model):
         raise BadInput(f"the function must return a World or a Builder, not {made!r:.80}")
-    return made.model.varied(rest, seed), made
+    return described(made.model.varied(rest, seed)), made

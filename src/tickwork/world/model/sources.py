@@ -13,6 +13,7 @@ from typing import Any, NamedTuple
 from tickwork.core.errors import BadInput, Source, unknown
 from tickwork.core.notation.reader import fold, read_one, read_source
 from tickwork.core.notation.syntax import Number
+from tickwork.world.model.classes import is_model_class
 
 _BUILT_IN = Path(__file__).parents[2] / "worlds"
 _FUNCTION_IN_FILE = re.compile(r"(.+\.py)(?::(\w+))?", re.IGNORECASE)
@@ -43,6 +44,10 @@ class PythonModel(NamedTuple):
             raise BadInput(f"{path} is not valid Python: {error}") from None
         exec(code, vars(module))
         functions = {name: value for name, value in vars(module).items() if callable(value)}
+        models = [each for each in functions.values() if is_model_class(each)]
+        models = [each for each in models if each.__module__ == module.__name__]
+        if self.function == "build" and "build" not in functions and len(models) == 1:
+            return models[0]
         if self.function not in functions:
             raise BadInput(f"{path}: {unknown('function', self.function, functions)}")
         return functions[self.function]

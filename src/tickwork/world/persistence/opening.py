@@ -10,7 +10,9 @@ from tickwork.core.migration.report import MigrationReport
 from tickwork.core.release import VERSION
 from tickwork.core.state import copied
 from tickwork.core.threads import Threads
-from tickwork.world.model.model import Model
+from tickwork.world.model.classes import MODEL, class_of
+from tickwork.world.model.model import Model, Plugin
+from tickwork.world.model.recipes import made_by, recipe_of
 from tickwork.world.persistence import format_1
 from tickwork.world.persistence.history import History, Origin
 from tickwork.world.persistence.reloading import Revision, reloaded, reworded
@@ -29,7 +31,9 @@ def open_save(
     path: Path, threads: Threads, plugins: Iterable[Any], revision: Revision | None
 ) -> Opened:
     plugins = as_plugins(plugins)
-    save = _with_code(read_save(path), plugins, may_be_spare=revision is not None)
+    save = read_save(path)
+    plugins = (*plugins, *_standing_in(save, plugins, revision))
+    save = _with_code(save, plugins, may_be_spare=revision is not None)
     history, state, report = save.history, save.state, MigrationReport()
     with refusing_damage(path):
         simulation = Simulation(save.model, threads)
@@ -53,6 +57,20 @@ def open_save(
             if not reload.changes_nothing:
                 history.note_reload(reload, waiting)
     return Opened(simulation, history, report)
+
+
+def _standing_in(save: Save, given: Iterable[Plugin], revision: Revision | None) -> list[Plugin]:
+    """The class that is given as the new model also serves for those that the save was made with.
+
+    If its code is not theirs, the ticks that they ran are refused when a replay comes to them.
+    """
+    models = [*(each.before for each in save.history.reloads), save.model]
+    names = {each.name for model in models for each in model.plugins if each.role == MODEL}
+    names -= {each.name for each in given}
+    if not names or revision is None or revision.model is None:
+        return []
+    cls = class_of(made_by(recipe_of(revision.model), {}, None)[0])
+    return [Plugin(MODEL, name, cls) for name in sorted(names) if cls]
 
 
 def _with_code(save: Save, plugins: Iterable[Any], may_be_spare: bool) -> Save:

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from tickwork.core.errors import BadInput, refusing_damage
 from tickwork.core.threads import Threads
 from tickwork.world.model.model import Model
-from tickwork.world.persistence.history import History, Origin, Reload
+from tickwork.world.persistence.history import INTERVAL, History, Origin, Reload
 from tickwork.world.persistence.reloading import reloaded
 from tickwork.world.simulation import Simulation
 from tickwork.world.tick import world_tick
@@ -15,10 +15,20 @@ class NoPast(BadInput):
     """The ticks before a save of an earlier release, which today's rules do not reproduce."""
 
 
-def run_tick(simulation: Simulation, history: History) -> Simulation:
-    """One tick with its commands, and then any reloads that followed it."""
-    logged = history.log.get(simulation.stage.tick + 1)
-    world_tick(simulation, list(map(simulation.read_command, logged)) if logged else ())
+def run_tick(simulation: Simulation, history: History, last: int = 0) -> Simulation:
+    """One tick with its commands, and then any reloads that followed it.
+
+    A world that has nothing but Python classes may run on towards the tick `last`, in one call.
+    """
+    tick, classes = simulation.stage.tick, simulation.classes
+    logged = history.log.get(tick + 1)
+    if classes and classes.is_alone and not logged and simulation.stage.events is None:
+        ends = [last, tick - tick % INTERVAL + INTERVAL]
+        ends += [each.tick for each in history.reloads if each.tick > tick]
+        ends += [t - 1 for t in range(tick + 2, min(ends) + 1) if t in history.log]
+        classes.run_alone(max(min(ends) - tick, 1))
+    else:
+        world_tick(simulation, list(map(simulation.read_command, logged)) if logged else ())
     return _reloaded(simulation, history.reloads) if history.reloads else simulation
 
 

@@ -12,6 +12,7 @@ from tickwork.core.migration.migration import Patch, remedies, renamed
 from tickwork.core.migration.report import MigrationReport
 from tickwork.core.notation.reader import fold, read_one
 from tickwork.core.state import Snapshot, digest
+from tickwork.world.model.classes import class_of, described
 from tickwork.world.model.model import Model, outline, parameter_names
 from tickwork.world.model.recipes import made_by, recipe_of
 from tickwork.world.persistence.history import Reload
@@ -55,7 +56,7 @@ class Revision(NamedTuple):
         plugins = {p.name: p._replace(role=roles.get(p.name, p.role)) for p in (*kept, *own)}
         seed = earlier.stage.seed if self.seed is None else new.seed
         first_seed = earlier.stage.first_seed
-        return Model(
+        revised = Model(
             new.source,
             _kept_values(old, new, renames, drop) | dict(new.values),
             old.seed if (new.source, seed) == (old.source, earlier.stage.seed) else seed,
@@ -64,6 +65,9 @@ class Revision(NamedTuple):
             None if seed == first_seed else first_seed,
             old.roster,
         )
+        # The text of a class depends on its parameters, of which some have only now been added.
+        is_of_a_class = class_of(new) or (self.model is None and self.values)
+        return described(revised) if is_of_a_class else revised
 
 
 def _renames(given: Any) -> dict[str, str]:

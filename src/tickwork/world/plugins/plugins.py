@@ -16,6 +16,7 @@ from tickwork.core.notation.reader import fold
 from tickwork.core.notation.syntax import Form
 from tickwork.core.state import Snapshot, Tables, require, stored
 from tickwork.core.substrate import Stage, Substrate
+from tickwork.world.model.classes import MODEL, is_model_class, substrate_for
 from tickwork.world.model.model import Plugin
 from tickwork.world.plugins.now import Now, View, as_array
 from tickwork.world.plugins.senses import Senses
@@ -29,6 +30,8 @@ def as_plugin(code: Any) -> Plugin:
         return code
     if not callable(code):
         raise BadInput(f"a plugin is a function or a Substrate class, not {code!r}")
+    if is_model_class(code):
+        return Plugin(MODEL, code.__name__, code)
     is_substrate = isinstance(code, type) and issubclass(code, Substrate)
     name = getattr(code, "__name__", type(code).__name__)
     if not is_substrate:
@@ -104,6 +107,8 @@ def matching(needed: Sequence[tuple[str, str]], given: Iterable[Any]) -> tuple[P
         raise BadInput(
             f"this save needs Python that it cannot hold: {', '.join(missing)}. "
             "Pass plugins=[…] to load, or --using model.py:build on the command line"
+            + ". A class of a model can also be given as model=…"
+            * any(r == MODEL for r, _ in needed)
         )
     if spare := offered.keys() - {name for _, name in needed}:
         raise BadInput(f"this save was made without '{min(spare)}', so its past would change")
@@ -113,9 +118,13 @@ def matching(needed: Sequence[tuple[str, str]], given: Iterable[Any]) -> tuple[P
 def substrates_of(plugins: Sequence[Plugin], forms: Sequence[Form]) -> dict[str, Any]:
     """What makes each of the user's substrates from a stage, by name."""
     own = {plugin.name.lower(): plugin.code for plugin in plugins if plugin.role == "substrate"}
-    if taken := own.keys() & {"python", "script", *(entry.name for entry in REGISTRY)}:
+    if taken := own.keys() & {"python", "script", "classes", *(entry.name for entry in REGISTRY)}:
         raise BadInput(f"a built-in substrate is named '{min(taken)}'; rename your class")
-    functions = [plugin for plugin in plugins if plugin.role != "substrate"]
+    functions = [plugin for plugin in plugins if plugin.role not in ("substrate", MODEL)]
+    if classes := [each.code for each in plugins if each.role == MODEL]:
+        if classes[1:] or not any(form.head == "code" for form in forms):
+            raise BadInput(f"{classes[-1].__name__} is a whole model, and not a plugin of another")
+        own = {"classes": substrate_for(classes[0]), **own}
     if functions or any(form.head == "component" for form in forms):
         own["python"] = functools.partial(Python, functions=functions)
     return own

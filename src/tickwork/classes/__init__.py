@@ -1,0 +1,1 @@
+"""Agents and models written as Python classes, which are compiled onto truth."""

@@ -1,0 +1,204 @@
+"""Who is at each place and near it, kept up to date as agents move one at a time.
+
+The order of a place's list shows in results, so it must not depend on when a world was last saved.
+The lists are therefore built in order of id, by the first question of each tick.
+"""
+
+from tickwork.classes.runtime.state import ANY_KIND, Run, draw, is_among
+from tickwork.core.containers.vector import append, live, reserve
+from tickwork.core.kernel import kernel
+from tickwork.core.random import below
+from tickwork.flow.ways import ways_from
+from tickwork.truth.space.movement import gate_is_open
+from tickwork.truth.state import NOBODY
+
+
+@kernel(inline=True)
+def enter(run: Run, row: int, place: int) -> None:
+    first, own = run.firsts[place], run.neighbours[row]
+    own.next, own.previous = first, NOBODY
+    run.firsts[place] = row
+    run.occupied += first == NOBODY
+    # The row after the last is spare, and takes the write that is meant for nobody.
+    run.neighbours[first if first != NOBODY else len(run.ids)].previous = row
+
+
+@kernel(inline=True)
+def leave(run: Run, row: int, place: int) -> None:
+    after, before = run.neighbours[row].next, run.neighbours[row].previous
+    run.neighbours[after if after != NOBODY else len(run.ids)].previous = before
+    if before == NOBODY:
+        run.firsts[place] = after
+        run.occupied -= after == NOBODY
+    else:
+        run.neighbours[before].next = after
+
+
+@kernel
+def _index(run: Run) -> None:
+    firsts, roster = run.firsts, live(run.roster)
+    for place in range(len(firsts)):
+        firsts[place] = NOBODY
+    run.occupied, run.is_indexed = 0, 1
+    for at in range(len(roster) - 1, -1, -1):
+        if not run.is_removed[roster[at]]:
+            enter(run, roster[at], run.places[roster[at]])
+
+
+@kernel(inline=True)
+def first_at(run: Run, place: int) -> int:
+    if not run.is_indexed:
+        _index(run)
+    return run.firsts[place]
+
+
+@kernel(short_loops=True)
+def count_at(run: Run, place: int, kinds: int) -> int:
+    row, count = first_at(run, place), 0
+    while row != NOBODY:
+        count += is_among(run, row, kinds)
+        row = run.neighbours[row].next
+    return count
+
+
+@kernel
+def is_empty(run: Run, place: int) -> bool:
+    return first_at(run, place) == NOBODY
+
+
+@kernel(inline=True)
+def _span(at: int, radius: int, size: int, wraps: int) -> tuple[int, int]:
+    """The steps along one axis that stay on the grid, and reach no cell twice."""
+    if wraps:
+        return -min(radius, (size - 1) >> 1), min(radius, size >> 1) + 1
+    return -min(radius, at), min(radius, size - 1 - at) + 1
+
+
+@kernel(inline=True)
+def _wrapped(at: int, size: int) -> int:
+    return at + size * ((at < 0) - (at >= size))
+
+
+@kernel
+def _push_cells(run: Run, x: int, y: int, radius: int) -> None:
+    places = run.truth.places
+    top, bottom = _span(y, radius, places.height, places.wraps)
+    for dy in range(top, bottom):
+        line = _wrapped(y + dy, places.height) * places.width
+        reach = radius if places.diagonal else radius - abs(dy)
+        left, right = _span(x, reach, places.width, places.wraps)
+        reserve(run.found, right - left)
+        cells, count = run.found.cells, run.found.count
+        for dx in range(left, right):
+            cells[count] = line + _wrapped(x + dx, places.width)
+            count += (dx != 0) | (dy != 0)
+        run.found.count = count
+
+
+@kernel
+def _push_by_hops(run: Run, place: int, radius: int, row: int) -> None:
+    """Breadth first, along the paths that are open to the agent in a row."""
+    found, is_reached, start = run.found, run.is_reached, run.found.count
+    is_reached[place] = True
+    at, ring_end, hops = start - 1, start, 0
+    while at < found.count and hops < radius:
+        here = place if at < start else found.cells[at] + 0
+        for way in ways_from(run.truth.places.ways, here):
+            if not is_reached[here + way.offset] and gate_is_open(run.truth, way.gate, row):
+                is_reached[here + way.offset] = True
+                append(found, here + way.offset)
+        at += 1
+        if at == ring_end:
+            ring_end, hops = found.count, hops + 1
+    is_reached[place] = False
+    for at in range(start, found.count):
+        is_reached[found.cells[at]] = False
+
+
+@kernel(inline=True)
+def _push_around(run: Run, place: int, radius: int, row: int) -> None:
+    places, found, start = run.truth.places, run.found, run.found.count
+    if radius < 0:
+        raise ValueError("a radius cannot be negative")
+    if radius == 0:
+        return
+    if not places.plain:
+        _push_by_hops(run, place, radius, row)
+        return
+    y = place // places.width
+    x, radius = place - y * places.width, min(radius, places.count)
+    is_inland = min(min(x, y), min(places.width - 1 - x, places.height - 1 - y)) >= radius
+    if is_inland and run.offsets_radius == radius:
+        offsets = live(run.offsets)
+        reserve(found, len(offsets))
+        cells = found.cells
+        for at in range(len(offsets)):
+            cells[start + at] = place + offsets[at]
+        found.count = start + len(offsets)
+        return
+    _push_cells(run, x, y, radius)
+    if is_inland:
+        run.offsets.count, run.offsets_radius = 0, radius
+        for at in range(start, found.count):
+            append(run.offsets, found.cells[at] - place)
+
+
+@kernel(short_loops=True)
+def push_places(run: Run, place: int, radius: int) -> int:
+    """Put the other places within a radius on the stack, and return how many they are."""
+    start = run.found.count
+    _push_around(run, place, radius, NOBODY)
+    return run.found.count - start
+
+
+@kernel(inline=True)
+def _push_agents(run: Run, place: int, radius: int, kinds: int, asker: int) -> int:
+    found, start = run.found, run.found.count
+    first_at(run, place)
+    append(found, place)
+    _push_around(run, place, radius, asker)
+    cells, firsts, end, count = found.cells, run.firsts, found.count, start
+    # Whether a place is empty is anybody's guess, so its first agent is written and then counted.
+    for at in range(start, end):
+        row = firsts[cells[at]]
+        cells[count] = row
+        count += row != NOBODY
+    if run.truth.places.capacity != 1 or not run.truth.places.plain:
+        reserve(found, len(run.ids))
+        cells, at = found.cells, start
+        while at < count:
+            row = run.neighbours[cells[at]].next
+            cells[count] = row
+            at, count = at + 1, count + (row != NOBODY)
+    elif kinds == ANY_KIND and asker != NOBODY and not run.is_removed[asker]:
+        # The asker is alone in its cell, which came first.
+        cells[start] = cells[count - 1]
+        found.count = count - 1
+        return count - 1 - start
+    found.count = count
+    return keep_others(run, start, kinds, asker)
+
+
+@kernel(inline=True)
+def keep_others(run: Run, start: int, kinds: int, asker: int) -> int:
+    """Thin the group on top of the stack to those of some kinds, less the asker."""
+    cells, count = run.found.cells, start
+    for at in range(start, run.found.count):
+        row = cells[at]
+        cells[count] = row
+        count += (row != asker) & is_among(run, row, kinds)
+    run.found.count = count
+    return count - start
+
+
+@kernel(short_loops=True)
+def push_agents(run: Run, place: int, radius: int, kinds: int, asker: int) -> int:
+    """Put the agents within a radius of a place on the stack, and return how many they are."""
+    return _push_agents(run, place, radius, kinds, asker)
+
+
+@kernel(inline=True)
+def pop_one(run: Run, count: int) -> int:
+    """Take a group off the stack, and return one of it by lot, or NOBODY."""
+    run.found.count -= count
+    return run.found.cells[run.found.count + below(draw(run), count)] if count else NOBODY

@@ -1,0 +1,149 @@
+"""What a model's code works with while it runs. All of it follows from truth, and none is saved."""
+
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+
+from tickwork.core.containers.vector import Vector
+from tickwork.core.jit.intrinsics import wrap
+from tickwork.core.kernel import Code, kernel
+from tickwork.core.random import GOLDEN, mix
+from tickwork.core.rows import I4, Array, Matrix, Row
+from tickwork.core.state import Moving, Tables
+from tickwork.truth.state import Changes, Truth
+
+ANY_KIND = -1
+"""A set of kinds is a mask. Kinds that the world language declares all share its last bit."""
+LAST_KIND = 62
+UNGUARDED, EVERYONE = -1, -2
+NO_AGENT = -3
+"""In place of a row, for a change to a place or to the model."""
+
+
+class Request(Code):
+    """What compiled code asks of Python. All but the first announce a change to an agent."""
+
+    ROOM = 0
+    BIRTH = 1
+    REMOVAL = 2
+    MOVE = 3
+    LINK = 4
+    WRITE = 5
+    """Plus the number of the column."""
+
+
+class Neighbour(Row):
+    """The agents before and after one in the list of those at its place."""
+
+    next: I4
+    previous: I4
+
+
+class Bucket(Row):
+    start: I4
+    count: I4
+    room: I4
+
+
+class Plane(Tables):
+    """The agents of a continuous space, with their coordinates packed by rectangular bucket."""
+
+    xs: Moving[Array[np.float64]]
+    """By row. It is truth's own column, as `ys` is."""
+    ys: Moving[Array[np.float64]]
+    size: Array[np.float64]
+    """The width, the height, and the side of a cell."""
+    density: Array[np.float64]
+    """Buckets for each unit of width, and of height."""
+    across: int
+    """Buckets in a line, or 0 while nobody has asked for neighbours."""
+    down: int
+    buckets: Vector[Bucket]
+    slots: Moving[Array[np.int32]]
+    """By row, where it is in the packed arrays."""
+    packed_xs: Moving[Array[np.float64]]
+    packed_ys: Moving[Array[np.float64]]
+    packed_rows: Moving[Array[np.int32]]
+    used: int
+
+    def grow(self, needed: int, _: int) -> None:
+        for name in ("packed_xs", "packed_ys", "packed_rows"):
+            old = np.asarray(getattr(self, name))
+            longer = np.zeros(needed * 3 // 2, old.dtype)
+            longer[: len(old)] = old
+            setattr(self, name, longer)
+
+
+class Run(Tables):
+    """Births move truth's arrays in mid-call, so a model's code reads them through these names."""
+
+    truth: Truth
+    changes: Changes
+    ids: Moving[Array[np.int32]]
+    kinds: Moving[Array[np.int32]]
+    places: Moving[Array[np.int32]]
+    columns: Moving[Array[np.int64]]
+    """The address of each field's attribute. Those of agents come first."""
+    agent_columns: Array[np.int32]
+    """Where truth keeps each of those."""
+    starts: Matrix[np.int64]
+    """By kind, the word that each of them starts as."""
+
+    roster: Vector[np.int32]
+    """The rows of the living in order of id, and of those that were removed on this tick."""
+    counts: Array[np.int64]
+    """The living, by bit of a mask of kinds."""
+    is_removed: Moving[Array[np.bool_]]
+    removed: Vector[np.int32]
+    """They are buried as the step ends, so that their fields can be read until then."""
+
+    is_indexed: int
+    """Whether the next three are up to date. They are rebuilt on each tick that needs them."""
+    firsts: Array[np.int32]
+    """By place, the row of the first agent there."""
+    neighbours: Moving[Array[Neighbour]]
+    occupied: int
+    offsets: Vector[np.int32]
+    """From a cell to those within `offsets_radius`, for a cell that far from every edge."""
+    offsets_radius: int
+    is_reached: Array[np.bool_]
+    """By place, for a search of a network. It is all false between searches."""
+    plane: Plane
+    linked: int
+    """The predicate of links."""
+
+    found: Vector[np.int32]
+    """A stack of the groups that the code has asked for, each as rows or as places."""
+    draws: int
+    tick: int
+    actor: int
+    """The row of the agent whose turn it is, or NOBODY."""
+    guarded: int
+    """The row whose changes are announced, or UNGUARDED, or EVERYONE."""
+    spot: int
+    """The user's line that made the change, or that failed."""
+    stopped: int
+    result: int
+    result_is_real: int
+
+    _answer: Callable[[int, int], None]
+    _views: list[Any]
+    """The same as `columns`, for code that runs as Python."""
+    _handles: dict[tuple[type, int], Any]
+    """Such code must get the same object each time that it reaches one agent."""
+
+    def grow(self, request: int, row: int) -> None:
+        self._answer(request, row)
+
+
+@kernel(inline=True)
+def draw(run: Run) -> int:
+    """The next of a SplitMix64 sequence, which starts afresh for each turn of each agent."""
+    run.draws = wrap(run.draws + GOLDEN)
+    return mix(run.draws)
+
+
+@kernel(inline=True)
+def is_among(run: Run, row: int, kinds: int) -> bool:
+    return kinds >> min(run.kinds[row], LAST_KIND) & 1 == 1

@@ -1,0 +1,269 @@
+"""The substrate that runs a model's classes. Their state is truth's, but for one flag."""
+
+import functools
+import operator
+from collections.abc import Mapping
+from typing import Any, ClassVar, Self
+
+import numpy as np
+
+from tickwork.classes import api
+from tickwork.classes.errors import ClassError, refusal
+from tickwork.classes.layout import LINKED, layout_of, word_for
+from tickwork.classes.program import KNOWN, classes_of
+from tickwork.classes.runtime.state import EVERYONE, LAST_KIND, UNGUARDED, Request, Run
+from tickwork.classes.tasks import SETUP, STEP, STEP_ALONE
+from tickwork.classes.trace import Tracer
+from tickwork.core import limits
+from tickwork.core.errors import BadInput
+from tickwork.core.jit.fallback import widened
+from tickwork.core.migration.migration import Migration
+from tickwork.core.notation.attribute import Attribute
+from tickwork.core.state import Snapshot, Tables, raw_bytes
+from tickwork.core.substrate import Stage, Substrate
+from tickwork.truth.space.continuous import noting_changes
+from tickwork.truth.state import NOBODY
+from tickwork.truth.storage.population import make_room
+from tickwork.truth.substrate import TruthSubstrate
+
+_OWN_FORMS = {"code", "world", "grid", "space", "places", "paths", "predicate", "attribute", "kind"}
+_TURNS_AT_A_TIME = 2**19
+"""One call runs no more ticks than make so many turns, so that Ctrl-C is soon heard."""
+_FIRST_ROWS = 1024
+
+
+class Progress(Tables):
+    stopped: int
+
+
+class ClassesSubstrate(Substrate):
+    heads, needs = ("code",), ("truth",)
+    model: ClassVar[type[api.Model]]
+    state: Progress
+
+    def __init__(self, stage: Stage) -> None:
+        super().__init__(stage)
+        self.state = Progress()
+        identity = next((form.parts(1)[0][0].text() for form in stage.each("code")), "")
+        if identity not in KNOWN:
+            classes_of(layout_of(self.model), any(stage.each("space")))
+        self._classes = KNOWN.get(identity)
+        self._layout = self._classes.layout if self._classes else layout_of(self.model)
+        self._truth = stage.get(TruthSubstrate)
+        self._tracer: Tracer | None = None
+        self._is_measuring = False
+        self._census: tuple[int, int] | None = None
+        """The births and the living when the roster was last right."""
+
+    def declare(self) -> None:
+        for number, name in enumerate(self._layout.metrics):
+            if any(
+                form.items[1:] and form.items[1].is_word(name) for form in self.stage.each("metric")
+            ):
+                raise refusal(self._layout.model, f"the world has a metric '{name}' too", name)
+            self.stage.metrics[name] = functools.partial(self._measure, number)
+
+    def prepare(self) -> None:
+        """A model that is only built, as the old one of a reload is, needs no code."""
+        if self._classes is None:
+            raise BadInput(
+                f"these ticks ran under other code than {self.model.__name__} now has, so they "
+                "cannot be replayed. To go on with new code, pass it as model=… (--model)"
+            )
+        truth, layout = self._truth.state, self._layout
+        self.classes = self._classes
+        self._entry = self.classes.entry
+        self.attributes = self._find_attributes()
+        of_agents = [each for each in self.attributes if each.sorts == ("agent",)]
+        starts = np.zeros((len(layout.kinds), len(of_agents)), np.int64)
+        for number, kind in enumerate(layout.kinds):
+            for field, words in layout.starts[kind].items():
+                attribute = self.attributes[field.column]
+                starts[number, field.column : field.column + field.length] = list(
+                    map(attribute.word, words)
+                )
+        run = self._run = Run(
+            truth=truth, changes=self._truth.changes, starts=starts, guarded=UNGUARDED
+        )
+        run.agent_columns = truth.values.storage["column"][[each.predicate for each in of_agents]]
+        run.counts = np.zeros(LAST_KIND + 1, np.int64)
+        run.firsts, run.is_reached = (
+            np.empty(truth.places.count, np.int32),
+            np.zeros(truth.places.count, bool),
+        )
+        run.linked, run._answer = self.stage.vocabulary.predicate_ids[LINKED], self._answer
+        if self._truth.continuum:
+            run.plane.size, run.plane.density = self._truth.continuum.points.size, np.zeros(2)
+        self._arrays: tuple[Any, ...] = (None,)
+        ours = [*self.attributes, *(self._truth.continuum.axes if self._truth.continuum else ())]
+        self._own, self._others = ours, len(truth.values.attributes) > len(ours)
+        self._watched = [
+            each for each in ours if truth.values.storage["is_watched"][each.predicate]
+        ]
+        self.is_alone = (
+            not self._others
+            and len(self.stage.substrates) == 3
+            and all(form.head in _OWN_FORMS for form in self.stage.forms)
+            and "until" not in self.stage.settings
+        )
+        """Whether a tick is only the model's `step`. Truth and the script are always there."""
+
+    def _find_attributes(self) -> list[Attribute]:
+        layout, known = self._layout, self.stage.vocabulary.attributes
+        kinds = [kind.name for kind in self._truth.kinds]
+        fits = kinds[: len(layout.kinds)] == list(map(word_for, layout.kinds))
+        fits &= bool(layout.model.world) or len(kinds) == len(layout.kinds)
+        found = []
+        for field in layout.fields.values():
+            shape = () if field.owner == "model" else (field.owner,), field.cell is float
+            found += [
+                known[n]
+                for n in field.attributes
+                if n in known and (known[n].sorts, known[n].is_real) == shape
+            ]
+        if not fits or len(found) < sum(field.length for field in layout.fields.values()):
+            raise BadInput(f"this world lacks the kinds or the fields of {layout.model.__name__}")
+        return found
+
+    def begin(self) -> None:
+        with self._truth.unwatched():
+            self._act(SETUP)
+            self._truth.collect_changes()
+
+    def step(self) -> None:
+        if self.stage.events is None:
+            self._act(STEP)
+            return
+        run, watched = self._run, self.stage.watched
+        self._tracer = Tracer(self.stage, self.classes, run, self.attributes)
+        row = self._truth.row_of(min(watched)) if watched and len(watched) == 1 else NOBODY
+        run.guarded = EVERYONE if row == NOBODY else row
+        try:
+            self._act(STEP)
+            self._tracer.flush()
+        finally:
+            run.guarded, self._tracer = UNGUARDED, None
+
+    def run_alone(self, ticks: int) -> None:
+        """Run whole ticks, and move the clock: as many as are quick, and none after a `stop`."""
+        truth = self._truth.state
+        turns = truth.population.alive + truth.places.count
+        try:
+            self._act(STEP_ALONE, min(ticks, max(_TURNS_AT_A_TIME // turns, 1)))
+        finally:
+            truth.tick = self.stage.tick = self._run.tick
+
+    def _act(self, task: int, ticks: int = 1) -> None:
+        truth, run = self._truth, self._run
+        truth.settle()
+        born, run.stopped = truth.state.population.born, self.state.stopped
+        with noting_changes(truth.state, self._watched):
+            self._enter(task, ticks)
+        self.state.stopped = run.stopped
+        if self._others and truth.state.population.born > born:
+            self._give_other_values(born)
+        truth.settle()
+
+    def _give_other_values(self, first_id: int) -> None:
+        """The newborn start the attributes that the world language declares as its own do."""
+        rows = np.flatnonzero(np.asarray(self._run.ids) >= first_id)
+        for kind in range(len(self._layout.kinds)):
+            self._truth.first_values.give(kind, rows[self._run.kinds[rows] == kind], self._own)
+
+    def _measure(self, number: int) -> int | float:
+        run = self._run
+        run.guarded, self._is_measuring = EVERYONE, True
+        try:
+            self._enter(number, 0)
+        finally:
+            run.guarded, self._is_measuring = UNGUARDED, False
+        return float(np.int64(run.result).view(np.float64)) if run.result_is_real else run.result
+
+    def _enter(self, task: int, ticks: int) -> None:
+        run, population = self._run, self._truth.state.population
+        self._find_arrays()
+        if self._census != (population.born, population.alive):
+            self._take_census()
+        run.tick, self._census = self.stage.tick, None
+        try:
+            self._entry(run, task, ticks)
+        except (BadInput, MemoryError):
+            raise
+        except Exception as error:
+            raise self.classes.blame(run, error) from error
+        self._census = population.born, population.alive
+
+    def _find_arrays(self) -> None:
+        """Truth's arrays move when it makes room for births, and when it is restored."""
+        run, truth = self._run, self._truth.state
+        population, values = truth.population, truth.values
+        arrays = (
+            population.ids,
+            population.places,
+            values.of_agents,
+            values.of_places,
+            values.of_world,
+        )
+        if all(map(operator.is_, arrays, self._arrays)):
+            return
+        self._arrays = arrays
+        run.ids, run.kinds, run.places = population.ids, population.kinds, population.places
+        views = [values.column(each) for each in self.attributes]
+        run.columns = np.array([each.ctypes.data for each in views], np.int64)
+        run._views = list(map(widened, views))
+        rows = len(population.ids)
+        run.is_removed, run.neighbours = (
+            _resized(run.is_removed, rows),
+            _resized(run.neighbours, rows + 1),
+        )
+        if self._truth.continuum:
+            run.plane.xs, run.plane.ys = map(values.column, self._truth.continuum.axes)
+            run.plane.slots = _resized(run.plane.slots, rows)
+
+    def _take_census(self) -> None:
+        run, ids = self._run, np.asarray(self._run.ids)
+        rows = np.flatnonzero(ids != NOBODY)
+        run.roster.count = run.removed.count = 0
+        run.roster.extend(rows[np.argsort(ids[rows], kind="stable")].astype(np.int32))
+        run.is_removed.fill(False)
+        run.counts = np.bincount(np.minimum(run.kinds[rows], LAST_KIND), minlength=LAST_KIND + 1)
+
+    def _answer(self, request: int, row: int) -> None:
+        if self._is_measuring:
+            raise ClassError("a metric cannot change the world", *self.classes.spot(self._run))
+        if request == Request.ROOM:
+            self._make_room()
+        elif self._tracer:
+            self._tracer.expect(request, row)
+
+    def _make_room(self) -> None:
+        """Few rows are quadrupled, since each call costs as much as thousands of births."""
+        truth, most = self._truth.state, self.stage.vocabulary.most_agents
+        population, rows = truth.population, len(truth.population.ids)
+        wanted = max(_FIRST_ROWS, 3 * rows if rows < 2**14 else rows // 4)
+        allowed = min(limits.POPULATION - population.alive, most - population.born)
+        truth.tick = self._run.tick
+        make_room(truth, max(min(wanted, allowed), 1), most)
+        self._find_arrays()
+
+    @property
+    def has_stopped(self) -> bool:
+        return bool(self.state.stopped)
+
+    def restore(self, snapshot: Mapping[str, Any]) -> None:
+        super().restore(snapshot)
+        self._census = None
+
+    def migrate(self, saved: Snapshot, migration: Migration, earlier: Self) -> None:
+        """A field of the model takes its parameter's value if that has changed."""
+        super().migrate(saved, migration, earlier)
+        old, values = earlier.stage.vocabulary.attributes, self._truth.state.values
+        for each in self.attributes:
+            if not each.sorts and each.name in old and old[each.name].start != each.start:
+                values.column(each)[:] = each.start
+
+
+def _resized(old: Any, length: int) -> Any:
+    new, kept = np.zeros(length, old.dtype), min(len(old), length)
+    raw_bytes(new[:kept])[:] = raw_bytes(old[:kept])
+    return new

@@ -1,0 +1,112 @@
+"""A world of classes is a world like any other."""
+
+import os
+import subprocess
+import sys
+
+import pytest
+
+import tickwork as tw
+
+MODELS = ["Heath", "Shoal", "Electorate"]
+
+
+def test_the_digests_are_the_same_with_the_jit_off(zoo):
+    environment = os.environ | {"NUMBA_DISABLE_JIT": "1"}
+    command = [sys.executable, zoo.__file__]
+    done = subprocess.run(command, env=environment, capture_output=True, text=True, check=True)
+    assert done.stdout.splitlines() == zoo.digests()
+
+
+@pytest.mark.parametrize("name", MODELS)
+def test_a_run_is_the_same_however_it_is_driven(zoo, name, tmp_path):
+    model = getattr(zoo, name)
+    whole, world = tw.load(model, seed=9), tw.load(model, seed=9)
+    whole.step(20)
+    world.step(4, events=True)
+    world.step(2, events=3)
+    measured = world.metrics()
+    world.save(tmp_path / "run.tick")
+    for other in tw.load(tmp_path / "run.tick", model=model), world.fork(), whole.fork(6):
+        assert other.metrics() == measured
+        for _ in range(14):
+            other.step()
+            other.metrics()
+        assert other.digest() == whole.digest()
+    whole.rewind(6)
+    assert whole.digest() == world.digest() != tw.load(model, seed=10).run(6).digest()
+    assert tw.verify(world)
+
+
+def test_a_save_needs_its_class(zoo, tmp_path):
+    tw.load(zoo.Heath).run(2).save(tmp_path / "run.tick")
+    with pytest.raises(tw.BadInput, match="the model 'Heath'"):
+        tw.load(tmp_path / "run.tick")
+    assert tw.load(tmp_path / "run.tick", plugins=[zoo.Heath]).tick == 2
+
+
+def counter(rate, with_age=False):
+    class Clock(tw.Agent):
+        hours: int = 0
+
+        def step(self):
+            self.hours += rate * self.model.speed
+
+    if with_age:
+        Clock.__annotations__["age"], Clock.age = int, 7
+
+    class Tower(tw.Model):
+        speed: int = 1
+        kinds = (Clock,)
+
+        def setup(self):
+            self.create(Clock)
+
+        @tw.metric
+        def hours(self):
+            return self.agents()[0].hours
+
+    return Tower
+
+
+def test_a_reload_keeps_the_state_and_a_rewind_uses_the_old_code():
+    world = tw.load(counter(1)).run(3)
+    world.reload(speed=2)
+    assert world.run(2).metrics() == {"hours": 7}
+    world.reload(counter(100, with_age=True))
+    assert world.run(1).metrics() == {"hours": 207}
+    assert world.agents.table()["age"].to_pylist() == [7]
+    assert world.fork(4).metrics() == {"hours": 5}
+
+
+def test_a_save_goes_on_under_new_code_but_never_shows_another_past(tmp_path):
+    from tickwork.classes.program import KNOWN
+
+    known = dict(KNOWN)
+    tw.load(counter(3)).run(3).save(tmp_path / "run.tick")
+    for identity in KNOWN.keys() - known.keys():
+        del KNOWN[identity]
+    with pytest.raises(tw.BadInput, match="other code"):
+        tw.load(tmp_path / "run.tick", plugins=[counter(1)])
+    world = tw.load(tmp_path / "run.tick", model=counter(1))
+    assert world.run(1).metrics() == {"hours": 10}
+    with pytest.raises(tw.BadInput, match="other code"):
+        world.fork(2)
+
+
+def test_stop_ends_a_run_but_not_a_count_of_steps(zoo):
+    world = tw.load(zoo.Electorate, voters=8, seed=2).run(10_000)
+    last = world.tick
+    assert last < 10_000 and world.finished and world.metrics()["ayes"] in (0, 8)
+    assert world.fork(last - 1).finished is False
+    world.step(5)
+    assert world.tick == last + 5
+
+
+def test_commands_land_on_their_tick_in_a_run_of_many():
+    world = tw.load(counter(1)).run(3)
+    world.command("(remove #0)")
+    world.command("(spawn clock here)")
+    world.step(5)
+    assert world.metrics() == {"hours": 5}
+    assert world.fork(7).metrics() == {"hours": 4}
