@@ -138,7 +138,7 @@ def _field(cls: type, name: str, owner: str, hint: Any) -> Field:
 
 def _is_cell(hint: Any) -> bool:
     if isinstance(hint, enum.EnumType) and not issubclass(hint, enum.Flag):
-        members: list[Any] = list(hint.__members__.values())
+        members: list[Any] = list(typing.cast("Any", hint))
         return bool(members) and all(type(each.value) is int for each in members)
     return hint in (int, float, bool)
 

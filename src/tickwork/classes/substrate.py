@@ -256,7 +256,7 @@ class ClassesSubstrate(Substrate):
 
     def migrate(self, saved: Snapshot, migration: Migration, earlier: Self) -> None:
         """A field of the model takes its parameter's value if that has changed."""
-        super().migrate(saved, migration, earlier)
+        self.reopen(saved)
         old, values = earlier.stage.vocabulary.attributes, self._truth.state.values
         for each in self.attributes:
             if not each.sorts and each.name in old and old[each.name].start != each.start:
