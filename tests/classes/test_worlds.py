@@ -35,7 +35,7 @@ def test_a_run_is_the_same_however_it_is_driven(zoo, name, tmp_path):
         assert other.digest() == whole.digest()
     whole.rewind(6)
     assert whole.digest() == world.digest() != tw.load(model, seed=10).run(6).digest()
-    assert tw.verify(world)
+    assert [trial for trial in tw.verify(world) if trial.difference] == []
 
 
 def test_a_save_needs_its_class(zoo, tmp_path):

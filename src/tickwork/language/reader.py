@@ -334,8 +334,7 @@ class Reader(_Names):
         return functions.call(form, "*", [middle, exactly(form, extent.cell)])
 
     def _distance(self, form: Form) -> Expression:
-        gaps = []
-        sizes: tuple[int | Fraction, ...] = self.vocabulary.extent or self.vocabulary.grid
+        gaps, sizes = [], self.vocabulary.extent or self.vocabulary.grid
         for axis, size in zip("xy", sizes[:2], strict=True):
             one, other = (self._position(form, axis, end) for end in form.arguments(2, 2))
             gaps.append(functions.gap(form, one, other, size * self.vocabulary.wraps))
