@@ -25,7 +25,7 @@ class GettingAbout:
             self._touch = Touch(worker=worker, patterns=patterns(felt, [CELL]), cell=cell)
             prepare(feel_obstacles)
         if worker.bodies.senses.has_sight:
-            self._blocks = blocks_for(worker, terrain.is_volatile("opaque"))
+            self._blocks = blocks_for(worker, terrain.reads("opaque").is_volatile)
             prepare(stir_the_sighted)
 
     def give_way(self) -> None:

@@ -56,6 +56,21 @@ class Ways(Tables):
         self.starts.extend(np.cumsum(np.append([0, len(steps)], degrees[is_example])))
         self.ways.extend(np.append(np.array(steps, Way), ways[is_example.repeat(degrees)]))
 
+    def add_style(self, ways: Any) -> int:
+        self.ways.extend(ways)
+        self.starts.extend([self.ways.count])
+        return self.starts.count - 2
+
+    def restyle(self, place: int, style: int) -> None:
+        self.styles[place] = style
+        np.asarray(self.is_inland).view(np.uint8)[place >> 3] &= 0xFF ^ 1 << (place & 7)
+
+    def copy(self) -> "Ways":
+        twin = Ways(styles=np.array(self.styles), is_inland=np.array(self.is_inland))
+        twin.starts.extend(self.starts.values)
+        twin.ways.extend(self.ways.values)
+        return twin
+
     def of_style(self, style: int) -> Any:
         start, stop = self.starts.cells[style : style + 2]
         return np.array(self.ways.cells[start:stop])

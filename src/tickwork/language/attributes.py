@@ -18,6 +18,8 @@ from tickwork.core.notation.syntax import Form, Number
 from tickwork.core.reals import bits_of, real_of
 from tickwork.core.rows import I8, Flag, Row
 
+PATH_LENGTH, AS_BUILT, NO_PATH = "path-length", 0, -1
+"""The attribute that `connect` and `disconnect` write, and its values that are no length."""
 RESERVED = ("not", "and", "or", "=", "!=", "<", "<=", ">", ">=", "+", "-", "*", "/", "data")
 
 

@@ -12,6 +12,7 @@ from tickwork.core.notation.terms import FIRST_ATOMS, MOST_COUNT, NUMBER, SELF, 
 from tickwork.core.random import purpose
 from tickwork.core.substrate import Stage
 from tickwork.language import functions, tree
+from tickwork.language.attributes import NO_PATH, PATH_LENGTH
 from tickwork.language.formulas import expand, forms_in
 from tickwork.language.functions import as_type, call, exactly, operation
 from tickwork.language.scalars import SIGNS, Function
@@ -25,6 +26,7 @@ FUNCTIONS = (
 )  # fmt: skip
 VERBS = ("put", "take", "assert", "retract", "spawn", "remove", "move", "wander")
 ASSIGNMENTS = ("set", "add")
+ROADWORKS = ("connect", "disconnect")
 
 _KEEP_WHOLE = ("+", "-", "min", "max", "abs")
 """Through these, a number that must be whole makes a `uniform` inside it a die."""
@@ -374,7 +376,26 @@ class EffectReader(Reader):
     """Reads effects too."""
 
     def effects(self, nodes: Iterable[Node]) -> list[tree.Effect]:
-        return [self._effect(self._expand(node).form()) for node in nodes]
+        effects: list[tree.Effect] = []
+        for form in (self._expand(node).form() for node in nodes):
+            is_roadwork = form.head in ROADWORKS and PATH_LENGTH in self.vocabulary.attributes
+            effects += self._roadworks(form) if is_roadwork else [self._effect(form)]
+        return effects
+
+    def _roadworks(self, form: Form) -> list[tree.Effect]:
+        """Set the length of the path between two places, in each direction."""
+        ends, options = form.parts(2, *(["length"] if form.head == "connect" else []))
+        one, other = (self.argument(end, "place") for end in ends)
+        if one == other:
+            raise ends[1].mistake("a path must lead to another place")
+        length: Expression = exactly(form, 1 if form.head == "connect" else NO_PATH)
+        if node := options.get("length"):
+            if isinstance(node, Number):
+                node.integer(1, limits.LENGTH)
+            length = call(node, "max", [length, call(node, "ceil", [self._number(node, False)])])
+        predicate = self.vocabulary.attributes[PATH_LENGTH].predicate
+        cells = Term(predicate, (one, other)), Term(predicate, (other, one))
+        return [tree.Assign(form, cell, length, False) for cell in cells]
 
     def fact(self, node: Node, true: bool) -> tree.Make:
         """What a term in an action's `:add` or `:del` does."""

@@ -20,8 +20,9 @@ from tickwork.core.notation.terms import DENIED, BuiltIn
 from tickwork.core.state import Snapshot
 from tickwork.core.substrate import Measure, Roster, Stage, Substrate
 from tickwork.flow.columns import distinct
+from tickwork.language.attributes import PATH_LENGTH
 from tickwork.language.formulas import declare_formula
-from tickwork.language.reader import ASSIGNMENTS, FUNCTIONS, VERBS, check_formulas
+from tickwork.language.reader import ASSIGNMENTS, FUNCTIONS, ROADWORKS, VERBS, check_formulas
 from tickwork.language.space import extent_of
 from tickwork.truth.load.columns import draw_each
 from tickwork.truth.load.initial_state import (
@@ -32,7 +33,7 @@ from tickwork.truth.load.initial_state import (
     populate,
 )
 from tickwork.truth.load.kinds import Cohort, Kind, declare_cast, read_cohort, read_kinds
-from tickwork.truth.load.map import build_map, declare_map
+from tickwork.truth.load.map import build_map, declare_changing_paths, declare_map, refuse_roadworks
 from tickwork.truth.load.stocks import Stock, read_facts, regrow, regrowths, top_up
 from tickwork.truth.load.terrain import Terrain
 from tickwork.truth.load.tiles import tile_facts
@@ -112,12 +113,14 @@ class TruthSubstrate(Substrate, Questions):
         for form in stage.each("space"):
             stage.vocabulary.extent = extent_of(form)
             self.continuum = Continuum(self.state, stage.vocabulary)
+        declare_changing_paths(stage)
         self._cast = declare_cast(stage)
         attributes, formulas = stage.vocabulary.attributes, stage.vocabulary.formulas
         verbs, numbers = (
-            VERBS + ASSIGNMENTS * bool(attributes),
+            VERBS + ASSIGNMENTS * bool(attributes) + ROADWORKS * (PATH_LENGTH in attributes),
             [*FUNCTIONS, *attributes, *formulas],
         )
+        stage.verbs |= dict.fromkeys(ROADWORKS, refuse_roadworks)
         stage.verbs |= dict.fromkeys(verbs, functools.partial(Command, self.context))
         stage.measures |= dict.fromkeys(numbers, functools.partial(read_measure, self.context))
         stage.measures["count-firings"] = self._count_firings
@@ -144,8 +147,11 @@ class TruthSubstrate(Substrate, Questions):
         context.anyone_is_bounded = any(outfit.carries != ENDLESS for outfit in outfits)
         self.first_values = FirstValues(context, self.cohorts)
         context.give_values = self.first_values.give
-        self.terrain = Terrain(context, self._terrain_options, self.condition)
-        context.refresh_terrain = self.terrain.refresh
+        self.terrain = Terrain(context, self._terrain_options, self._noted)
+        context.refresh_terrain, context.follow_paths = (
+            self.terrain.refresh,
+            self.terrain.follow_paths,
+        )
         self._fadings = fadings(context)
         stage.read_each("tiles", self._read_tiles)
         stage.read_each("fact", self._read_fact)
@@ -292,6 +298,7 @@ class TruthSubstrate(Substrate, Questions):
                 facts, self._stocks, self.cohorts, self.kinds
             )
             self._index_agents()
+        self.terrain.refresh(everywhere=True)
 
     def view(self, window: Window | None = None) -> dict[str, Any]:
         return view(self.context, window)

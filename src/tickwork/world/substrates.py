@@ -31,7 +31,7 @@ REGISTRY = [
         "truth",
         "tickwork.truth.substrate:TruthSubstrate",
         "places path paths grid tiles things symbols emoji predicate stock fact kind agent agents"
-        " law probe attribute space",
+        " law probe attribute formula space changing-paths",
         options={"world": ":until"},
     ),
     Registration("events", "tickwork.truth.events:EventsSubstrate", "event", needs=("truth",)),

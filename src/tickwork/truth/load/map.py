@@ -1,24 +1,27 @@
 """Reads the map: a grid, named places, and the paths between them."""
 
-from typing import Any
+from dataclasses import replace
+from typing import Any, NoReturn
 
 import numpy as np
 
 from tickwork.core import limits
 from tickwork.core.forms import flag, items_of
-from tickwork.core.notation.reader import read_word
-from tickwork.core.notation.symbols import Term
+from tickwork.core.notation.reader import read_one, read_word
+from tickwork.core.notation.symbols import Scope, Term
 from tickwork.core.notation.syntax import Form, Node, Number, Word
 from tickwork.core.notation.terms import PLACE
 from tickwork.core.substrate import Stage
 from tickwork.flow.graph import UNGATED, FlowGraph
 from tickwork.flow.grid import Grid
 from tickwork.flow.ways import Ways
-from tickwork.language.reader import whole_constant
+from tickwork.language.attributes import NO_PATH, PATH_LENGTH, declare_attribute
+from tickwork.language.formulas import forms_in
+from tickwork.language.reader import ROADWORKS, whole_constant
 from tickwork.truth.load.columns import atoms, data, integers
 from tickwork.truth.state import NOBODY, Passer, Places
 
-TERRAIN_OPTIONS = ("blocked", "opaque")
+TERRAIN_OPTIONS = ("blocked", "opaque", "length")
 PATH_OPTIONS = ("length", "one-way", "if")
 
 
@@ -34,6 +37,35 @@ def declare_map(stage: Stage, places: Places) -> dict[str, Node]:
     if not stage.vocabulary.place_count and (kind := next(stage.each("kind"), None)):
         stage.vocabulary.declare(Word(kind.source, kind.offset, "here"), "place")
     return terrain
+
+
+def declare_changing_paths(stage: Stage) -> None:
+    """Only a world that asks for paths to change pays for that."""
+    stage.read_each("changing-paths", lambda form: form.parts(0))
+    asking = (form for form in forms_in(stage.forms) if _asks_for_roadworks(stage, form))
+    if form := next(asking, None):
+        text = f"(attribute {PATH_LENGTH} (place place) :min {NO_PATH} :max {limits.LENGTH})"
+        with stage.mistakes.gather():
+            declare_attribute(stage.vocabulary, _moved_to(read_one(text), form).form())
+
+
+def _asks_for_roadworks(stage: Stage, form: Form) -> bool:
+    """A predicate or an action of the same name is the world's own."""
+    if not form.is_form(*ROADWORKS):
+        return form.is_form("changing-paths")
+    actions = (str(each.items[1]) for each in stage.each("action") if each.items[1:])
+    return form.head not in (*stage.vocabulary.predicate_ids, *actions)
+
+
+def _moved_to(node: Node, where: Node) -> Node:
+    moved = replace(node, source=where.source, offset=where.offset)
+    if isinstance(moved, Form):
+        return replace(moved, items=tuple(_moved_to(item, where) for item in moved))
+    return moved
+
+
+def refuse_roadworks(form: Form, _: Scope) -> NoReturn:
+    raise form.mistake(f"for a command to {form.head} places, add (changing-paths) to the world")
 
 
 def _declare_grid(stage: Stage, places: Places, form: Form) -> dict[str, Node]:
@@ -85,8 +117,9 @@ def build_map(stage: Stage, places: Places) -> list[tuple[Term, ...]]:
     places.grid_edges = count = len(steps[0])
     steps += np.ones(count, np.int32), np.full(count, UNGATED, np.int32)
     sources, targets, places.lengths, keys = map(np.concatenate, zip(steps, own, strict=True))
-    places.even = bool((places.lengths == 1).all())
-    places.plain = len(paths) == 1 and places.count == places.grid.cells
+    is_fixed = PATH_LENGTH not in stage.vocabulary.attributes
+    places.even = is_fixed and bool((places.lengths == 1).all())
+    places.plain = is_fixed and len(paths) == 1 and places.count == places.grid.cells
     places.graph = FlowGraph(places.count, stage.threads.grain)
     places.graph.connect_all(sources, targets, gate=keys)
     places.ways.lay(places.graph, places.lengths, places.grid)

@@ -35,6 +35,8 @@ class Context:
         """Starts the attributes of the newborn of a kind, given their rows."""
         self.refresh_terrain: Callable[[], None] = lambda: None
         """Brings the flags of blocked and opaque cells up to date."""
+        self.follow_paths: Callable[[], None] = lambda: None
+        """Makes the map's ways follow what `connect` and `disconnect` have written."""
         self.anyone_is_bounded = False
         """Whether any agent has `:carries`."""
         self.kernels: dict[Callable[..., Any], None] = {}

@@ -147,6 +147,7 @@ class Round:
             assignments.commit(self._context, updates)
         for _, commit, table in commits[late:]:
             commit(table)
+        self._context.follow_paths()
         self._show(Moment.COMMITTED)
         facts = self._context.truth.facts
         if facts.overflowed:

@@ -6,6 +6,8 @@ at a time, so what is so for nobody in particular is kept in `Places.flags`.
 
 import numpy as np
 
+from tickwork.core import limits
+from tickwork.core.containers.bitset import has_bit
 from tickwork.core.containers.vector import live
 from tickwork.core.kernel import kernel
 from tickwork.core.notation.terms import FIRST_AGENT, PLACE, SELF, predicate_of
@@ -13,7 +15,8 @@ from tickwork.core.rows import Array
 from tickwork.core.state import Tables
 from tickwork.flow.grid import is_cell
 from tickwork.flow.sight import OPAQUE
-from tickwork.truth.query.row_eval import Scratch, satisfies
+from tickwork.language.scalars import Function, operate, whole, within
+from tickwork.truth.query.row_eval import Scratch, evaluate, satisfies
 from tickwork.truth.space.movement import BLOCKED_FLAG
 from tickwork.truth.state import NOBODY, Truth
 
@@ -34,6 +37,10 @@ class Surveyor(Tables):
     length: int
     reaches: Array[np.int8]
     """By predicate: 0, HERE or EVERYWHERE."""
+    local: Array[np.int32]
+    """The predicates that the flags read at the cell."""
+    has_no_bare_cells: int
+    """Whether cells that have none of those facts can still differ."""
 
 
 @kernel(inline=True)
@@ -56,7 +63,12 @@ def survey(surveyor: Surveyor, place: int, row: int) -> int:
     """The length of an agent's step into a place, or 0 if it is blocked."""
     if not is_cell(surveyor.truth.places.grid, place):
         return 1
-    return 1 - _holds(surveyor, surveyor.blocked, place, row)
+    if _holds(surveyor, surveyor.blocked, place, row):
+        return 0
+    if surveyor.length == ABSENT:
+        return 1
+    length = evaluate(surveyor.scratch, surveyor.length, _bind(surveyor, place, row))
+    return -within(operate(Function.SUBTRACT, whole(0), length), -limits.LENGTH, -1)
 
 
 @kernel(inline=True)
@@ -74,8 +86,23 @@ def flag_cells(surveyor: Surveyor, everywhere: bool) -> None:
         everywhere |= _flag_change(surveyor, change.literal, change.place)
     for value in live(truth.values.pending):
         everywhere |= _flag_change(surveyor, value.literal, value.place)
-    for cell in range(len(truth.places.flags) if everywhere else 0):
-        _flag(surveyor, cell)
+    if everywhere:
+        _flag_all(surveyor)
+
+
+@kernel
+def _flag_all(surveyor: Surveyor) -> None:
+    """Most cells have no fact that is read, and the first of those answers for the rest."""
+    flags, holders, bare = surveyor.truth.places.flags, surveyor.truth.facts.holders, ABSENT
+    for cell in range(len(flags)):
+        is_bare = not surveyor.has_no_bare_cells
+        for predicate in surveyor.local:
+            is_bare &= not has_bit(holders[predicate], cell)
+        if is_bare and bare != ABSENT:
+            flags[cell] = flags[bare]
+        else:
+            _flag(surveyor, cell)
+            bare = cell if is_bare else bare
 
 
 @kernel
