@@ -1,6 +1,7 @@
 """What the readers of forms share, whichever substrate they serve."""
 
 import contextlib
+import itertools
 from collections.abc import Container, Iterable, Iterator, Mapping, Sequence
 
 from tickwork.core.errors import BadInput, Mistake, Mistakes
@@ -48,6 +49,12 @@ def require_bound(node: Node, variables: Iterable[str], bound: Container[str]) -
     for name in variables:
         if name not in bound:
             raise node.mistake(f"nothing gives {name} a value here")
+
+
+def values_of(forms: Iterable[Form], *options: str) -> Iterator[Node]:
+    """What follows any of these options, in forms that have not been checked."""
+    listed = (pair for form in forms for pair in itertools.pairwise(form.items))
+    return (value for option, value in listed if option.is_word(*options))
 
 
 def words_in(nodes: Iterable[Node]) -> Iterator[Word]:

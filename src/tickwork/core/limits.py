@@ -85,5 +85,7 @@ UNFINISHED = 8
 MEMORIES = 256
 """Occurrences of events, and lies told, that one mind lists. Its beliefs are not limited."""
 RULES = 30_000
+DRAWN_CELLS = 1000
+"""Of one attribute that minds perceive, at one place or of one agent, if its `:start` is drawn."""
 HYPOTHESES = 1000
 """What minds that learn could come to believe: symbols times needs and useful facts."""

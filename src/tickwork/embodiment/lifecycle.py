@@ -12,6 +12,7 @@ from tickwork.core.rows import Array
 from tickwork.embodiment.acting.drives import start_drives
 from tickwork.embodiment.sensing.daemons import kind_of
 from tickwork.embodiment.sensing.subscriptions import subscribe, subscribe_all
+from tickwork.embodiment.sensing.values import endow
 from tickwork.embodiment.state import Bodies, Stir, Worker
 from tickwork.logic.knowledge import FRESH, Assertion, Note, find, note_index
 from tickwork.minds.beliefs.store import believe, set_confidence
@@ -37,13 +38,15 @@ def columns_of(bodies: Bodies, learning: Learning | None) -> list[tuple[Any, str
     )
     of_learning = ("trials", "exposure", "evidence") if learning else ()
     owners = [(bodies.minds, of_minds), (bodies, of_border), (learning, of_learning)]
-    return [(owner, name) for owner, names in owners for name in names]
+    rates = [(bodies.minds.values, "rates")] * bodies.minds.values.is_used
+    return rates + [(owner, name) for owner, names in owners for name in names]
 
 
 def lists_of(bodies: Bodies) -> list[Ragged[Any]]:
     minds = bodies.minds
     lists: list[Ragged[Any]] = [minds.beliefs, minds.views, minds.plans, minds.expectations]
     lists += [minds.triggers, minds.unfinished, minds.memories, minds.glimpses]
+    lists += [minds.values.own, minds.values.forks] * minds.values.is_used
     return [*lists, minds.shelf, minds.thoughts, minds.forks, bodies.feeds]
 
 
@@ -52,6 +55,8 @@ def give_minds(worker: Worker, learning: Learning | None, rows: Any, temperament
     has_mind = temperaments != NONE
     slots = _take_slots(worker.bodies, learning, int(has_mind.sum()))
     quicken(worker, slots, rows[has_mind].astype(np.int32), temperaments[has_mind].astype(np.int32))
+    if worker.bodies.minds.values.is_used:
+        endow(worker, slots)
 
 
 def _take_slots(bodies: Bodies, learning: Learning | None, count: int) -> Any:
@@ -93,6 +98,7 @@ def reindex(worker: Worker, tick: int) -> None:
     slots, places = len(bodies.rows), bodies.minds.traits.nowhere + 1
     bodies.minds.tick, bodies.minds.wakes = tick, np.zeros(slots, np.int32)
     bodies.minds.worked = np.zeros(slots, np.int32)
+    bodies.minds.values.fit(slots)
     bodies.temperaments = np.array(bodies.minds.rows["temperament"])
     bodies.personal, bodies.local = _nones(slots), _nones(places)
     bodies.marks, bodies.is_subscribed = np.zeros(places, np.int8), np.zeros(places, bool)

@@ -20,6 +20,7 @@ from tickwork.minds.traits import NONE
 from tickwork.truth.query.row_eval import Scratch
 from tickwork.truth.rules.actions import Attempt, Walk
 from tickwork.truth.state import Passer, Truth
+from tickwork.truth.storage.value_store import Cell
 
 
 class Stir(Code):
@@ -85,6 +86,47 @@ class SenseTables(Tables):
     """Whether there is any filter, or any daemon in Python."""
 
 
+class Told(Row):
+    """A value that has been said to a mind on this tick."""
+
+    literal: I8
+    word: I8
+    source: I4
+    tick: I4
+    earlier: I4
+    """Another that was said to the same mind, or MISSING."""
+
+
+class ValueSenses(Tables):
+    """Which values minds perceive. It is empty in a world with no numbers, and is not state."""
+
+    carries: Matrix[np.bool_]
+    """By sense and predicate."""
+    is_carried: Array[np.bool_]
+    """By predicate, whether some sense carries it."""
+    shows_values: Array[np.bool_]
+    """By sense, whether it carries any."""
+    feels: Matrix[np.bool_]
+    """By temperament and predicate, what the body reports."""
+    looks: Array[np.bool_]
+    """By temperament, whether it has a sense that shows values."""
+    minds_time: Array[np.bool_]
+    """By temperament, whether time alone can change one of its formulas."""
+    sparse: Array[np.int32]
+    """The perceived attributes of which truth keeps only the cells that have been written."""
+    drawn: Ragged[np.int64]
+    """For those with a drawn start, the cells of SELF or of place 0."""
+    drawn_pairs: Array[np.int64]
+    """For those of two agents instead, the cell of SELF and SELF."""
+    is_exact: Array[np.bool_]
+    """By word, whether it is a thing whose count is perceived however large it is."""
+    has_exact_stocks: int
+    has_exact_holdings: int
+    told: Vector[Told]
+    last_told: HashMap
+    """By slot."""
+
+
 class Notice(Row):
     """A change or an utterance on its way to those who can perceive it."""
 
@@ -106,6 +148,8 @@ class Glimpse(Row):
 
 class Utterance(Row):
     literal: Annotated[I8, Refers("literal")]
+    word: I8
+    """The value, if the literal is a cell."""
     observed: I4
     """For a question it is negative, and holds the gaps and the channel."""
     speaker: I4
@@ -144,6 +188,7 @@ class Bodies(Tables):
 
     truth: Derived[Truth]
     senses: Derived[SenseTables]
+    value_senses: Derived[ValueSenses]
     slots: Derived[Array[np.int32]]
     """By row of truth, or NONE for an agent with no mind."""
     temperaments: Derived[Array[np.int32]]
@@ -204,6 +249,8 @@ class Worker(Tables):
     scratch: Scratch
     bindings: Array[np.int32]
     facts: Vector[np.int64]
+    cells: Vector[Cell]
+    value_senses: Late
     views: Vector[np.int32]
     passer: Passer
     """For a sense's `:range`. Its `terrain` is this thread's."""

@@ -38,6 +38,7 @@ from tickwork.embodiment.sensing.daemons import sense_all
 from tickwork.embodiment.sensing.filters import filter_all
 from tickwork.embodiment.sensing.python_hooks import PythonHooks, address
 from tickwork.embodiment.sensing.subscriptions import subscribe_all
+from tickwork.embodiment.sensing.values import endow, route_values
 from tickwork.embodiment.sensing.witnesses import Happenings, remember_all, witness_all
 from tickwork.embodiment.state import Bodies
 from tickwork.embodiment.trace import Wording
@@ -84,7 +85,7 @@ class MindsSubstrate(Substrate):
 
     @functools.cached_property
     def repertoire(self) -> Repertoire:
-        return Repertoire(self.stage, self._nearness, self._board_predicates)
+        return Repertoire(self.stage, self._nearness, self._board_predicates, self.truth.births())
 
     def declare(self) -> None:
         stage = self.stage
@@ -132,6 +133,7 @@ class MindsSubstrate(Substrate):
             (filter_all,): len(self.state.senses.filters),
             (address,): any(self.meddlers.values()),
             (learn_all,): self.learning,
+            (route_values, endow): self.state.minds.values.is_used,
             (converse,): self._speaks,
             (post.switch_feed,): "reach" in self.stage.substrates,
             (slot_of, obey): "do" in self._words,
@@ -195,6 +197,8 @@ class MindsSubstrate(Substrate):
         for feed in stage.feeds:
             post.connect(bodies, feed, self.assembly.sense_reader.names[feed.sense])
         route(worker, changes)
+        if bodies.minds.values.is_used:
+            route_values(worker, changes)
         if stage.hearsay or worker.queue.speakers.count or bodies.replies.count:
             post.receive(stage, bodies)
             converse(worker)

@@ -44,6 +44,18 @@ class Wording:
         shown = list(map(self._show, literals))
         return shown[0] if len(shown) == 1 else f"(and {' '.join(shown)})"
 
+    def value(self, cell: int, word: int) -> str:
+        """As `(= cell number)`."""
+        return f"(= {self._show(cell)} {self.number(cell, word)})"
+
+    def number(self, cell: int, word: int) -> str:
+        """A real has six figures, and never an exponent, which the reader would not take."""
+        attribute = self._vocabulary.attribute_of(cell >> PREDICATE_SHIFT)
+        number: object = attribute.number(word) if attribute else word
+        if isinstance(number, float):
+            number = np.format_float_positional(number, 6, fractional=False, trim="-")
+        return str(number)
+
     def step(self, step: Any) -> str:
         if step["action"] not in (TELL, ASK):
             return self._assembly.library.show(step)
@@ -112,6 +124,7 @@ class Wording:
     def _read(self, journal: TraceBuffer, tick: int, reasons: dict[int, str]) -> Iterator[Event]:
         """The commonest events are told here, since a call would cost as much as they do."""
         name, show, entries = self._name, self._show, np.asarray(journal.entries.values)
+        valued = {each.predicate for each in self._vocabulary.attributes.values()}
         steps = np.asarray(journal.steps.values).view(f"V{Step.dtype.itemsize}").tolist()
         is_event = self._assembly.traits.is_event.tolist()
         columns = (entries[field].tolist() for field in TraceEvent.dtype.names or ())
@@ -119,7 +132,11 @@ class Wording:
             kind = _EVENTS[happening]
             event: Event = {"tick": tick, "agent": name(FIRST_AGENT + agent), "event": kind}
             if kind == "percept":
-                event["term"], event["source"] = show(what), name(how)
+                term = self.value(what, detail) if what >> PREDICATE_SHIFT in valued else show(what)
+                event["term"], event["source"] = term, name(how)
+            elif kind == "say" and detail >= 0 and what >> PREDICATE_SHIFT in valued:
+                event["term"] = self.value(what, int(journal.literals.cells[detail]))
+                event["to"], event["act"] = self.hearer(how), "tell"
                 if is_event[what >> PREDICATE_SHIFT]:
                     event["happened"] = not what & DENIED
             elif kind in ("act", "done", "failed"):

@@ -13,10 +13,12 @@ from tickwork.core.migration.fields import Field
 from tickwork.core.notation.soundness import Language, require_literals
 from tickwork.core.notation.terms import (
     AGENT,
+    COUNTED,
     DENIED,
     FIRST_AGENT,
     INDEX,
     NO_FACT,
+    PREDICATE_SHIFT,
 )
 from tickwork.core.state import part, require, require_within, stored
 from tickwork.domains.substrates.messages import MessagesSubstrate
@@ -30,7 +32,8 @@ from tickwork.minds.learning.macro_utility import MOST_MACROS, MacroNote
 from tickwork.minds.state import EFFECT, SENSE_BITS, Mind
 from tickwork.minds.thinking.deliberation import HERE, LENGTH, MACRO, METHOD, WORDS
 from tickwork.minds.thinking.primitives import Call
-from tickwork.minds.traits import ASK, NONE, TELL, WANDER
+from tickwork.minds.traits import ASK, NONE, TELL, UNIT, WANDER
+from tickwork.minds.values.state import IN_VIEW, STATED
 from tickwork.planning.macros.store import Macros
 
 
@@ -43,6 +46,7 @@ def validate(snapshot: Mapping[str, Any], assembly: Assembly, fields: list[Field
     checks.minds()
     checks.plans()
     checks.expectations()
+    checks.values()
     checks.speech()
     checks.learning()
 
@@ -162,6 +166,8 @@ class _Checks:
         literals = wide(said, SAID)
         self._literals(literals[(literals != LORE) | (steps["action"][is_speech] == ASK)])
         self._channels(said[:, CHANNEL])
+        statements = len(self._assembly.repertoire.formulas.statements)
+        require_within(said[:, STATED], 0, statements + 1, "steps")
         require_within(said[:, OPEN], 0, 1 << limits.ARITY, "steps")
         self._atoms(said[~np.isin(said[:, HEARER], (ANYONE, EVERYONE)), HEARER])
         self._atoms(steps.compress(~is_speech)["arguments"])
@@ -194,6 +200,17 @@ class _Checks:
         _, rows = self._lists("minds.expectations")
         require((rows["link"] != NO_FACT) | (rows["rule"] != NONE), "lineages")
         require_within(rows["step"], EFFECT, 2**31, "expectations")
+
+    def values(self) -> None:
+        vocabulary = self._assembly.stage.vocabulary
+        valued = [*COUNTED, *(each.predicate for each in vocabulary.attributes.values())]
+        for layer in "own", "forks":
+            lengths, rows = self._lists(f"minds.values.{layer}")
+            cells, owners = rows["literal"], np.arange(len(lengths)).repeat(lengths)
+            require(np.isin(cells >> PREDICATE_SHIFT, valued), "believed values")
+            require((np.diff(cells) > 0) | (np.diff(owners) > 0), "believed values")
+            require_within(rows["tick"], 0, IN_VIEW + 1, "believed values")
+        require_within(self._snapshot["minds.values.rates"], 0, UNIT + 1, "rates")
 
     def speech(self) -> None:
         """Replies that wait for the next tick, and messages on their way."""

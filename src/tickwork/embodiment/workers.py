@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 
 from tickwork.embodiment.load.build import Assembly
+from tickwork.embodiment.load.values import reset_numbers
 from tickwork.embodiment.state import Bodies, IntentQueue, Worker
 from tickwork.minds.thinking.scheduler import Share
 from tickwork.truth.storage.facts import write_facts
@@ -44,6 +45,7 @@ class WorkerPool:
             worker.acts[:] = journal.tallies[:] = 0
             worker.outbox.count = journal.entries.count = 0
             worker.context.planner.distilled.keep(())
+            reset_numbers(worker.context)
 
     def run(self, kernel: Callable[[Worker], Any]) -> None:
         self._stage.threads.run(kernel, self._calls)

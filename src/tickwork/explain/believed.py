@@ -7,14 +7,23 @@ from typing import Any
 
 import numpy as np
 
+from tickwork.core.limits import COUNT
 from tickwork.core.notation.symbols import Term
-from tickwork.core.notation.terms import DENIED, INDEX, NUMBER, PREDICATE_SHIFT, SELF
+from tickwork.core.notation.terms import (
+    DENIED,
+    FIRST_AGENT,
+    INDEX,
+    MOST_COUNT,
+    NUMBER,
+    PREDICATE_SHIFT,
+    SELF,
+)
 from tickwork.embodiment.polls import poll_beliefs
 from tickwork.explain.mind_view import MindView, Record, records, strength
 from tickwork.logic.clauses import EQUAL, Clause
-from tickwork.logic.knowledge import FRESH, HALF, ONE
+from tickwork.logic.knowledge import FRESH, HALF, ONE, Note
 from tickwork.logic.matching import Bindings, affirmed, atoms_in, filled, subject, unify
-from tickwork.minds.traits import NONE, Trait
+from tickwork.minds.traits import NONE, UNIT, Trait
 
 MOST_CANDIDATES = 1024
 """How many instances of one open term are put to the prover."""
@@ -31,6 +40,32 @@ class Believed:
         own = (each for each in self.mind.assertions if each["literal"] >= 0)
         said = (each | {"term": self._vocabulary.unpack(each["literal"])} for each in own)
         return {subject(each["term"]): each for each in said}
+
+    @functools.cached_property
+    def values(self) -> dict[Term, Record]:
+        """Its own beliefs about cells and large counts, each with the fields of an assertion."""
+        own, notes = self.mind.minds.values.own, self.mind.notes(Note.TRUST)
+        of_informants = int(self.mind.traits[Trait.TRUST]) * ONE // UNIT
+        values = {}
+        for each in records(own[self.mind.slot]) if len(own) else ():
+            trust = of_informants if each["source"] >= FIRST_AGENT else ONE
+            trust = notes[each["source"]]["confidence"] if each["source"] in notes else trust
+            term = subject(self._vocabulary.unpack(each["literal"]))
+            values[term] = each | {"term": term, "trust": trust}
+        return values
+
+    def number(self, believed: Record) -> int | float:
+        attribute = self._vocabulary.attribute_of(believed["term"].predicate)
+        return attribute.number(believed["word"]) if attribute else int(believed["word"])
+
+    def _with_exact_count(self, term: Term) -> Term:
+        is_cut_short = term.arguments[-1:] == (NUMBER + MOST_COUNT,) and not term.negated
+        if not is_cut_short or subject(term) not in self.values:
+            return term
+        count = self.values[subject(term)]["word"]
+        return (
+            term._replace(arguments=(*term.arguments[:-1], str(count))) if count <= COUNT else term
+        )
 
     def memory_for(self, assertion: Record) -> int:
         """That of the sense which showed it, or else the mind's."""
@@ -101,10 +136,18 @@ class Believed:
         show, listed = self._vocabulary.show, {}
         for assertion in filter(self.is_held, self.said.values()):
             if self.mind.inward(assertion["term"]) == assertion["term"]:
-                listed[show(assertion["term"])] = self.origin(assertion, strength(assertion))
+                term = self._with_exact_count(assertion["term"])
+                listed[show(term)] = self.origin(assertion, strength(assertion))
+        for cell, believed in self.values.items():
+            if self._vocabulary.attribute_of(cell.predicate) and self.is_held(believed):
+                shown = self.mind.wording.value(believed["literal"], believed["word"])
+                listed[shown] = self.origin(believed, strength(believed))
+                listed[shown]["value"] = self.number(believed)
         clauses, rules = self.mind.assembly.rules.clauses, self.mind.rules
         heads = (filled(clauses[index].head, {}) for index in rules if rules[index]["held"])
-        for head in dict.fromkeys(heads):
+        for head in dict.fromkeys(
+            h for h in heads if h.predicate not in self._vocabulary.conditions
+        ):
             for term in self.instances(head):
                 links = self.lineage(term)
                 if links and links[0]["rule"] != NONE:

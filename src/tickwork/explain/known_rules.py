@@ -15,6 +15,8 @@ def lore_of(justification: Justification) -> Iterator[Record]:
     mind = justification.mind
     assembly = mind.assembly
     for index, lore in mind.rules.items():
+        if assembly.rules.clauses[index].head.predicate in mind.vocabulary.conditions:
+            continue
         name, says = assembly.rule_names[index], justification.clause(index)
         yield {"type": "rule", "name": name, "says": says} | lore
     notes = mind.notes(Note.SCHEMA)

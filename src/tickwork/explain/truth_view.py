@@ -6,6 +6,7 @@ from typing import Any
 
 import numpy as np
 
+from tickwork.core.errors import Mistake
 from tickwork.core.notation.reader import read_one
 from tickwork.core.notation.symbols import Term
 from tickwork.core.notation.syntax import Node, Number
@@ -17,6 +18,7 @@ from tickwork.logic.matching import affirmed, filled, show, subject
 from tickwork.planning.schemas import GO
 from tickwork.truth.state import ENDLESS
 from tickwork.truth.storage.facts import count_of
+from tickwork.truth.storage.values import value_of
 
 _WORD = re.compile(r"[^\s()]+")
 
@@ -38,7 +40,22 @@ class TruthView:
             return int(self._truth.ask([read_one(self._vocabulary.show(fact))]).holds())
         return int(count_of(self._truth.state, int(self._vocabulary.pack(fact))))
 
+    def word(self, cell: Term) -> int:
+        return int(
+            value_of(self._truth.state, int(self._vocabulary.pack(self._mind.outward(cell))))
+        )
+
+    def _holds(self, condition: Term) -> bool | None:
+        """None if it asks what only a mind can say, such as an `age`."""
+        text = _put_in(self._vocabulary.show(condition), {"self": self._mind.name})
+        try:
+            return self._truth.ask([read_one(text)]).holds()
+        except Mistake:
+            return None
+
     def is_so(self, term: Term) -> bool:
+        if term.predicate in self._vocabulary.conditions:
+            return self._holds(term) is not False
         wanted = int(term.arguments[-1]) - NUMBER if term.predicate in COUNTED else 1
         return (self.count(term) >= wanted) != term.negated
 
@@ -46,6 +63,8 @@ class TruthView:
         """In words, for a ground term."""
         if self._mind.minds.traits.is_event[term.predicate]:
             return "an event, of which the world keeps no record"
+        if term.predicate in self._vocabulary.conditions and self._holds(term) is None:
+            return "a matter of belief alone"
         words = f"really {'true' if self.is_so(term) else 'false'}"
         if term.predicate not in COUNTED:
             return words

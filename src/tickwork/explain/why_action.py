@@ -77,7 +77,7 @@ class Explanation:
         return answers[0]
 
     def _of_fact(self, question: Form) -> Reason:
-        term = self._mind.inward(self._vocabulary.term(question, {"self": "agent"}))
+        term = self._mind.inward(self._term(question))
         reason = self._justification.belief(term)
         for need, name in enumerate(self._mind.need_names):
             if any(unify(part, term, {}) is not None for part in self._mind.goal_of(need)):
@@ -96,6 +96,15 @@ class Explanation:
             return None
         text = "at tick {tick} it read {term} as from {sender} [really sent by {author}]"
         return Reason("forgery", text.format_map(message), term=message["term"])
+
+    def _term(self, node: Node) -> Term:
+        """A fact, a cell with or without a value, or a condition as the mind's forms have it."""
+        form, vocabulary, scope = node.form(), self._vocabulary, {"self": "agent"}
+        if found := vocabulary.find_condition(str(form)):
+            return found
+        cell = form.items[1] if form.is_form("=") and form.items[1:] else form
+        is_cell = cell.is_form(*vocabulary.attributes)
+        return vocabulary.cell(cell, scope) if is_cell else vocabulary.term(form, scope)
 
     def _of_name(self, node: Node) -> Reason:
         mind, name = self._mind, node.name()

@@ -10,6 +10,7 @@ from tickwork.explain.memories import hearsay
 from tickwork.explain.mind_view import MindView, Record, strength
 from tickwork.explain.tree import Reason, ticks
 from tickwork.explain.truth_view import TruthView
+from tickwork.explain.why_value import ValueReasons
 from tickwork.logic.clauses import EQUAL, Clause, Literal
 from tickwork.logic.matching import Bindings, affirmed, filled, is_flat, show, subject, unify
 from tickwork.minds.state import SENSE_BITS
@@ -28,9 +29,12 @@ class Justification:
     def __init__(self, mind: MindView) -> None:
         self.mind, self._vocabulary = mind, mind.vocabulary
         self.convictions, self.reality = Believed(mind), TruthView(mind)
+        self._values = ValueReasons(self.convictions, self.reality, self.belief, self._testimony)
 
     def belief(self, term: Term, depth: int = 0) -> Reason:
         """A denial is believed for the reasons that its fact is not."""
+        if self._values.explains(term):
+            return self._values.of(term)
         shown, fact = show(self._vocabulary, term), affirmed(term)
         if term.variables:
             return self._open_belief(term, depth)
@@ -66,6 +70,8 @@ class Justification:
 
         def take() -> Reason:
             link = waiting.popleft()
+            if link["rule"] == NONE and self._values.explains(cell := self._term_of(link)):
+                return self._values.of(cell)
             reason = self._source(link) if link["rule"] == NONE else self.rule(link["rule"])
             rules.extend([(link, reason)] * (link["rule"] != NONE))
             return self._premise(link, reason) if link["depth"] else reason
@@ -80,7 +86,11 @@ class Justification:
             for premise in clause.body:
                 is_next = waiting and waiting[0]["depth"] == parent["depth"] + 1
                 fitted = self._fit(premise, waiting[0], bindings) if is_next else None
-                if fitted is not None:
+                if premise.predicate in self.mind.assembly.repertoire.formulas.tests:
+                    reason.children.append(self._values.of(filled(premise, bindings)))
+                    while waiting and self._is_cited_by(waiting[0], reason.children[-1]):
+                        waiting.popleft()
+                elif fitted is not None:
                     bindings = fitted
                     reason.children.append(take())
                 elif premise.negated and premise.predicate != EQUAL:
@@ -92,6 +102,9 @@ class Justification:
             proof.append(Reason("more", f"and {len(links) - MOST_LINKS:,} more links"))
         return proof
 
+    def _term_of(self, link: Record) -> Term:
+        return self._vocabulary.unpack(link["literal"])
+
     def _fit(self, literal: Literal, link: Record, bindings: Bindings) -> Bindings | None:
         if link["literal"] == NO_FACT:
             concluded = self.mind.assembly.rules.clauses[link["rule"]].head.predicate
@@ -100,6 +113,10 @@ class Justification:
         if literal.negated:
             return unify(subject(filled(literal, {})), subject(term), bindings)
         return None if term.negated else unify(literal, term, bindings)
+
+    def _is_cited_by(self, link: Record, reason: Reason) -> bool:
+        shown = link["literal"] != NO_FACT and self._vocabulary.show(self._term_of(link))
+        return any(each["term"] == shown for each in reason.children)
 
     def _premise(self, link: Record, ground: Reason) -> Reason:
         if link["literal"] == NO_FACT:
@@ -135,6 +152,8 @@ class Justification:
     def rule(self, index: int) -> Reason:
         name, lore = self.mind.assembly.rule_names[index], self.mind.rules[index]
         text = f"by the rule {name}: {self.clause(index)} ({standing(lore)})"
+        if self.mind.assembly.rules.clauses[index].head.predicate in self._vocabulary.conditions:
+            text = "by one of its branches"
         return Reason("rule", text, rule=name, **lore)
 
     def clause(self, index: int) -> str:

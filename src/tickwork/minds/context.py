@@ -14,8 +14,19 @@ from tickwork.core.state import Tables
 from tickwork.logic.knowledge import Assertion, Knowledge
 from tickwork.logic.lisp import Machine
 from tickwork.logic.prover import Prover
+from tickwork.logic.values import evaluate_trait
 from tickwork.minds.state import Expectation, Mind, Minds, NeedState, Percept
-from tickwork.minds.traits import Need, Temperament, Trait, Traits, reading
+from tickwork.minds.traits import (
+    NONE,
+    Need,
+    NeedTrait,
+    Temperament,
+    Trait,
+    Traits,
+    TraitValue,
+    reading,
+)
+from tickwork.minds.values.state import Reading
 from tickwork.planning.planner import Planner
 from tickwork.planning.schemas import Step
 from tickwork.planning.steps import Reliance
@@ -119,6 +130,9 @@ class MindContext(Tables):
 
     percepts: Vector[Percept]
     """The queue in, for this thread's minds, by ascending slot."""
+    readings: Vector[Reading]
+    """The same for values. Those before `readings_read` have been taken in."""
+    readings_read: int
     news: Vector[np.int64]
     """What this mind has just perceived."""
     stalled: Vector[Ranked]
@@ -167,7 +181,19 @@ def temperament_of(context: MindContext, mind: Mind) -> Temperament:
 
 @kernel(inline=True)
 def trait(context: MindContext, mind: Mind, which: int) -> int:
-    return reading(context.traits, context.traits.dials[mind.temperament, which], mind.id)
+    return _value_of(context, mind, context.traits.dials[mind.temperament, which])
+
+
+@kernel(inline=True)
+def _value_of(context: MindContext, mind: Mind, dial: TraitValue) -> int:
+    if dial.span < 0 and dial.formula != NONE:
+        return _worked_out(context, dial.formula)
+    return reading(context.traits, dial, mind.id)
+
+
+@kernel
+def _worked_out(context: MindContext, formula: int) -> int:
+    return int(evaluate_trait(context.knowledge, formula))
 
 
 @kernel(inline=True)
@@ -177,9 +203,10 @@ def need_of(context: MindContext, mind: Mind, goal: int) -> Need:
 
 @kernel(inline=True)
 def need_trait(context: MindContext, mind: Mind, goal: int, which: int) -> int:
-    return reading(
-        context.traits, context.traits.need_dials[mind.temperament, goal, which], mind.id
-    )
+    dial = context.traits.need_dials[mind.temperament, goal, which]
+    if which == NeedTrait.RISES and dial.span < 0:
+        return context.minds.values.rates[context.slot, goal]
+    return _value_of(context, mind, dial)
 
 
 @kernel(inline=True)

@@ -13,6 +13,7 @@ from tickwork.core.rows import I1, I2, I4, I8, Array, Cube, Flag, Matrix, Row
 from tickwork.core.state import Derived, Tables
 from tickwork.logic.knowledge import Assertion
 from tickwork.minds.traits import NONE, Traits
+from tickwork.minds.values.state import ValueBeliefs
 from tickwork.planning.schemas import Step
 
 PURSUIT, ORDERS, ASKING, IDLING, EXPLORING = -1, -2, -3, -4, -5
@@ -168,6 +169,8 @@ class Seen(Code):
     LEAVING = 6
     SIGHTING = 7
     PARTING = 8
+    READINGS = 9
+    """The mind has values to take in, from `MindContext.readings`."""
 
 
 class Percept(Row):
@@ -208,6 +211,7 @@ class Minds(Tables):
     memories: Annotated[Ragged[Memory], BY_SLOT]
     glimpses: Annotated[Ragged[Glimpse], BY_SLOT, Expendable()]
     """In order of place, and then of sense."""
+    values: ValueBeliefs
     tallies: Annotated[Array[np.int64], By("event")]
     """By kind of event, and last the fuel."""
 

@@ -73,6 +73,8 @@ class TraitValue(Row):
     stream: I8
     column: I8
     """Where agent 0's value would be in `Traits.columns`, for a negative span."""
+    formula: I4
+    """What works it out instead, with a negative span, or NONE."""
 
 
 class Condition(Row):
@@ -100,6 +102,8 @@ class Temperament(Row):
     leaks: Flag
     is_watchful: Flag
     """Whether a need can wake or end because a belief grew old."""
+    retimes: Flag
+    """Whether the `:rises` of one of its needs is worked out from beliefs."""
     keeps: Flag
     interrupts: Flag
     """Like `keeps`, whether any of its needs does."""
@@ -119,6 +123,8 @@ class Need(Row):
     """The schema that would hide its leak, or NONE."""
     outlook: I4
     """The row of innate schemas with which it is planned for. See `stockpiles`."""
+    drive: I4
+    """The formula of its `:drive`, or NONE."""
     is_bodily: Flag
     """Whether its goal is wholly made of facts that the drive itself ends."""
     is_inferred: Flag

@@ -35,6 +35,7 @@ _TAGS = {"place": PLACE, "agent": AGENT, "count": NUMBER}
 _NOT_FACTS = ("and", "or", "near", "count", "believes", "<", "<=", ">", ">=", "=", "!=")
 _GRID_PLACE = re.compile(r"p-(0|[1-9][0-9]{0,8})-(0|[1-9][0-9]{0,8})")
 _NUMBERED_AGENT = re.compile(r"#([0-9]{1,9})")
+_VARIABLE = re.compile(r"\?[^\s()]+")
 _ROOM = PREDICATE_SHIFT - 1
 
 
@@ -103,6 +104,8 @@ class Vocabulary:
         self.attributes: dict[str, Attribute] = {}
         """Each is among the `predicates`, so that its cells can be packed, but it has no facts."""
         self.formulas: dict[str, Form] = {}
+        self.conditions: dict[int, tuple[str, list[str]]] = {}
+        """The predicates that stand for minds' conditions, each with its text and variables."""
         self.layouts: Any = np.zeros(0, Layout)
         self._fields: list[list[tuple[int, ...]]] = []
         """The tag, mask and shift of each argument again, as Python reads them quickest."""
@@ -155,6 +158,44 @@ class Vocabulary:
         del self.predicate_ids[attribute.name]
         self.attributes[attribute.name] = attribute
 
+    def add_condition(self, text: str, variables: Scope, least_ids: int) -> int:
+        """A predicate with no facts in the world. It comes after `seal`, and changes no other.
+
+        As any wide predicate may, it can leave fewer ids for agents, down to `least_ids`.
+        """
+        name, tags = " ".join([text, *variables]), [_TAGS.get(s, WORD) for s in variables.values()]
+        left = _ROOM - sum(self._bits[tag] for tag in tags if tag != AGENT)
+        bits = self._bits | {AGENT: min(self._bits[AGENT], left // max(tags.count(AGENT), 1))}
+        ids = min(self.most_agents, (1 << max(bits[AGENT], 0)) - 1) if AGENT in tags else None
+        if left < 0 or (ids is not None and ids < min(least_ids, self.most_agents)):
+            raise LimitExceeded("a mind cannot test this for so many agents and places at once")
+        self.most_agents = ids or self.most_agents
+        while any(each.name == name for each in self.predicates):
+            name += "*"
+        predicate = self.add_predicate(name, list(variables.values()))
+        del self.predicate_ids[name]
+        self.conditions[predicate] = text, list(variables)
+        row = _layout(tags, bits)
+        self.layouts = np.append(self.layouts, np.array([row], Layout))
+        self._fields.append(list(zip(*row[:3], strict=True))[: row[3]])
+        return predicate
+
+    def find_condition(self, text: str) -> Term | None:
+        """The term of a mind's condition that `show` would give this text for."""
+        for predicate, (written, variables) in self.conditions.items():
+            words, given = (re.findall(r"[()]|[^\s()]+", each) for each in (written, text))
+            names = {
+                word: name for word, name in zip(words, given, strict=False) if word in variables
+            }
+            if [names.get(word, word) for word in words] == given:
+                pairs = zip(
+                    map(names.__getitem__, variables), self.predicates[predicate].sorts, strict=True
+                )
+                atoms = [SELF if name == "self" else self.find(name, sort) for name, sort in pairs]
+                if None not in atoms:
+                    return Term(predicate, tuple(atom or 0 for atom in atoms))
+        return None
+
     def attribute_of(self, predicate: int) -> Attribute | None:
         return self.attributes.get(self.predicates[predicate].name)
 
@@ -184,6 +225,7 @@ class Vocabulary:
             if AGENT in tags:
                 bits[AGENT] = min(bits[AGENT], left // tags.count(AGENT))
         self.most_agents = (1 << bits[AGENT]) - 1
+        self._bits = bits
         rows = [_layout(tags, bits) for tags in all_tags]
         self.layouts = np.array(rows, Layout)
         self._fields = [list(zip(*row[:3], strict=True))[: row[3]] for row in rows]
@@ -325,6 +367,10 @@ class Vocabulary:
         if predicate in (BuiltIn.HOLDS, BuiltIn.AT_THING) and arguments[-1] == NUMBER + 1:
             arguments = arguments[:-1]
         text = f"({' '.join([self.predicates[predicate].name, *map(self.name, arguments)])})"
+        if predicate in self.conditions:
+            text, variables = self.conditions[predicate]
+            names = dict(zip(variables, map(self.name, arguments), strict=True))
+            text = _VARIABLE.sub(lambda found: names.get(found[0], found[0]), text)
         return f"(not {text})" if negated else text
 
 

@@ -8,8 +8,10 @@ from tickwork.core.prefetch import ahead
 from tickwork.core.random import below, blend
 from tickwork.embodiment.acting.intents import record
 from tickwork.embodiment.sensing.change_routing import post_to
+from tickwork.embodiment.sensing.values import tell_value
 from tickwork.embodiment.state import Bodies, Utterance, Worker, atom_of
 from tickwork.logic.knowledge import Note, note_key
+from tickwork.logic.values import is_attribute
 from tickwork.minds.acting.reactions import (
     ANYONE,
     CHANNEL,
@@ -22,10 +24,13 @@ from tickwork.minds.acting.reactions import (
 )
 from tickwork.minds.acting.speech import answer_question, choose_lore, choose_telling, observed
 from tickwork.minds.beliefs.memories import date_of_claim, is_own_lie
-from tickwork.minds.context import EventKind, attend, log
+from tickwork.minds.context import EventKind, MindContext, attend, is_traced, log
 from tickwork.minds.prefetch import FAR, NEAR, fetch_beliefs, fetch_mind
 from tickwork.minds.state import Mind, Seen
 from tickwork.minds.traits import ASK, NONE, TELL
+from tickwork.minds.values.speech import answered_word, knows_value, told_word
+from tickwork.minds.values.state import STATED
+from tickwork.minds.values.store import believed_word
 from tickwork.planning.schemas import Step
 from tickwork.planning.steps import effects
 from tickwork.truth.rules.actions import FiringResult
@@ -75,7 +80,7 @@ def _utter(
 ) -> None:
     said = push(out)
     said.speaker, said.hearer, said.channel = FIRST_AGENT + mind.id, hearer, channel
-    said.literal, said.observed = literal, when
+    said.literal, said.observed, said.word = literal, when, 0
 
 
 @kernel
@@ -88,7 +93,9 @@ def _speak(worker: Worker, mind: Mind, step: Step) -> bool:
         literal = (
             choose_lore(context, draw) if is_lore else choose_telling(context, literal, gaps, draw)
         )
-    if literal == NO_FACT:
+    is_value = step.action == TELL and is_attribute(context.knowledge, literal)
+    statement = step.arguments[STATED] - 1
+    if literal == NO_FACT or (is_value and statement == NONE and not knows_value(context, literal)):
         return False
     when = (
         date_of_claim(context, literal, observed(context, literal))
@@ -102,8 +109,24 @@ def _speak(worker: Worker, mind: Mind, step: Step) -> bool:
     else:
         _utter(out, mind, hearer, public, when, channel)
     for at in range(before, out.count):
-        log(context, mind.id, EventKind.SAY, literal, out.cells[at].hearer, min(when, 0))
+        if is_value:
+            _put_number(
+                context, mind, out.cells[at], literal, told_word(context, literal, statement)
+            )
+        else:
+            log(context, mind.id, EventKind.SAY, literal, out.cells[at].hearer, min(when, 0))
     return out.count > before
+
+
+@kernel
+def _put_number(context: MindContext, mind: Mind, said: Utterance, cell: int, word: int) -> None:
+    """A number that is not the one believed is an invention, and so is as new as can be."""
+    said.word = word
+    if word != believed_word(context, cell):
+        said.observed = context.minds.tick
+    log(context, mind.id, EventKind.SAY, cell, said.hearer, context.journal.literals.count)
+    if is_traced(context, mind.id):
+        append(context.journal.literals, word)
 
 
 @kernel
@@ -152,6 +175,9 @@ def _reach(worker: Worker, said: Utterance) -> None:
     literal = said.literal
     if literal >= 0:
         literal = substitute(context.knowledge.layouts, literal, said.hearer, SELF)
+    if said.observed >= 0 and is_attribute(context.knowledge, literal):
+        tell_value(bodies, bodies.slots[row], literal, said)
+        return
     if said.observed >= 0:
         if not is_own_lie(context, bodies.slots[row], literal, said.observed):
             post_to(bodies, bodies.slots[row], literal, Seen.TOLD, said.speaker, said.observed)
@@ -170,4 +196,8 @@ def _reach(worker: Worker, said: Utterance) -> None:
             date_of_claim(context, reply, observed(context, reply)),
             channel,
         )
-        log(context, mind.id, EventKind.SAY, reply, said.speaker, 0)
+        if is_attribute(context.knowledge, reply):
+            word = answered_word(context, mind, reply)
+            _put_number(context, mind, out.cells[out.count - 1], reply, word)
+        else:
+            log(context, mind.id, EventKind.SAY, reply, said.speaker, 0)

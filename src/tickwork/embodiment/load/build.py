@@ -15,6 +15,7 @@ from tickwork.core.substrate import Stage
 from tickwork.embodiment.load.jobs import mark_predicates, tabulate_jobs
 from tickwork.embodiment.load.profiles import Profiles
 from tickwork.embodiment.load.senses import SenseReader
+from tickwork.embodiment.load.values import NumberModel
 from tickwork.embodiment.sensing.sight import give_sight
 from tickwork.embodiment.state import Bodies, Worker
 from tickwork.flow.columns import distinct
@@ -64,7 +65,13 @@ class Assembly:
         places, kinds = truth.state.places, len(profiles.profiles)
         rows = kinds * (1 + len(self._stock_needs))
         self.library = Library(
-            stage.vocabulary, places.graph, places.lengths, truth.gates, rows, places.grid
+            stage.vocabulary,
+            places.graph,
+            places.lengths,
+            truth.gates,
+            rows,
+            places.grid,
+            repertoire.formulas.tests,
         )
         self.rules, self.macros = Rules(rows), Macros()
         self.rule_names = list(repertoire.rules)
@@ -80,6 +87,8 @@ class Assembly:
                     self._deeds[-1] = self._deed(action)
         for clause in repertoire.rules.values():
             self.rules.add(clause)
+        for predicate in np.flatnonzero(repertoire.formulas.is_evaluated()).tolist():
+            self.rules.add_computed(predicate)
         tabulator, self._installed, held = TraitTables(stage, repertoire), [], []
         for kind, profile in enumerate(profiles.profiles):
             with stage.mistakes.gather():
@@ -87,8 +96,8 @@ class Assembly:
                 held.append(tabulator.chosen(profile, "actions", repertoire.actions))
                 self.library.grant(kind, [schemas[at] for at in held[-1]])
                 rules = tabulator.chosen(profile, "rules", repertoire.rules)
-                rules = [self._rule(at, profile.name) for at in rules]
-                self.rules.innate[kind, rules + repertoire.common_rules] = ONE
+                rules = [self._rule(at, profile.name) for at in rules + repertoire.common_rules]
+                self.rules.innate[kind, rules] = ONE
                 self._installed.append(tabulator.chosen(profile, "senses", self.sense_reader.names))
                 tabulator.add(profile, schemas)
         if not stage.mistakes.found:
@@ -100,6 +109,11 @@ class Assembly:
             self.needs = tabulator.needs
             """Those of each temperament."""
             self._finish(self.traits)
+            if max(tabulator.route_costs, default=NONE) != NONE:
+                self.library.numbers.route_costs = np.resize(tabulator.route_costs, rows)
+            with stage.mistakes.gather():
+                self.numbers = NumberModel(truth, repertoire, self.sense_reader)
+                self.numbers.lay_out(self._installed, tabulator.reads, self.traits)
 
     @functools.cached_property
     def _stock_needs(self) -> list[str]:
@@ -218,6 +232,7 @@ class Assembly:
             traits=traits,
             urges=np.zeros((0, traits.needs.shape[1]), NeedState),
             subjects=np.zeros((0, traits.needs.shape[1], subjects), np.int32),
+            values=self.numbers.beliefs(self.profiles.inborn_values, grain),
             tallies=np.zeros(FUEL + 1, np.int64),
             beliefs=Ragged[Assertion](0, grain),
             views=Ragged[np.int32](0, grain),
@@ -238,6 +253,7 @@ class Assembly:
             minds=minds,
             truth=self.truth.state,
             senses=senses,
+            value_senses=self.numbers.senses,
             unhindered=Passer(ways=self.truth.state.places.ways, ignores_gates=True),
             acts=np.zeros(len(schemas), np.int64),
             deeds=self._deeds + [NONE] * (len(schemas) - len(self._deeds)),
@@ -289,8 +305,10 @@ class Assembly:
             give_sight(worker)
         if places.capacity or places.has_terrain:
             context.walking.bind(keep_to_route, Walking(context=context, capacity=places.capacity))
+        self.numbers.equip(worker)
         return worker
 
     def watched(self) -> list[int]:
         """The predicates whose changes minds may perceive."""
-        return [p for p in self.sense_reader.watched() if p not in (BuiltIn.AT_AGENT, BuiltIn.IS)]
+        watched = {*self.sense_reader.watched(), *self.numbers.watched()}
+        return [p for p in sorted(watched) if p not in (BuiltIn.AT_AGENT, BuiltIn.IS)]

@@ -6,11 +6,12 @@ from typing import Any
 
 import numpy as np
 
-from tickwork.core.forms import pairs, words_in
+from tickwork.core.forms import pairs, require_bound, words_in
 from tickwork.core.notation.symbols import Term
 from tickwork.core.notation.syntax import Form, Node
 from tickwork.core.notation.terms import FIRST_AGENT, SELF, BuiltIn, subject_of
 from tickwork.core.substrate import Stage
+from tickwork.language.reader import Reader
 from tickwork.logic.knowledge import ONE, Note, note_key
 from tickwork.minds.load.trait_tables import MINDFUL, Profile, lists_sources
 from tickwork.minds.traits import NONE
@@ -43,6 +44,8 @@ class Profiles:
         self.of_cohort = [self._cast(cohort) for cohort in truth.cohorts]
         self.heritage: list[dict[int, tuple[int, ...]]] = [{} for _ in self.profiles]
         """By temperament and subject, what it is born believing, as an `Assertion`."""
+        self.inborn_values: list[dict[int, tuple[int, ...]]] = [{} for _ in self.profiles]
+        """The same by cell, as a `BelievedValue`."""
 
     def _options(self, form: Form) -> dict[str, Node]:
         return form.options(*self._stage.agent_options)
@@ -59,7 +62,9 @@ class Profiles:
 
     def _cast(self, cohort: Cohort) -> int:
         kind, own = self._kinds[cohort.kind], self._options(cohort.form)
-        overrides = {n: v for n, v in own.items() if n not in ("kind", "at", "holds", "facts")}
+        overrides = {
+            n: v for n, v in own.items() if n not in ("kind", "at", "holds", "facts", "values")
+        }
         name = self._vocabulary.agents.get(cohort.first) if cohort.form.is_form("agent") else None
         names = {kind.name, name} if name in self._singled_out else {kind.name}
         if not overrides and name not in self._singled_out:
@@ -104,7 +109,7 @@ class Profiles:
         confidence = (
             round(options["confidence"].number(0, 1) * ONE) if "confidence" in options else ONE
         )
-        term = self._vocabulary.unpack(self._vocabulary.literal(what, {"self": "agent"}))
+        term, word = self._believed(what)
         picked = self.picked_by(who)
         if picked and not any(at in self.of_kind or at in self.of_cohort for at in picked):
             cause = "this has no mind to believe with; give it a sense, a need or an action"
@@ -117,7 +122,24 @@ class Profiles:
                     continue
                 raise what.mistake("a mind's body tells it where it is; a filter can deceive it")
             literal = int(self._vocabulary.pack(own))
-            self.heritage[at][subject_of(literal)] = (literal, 0, source, confidence, ONE)
+            if word is None:
+                self.heritage[at][subject_of(literal)] = (literal, 0, source, confidence, ONE)
+            else:
+                self.inborn_values[at][literal] = (literal, word, 0, source, confidence)
+
+    def _believed(self, what: Node) -> tuple[Term, int | None]:
+        """A fact, or from `(= cell number)` a cell and its word."""
+        vocabulary, scope = self._vocabulary, {"self": "agent"}
+        if not what.is_form("="):
+            return vocabulary.unpack(vocabulary.literal(what, scope)), None
+        cell, number = what.form().parts(2)[0]
+        term = vocabulary.cell(cell, scope)
+        require_bound(cell, term.variables, ())
+        attribute = vocabulary.attributes[cell.form().head]
+        value = Reader(self._stage, "", {}, [number]).constant(number)
+        if not attribute.low <= value <= attribute.high or (value % 1 and not attribute.is_real):
+            raise number.mistake(f"this is {number}, but {attribute.describe()}")
+        return term, attribute.word(float(value) if attribute.is_real else int(value))
 
     def temperaments(self, truth: TruthSubstrate) -> Any:
         """Those of the founders, by id."""

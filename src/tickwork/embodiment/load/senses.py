@@ -28,8 +28,14 @@ class SenseReader:
         self._scopes = np.zeros(len(self._layouts), np.int8)
         body = self._layouts["first_agent"] >= 0
         body[[BuiltIn.AT_AGENT, BuiltIn.BETRAYED, BuiltIn.IS]] = False
+        body[[each.predicate for each in vocabulary.attributes.values()]] = False
+        body[list(vocabulary.conditions)] = False
+        self.carries = [np.zeros_like(body)]
+        """By sense and predicate, the attributes that it shows."""
         self.names = {"body": 0}
         self.covers = [body]
+        self.exact: set[int] = set()
+        """The things whose stocks are seen to the last one."""
         self._memories: dict[int, int] = {}
         self._rows: list[tuple[Any, ...]] = [(0, 0, 0, NONE, False, False, False)]
         self._filters: list[tuple[int, ...]] = []
@@ -53,8 +59,10 @@ class SenseReader:
         self.names[name.name()] = at
         self.covers.append(covers)
         self._rows.append(self._rows[0])
-        for predicate in form.required(options, "of").form():
-            covers[self._vocabulary.predicate(predicate)] = True
+        self.carries.append(carries := np.zeros_like(covers))
+        for node in form.required(options, "of").form():
+            is_attribute = node.word() in self._vocabulary.attributes
+            (carries if is_attribute else covers)[self._predicate(node)] = True
         covers[BuiltIn.AT_AGENT], covers[BuiltIn.IS] = covers[BuiltIn.AT_THING], True
         if "memory" in options:
             word = self._vocabulary.add_word(name.name())
@@ -64,6 +72,7 @@ class SenseReader:
             self._warn_of_the_unsensed(options["of"].form())
             hears_distress = covers[BuiltIn.DISTRESSED]
             covers &= self._layouts["first_agent"] < 0
+            carries &= self._layouts["first_agent"] < 0
             covers[BuiltIn.DISTRESSED] = sees_agents = hears_distress
         condition = NONE
         if nodes := items_of(options.get("if")):
@@ -73,7 +82,7 @@ class SenseReader:
         homeless = (self._layouts["first_agent"] < 0) & (self._layouts["first_place"] < 0)
         hops = number(options, "range", 0, 0, limits.PLACES)
         sight, cone = self._read_sight(options)
-        sees_nowhere = (covers & homeless).any()
+        sees_nowhere = ((covers | carries) & homeless).any()
         self._rows[at] = hops, sight, cone, condition, "cone" in options, sees_agents, sees_nowhere
 
     def _read_sight(self, options: Mapping[str, Node]) -> tuple[int, int]:
@@ -88,9 +97,16 @@ class SenseReader:
         degrees = options["cone"].number(1, 360) if "cone" in options else 360
         return options["sight"].integer(0, limits.PLACES), cone_of(float(degrees))
 
+    def _predicate(self, node: Node) -> int:
+        attributes = {name: each.predicate for name, each in self._vocabulary.attributes.items()}
+        known = self._vocabulary.predicate_ids | attributes
+        if node.word() not in known:
+            raise self._vocabulary.unknown(node, "predicate or attribute", known)
+        return known[node.word()]
+
     def _warn_of_the_unsensed(self, predicates: Form) -> None:
         for node in predicates:
-            layout = self._layouts[self._vocabulary.predicate_ids[node.word()]]
+            layout = self._layouts[self._predicate(node)]
             if layout["first_agent"] >= 0 and not node.is_word("at", "distressed"):
                 cause = f"'{node}' is about agents, so this sense carries it only with :agents true"
                 self._stage.mistakes.warn(node.mistake(cause))
@@ -156,7 +172,7 @@ class SenseReader:
 
     @property
     def thresholds(self) -> list[int]:
-        return sorted(set(self._thresholds()))
+        return sorted({*self._thresholds(), *(thing << 16 for thing in self.exact)})
 
     def _thresholds(self) -> Iterator[int]:
         """From each `(at thing place count)` that the model holds anywhere outside its laws."""

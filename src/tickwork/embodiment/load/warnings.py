@@ -1,13 +1,9 @@
 """What is allowed in a world's minds, but is unlikely to do what its author meant."""
 
-import itertools
-from collections.abc import Iterable, Iterator
-
 import numpy as np
 
-from tickwork.core.forms import words_in
+from tickwork.core.forms import values_of, words_in
 from tickwork.core.notation.symbols import Term
-from tickwork.core.notation.syntax import Form, Node
 from tickwork.core.notation.terms import COUNTED, SELF, BuiltIn
 from tickwork.embodiment.load.build import Assembly
 from tickwork.minds.load.parse import NeedForm
@@ -55,7 +51,7 @@ def _warn_of_names_in_gates(assembly: Assembly) -> None:
     cast = zip(assembly.truth.cohorts, assembly.profiles.of_cohort, strict=True)
     minds = {str(c.form.items[1]) for c, kind in cast if kind != NONE and c.form.is_form("agent")}
     for form in stage.each("path"):
-        for word in words_in(_values_of([form], ":if")):
+        for word in words_in(values_of([form], ":if")):
             if word.value in minds:
                 cause = f"{word} knows itself only as self, and takes this for somebody else"
                 stage.mistakes.warn(word.mistake(cause))
@@ -70,14 +66,9 @@ def _warn_of_unreal_preconditions(assembly: Assembly) -> None:
         return
     parts = list(forms_within(stage.forms))
     sources = [part for part in parts if part.is_form("fact", "assert")]
-    unreal -= {word.value for word in words_in([*sources, *_values_of(parts, ":add", ":facts")])}
+    unreal -= {word.value for word in words_in([*sources, *values_of(parts, ":add", ":facts")])}
     for action in assembly.repertoire.actions.values():
         for condition in action.really:
             if condition.is_form(*unreal):
                 cause = f"only a rule concludes {condition}, so the world never finds it true"
                 stage.mistakes.warn(condition.mistake(f"{cause}: write what it takes in :really"))
-
-
-def _values_of(forms: Iterable[Form], *options: str) -> Iterator[Node]:
-    pairs = (pair for form in forms for pair in itertools.pairwise(form.items))
-    return (value for option, value in pairs if option.is_word(*options))

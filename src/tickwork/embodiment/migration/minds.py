@@ -73,9 +73,8 @@ class MindsMigration:
 
     def _without_thoughts(self, saved: Snapshot) -> Snapshot:
         """A suspended thought is a frozen program, which cannot be translated."""
-        saved = {
-            k: v for k, v in saved.items() if not k.startswith(("minds.thoughts", "minds.forks"))
-        }
+        frozen = "minds.thoughts", "minds.forks", "minds.values.forks"
+        saved = {k: v for k, v in saved.items() if not k.startswith(frozen)}
         self._was_thinking = np.array(saved["minds.rows"]["is_thinking"])
         self._migration.abandon("thought", self._was_thinking.sum())
         _empty(saved, "minds.plans", self._was_thinking)
@@ -217,6 +216,8 @@ class MindsMigration:
         lengths = state["minds.beliefs.lengths"]
         state["minds.views.cells"] = sorted_within(state["minds.views.lengths"], views, views)
         beliefs = state["minds.beliefs.cells"] = sorted_within(lengths, beliefs, beliefs["literal"])
+        lengths, values = (state[f"minds.values.own.{each}"] for each in ("lengths", "cells"))
+        state["minds.values.own.cells"] = sorted_within(lengths, values, values["literal"])
         if self._migration.has_changed("sense"):
             self._age_the_unsensed(beliefs)
         if self._migration.renames:

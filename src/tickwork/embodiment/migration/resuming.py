@@ -126,7 +126,11 @@ def _resume_need(worker: Worker, resumption: Resumption, mind: Mind, goal: int) 
     if source == GONE or (is_drive and old.needs[temperament, source].condition != NONE):
         start_drive(worker, mind, goal)
         return
-    rises = reading(old, old.need_dials[temperament, source, NeedTrait.RISES], mind.id)
+    dial, rates = old.need_dials[temperament, source, NeedTrait.RISES], context.minds.values.rates
+    if dial.formula == NONE:
+        rises = reading(old, dial, mind.id)
+    else:
+        rises = rates[context.slot, goal] if len(rates) else 0
     if rises != need_trait(context, mind, goal, NeedTrait.RISES):
         elapsed = context.minds.tick - need_state.since
         need_state.level = min(need_state.level + rises * elapsed, UNIT)

@@ -37,13 +37,13 @@ def route(worker: Worker, changes: Changes) -> None:
             if not bodies.is_subscribed[places[move.row]]:
                 subscribe(worker, places[move.row])
         if watches_agents:
-            _post_at(bodies, move.origin, atom_of(bodies, move.row), Seen.PARTING)
-            _post_at(bodies, places[move.row], atom_of(bodies, move.row), Seen.SIGHTING)
+            post_at(bodies, move.origin, atom_of(bodies, move.row), Seen.PARTING)
+            post_at(bodies, places[move.row], atom_of(bodies, move.row), Seen.SIGHTING)
     if watches_agents:
         for row in live(changes.born):
-            _post_at(bodies, places[row], atom_of(bodies, row), Seen.SIGHTING)
+            post_at(bodies, places[row], atom_of(bodies, row), Seen.SIGHTING)
         for death in live(changes.died):
-            _post_at(bodies, death.place, FIRST_AGENT + death.id, Seen.PARTING)
+            post_at(bodies, death.place, FIRST_AGENT + death.id, Seen.PARTING)
     has_stirred = changes.moves.count or changes.born.count or changes.died.count
     if has_stirred and bodies.senses.scopes[BuiltIn.AT_AGENT] & (
         Audience.THERE | Audience.EVERYONE
@@ -69,17 +69,24 @@ def _clear_notices(bodies: Bodies) -> None:
 
 
 @kernel(inline=True)
-def _route_fact(bodies: Bodies, change: Change, has_deaths: bool) -> None:
-    population, senses = bodies.truth.population, bodies.senses
-    scope, place = senses.scopes[predicate_of(change.literal)], change.place
-    is_alive = change.row != NOBODY and not (has_deaths and population.ids[change.row] == NOBODY)
-    slot = bodies.slots[change.row] if is_alive else NONE
+def alert(bodies: Bodies, predicate: int, place: int, slot: int) -> None:
+    """Have those look around again whose views may depend on something that has changed."""
+    scope = bodies.senses.scopes[predicate]
     if scope & Audience.EVERYONE:
         bodies.everyone |= Stir.LOOK
     if scope & Audience.THERE and place != NONE:
         _mark_witnesses(bodies, place, Stir.LOOK)
     if scope & Audience.ITS_AGENT and slot != NONE:
         bodies.stirs[slot] |= Stir.LOOK
+
+
+@kernel(inline=True)
+def _route_fact(bodies: Bodies, change: Change, has_deaths: bool) -> None:
+    population, senses = bodies.truth.population, bodies.senses
+    place = change.place
+    is_alive = change.row != NOBODY and not (has_deaths and population.ids[change.row] == NOBODY)
+    slot = bodies.slots[change.row] if is_alive else NONE
+    alert(bodies, predicate_of(change.literal), place, slot)
 
     literal = as_seen(bodies, change.literal)
     if literal == as_seen(bodies, with_count(literal, change.before)):
@@ -92,9 +99,9 @@ def _route_fact(bodies: Bodies, change: Change, has_deaths: bool) -> None:
     if slot != NONE:
         post_to(bodies, slot, literal, form, 0, 0)
     if change.row == NOBODY:
-        _post_at(bodies, bodies.minds.traits.nowhere if place == NONE else place, literal, form)
+        post_at(bodies, bodies.minds.traits.nowhere if place == NONE else place, literal, form)
     elif senses.sees_agents and (is_alive or place != NONE):
-        _post_at(bodies, population.places[change.row] if place == NONE else place, literal, form)
+        post_at(bodies, population.places[change.row] if place == NONE else place, literal, form)
 
 
 @kernel(inline=True)
@@ -119,7 +126,7 @@ def post_to(bodies: Bodies, slot: int, literal: int, form: int, source: int, sta
 
 
 @kernel
-def _post_at(bodies: Bodies, place: int, literal: int, form: int) -> None:
+def post_at(bodies: Bodies, place: int, literal: int, form: int) -> None:
     if bodies.local[place] == NONE:
         append(bodies.noticed, place)
         if place == bodies.minds.traits.nowhere:

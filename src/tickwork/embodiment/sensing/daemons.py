@@ -116,6 +116,8 @@ def _sense(worker: Worker, slot: int) -> None:
     else:
         for view in cells(bodies.minds.views, slot):
             _report_changes(worker, view)
+    if worker.value_senses.address and invoke(worker.value_senses, slot, felt | stir & Stir.BORN):
+        _emit(worker, 0, Seen.READINGS, BODY, FRESH)
     if context.percepts.count > before:
         bodies.minds.wakes[slot] = 0
 

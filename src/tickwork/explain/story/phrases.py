@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 from tickwork.core.notation.symbols import Vocabulary
 from tickwork.core.notation.syntax import Form, Node
+from tickwork.explain.story.quantities import RELATIONS, quantity
 
 _PREPOSITIONS = ("at", "by", "for", "from", "in", "of", "on", "to", "with")
 _PLACES_WITHOUT_ARTICLE = ("here", "there", "home")
@@ -71,6 +72,9 @@ class Phrases:
         if head == "go" and rest:
             return f"go to {self.noun(rest[0])}".replace("go to home", "go home")
         if head in ("tell", "ask") and len(rest) > 1:
+            if rest[1].is_form(*self._vocabulary.attributes):
+                cell = quantity(rest[1], self._vocabulary, self.noun)
+                return f"{head} {self.noun(rest[0])} {cell}"
             link = "that" if head == "tell" else "whether"
             said = f"{link} {self.fact(rest[1])}" if isinstance(rest[1], Form) else "something new"
             return f"{head} {self.noun(rest[0])} {said}"
@@ -144,6 +148,15 @@ class Phrases:
             return self._clauses(rest[0], not denied)
         if head == "and" and rest and not denied:
             return [clause for each in rest for clause in self._clauses(each)]
+        if head == "or" and rest:
+            either = listed([self.fact(each) for each in rest], "or")
+            return [Predication("it", "be", f"so that {either}", denied)]
+        if head in RELATIONS and len(rest) == 2:
+            left, right = (quantity(each, self._vocabulary, self.noun) for each in rest)
+            return [Predication(left, "be", _words(RELATIONS[head], right), denied)]
+        if head in self._vocabulary.attributes:
+            cell = quantity(term, self._vocabulary, self.noun)
+            return [Predication(cell, "be", "as was thought", denied)]
         return [self._built_in(head, rest, denied) or self._declared(head, rest, denied)]
 
     def _built_in(self, head: str, rest: Sequence[Node], denied: bool) -> Predication | None:

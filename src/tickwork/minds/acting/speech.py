@@ -25,6 +25,7 @@ from tickwork.core.rows import Array
 from tickwork.flow.ways import ways_from
 from tickwork.logic.knowledge import FRESH, HALF, Note, between, is_held, note_key, strength
 from tickwork.logic.prover import Proof, instances, prove
+from tickwork.logic.values import is_attribute, is_condition
 from tickwork.minds.acting.reactions import CHANNEL, EVERYONE, HEARER, word
 from tickwork.minds.beliefs.conditions import shows, unbound
 from tickwork.minds.beliefs.store import REFLEX_FUEL, whose
@@ -134,7 +135,12 @@ def answer_question(context: MindContext, mind: Mind, literal: int, gaps: int) -
     """
     answers = temperament_of(context, mind).answers
     context.goal.count = 0
-    if answers == Answers.NEVER:
+    if answers == Answers.NEVER or is_condition(context.knowledge, literal):
+        return live(context.goal)
+    if is_attribute(context.knowledge, literal):
+        for cell in _believed(context, literal, gaps):
+            if context.goal.count < MOST_ANSWERS and not _conceals(context, int(cell)):
+                append(context.goal, cell)
         return live(context.goal)
     for polarity in range(2):
         for believed in _believed(context, literal & ~DENIED | polarity, gaps):

@@ -20,6 +20,7 @@ from tickwork.core.notation.terms import (
 from tickwork.core.rows import Array
 from tickwork.logic.knowledge import FRESH, HALF, ONE, between, find, is_held
 from tickwork.logic.rules import derives
+from tickwork.logic.values import Request, request
 from tickwork.minds.beliefs.store import believe, erase, fresh_at, reads_bit, trust_in, where, whose
 from tickwork.minds.beliefs.views import (
     find_misderived,
@@ -54,6 +55,8 @@ def deliver(context: MindContext, mind: Mind, percepts: Array[Percept]) -> None:
             perceive(context, mind, percept.literal, percept.source, percept.stamp)
         elif percept.form == Seen.TOLD:
             _hear(context, mind, percept)
+        elif percept.form == Seen.READINGS:
+            _take_readings(context, mind)
         elif percept.form != Seen.VIEW:
             agent = NONE if percept.form == Seen.LEAVING else percept.literal
             if percept.form != Seen.SIGHTING:
@@ -74,6 +77,15 @@ def deliver(context: MindContext, mind: Mind, percepts: Array[Percept]) -> None:
             _perceive_absent(context, mind, sense, fresh_at(place))
     if context.walking.address and mind.steps:
         invoke(context.walking, 0, 0)
+
+
+@kernel
+def _take_readings(context: MindContext, mind: Mind) -> None:
+    earlier = context.news.count
+    request(context.knowledge, Request.DELIVER, 0)
+    for at in range(earlier, context.news.count):
+        if mind.shelves:
+            unshelve_by(context, mind, context.news.cells[at])
 
 
 @kernel(inline=True)

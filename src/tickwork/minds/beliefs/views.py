@@ -57,7 +57,7 @@ def sense_for(context: MindContext, predicate: int, place: int) -> int:
 @kernel
 def seen_at(context: MindContext, agent: int) -> int:
     """The place at which another agent is in view, or NONE."""
-    for assertion in _about(context, context.knowledge.own, BuiltIn.IS, 0, agent):
+    for assertion in about(context, context.knowledge.own, BuiltIn.IS, 0, agent):
         if assertion.tick > FRESH:
             return place_of(assertion.tick)
     return NONE
@@ -74,7 +74,7 @@ def is_in_view(context: MindContext, literal: int) -> bool:
 
 
 @kernel(inline=True)
-def _about(
+def about(
     context: MindContext, layer: Array[Assertion], predicate: int, position: int, atom: int
 ) -> Array[Assertion]:
     """The assertions of a predicate, narrowed to one atom if its position is the leading one."""
@@ -97,7 +97,7 @@ def _framed(
     else:
         is_shown = agent == SELF or layout.first_place < 0
         position, atom = layout.first_agent, agent
-    return _about(context, window(layer, 0, len(layer) * is_shown), predicate, position, atom)
+    return about(context, window(layer, 0, len(layer) * is_shown), predicate, position, atom)
 
 
 @kernel

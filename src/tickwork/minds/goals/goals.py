@@ -5,6 +5,7 @@ from tickwork.core.containers.vector import append
 from tickwork.core.kernel import kernel
 from tickwork.core.notation.terms import SELF, BuiltIn, predicate_of
 from tickwork.logic.knowledge import find
+from tickwork.logic.values import Request, request
 from tickwork.minds.acting.plans import abandon
 from tickwork.minds.beliefs.store import whose
 from tickwork.minds.context import (
@@ -44,6 +45,8 @@ def review(context: MindContext, mind: Mind) -> None:
     temperament = temperament_of(context, mind)
     if not (temperament.is_watchful or mind.shelves or temperament.reads & context.touched):
         return
+    if temperament.retimes:
+        request(context.knowledge, Request.RETIME, 0)
     mind.wants = False
     for goal in range(temperament.needs):
         need, need_state = need_of(context, mind, goal), need_state_of(context, goal)

@@ -1,6 +1,7 @@
 """Level 2: how much each goal presses."""
 
 from tickwork.core.kernel import kernel
+from tickwork.logic.values import evaluate_trait
 from tickwork.minds.context import (
     MindContext,
     need_of,
@@ -16,14 +17,20 @@ MOST_URGENT = 4
 
 @kernel(inline=True)
 def drive(context: MindContext, mind: Mind, goal: int, tick: int) -> int:
-    if need_of(context, mind, goal).condition != NONE:
-        return UNIT
+    need = need_of(context, mind, goal)
+    if need.condition != NONE:
+        return UNIT if need.drive == NONE else _believed_drive(context, need.drive)
     need_state = need_state_of(context, goal)
     return min(
         need_state.level
         + need_trait(context, mind, goal, NeedTrait.RISES) * (tick - need_state.since),
         UNIT,
     )
+
+
+@kernel
+def _believed_drive(context: MindContext, formula: int) -> int:
+    return int(min(max(evaluate_trait(context.knowledge, formula), 0.0), 1.0) * UNIT + 0.5)
 
 
 @kernel(inline=True)

@@ -8,10 +8,9 @@ from collections.abc import Sequence
 
 from tickwork.core.forms import without_nots
 from tickwork.core.notation.symbols import Scope, Term, Vocabulary
-from tickwork.core.notation.syntax import Form, Node, Number, Word
-from tickwork.core.notation.terms import MOST_COUNT, NUMBER, SELF, BuiltIn
+from tickwork.core.notation.syntax import Form, Node
+from tickwork.core.notation.terms import NUMBER, SELF, BuiltIn
 from tickwork.minds.load.variable_sorts import written
-from tickwork.planning.schemas import Transfer
 
 
 class Effects:
@@ -83,24 +82,3 @@ class Effects:
         if not self._says(effect.head, *effect.items[1:3]):
             self._said.add((effect.head, *map(str, effect.items[1:3])))
             self.does.append(effect)
-
-    def transfers(self, sort: str) -> list[Transfer]:
-        """Each `put` and `take` of a fixed amount, on an agent or else on a place."""
-        found = []
-        for form in (node.form() for node in self.does if node.is_form("put", "take")):
-            thing, holder, *amount = form.arguments(2, 3)
-            is_fixed = all(isinstance(n, Number) for n in amount)
-            if is_fixed and self._is_a(holder, sort) and self._is_a(thing, "thing"):
-                most = MOST_COUNT if sort == "agent" else 2**31 - 1
-                count = amount[0].integer(0, most) if amount else 1
-                argument = self._vocabulary.argument
-                moved = argument(holder, sort, self._scope), argument(thing, "thing", self._scope)
-                found.append(Transfer(*moved, -count if form.is_form("take") else count))
-        return found
-
-    def _is_a(self, node: Node, sort: str) -> bool:
-        if not isinstance(node, Word) or node.value in self._scope:
-            return self._scope.get(str(node)) in (sort, *["symbol"] * (sort == "thing"))
-        is_a_place = self._vocabulary.find(node.value, "place") is not None
-        is_named = self._vocabulary.find(node.value, sort) is not None
-        return is_named and not (sort == "agent" and is_a_place)

@@ -18,7 +18,7 @@ from tickwork.core.notation.terms import PLACE
 from tickwork.core.substrate import Stage
 from tickwork.flow.columns import distinct
 from tickwork.flow.ways import Ways
-from tickwork.minds.load.variable_sorts import NEARNESS, forms_within
+from tickwork.minds.load.variable_sorts import NEARNESS
 
 _BELIEVED = (":pre", ":goal", ":if", ":on")
 """The options of the minds' forms that are tested on belief."""
@@ -36,7 +36,8 @@ class NearRules:
         self._distances: dict[int, Form] = {}
         for near in _asked(stage.each("action", "need", "reaction", "rule")):
             with stage.mistakes.gather():
-                self._distances.setdefault(near.parts(3)[0][2].integer(0, limits.PLACES), near)
+                if not isinstance(distance := near.parts(3)[0][2], Form):
+                    self._distances.setdefault(distance.integer(0, limits.PLACES), near)
         for hops, near in self._distances.items():
             for agents, name in enumerate(NEARNESS):
                 sorts = ["agent"] * agents + ["place"] * (2 - agents)
@@ -58,11 +59,20 @@ def _asked(forms: Iterable[Form]) -> Iterator[Form]:
     """Each `near` that minds judge, but for a plain one at 0 hops, which needs no rule."""
     for form in forms:
         for option, value in zip(form.items, form.items[1:], strict=False):
-            parts = list(forms_within([value])) if option.is_word(*_BELIEVED) else []
+            parts = list(_logical_parts(value)) if option.is_word(*_BELIEVED) else []
             denied = [part.items[-1] for part in parts if part.is_form("not")]
             for near in (part for part in parts if part.is_form("near")):
                 if str(near.items[-1]) != "0" or near in denied or option.is_word(":goal"):
                     yield near
+
+
+def _logical_parts(node: Node) -> Iterator[Form]:
+    """A `near` that lies inside a number is judged by the evaluator, and needs no rule."""
+    if isinstance(node, Form) and node.items:
+        yield node
+        if node.is_form("and", "or", "not") or isinstance(node.items[0], Form):
+            for item in node:
+                yield from _logical_parts(item)
 
 
 def _pairs_within(ways: Ways, places: int, hops: int, near: Node) -> tuple[Any, Any]:

@@ -4,9 +4,9 @@ from typing import Any, TypeVar
 
 from tickwork.core.notation.symbols import Term
 from tickwork.core.notation.terms import SELF
-from tickwork.logic.clauses import Clause, Literal
-from tickwork.minds.load.parse import ActionForm, BeliefReader, NeedForm, ReactionForm, WrittenStep
-from tickwork.planning.schemas import Schema, Transfer
+from tickwork.logic.clauses import Literal
+from tickwork.minds.load.parse import WrittenStep
+from tickwork.planning.schemas import Transfer
 
 T = TypeVar("T")
 
@@ -26,7 +26,7 @@ def as_self(written: T, name: int | None) -> T:
                 return part._replace(arguments=arguments, said=within(part.said))
             case Transfer():
                 return part._replace(holder=own(part.holder))
-            case ActionForm() | Schema() | NeedForm() | ReactionForm() | BeliefReader() | Clause():
+            case tuple() if hasattr(part, "_fields"):
                 return type(part)(*map(within, part))
         return type(part)(map(within, part)) if type(part) in (list, tuple) else part
 

@@ -1,20 +1,33 @@
 """The forms that say what minds can want, do and infer: action, need, reaction, rule and policy."""
 
+import itertools
 from collections.abc import Callable, Mapping, Sequence
+from fractions import Fraction
 from pathlib import Path
 from typing import NamedTuple, TypeVar
 
 from tickwork.core import limits
-from tickwork.core.forms import flag, items_of, number, require_bound
+from tickwork.core.forms import flag, items_of, number, values_of, without_nots, words_in
 from tickwork.core.notation.reader import read, read_source
 from tickwork.core.notation.symbols import Scope, Term
-from tickwork.core.notation.syntax import Form, Node
+from tickwork.core.notation.syntax import Form, Node, Number
 from tickwork.core.notation.terms import PLACE
 from tickwork.core.substrate import Stage
+from tickwork.language.reader import FUNCTIONS
 from tickwork.logic.clauses import Clause, read_rule
 from tickwork.logic.lisp import Programs
 from tickwork.minds.acting.reactions import ANYONE, EVERYONE
 from tickwork.minds.load.action_effects import Effects
+from tickwork.minds.load.action_numbers import ActionNumbers
+from tickwork.minds.load.conditions import (
+    GOAL,
+    PASSING,
+    PRECONDITION,
+    STANDING,
+    BeliefReader,
+    BelievedCondition,
+)
+from tickwork.minds.load.formulas import Formulas
 from tickwork.minds.load.jobs import (
     BoardPredicates,
     Job,
@@ -24,7 +37,7 @@ from tickwork.minds.load.jobs import (
     with_job,
 )
 from tickwork.minds.load.near_rules import NearRules
-from tickwork.minds.load.variable_sorts import agents_in, by_rule, forms_within, spell_out, written
+from tickwork.minds.load.variable_sorts import agents_in, things_in, written
 from tickwork.minds.thinking.primitives import PRIMITIVES
 from tickwork.minds.traits import ASK, NONE, TELL
 from tickwork.planning.schemas import Schema, Transfer, is_position
@@ -32,9 +45,8 @@ from tickwork.planning.schemas import Schema, Transfer, is_position
 T = TypeVar("T")
 
 BUILT_IN_ACTIONS = ("go", "wander", "tell", "ask")
-_ORDERINGS = ("<", "<=", ">", ">=")
-_NOT_BELIEFS = ("count", "or", *_ORDERINGS, "=", "!=", "believes")
-_COUNTS_HINT = "; (holds self coin 5) means at least 5, and its (not …) fewer"
+_OPTIONS_OF_DRIVES = {"if": ("start", "rises", "wakes"), "drive": ("start", "rises")}
+"""The options that each of these leaves no room for."""
 
 
 class ActionForm(NamedTuple):
@@ -47,32 +59,26 @@ class ActionForm(NamedTuple):
     """What it puts and takes at places."""
 
 
-class BeliefReader(NamedTuple):
-    """A condition on belief: literals, and pairs that must be equal or, if negated, differ."""
-
-    literals: list[Term]
-    tests: list[Term]
-    variables: list[str]
-
-
 class WrittenStep(NamedTuple):
     action: int
     arguments: tuple[int | str, ...]
     said: Term | None = None
     channel: int = NONE
+    statement: int = NONE
+    """Which of `Formulas.statements` gives the number that is told, if it is not the believed."""
 
 
 class NeedForm(NamedTuple):
     name: Node
     goal: list[Term]
-    condition: BeliefReader | None
+    condition: BelievedCondition | None
     options: dict[str, Node]
 
 
 class ReactionForm(NamedTuple):
     name: Node
     trigger: Term
-    condition: BeliefReader
+    condition: BelievedCondition
     steps: list[WrittenStep]
     priority: int
 
@@ -81,9 +87,11 @@ class Repertoire:
     """Everything that a kind can choose from, by name, in the order of declaration."""
 
     def __init__(
-        self, stage: Stage, nearness: NearRules, board: Mapping[str, BoardPredicates]
+        self, stage: Stage, nearness: NearRules, board: Mapping[str, BoardPredicates], founders: int
     ) -> None:
         self._stage, self._vocabulary, self.nearness = stage, stage.vocabulary, nearness
+        self.formulas = Formulas(stage, founders)
+        self._planned = {str(name) for name in words_in(values_of(stage.forms, ":actions"))}
         self.programs = Programs(PRIMITIVES, stage.vocabulary.words)
         self.actions = {name: ActionForm(Schema(name)) for name in BUILT_IN_ACTIONS}
         self.actions["go"] = ActionForm(Schema("go", ("?place",), ("place",)))
@@ -93,6 +101,8 @@ class Repertoire:
         self.needs: dict[str, NeedForm] = {}
         self.reactions: dict[str, ReactionForm] = {}
         self.policies: dict[str, int] = {}
+        self.is_sealed = False
+        """Whether the tables of its formulas have been made, so that no step can add one."""
         self.broken: set[str] = set()
         """The names whose forms have mistakes, so that using them is not a further one."""
 
@@ -106,6 +116,12 @@ class Repertoire:
         self._read_all("rule", self.rules, self._rule)
         self._read_all("need", self.needs, self._need)
         self._read_all("reaction", self.reactions, self._reaction)
+        for clauses in self.formulas.compounds.values():
+            for at, clause in enumerate(clauses, 1):
+                self.common_rules.append(len(self.rules))
+                self.rules[f"{stage.vocabulary.predicates[clause.head.predicate].name} {at}"] = (
+                    clause
+                )
         self._read_all("policy", self.policies, self._policy)
         for node in read(read_source(Path(__file__).with_name("policies.lisp"))):
             self.policies.setdefault(node.form().items[1].name(), self._policy(node.form()))
@@ -123,53 +139,22 @@ class Repertoire:
 
         self._stage.read_each(head, add)
 
-    def terms(self, nodes: Sequence[Node], scope: Scope, closed: bool = False) -> list[Term]:
-        """Literals. In a closed scope, a new variable is a mistake."""
-        known = set(scope)
-        terms = [self._term(node, scope) for node in nodes]
-        for node, term in zip(nodes, terms, strict=True):
-            require_bound(node, term.variables if closed else (), known)
-        return terms
-
-    def _term(self, node: Node, scope: Scope) -> Term:
-        if _affirmed(node).is_form(*_NOT_BELIEFS):
-            head = _affirmed(node).form().head
-            cause = f"a mind cannot believe '{head}' here, since it is not a fact"
-            raise node.mistake(cause + _COUNTS_HINT * (head in _ORDERINGS))
-        return self._vocabulary.term(node, scope)
-
-    def _scope_of(self, form: Form) -> Scope:
+    def _reader(self, form: Form, nodes: Sequence[Node]) -> BeliefReader:
+        """For a need, a rule or a reaction."""
         steps = {name: action.schema.sorts for name, action in self.actions.items()}
         steps |= {"tell": ("agent",), "ask": ("agent",)}
-        return {"self": "agent"} | agents_in(form, self._vocabulary, steps)
-
-    def _beliefs(self, node: Node | None, scope: Scope, given: Sequence[str] = ()) -> BeliefReader:
-        """Afterward the scope has only the variables that are given, or that a fact binds."""
-        nodes = spell_out(items_of(node), scope, self._vocabulary)
-        equations = [each for each in nodes if _affirmed(each).is_form("=")]
-        bound = {"self", *given}
-        literals = self.terms([each for each in nodes if each not in equations], scope)
-        bound.update(name for term in literals if not term.negated for name in term.variables)
-        for name in [name for name in scope if name not in bound]:
-            scope[f" {name}"] = scope.pop(name)
-        variables = [name.strip() for name in scope if name != "self"]
-        return BeliefReader(
-            literals, [self._equation(each, scope) for each in equations], variables
+        agents, things = (
+            agents_in(form, self._vocabulary, steps),
+            things_in(nodes, self._vocabulary),
         )
-
-    def _equation(self, node: Node, scope: Scope) -> Term:
-        sides = _affirmed(node).form().parts(2)[0]
-        sorts = [scope.get(side.word()) for side in sides if side.is_variable()]
-        if all(side.is_word("self", *self._vocabulary.sorts["agent"]) for side in sides):
-            sorts = ["agent"]
-        if not sorts or None in sorts:
-            raise node.mistake("'=' needs a variable, and each must have a value from a fact")
-        atoms = tuple(self._vocabulary.argument(side, str(sorts[0]), scope) for side in sides)
-        return Term(0, atoms, node.is_form("not"))
+        sorts = {name: sort for name, sort in things.items() if name not in agents}
+        for script in values_of([form], ":do"):
+            sorts |= agents_in(script.form(), self._vocabulary, steps)
+        return BeliefReader(self._stage, self.formulas, _name_of(form), nodes, sorts=sorts)
 
     def _action(self, form: Form) -> ActionForm:
         options = form.options(
-            "pre", "add", "del", "really", "does", "takes", "reserves", "resumable"
+            "pre", "add", "del", "really", "does", "takes", "cost", "reserves", "resumable"
         )
         _, *listed = form.arguments(1, 2)
         parameters, kinds = self._parameters(listed[0].form().items if listed else ())
@@ -177,43 +162,45 @@ class Repertoire:
         nodes = {
             name: items_of(options.get(name)) for name in ("pre", "add", "del", "really", "does")
         }
-        pre = self._beliefs(options.get("pre"), dict(scope), list(parameters))
+        numbers = [options[name] for name in ("takes", "cost") if name in options]
+        every = [*itertools.chain(*nodes.values()), *numbers]
+        reader = BeliefReader(self._stage, self.formulas, _name_of(form), every, parameters)
+        pre = reader.conditions([*nodes["pre"], *kinds], PRECONDITION)
         unwritten = self._unwritten(form, options, pre, scope)
         add, delete = (
-            list(zip(nodes[name], self.terms(nodes[name], scope, True), strict=True))
+            [(node, self._vocabulary.bound_term(node, scope)) for node in nodes[name]]
             for name in ("add", "del")
         )
         effects = Effects(self._vocabulary, scope, add, delete, nodes["does"])
+        is_planned = form.items[1].name() in self._planned
+        amounts = ActionNumbers(reader, self.formulas, [*parameters, *unwritten], is_planned)
+        amounts.read(effects.does, options)
         schema = Schema(
             form.items[1].name(),
             (*parameters, *unwritten),
             (*parameters.values(), *["place"] * len(unwritten)),
-            [*pre.literals, *self.terms(kinds, scope)],
+            pre.literals,
             effects.believed[True],
             effects.believed[False],
-            effects.transfers("agent"),
-            number(options, "takes", 1, 1, limits.TICKS // 4),
+            amounts.transfers,
+            amounts.takes,
             [*pre.tests, *effects.tests],
             bool(unwritten),
             effects.is_hopeful,
+            numbers=amounts.numbers,
         )
         job = self.jobs[schema.name] = read_job(options, schema)
         schema = with_events(
             with_job(schema, job, self._board), options.get("does"), self._vocabulary
         )
         really = [*nodes["really" if "really" in options else "pre"], *kinds]
-        made, shifts = effects.made, effects.transfers("place")
+        made, shifts = effects.made, amounts.shifts
         return ActionForm(schema, really, made[False], made[True], effects.does, shifts)
 
     def _unwritten(
-        self, form: Form, options: dict[str, Node], pre: BeliefReader, scope: Scope
+        self, form: Form, options: dict[str, Node], pre: BelievedCondition, scope: Scope
     ) -> list[str]:
         """The parameter for where the mind stands, if `near` has brought one in."""
-        for part in forms_within(items_of(options.get("pre"))):
-            for variable in filter(Node.is_variable, part):
-                if variable.word() not in scope:
-                    cause = f"nothing gives {variable} a value here"
-                    raise variable.mistake(f"{cause}: add it to the action's parameters")
         unwritten = [name for name in pre.variables if name not in scope]
         own = [term.arguments[1] for term in pre.literals if is_position(term)]
         if len(unwritten) > 1 or not set(unwritten) <= set(own):
@@ -247,24 +234,46 @@ class Repertoire:
 
     def _rule(self, form: Form) -> Clause:
         (_, head), options = form.parts(2, "if")
-        scope = self._scope_of(form)
-        body = spell_out(items_of(options.get("if")), scope, self._vocabulary)
-        return read_rule(head, body, self._vocabulary, scope)
+        body = items_of(options.get("if"))
+        if any(map(self._has_nested_term, [head, *body])) or head.is_form("not", "="):
+            return read_rule(head, body, self._vocabulary, agents_in(form, self._vocabulary, {}))
+        return self._reader(form, [head, *body]).clause(head, body)
+
+    def _has_nested_term(self, node: Node) -> bool:
+        """Such as `(cons ?head ?tail)`, which only rules have. The prover reads those itself."""
+        literal, vocabulary = without_nots(node)[0], self._vocabulary
+        numbers = (*FUNCTIONS, *vocabulary.attributes, *vocabulary.formulas)
+        is_nested = any(isinstance(each, Form) and not each.is_form(*numbers) for each in literal)
+        return is_nested and literal.is_form("=", *vocabulary.predicate_ids)
 
     def _need(self, form: Form) -> NeedForm:
         (name,), options = form.parts(
-            1, "goal", "if", "start", "rises", "wakes", "deadline", "leak", "keep", "interrupts"
+            1,
+            "goal",
+            "if",
+            "start",
+            "rises",
+            "wakes",
+            "deadline",
+            "leak",
+            "drive",
+            "keep",
+            "interrupts",
         )
-        scope = self._scope_of(form) if "if" in options else {"self": "agent"}
-        goal = form.required(options, "goal")
-        condition = self._beliefs(options["if"], scope) if "if" in options else None
-        wanted = [by_rule(node, scope, self._vocabulary) for node in items_of(goal)]
-        terms = self.terms(wanted, scope, True)
+        goal, nodes = form.required(options, "goal"), [*items_of(options.get("if"))]
+        kind = next((each for each in ("drive", "if") if each in options), None)
+        for option in options.keys() & _OPTIONS_OF_DRIVES.get(kind or "", ()):
+            cause = "has no drive" if kind == "if" else "works its drive out"
+            raise options[option].mistake(f"a need with :{kind} {cause}, and so no :{option}")
+        if drive := options.get("drive"):
+            wakes = options.get("wakes", Number(drive.source, drive.offset, Fraction(1, 2)))
+            nodes.append(written(drive, ">=", drive, wakes))
+        reader = self._reader(form, [*nodes, *items_of(goal)])
+        condition = reader.conditions(nodes, STANDING) if kind else None
+        terms = reader.conditions(items_of(goal), GOAL).literals
         if not terms:
             raise goal.expected("at least one fact")
         if condition:
-            for option in {"start", "rises", "wakes"} & set(options):
-                raise options[option].mistake(f"a need with :if has no drive, and so no :{option}")
             first = list(dict.fromkeys(name for term in terms for name in term.variables))
             rest = [variable for variable in condition.variables if variable not in first]
             condition = condition._replace(variables=first + rest)
@@ -282,9 +291,13 @@ class Repertoire:
 
     def _reaction(self, form: Form) -> ReactionForm:
         (name,), options = form.parts(1, "on", "if", "do", "priority")
-        scope = self._scope_of(form)
-        (trigger,) = self.terms([form.required(options, "on")], scope)
-        condition = self._beliefs(options.get("if"), scope, trigger.variables)
+        percept, nodes = form.required(options, "on"), items_of(options.get("if"))
+        reader = self._reader(form, [percept, *nodes])
+        trigger, tested = reader.trigger(percept)
+        condition = reader.lower((*tested, *reader.trees.conditions(nodes)), PASSING)
+        variables = list(dict.fromkeys([*trigger.variables, *condition.variables]))
+        condition = condition._replace(variables=variables)
+        scope = {n: sort for n, sort in reader.known.items() if n in ("self", *variables)}
         steps = [self.step(node, scope) for node in items_of(form.required(options, "do"))]
         if not steps:
             raise options["do"].expected("at least one step")
@@ -318,7 +331,32 @@ class Repertoire:
         channel = self._channel(options["by"]) if "by" in options else NONE
         if action == TELL and what.is_word("lore"):
             return WrittenStep(action, (hearer,), None, channel)
-        return WrittenStep(action, (hearer,), self.terms([what], dict(scope))[0], channel)
+        is_stated = action == TELL and what.is_form("=")
+        cell, stated = what.form().parts(2)[0] if is_stated else (what, None)
+        said = self._vocabulary.cell(cell, dict(scope)) if is_stated else self.said(what, scope)
+        if channel != NONE and self._vocabulary.attribute_of(said.predicate):
+            raise options["by"].mistake("a value can be told or asked about only in person")
+        statement = self._statement(cell.form(), said, stated) if stated else NONE
+        return WrittenStep(action, (hearer,), said, channel, statement)
+
+    def said(self, node: Node, scope: Scope) -> Term:
+        """A fact or a cell, which may have variables of its own."""
+        is_cell = node.is_form(*self._vocabulary.attributes)
+        return (self._vocabulary.cell if is_cell else self._vocabulary.term)(node, dict(scope))
+
+    def _statement(self, cell: Form, said: Term, stated: Node) -> int:
+        """The number may use the variables of the cell, whose arguments are what it is given."""
+        if self.is_sealed:
+            raise stated.mistake("only a reaction or an idle step can state a number of its own")
+        sorts = self._vocabulary.predicates[said.predicate].sorts
+        names = [
+            each if isinstance(each, str) and each not in said.arguments[:at] else f"? {at}"
+            for at, each in enumerate(said.arguments)
+        ]
+        given = dict(zip(names, sorts, strict=True))
+        reader = BeliefReader(self._stage, self.formulas, str(cell), [stated], given)
+        self.formulas.statements.append(reader.formula(reader.trees.number(stated), names))
+        return len(self.formulas.statements) - 1
 
     def _channel(self, node: Node) -> int:
         if "messages" not in self._stage.substrates:
@@ -330,5 +368,6 @@ def _head_of(form: Form) -> Node:
     return form.items[0] if form.items else form
 
 
-def _affirmed(node: Node) -> Node:
-    return node.form().parts(1)[0][0] if node.is_form("not") else node
+def _name_of(form: Form) -> str:
+    """It keeps the form's draws apart from those of others."""
+    return f"{form.head} {form.items[1]}"

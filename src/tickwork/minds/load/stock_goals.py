@@ -10,7 +10,8 @@ from collections.abc import Iterator, Mapping
 
 from tickwork.core.notation.symbols import Term
 from tickwork.core.notation.terms import MOST_COUNT, NUMBER, BuiltIn
-from tickwork.minds.load.parse import ActionForm, BeliefReader, NeedForm
+from tickwork.minds.load.conditions import BelievedCondition
+from tickwork.minds.load.parse import ActionForm, NeedForm
 from tickwork.planning.schemas import Schema, Transfer, is_position
 
 
@@ -53,14 +54,14 @@ def _enough(stock: Term) -> int:
     return count if isinstance(count, int) else NUMBER + (1 if stock.negated else MOST_COUNT)
 
 
-def _marks(condition: BeliefReader | None, stock: Term) -> BeliefReader | None:
+def _marks(condition: BelievedCondition | None, stock: Term) -> BelievedCondition | None:
     """What a need's condition says of the stocks that it is about, other than their level.
 
     None if a precondition could not deny that: it has a further variable, or the mind's position.
     """
     own = [each for each in stock.arguments[:2] if isinstance(each, str)]
     if condition is None or not isinstance(stock.arguments[1], str):
-        return BeliefReader([], [], own)
+        return BelievedCondition([], [], own)
 
     def is_mark(term: Term) -> bool:
         is_level = term.predicate == stock.predicate and term.arguments[:2] == stock.arguments[:2]
@@ -68,11 +69,11 @@ def _marks(condition: BeliefReader | None, stock: Term) -> BeliefReader | None:
 
     literals, tests = ([term for term in terms if is_mark(term)] for terms in condition[:2])
     is_deniable = all(set(t.variables) <= set(own) and not is_position(t) for t in literals + tests)
-    return BeliefReader(literals, tests, own) if is_deniable else None
+    return BelievedCondition(literals, tests, own) if is_deniable else None
 
 
 def _versions(
-    schema: Schema, shift: Transfer, stock: Term, marks: BeliefReader | None
+    schema: Schema, shift: Transfer, stock: Term, marks: BelievedCondition | None
 ) -> Iterator[Schema]:
     """What an action does to other stocks is as it was."""
     direction, pairs = direction_of(shift, stock), [(shift.thing, stock.arguments[0])]

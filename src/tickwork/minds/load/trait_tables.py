@@ -1,6 +1,8 @@
 """From the options of `kind`, `agent` and `agents` to the personality tables."""
 
 import functools
+import itertools
+import math
 import operator
 from collections.abc import Iterable, Mapping, Sequence
 from typing import Any, NamedTuple, TypeVar
@@ -11,13 +13,17 @@ from tickwork.core import limits
 from tickwork.core.forms import flag, items_of, pairs
 from tickwork.core.notation.reader import read_one
 from tickwork.core.notation.symbols import Term, Vocabulary, patterns
-from tickwork.core.notation.syntax import Form, Node, Word
+from tickwork.core.notation.syntax import Form, Node, Number, Word
 from tickwork.core.notation.terms import AGENT, NUMBER, PREDICATE_SHIFT, SELF, BuiltIn, Pattern
 from tickwork.core.random import purpose
 from tickwork.core.substrate import Stage
+from tickwork.language import tree
+from tickwork.language.functions import call, exactly
+from tickwork.language.reader import FUNCTIONS
 from tickwork.minds.acting.reactions import CHANNEL, LORE, OPEN, SAID
+from tickwork.minds.load.conditions import BeliefReader, BelievedCondition
 from tickwork.minds.load.own_name import as_self
-from tickwork.minds.load.parse import BeliefReader, NeedForm, ReactionForm, Repertoire, WrittenStep
+from tickwork.minds.load.parse import NeedForm, ReactionForm, Repertoire, WrittenStep
 from tickwork.minds.load.variable_sorts import written
 from tickwork.minds.thinking.deliberation import DELIBERATE
 from tickwork.minds.traits import (
@@ -37,6 +43,8 @@ from tickwork.minds.traits import (
     Traits,
     TraitValue,
 )
+from tickwork.minds.values.state import STATED
+from tickwork.planning.formulas import NO_FORMULA, Formula
 from tickwork.planning.planner import UNLIMITED
 from tickwork.planning.schemas import Step
 
@@ -50,12 +58,14 @@ class Scale(NamedTuple):
     low: int
     high: int
     unit: int = 1
+    is_live: bool = False
+    """Whether it may be worked out from beliefs, and so change."""
 
 
 _LONG = limits.TICKS // 4
 
 TRAITS = {
-    "pace": Scale(1, 1, 10_000),
+    "pace": Scale(1, 1, 10_000, is_live=True),
     "hysteresis": Scale(UNIT // 4, 0, 10, UNIT),
     "reach": Scale(2, 0, 1000),
     "frame-bits": Scale(64, 0, 4096),
@@ -73,21 +83,24 @@ TRAITS = {
 
 _NEED_TRAITS = {
     "start": Scale(0, 0, 1, UNIT),
-    "rises": Scale(UNIT // 100, 0, 1, UNIT),
+    "rises": Scale(UNIT // 100, 0, 1, UNIT, is_live=True),
     "wakes": Scale(UNIT // 2, 0, 1, UNIT),
     "deadline": Scale(0, 1, _LONG),
 }
-_WEIGHT = Scale(UNIT, 0, 100, UNIT)
+_WEIGHT = Scale(UNIT, 0, 100, UNIT, is_live=True)
 
 _COMMITMENTS = {
     name.lower().replace("_", "-"): code for name, code in Commitment.__members__.items()
 }
 _ANSWERS = {name.lower(): code for name, code in Answers.__members__.items()}
 
+_HOP = {"?to": "place"}
+
 MINDFUL = ("needs", "senses", "reactions", "idle", "actions")
 OPTIONS = (
     *MINDFUL,
     *TRAITS,
+    "route-cost",
     *("weights", "rules", "commitment", "blame", "answers", "deliberate", "learns", "leaks"),
     "conceals",
 )
@@ -120,6 +133,10 @@ class TraitTables:
         self._concealed: list[list[Any]] = []
         self._orders: dict[str, dict[str, int]] = {}
         self._programs: dict[Node, int] = {}
+        self._formulas: dict[int, Formula] = {}
+        self.route_costs: list[int] = []
+        self.reads: list[set[int]] = []
+        """By temperament, the predicates that its forms mention."""
         self._deliberate = read_one(DELIBERATE)
         self._needs = {name: self._need(need) for name, need in repertoire.needs.items()}
         self._reactions = [self._reaction(each) for each in repertoire.reactions.values()]
@@ -170,19 +187,46 @@ class TraitTables:
             for name, need in needs.items()
         ]
         reactions = self._own_reactions(profile, schemas)
-        self._rows.append(self._temperament(profile, rows, schemas))
         self._own_needs.append(rows)
         self._dials.append(dials)
         self._need_dials.append(need_dials)
+        self._rows.append(self._temperament(profile, rows, schemas))
         self._installed.append(sorted(reactions, key=lambda at: -self._reactions[at][-1]))
         self.needs.append(needs)
         secrets = [
-            repertoire.terms([node], {"self": "agent"})[0]
-            for node in items_of(options.get("conceals"))
+            repertoire.said(node, {"self": "agent"}) for node in items_of(options.get("conceals"))
         ]
         self._concealed.append(
             [patterns([t], t.variables)[0] for t in as_self(secrets, profile.name)]
         )
+        self.route_costs.append(self._route_cost(options.get("route-cost")))
+        formulas = [dial[-1] for dial in itertools.chain(dials, *need_dials)]
+        formulas += [*np.array(rows, Need)["drive"].tolist(), self.route_costs[-1]]
+        self.reads.append(self._read_by(profile, list(needs.values()), formulas))
+
+    def _route_cost(self, node: Node | None) -> int:
+        if node is None:
+            return NO_FORMULA
+        reader = BeliefReader(self._stage, self._repertoire.formulas, "route-cost", [node], _HOP)
+        return self._kept(reader.formula(reader.trees.number(node), list(_HOP)))
+
+    def _kept(self, formula: Formula) -> int:
+        self._formulas[formula.entry] = formula
+        return formula.entry
+
+    def _read_by(self, profile: Profile, needs: list[NeedForm], formulas: list[int]) -> set[int]:
+        repertoire, actions = self._repertoire, list(self._repertoire.actions.values())
+
+        def listed(option: str, known: Mapping[str, T]) -> list[T]:
+            names = profile.options[option].form() if option in profile.options else ()
+            return [known[str(name)] for name in names if str(name) in known]
+
+        reactions = listed("reactions", repertoire.reactions)
+        steps = [*self._idle_steps, *(step for each in reactions for step in each.steps)]
+        stated = [repertoire.formulas.statements[s.statement] for s in steps if s.statement != NONE]
+        forms: list[object] = [needs, reactions, steps, stated, [actions[s.action] for s in steps]]
+        forms += listed("actions", repertoire.actions), listed("rules", repertoire.rules)
+        return repertoire.formulas.read_by([forms, [self._formulas.get(at) for at in formulas]])
 
     def _own_reactions(self, profile: Profile, schemas: Sequence[int]) -> list[int]:
         written, found = list(self._repertoire.reactions.values()), []
@@ -212,6 +256,7 @@ class TraitTables:
             body = call if program.is_form("lambda") else program
             self._programs[program] = repertoire.programs.add(["goal"], body)
         idle = self._idle(profile, schemas)
+        retimes = any(dials[NeedTrait.RISES][-1] != NO_FORMULA for dials in self._need_dials[-1])
         return (
             UNLIMITED if profile.carries is None else profile.carries,
             functools.reduce(operator.or_, (need[0] for need in needs), 0),
@@ -225,7 +270,8 @@ class TraitTables:
             ASK in self.chosen(profile, "actions", repertoire.actions),
             flag(options, "learns"),
             flag(options, "leaks", True),
-            not np.array(needs, Need)["is_bodily"].all(),
+            not np.array(needs, Need)["is_bodily"].all() or retimes,
+            retimes,
             np.array(needs, Need)["keeps"].any(),
             np.array(needs, Need)["interrupts"].any(),
             "explore" not in repertoire.actions
@@ -245,6 +291,7 @@ class TraitTables:
         else:
             nodes = list(items_of(node))
         steps = [self._repertoire.step(each, {"self": "agent"}) for each in nodes]
+        self._idle_steps = steps
         steps = _with_schemas(as_self(steps, profile.name), schemas)
         self._scripts += (ground_step(self._stage.vocabulary, step, {}) for step in steps)
         return range(len(self._scripts) - len(steps), len(self._scripts))
@@ -256,15 +303,33 @@ class TraitTables:
             return round(node.number(scale.low, scale.high) * scale.unit)
 
         if node is None or not isinstance(node, Form):
-            return scale.default if node is None else number(node), 0, 0, 0
+            return scale.default if node is None else number(node), 0, 0, 0, NO_FORMULA
         if node.is_form("data"):
-            return 0, -1, 0, self._column(node, scale, agents) - agents.start
-        if not node.is_form("uniform"):
-            raise node.expected("a number, or (uniform low high)")
+            return 0, -1, 0, self._column(node, scale, agents) - agents.start, NO_FORMULA
+        if not (node.is_form("uniform") and all(isinstance(n, Number) for n in node.items[1:])):
+            return self._computed(node, name, scale)
         low, high = map(number, node.parts(2)[0])
         if low > high:
             raise node.mistake("the low end comes first")
-        return low, high - low, purpose(f"{self._stage.first_seed} {name}"), 0
+        return low, high - low, purpose(f"{self._stage.first_seed} {name}"), 0, NO_FORMULA
+
+    def _computed(self, node: Node, name: str, scale: Scale) -> tuple[int, ...]:
+        """Its formula gives it in its units, within its bounds. A whole number rounds up."""
+        reader = BeliefReader(self._stage, self._repertoire.formulas, name, [node])
+        number = reader.trees.number(node, whole=scale.unit == 1)
+        if isinstance(number, tree.Constant):
+            if not scale.low <= number.value <= scale.high:
+                raise node.expected(f"a number from {scale.low:,} to {scale.high:,}")
+            value = math.ceil(number.value) if scale.unit == 1 else round(number.value * scale.unit)
+            return value, 0, 0, 0, NO_FORMULA
+        is_timed = any(isinstance(part, tree.Tick) for part in tree.walk(number))
+        if not scale.is_live and (tree.terms_read(number) or is_timed):
+            raise node.mistake("this is settled when a mind is born, so it can read nothing")
+        number = call(node, "max", [number, exactly(node, scale.low)])
+        number = call(node, "min", [number, exactly(node, scale.high)])
+        number = call(node, "*", [number, exactly(node, scale.unit)])
+        number = call(node, "ceil" if scale.unit == 1 else "round", [number])
+        return scale.default, -1, 0, 0, self._kept(reader.formula(number))
 
     def _column(self, node: Form, scale: Scale, agents: range) -> int:
         values = np.asarray(node.parts(1)[0][0].lookup("column of data", self._stage.arrays))
@@ -283,7 +348,7 @@ class TraitTables:
         self._pattern_count += len(self._patterns[-1])
         return self._pattern_count - len(self._patterns[-1])
 
-    def _condition(self, beliefs: BeliefReader) -> int:
+    def _condition(self, beliefs: BelievedCondition) -> int:
         start, tests = (self._store(terms, beliefs.variables) for terms in beliefs[:2])
         self._conditions.append((start, tests, self._pattern_count, len(beliefs.variables)))
         return len(self._conditions) - 1
@@ -292,7 +357,7 @@ class TraitTables:
         name, vocabulary = need.name.name(), self._stage.vocabulary
         condition = self._condition(need.condition) if need.condition else NONE
         start = self._store(need.goal, need.condition.variables if need.condition else ())
-        leak, dials = NONE, [tuple[int, ...]((0, 0, 0, 0))] * len(_NEED_TRAITS)
+        leak, dials = NONE, [tuple[int, ...]((0, 0, 0, 0, NO_FORMULA))] * len(_NEED_TRAITS)
         with self._stage.mistakes.gather():
             leak = (
                 vocabulary.atom(need.options["leak"], "symbol") if "leak" in need.options else NONE
@@ -308,13 +373,23 @@ class TraitTables:
         with self._stage.mistakes.gather():
             keeps, interrupts = flag(need.options, "keep"), flag(need.options, "interrupts")
         row = reads, start, self._pattern_count, condition, atom, leak, NONE, NONE
-        return (*row, is_bodily, is_inferred, keeps, interrupts), dials
+        drive = NO_FORMULA
+        if node := need.options.get("drive"):
+            with self._stage.mistakes.gather():
+                drive = self._drive(node, name)
+        return (*row, drive, is_bodily, is_inferred, keeps, interrupts), dials
+
+    def _drive(self, node: Node, need: str) -> int:
+        """Its draws are those of the test by which the need wakes."""
+        reader = BeliefReader(self._stage, self._repertoire.formulas, f"need {need}", [node])
+        return self._kept(reader.formula(reader.trees.number(node)))
 
     def _is_inferred(self, term: Term) -> bool:
         schemas = (action.schema for action in self._repertoire.actions.values())
         changed = {each.predicate for schema in schemas for each in (*schema.add, *schema.delete)}
         concluded = {rule.head.predicate for rule in self._repertoire.rules.values()}
-        return is_owned(term) and term.predicate in concluded - changed
+        is_condition = term.predicate in self._stage.vocabulary.conditions
+        return is_condition or (is_owned(term) and term.predicate in concluded - changed)
 
     def _reaction(self, reaction: ReactionForm) -> tuple[int, ...]:
         variables = reaction.condition.variables
@@ -396,6 +471,7 @@ def _step_row(step: WrittenStep, variables: Sequence[str], said: int) -> tuple[A
     cells += [0] * (limits.ARITY - len(cells))
     if step.action in (TELL, ASK):
         cells[SAID], cells[SAID + 1], cells[CHANNEL] = said, LORE, step.channel
+        cells[STATED] = step.statement + 1
     return step.action, cells
 
 
@@ -411,4 +487,4 @@ def _is_felt(term: Term) -> bool:
 
 
 def lists_sources(node: Node) -> bool:
-    return isinstance(node, Form) and not node.is_form("uniform", "data")
+    return isinstance(node, Form) and not node.is_form("data", *FUNCTIONS)

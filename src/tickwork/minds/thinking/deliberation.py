@@ -40,6 +40,7 @@ from tickwork.logic.lisp import (
     unbox,
 )
 from tickwork.logic.prover import Proof, prove
+from tickwork.logic.values import fork_values
 from tickwork.minds.acting.plans import drop_plan
 from tickwork.minds.acting.reactions import get_wide, put_wide
 from tickwork.minds.acting.speech import plan_questions
@@ -147,6 +148,7 @@ def _suspend(context: MindContext, mind: Mind) -> None:
     if not mind.is_thinking:
         mind.is_thinking = True
         assign(minds.forks, context.slot, context.knowledge.own)
+        fork_values(context.knowledge)
         fork_board(context)
     assign(minds.plans, context.slot, live(context.drafts))
     thought = resize(minds.thoughts, context.slot, WORDS + len(frozen))
@@ -160,6 +162,7 @@ def _resume(context: MindContext) -> None:
     thought = cells(context.minds.thoughts, context.slot)
     hide_board(context)
     context.knowledge.own = cells(context.minds.forks, context.slot)
+    context.knowledge.is_forked = True
     context.planner.here, context.knowledge.horizon = thought[HERE], thought[HORIZON]
     context.paid, context.too_little = thought[PAID], thought[TOO_LITTLE]
     for step in cells(context.minds.plans, context.slot):

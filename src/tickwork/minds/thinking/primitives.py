@@ -31,6 +31,7 @@ from tickwork.logic.lisp import (
     truth,
     unbox,
 )
+from tickwork.logic.values import is_condition
 from tickwork.minds.beliefs.store import confidence_in, where
 from tickwork.minds.context import EventKind, MindContext, log
 from tickwork.minds.state import Expectation, Mind
@@ -84,7 +85,7 @@ MEANS_PREDICATE = 3
 def verdict_on(context: MindContext, link: Expectation) -> int:
     """What blaming a link would mean. Oneself, one's body and common knowledge are blameless."""
     if link.rule >= 0:
-        return Verdict.RULE
+        return Verdict.WORLD if is_condition(context.knowledge, link.link) else Verdict.RULE
     if link.source >= AGENT:
         return Verdict.INFORMANT if link.source >= FIRST_AGENT else Verdict.WORLD
     return Verdict.WORLD if link.source == context.traits.sense_names[BODY] else Verdict.SENSE

@@ -2,8 +2,8 @@
 
 from tickwork.core.containers.vector import append, live
 from tickwork.core.kernel import kernel
-from tickwork.core.notation.terms import with_count
-from tickwork.truth.state import NOBODY, UNMOVED, Changes, Truth
+from tickwork.core.notation.terms import MOST_COUNT, with_count
+from tickwork.truth.state import ENDLESS, NOBODY, UNMOVED, Changes, Truth
 from tickwork.truth.storage.fact_index import wipe
 
 
@@ -13,7 +13,9 @@ def collect(truth: Truth, changes: Changes) -> None:
     journal, pending, population = truth.journal, truth.journal.pending, truth.population
     changes.facts.count = changes.moves.count = changes.born.count = changes.died.count = 0
     for change in live(pending.facts):
-        if change.literal != with_count(change.literal, change.before):
+        # A literal cannot show a change between two large counts.
+        is_large = MOST_COUNT <= change.before < ENDLESS
+        if is_large or change.literal != with_count(change.literal, change.before):
             append(changes.facts, change)
     for move in live(pending.moves):
         journal.origins[move.row] = UNMOVED

@@ -1,0 +1,211 @@
+"""Reading and changing the values that one mind believes."""
+
+import math
+
+from tickwork.core.containers.ragged import cells, delete, insert, resize
+from tickwork.core.containers.vector import append, live, push
+from tickwork.core.jit.intrinsics import window
+from tickwork.core.kernel import kernel
+from tickwork.core.notation.terms import (
+    DENIED,
+    FIRST_AGENT,
+    MOST_COUNT,
+    SELF,
+    count_in,
+    is_counted,
+    predicate_of,
+    substitute,
+)
+from tickwork.core.reals import bits_of, real_of
+from tickwork.core.rows import Array
+from tickwork.language.attributes import clamped
+from tickwork.logic.knowledge import FRESH, HALF, ONE, Note, find, horizon_for, testimony
+from tickwork.minds.beliefs.store import reads_bit, reinforce, trust_in
+from tickwork.minds.context import EventKind, MindContext, log
+from tickwork.minds.state import Mind
+from tickwork.minds.values.state import IN_VIEW, BelievedValue, Reading
+
+_LARGEST_WHOLE = 2.0**63 - 1024
+"""The last double below 2⁶³."""
+
+
+@kernel(inline=True)
+def own_values(context: MindContext) -> Array[BelievedValue]:
+    values = context.minds.values
+    return cells(values.forks if context.knowledge.is_forked else values.own, context.slot)
+
+
+@kernel(inline=True)
+def value_strength(context: MindContext, believed: BelievedValue) -> int:
+    """As for a fact, what is in view is held whatever the trust in its sense."""
+    if believed.tick >= FRESH:
+        return believed.confidence
+    mind = context.minds.rows[context.slot]
+    return min(believed.confidence, trust_in(context, mind, believed.source))
+
+
+@kernel(inline=True)
+def holds_value(context: MindContext, believed: BelievedValue) -> bool:
+    is_remembered = believed.tick >= horizon_for(context.knowledge, believed.source)
+    return is_remembered and value_strength(context, believed) > HALF
+
+
+@kernel
+def testimony_on(context: MindContext, cell: int) -> Array[BelievedValue]:
+    """The held belief about a cell, as an array of one, or else of none."""
+    own, common = own_values(context), context.minds.values.common
+    at = find(own, cell)
+    if at >= 0 and holds_value(context, own[at]):
+        return window(own, at, 1)
+    if len(common):
+        # Common knowledge calls everyone by name.
+        name = FIRST_AGENT + context.minds.rows[context.slot].id
+        cell = substitute(context.knowledge.layouts, cell, SELF, name)
+    at = find(common, cell)
+    return window(common, max(at, 0), 1 if at >= 0 else 0)
+
+
+@kernel
+def believed_word(context: MindContext, cell: int) -> int:
+    """What is supposed of an attribute's cell, or else believed, or else its `:start`."""
+    for supposed in live(context.knowledge.supposed):
+        if supposed.cell == cell:
+            return word_for(context, cell, supposed.value)
+    said = testimony_on(context, cell)
+    return said[0].word if len(said) else context.minds.values.ranges[predicate_of(cell)].start
+
+
+@kernel
+def believed_count(context: MindContext, subject: int) -> int:
+    """A literal's count stops at MOST_COUNT. What lies beyond is kept among the values."""
+    said = testimony(context.knowledge, subject)
+    count = 0 if len(said) == 0 or said[0].literal & DENIED else count_in(said[0].literal)
+    if count < MOST_COUNT:
+        return count
+    for supposed in live(context.knowledge.supposed):
+        if supposed.cell == subject:
+            return int(supposed.value)
+    own = own_values(context)
+    at = find(own, subject)
+    return own[at].word if at >= 0 else count
+
+
+@kernel(inline=True)
+def is_real(context: MindContext, cell: int) -> bool:
+    return bool(context.minds.values.ranges[predicate_of(cell)].is_real)
+
+
+@kernel(inline=True)
+def number_in(context: MindContext, cell: int, word: int) -> float:
+    return real_of(word) if is_real(context, cell) else float(word)
+
+
+@kernel
+def word_for(context: MindContext, cell: int, number: float) -> int:
+    """What the cell would hold if a number were written to it."""
+    bounds = context.minds.values.ranges[predicate_of(cell)]
+    if bounds.is_real:
+        return clamped(bounds, bits_of(number))
+    whole = math.floor(min(max(number, -_LARGEST_WHOLE), _LARGEST_WHOLE))
+    return whole if is_counted(cell) else clamped(bounds, whole)
+
+
+@kernel
+def suppose_number(context: MindContext, cell: int, number: float) -> None:
+    supposed, at = context.knowledge.supposed, 0
+    while at < supposed.count and supposed.cells[at].cell != cell:
+        at += 1
+    if at == supposed.count:
+        push(supposed).cell = cell
+    supposed.cells[at].value = number_in(context, cell, word_for(context, cell, number))
+
+
+@kernel
+def believe_value(context: MindContext, cell: int, word: int, source: int, tick: int) -> None:
+    """Hold a value in place of whatever was believed of its cell."""
+    own = cells(context.minds.values.own, context.slot)
+    at = find(own, cell)
+    if at < 0:
+        own, at = insert(context.minds.values.own, context.slot, ~at), ~at
+    believed = own[at]
+    believed.literal, believed.word, believed.confidence = cell, word, ONE
+    believed.source, believed.tick = source, tick
+
+
+@kernel
+def forget_value(context: MindContext, cell: int) -> None:
+    at = find(cells(context.minds.values.own, context.slot), cell)
+    if at >= 0:
+        delete(context.minds.values.own, context.slot, at)
+        context.touched |= reads_bit(cell)
+
+
+@kernel
+def deliver_readings(context: MindContext, mind: Mind) -> None:
+    """Believe this mind's part of `context.readings`. The cells that changed join its news.
+
+    The senses list all that they show, so whatever was in view and is not listed begins to age.
+    """
+    for believed in cells(context.minds.values.own, context.slot):
+        believed.tick = context.minds.tick - 1 if believed.tick == IN_VIEW else believed.tick
+    readings = live(context.readings)
+    while context.readings_read < len(readings):
+        reading = readings[context.readings_read]
+        if reading.mind != context.slot:
+            break
+        context.readings_read += 1
+        if is_counted(reading.literal):
+            believe_value(context, reading.literal, reading.word, reading.source, reading.tick)
+            context.touched |= reads_bit(reading.literal)
+        elif reading.source < FIRST_AGENT or _is_worth_hearing(context, mind, reading):
+            _take_in(context, mind, reading)
+    if context.readings_read == len(readings):
+        context.readings.count = context.readings_read = 0
+    _sweep(context)
+
+
+@kernel(inline=True)
+def _sweep(context: MindContext) -> None:
+    """Free the room of what has been forgotten, and of ordinary ground that has just left view."""
+    own, kept = cells(context.minds.values.own, context.slot), 0
+    for at in range(len(own)):
+        own[kept] = own[at]
+        is_remembered = own[at].tick >= horizon_for(context.knowledge, own[at].source)
+        is_just_lost = own[at].tick == context.minds.tick - 1
+        kept += is_remembered and not (is_just_lost and _is_unremarkable(context, own[at]))
+    resize(context.minds.values.own, context.slot, kept)
+
+
+@kernel
+def _is_unremarkable(context: MindContext, believed: BelievedValue) -> bool:
+    """Whether it is of a field, and is what the mind would assume there anyway."""
+    values, predicate = context.minds.values, predicate_of(believed.literal)
+    if not values.is_field[predicate]:
+        return False
+    at = find(values.common, believed.literal)
+    return believed.word == (values.common[at].word if at >= 0 else values.ranges[predicate].start)
+
+
+@kernel
+def _is_worth_hearing(context: MindContext, mind: Mind, told: Reading) -> bool:
+    """Hearsay yields to one's own eyes and to newer word, and a distrusted teller to anything."""
+    own = own_values(context)
+    at = find(own, told.literal)
+    if at >= 0 and holds_value(context, own[at]):
+        return own[at].tick < told.tick and trust_in(context, mind, told.source) > HALF
+    return told.tick >= context.knowledge.horizon
+
+
+@kernel(inline=True)
+def _take_in(context: MindContext, mind: Mind, reading: Reading) -> None:
+    cell, said = reading.literal, testimony_on(context, reading.literal)
+    earlier = said[0].word if len(said) else context.minds.values.ranges[predicate_of(cell)].start
+    is_borne_out = len(said) > 0 and earlier == reading.word and reading.tick >= FRESH
+    if is_borne_out and mind.doubts and said[0].source != reading.source:
+        reinforce(context, mind, Note.TRUST, said[0].source)
+    believe_value(context, cell, reading.word, reading.source, reading.tick)
+    is_held = reading.tick >= FRESH or trust_in(context, mind, reading.source) > HALF
+    if is_held and earlier != reading.word:
+        log(context, mind.id, EventKind.PERCEPT, cell, reading.source, reading.word)
+        append(context.news, cell)
+        context.touched |= reads_bit(cell)
