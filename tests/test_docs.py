@@ -79,12 +79,30 @@ def test_the_tutorial_shows_the_answer_that_why_gives():
     assert str(world.why("quin", "(at apple orchard)")) in blocks(page, "console")[0]
 
 
-def test_a_need_takes_the_hero_across_the_map_and_the_sentry_to_and_fro():
+def test_an_order_takes_the_hero_across_the_map_and_the_sentry_patrols():
     world = tw.loads(blocks(ROOT / "docs/games.md", "lisp")[0])
     round_trip = [world.agents["sentry"].place for _ in world.ticks(40)]
     assert world.agents["hero"].place == "p-7-7"
     posts = [place for place, _ in itertools.groupby(round_trip) if place in ("p-0-3", "p-6-3")]
     assert posts[:4] == ["p-0-3", "p-6-3"] * 2
+
+
+def test_the_guide_to_jobs_tells_the_story_that_it_promises():
+    events = tw.loads("".join(blocks(ROOT / "docs/jobs.md", "lisp"))).step(120, events=True)
+    deeds = [(e["agent"], e["term"].split()[0]) for e in events if e["event"] == "done"]
+    assert sorted(deed for deed in deeds if deed[1] != "(go") == [
+        *[("ada", "(fell"), ("bo", "(fell"), ("cy", "(saw"), ("dee", "(saw")],
+        *[("eli", "(fell"), ("fay", "(eat"), ("hal", "(dig")][:2],
+    ]
+    assert [(e["tick"], e["agent"]) for e in events if e.get("cause") == "need"] == [(14, "eli")]
+
+
+def test_the_guide_to_events_tells_the_story_that_it_promises():
+    world = tw.loads("".join(blocks(ROOT / "docs/events.md", "lisp")))
+    ada, cy, theft = world.agents["ada"], world.agents["cy"], "(stole tom gem shop)"
+    heard = [cy.believes(theft) for ticks in (7, 4, 4) if world.run(ticks)]
+    assert heard == [False, True, False]
+    assert [each["tick"] for each in ada.memories(theft)] == [3]
 
 
 def test_the_wealth_model_gives_the_ginis_in_its_table():
