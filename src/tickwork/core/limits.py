@@ -85,6 +85,8 @@ UNFINISHED = 8
 MEMORIES = 256
 """Occurrences of events, and lies told, that one mind lists. Its beliefs are not limited."""
 RULES = 30_000
+PACE = 10_000
+"""Ticks for a path of length 1."""
 DRAWN_CELLS = 1000
 """Of one attribute that minds perceive, at one place or of one agent, if its `:start` is drawn."""
 HYPOTHESES = 1000

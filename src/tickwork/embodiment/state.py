@@ -251,6 +251,7 @@ class Worker(Tables):
     facts: Vector[np.int64]
     cells: Vector[Cell]
     value_senses: Late
+    timing: Late
     views: Vector[np.int32]
     passer: Passer
     """For a sense's `:range`. Its `terrain` is this thread's."""

@@ -336,9 +336,9 @@ class TruthSubstrate(Substrate, Questions):
         """Conditions for the kernel `satisfies` to test."""
         return self._noted(RowProgram(self.context, scope, nodes))
 
-    def number(self, node: Node, scope: Scope) -> RowProgram:
-        """A number for the kernel `evaluate` to work out."""
-        return self._noted(RowProgram(self.context, scope, [], node))
+    def number(self, node: Node, scope: Scope, whole: bool = False) -> RowProgram:
+        """A number for the kernel `evaluate` to work out. `whole` is as in `Reader.number`."""
+        return self._noted(RowProgram(self.context, scope, [], node, whole))
 
     def _noted(self, program: RowProgram) -> RowProgram:
         stands = (term for term in program.terms if term.predicate == BuiltIn.AT_AGENT)

@@ -1,5 +1,6 @@
 """Plans that take account of numbers."""
 
+import numpy as np
 import pytest
 
 import tickwork as tw
@@ -196,3 +197,35 @@ def test_a_number_may_count_what_a_rule_concludes_from_another_number():
     assert when(world(text.format(bound=5)).step(9, events=True), "goal") == [6]
     with pytest.raises(tw.BadInput, match="depends, through a rule, on a test of itself"):
         world(text.format(bound="(count ?b (weak ?b))"))
+
+
+def test_times_are_read_from_the_truth_when_a_step_starts_and_round_up():
+    test = world(
+        """(places a b) (path a b :length 2) (attribute skill (agent) :start 2)
+        (attribute mud (place))
+        (action carve () :takes (/ 9 (skill self)) :does ((add (skill self) 7)))
+        (kind k :actions (go) :pace (+ 1.5 (mud a))) (agent ada :kind k :at a) (fact (= (mud a) 1))
+        (on-tick 1 (do ada (carve) (carve) (go b)))"""
+    )
+    assert when(test.step(20, events=True), "done") == [6, 7, 13]
+
+
+def test_a_time_that_is_drawn_includes_both_ends_and_differs_each_time():
+    test = world("(action nap () :takes (uniform 2 4)) (kind k :idle (nap)) (agent a :kind k)")
+    assert set(np.diff(when(test.step(120, events=True), "done"))) == {2, 3, 4}
+
+
+def test_a_plan_goes_by_the_time_that_a_mind_believes_a_step_takes():
+    def chosen(skill):
+        return done(
+            world(
+                f"""(attribute skill (agent) :start {skill}) (predicate housed (agent))
+                (action rent () :add ((housed self)) :takes 4)
+                (action build () :add ((housed self)) :takes (/ 12 (skill self)))
+                (need shelter :goal (housed self) :start 1)
+                (kind k :needs (shelter) :actions (rent build)) (agent a :kind k)"""
+            ),
+            9,
+        )
+
+    assert (chosen(2), chosen(6)) == (["(rent)"], ["(build)"])

@@ -4,6 +4,7 @@ import numpy as np
 
 from tickwork.core.containers.vector import append, live, push, reserve
 from tickwork.core.jit.intrinsics import copy_cells, lowest_one, prefetch, window
+from tickwork.core.jit.late import invoke
 from tickwork.core.kernel import kernel
 from tickwork.core.limits import ARITY, TICKS
 from tickwork.core.notation.terms import INDEX, PLACE
@@ -47,7 +48,13 @@ def launch(worker: Worker, mind: Mind) -> None:
     """Say when the intent that a mind has just emitted will finish."""
     bodies, slot = worker.bodies, worker.context.slot
     step = bodies.minds.intents[slot]
-    takes = bodies.takes[step.action] + 0
+    takes = (
+        trait(worker.context, mind, Trait.PACE)
+        if step.action <= WANDER
+        else bodies.takes[step.action] + 0
+    )
+    if worker.timing.address:
+        takes = invoke(worker.timing, slot, takes)
     if step.action <= WANDER:
         truth, row, here = bodies.truth, bodies.rows[slot], bodies.vantages[slot]
         terrain = worker.passer.terrain
@@ -55,7 +62,7 @@ def launch(worker: Worker, mind: Mind) -> None:
             draw = blend(blend(bodies.draws, bodies.minds.tick), mind.id)
             step.arguments[0] = PLACE + way_out(truth, terrain, row, here, draw)
         length = length_of_way(truth, terrain, row, step.arguments[0] - PLACE)
-        takes = min(trait(worker.context, mind, Trait.PACE) * length, TICKS - 1)
+        takes = min(takes * length, TICKS - 1)
     elif worker.context.traits.is_resumable[step.action]:
         takes = resume(worker.context, mind, step, takes)
     spend_time(worker.context, mind, step.action, takes)

@@ -15,6 +15,7 @@ from tickwork.core.substrate import Stage
 from tickwork.embodiment.load.jobs import mark_predicates, tabulate_jobs
 from tickwork.embodiment.load.profiles import Profiles
 from tickwork.embodiment.load.senses import SenseReader
+from tickwork.embodiment.load.timing import TimingModel
 from tickwork.embodiment.load.values import NumberModel
 from tickwork.embodiment.sensing.sight import give_sight
 from tickwork.embodiment.state import Bodies, Worker
@@ -109,6 +110,7 @@ class Assembly:
             self.needs = tabulator.needs
             """Those of each temperament."""
             self._finish(self.traits)
+            self._timing = TimingModel(truth, repertoire, profiles.profiles)
             if max(tabulator.route_costs, default=NONE) != NONE:
                 self.library.numbers.route_costs = np.resize(tabulator.route_costs, rows)
             with stage.mistakes.gather():
@@ -306,6 +308,7 @@ class Assembly:
         if places.capacity or places.has_terrain:
             context.walking.bind(keep_to_route, Walking(context=context, capacity=places.capacity))
         self.numbers.equip(worker)
+        self._timing.equip(worker, self.library.schemas)
         return worker
 
     def watched(self) -> list[int]:

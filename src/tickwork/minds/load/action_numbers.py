@@ -31,6 +31,8 @@ class ActionNumbers:
         """The same for places."""
         self.takes = 1
         """The least that it can, if that is computed."""
+        self.duration: Node | None = None
+        """Its `:takes`, if that is computed."""
         self._updates: list[Update] = []
         self._computed: list[ComputedTransfer] = []
         self._cost: Formula | None = None
@@ -89,6 +91,7 @@ class ActionNumbers:
         ticks = call(node, "ceil", [self._reader.trees.number(node, whole=True)])
         ticks = call(node, "max", [ticks, exactly(node, 1)])
         if not isinstance(ticks, tree.Constant):
+            self.duration = node
             return on_average(ticks)
         if ticks.value > limits.TICKS // 4:
             raise node.expected(f"a number from 1 to {limits.TICKS // 4:,}")

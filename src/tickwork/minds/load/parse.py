@@ -57,6 +57,8 @@ class ActionForm(NamedTuple):
     does: Sequence[Node] = ()
     shifts: Sequence[Transfer] = ()
     """What it puts and takes at places."""
+    takes: Node | None = None
+    """Its `:takes`, if that is computed."""
 
 
 class WrittenStep(NamedTuple):
@@ -195,7 +197,9 @@ class Repertoire:
         )
         really = [*nodes["really" if "really" in options else "pre"], *kinds]
         made, shifts = effects.made, amounts.shifts
-        return ActionForm(schema, really, made[False], made[True], effects.does, shifts)
+        return ActionForm(
+            schema, really, made[False], made[True], effects.does, shifts, amounts.duration
+        )
 
     def _unwritten(
         self, form: Form, options: dict[str, Node], pre: BelievedCondition, scope: Scope

@@ -65,7 +65,7 @@ class Scale(NamedTuple):
 _LONG = limits.TICKS // 4
 
 TRAITS = {
-    "pace": Scale(1, 1, 10_000, is_live=True),
+    "pace": Scale(1, 1, limits.PACE, is_live=True),
     "hysteresis": Scale(UNIT // 4, 0, 10, UNIT),
     "reach": Scale(2, 0, 1000),
     "frame-bits": Scale(64, 0, 4096),

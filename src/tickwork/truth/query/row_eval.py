@@ -64,11 +64,19 @@ class RowProgram:
     """Some conditions, a number, or both. `index` names it to `satisfies` and `evaluate`."""
 
     def __init__(
-        self, context: Context, scope: Scope, nodes: Sequence[Node], number: Node | None = None
+        self,
+        context: Context,
+        scope: Scope,
+        nodes: Sequence[Node],
+        number: Node | None = None,
+        whole: bool = False,
     ) -> None:
         written = [*nodes, *filter(None, [number])]
         reader = Reader(context.stage, " ".join(map(str, written)), scope, written)
-        conditions, value = reader.conditions(nodes), reader.number(number) if number else None
+        conditions, value = (
+            reader.conditions(nodes),
+            reader.number(number, whole) if number else None,
+        )
         self.tree: list[tree.Part] = [*conditions, *filter(None, [value])]
         for part in tree.walk(*self.tree):
             if isinstance(part, tree.Age):
