@@ -8,13 +8,14 @@ import gc
 import importlib
 import io
 import sys
+import warnings
 from typing import Annotated
 
 import typer
 
 from tickwork import __version__
 from tickwork.cli.lattice import lattice
-from tickwork.core.errors import BadInput
+from tickwork.core.errors import BadInput, WorldWarning
 
 COMMANDS = [
     "run",
@@ -68,7 +69,10 @@ def main(arguments: list[str] | None = None) -> None:
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="replace")
     try:
-        app(arguments, prog_name="tickwork")
+        with warnings.catch_warnings():
+            # `run` and `check` print a world's warnings in their own way.
+            warnings.simplefilter("ignore", WorldWarning)
+            app(arguments, prog_name="tickwork")
     except Exception as error:
         from tickwork.world.model.sources import describe_failure, spot_in_model
 

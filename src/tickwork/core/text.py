@@ -10,5 +10,9 @@ def printable(text: str) -> str:
     return _CONTROL.sub("\ufffd", text)
 
 
+def indefinite(noun: str) -> str:
+    return f"{'an' if noun[:1] in 'aeiou' else 'a'} {noun}"
+
+
 def counted(count: int, noun: str) -> str:
     return f"{count:,} {noun}{'s' * (count != 1)}"

@@ -91,7 +91,8 @@ class Reader(_Names):
         super().__init__(stage, name, scope, nodes)
         self.observes = observes
         self._uses: dict[Node, int] = {}
-        self._types: dict[str, Type] = {}
+        self.types: dict[str, Type] = {}
+        """Of each number variable. One that is given is whole, unless it is entered here."""
 
     def conditions(self, nodes: Iterable[Node]) -> Conditions:
         return self._conditions([self._expand(node) for node in nodes])
@@ -267,12 +268,12 @@ class Reader(_Names):
 
     def _type_of(self, name: str) -> Type:
         """That of the numbers which `=` gives it. One that only a fact binds is whole."""
-        if name not in self._types:
-            self._types[name] = Type.WHOLE
+        if name not in self.types:
+            self.types[name] = Type.WHOLE
             equations = [form for form in self._forms if form.is_form("=") and form.items[2:]]
             given = [form.items[2] for form in equations if form.items[1].is_word(name)]
-            self._types[name] = max((self._number(n).type for n in given), default=Type.WHOLE)
-        return self._types[name]
+            self.types[name] = max((self._number(n).type for n in given), default=Type.WHOLE)
+        return self.types[name]
 
     def _special(self, form: Form, whole: bool) -> Expression:
         match form.head:

@@ -2,12 +2,14 @@
 
 import dataclasses
 import os
+import warnings
 from collections.abc import Iterable, Mapping
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from tickwork.core.errors import BadInput, Source
+from tickwork.core.errors import BadInput, Source, WorldWarning
 from tickwork.core.threads import Threads
+from tickwork.flow.columns import whole
 from tickwork.world.model.model import Model
 from tickwork.world.model.recipes import Recipe, made_by, recipe_of
 from tickwork.world.persistence.history import BUDGET, History
@@ -59,7 +61,9 @@ def load(
     A save also takes `model`, `renames` and `drop`, as `World.reload` does.
     """
     pool = threads if isinstance(threads, Threads) else Threads(threads)
-    given = values or {}
+    if not isinstance(values, Mapping | None):
+        raise BadInput(f"parameters are keywords, or a dict by name, not {values!r:.80}")
+    given, history_bytes = values or {}, whole(history_bytes, "'history_bytes'", 0, 2**63)
     if isinstance(world, str | os.PathLike) and is_save(Path(world).expanduser()):
         changes = {name: parameters[name] for name in _OPTIONS_OF_SAVES if name in parameters}
         values = {**given, **{n: v for n, v in parameters.items() if n not in changes}}
@@ -70,9 +74,11 @@ def load(
         history.budget, opened.migration = history_bytes, report
     else:
         start = start_of(recipe_of(world), {**given, **parameters}, seed)
-        plugins = as_plugins([*start.model.plugins, *plugins])
+        plugins = as_plugins([*start.model.plugins, *as_plugins(plugins)])
         model = dataclasses.replace(start.model, plugins=plugins)
         opened = start._replace(model=model).reach(pool, history_bytes)
+        for warning in opened.stage.mistakes.warnings:
+            warnings.warn(str(warning), WorldWarning, stacklevel=2)
     for substrate in () if unattended else opened.stage.substrates.values():
         substrate.prepare_for_anything()
     return opened
@@ -80,6 +86,8 @@ def load(
 
 def loads(text: str, values: Mapping[str, Any] | None = None, /, **options: Any) -> World:
     """As `load`, from the text of a world file."""
+    if not isinstance(text, str):
+        raise BadInput(f"a world is given to loads as text, not {text!r:.80}")
     return load(Source("<text>", text), values, **options)
 
 

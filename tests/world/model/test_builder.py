@@ -31,8 +31,8 @@ def test_the_builder_and_a_file_make_the_same_world():
 def test_a_graph_keeps_its_names_directions_and_lengths():
     graph = nx.DiGraph([("New York", 7, {"km": 3.0}), (7, (2, 3), {"km": 5}), (7, 7, {"km": 1})])
     builder = tw.Builder().places("earlier")
-    builder.network(graph, "km")
-    world = builder.kind("k").population("k", at=np.array([2, 0])).build()
+    names = builder.network(graph, "km")
+    world = builder.kind("k").population("k", at=names[[2, 0]]).build()
     assert edges(world) == [("new-york", "place-7", 3), ("place-7", "place-2-3", 5)]
     assert [agent.place for agent in world.agents] == ["place-2-3", "new-york"]
 

@@ -120,3 +120,20 @@ def test_a_record_has_the_start_and_the_last_tick():
     world = built()
     assert world.series(7, every=3)["tick"] == [0, 3, 6, 7]
     assert world.record(5, every=3)["tick"].to_pylist() == [9, 12]
+
+
+def test_a_system_reads_and_writes_values_exactly():
+    def grow(now):
+        rows = now.match("(is ?a k) (= ?m (mass ?a)) (= ?d (debt ?a))")[:2]
+        assert (rows["?m"].tolist(), rows["?d"].tolist()) == ([0.1] * 2, [-(10**15)] * 2)
+        assert len(now.match("(at ore ?p ?n) (= ?x (/ ?n 3))")["?x"]) == 0
+        now.apply("((add (mass ?a) ?m) (add (debt ?a) ?d))", rows)
+        own = now.bind(a=("agent", [2]), m=("real", [np.pi]), d=("integer", [2**62 + 1]))
+        now.apply("((set (mass ?a) ?m) (set (debt ?a) ?d) (put ore ?a ?m))", own)
+
+    more = (
+        f"(attribute mass (agent) :real true :start 0.1) (attribute debt (agent) :start -{10**15})"
+    )
+    agents = built(grow, more=more).run(1).agents
+    assert agents[1].values == {"mass": 0.2, "debt": -2 * 10**15}
+    assert (agents[2].values, agents[2].holds["ore"]) == ({"mass": np.pi, "debt": 2**62 + 1}, 3)

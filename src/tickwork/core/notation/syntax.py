@@ -158,6 +158,9 @@ class Form(Node):
             if at + 1 == len(self.items):
                 raise keyword.mistake(f":{name} needs a value")
             found[name] = self.items[at + 1]
+            if found[name].is_word("'"):
+                cause = f"the value of :{name} cannot be quoted, which would make it mere data"
+                raise found[name].mistake(f"{cause}; write the list or the program itself")
         return found
 
     def parts(self, count: int, *allowed: str) -> tuple[tuple[Node, ...], dict[str, Node]]:

@@ -9,7 +9,7 @@ from tickwork.core import limits
 from tickwork.core.errors import unknown
 from tickwork.core.forms import require_bound
 from tickwork.core.kernel import kernel
-from tickwork.core.notation.reader import fold
+from tickwork.core.notation.labels import NODE_NUMBERS, hyphenated, name_of_node, places_numbered
 from tickwork.core.notation.symbols import Scope, Term
 from tickwork.core.notation.syntax import Form, Node, Word
 from tickwork.core.notation.terms import FIRST_AGENT, MOST_COUNT, PLACE
@@ -52,6 +52,8 @@ def _are_whole_within(values: Any, low: int, high: int) -> bool:
 def atoms(stage: Stage, node: Node, sort: str, rows: int | None = None) -> Any:
     """A column of names, or of the numbers of places or agents. Or else one name, or a list."""
     vocabulary = stage.vocabulary
+    if sort == "place" and node.is_form("cell") and rows is not None:
+        return _cells(stage, node.form(), rows)
     if not node.is_form("data"):
         is_list = rows is None and not node.is_word(str(node))
         named = [vocabulary.atom(each, sort) for each in (node.form() if is_list else [node])]
@@ -60,11 +62,41 @@ def atoms(stage: Stage, node: Node, sort: str, rows: int | None = None) -> Any:
     if values.dtype.kind == "b":
         raise node.mistake(f"{node} is a mask; np.flatnonzero gives the number of each {sort}")
     if values.dtype.kind != "U" and sort == "place":
-        return PLACE + integers(stage, node, 0, vocabulary.place_count - 1)
+        if NODE_NUMBERS not in stage.arrays:
+            return PLACE + integers(stage, node, 0, vocabulary.place_count - 1)
+        numbers = integers(stage, node, -(2**62), 2**62)
+        places = places_numbered(stage.arrays, numbers, vocabulary.place_count)
+        if (places < 0).any():
+            raise node.mistake(f"in {node}: the network has no node {numbers[places < 0][0]}")
+        return PLACE + places
     if values.dtype.kind != "U" and sort == "agent":
         return FIRST_AGENT + integers(stage, node, 0, vocabulary.most_agents - 1)
+    return _named(stage, node, values, sort)
+
+
+def _cells(stage: Stage, form: Form, rows: int) -> Any:
+    """`(cell x y)`, on a grid or a terrain."""
+    (width, height), axes = stage.vocabulary.grid, form.parts(2)[0]
+    x, y = (
+        integers(stage, axis, 0, (size or limits.PLACES) - 1, rows)
+        for axis, size in zip(axes, (width, height), strict=True)
+    )
+    if width:
+        return PLACE + y * width + x
+    names = [f"p-{column}-{line}" for column, line in zip(x.tolist(), y.tolist(), strict=True)]
+    return _named(stage, form, np.array(names, str), "place")
+
+
+def _named(stage: Stage, node: Node, values: Any, sort: str) -> Any:
+    """Text is spelt as `Builder.network` spells a node, so "New York" finds `new-york`."""
+    vocabulary = stage.vocabulary
+
+    def find(text: str) -> int | None:
+        atom = vocabulary.find(hyphenated(text), sort)
+        return vocabulary.find(name_of_node(text), sort) if atom is None else atom
+
     names, which = np.unique(values.astype(str), return_inverse=True)
-    found = [vocabulary.find(fold(name), sort) for name in names.tolist()]
+    found = list(map(find, names.tolist()))
     if None in found:
         name = str(names[found.index(None)])
         raise node.mistake(f"in {node}: {unknown(sort, name, vocabulary.sorts[sort])}")

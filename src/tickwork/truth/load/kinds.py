@@ -1,5 +1,6 @@
 """Kinds, and the agents that a world starts with."""
 
+import itertools
 from collections.abc import Collection, Mapping
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
@@ -7,13 +8,14 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from tickwork.core import limits
+from tickwork.core.errors import unknown
 from tickwork.core.forms import pairs
-from tickwork.core.notation.symbols import Term
+from tickwork.core.notation.symbols import Scope, Term
 from tickwork.core.notation.syntax import Form, Node
 from tickwork.core.notation.terms import FIRST_AGENT, NUMBER, PLACE, SELF, BuiltIn
 from tickwork.core.substrate import Stage
 from tickwork.language.reader import whole_constant
-from tickwork.truth.load.columns import Amounts, amounts, atoms
+from tickwork.truth.load.columns import Amounts, amounts, atoms, data, integers, term_with_columns
 from tickwork.truth.state import ENDLESS, UNPLACED, Truth
 from tickwork.truth.storage.facts import write_facts
 
@@ -29,6 +31,10 @@ class Outfit:
     most: dict[int, Any] = field(default_factory=dict)
     """The most that each of those amounts can come to."""
     facts: list[Term] = field(default_factory=list)
+    columns: dict[str, Any] = field(default_factory=dict)
+    """The atoms of each variable in those facts, for the agents of a cohort."""
+    masks: dict[Term, Any] = field(default_factory=dict)
+    """Of whom a fact is true, if not of all."""
 
     def give(self, stage: Stage, truth: Truth, ids: Any, but: Collection[int] = ()) -> None:
         agents = {"self": np.asarray(ids, np.int64) + FIRST_AGENT}
@@ -37,7 +43,8 @@ class Outfit:
                 held = Term(BuiltIn.HOLDS, ("self", thing, NUMBER + 1))
                 write_facts(truth, stage.vocabulary.pack(held, agents), amount(ids))
         for term in self.facts:
-            write_facts(truth, stage.vocabulary.pack(term, agents), np.zeros(0, np.int64))
+            literals = stage.vocabulary.pack(term, agents | self.columns)
+            write_facts(truth, literals[self.masks.get(term, slice(None))], np.zeros(0, np.int64))
 
 
 class Kind(NamedTuple):
@@ -99,6 +106,7 @@ def read_kinds(stage: Stage) -> dict[str, Kind]:
 def read_cohort(
     stage: Stage, kinds: Mapping[str, Kind], form: Form, first: int, count: int
 ) -> Cohort:
+    _refuse_stray_columns(stage, form)
     own = form.options(*stage.agent_options)
     kind = form.required(own, "kind").lookup("kind", kinds)
     options = kind.form.options(*stage.agent_options) | own
@@ -106,6 +114,10 @@ def read_cohort(
         most = stage.vocabulary.most_agents
         raise form.mistake(f"this world's widest predicate can name {most:,} agents at most")
     places = np.full(count, UNPLACED)
+    is_everywhere = "at" in options and options["at"].is_word("everywhere")
+    if is_everywhere and "everywhere" not in stage.vocabulary.sorts["place"]:
+        cause = "an agent starts at one place, or at random; only a stock can be everywhere"
+        raise options["at"].mistake(cause)
     if "at" in options and not options["at"].is_word("random"):
         places = atoms(stage, options["at"], "place", count) - PLACE
     return Cohort(first, count, kind.number, form, _outfit(stage, options, count), places)
@@ -123,9 +135,39 @@ def _outfit(stage: Stage, options: Mapping[str, Node], rows: int | None) -> Outf
     if outfit.carries != ENDLESS and np.any(sum(outfit.most.values()) > outfit.carries):
         raise options["holds"].mistake(f"this is more than the {outfit.carries} that it :carries")
     for node in options["facts"].form() if "facts" in options else ():
-        term = stage.vocabulary.term(node, {"self": "agent"})
-        stored = term.predicate not in (BuiltIn.AT_AGENT, BuiltIn.IS, BuiltIn.HOLDS)
-        if term.variables or term.negated or SELF not in term.arguments or not stored:
-            raise node.expected("a fact about self, other than at, is and holds")
-        outfit.facts.append(term.with_self_named())
+        _read_fact(stage, outfit, node, rows)
     return outfit
+
+
+def _read_fact(stage: Stage, outfit: Outfit, node: Node, rows: int | None) -> None:
+    """A cohort's may have columns for arguments, and stand in an `(if column fact)`."""
+    mask = None
+    if node.is_form("if") and "if" not in stage.vocabulary.predicate_ids and rows is not None:
+        condition, node = node.form().parts(2)[0]
+        mask = integers(stage, condition, 0, 1, rows).astype(bool)
+
+    def read(form: Node, scope: Scope) -> Term:
+        scope["self"] = "agent"
+        return stage.vocabulary.term(form, scope)
+
+    term, columns = term_with_columns(stage, node.form(), read)
+    stored = term.predicate not in (BuiltIn.AT_AGENT, BuiltIn.IS, BuiltIn.HOLDS)
+    if term.negated or SELF not in term.arguments or not stored:
+        raise node.expected("a fact about self, other than at, is and holds")
+    if any(len(column) != rows for column in columns.values()):
+        raise node.mistake("a column here must have a row for each agent of an (agents …) form")
+    outfit.facts.append(term := term.with_self_named())
+    outfit.columns |= columns
+    if mask is not None:
+        outfit.masks[term] = outfit.masks.get(term, False) | mask
+
+
+def _refuse_stray_columns(stage: Stage, form: Form) -> None:
+    for option, value in itertools.pairwise(form):
+        name = str(option).removeprefix(":")
+        if value.is_form("data") and str(option)[0] == ":" and name not in stage.agent_options:
+            kind = data(stage, value).dtype.kind
+            sorts = {"b": "predicate {} (agent)", "U": "predicate {} (agent symbol)"}
+            wanted = sorts.get(kind, "attribute {} (agent)" + " :real true" * (kind == "f"))
+            cause = unknown("column", name, stage.agent_options)
+            raise option.mistake(f"{cause}. To keep it, declare ({wanted.format(name)})")

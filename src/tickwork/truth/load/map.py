@@ -1,5 +1,6 @@
 """Reads the map: a grid, named places, and the paths between them."""
 
+import re
 from dataclasses import replace
 from typing import Any, NoReturn
 
@@ -91,6 +92,9 @@ def _declare_grid(stage: Stage, places: Places, form: Form) -> dict[str, Node]:
 
 def _names(stage: Stage, node: Node) -> list[Node]:
     """A name, a column of names, or a number of places, which are called `place-0` and so on."""
+    if re.fullmatch(r"\d+([,_']\d{3})+", str(node)):
+        digits = re.sub(r"\D", "", str(node))
+        raise node.mistake(f"a number has no separators, so write {digits}")
     if not (isinstance(node, Number) or node.is_form("data")):
         return [node]
     names = None if isinstance(node, Number) else data(stage, node).astype(str).tolist()

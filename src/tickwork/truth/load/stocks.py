@@ -25,6 +25,7 @@ from tickwork.core.rows import Array
 from tickwork.core.substrate import Stage
 from tickwork.flow.columns import distinct
 from tickwork.truth.load.columns import amounts, atoms, draws, term_with_columns
+from tickwork.truth.load.warnings import warn_of_endless_counts
 from tickwork.truth.rules.effects import GOVERNED
 from tickwork.truth.rules.laws import Timer
 from tickwork.truth.state import ENDLESS, Truth
@@ -89,6 +90,8 @@ class Stock:
         self.start = self._read_amounts(options, "start", self.full)
         self.gain = number(options, "regrows", 0, 0, limits.COUNT)
         self.timer = Timer.of(options)
+        if "amount" not in options:
+            warn_of_endless_counts(stage, thing.word())
 
     def _read_places(self, node: Node) -> Any:
         vocabulary = self._stage.vocabulary
@@ -98,7 +101,10 @@ class Stock:
         if node.is_word("random"):
             return self._draw(everywhere, 1)
         if node.is_form("share"):
-            size = round(node.form().parts(1)[0][0].number(0, 1) * len(everywhere))
+            share = node.form().parts(1)[0][0].number(0, 1)
+            if not (size := round(share * len(everywhere))) and share:
+                cause = f"of {len(everywhere):,} places this share rounds to none"
+                self._stage.mistakes.warn(node.mistake(f"{cause}, so the stock is nowhere"))
             return self._draw(everywhere, size)
         places = atoms(self._stage, node, "place") - PLACE
         if len(places) > 1 and len(distinct(places)) < len(places):

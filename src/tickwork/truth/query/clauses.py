@@ -48,8 +48,7 @@ def _stored(plan: QueryPlan, literal: Literal) -> None:
         _cross_refer(plan, literal)
     elif homes and cost > Cost.CROSS_REFER:
         index = Index.AGENTS_WITH if plan.is_agent(homes[0]) else Index.PLACES_WITH
-        plan.call(scan, term.predicate, int(index))
-        plan.bind(homes[0])
+        plan.pair(homes[0], plan.context.step(scan, term.predicate, int(index)))
         return _stored(plan, literal)
     elif cost != Cost.TEST:
         sought = [name for name in literal.names if not plan.has(name)]
@@ -109,8 +108,7 @@ def _stands(plan: QueryPlan, agent: Argument, place: Argument) -> None:
 
 
 def _bind_occupants(plan: QueryPlan, agent: Argument, place_slot: int) -> None:
-    plan.call(occupying, place_slot, multiplies=True)
-    plan.bind(agent)
+    plan.pair(agent, plan.context.step(occupying, place_slot), place_slot)
     plan.slots["at", agent] = place_slot
 
 
@@ -124,8 +122,7 @@ def _is(plan: QueryPlan, agent: Argument, kind: Argument) -> None:
     elif plan.has(agent):
         plan.call(of_kind, plan.slot(agent), plan.context.kind_of(kind), True)
     else:
-        plan.call(scan, plan.context.kind_of(kind), int(Index.KIND))
-        plan.bind(agent)
+        plan.pair(agent, plan.context.step(scan, plan.context.kind_of(kind), int(Index.KIND)))
 
 
 def join_near(plan: QueryPlan, near: Near | Visible) -> None:

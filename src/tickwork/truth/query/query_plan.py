@@ -25,6 +25,7 @@ from tickwork.truth.query import wide
 from tickwork.truth.query.bindings import NO_SLOT, Bindings, gather, pair_with_each
 from tickwork.truth.query.context import Context, Step
 from tickwork.truth.query.joins import Field, Identity, Index, Reference, by_chance, scan, standing
+from tickwork.truth.query.sampling import SMALL, Pairing, sampling
 from tickwork.truth.state import NOBODY
 from tickwork.truth.storage.facts import row_of
 
@@ -63,6 +64,9 @@ class QueryPlan:
             self.bind(variable)
             self.width += len(self.slots_of(variable)) - 1
         self._last_choice: tuple[int, list[str]] = 0, []
+        self._pairing: Pairing | None = None
+        self._last_pairing: Pairing | None = None
+        """That of the last choice, if it was nothing more."""
         context.needs(gather)
 
     @property
@@ -112,6 +116,14 @@ class QueryPlan:
 
     def then(self, step: Step, multiplies: bool = False) -> None:
         self._steps.append((step, multiplies))
+        self._pairing = None if multiplies else self._pairing
+
+    def pair(self, variable: Argument, step: Step, place_slot: int = NO_SLOT) -> int:
+        """Bind a variable to the same values for every row, or to the agents at a place."""
+        pairing = Pairing(len(self._steps), self.identifying, self.is_agent(variable), place_slot)
+        self.then(step, multiplies=place_slot != NO_SLOT)
+        self._pairing = pairing
+        return self.bind(variable)
 
     def call(self, kernel: Callable[..., Any], *arguments: Any, multiplies: bool = False) -> None:
         self.then(self.context.step(kernel, *arguments), multiplies)
@@ -119,9 +131,15 @@ class QueryPlan:
     def note_choice(self) -> None:
         """The steps so far may have multiplied the rows."""
         self._last_choice = len(self._steps), self.variables
+        self._last_pairing, self._pairing = self._pairing, None
 
     def thin(self, use: str, chance: int) -> None:
         """Keep each solution by chance, as early as the variables bound so far determine it."""
+        if chance <= SMALL and (pairing := self._last_pairing) and pairing.earlier:
+            identity, (every, _) = self.identity(use, pairing.earlier), self._steps[pairing.step]
+            step = sampling(self.context, pairing, every, identity, chance)
+            self._steps[pairing.step] = step, False
+            return
         index, variables = self._last_choice
         identity = self.identity(use, sorted(variables))
         self._steps.insert(index, (self.context.step(by_chance, identity, chance), False))
@@ -209,8 +227,8 @@ class QueryPlan:
     def _range_over(self, variable: str) -> int:
         sort, vocabulary = self.scope[variable], self.context.vocabulary
         if sort == "agent":
-            self.call(scan, len(self.context.kinds), int(Index.KIND))
-            return self.bind(variable)
+            everyone = self.context.step(scan, len(self.context.kinds), int(Index.KIND))
+            return self.pair(variable, everyone)
         is_place = sort == "place"
         every = range(vocabulary.place_count) if is_place else vocabulary.sorts[sort].values()
         values = np.fromiter(every, np.int32)
@@ -221,8 +239,7 @@ class QueryPlan:
             pair_with_each(table, len(values))
 
         self.context.needs(pair_with_each)
-        self.then(pair)
-        return self.bind(variable)
+        return self.pair(variable, pair)
 
     def place_of(self, argument: Argument) -> int:
         """The slot of a place, or of the place where an agent stands."""
@@ -283,6 +300,12 @@ class QueryPlan:
         table.load(batch.rows, self.width)
         alive = np.ones(batch.rows, bool)
         for name in given:
+            if (kind := self._wides.get(name)) is not None:
+                values = batch.columns[name] if kind == Type.REAL else Ratio(batch.columns[name])
+                table.add(columns.clipped(values, -wide.MOST_IN_A_CELL, wide.MOST_IN_A_CELL))
+                for extra in wide.split(values, kind, batch.rows) or ():
+                    table.add(extra)
+                continue
             cells = np.asarray(batch.columns[name]) - FIRST_ATOMS.get(self.scope[name], WORD)
             if self.is_agent(name):
                 cells = np.array([row_of(self.context.truth, id) for id in cells.tolist()])

@@ -14,6 +14,8 @@ from tickwork.language.tree import Type
 
 MOST_IN_A_CELL = 2**31 - 1
 EXTRA_SLOTS = {Type.WHOLE: 2, Type.EXACT: 4, Type.REAL: 2}
+SORTS = {"integer": Type.WHOLE, "real": Type.REAL}
+"""Those of the numbers that Python gives an effect. Their columns in a batch are not atoms."""
 
 
 def is_wide(number: tree.Expression) -> bool:

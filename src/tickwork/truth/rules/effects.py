@@ -28,7 +28,7 @@ from tickwork.truth.query.conditions import compile_number, solve
 from tickwork.truth.query.context import Context, Step
 from tickwork.truth.query.joins import Identity, Reference
 from tickwork.truth.query.query_plan import QueryPlan
-from tickwork.truth.query.wide import MOST_IN_A_CELL
+from tickwork.truth.query.wide import MOST_IN_A_CELL, SORTS
 from tickwork.truth.rules.assignments import Assignment
 from tickwork.truth.rules.claims import (
     CONTEST,
@@ -90,8 +90,14 @@ class Deed:
         """Reads the conditions. `effects` and `options` only tell it the sorts of variables."""
         self.context, self.name, self.given = context, name, list(scope)
         self.conditions, self.effects = conditions, effects
+        wides = {each: SORTS[sort] for each, sort in scope.items() if sort in SORTS}
+        scope = scope | dict.fromkeys(wides, "count")
         self.reader = EffectReader(context.stage, name, scope, [*conditions, *effects, *options])
-        self.plan, self.table = QueryPlan(context, self.reader.scope, scope), Bindings()
+        self.reader.types |= wides
+        self.plan, self.table = (
+            QueryPlan(context, self.reader.scope, scope, wides=wides),
+            Bindings(),
+        )
         self.plan.title, self._clauses = title, self.reader.conditions(conditions)
         solve(self.plan, self._clauses)
         self.variables = self.plan.variables

@@ -1,5 +1,7 @@
 """Making a world in Python. The builder writes the forms of a file, with arrays beside them."""
 
+import contextlib
+import copy
 import functools
 import json
 from collections.abc import Callable, Mapping
@@ -7,12 +9,23 @@ from typing import Any, Self, TypeVar
 
 import numpy as np
 
-from tickwork.core.errors import BadInput, Source, unknown
+from tickwork.core.errors import BadInput, Mistakes, Source, unknown
+from tickwork.core.notation.labels import NODE_NUMBERS
 from tickwork.core.notation.reader import fold, read
+from tickwork.core.notation.syntax import Form
 from tickwork.world.load import load
 from tickwork.world.model.graph_import import Map, from_graph, from_matrix, from_terrain
-from tickwork.world.model.model import Model, Plugin, written
-from tickwork.world.plugins.plugins import as_plugin, as_plugins, daemon, percept_filter, redefines
+from tickwork.world.model.model import Model, Plugin, outline, written
+from tickwork.world.model.population import Declarations, Population
+from tickwork.world.plugins.now import as_array
+from tickwork.world.plugins.plugins import (
+    as_plugin,
+    as_plugins,
+    check_function,
+    daemon,
+    percept_filter,
+    redefines,
+)
 from tickwork.world.substrates import known_heads
 from tickwork.world.world import World
 
@@ -27,31 +40,56 @@ class Builder:
     """
 
     def __init__(self, name: str = "world", **settings: Any) -> None:
-        self._lines: list[str] = []
+        self._lines: list[str | Callable[[Declarations], str]] = []
+        """A function writes a form whose meaning depends on the others."""
         self._arrays: dict[str, Any] = {}
         self._plugins: list[Plugin] = []
         self._has_a_map = False
+        self._rows = 0
+        """Of all the populations."""
+        self._components: list[str] = []
+        """A bare form for each that is yet to be written, so that populations know its name."""
         self.form("world", name, **settings)
 
     @classmethod
     def from_text(cls, text: str) -> Self:
         """Start from the text of a world file, with its own `(world …)` form."""
         builder = cls()
-        builder._lines = [text]
-        return builder
+        builder._lines.clear()
+        return builder.add(text)
 
     @property
     def text(self) -> str:
         """The forms so far. The line numbers of mistakes refer to this."""
-        return "\n".join(self._lines) + "\n"
+        return self._expanded()._joined()
+
+    def _joined(self) -> str:
+        return "".join(f"{line if isinstance(line, str) else ''}\n" for line in self._lines)
+
+    def _expanded(self) -> Self:
+        """A copy that has only text, and the arrays which that refers to."""
+        twin = copy.copy(self)
+        twin._lines, twin._arrays = list(self._lines), dict(self._arrays)
+        if not all(isinstance(line, str) for line in self._lines):
+            forms: list[Form] = []
+            # Whatever is wrong with the text is reported when the world is built.
+            with contextlib.suppress(BadInput):
+                source = Source("<builder>", "".join([self._joined(), *self._components]))
+                forms = outline(Model(source), Mistakes()).forms
+            declared = Declarations(forms, twin._form, twin.data, self._rows)
+            twin._lines = [
+                line if isinstance(line, str) else line(declared) for line in self._lines
+            ]
+        return twin
 
     @property
     def model(self) -> Model:
-        source = Source("<builder>", self.text)
+        whole = self._expanded()
+        source = Source("<builder>", whole._joined())
         for node in read(source) if self._has_a_map else ():
             if node.is_form("grid"):
                 raise node.mistake("a world with a network or a terrain cannot also have a grid")
-        return Model(source, arrays=dict(self._arrays), plugins=as_plugins(self._plugins))
+        return Model(source, arrays=whole._arrays, plugins=as_plugins(self._plugins))
 
     def build(self, **options: Any) -> World:
         """Check the model and make tick 0. It takes the options of `load`."""
@@ -59,15 +97,18 @@ class Builder:
 
     def add(self, text: str) -> Self:
         """Any number of forms, as a file would have them."""
-        self._lines.append(text)
+        self._lines.append(_text(text, "forms are"))
         return self
 
     def form(self, head: str, /, *arguments: Any, **options: Any) -> Self:
-        words = [head, *map(self._written, arguments)]
+        return self.add(self._form(head, *arguments, **options))
+
+    def _form(self, head: str, /, *arguments: Any, **options: Any) -> str:
+        words = [_text(head, "the head of a form is"), *map(self._written, arguments)]
         for name, value in options.items():
             if value is not None:
                 words += [f":{name.removesuffix('_').replace('_', '-')}", self._written(value)]
-        return self.add(f"({' '.join(words)})")
+        return f"({' '.join(words)})"
 
     def __getattr__(self, name: str) -> Callable[..., Self]:
         if name.startswith("_"):
@@ -79,18 +120,17 @@ class Builder:
         return functools.partial(self.form, head)
 
     def emoji(self, **pictures: str) -> Self:
-        pairs = ((name.replace("_", "-"), picture) for name, picture in pictures.items())
+        pairs = ((n.replace("_", "-"), _text(p, "a picture is")) for n, p in pictures.items())
         return self.form("emoji", *(f"{n} {json.dumps(p, ensure_ascii=False)}" for n, p in pairs))
 
     def data(self, values: Any) -> str:
         """Keep a copy of an array, and return the `(data name)` that stands for it."""
-        if np.ma.is_masked(values):
-            raise BadInput("data cannot have masked values; fill them in, or leave them out")
-        array = np.array(values, order="C")
+        array = _copy_of(values)
         if array.dtype.kind in "OT" and all(isinstance(each, str) for each in array.flat):
             array = np.array(array.tolist(), str)
         if array.dtype.kind not in "biufU":
-            raise BadInput(f"data must be all numbers or all names, not {array.dtype}")
+            odd = next((each for each in array.flat if not isinstance(each, str)), array.dtype)
+            raise BadInput(f"data must be all numbers or all names, but this has {odd!r:.80}")
         array = array.astype(array.dtype.newbyteorder("="), copy=False)
         array.flags.writeable = False
         name = f"column-{len(self._arrays) + 1}"
@@ -100,7 +140,7 @@ class Builder:
     def network(self, graph: Any, length: str | None = None) -> Any:
         """The map of a NetworkX graph, or of an adjacency matrix. Returns the places' names.
 
-        Place `i` is the graph's node `i`, in its own order. `length` names an edge attribute.
+        A node's integer label is its place's number. `length` names an edge attribute.
         """
         found = from_graph(graph, length) if hasattr(graph, "edges") else from_matrix(graph)
         self._lay(found)
@@ -117,6 +157,8 @@ class Builder:
 
         The legend gives, for a character or a number, one fact about `?p` or a list of them.
         """
+        if not isinstance(legend, Mapping):
+            raise BadInput(f"a legend is a dict of facts by character, not {legend!r:.80}")
         marks = (
             json.dumps(mark, ensure_ascii=False) if isinstance(mark, str) else mark
             for mark in legend
@@ -133,20 +175,29 @@ class Builder:
         self._has_a_map = True
         self._lines.insert(0, f"(places {self.data(found.names)})")
         ends = found.sources.astype(np.int32), found.targets.astype(np.int32)
+        if found.numbers is not None:
+            self._arrays[NODE_NUMBERS] = found.numbers
+            ends = found.numbers[ends[0]], found.numbers[ends[1]]
         self.form("paths", *ends, length=found.lengths, one_way=found.one_way)
 
     def population(self, kind: str, table: Any = None, **options: Any) -> Self:
         """An agent for each row of a dict of columns, a data frame or an Arrow table.
 
         A column is an option, such as `at` or `pace`. One called `holds.coin` is part of `holds`.
+        One named after an attribute, a component or a predicate gives that, and `x` and `y` a cell.
         """
-        if not (table is None or hasattr(table, "keys") or hasattr(table, "column_names")):
+        is_named = isinstance(table, Mapping) or hasattr(table, "columns")
+        if not (table is None or is_named):
             raise BadInput(f"a population takes a table of named columns, not {table!r:.80}")
-        for name in () if table is None else getattr(table, "column_names", table):
+        for name in (
+            ()
+            if table is None
+            else getattr(table, "column_names", None) or getattr(table, "columns", table)
+        ):
             option, _, key = str(name).partition(".")
             if option == "kind" or (key and not isinstance(options.get(option, {}), dict)):
                 raise BadInput(f"'{option}' is given both as an argument and as a column")
-            column = np.asanyarray(table[name])
+            column = _copy_of(table[name])
             options[option] = {**options.get(option, {}), key: column} if key else column
         values = [v for o in options.values() for v in (o.values() if isinstance(o, dict) else [o])]
         lengths = {len(value) for value in values if _is_column(value)}
@@ -154,11 +205,34 @@ class Builder:
             raise BadInput("a population needs a table, or an option that is a NumPy array")
         if len(lengths) > 1:
             raise BadInput(f"a population needs columns of one length, not {sorted(lengths)}")
-        return self.form("agents", lengths.pop(), kind=kind, **options)
+        kept = {n: _copy_of(o) if _is_column(o) else copy.deepcopy(o) for n, o in options.items()}
+        population = Population(_text(kind, "a kind is"), lengths.pop(), kept)
+        self._rows += population.size
+        self._lines.append(population.forms)
+        return self
 
-    def component(self, name: str, first: Any, per_agent: bool = False) -> Self:
-        """An array of the user's own. With `per_agent`, `first` is each agent's first value."""
-        return self.form("component", name, self.data(first), per="agent" if per_agent else None)
+    def component(
+        self, name: str, first: Any, per_agent: bool = False, is_column: bool | None = None
+    ) -> Self:
+        """An array of the user's own, or with `per_agent` each agent's first value.
+
+        A column has one for each agent of the start. Unless `is_column` says, a data frame's column
+        is one, and so is an array with as many rows as there are agents.
+        """
+        data, values = self.data(first), _copy_of(first)
+        if not _flag(per_agent, "per_agent"):
+            return self.form("component", name, data)
+        if is_column is None and _is_column(first) and not isinstance(first, np.ndarray):
+            is_column = True
+
+        def form(declared: Declarations) -> str:
+            says = declared.is_a_column(name, values) if is_column is None else is_column
+            return declared.write("component", name, data, per="agent", column=says or None)
+
+        _flag(is_column, "is_column")
+        self._components.append(self._form("component", name))
+        self._lines.append(form)
+        return self
 
     def use(self, *plugins: Any) -> Self:
         """Add systems, which run on each tick in this order, or `Substrate` classes.
@@ -190,6 +264,7 @@ class Builder:
     def metric(self, name: str, measure: str | Callable[..., float]) -> Self:
         """A measure of the language, or a function that is handed a `View`."""
         if callable(measure):
+            check_function(_text(name, "a name is"), measure)
             return self.use(Plugin("metric", fold(name), measure))
         return self.form("metric", name, measure)
 
@@ -199,6 +274,24 @@ class Builder:
         if isinstance(value, list | tuple):
             return f"({' '.join(map(self._written, value))})"
         return self.data(value) if _is_column(value) else written(value)
+
+
+def _text(value: Any, what: str) -> str:
+    if not isinstance(value, str):
+        raise BadInput(f"{what} text, not {value!r:.80}")
+    return value
+
+
+def _flag(value: Any, name: str) -> Any:
+    if not isinstance(value, bool | np.bool_ | None):
+        raise BadInput(f"'{name}' is True or False, not {value!r:.80}")
+    return value
+
+
+def _copy_of(values: Any) -> Any:
+    if np.ma.isMaskedArray(values) and np.ma.is_masked(values):
+        raise BadInput("data cannot have masked values; fill them in, or leave them out")
+    return np.array(as_array(values), order="C")
 
 
 def _is_column(value: Any) -> bool:

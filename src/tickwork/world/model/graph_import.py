@@ -1,12 +1,14 @@
 """Maps from NumPy and NetworkX, as the columns that `places` and `paths` read."""
 
-import re
+import itertools
 from typing import Any, NamedTuple
 
 import numpy as np
 
 from tickwork.core.errors import BadInput
-from tickwork.core.notation.reader import fold
+from tickwork.core.notation.labels import name_of_node
+from tickwork.flow.columns import whole
+from tickwork.world.plugins.now import as_array
 
 _STEPS = {
     4: [(0, -1), (-1, 0), (1, 0), (0, 1)],
@@ -20,10 +22,14 @@ class Map(NamedTuple):
     targets: Any
     lengths: Any
     one_way: bool
+    numbers: Any = None
+    """Those of the places, unless they count from 0 in order."""
 
 
 def from_graph(graph: Any, length: str | None) -> Map:
     """A place for each node of a NetworkX graph, in its order. Loops are left out."""
+    if not isinstance(length, str | None):
+        raise BadInput(f"'length' is the name of an attribute of the edges, not {length!r:.80}")
     numbers = {node: number for number, node in enumerate(graph)}
     edges = [
         (numbers[source], numbers[target], 1 if length is None else data.get(length))
@@ -34,34 +40,46 @@ def from_graph(graph: Any, length: str | None) -> Map:
         raise BadInput(f"an edge of the graph has no attribute {length!r}")
     columns = zip(*edges, strict=True) if edges else np.zeros((3, 0))
     sources, targets, lengths = map(np.array, columns)
-    names = np.array(list(map(_name_of, numbers)), str)
-    return Map(names, sources, targets, lengths, graph.is_directed())
+    names = np.array(list(map(name_of_node, numbers)), str)
+    return Map(names, sources, targets, lengths, graph.is_directed(), _numbers(list(numbers)))
 
 
-def _name_of(node: Any) -> str:
-    """`"New York"` is `new-york`, 7 is `place-7`, and (2, 3) is `place-2-3`."""
-    text = "-".join(map(str, node)) if isinstance(node, tuple) else str(node)
-    name = re.sub(r'[\s();"]+', "-", fold(text).strip())
-    return name if isinstance(node, str) and name[:1].isalpha() else f"place-{name}"
+def _numbers(nodes: list[Any]) -> Any:
+    """An integer label is its place's number. Other nodes are numbered after the largest."""
+    labels = [int(each) if isinstance(each, int | np.integer) else None for each in nodes]
+    if all(label in (None, at) for at, label in enumerate(labels)):
+        return None
+    integers = [label for label in labels if label is not None]
+    if max(map(abs, integers)) >= 2**61:
+        raise BadInput("a node's label is beyond 61 bits; write such labels as strings")
+    spare = itertools.count(max(integers) + 1)
+    return np.array([next(spare) if label is None else label for label in labels], np.int64)
+
+
+def _of_numbers(values: Any, what: str) -> Any:
+    array = as_array(values.filled(0) if np.ma.isMaskedArray(values) else values)
+    if array.dtype.kind not in "biuf":
+        raise BadInput(f"{what} is an array of numbers, not {values!r:.80}")
+    return array
 
 
 def from_matrix(matrix: Any) -> Map:
     """`matrix[a, b]` is the length of a path from place a to place b, or 0 for none."""
     is_sparse = hasattr(matrix, "tocsr")
-    matrix = matrix.tocsr() if is_sparse else np.asarray(np.ma.filled(matrix, 0))
+    matrix = matrix.tocsr() if is_sparse else _of_numbers(matrix, "an adjacency matrix")
     if matrix.ndim != 2 or len(set(matrix.shape)) > 1:
         raise BadInput(f"an adjacency matrix is square, but this has the shape {matrix.shape}")
     ends = np.array(matrix.nonzero())
     sources, targets = np.unique(ends[:, ends[0] != ends[1]], axis=1)
     lengths = np.ravel(matrix[sources, targets]) if len(sources) else sources
-    names = np.array(list(map(_name_of, range(matrix.shape[0]))), str)
+    names = np.array(list(map(name_of_node, range(matrix.shape[0]))), str)
     return Map(names, sources, targets, lengths, one_way=True)
 
 
 def from_terrain(costs: Any, neighbours: int) -> tuple[Map, Any]:
     """`costs[y, x]` is the length of a step into `p-x-y`, or 0 for a wall."""
-    costs = np.asarray(np.ma.filled(costs, 0))
-    if costs.ndim != 2 or neighbours not in _STEPS:
+    costs = _of_numbers(costs, "terrain")
+    if costs.ndim != 2 or whole(neighbours, "neighbours") not in _STEPS:
         raise BadInput("terrain is an array of two dimensions, with 4 or 8 neighbours")
     ys, xs = np.nonzero(costs)
     bordered = np.full(np.add(costs.shape, 2), -1, np.int32)

@@ -9,19 +9,23 @@ import numpy as np
 from tickwork.core import limits
 from tickwork.core.errors import BadInput, NoSuchKey, unknown
 from tickwork.core.lots import order_by_lot
+from tickwork.core.notation.labels import NODE_NUMBERS, numbers_of, places_numbered
 from tickwork.core.notation.reader import fold
 from tickwork.core.notation.symbols import Scope
 from tickwork.core.notation.syntax import Node, Number, Text
-from tickwork.core.notation.terms import FIRST_ATOMS, WORD
+from tickwork.core.notation.terms import FIRST_ATOMS, NUMBER, PLACE, WORD
 from tickwork.core.random import purpose
 from tickwork.core.substrate import ONCE, Batch, Effect, Stage
 from tickwork.world.queries import read_conditions, read_text, truth_of, within_limit
+
+_NUMBERS = {"integer": np.int64, "real": np.float64}
+"""The sorts whose columns hold the numbers themselves, where others hold atoms."""
 
 
 class Rows:
     """Values for some variables, a column each. `rows["?a"]` is one, and `rows[mask]` some rows.
 
-    Agents are ids, places are numbers in order of declaration, and other names are strings.
+    Agents are ids, places are numbers as in a column of data, and other names are strings.
     """
 
     def __init__(self, stage: Stage, batch: Batch, scope: Scope) -> None:
@@ -32,11 +36,15 @@ class Rows:
 
     def __getitem__(self, key: Any) -> Any:
         if not isinstance(key, str):
-            selected = copy.copy(self)
-            selected.batch = _picked(self.batch, np.atleast_1d(np.arange(len(self))[key]))
+            selected, chosen = copy.copy(self), np.arange(len(self))[key]
+            selected.batch = _picked(self.batch, np.atleast_1d(chosen))
             return selected
         if (name := _variable(key)) not in self.scope:
             raise NoSuchKey(unknown("variable", name, self.scope))
+        if self.scope[name] in _NUMBERS:
+            return self.batch.columns[name].copy()
+        if self.scope[name] == "place":
+            return numbers_of(self._stage.arrays, self.batch.columns[name] - PLACE)
         if self.scope[name] in FIRST_ATOMS:
             return self.batch.columns[name] - FIRST_ATOMS[self.scope[name]]
         return np.array(self._stage.vocabulary.words, str)[self.batch.columns[name] - WORD]
@@ -86,7 +94,11 @@ class View:
 
     def match(self, conditions: str) -> Rows:
         """Every way in which the conditions hold on truth, in a fixed order."""
-        return Rows(self._stage, *truth_of(self._stage).ask(read_conditions(conditions)).batch())
+        query = truth_of(self._stage).ask(read_conditions(conditions))
+        batch, scope = query.batch()
+        numbers = {name: query.numbers(name) for name, sort in scope.items() if sort == "count"}
+        scope |= {n: "real" if each.dtype.kind == "f" else "integer" for n, each in numbers.items()}
+        return Rows(self._stage, Batch(batch.rows, {**batch.columns, **numbers}), scope)
 
     def random(self, use: str) -> np.random.Generator:
         """A generator whose draws depend only on the seed, this tick and the use that is named."""
@@ -128,13 +140,31 @@ class Binder(View):
             raise BadInput(f"rows come from match or bind, not {rows!r:.80}")
         if rows is not None and rows._stage is not self._stage:
             raise BadInput("these rows come from another world")
-        return (ONCE, {}) if rows is None else (rows.batch, dict(rows.scope))
+        if rows is None:
+            return ONCE, {}
+        # A number that is a count can stand wherever one can, in the verbs of any substrate.
+        columns, scope = dict(rows.batch.columns), dict(rows.scope)
+        for name in (name for name, sort in rows.scope.items() if sort in _NUMBERS):
+            counts = columns[name].clip(0, limits.COUNT).astype(np.int64)
+            if (counts == columns[name]).all():
+                columns[name], scope[name] = NUMBER + counts, "count"
+        return Batch(len(rows), columns), scope
 
     def _atoms(self, sort: str, values: Any) -> Any:
         """Kernels do not check bounds, so every value is checked here."""
         vocabulary = self._stage.vocabulary
-        if sort not in (sorts := [*vocabulary.sorts, "count"]):
+        if sort not in (sorts := [*vocabulary.sorts, "count", *_NUMBERS]):
             raise BadInput(unknown("type", str(sort), sorts))
+        if sort in _NUMBERS:
+            is_castable = values.dtype.kind in "biuf" and np.can_cast(values.dtype, _NUMBERS[sort])
+            if values.size and not (is_castable and np.isfinite(values).all()):
+                raise BadInput(f"each {sort} must be a finite number, of a type that holds one")
+            return values.astype(_NUMBERS[sort])
+        if sort == "place" and values.dtype.kind in "iu" and NODE_NUMBERS in self._stage.arrays:
+            places = places_numbered(self._stage.arrays, values, vocabulary.place_count)
+            if (places < 0).any():
+                raise BadInput(f"the network has no node {values[places < 0][0]}")
+            return PLACE + places
         if sort in FIRST_ATOMS and (values.dtype.kind != "U" or sort == "count"):
             ends = {"agent": vocabulary.most_agents, "place": vocabulary.place_count}
             end = ends.get(sort, limits.COUNT + 1)

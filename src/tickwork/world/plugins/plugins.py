@@ -3,17 +3,18 @@
 import functools
 import inspect
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
-from typing import Any, Self
+from typing import TYPE_CHECKING, Any, Self
 
 import numpy as np
 
 from tickwork.core.errors import BadInput, NoSuchKey, unknown
+from tickwork.core.forms import flag, pairs
 from tickwork.core.kernel import prepare
 from tickwork.core.lots import draw_with
 from tickwork.core.migration.literals import GONE
 from tickwork.core.migration.migration import Migration
 from tickwork.core.notation.reader import fold
-from tickwork.core.notation.syntax import Form
+from tickwork.core.notation.syntax import Form, Node
 from tickwork.core.state import Snapshot, Tables, require, stored
 from tickwork.core.substrate import Stage, Substrate
 from tickwork.world.model.classes import MODEL, is_model_class, substrate_for
@@ -22,6 +23,9 @@ from tickwork.world.plugins.now import Now, View, as_array
 from tickwork.world.plugins.senses import Senses
 from tickwork.world.queries import truth_of
 from tickwork.world.substrates import REGISTRY
+
+if TYPE_CHECKING:
+    from tickwork.truth.load.kinds import Cohort
 
 
 def as_plugin(code: Any) -> Plugin:
@@ -180,12 +184,15 @@ class Python(Substrate):
         self.state = Tables()
         self.components = Components()
         self._first: Snapshot = {}
+        self._columns: list[tuple[str, Node, Cohort | None, Any]] = []
+        """First values of a component: for one cohort, or else for all the agents of the start."""
         self.per_agent = self.components.per_agent
         self._functions = functions
         self._systems = [each for each in functions if each.role == "system"]
 
     def declare(self) -> None:
         self.stage.read_each("component", self._read_component)
+        self.stage.agent_options += ["components"] * bool(self.per_agent)
         for role, name, code in self._functions:
             if role == "metric":
                 declared = (form.arguments(1)[0].word() for form in self.stage.each("metric"))
@@ -207,7 +214,7 @@ class Python(Substrate):
         )
 
     def _read_component(self, form: Form) -> None:
-        (name, data), options = form.parts(2, "per")
+        (name, data), options = form.parts(2, "per", "column")
         if name.name() in self._first:
             raise name.mistake(f"the component '{name}' is declared twice")
         if not data.is_form("data"):
@@ -218,6 +225,28 @@ class Python(Substrate):
                 raise options["per"].mistake("this world has no agents")
             options["per"].one_of("owner", ["agent"])
             self.per_agent.append(name.name())
+            if flag(options, "column"):
+                column = self._first[name.name()]
+                if not column.ndim:
+                    raise data.expected("a column")
+                self._columns.append((name.name(), data, None, column))
+                self._first[name.name()] = np.zeros(column.shape[1:], column.dtype)
+
+    def build(self) -> None:
+        cohorts = truth_of(self.stage).cohorts if self.per_agent else []
+        for cohort in cohorts:
+            options = cohort.form.options(*self.stage.agent_options)
+            for word, node in pairs(options.get("components")):
+                name = word.one_of("component", self.per_agent)
+                column = node.form().parts(1)[0][0].lookup("data", self.stage.arrays)
+                self._columns.append((name, node, cohort, column))
+        for name, node, owner, column in self._columns:
+            first, rows = self._first[name], owner.count if owner else sum(c.count for c in cohorts)
+            if column.shape != (rows, *first.shape):
+                cause = f"the component '{name}' needs the shape {(rows, *first.shape)}"
+                raise node.mistake(f"{cause}, with a row for each agent, and not {column.shape}")
+            if column.size and not _keeps_its_values(column, first.dtype):
+                raise node.mistake(f"the component '{name}' is {first.dtype}, too narrow for this")
 
     def prepare(self) -> None:
         prepare(*[draw_with] * bool(self._systems))
@@ -227,6 +256,10 @@ class Python(Substrate):
         arrays |= {name: np.array(first) for name, first in self._first.items()}
         arrays |= {name: arrays[name][np.newaxis][:0] for name in self.per_agent}
         self._welcome_the_born()
+        for name, _, owner, column in self._columns:
+            cohorts = [owner] if owner else truth_of(self.stage).cohorts
+            ids = [np.arange(each.first, each.first + each.count) for each in cohorts]
+            arrays[name][np.concatenate([np.zeros(0, int), *ids])] = column
 
     def step(self) -> None:
         for system in self._systems:
