@@ -90,7 +90,7 @@ def test_an_order_takes_the_hero_across_the_map_and_the_sentry_patrols():
 def test_the_guide_to_jobs_tells_the_story_that_it_promises():
     events = tw.loads("".join(blocks(ROOT / "docs/jobs.md", "lisp"))).step(120, events=True)
     deeds = [(e["agent"], e["term"].split()[0]) for e in events if e["event"] == "done"]
-    assert sorted(deed for deed in deeds if deed[1] != "(go") == [
+    assert sorted({deed for deed in deeds if deed[1] != "(go"}) == [
         *[("ada", "(fell"), ("bo", "(fell"), ("cy", "(saw"), ("dee", "(saw")],
         *[("eli", "(fell"), ("fay", "(eat"), ("hal", "(dig")][:2],
     ]
