@@ -11,9 +11,11 @@ import tickwork as tw
 from tests.fuzz.campaign import campaign
 from tests.fuzz.samples import exercise, open_sample
 from tests.fuzz.trees import mutate_json
-from tickwork.core.errors import refusing_damage
+from tickwork.core.errors import Source, refusing_damage
 from tickwork.core.notation.terms import AGENT, NUMBER, PLACE
 from tickwork.world.persistence.history import History
+from tickwork.world.persistence.reloading import Revision, reloaded
+from tickwork.world.simulation import Simulation
 from tickwork.world.world import World
 
 pytestmark = pytest.mark.usefixtures("compiled")
@@ -82,12 +84,17 @@ def _damage(name, snapshot, rng):
     return Damage(name, f"tick {snapshot['tick']}, {field}{what}", snapshot | {field: values})
 
 
-def test_damaged_state_is_refused_or_runs():
+def _moments():
     worlds, snapshots = {name: open_sample(name) for name in MOMENTS}, []
     for name, world in worlds.items():
         for tick in MOMENTS[name]:
             world.step(tick - world.tick)
             snapshots.append((name, {k: np.array(v) for k, v in world.snapshot().items()}))
+    return worlds, snapshots
+
+
+def test_damaged_state_is_refused_or_runs():
+    worlds, snapshots = _moments()
 
     def consume(damage):
         """What `load` does, without building the model each time."""
@@ -103,10 +110,27 @@ def test_damaged_state_is_refused_or_runs():
     campaign(lambda rng: _damage(*rng.choice(snapshots), rng), consume, 200)
 
 
+def test_damaged_state_is_refused_or_runs_under_a_patch():
+    worlds, snapshots = _moments()
+
+    def consume(damage):
+        world = worlds[damage.world]
+        earlier = Simulation(world.model, world.stage.threads)
+        text = f"(places attic) (things amber) {world.model.source.text}"
+        with refusing_damage(damage.world):
+            reload = Revision(Source("new", text)).of(earlier, damage.snapshot)
+            later, _ = reloaded(earlier, damage.snapshot, reload, trusted=False)
+        exercise(World(later, History({})), 4)
+
+    campaign(lambda rng: _damage(*rng.choice(snapshots), rng), consume, 60)
+
+
 def test_a_damaged_manifest_under_a_right_checksum_is_refused_or_runs(tmp_path):
     world, file = open_sample("lab"), io.BytesIO()
     world.command("(put coin hall 1)")
-    world.step(3)
+    world.step(2)
+    world.reload(Source("new", f"(things amber) {world.model.source.text}"))
+    world.step(1)
     world.command("(pay operating vendor 5)")
     world.save(file)
     data = file.getvalue()

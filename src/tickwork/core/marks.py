@@ -59,6 +59,16 @@ class Expendable:
     """
 
 
+@dataclass(frozen=True, init=False)
+class Sorted:
+    """Each list of a `Ragged` is in order of these columns, or with none of its cells."""
+
+    columns: tuple[str, ...]
+
+    def __init__(self, *columns: str) -> None:
+        vars(self).update(columns=columns)
+
+
 class Marks(NamedTuple):
     """All that is said of one field."""
 
@@ -68,6 +78,7 @@ class Marks(NamedTuple):
     was: str | None = None
     optional: bool = False
     is_expendable: bool = False
+    order: Sorted | None = None
 
     def noun(self, field: str) -> str | None:
         """What to call one value of the field when it is lost, if that must be told."""
@@ -82,6 +93,8 @@ class Marks(NamedTuple):
                     marks = marks._replace(refers=each)
                 case By(axes, optional):
                     marks = marks._replace(axes=axes, optional=optional)
+                case Sorted():
+                    marks = marks._replace(order=each)
                 case Expendable():
                     marks = marks._replace(is_expendable=True)
                 case Starts(value):

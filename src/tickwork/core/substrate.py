@@ -15,12 +15,14 @@ import numpy as np
 from tickwork.core.errors import BadInput, Mistakes
 from tickwork.core.migration.carry import Carrier
 from tickwork.core.migration.checks import Bounds, Check
+from tickwork.core.migration.firsts import Firsts
 from tickwork.core.migration.legend import Legend
 from tickwork.core.migration.merge import merged_tables
 from tickwork.core.migration.migration import Migration
 from tickwork.core.notation.symbols import Scope, Vocabulary
 from tickwork.core.notation.syntax import Form, Node
 from tickwork.core.notation.terms import FIRST_AGENT, SELF
+from tickwork.core.random import purpose
 from tickwork.core.state import Snapshot, Tables, digest
 from tickwork.core.threads import Threads
 
@@ -136,12 +138,13 @@ class Hearsay(NamedTuple):
 
 
 class Roster(NamedTuple):
-    """The ids of a model's agents, when it takes over a world in which they live already."""
+    """What a model is told of the running world that it takes over."""
 
     spans: tuple[tuple[int, int], ...]
     """For each `agent` and `agents` form, the first id and how many."""
     founders: int
     """How many agents have come from such forms, rather than been spawned."""
+    firsts: Firsts = Firsts()
 
 
 class Declared(NamedTuple):
@@ -202,6 +205,14 @@ class Stage:
 
     def __post_init__(self) -> None:
         self.first_seed = self.seed if self.first_seed < 0 else self.first_seed
+
+    @property
+    def firsts(self) -> Firsts:
+        return self.roster.firsts if self.roster else Firsts()
+
+    def lasting_purpose(self, use: str) -> int:
+        """For a draw that must come out the same after any patch, or change of seed."""
+        return purpose(f"{self.first_seed} {self.firsts.spelt(use)}")
 
     @functools.cached_property
     def legend(self) -> Legend:

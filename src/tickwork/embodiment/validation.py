@@ -127,6 +127,7 @@ class _Checks:
             (minds["idled"] >= 0) & (minds["idled"] < np.maximum(temperaments["idle_steps"], 1)),
             "idle steps",
         )
+        require(minds["activity"] < len(traits.reactions), "activities")
         require_within(minds["effort"], 0, limits.THOUGHT_FUEL + 1, "efforts")
         require_within(minds["leak"], NONE, len(self._assembly.stage.vocabulary.words), "leaks")
         require((minds["walk_end"] >= 0) & (minds["walk_end"] <= minds["steps"]), "walks")

@@ -2,15 +2,17 @@
 
 import weakref
 from collections.abc import Iterable, Iterator
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, Protocol
 
 import numpy as np
 
 from tickwork.core.errors import BadInput, unknown
 from tickwork.core.notation.reader import fold
 from tickwork.core.notation.terms import FIRST_AGENT, PLACE, BuiltIn
+from tickwork.core.substrate import Stage
 from tickwork.explain.tree import Reason
 from tickwork.world.queries import read_text, truth_of
+from tickwork.world.simulation import Simulation
 
 if TYPE_CHECKING:
     import pyarrow as pa
@@ -18,7 +20,6 @@ if TYPE_CHECKING:
     from tickwork.explain.mind_view import MindView
     from tickwork.explain.why_belief import Justification
     from tickwork.world.table.agents import AgentTable
-    from tickwork.world.world import World
 
 Who = int | str
 """An agent's id, or its name."""
@@ -33,10 +34,32 @@ class NoSuchAgent(BadInput, LookupError):
     pass
 
 
+class Inhabited(Protocol):
+    """What agents need of their `World`, which is made of them and so cannot be imported here."""
+
+    tick: int
+
+    @property
+    def simulation(self) -> Simulation: ...
+
+    @property
+    def stage(self) -> Stage: ...
+
+    @property
+    def name(self) -> str: ...
+
+    @property
+    def agents(self) -> "Agents": ...
+
+    def query(self, text: str) -> list[dict[str, Any]]: ...
+
+    def why(self, agent: Who, term: str | None, tick: int | None, past: bool | None) -> Reason: ...
+
+
 class Agents:
     """The living, by id or by name. Ids count from 0 in order of birth, and are never reused."""
 
-    def __init__(self, world: "World") -> None:
+    def __init__(self, world: Inhabited) -> None:
         self._world = world
 
     @property
@@ -101,7 +124,7 @@ class Agents:
 class Agent:
     """One agent, always as it is now: it follows its world through steps and rewinds."""
 
-    def __init__(self, world: "World", agent: int) -> None:
+    def __init__(self, world: Inhabited, agent: int) -> None:
         self.world, self.id = world, agent
 
     @property

@@ -134,6 +134,9 @@ class Simulation:
         """
         migration, before = Migration(legend, self.stage.legend, patch), earlier.stage.substrates
         migration.check_names(earlier._other_names(), self._other_names())
+        if "minds" in before:
+            made_up = earlier.stage.declared["minds"].predicates
+            migration.expendable |= {("predicate", name) for name in made_up}
         self._set_clock(saved)
         if kept := migration.drop & {"truth", "minds", "script"} & self.stage.substrates.keys():
             raise BadInput(f"'{min(kept)}' cannot be dropped while the model has it")
@@ -143,7 +146,8 @@ class Simulation:
             else:
                 substrate.arrive(migration)
         for name in before:
-            if (name not in self.stage.substrates or name in migration.drop) and part(name, saved):
+            is_gone = name not in self.stage.substrates or name in migration.drop
+            if is_gone and any(values.size for values in part(name, saved).values()):
                 migration.lose("substrate", name, "whole state")
         if self.truth:
             self.truth.take_in_published()

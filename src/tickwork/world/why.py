@@ -1,19 +1,20 @@
 """Asking why. The present is read from the state, and the past is run again in a fork."""
 
-from typing import TYPE_CHECKING
+from collections.abc import Iterable
+from typing import TYPE_CHECKING, Protocol
 
 from tickwork.core.errors import BadInput
 from tickwork.core.notation.reader import read_one
 from tickwork.core.notation.syntax import Node
+from tickwork.core.substrate import Event
 from tickwork.explain.tree import Reason, ticks
-from tickwork.world.agents import NoSuchAgent
+from tickwork.world.agents import Inhabited, NoSuchAgent, Who
 from tickwork.world.persistence.footprint import footprint
 from tickwork.world.persistence.history import History
 from tickwork.world.queries import within_limit
 
 if TYPE_CHECKING:
     from tickwork.explain.outcomes import Outcomes
-    from tickwork.world.world import World
 
 RECENT = 256
 """How many ticks back an explanation looks for a failure or a surprise."""
@@ -24,13 +25,35 @@ _LEAST_BYTES = 2**20
 """However small the state is, a tick takes about as long as for this much."""
 
 
+class Replayable(Inhabited, Protocol):
+    """What an explanation needs of a `World`."""
+
+    history: History
+    witness: "Witness | None"
+
+    @property
+    def default_ticks(self) -> int: ...
+
+    @property
+    def earliest_tick(self) -> int: ...
+
+    @property
+    def finished(self) -> bool: ...
+
+    def check_is_past(self, tick: int) -> int: ...
+
+    def fork(self, tick: int | None = None) -> "Replayable": ...
+
+    def step(self, ticks: int = 1, events: bool | Who | Iterable[Who] = False) -> list[Event]: ...
+
+
 class Witness:
     """Runs a world on while it watches one agent."""
 
-    def __init__(self, world: "World", agent: int) -> None:
+    def __init__(self, world: Replayable, agent: int) -> None:
         self.world, self.agent = world, agent
         self.outcomes: Outcomes | None = None
-        if world.simulation.minds:
+        if world.simulation.minds or world.history.reloads:
             from tickwork.explain import outcomes
 
             self.outcomes = outcomes.Outcomes(agent)
@@ -56,7 +79,7 @@ class Witness:
         else:
             self.world.step()
 
-    def can_follow(self, world: "World", agent: int, tick: int) -> bool:
+    def can_follow(self, world: Replayable, agent: int, tick: int) -> bool:
         """Whether running on would lead to that world's tick, and soon."""
         own = self.world
         is_near = agent == self.agent and 0 <= tick - own.tick <= RECENT
@@ -88,7 +111,7 @@ def read_question(term: str | None) -> Node | None:
 
 
 def why(
-    world: "World", agent: int, term: str | None, tick: int | None, past: bool | None
+    world: Replayable, agent: int, term: str | None, tick: int | None, past: bool | None
 ) -> Reason:
     question, tick = read_question(term), world.tick if tick is None else tick
     world.check_is_past(tick)
@@ -107,7 +130,7 @@ def why(
     return reason
 
 
-def _replay(world: "World", agent: int, tick: int) -> Witness:
+def _replay(world: Replayable, agent: int, tick: int) -> Witness:
     """The world keeps its witness only while that is whole, so an interrupted one is dropped."""
     witness, world.witness = _follower(world, agent, tick), None
     witness = witness or Witness(world.fork(_first_watched(world, tick)), agent)
@@ -118,11 +141,11 @@ def _replay(world: "World", agent: int, tick: int) -> Witness:
     return witness
 
 
-def _follower(world: "World", agent: int, tick: int) -> Witness | None:
+def _follower(world: Replayable, agent: int, tick: int) -> Witness | None:
     return world.witness if world.witness and world.witness.can_follow(world, agent, tick) else None
 
 
-def _first_watched(world: "World", tick: int) -> int:
+def _first_watched(world: Replayable, tick: int) -> int:
     origin, first = world.history.origin, max(tick - RECENT, 0)
     return min(max(first, world.earliest_tick), tick) if origin and first < origin.tick else first
 
@@ -132,12 +155,12 @@ def _entries(history: History, tick: int) -> object:
     return past.log, list(map(id, past.reloads))
 
 
-def _replayed(world: "World") -> int:
+def _replayed(world: Replayable) -> int:
     usable = (tick for tick in world.history.checkpoints if tick <= world.tick - RECENT)
     return world.tick - max(usable, default=0)
 
 
-def quick_ticks(world: "World") -> int:
+def quick_ticks(world: Replayable) -> int:
     """How many may be replayed unasked."""
     size = footprint(world.stage)
     return QUICK_REPLAY // (size + _LEAST_BYTES) if size <= world.history.budget else 0

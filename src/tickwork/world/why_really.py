@@ -12,15 +12,14 @@ from tickwork.explain.tree import Reason, ticks
 from tickwork.world.agents import NoSuchAgent, Who
 from tickwork.world.persistence.history import INTERVAL
 from tickwork.world.queries import truth_of
-from tickwork.world.why import RECENT, quick_ticks, read_question, why
+from tickwork.world.why import RECENT, Replayable, quick_ticks, read_question, why
 
 if TYPE_CHECKING:
     from tickwork.explain.laws.inquiry import Inquiry
-    from tickwork.world.world import World
 
 
 def who_and_what(
-    world: "World", who: Who | None, term: str | None
+    world: Replayable, who: Who | None, term: str | None
 ) -> tuple[int | None, str | None]:
     """A fact, or the name of a law, may stand in the place of the agent."""
     if isinstance(who, str) and term is None:
@@ -34,7 +33,7 @@ def who_and_what(
 
 
 def answer(
-    world: "World", who: Who | None, term: str | None, tick: int | None, past: bool | None
+    world: Replayable, who: Who | None, term: str | None, tick: int | None, past: bool | None
 ) -> Reason:
     agent, term = who_and_what(world, who, term)
     question, tick = read_question(term), world.tick if tick is None else world.check_is_past(tick)
@@ -59,32 +58,32 @@ def answer(
     return reason
 
 
-def _has_mind(world: "World", agent: int, tick: int) -> bool:
+def _has_mind(world: Replayable, agent: int, tick: int) -> bool:
     if not world.simulation.minds:
         return False
     agents = world.agents if agent in world.agents else _at(world, tick).agents
     return agent in agents and agents[agent].inspection() is not None
 
 
-def _is_a_step(world: "World", question: Node | None) -> bool:
+def _is_a_step(world: Replayable, question: Node | None) -> bool:
     if not (question and (minds := world.simulation.minds)):
         return False
     is_a_fact = question.is_form(*world.stage.vocabulary.predicate_ids)
     return question.is_form(*minds.repertoire.actions) and not is_a_fact
 
 
-def _is_for_truth(world: "World", question: Node) -> bool:
+def _is_for_truth(world: Replayable, question: Node) -> bool:
     truth = truth_of(world.stage)
     is_a_number = question.is_form("amount", *truth.stage.vocabulary.attributes)
     return is_a_number or question.is_word(*truth.laws)
 
 
-def _at(world: "World", tick: int) -> "World":
+def _at(world: Replayable, tick: int) -> Replayable:
     return world if tick == world.tick else world.fork(tick)
 
 
 def _of_truth(
-    world: "World", agent: int | None, question: Node | None, tick: int, past: bool | None
+    world: Replayable, agent: int | None, question: Node | None, tick: int, past: bool | None
 ) -> Reason:
     then = _at(world, tick)
     name = None if agent is None else then.agents.name_of(agent)
@@ -101,11 +100,13 @@ def _of_truth(
     return reason
 
 
-def _earliest(world: "World") -> int:
+def _earliest(world: Replayable) -> int:
     return world.earliest_tick if world.history.origin else 0
 
 
-def _investigate(world: "World", agent: int | None, question: Node | None, most: int) -> "Inquiry":
+def _investigate(
+    world: Replayable, agent: int | None, question: Node | None, most: int
+) -> "Inquiry":
     """Replay ever earlier stretches of the past, `most` ticks in all, until the answer is in.
 
     Each starts from a checkpoint if there is one, and none has a reload inside it.

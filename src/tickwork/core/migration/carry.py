@@ -92,6 +92,9 @@ class Carrier:
             owners, is_lost = self._migration.translate(axis, owners_of(cells.shape, lengths), what)
             cells = cells[~is_lost][np.argsort(owners[~is_lost], kind="stable")]
             lengths = np.bincount(owners[~is_lost], minlength=self._migration.new.size(axis))
+        if order := field.marks.order:
+            for column in reversed(order.columns or [None]):
+                cells = sorted_within(lengths, cells, cells[column] if column else cells)
         return {"lengths": lengths.astype(np.int32), "cells": cells}
 
     def _translate(self, field: Field, cells: Any, lengths: Any) -> Any:
@@ -189,7 +192,7 @@ def _convert(target: Any, source: Any, name: str) -> None:
 
 
 def sorted_within(lengths: Any, cells: Any, keys: Any) -> Any:
-    """The cells of some lists, each list in ascending order of key."""
+    """The cells of some lists, each list in ascending order of key. The sort is stable."""
     order = np.arange(len(cells))
     if _sort_lists(np.array(lengths, np.int64), np.array(keys, np.int64), order, Heap()):
         return _opaque(cells).take(order).view(cells.dtype)

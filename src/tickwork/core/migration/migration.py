@@ -57,6 +57,8 @@ class Migration:
         self.renames = patch.renames if patch else {}
         self.drop = frozenset(patch.drop if patch else ())
         self.report = MigrationReport(renamed=dict(self.renames))
+        self.expendable: set[Name] = set()
+        """Names that the engine made up, and under which the user has stored nothing."""
         self._numbers: dict[str, Any] = {}
         self._needs_leave: set[Name] = set()
         numbers = {f"{each}s": self.numbers(each) for each in ("predicate", "word", "place")}
@@ -275,7 +277,7 @@ class Migration:
         """Note that so many of something, such as a `fact`, cannot be kept for want of a name."""
         if count:
             self.report.note_dropped(sort, name, what, count)
-            if sort not in RULES and name not in self.drop:
+            if sort not in RULES and name not in self.drop and (sort, name) not in self.expendable:
                 self._needs_leave.add((sort, name))
 
     def start(self, what: str, count: int) -> None:

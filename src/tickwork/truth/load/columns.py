@@ -114,7 +114,7 @@ def draw_each(seed: int, use: int, keys: Array[np.int64]) -> None:
 def draws(stage: Stage, use: str, keys: Any) -> Any:
     """A number below 2⁶² for each key."""
     drawn = np.array(keys, np.int64)
-    draw_each(stage.first_seed, purpose(use), drawn)
+    draw_each(stage.first_seed, purpose(stage.firsts.spelt(use)), drawn)
     return drawn & (2**62 - 1)
 
 

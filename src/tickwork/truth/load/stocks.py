@@ -1,5 +1,6 @@
 """The facts and stocks that a world starts with, and the law by which a stock regrows."""
 
+import functools
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping
 from typing import Any, NamedTuple
@@ -9,6 +10,7 @@ import numpy as np
 from tickwork.core import limits
 from tickwork.core.forms import flag, number
 from tickwork.core.kernel import kernel
+from tickwork.core.migration.firsts import MODEL_SHIFT
 from tickwork.core.notation.symbols import Term
 from tickwork.core.notation.syntax import Form, Node
 from tickwork.core.notation.terms import (
@@ -99,28 +101,40 @@ class Stock:
         if node.is_word("everywhere") and "everywhere" not in vocabulary.sorts["place"]:
             return everywhere
         if node.is_word("random"):
-            return self._draw(everywhere, 1)
+            return self._draw(self._by_first_model()[0], 1)
         if node.is_form("share"):
             share = node.form().parts(1)[0][0].number(0, 1)
-            if not (size := round(share * len(everywhere))) and share:
+            if share and not round(share * len(everywhere)):
                 cause = f"of {len(everywhere):,} places this share rounds to none"
                 self._stage.mistakes.warn(node.mistake(f"{cause}, so the stock is nowhere"))
-            return self._draw(everywhere, size)
+            drawn = [self._draw(own, round(share * len(own))) for own in self._by_first_model()]
+            return np.sort(np.concatenate(drawn))
         places = atoms(self._stage, node, "place") - PLACE
         if len(places) > 1 and len(distinct(places)) < len(places):
             raise node.mistake("a stock may name each place only once")
         return places
 
+    def _by_first_model(self) -> list[Any]:
+        """The places that each patch brought are drawn from apart, and leave the rest as it was."""
+        if not self._stage.firsts.patches or not len(self._keys):
+            return [np.arange(len(self._keys))]
+        models = self._keys >> MODEL_SHIFT
+        return [np.flatnonzero(models == each) for each in distinct(models)]
+
+    @functools.cached_property
+    def _keys(self) -> Any:
+        return self._stage.firsts.place_keys(self._stage.vocabulary)
+
     def _draw(self, places: Any, size: int) -> Any:
         """Those with the lowest lots, in order of place."""
-        lots = draws(self._stage, self._use, places)
+        lots = draws(self._stage, self._use, self._keys[places])
         return np.sort(np.argpartition(lots, size)[:size]) if size < len(places) else places
 
     def _read_amounts(self, options: Mapping[str, Node], name: str, default: Any) -> Any:
         if name not in options:
             return default
         amount, _ = amounts(self._stage, options[name], f"{self._use} {name}", len(self.places))
-        return amount(self.places)
+        return amount(self._keys[self.places] if self._stage.firsts.patches else self.places)
 
     def literals(self, places: Any) -> Any:
         term = Term(BuiltIn.AT_THING, (self._thing, "?place", NUMBER))

@@ -14,7 +14,6 @@ from tickwork.core.notation.attribute import Attribute
 from tickwork.core.notation.symbols import Scope
 from tickwork.core.notation.syntax import Form, Node, Number
 from tickwork.core.notation.terms import FIRST_AGENT, BuiltIn
-from tickwork.core.random import purpose
 from tickwork.core.substrate import Stage
 from tickwork.language import columns, tree
 from tickwork.language.reader import Reader
@@ -140,7 +139,13 @@ class FirstValues:
             raise node.expected(f"a start within ±{2**53:,}")
         row = storage[attribute.predicate]
         row["start"] = Start.NORMAL if is_normal else Start.UNIFORM
-        row["draws"] = purpose(f"start {attribute.name}")
+        row["draws"] = self._stage.lasting_purpose(f"start {attribute.name}")
+        firsts, vocabulary = self._stage.firsts, self._stage.vocabulary
+        if is_drawn and firsts.patches:
+            values.word_keys, values.place_keys = (
+                firsts.word_keys(vocabulary),
+                firsts.place_keys(vocabulary),
+            )
         row["first"], row["second"] = np.array([first.value, scale], np.float64).view(np.int64)
 
     def _read_values(self, form: Form, rows: int | None) -> dict[Attribute, FirstValue]:

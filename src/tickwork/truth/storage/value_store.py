@@ -87,6 +87,9 @@ class Values(Tables):
     """By predicate, as `ranges` is."""
     dense: Derived[Array[np.int64]]
     """The predicates of the dense attributes."""
+    word_keys: Derived[Array[np.int64]]
+    place_keys: Derived[Array[np.int64]]
+    """What a drawn start goes by, once a patch has renumbered words and places. Or else empty."""
     has_relations: Derived[int]
     """Whether any attribute has several agents."""
 

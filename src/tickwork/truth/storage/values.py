@@ -7,7 +7,14 @@ import numpy as np
 from tickwork.core.containers.ragged import cells, insert, resize
 from tickwork.core.containers.vector import Vector, append, live, push
 from tickwork.core.kernel import kernel
-from tickwork.core.notation.terms import PLACE, PREDICATE_SHIFT, argument_of, predicate_of
+from tickwork.core.notation.terms import (
+    AGENT,
+    INDEX,
+    PLACE,
+    PREDICATE_SHIFT,
+    argument_of,
+    predicate_of,
+)
 from tickwork.core.random import blend
 from tickwork.core.reals import bits_of, gaussian, real_of, unit
 from tickwork.core.rows import Array
@@ -39,7 +46,11 @@ def _unwritten(truth: Truth, home: int, key: int) -> int:
     draw, literal = storage.draws, subject_at(truth, home, key)
     layout = truth.facts.layouts[predicate_of(key)]
     for at in range(layout.arity):
-        draw = blend(draw, argument_of(layout, literal, at))
+        atom = argument_of(layout, literal, at)
+        if len(truth.values.word_keys) and atom < AGENT:
+            keys = truth.values.word_keys if atom < PLACE else truth.values.place_keys
+            atom = (atom & ~INDEX) + keys[atom & INDEX]
+        draw = blend(draw, atom)
     first, second = real_of(storage.first), real_of(storage.second)
     value = first + second * (unit(draw) if storage.start == Start.UNIFORM else gaussian(draw))
     return clamped(bounds, bits_of(value) if bounds.is_real else math.floor(value))

@@ -39,7 +39,9 @@ class Revision(NamedTuple):
         patch = Patch(earlier.stage.forms, outline(after, Mistakes()).forms, renames, drop)
         if earlier.truth and not _says_the_same(before, after, patch):
             born = int(state["truth.population.born"])
-            after = dataclasses.replace(after, roster=earlier.truth.roster_for(patch, born))
+            firsts = earlier.stage.firsts.after(earlier.stage.vocabulary, renames)
+            roster = earlier.truth.roster_for(patch, born)._replace(firsts=firsts)
+            after = dataclasses.replace(after, roster=roster)
         return Reload(int(state["tick"]), before, after, renames, drop)
 
     def _revised(

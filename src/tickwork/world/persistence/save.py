@@ -15,6 +15,7 @@ from numpy.lib.format import descr_to_dtype, dtype_to_descr
 
 from tickwork.core import limits
 from tickwork.core.errors import BadInput, DamagedSave, Source, refusing_damage
+from tickwork.core.migration.firsts import Firsts
 from tickwork.core.migration.legend import Legend
 from tickwork.core.release import VERSION
 from tickwork.core.state import Snapshot, nest, part, raw_bytes, require
@@ -53,7 +54,7 @@ class _Model(msgspec.Struct):
     data: dict[str, str]
     """For each name that forms use, that of its array in the file."""
     first_seed: _Seed | None = None
-    roster: tuple[tuple[tuple[_Count, _Count], ...], _Count] | None = None
+    roster: tuple[tuple[tuple[_Count, _Count], ...], _Count, Firsts] | None = None
 
 
 class _Reload(msgspec.Struct):
