@@ -64,8 +64,15 @@ def ranges(vocabulary: Vocabulary) -> Any:
 
 
 @kernel(inline=True)
+def clamped_real(word: int, low: float, high: float) -> int:
+    """Adding zero turns -0.0 into 0.0, so that equal values have equal words."""
+    value = real_of(word)
+    value = value if value > low else low
+    return bits_of((value if value < high else high) + 0.0)
+
+
+@kernel(inline=True)
 def clamped(bounds: Range, word: int) -> int:
-    if not bounds.is_real:
-        return min(max(word, bounds.low), bounds.high)
-    # Adding zero turns -0.0 into 0.0, so that equal values have equal words.
-    return bits_of(min(max(real_of(word), real_of(bounds.low)), real_of(bounds.high)) + 0.0)
+    if bounds.is_real:
+        return clamped_real(word, real_of(bounds.low), real_of(bounds.high))
+    return min(max(word, bounds.low), bounds.high)

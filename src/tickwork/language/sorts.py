@@ -106,8 +106,8 @@ def infer(stage: Stage, scope: Scope, nodes: Iterable[Node]) -> Scope:
     forms = list(forms_in(nodes))
     inference = _Inference(stage.vocabulary, scope, forms)
     guessed = [use for use in inference.open if str(use[1]) not in inference.sorts]
-    for form, node, sorts in guessed:
-        if cause := _why_no_agent_matches(stage, form):
+    for _, node, sorts in guessed:
+        if cause := _why_no_agent_matches(stage, [f for f, n, _ in guessed if str(n) == str(node)]):
             either = " or ".join(f"(is {node} {sort})" for sort in reversed(sorts))
             raise node.mistake(f"nothing says what {node} is, and {cause}; add {either}")
         inference.guess(str(node), "agent")
@@ -121,13 +121,13 @@ def infer(stage: Stage, scope: Scope, nodes: Iterable[Node]) -> Scope:
     return scope | {name: inference.sorts[name] for name in written if name in inference.sorts}
 
 
-def _why_no_agent_matches(stage: Stage, form: Form) -> str | None:
+def _why_no_agent_matches(stage: Stage, uses: Sequence[Form]) -> str | None:
     if not stage.vocabulary.sorts["kind"]:
         return "this world has no agents"
-    thing = str(form.items[1])
-    reads_a_holding = form.is_form("amount", "take") and thing in stage.vocabulary.sorts["thing"]
-    if reads_a_holding and not any(each in (thing, None) for each in _things_given(stage)):
-        return f"nothing in this world gives an agent any {thing}"
+    things = {str(form.items[1]) for form in uses if form.is_form("amount", "take")}
+    are_named = things and things <= stage.vocabulary.sorts["thing"].keys()
+    if are_named and not any(each is None or each in things for each in _things_given(stage)):
+        return f"nothing in this world gives an agent any {min(things)}"
     return None
 
 

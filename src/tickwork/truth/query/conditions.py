@@ -21,6 +21,7 @@ from tickwork.truth.query.clauses import (
     join_path,
     name_or_compare,
 )
+from tickwork.truth.query.fusion import Fused
 from tickwork.truth.query.neighbours import by_tally
 from tickwork.truth.query.picks import Picker
 from tickwork.truth.query.query_plan import Evaluator, QueryPlan
@@ -186,10 +187,10 @@ def compile_number(plan: QueryPlan, number: Expression) -> Evaluator:
 
 
 def _operation(plan: QueryPlan, operation: tree.Operation) -> Evaluator:
+    if operation.type == tree.Type.REAL:
+        return Fused(plan, operation, compile_number)
     first, *rest = (compile_number(plan, each) for each in operation.operands)
     operate = functools.partial(columns.operate, operation.function)
-    if operation.type == tree.Type.REAL:
-        plan.context.needs(columns.operate_on_each)
     if not rest:
         return lambda table: operate(*[first(table)] * 2)
     return lambda table: functools.reduce(operate, (each(table) for each in rest), first(table))
