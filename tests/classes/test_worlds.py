@@ -110,3 +110,61 @@ def test_commands_land_on_their_tick_in_a_run_of_many():
     world.step(5)
     assert world.metrics() == {"hours": 5}
     assert world.fork(7).metrics() == {"hours": 4}
+
+
+def test_why_names_the_line_and_whose_turn_it_was(zoo):
+    world = tw.load(zoo.Heath, seed=4)
+    events = world.step(6, events=True)
+    kill = next(
+        e
+        for e in events
+        if e["event"] == "code" and e["actor"] != e["agent"] and "remove" in e["does"][0]
+    )
+    (cause,) = world.why(kill["agent"]).find("code")
+    assert cause["actor"] == kill["actor"] and cause.text.endswith("prey.remove()")
+    hare = next(each for each in world.agents if each.kind == "hare" and each.values["age"] > 0)
+    assert "self.age += 1" in hare.why("(age self)")
+    assert "young = self.spawn()" in world.why(max(each.id for each in world.agents))
+    assert "the model's own code: place.grass = " in world.why(term=f"(grass {hare.place})")
+
+
+def test_the_table_shows_enums_flags_and_references(zoo):
+    table = tw.load(zoo.Heath, seed=4).run(6).agents.table().to_pydict()
+    assert set(table["mood"]) == {"calm", "wary", "angry"}
+    assert {None} < set(table["mother"]) <= {None, *table["id"]}
+    assert set(tw.load(zoo.Electorate).agents.table()["vote"].to_pylist()) == {False, True}
+
+
+class Beast(tw.Agent):
+    hunger: float = 0.0
+
+    def step(self):
+        self.hunger += len(self.neighbours(0))
+        if self.model.tick == 2:
+            self.spawn()
+
+
+class Park(tw.Model):
+    feed: float = 0.25
+    kinds = (Beast,)
+    world = """
+    (attribute fleas (agent) :start 3)
+    (need rest :goal (at self here) :rises 0.1)
+    (kind keeper :needs (rest))
+    (agent ada :kind keeper)
+    (law feeding :if ((is ?b beast) (> (hunger ?b) 0)) :does ((add (hunger ?b) (- 0 (feed)))))
+    """
+
+    def setup(self):
+        self.create(Beast)
+
+    def step(self):
+        self.activate(Beast)
+
+
+def test_laws_and_minds_share_the_world_and_see_the_fields():
+    world = tw.load(Park, feed=0.5).run(3)
+    table = world.agents.table().to_pydict()
+    assert table["kind"] == ["keeper", "beast", "beast"]
+    assert table["hunger"][1:] == [3.0, 3.0] and table["fleas"] == [3, 3, 3]
+    assert [trial for trial in tw.verify(world) if trial.difference] == []

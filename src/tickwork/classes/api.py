@@ -21,7 +21,7 @@ from tickwork.classes.handles import (
     whole,
 )
 from tickwork.classes.runtime import links, moves, occupancy, plane, population
-from tickwork.classes.runtime.state import EVERYONE, NO_AGENT, Request, Run, draw
+from tickwork.classes.runtime.state import EVERYONE, NO_AGENT, UNBORN, Request, Run, draw
 from tickwork.classes.spaces import Grid, Network, Space
 from tickwork.core.jit.intrinsics import shift_right, wrap
 from tickwork.core.random import GOLDEN, below
@@ -67,7 +67,7 @@ def announce(run: Run, request: int, row: int) -> None:
 
 
 def _make_room(run: Run) -> None:
-    if run.guarded == EVERYONE or run.guarded >= 0:
+    if run.guarded == EVERYONE or run.guarded == UNBORN:
         grow(run, Request.BIRTH, NO_AGENT)
     if run.truth.population.free.count == 0:
         grow(run, Request.ROOM, 0)

@@ -113,8 +113,13 @@ def _options(field: Field) -> str:
     """Bounds keep a law from writing what the field's type cannot be."""
     if issubclass(field.cell, enum.Enum):
         values = [each.value for each in field.cell]
-        return f" :min {min(values)} :max {max(values)}"
-    return {float: " :real true", bool: " :min 0 :max 1"}.get(field.cell, "")
+        labels = " ".join(f"{fold(each.name)} {each.value}" for each in field.cell)
+        return f" :min {min(values)} :max {max(values)} :labels ({labels})"
+    if field.is_reference:
+        return " :link true" * (field.cell._role == "agent")
+    return {float: " :real true", bool: " :min 0 :max 1 :labels (false 0 true 1)"}.get(
+        field.cell, ""
+    )
 
 
 def form_of(model: type, space: Grid | Space) -> str:

@@ -221,8 +221,8 @@ def _all(values: Iterable[Any]) -> bool:
     return True
 
 
-def _keyed(key: Any, value: Any) -> Any:
-    return value if key is None else key(value)
+def _itself(value: Any) -> Any:
+    return value
 
 
 def _extreme(is_better: Callable[[Any, Any], bool]) -> tuple[Any, Any, Any]:
@@ -231,26 +231,26 @@ def _extreme(is_better: Callable[[Any, Any], bool]) -> tuple[Any, Any, Any]:
     def of_two(one: Any, other: Any) -> Any:
         return other if is_better(other, one) else one
 
-    def of_many(values: Iterable[Any], key: Any = None) -> Any:
+    def of_many(values: Iterable[Any], key: Any = _itself) -> Any:
         rest = iter(values)
         for chosen in rest:
-            record = _keyed(key, chosen)
+            record = key(chosen)
             for value in rest:
-                if is_better(score := _keyed(key, value), record):
+                if is_better(score := key(value), record):
                     chosen, record = value, score
             return chosen
         raise ValueError("the sequence is empty")
 
-    def with_default(values: Any, default: Any, key: Any = None) -> Any:
+    def with_default(values: Any, default: Any, key: Any = _itself) -> Any:
         return of_many(values, key) if len(values) else default
 
     return of_two, of_many, with_default
 
 
-def _sorted(values: Iterable[Any], key: Any = None, reverse: bool = False) -> list[Any]:
+def _sorted(values: Iterable[Any], key: Any = _itself, reverse: bool = False) -> list[Any]:
     """A merge sort of positions. It is stable in both directions, as Python's is."""
     items = [value for value in values]  # noqa: C416
-    keys, count = [_keyed(key, value) for value in items], len(items)
+    keys, count = [key(value) for value in items], len(items)
     order, merged, width = [at for at in range(count)], [0] * count, 1  # noqa: C416
     while width < count:
         for start in range(0, count, 2 * width):

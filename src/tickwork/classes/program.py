@@ -48,8 +48,9 @@ class Classes:
         if not issubclass(self.place, place):
             self.place = type("Place", (self.place, place), {})
         self.kinds = tuple(map(adoption.of_class, layout.kinds))
-        self.agents = self.kinds + (agent,) * (bool(layout.model.world) or not self.kinds)
-        """With one more class for the kinds that the world language declares, if it may."""
+        other = type("Agent", (agent,), {"step": api.Model.setup, "__module__": api.__name__})
+        self.agents = self.kinds + (other,) * (bool(layout.model.world) or not self.kinds)
+        """With one more class for the kinds that the world language declares. Its step is empty."""
         for field in layout.fields.values():
             if field.is_reference:
                 adoption.of_class(field.cell)

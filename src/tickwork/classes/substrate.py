@@ -13,7 +13,7 @@ from tickwork.classes.layout import LINKED, layout_of, word_for
 from tickwork.classes.program import KNOWN, classes_of
 from tickwork.classes.runtime.state import EVERYONE, LAST_KIND, UNGUARDED, Request, Run
 from tickwork.classes.tasks import SETUP, STEP, STEP_ALONE
-from tickwork.classes.trace import Tracer
+from tickwork.classes.trace import Tracer, onlooker_of
 from tickwork.core import limits
 from tickwork.core.errors import BadInput
 from tickwork.core.jit.fallback import widened
@@ -131,23 +131,24 @@ class ClassesSubstrate(Substrate):
             self._truth.collect_changes()
 
     def step(self) -> None:
-        if self.stage.events is None:
+        if not self.is_watched:
             self._act(STEP)
             return
-        run, watched = self._run, self.stage.watched
-        self._tracer = Tracer(self.stage, self.classes, run, self.attributes)
-        row = self._truth.row_of(min(watched)) if watched and len(watched) == 1 else NOBODY
-        run.guarded = EVERYONE if row == NOBODY else row
+        run = self._run
+        self._tracer = Tracer(self._truth, self.classes, run, self.attributes)
         try:
             self._act(STEP)
-            self._tracer.flush()
         finally:
             run.guarded, self._tracer = UNGUARDED, None
+
+    @property
+    def is_watched(self) -> bool:
+        return self.stage.events is not None or onlooker_of(self._truth) is not None
 
     def run_alone(self, ticks: int) -> None:
         """Run whole ticks, and move the clock: as many as are quick, and none after a `stop`."""
         truth = self._truth.state
-        turns = truth.population.alive + truth.places.count
+        turns = truth.population.alive + truth.places.count + 1
         try:
             self._act(STEP_ALONE, min(ticks, max(_TURNS_AT_A_TIME // turns, 1)))
         finally:
@@ -233,6 +234,8 @@ class ClassesSubstrate(Substrate):
             raise ClassError("a metric cannot change the world", *self.classes.spot(self._run))
         if request == Request.ROOM:
             self._make_room()
+        elif self._tracer and request == Request.END:
+            self._tracer.flush()
         elif self._tracer:
             self._tracer.expect(request, row)
 

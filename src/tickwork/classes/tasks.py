@@ -3,7 +3,9 @@
 from typing import Any
 
 from tickwork.classes.runtime import population
+from tickwork.classes.runtime.state import UNGUARDED, Request
 from tickwork.core.reals import bits_of
+from tickwork.core.state import grow
 from tickwork.truth.storage.changes import collect
 
 STEP_ALONE, STEP, SETUP = -3, -2, -1
@@ -27,6 +29,8 @@ def enter(model: Any, task: int, ticks: int) -> None:
             model.setup()
         else:
             model.step()
+        if run.guarded != UNGUARDED:
+            grow(run, Request.END, 0)
         if run.removed.count:
             population.bury_the_removed(run)
             if task == STEP_ALONE:

@@ -17,19 +17,23 @@ ANY_KIND = -1
 """A set of kinds is a mask. Kinds that the world language declares all share its last bit."""
 LAST_KIND = 62
 UNGUARDED, EVERYONE = -1, -2
+UNBORN = -4
+"""Guarded while the agent that is watched has yet to be born."""
 NO_AGENT = -3
 """In place of a row, for a change to a place or to the model."""
 
 
 class Request(Code):
-    """What compiled code asks of Python. All but the first announce a change to an agent."""
+    """What compiled code asks of Python. All but the first two announce a change."""
 
     ROOM = 0
-    BIRTH = 1
-    REMOVAL = 2
-    MOVE = 3
-    LINK = 4
-    WRITE = 5
+    END = 1
+    """Of a step that is watched, before the removed are buried."""
+    BIRTH = 2
+    REMOVAL = 3
+    MOVE = 4
+    LINK = 5
+    WRITE = 6
     """Plus the number of the column."""
 
 

@@ -1,13 +1,15 @@
 """An attribute, as the vocabulary knows it."""
 
+import functools
 from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 
+from tickwork.core.forms import flag, pairs
 from tickwork.core.notation.syntax import Form, Node
 
-OPTIONS = ("start", "min", "max", "real", "diffuses", "decays")
+OPTIONS = ("start", "min", "max", "real", "diffuses", "decays", "labels", "link")
 LARGEST_REAL = float(np.finfo(np.float64).max)
 
 
@@ -29,6 +31,23 @@ class Attribute:
 
     def option(self, name: str) -> Node | None:
         return self.form.options(*OPTIONS).get(name)
+
+    @functools.cached_property
+    def labels(self) -> dict[int, str]:
+        """Names for its values, by which tables and the viewer show them."""
+        return {
+            value.integer(-(2**63), 2**63 - 1): name.name()
+            for name, value in pairs(self.option("labels"))
+        }
+
+    @property
+    def is_flag(self) -> bool:
+        return self.labels == {0: "false", 1: "true"}
+
+    @functools.cached_property
+    def is_link(self) -> bool:
+        """Whether a value is the id of an agent, or -1 for none."""
+        return flag(self.form.options(*OPTIONS), "link")
 
     def word(self, number: int | float) -> int:
         return int((np.array(number, self.dtype) + 0).view(np.int64))

@@ -16,6 +16,7 @@ from tickwork.explain.tree import Reason
 from tickwork.logic.matching import affirmed, filled, show
 from tickwork.truth.rules.effects import Deed
 from tickwork.truth.rules.rounds import Round
+from tickwork.truth.rules.trace import CodeLine, CodeOnlooker
 from tickwork.truth.state import ENDLESS, NOBODY
 from tickwork.truth.storage.facts import count_of
 from tickwork.truth.storage.values import value_of
@@ -84,6 +85,7 @@ class Changes:
         self._writes: dict[Deed, list[Write]] = {}
         self._ids: Any = None
         """As they were before the commit, if that may bury somebody."""
+        self._removals: dict[int, Reason] = {}
         self.latest: dict[Term, list[Change]] = {}
 
     def before_commit(self, round: Round) -> None:
@@ -102,6 +104,22 @@ class Changes:
     def between_rounds(self) -> None:
         for subject, before, after in self._differences():
             self._note(subject, before, after, [self._without_a_firing(subject)])
+
+    def code_onlooker(self) -> CodeOnlooker:
+        agents = {each - FIRST_AGENT for subject in self._seen for each in agents_in(subject)}
+        has_others = not all(map(agents_in, self._seen))
+        return CodeOnlooker(self._truth.state, frozenset(agents), has_others, self._after_code)
+
+    def _after_code(self, line: CodeLine | None) -> None:
+        if line is None:
+            return self.between_rounds()
+        whose = f"the turn of {line.actor}" if line.actor else "the model's own code"
+        text = f"{line.spot}, in {whose}" + f": {line.text}" * bool(line.text)
+        cause = Reason("code", text, line=line.spot, actor=line.actor)
+        if line.removed is not None:
+            self._removals.setdefault(FIRST_AGENT + line.removed, cause)
+        for subject, before, after in self._differences():
+            self._note(subject, before, after, [cause])
 
     def _differences(self) -> Iterator[tuple[Term, Reading, Reading]]:
         for subject, before in self._seen.items():
@@ -141,6 +159,8 @@ class Changes:
     def _without_a_firing(self, subject: Term) -> Reason:
         stage = self._truth.stage
         attribute = stage.vocabulary.attribute_of(subject.predicate)
+        for agent in self._removals.keys() & agents_in(subject):
+            return self._removals[agent]
         if subject.predicate in stage.governed:
             return Reason("domain", "the flow domain or probe that it follows from")
         if subject.predicate == BuiltIn.AT_THING:

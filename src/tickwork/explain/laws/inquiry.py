@@ -15,6 +15,7 @@ from tickwork.explain.tree import Reason
 from tickwork.logic.matching import filled
 from tickwork.truth.rules.laws import Law
 from tickwork.truth.rules.rounds import ONLOOKER, Moment, Round
+from tickwork.truth.rules.trace import CODE_ONLOOKER
 from tickwork.truth.substrate import TruthSubstrate
 
 MOST_INSTANCES = 5
@@ -69,13 +70,14 @@ class Inquiry:
             elif moment == Moment.COMMITTED:
                 changes.after_commit(round)
 
-        earlier = ONLOOKER.set(look)
+        earlier = ONLOOKER.set(look), CODE_ONLOOKER.set(changes.code_onlooker())
         try:
             while twin.stage.tick < end:
                 step()
                 changes.between_rounds()
         finally:
-            ONLOOKER.reset(earlier)
+            ONLOOKER.reset(earlier[0])
+            CODE_ONLOOKER.reset(earlier[1])
         self._changes |= {sought[each]: found for each, found in changes.latest.items()}
 
     def _translated(self, subject: Term, into: Vocabulary) -> Term | None:
@@ -126,7 +128,10 @@ class Inquiry:
 
         def answer() -> Reason:
             verdicts = (verdict for roles in laws for verdict in _of_note(roles))
-            text = f"{self._vocabulary.name(agent)} has no mind: only laws and commands act on it"
+            forces = "code, laws" if "classes" in self._truth.stage.substrates else "laws"
+            text = (
+                f"{self._vocabulary.name(agent)} has no mind: only {forces} and commands act on it"
+            )
             return Reason("mindless", text, [*(part() for part in parts), *verdicts])
 
         return answer

@@ -146,7 +146,7 @@ def _with_lateness(event: Event) -> Event:
 
 def _of_self(event: Event) -> Event:
     """A law's effects, with `self` for its agent as in every other term."""
-    if event["event"] != "law" or not event.get("agent"):
+    if event["event"] not in ("law", "code") or not event.get("agent"):
         return event
     name = re.compile(rf"(?<= ){re.escape(event['agent'])}(?=[ )])")
     return event | {"does": [name.sub("self", effect) for effect in event["does"]]}

@@ -22,7 +22,7 @@ def run_tick(simulation: Simulation, history: History, last: int = 0) -> Simulat
     """
     tick, classes = simulation.stage.tick, simulation.classes
     logged = history.log.get(tick + 1)
-    if classes and classes.is_alone and not logged and simulation.stage.events is None:
+    if classes and classes.is_alone and not logged and not classes.is_watched:
         ends = [last, tick - tick % INTERVAL + INTERVAL]
         ends += [each.tick for each in history.reloads if each.tick > tick]
         ends += [t - 1 for t in range(tick + 2, min(ends) + 1) if t in history.log]

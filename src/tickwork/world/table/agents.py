@@ -9,6 +9,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from tickwork.core.errors import BadInput, unknown
+from tickwork.core.notation.attribute import Attribute
 from tickwork.core.notation.symbols import Term
 from tickwork.core.notation.terms import NUMBER, SELF, BuiltIn
 from tickwork.core.substrate import Stage
@@ -103,8 +104,15 @@ class AgentTable:
         def counts(key: int, dtype: Any) -> pa.Array:
             return numbers_in(counts_of(truth.state, rows, key).astype(dtype, copy=False))
 
-        def values(attribute: Any) -> pa.Array:
-            return numbers_in(truth.state.values.column(attribute).take(rows))
+        def values(attribute: Attribute) -> pa.Array:
+            numbers = truth.state.values.column(attribute).take(rows)
+            if attribute.is_link:
+                return numbers_in(numbers, np.isin(numbers, ids))
+            if attribute.is_flag:
+                return numbers_in(numbers != 0)
+            if labels := attribute.labels:
+                return pa.array(labels.values()).take(pc.index_in(numbers, pa.array(labels.keys())))
+            return numbers_in(numbers)
 
         for name, attribute in self._vocabulary.attributes.items():
             if attribute.sorts == ("agent",):
