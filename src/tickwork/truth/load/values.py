@@ -2,7 +2,7 @@
 
 import graphlib
 import itertools
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Container, Mapping, Sequence
 from typing import Any
 
 import numpy as np
@@ -202,10 +202,11 @@ class FirstValues:
         for literals, words in self._facts:
             write_values(self._context.truth, literals, words)
 
-    def give(self, kind: int, rows: Any) -> None:
+    def give(self, kind: int, rows: Any, but: Container[Attribute] = ()) -> None:
         """Start the newborn of a kind, who have been placed and have the plain starts."""
         for value in self._of_kinds[kind]:
-            value.write(rows)
+            if value.attribute not in but:
+                value.write(rows)
 
     def start_new(self, migration: Migration, born: int) -> None:
         """As `begin`, for the attributes, places and agents that a running world has just gained.
