@@ -5,9 +5,10 @@ import numpy as np
 from tickwork.core.kernel import prepare
 from tickwork.core.notation.symbols import patterns
 from tickwork.embodiment.acting.crowds import Crowd, give_way
+from tickwork.embodiment.lifecycle import resubscribe
 from tickwork.embodiment.sensing.sight import blocks_for, stir_the_sighted
 from tickwork.embodiment.sensing.touch import Touch, feel_obstacles
-from tickwork.embodiment.state import Worker
+from tickwork.embodiment.state import Stir, Worker
 from tickwork.truth.load.terrain import CELL, Terrain
 
 
@@ -15,6 +16,7 @@ class GettingAbout:
     def __init__(self, terrain: Terrain, worker: Worker) -> None:
         """The worker is the one that does whatever is done on one thread."""
         places = worker.bodies.truth.places
+        self._worker, self._paths = worker, terrain.paths
         self._crowd = self._touch = self._blocks = None
         if places.capacity:
             self._crowd = Crowd(worker=worker)
@@ -33,6 +35,10 @@ class GettingAbout:
             give_way(self._crowd)
 
     def before_senses(self) -> None:
+        bodies = self._worker.bodies
+        if self._paths and bodies.senses.farthest and self._paths.have_changed():
+            resubscribe(self._worker)
+            bodies.everyone |= Stir.LOOK
         if self._touch:
             feel_obstacles(self._touch)
         if self._blocks:

@@ -94,19 +94,26 @@ def bury(bodies: Bodies, learning: Learning | None, rows: Any) -> None:
 
 def reindex(worker: Worker, tick: int) -> None:
     """Work out whatever follows from the state."""
-    bodies, graph = worker.bodies, worker.bodies.truth.places.graph
+    bodies = worker.bodies
     slots, places = len(bodies.rows), bodies.minds.traits.nowhere + 1
     bodies.minds.tick, bodies.minds.wakes = tick, np.zeros(slots, np.int32)
     bodies.minds.worked = np.zeros(slots, np.int32)
     bodies.minds.values.fit(slots)
     bodies.temperaments = np.array(bodies.minds.rows["temperament"])
     bodies.personal, bodies.local = _nones(slots), _nones(places)
-    bodies.marks, bodies.is_subscribed = np.zeros(places, np.int8), np.zeros(places, bool)
+    bodies.marks = np.zeros(places, np.int8)
     bodies.noticed.count = bodies.marked.count = bodies.glimpses.count = 0
     # Free slots, whose row is NONE, write to a spare cell at the end.
     by_row = _nones(len(bodies.truth.population.ids) + 1)
     by_row[np.asarray(bodies.rows)] = np.arange(slots, dtype=np.int32)
     bodies.slots = by_row[:-1]
+    resubscribe(worker)
+
+
+def resubscribe(worker: Worker) -> None:
+    """Subscribe every mind afresh to the places that it could sense."""
+    bodies, graph = worker.bodies, worker.bodies.truth.places.graph
+    bodies.is_subscribed = np.zeros(len(bodies.marks), bool)
     graph.taps.fill(np.zeros(len(graph.taps), np.int32), [])
     subscribe_all(worker)
     feeds = _feed_subscriptions(bodies, np.flatnonzero(bodies.feeds.spans["length"]))

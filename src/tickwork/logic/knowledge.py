@@ -13,7 +13,7 @@ from tickwork.core.containers.vector import Vector
 from tickwork.core.jit.intrinsics import choose, window
 from tickwork.core.jit.late import Late
 from tickwork.core.kernel import Code, kernel
-from tickwork.core.notation.terms import DENIED, Layout, count_in, subject_of
+from tickwork.core.notation.terms import DENIED, PREDICATE_SHIFT, Layout, count_in, subject_of
 from tickwork.core.rows import I1, I4, I8, Array, Row
 from tickwork.core.state import Derived, Moving, Tables
 
@@ -25,6 +25,7 @@ FRESH = 2**30 + 1
 """Ticks from here up mark what is in view or felt: it never ages, and is held on any trust."""
 
 NOTE_BITS = 56
+_ARGUMENTS = (1 << PREDICATE_SHIFT) - 1
 
 
 class Assertion(Row):
@@ -131,6 +132,12 @@ def between(layer: Array[Assertion], low: int, high: int) -> Array[Assertion]:
     while stop < len(layer) and layer[stop].literal < high:
         stop += 1
     return window(layer, start, stop - start)
+
+
+@kernel(inline=True)
+def of_predicate(layer: Any, predicate: int) -> Any:
+    """Those of its rows, which may be assertions or believed values."""
+    return between(layer, predicate << PREDICATE_SHIFT, predicate << PREDICATE_SHIFT | _ARGUMENTS)
 
 
 @kernel(inline=True)

@@ -38,6 +38,8 @@ def visit(context: MindContext, mind: Mind, percepts: Array[Percept]) -> None:
         return
 
     deliver(context, mind, percepts)
+    if context.walking.address and mind.steps:
+        invoke(context.walking, 0, 0)
     if temperament_of(context, mind).explores and context.news.count:
         invoke(context.take_bearings, 0, 0)
     if context.effects.count:

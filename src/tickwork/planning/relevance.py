@@ -36,6 +36,7 @@ from tickwork.planning.outlines import (
 )
 from tickwork.planning.planner import Planner, layouts_of, repertoire, unbound
 from tickwork.planning.queries import concludes, is_any_said, is_volatile, serves
+from tickwork.planning.routing.ways import may_open
 from tickwork.planning.schemas import PLACES, changers_of, conditions_of
 from tickwork.planning.workspace import Bearings, Survey
 
@@ -44,11 +45,14 @@ from tickwork.planning.workspace import Bearings, Survey
 def bears_on(planner: Planner, goal: Literals, literal: int) -> bool:
     """Whether a literal unifies with the goal, or with something that it regresses to.
 
-    The mind's own position never does.
+    The mind's own position never does. What may open the terrain bears on any goal with a walk.
     """
     if is_position(layouts_of(planner), literal):
         return False
     for outline in _bearings(planner, goal):
+        is_travel = is_position(layouts_of(planner), outline.literal & ~outline.blank)
+        if is_travel and may_open(planner, literal):
+            return True
         if overlap(literal, outline.literal, outline.blank):
             is_fewer = is_counted(literal) and outline.literal & DENIED != 0
             if is_fewer or (literal ^ outline.literal) & DENIED == 0:

@@ -15,6 +15,7 @@ from tickwork.core.substrate import Stage
 from tickwork.embodiment.load.jobs import mark_predicates, tabulate_jobs
 from tickwork.embodiment.load.profiles import Profiles
 from tickwork.embodiment.load.senses import SenseReader
+from tickwork.embodiment.load.terrain import TerrainModel
 from tickwork.embodiment.load.timing import TimingModel
 from tickwork.embodiment.load.values import NumberModel
 from tickwork.embodiment.sensing.sight import give_sight
@@ -25,7 +26,6 @@ from tickwork.logic.lisp import Machine
 from tickwork.logic.prover import Prover
 from tickwork.logic.rules import Rules
 from tickwork.minds.acting.exploring import explore, take_bearings
-from tickwork.minds.acting.walking import Walking, keep_to_route
 from tickwork.minds.context import FUEL, MindContext, TraceBuffer
 from tickwork.minds.learning.association import TRIALS, Count, Learning, Trial
 from tickwork.minds.learning.hypotheses import Hypotheses
@@ -48,7 +48,6 @@ from tickwork.minds.state import (
 from tickwork.minds.traits import NONE, Trait, Traits
 from tickwork.planning.macros.store import Macros
 from tickwork.planning.planner import Planner
-from tickwork.planning.routing.regions import use_seals
 from tickwork.planning.schemas import Library, Schema, Step
 from tickwork.truth.events import EventsSubstrate
 from tickwork.truth.state import Passer
@@ -62,6 +61,7 @@ class Assembly:
         self.stage, self.truth, self.repertoire = stage, truth, repertoire
         self.profiles = profiles = Profiles(stage, truth)
         self.sense_reader = SenseReader(stage, truth, profiles)
+        self._terrain = TerrainModel(truth, repertoire.formulas)
         profiles.read_heritage(self.sense_reader.names)
         places, kinds = truth.state.places, len(profiles.profiles)
         rows = kinds * (1 + len(self._stock_needs))
@@ -272,8 +272,6 @@ class Assembly:
         knowledge.memories = self.sense_reader.memories()
         prover = Prover(knowledge=knowledge, rules=self.rules)
         planner = Planner(prover, self.library, self.macros)
-        if self.truth.state.places.has_terrain or not self.truth.state.places.plain:
-            use_seals(planner)
         variables = int(self.traits.conditions["variables"].max(initial=0))
         context = MindContext(
             minds=bodies.minds,
@@ -305,8 +303,7 @@ class Assembly:
         self.truth.terrain.bind(worker.passer.terrain, worker.scratch)
         if bodies.senses.has_sight:
             give_sight(worker)
-        if places.capacity or places.has_terrain:
-            context.walking.bind(keep_to_route, Walking(context=context, capacity=places.capacity))
+        self._terrain.equip(context)
         self.numbers.equip(worker)
         self._timing.equip(worker, self.library.schemas)
         return worker

@@ -63,6 +63,8 @@ class SenseReader:
         for node in form.required(options, "of").form():
             is_attribute = node.word() in self._vocabulary.attributes
             (carries if is_attribute else covers)[self._predicate(node)] = True
+        if paths := self._truth.terrain.paths:
+            carries[paths.predicate] = True
         covers[BuiltIn.AT_AGENT], covers[BuiltIn.IS] = covers[BuiltIn.AT_THING], True
         if "memory" in options:
             word = self._vocabulary.add_word(name.name())

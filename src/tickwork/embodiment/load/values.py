@@ -111,7 +111,7 @@ class NumberModel:
             statements=[each.entry for each in formulas.statements],
             formulas=formulas.compiled(),
             tests=np.zeros(len(self._vocabulary.predicates), np.int32),
-            both_ways=truth.state.places.nearness.ways,
+            both_ways=truth.state.places.nearness.ways.copy(),
             seed=truth.stage.first_seed,
         )
         for predicate, formula in formulas.tests.items():

@@ -9,22 +9,26 @@ from tickwork.core.containers.ragged import cells, resize
 from tickwork.core.containers.vector import live
 from tickwork.core.jit.intrinsics import copy_cells, window
 from tickwork.core.kernel import kernel
-from tickwork.core.notation.terms import DENIED, INDEX, NO_FACT, PREDICATE_SHIFT, SELF, predicate_of
+from tickwork.core.notation.terms import DENIED, INDEX, NO_FACT, SELF, BuiltIn
 from tickwork.core.random import blend
 from tickwork.core.rows import Array
 from tickwork.core.state import Tables
 from tickwork.flow.grid import corners
-from tickwork.logic.knowledge import between, is_held
+from tickwork.language.attributes import NO_PATH
+from tickwork.logic.knowledge import is_held, of_predicate
+from tickwork.logic.values import is_attribute
 from tickwork.minds.acting.plans import is_busy
+from tickwork.minds.beliefs.paths import path_cell
 from tickwork.minds.beliefs.perception import position
-from tickwork.minds.beliefs.store import REFLEX_FUEL, where, whose
+from tickwork.minds.beliefs.store import REFLEX_FUEL, is_well_known, where, whose
 from tickwork.minds.context import EventKind, MindContext, log, temperament_of
 from tickwork.minds.state import PURSUIT, Mind
-from tickwork.minds.traits import NONE, Commitment
+from tickwork.minds.traits import BODY, NONE, Commitment
+from tickwork.minds.values.store import believe_value
 from tickwork.planning.planner import Planner, begin_thought
 from tickwork.planning.routing.routes import walk
 from tickwork.planning.routing.state import Bearing
-from tickwork.planning.routing.ways import has_terrain, is_passable, update_chart
+from tickwork.planning.routing.ways import bearing_of, has_terrain, is_passable, toll, update_chart
 from tickwork.planning.schemas import GO, Step
 
 REJOIN = 12
@@ -36,6 +40,8 @@ SLACK = 8
 class Walking(Tables):
     context: MindContext
     capacity: int
+    paths: int
+    """The predicate of `path-length`, or NONE."""
 
 
 @kernel(inline=True)
@@ -45,36 +51,69 @@ def _target(hop: Step) -> int:
 
 @kernel
 def keep_to_route(walking: Walking, _: int, __: int) -> int:
-    """Call it once a mind with a plan has taken in its percepts. Returns the leg's first step."""
+    """Call it once a mind with a plan has taken in its percepts. Returns whether it has looked."""
     context, minds = walking.context, walking.context.minds
-    mind, step, plan = (
-        minds.rows[context.slot],
-        minds.intents[context.slot],
-        cells(minds.plans, context.slot),
-    )
-    if mind.cursor == 0 or plan[mind.cursor - 1].action != step.action:
-        return mind.cursor + 0
-    has_finished = not is_busy(context)
-    has_stumbled = has_finished and step.action == GO and _target(step) != mind.here
+    mind, step = minds.rows[context.slot], minds.intents[context.slot]
+    is_walking = _is_on_its_way(context, mind, step)
+    if is_walking:
+        if step.action == GO and not is_busy(context) and _target(step) != mind.here:
+            _after_stumbling(walking, mind, _target(step))
+        elif has_terrain(context.planner) and (step.action != GO or context.news.count):
+            _look_ahead(context, mind, step)
+    return is_walking + 0
+
+
+@kernel(inline=True)
+def _is_on_its_way(context: MindContext, mind: Mind, step: Step) -> bool:
+    """Whether its intent is a hop of its plan, or else a step that it has just finished."""
+    if mind.cursor == 0:
+        return False
+    planned = cells(context.minds.plans, context.slot)[mind.cursor - 1]
     if step.action == GO:
-        if _target(plan[mind.cursor - 1]) != _target(step):
-            return mind.cursor + 0
-    elif not has_finished:
-        return mind.cursor + 0
-    first = mind.cursor - has_stumbled
+        return planned.action == GO and _target(planned) == _target(step)
+    return planned.action == step.action and not is_busy(context)
+
+
+@kernel
+def _look_ahead(context: MindContext, mind: Mind, step: Step) -> None:
+    """At the whole of a new leg, and otherwise only if there is news of it."""
     origin = _target(step) if is_busy(context) else mind.here + 0
-    is_due = has_stumbled or step.action != GO
-    if has_terrain(context.planner) and (is_due or context.news.count):
-        leg = _leg_from(context, mind, first)
-        news = NO_FACT if is_due else _news_of(context, origin, leg)
-        shut = _first_shut(context.planner, origin, leg) if is_due or news != NO_FACT else NONE
-        if shut != NONE:
-            expected = position(context, shut) if news == NO_FACT else news ^ DENIED
-            _go_round_wall(context, mind, first, origin, expected)
-            return first
-    if has_stumbled and walking.capacity:
-        _go_round_crowd(walking, mind, first)
-    return first
+    leg = _leg_from(context, mind, mind.cursor)
+    news = _news_of(context, origin, leg)
+    if step.action == GO and news == NO_FACT:
+        return
+    shut = _first_shut(context.planner, origin, leg)
+    if shut != NONE:
+        is_fact = news != NO_FACT and not is_attribute(context.knowledge, news)
+        log(
+            context,
+            mind.id,
+            EventKind.SURPRISE,
+            news ^ DENIED if is_fact else position(context, shut),
+            0,
+            0,
+        )
+        context.surprised |= not _go_round(context, mind, mind.cursor, origin)
+    elif bearing_of(context.planner, news) & Bearing.SLOWS:
+        _go_round(context, mind, mind.cursor, origin)
+
+
+@kernel
+def _after_stumbling(walking: Walking, mind: Mind, target: int) -> None:
+    """If no way round is found, the hop that has failed brings its own surprise."""
+    context, planner, first = walking.context, walking.context.planner, mind.cursor - 1
+    _count_others(walking)
+    is_crowded = 0 < walking.capacity <= lookup(planner.router.crowds, target)
+    update_chart(planner)
+    is_shut = not is_passable(planner, mind.here, target)
+    is_explained = is_crowded or is_shut or len(toll(planner.library, mind.here, target)) > 0
+    if walking.paths != NONE and not is_explained:
+        cell, is_shut = path_cell(context, walking.paths, mind.here, target), True
+        believe_value(context, cell, NO_PATH, context.traits.sense_names[BODY], context.minds.tick)
+    if is_shut and _go_round(context, mind, first, mind.here):
+        log(context, mind.id, EventKind.SURPRISE, position(context, target), 0, 0)
+    elif is_crowded and not is_shut:
+        _go_round_crowd(walking, mind, first, target)
 
 
 @kernel
@@ -87,15 +126,19 @@ def _leg_from(context: MindContext, mind: Mind, first: int) -> Array[Step]:
 
 @kernel
 def _news_of(context: MindContext, origin: int, leg: Array[Step]) -> int:
-    """Something just perceived that may have shut the leg, or NO_FACT."""
-    bearings = context.planner.router.chart.bearings
+    """Something just perceived that may have shut the leg or else slowed it, or NO_FACT."""
+    slowing = NO_FACT
     for literal in live(context.news):
-        bearing = bearings[predicate_of(literal)] if literal >= 0 else 0
+        bearing = bearing_of(context.planner, literal)
         may_shut = bearing & (Bearing.DENIAL_SHUTS if literal & DENIED else Bearing.FACT_SHUTS)
-        is_local = may_shut and not bearing & Bearing.EVERYWHERE
-        if _passes(context, origin, leg, where(context, literal)) if is_local else may_shut:
+        if may_shut and bearing & Bearing.EVERYWHERE:
             return int(literal)
-    return NO_FACT
+        may_slow = bearing & Bearing.SLOWS and not is_well_known(context, literal)
+        if (may_shut or may_slow) and _passes(context, origin, leg, where(context, literal)):
+            if may_shut:
+                return int(literal)
+            slowing = literal
+    return slowing
 
 
 @kernel
@@ -135,36 +178,29 @@ def _find(context: MindContext, mind: Mind, origin: int, target: int) -> bool:
 
 
 @kernel
-def _go_round_wall(
-    context: MindContext, mind: Mind, first: int, origin: int, expected: int
-) -> None:
+def _go_round(context: MindContext, mind: Mind, first: int, origin: int) -> bool:
+    """Find the rest of the leg again. Returns whether there is a way that it is content with."""
     leg = _leg_from(context, mind, first)
     is_found = _find(context, mind, origin, _target(leg[len(leg) - 1]))
     is_far = context.planner.steps.count > len(leg) + len(leg) // 4 + SLACK
     is_bound = temperament_of(context, mind).commitment == Commitment.BLIND
-    if is_found and (is_bound or mind.activity != PURSUIT or not is_far):
+    is_content = is_found and (is_bound or mind.activity != PURSUIT or not is_far)
+    if is_content:
         _splice(context, mind, first, len(leg))
-    elif first < mind.cursor:
-        # The hop that has failed brings its own surprise.
-        return
-    else:
-        context.surprised = True
-    log(context, mind.id, EventKind.SURPRISE, expected, 0, 0)
+    return is_content
 
 
 @kernel
-def _go_round_crowd(walking: Walking, mind: Mind, first: int) -> None:
+def _go_round_crowd(walking: Walking, mind: Mind, first: int, full: int) -> None:
     context, router = walking.context, walking.context.planner.router
-    _count_others(walking)
-    leg, failed = _leg_from(context, mind, first), context.minds.intents[context.slot]
+    leg = _leg_from(context, mind, first)
     hops = min(REJOIN, len(leg))
     while hops < len(leg) and lookup(router.crowds, _target(leg[hops - 1])) >= walking.capacity:
         hops += 1
     router.capacity = walking.capacity
-    is_crowded = lookup(router.crowds, _target(failed)) >= walking.capacity
-    is_found = is_crowded and _find(context, mind, mind.here, _target(leg[hops - 1]))
-    router.capacity, steps = 0, live(context.planner.steps)
-    if is_found and _target(steps[0]) != _target(failed):
+    is_found = _find(context, mind, mind.here, _target(leg[hops - 1]))
+    router.capacity = 0
+    if is_found and _target(context.planner.steps.cells[0]) != full:
         _splice(context, mind, first, hops)
 
 
@@ -172,7 +208,7 @@ def _go_round_crowd(walking: Walking, mind: Mind, first: int) -> None:
 def _count_others(walking: Walking) -> None:
     context, crowds = walking.context, walking.context.planner.router.crowds
     clear(crowds)
-    for said in between(context.knowledge.own, 0, 1 << PREDICATE_SHIFT):
+    for said in of_predicate(context.knowledge.own, BuiltIn.AT_AGENT):
         is_another = not said.literal & DENIED and whose(context, said.literal) != SELF
         if is_another and is_held(context.knowledge, said):
             place = where(context, said.literal)

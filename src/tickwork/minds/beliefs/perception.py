@@ -3,8 +3,7 @@
 from tickwork.core.containers.hashmap import MISSING, clear, lookup, store
 from tickwork.core.containers.ragged import cells, resize
 from tickwork.core.containers.vector import append, live
-from tickwork.core.jit.intrinsics import prefetch_run, window
-from tickwork.core.jit.late import invoke
+from tickwork.core.jit.intrinsics import prefetch_run, window, wrap
 from tickwork.core.kernel import kernel
 from tickwork.core.notation.terms import (
     DENIED,
@@ -18,7 +17,7 @@ from tickwork.core.notation.terms import (
     with_count,
 )
 from tickwork.core.rows import Array
-from tickwork.logic.knowledge import FRESH, HALF, ONE, between, find, is_held
+from tickwork.logic.knowledge import FRESH, HALF, ONE, find, is_held, of_predicate
 from tickwork.logic.rules import derives
 from tickwork.logic.values import Request, request
 from tickwork.minds.beliefs.store import believe, erase, fresh_at, reads_bit, trust_in, where, whose
@@ -71,12 +70,18 @@ def deliver(context: MindContext, mind: Mind, percepts: Array[Percept]) -> None:
     if context.met_others:
         _keep_latest_whereabouts(context)
     if context.prover.rules.rules.count:
-        for view in cells(context.minds.views, context.slot):
-            place, sense = view >> SENSE_BITS, sense_in(view)
-            find_misderived(context, sense, place)
+        _correct_rules(context, mind)
+
+
+@kernel
+def _correct_rules(context: MindContext, mind: Mind) -> None:
+    """Deny what only rules say of the places in view. Most senses show nothing that rules say."""
+    is_beyond_rules = 0
+    for view in cells(context.minds.views, context.slot):
+        place, sense = view >> SENSE_BITS, sense_in(view)
+        if not is_beyond_rules >> sense & 1:
+            is_beyond_rules |= wrap((not find_misderived(context, sense, place)) << sense)
             _perceive_absent(context, mind, sense, fresh_at(place))
-    if context.walking.address and mind.steps:
-        invoke(context.walking, 0, 0)
 
 
 @kernel
@@ -192,7 +197,7 @@ def _keep_latest_whereabouts(context: MindContext) -> None:
     """Nobody is in two places."""
     own = context.knowledge.own
     clear(context.seen)
-    for assertion in between(own, 0, 1 << PREDICATE_SHIFT):
+    for assertion in of_predicate(own, BuiltIn.AT_AGENT):
         agent = whose(context, assertion.literal)
         if not assertion.literal & DENIED and assertion.tick > lookup(context.seen, agent):
             store(context.seen, agent, assertion.tick)

@@ -4,9 +4,9 @@ from tickwork.core.containers.hashmap import MISSING, clear, lookup, store
 from tickwork.core.containers.heap import Ranked
 from tickwork.core.containers.vector import append, live
 from tickwork.core.kernel import kernel
-from tickwork.core.notation.terms import DENIED, PLACE, PREDICATE_SHIFT, SELF
+from tickwork.core.notation.terms import DENIED, PLACE, SELF, BuiltIn
 from tickwork.core.rows import Array
-from tickwork.logic.knowledge import Assertion, between
+from tickwork.logic.knowledge import Assertion, of_predicate
 from tickwork.minds.beliefs.store import REFLEX_FUEL, is_asserted, where, whose
 from tickwork.minds.context import MindContext
 from tickwork.minds.state import Mind
@@ -49,7 +49,7 @@ def _stake(context: MindContext, rivals: Array[Ranked], atom: int, at: int) -> N
 @kernel
 def _locate(context: MindContext, rivals: Array[Ranked], layer: Array[Assertion]) -> None:
     """Let each agent stand for its place."""
-    for assertion in between(layer, 0, 1 << PREDICATE_SHIFT):
+    for assertion in of_predicate(layer, BuiltIn.AT_AGENT):
         literal = int(assertion.literal)
         at = lookup(context.seen, whose(context, literal))
         if at != MISSING and not literal & DENIED and is_asserted(context, literal):

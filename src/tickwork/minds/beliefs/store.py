@@ -66,6 +66,13 @@ def is_asserted(context: MindContext, literal: int) -> bool:
     return affirmed != (literal & DENIED != 0)
 
 
+@kernel(inline=True)
+def is_well_known(context: MindContext, literal: int) -> bool:
+    """Whether common knowledge says just this."""
+    at = find(context.knowledge.common, literal)
+    return at >= 0 and context.knowledge.common[at].literal == literal
+
+
 @kernel
 def consider(context: MindContext, literal: int) -> int:
     """The `Proof` that a reflex can afford."""

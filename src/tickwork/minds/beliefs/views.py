@@ -1,6 +1,6 @@
 """What a mind has in view. A view is closed: what is believed there and not found is absent."""
 
-from tickwork.core.containers.ragged import cells
+from tickwork.core.containers.ragged import cells, delete
 from tickwork.core.containers.vector import append, live, push
 from tickwork.core.jit.intrinsics import window
 from tickwork.core.kernel import kernel
@@ -19,10 +19,12 @@ from tickwork.core.rows import Array
 from tickwork.logic.knowledge import FRESH, Assertion, between, find, is_held
 from tickwork.logic.prover import instances
 from tickwork.logic.rules import derives
-from tickwork.minds.beliefs.store import REFLEX_FUEL, fresh_at, where, whose
+from tickwork.minds.beliefs.store import REFLEX_FUEL, fresh_at, is_well_known, where, whose
 from tickwork.minds.context import MindContext
 from tickwork.minds.state import SENSE_BITS
 from tickwork.minds.traits import NONE
+from tickwork.planning.routing.state import Bearing
+from tickwork.planning.routing.ways import bearing_of
 
 
 @kernel(inline=True)
@@ -109,15 +111,34 @@ def lose_sight(context: MindContext, sense: int, stamp: int, agent: int) -> None
         shown_by = sense_for(context, predicate, place) if is_shared else NONE
         if shown_by != NONE and shown_by != sense:
             continue
+        has_lost = False
         for assertion in _framed(context, context.knowledge.own, predicate, place, agent):
             is_lost = agent == NONE or whose(context, assertion.literal) == agent
             if is_lost and assertion.tick == stamp:
-                assertion.tick = context.minds.tick - 1
+                assertion.tick, has_lost = context.minds.tick - 1, True
+        if (
+            has_lost
+            and bearing_of(context.planner, predicate << PREDICATE_SHIFT) & Bearing.IS_SCENERY
+        ):
+            _leave_to_common_knowledge(context, predicate, place)
+
+
+@kernel
+def _leave_to_common_knowledge(context: MindContext, predicate: int, place: int) -> None:
+    """Or else every mind would come to hold its own copy of the map."""
+    context.literals.count = 0
+    for assertion in _framed(context, context.knowledge.own, predicate, place, NONE):
+        is_impersonal = whose(context, assertion.literal) == NONE
+        if is_impersonal and assertion.tick < FRESH and is_well_known(context, assertion.literal):
+            append(context.literals, assertion.literal)
+    for literal in live(context.literals):
+        delete(context.minds.beliefs, context.slot, find(context.knowledge.own, literal))
+        context.knowledge.own = cells(context.minds.beliefs, context.slot)
 
 
 @kernel
 def find_missing(context: MindContext, sense: int, stamp: int, agent: int) -> None:
-    """Put in `head.literals` what is asserted within a view, but was not among its facts."""
+    """Put in `context.literals` what is asserted within a view, but was not among its facts."""
     knowledge, place = context.knowledge, place_of(stamp)
     context.literals.count = 0
     for predicate in cells(context.traits.sensed, sense):
@@ -132,10 +153,14 @@ def find_missing(context: MindContext, sense: int, stamp: int, agent: int) -> No
 
 
 @kernel
-def find_misderived(context: MindContext, sense: int, place: int) -> None:
-    """Put in `head.literals` what only rules say of a place in view."""
-    context.literals.count = 0
+def find_misderived(context: MindContext, sense: int, place: int) -> bool:
+    """Put in `context.literals` what only rules say of a place in view.
+
+    Returns whether the sense shows any predicate that has rules.
+    """
+    context.literals.count, has_rules = 0, False
     for predicate in cells(context.traits.sensed, sense):
+        has_rules |= derives(context.prover.rules, predicate)
         if derives(context.prover.rules, predicate) and _is_closed(context, predicate, place, NONE):
             context.patterns.count = context.goal.count = 0
             pattern = push(context.patterns)
@@ -148,6 +173,7 @@ def find_misderived(context: MindContext, sense: int, place: int) -> None:
             instances(context.prover, pattern, window(context.bindings, 0, ARITY), context.goal)
             for literal in live(context.goal):
                 _suspect(context, literal, NONE)
+    return has_rules
 
 
 @kernel(inline=True)

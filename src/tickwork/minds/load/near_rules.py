@@ -24,9 +24,11 @@ _BELIEVED = (":pre", ":goal", ":if", ":on")
 """The options of the minds' forms that are tested on belief."""
 
 _RULES = (
-    "(rule nigh-{0} (nigh-{0} ?a ?q) :if ((at ?a ?p) (within-{0} ?p ?q)))",
-    "(rule near-{0} (near-{0} ?a ?b) :if ((at ?a ?p) (within-{0} ?p ?q) (at ?b ?q) (!= ?a ?b)))",
+    "(rule nigh-{0} (nigh-{0} ?a ?q) :if ((at ?a ?p) (within-{0} ?p ?q) (within-{0} ?q ?p)))",
+    "(rule near-{0} (near-{0} ?a ?b)"
+    " :if ((at ?a ?p) (within-{0} ?p ?q) (at ?b ?q) (within-{0} ?q ?p) (!= ?a ?b)))",
 )
+"""`within` is sorted by its first place. With both ways round, a search can start at either."""
 
 
 class NearRules:

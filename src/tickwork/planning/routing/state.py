@@ -26,6 +26,9 @@ class Bearing(Code):
     DENIAL_SHUTS = 2
     EVERYWHERE = 4
     """Otherwise it touches only the cell that is its first place."""
+    SLOWS = 8
+    IS_SCENERY = 16
+    """Minds see many such facts, and none needs to know when it last saw one."""
 
 
 class Path(Row):

@@ -6,6 +6,7 @@ from tickwork.core.containers.vector import append, live, push
 from tickwork.core.jit.intrinsics import window
 from tickwork.core.jit.late import invoke
 from tickwork.core.kernel import kernel
+from tickwork.core.notation.terms import DENIED, predicate_of
 from tickwork.core.rows import Array
 from tickwork.flow.graph import UNGATED
 from tickwork.flow.grid import Grid, corners
@@ -14,7 +15,7 @@ from tickwork.planning.outlines import Literals
 from tickwork.planning.planner import Planner
 from tickwork.planning.queries import believes
 from tickwork.planning.routing.graph import ways_from
-from tickwork.planning.routing.state import BLOCKED, Chart, Path
+from tickwork.planning.routing.state import BLOCKED, Bearing, Chart, Path
 from tickwork.planning.schemas import Library
 
 
@@ -38,6 +39,19 @@ def has_obstacles(planner: Planner) -> bool:
 def update_chart(planner: Planner) -> None:
     if has_terrain(planner):
         invoke(planner.router.chart.update, 0, 0)
+
+
+@kernel(inline=True)
+def bearing_of(planner: Planner, literal: int) -> int:
+    bearings = planner.router.chart.bearings
+    return bearings[predicate_of(literal)] + 0 if len(bearings) and literal >= 0 else 0
+
+
+@kernel(inline=True)
+def may_open(planner: Planner, literal: int) -> bool:
+    """Whether coming to believe it could unblock a cell or add a path."""
+    shuts = Bearing.FACT_SHUTS if literal & DENIED else Bearing.DENIAL_SHUTS
+    return bearing_of(planner, literal) & shuts != 0
 
 
 @kernel(inline=True)

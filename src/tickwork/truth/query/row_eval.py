@@ -84,6 +84,7 @@ class RowProgram:
         self.index, self.variables = flatten(
             context.programs, context.vocabulary, reader.scope, list(scope), conditions, value
         )
+        self.scope = reader.scope
         self.sorts = {name: reader.scope[name] for name in self.variables}
         """In order of slot: the variables of the scope, then those that it binds."""
         self.terms = [_with_self(term) for term in tree.terms_read(*self.tree)]

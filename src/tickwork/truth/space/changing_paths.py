@@ -40,6 +40,10 @@ class ChangingPaths:
                 for each in self._maps:
                     each.change(origin, lengths)
 
+    def have_changed(self) -> bool:
+        """Among the changes that were last collected."""
+        return self.predicate in self._truth.values.changed.values["literal"] >> PREDICATE_SHIFT
+
     def _lengths_from(self, origin: int) -> dict[int, int]:
         layout, cells = self._truth.facts.layouts[self.predicate], self._truth.values.lists[origin]
         cells = cells[

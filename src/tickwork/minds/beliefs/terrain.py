@@ -1,0 +1,249 @@
+"""The terrain that a mind believes in, kept as a chart for the router.
+
+A thread has one chart. It is drawn once from common knowledge, and then each mind's own beliefs
+are laid over it and taken off again, so a mind costs what it knows and not what the map holds.
+
+The **ground** of a cell is the list of all that is believed of it, with the cell left out. Grounds
+form a tree, each being its parent and one belief more. `:blocked` and `:length` are worked out once
+for a ground, at any of its cells, and again only when something that they read of the whole world
+or of the mind itself is believed otherwise.
+"""
+
+import math
+
+import numpy as np
+
+from tickwork.core import limits
+from tickwork.core.containers.hashmap import MISSING, HashMap, clear, lookup, store
+from tickwork.core.containers.vector import Vector, append, live, push
+from tickwork.core.kernel import kernel
+from tickwork.core.notation.terms import PLACE, predicate_of, with_argument
+from tickwork.core.random import blend
+from tickwork.core.reals import bits_of
+from tickwork.core.rows import I4, I8, Array, Row
+from tickwork.core.state import Tables
+from tickwork.logic.knowledge import is_held, of_predicate
+from tickwork.logic.values import evaluate
+from tickwork.minds.beliefs.paths import PathBeliefs, chart_paths
+from tickwork.minds.beliefs.store import where
+from tickwork.minds.context import MindContext
+from tickwork.minds.values.store import believed_word, holds_value, own_values
+from tickwork.planning.formulas import NO_FORMULA
+from tickwork.planning.routing.state import BLOCKED
+
+OFF_THE_GRID, BARE = 0, 1
+"""The first two grounds."""
+SPARE_GROUNDS = 2**16
+"""When minds have added so many, the chart is drawn afresh."""
+
+
+class Ground(Row):
+    known_for: I8
+    """The `Cartographer.outlook` under which its length was worked out."""
+    cells: I4
+    """How many have it."""
+    example: I4
+    """One that has had it."""
+
+
+class Overlay(Row):
+    cell: I4
+    beneath: I4
+
+
+class Cartographer(Tables):
+    context: MindContext
+    blocked: int
+    length: int
+    """Formulas of a cell, or NO_FORMULA."""
+    local: Array[np.int32]
+    """The predicates and attributes that they read at that cell, and those read elsewhere."""
+    general: Array[np.int32]
+    is_singular: int
+    """Whether two cells can differ although the same is believed of them."""
+    is_volatile: int
+    """Whether the general predicates are not all that they can depend on."""
+    is_personal: int
+    """Whether they read a value of an agent, which common knowledge holds under its name."""
+    paths: PathBeliefs
+
+    grounds: Vector[Ground]
+    children: HashMap
+    """By a hash of a ground and a belief."""
+    common_grounds: int
+    overlays: Vector[Overlay]
+    overlaid: int
+    """A hash of the own beliefs that are laid over the chart."""
+    outlook: int
+    """A hash of what is believed of the general predicates."""
+    cell: Array[np.int32]
+    forced: Vector[np.int32]
+    is_frozen: int
+    """While it is set, the chart stays as it is. `openers.py` uses these two."""
+
+
+@kernel
+def draw_chart(maker: Cartographer, _: int, __: int) -> int:
+    """Make the router's chart that of the present beliefs. Returns how many grounds it has."""
+    if maker.is_frozen:
+        return maker.grounds.count
+    is_stale = not 0 < maker.grounds.count <= maker.common_grounds + SPARE_GROUNDS
+    if is_stale:
+        _draw_common(maker)
+    overlaid = _hash_beliefs(maker, maker.local)
+    who = maker.context.minds.rows[maker.context.slot].id * maker.is_personal
+    outlook = blend(_hash_beliefs(maker, maker.general), who) | 1
+    outlook = maker.outlook + 1 if maker.is_volatile else outlook
+    if maker.context.planner.router.chart.has_paths:
+        chart_paths(maker.context, maker.paths)
+    if is_stale or overlaid != maker.overlaid:
+        _lay_over(maker)
+    if is_stale or overlaid != maker.overlaid or outlook != maker.outlook:
+        maker.overlaid, maker.outlook = overlaid, outlook
+        _measure(maker)
+    return maker.grounds.count
+
+
+@kernel
+def _hash_beliefs(maker: Cartographer, predicates: Array[np.int32]) -> int:
+    """The mind's own facts and values of these predicates, and the values that it supposes."""
+    context, knowledge, key = maker.context, maker.context.knowledge, 0
+    for at in range(len(predicates)):
+        predicate = int(predicates[at])
+        for said in of_predicate(knowledge.own, predicate):
+            key = blend(key, said.literal) if is_held(knowledge, said) else key
+        for believed in of_predicate(own_values(context), predicate):
+            if holds_value(context, believed):
+                key = blend(blend(key, believed.literal), believed.word)
+        for supposed in live(knowledge.supposed):
+            if predicate_of(supposed.cell) == predicate:
+                key = blend(blend(key, supposed.cell), bits_of(supposed.value))
+    return key
+
+
+@kernel
+def _draw_common(maker: Cartographer) -> None:
+    chart, grid = maker.context.planner.router.chart, maker.context.planner.library.atlas.grid
+    maker.grounds.count = chart.lengths.count = chart.was_open.count = maker.overlays.count = 0
+    chart.has_changed_all = True
+    clear(maker.children)
+    _add_ground(maker, 0)
+    _add_ground(maker, 0)
+    maker.grounds.cells[BARE].cells = cells = grid.width * grid.height
+    for place in range(len(chart.grounds)):
+        chart.grounds[place] = BARE if place < cells else OFF_THE_GRID
+    for cell in range(cells if maker.is_singular else 0):
+        _mark(maker, cell, ~cell)
+    for at in range(len(maker.local)):
+        for said in of_predicate(maker.context.knowledge.common, int(maker.local[at])):
+            _mark_literal(maker, said.literal, 0)
+        for known in of_predicate(maker.context.minds.values.common, int(maker.local[at])):
+            _mark_literal(maker, known.literal, known.word)
+    maker.common_grounds, maker.overlays.count = maker.grounds.count, 0
+
+
+@kernel
+def _lay_over(maker: Cartographer) -> None:
+    knowledge = maker.context.knowledge
+    while maker.overlays.count:
+        maker.overlays.count -= 1
+        overlay = maker.overlays.cells[maker.overlays.count]
+        _set_ground(maker, overlay.cell, overlay.beneath)
+    for at in range(len(maker.local)):
+        predicate = int(maker.local[at])
+        for said in of_predicate(knowledge.own, predicate):
+            if is_held(knowledge, said):
+                _mark_literal(maker, said.literal, 0)
+        for believed in of_predicate(own_values(maker.context), predicate):
+            if holds_value(maker.context, believed):
+                _mark_literal(maker, believed.literal, believed.word)
+        for supposed in live(knowledge.supposed):
+            if predicate_of(supposed.cell) == predicate:
+                _mark_literal(maker, supposed.cell, believed_word(maker.context, supposed.cell))
+
+
+@kernel(inline=True)
+def _mark_literal(maker: Cartographer, literal: int, word: int) -> None:
+    """Add to its cell's ground a fact, or the word that an attribute has."""
+    layout = maker.context.knowledge.layouts[predicate_of(literal)]
+    anywhere = with_argument(layout, literal, layout.first_place, PLACE)
+    _mark(maker, where(maker.context, literal), blend(blend(0, anywhere), word))
+
+
+@kernel
+def _mark(maker: Cartographer, cell: int, belief: int) -> None:
+    parent = int(maker.context.planner.router.chart.grounds[cell])
+    if parent != OFF_THE_GRID:
+        key = blend(blend(0, parent), belief)
+        child = lookup(maker.children, key)
+        if child == MISSING:
+            child = _add_ground(maker, cell)
+            store(maker.children, key, child)
+        overlay = push(maker.overlays)
+        overlay.cell, overlay.beneath = cell, parent
+        _set_ground(maker, cell, child)
+
+
+@kernel
+def _add_ground(maker: Cartographer, example: int) -> int:
+    ground = push(maker.grounds)
+    ground.known_for, ground.cells, ground.example = 0, 0, example
+    append(maker.context.planner.router.chart.lengths, 1)
+    append(maker.context.planner.router.chart.was_open, maker.grounds.count == 1)
+    return maker.grounds.count - 1
+
+
+@kernel(inline=True)
+def _set_ground(maker: Cartographer, cell: int, ground: int) -> None:
+    chart = maker.context.planner.router.chart
+    chart.has_changed_all |= chart.changed.count > len(chart.grounds) >> 3
+    if not chart.has_changed_all:
+        append(chart.changed, cell)
+    maker.grounds.cells[chart.grounds[cell]].cells -= 1
+    chart.grounds[cell] = ground
+    maker.grounds.cells[ground].cells += 1
+    maker.grounds.cells[ground].example = cell
+
+
+@kernel
+def _measure(maker: Cartographer) -> None:
+    """Bring up to date the length of each ground that some cell has."""
+    chart = maker.context.planner.router.chart
+    chart.least = limits.LENGTH
+    for index in range(BARE, maker.grounds.count):
+        ground = maker.grounds.cells[index]
+        if ground.cells:
+            if ground.known_for != maker.outlook:
+                chart.lengths.cells[index] = length = _length_into(maker, example_of(maker, index))
+                if length != BLOCKED and not chart.was_open.cells[index]:
+                    chart.was_open.cells[index] = True
+                    chart.has_changed_all |= ground.known_for != 0
+                ground.known_for = maker.outlook
+            chart.least = min(chart.least, chart.lengths.cells[index] or limits.LENGTH)
+
+
+@kernel
+def example_of(maker: Cartographer, index: int) -> int:
+    """A cell of a ground, which must have one."""
+    grounds, ground = maker.context.planner.router.chart.grounds, maker.grounds.cells[index]
+    while grounds[ground.example] != index:
+        ground.example = ground.example + 1 if ground.example + 1 < len(grounds) else 0
+    return int(ground.example)
+
+
+@kernel
+def evaluate_at(maker: Cartographer, formula: int, cell: int) -> float:
+    """It costs the thought nothing, since the chart may or may not have had the answer."""
+    prover, maker.cell[0] = maker.context.prover, PLACE + cell
+    fuel, prover.fuel = prover.fuel, limits.GATE_FUEL
+    number = evaluate(maker.context.knowledge, formula, maker.cell)
+    prover.fuel = fuel
+    return number
+
+
+@kernel
+def _length_into(maker: Cartographer, cell: int) -> int:
+    if maker.blocked != NO_FORMULA and evaluate_at(maker, maker.blocked, cell):
+        return BLOCKED
+    length = 1.0 if maker.length == NO_FORMULA else evaluate_at(maker, maker.length, cell)
+    return math.ceil(min(max(length, 1.0), limits.LENGTH))
