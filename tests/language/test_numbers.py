@@ -274,3 +274,15 @@ def test_threads_tracing_saves_and_the_interpreter_change_no_digest(tmp_path):
         [sys.executable, "-c", program], env=environment, text=True
     )
     assert world.run(6).digest() == traced.digest() == reopened.digest() == interpreted.strip()
+
+
+def test_what_agents_hold_and_what_lies_about_at_the_start_may_be_worked_out():
+    world = load("""(grid 5 1) (stock coin :at everywhere :amount (- 3 (distance ?place p-1-0)))
+        (kind heir :holds (coin (normal 50 10))) (agents 500 :kind heir)
+        (agent ada :kind k :holds (coin (* 2 3.5)))""")
+    assert [row["?n"] for row in world.query("(at coin ?p ?n)")] == [2, 3, 2, 1]
+    *heirs, ada = column(world, "(amount coin ?a)")
+    assert ada == 7
+    assert (statistics.fmean(heirs), statistics.stdev(heirs)) == pytest.approx((49.5, 10), abs=1.2)
+    with pytest.raises(Mistakes, match="cannot read the world"):
+        load("(grid 2 2) (agent ada :kind k :holds (coin (x self)))")

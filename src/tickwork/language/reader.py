@@ -230,6 +230,9 @@ class Reader(_Names):
             raise node.mistake(f"this is {value:,}, but must be from {low:,} to {high:,}")
         return int(value)
 
+    def is_constant(self, node: Node) -> bool:
+        return isinstance(self.number(node), tree.Constant)
+
     def constant(self, node: Node) -> Fraction | float:
         number = self.number(node)
         if not isinstance(number, tree.Constant):

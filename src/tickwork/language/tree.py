@@ -6,14 +6,14 @@ so no back end needs to know them.
 
 import enum
 import functools
-from collections.abc import Iterable, Iterator
+from collections.abc import Container, Iterable, Iterator
 from dataclasses import dataclass, fields
 from fractions import Fraction
 from typing import Any
 
 from tickwork.core.notation.symbols import Term
 from tickwork.core.notation.syntax import Node
-from tickwork.core.notation.terms import COUNTED, NUMBER, BuiltIn
+from tickwork.core.notation.terms import AGENT, COUNTED, INDEX, NUMBER, BuiltIn
 
 Argument = int | str
 """An atom, or the name of a variable, which may be `self`."""
@@ -389,8 +389,8 @@ def is_random(*parts: Part) -> bool:
     return any(isinstance(each, Draw | Pick) for each in walk(*parts))
 
 
-def terms_read(*parts: Part) -> list[Term]:
-    """The facts and cells on which these depend."""
+def terms_read(*parts: Part, places: Container[str] = ()) -> list[Term]:
+    """The facts and cells on which these depend. `places` are variables that cannot move."""
     terms = []
     for each in walk(*parts):
         if isinstance(each, Literal | Amount | Value | Age):
@@ -399,7 +399,9 @@ def terms_read(*parts: Part) -> list[Term]:
             terms.append(Term(int(BuiltIn.AT_THING), (each.thing, "?any place", NUMBER + 1)))
             terms.append(Term(int(BuiltIn.HOLDS), ("?any agent", each.thing, NUMBER + 1)))
         elif isinstance(each, Near | Visible | Coordinate):
-            terms.append(Term(int(BuiltIn.AT_AGENT), ("?any agent", "?any place")))
+            for end in (each.of,) if isinstance(each, Coordinate) else (each.one, each.other):
+                if end not in places if isinstance(end, str) else end & ~INDEX == AGENT:
+                    terms.append(Term(int(BuiltIn.AT_AGENT), (end, "?any place")))
     return terms
 
 

@@ -16,6 +16,8 @@ from tickwork.core.notation.terms import FIRST_AGENT, MOST_COUNT, PLACE
 from tickwork.core.random import blend, purpose, stream
 from tickwork.core.rows import Array
 from tickwork.core.substrate import Stage
+from tickwork.language.reader import Reader
+from tickwork.language.standalone import FirstAmount
 
 Amounts = Callable[[Any], Any]
 """Gives an int64 column of amounts for a column of agents' ids, or of places."""
@@ -118,17 +120,23 @@ def draws(stage: Stage, use: str, keys: Any) -> Any:
     return drawn & (2**62 - 1)
 
 
-def amounts(stage: Stage, node: Node, use: str, rows: int | None) -> tuple[Amounts, Any]:
-    """Read a number, `(uniform low high)` or a column, and give the most that it can come to."""
-    if node.is_form("data") and rows is not None:
+def amounts(
+    stage: Stage, node: Node, use: str, rows: int | None, sort: str = "agent"
+) -> tuple[Amounts, Any]:
+    """Read a number or a column, and give the most that it can come to."""
+    if node.is_form("data"):
+        if rows is None:
+            raise node.mistake("a column can stand only for a group of agents, and not for a kind")
         column = integers(stage, node, 0, limits.COUNT, rows)
         return (lambda _: column), column
-    if not node.is_form("uniform"):
-        amount = node.integer(0, limits.COUNT)
-        return (lambda keys: np.full(len(keys), amount, np.int64)), amount
-    least, most = node.form().parts(2)[0]
-    low = least.integer(0, limits.COUNT)
-    high = most.integer(low, limits.COUNT)
+    reader = Reader(stage, use, {"self": "agent", "?place": "place"}, [node])
+    ends = node.form().parts(2)[0] if node.is_form("uniform") else (node, node)
+    if not all(map(reader.is_constant, ends)):
+        return FirstAmount(stage, use, node, sort), limits.COUNT
+    low = reader.whole_constant(ends[0], 0, limits.COUNT)
+    high = reader.whole_constant(ends[1], low, limits.COUNT)
+    if low == high:
+        return (lambda keys: np.full(len(keys), low, np.int64)), low
     return (lambda keys: low + draws(stage, use, keys) % (high - low + 1)), high
 
 

@@ -80,9 +80,8 @@ def _declare_grid(stage: Stage, places: Places, form: Form) -> dict[str, Node]:
     if width * height * neighbours > limits.PATHS:
         most = limits.PATHS // neighbours
         raise form.mistake(f"a grid with {neighbours} neighbours may have {most:,} cells at most")
+    places.diagonal, places.wraps = neighbours == 8, flag(options, "wrap")
     stage.vocabulary.grid = places.width, places.height = width, height
-    places.diagonal = neighbours == 8
-    places.wraps = flag(options, "wrap")
     places.grid = Grid(width=width, height=height, wraps=places.wraps, diagonal=places.diagonal)
     if "capacity" in options:
         places.capacity = options["capacity"].integer(1, limits.POPULATION)

@@ -26,6 +26,7 @@ from tickwork.core.notation.terms import (
 from tickwork.core.rows import Array
 from tickwork.core.substrate import Stage
 from tickwork.flow.columns import distinct
+from tickwork.language.standalone import FirstAmount
 from tickwork.truth.load.columns import amounts, atoms, draws, term_with_columns
 from tickwork.truth.load.warnings import warn_of_endless_counts
 from tickwork.truth.rules.effects import GOVERNED
@@ -133,8 +134,11 @@ class Stock:
     def _read_amounts(self, options: Mapping[str, Node], name: str, default: Any) -> Any:
         if name not in options:
             return default
-        amount, _ = amounts(self._stage, options[name], f"{self._use} {name}", len(self.places))
-        return amount(self._keys[self.places] if self._stage.firsts.patches else self.places)
+        amount, _ = amounts(
+            self._stage, options[name], f"{self._use} {name}", len(self.places), "place"
+        )
+        by_name = self._stage.firsts.patches and not isinstance(amount, FirstAmount)
+        return amount(self._keys[self.places] if by_name else self.places)
 
     def literals(self, places: Any) -> Any:
         term = Term(BuiltIn.AT_THING, (self._thing, "?place", NUMBER))
