@@ -6,6 +6,7 @@ from pathlib import Path
 import tickwork as tw
 from benchmarks.soak import MIXED
 from tests.embodiment.random_worlds import random_world
+from tests.embodiment.test_changing_maps import random_colony
 from tests.fuzz.trees import parse, show
 from tickwork.explain.story.narrator import Narrator
 from tickwork.world.model.sources import built_in_worlds
@@ -22,6 +23,7 @@ def worlds():
     paths = [*built_in_worlds().values(), *sorted(_TESTS.glob("**/*.world")), MIXED]
     texts = {path.stem: path.read_text("utf-8") for path in paths}
     texts |= {f"random-{seed}": random_world(seed) for seed in range(8)}
+    texts |= {f"colony-{seed}": random_colony(seed) for seed in (0, 2)}
     return {name: list(map(_shrunk, parse(text))) for name, text in texts.items()}
 
 

@@ -31,7 +31,7 @@ _USES: dict[str, Sequence[tuple[str, ...]]] = {
     **dict.fromkeys(("set", "add", *FOLDS), (_ANY, _NUMBER)),
     "move": (_AGENT, _PLACE),
     "spawn": (("kind",), _PLACE),
-    "path": (_PLACE, _PLACE),
+    **dict.fromkeys(("path", "connect", "disconnect"), (_PLACE, _PLACE)),
     "if": (_ANY, _NUMBER, _NUMBER),
 }
 """For each argument of a built-in form, the sorts that would do."""

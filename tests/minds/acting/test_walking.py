@@ -155,29 +155,3 @@ def test_a_wall_that_all_know_is_not_remembered_again():
     minds = world.stage.substrates["minds"].state.minds
     assert world.agents["ada"].believes("(wall p-0-0)")
     assert len(minds.beliefs[0]) + len(minds.values.own[0]) < 25
-
-
-BUSY = """(agents 12 :kind walker) (predicate post (place))
-(fact (post p-0-0)) (fact (post p-13-8)) (fact (post p-13-0)) (fact (post p-0-8))
-(law send :if ((is ?a walker) (not (bound-for ?a ?any)) (pick ?p (post ?p)))
-  :does ((assert (bound-for ?a ?p))))
-(law arrive :if ((bound-for ?a ?p) (near ?a ?p 2)) :does ((retract (bound-for ?a ?p))))
-(law build :every 3 :if ((pick ?p (is ?p place) (not (post ?p)))) :does ((assert (wall ?p))))
-(law breach :every 3 :if ((pick ?p (wall ?p))) :does ((retract (wall ?p))))
-(law bridge :every 7 :if ((pick ?p (is ?p place)) (pick ?q (is ?q place) (near ?p ?q 3)))
-  :does ((connect ?p ?q)))
-(law cut :every 5 :if ((pick ?p (is ?p place)) (pick ?q (path ?p ?q)))
-  :does ((disconnect ?p ?q)))"""
-
-
-def test_a_changing_map_runs_the_same_after_a_save_and_a_rewind(tmp_path):
-    text = text_of(random_rows(1), grid=":neighbours 8 :capacity 1", more=BUSY)
-    world = tw.loads(text)
-    world.step(40)
-    world.save(tmp_path / "w.save")
-    world.step(40)
-    digest, again = world.digest(), tw.load(tmp_path / "w.save")
-    world.rewind(23)
-    for each in world, again:
-        each.step(80 - each.tick)
-        assert each.digest() == digest
