@@ -76,8 +76,8 @@ def view():
     """Serves a world, or a built-in one by name, until the test ends."""
     with contextlib.ExitStack() as stack:
 
-        def serve(world, **values):
-            director = Director(tw.load(world, values) if isinstance(world, str) else world)
+        def serve(world, source=None, **values):
+            director = Director(tw.load(world, values) if isinstance(world, str) else world, source)
             thread = threading.Thread(target=director.run, daemon=True)
             thread.start()
             stack.callback(thread.join)

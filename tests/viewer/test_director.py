@@ -6,7 +6,7 @@ import pytest
 
 import tickwork as tw
 from tests.viewer.conftest import PATIENCE, hooked
-from tickwork.viewer import director
+from tickwork.viewer import chronicle, director
 from tickwork.viewer.timeline import MOST_SAMPLES
 
 
@@ -17,7 +17,7 @@ def test_any_mix_of_scrubbing_and_commands_gives_the_run_of_the_commands_that_st
         if dice.random() < 0.35:
             command = f"(put fish shore {dice.randint(1, 99)})"
             client.ask("command", text=command)
-            standing = [(at, text) for at, text in standing if at < tick + (tick == horizon)]
+            standing = [(at, text) for at, text in standing if at <= tick]
             standing, horizon = [*standing, (tick, command)], tick
         else:
             tick = dice.choice([horizon, dice.randrange(300)])
@@ -164,3 +164,150 @@ def test_ctrl_c_as_a_result_is_handed_over_stays_a_ctrl_c():
     with pytest.raises(KeyboardInterrupt):
         running.run()
     assert answer.result() == 0
+
+
+def told(client):
+    scene = client.scene()
+    return scene["story"], scene["curves"]
+
+
+def test_a_command_that_waits_in_the_past_is_saved_and_is_kept_beside_another(view, pond, tmp_path):
+    client = view(pond)
+    client.seek(30)
+    client.ask("command", text="(put fish shore 7)")
+    client.seek(50)
+    client.seek(30)
+    (tmp_path / "at-30.tick").write_bytes(client.send("save").body)
+    assert tw.load(tmp_path / "at-30.tick").run(1).metrics() == {"fish": 3 + 31 + 7}
+    assert client.seek(30)["horizon"] == 50
+    client.ask("command", text="(put fish shore 100)")
+    client.seek(31)
+    assert client.ask("metrics") == {"fish": 3 + 31 + 107}
+
+
+@pytest.mark.parametrize("way", ["after another future", "from a save", "by the api", "scrolled"])
+def test_the_story_and_the_charts_are_the_same_however_a_tick_is_reached(
+    view, way, tmp_path, monkeypatch
+):
+    command = "(put coin yard 7)"
+    fresh = view("colony")
+    fresh.ask("command", text=command)
+    fresh.seek(52)
+    expected = told(fresh)
+    if way == "scrolled":
+        monkeypatch.setattr(chronicle, "STORY_LINES", 100)
+    if way == "from a save":
+        (tmp_path / "at-52.tick").write_bytes(fresh.send("save").body)
+        client = view(tw.load(tmp_path / "at-52.tick"))
+        client.seek(10)
+    else:
+        client = view("colony")
+        client.seek(120 * (way == "after another future"))
+        client.seek(0)
+        client.ask("command", text=command)
+        client.ask("step", ticks=52) if way == "by the api" else client.seek(
+            600 if way == "scrolled" else 0
+        )
+    client.seek(52)
+    story, curves = told(client)
+    assert story == expected[0] and len(story) == chronicle.SHOWN_LINES
+    assert way == "scrolled" or curves == expected[1]
+
+
+def test_a_chart_breaks_where_no_tick_was_seen(view):
+    client = view("sir", people=200)
+    client.seek(3)
+    client.ask("step", ticks=5)
+    curves = client.scene()["curves"]
+    assert (curves["ticks"], curves["series"][0]["values"][4]) == ([0, 1, 2, 3, 4, 8], None)
+
+
+def test_play_during_a_rewind_goes_on_from_where_that_arrives(view):
+    may_go_on, seen = threading.Event(), []
+    client = view(
+        hooked(lambda tick: (seen.append(tick), len(seen) != 93 or may_go_on.wait(PATIENCE)))
+    )
+    client.seek(90)
+    client.post("wish", seek=80)
+    client.until(lambda _: len(seen) == 93)
+    client.post("wish", playing=True, speed=0.1)
+    may_go_on.set()
+    frame = client.until(lambda frame: frame["target"] is None)
+    assert frame["playing"] and frame["tick"] in (80, 81)
+
+
+def test_a_metric_that_overflows_is_named_with_its_tick_and_the_run_stays_usable(view):
+    client = view(
+        tw.loads("""(world w) (places a) (things coin) (law mint :does ((put coin a 1)))
+        (metric coins (total coin)) (metric huge (* (total coin) 1400000000000000000))""")
+    )
+    client.post("wish", playing=True, speed=1e6)
+    frame = client.until(lambda frame: not frame["playing"])
+    assert frame["tick"] == 7 and frame["notice"].startswith("At tick 7, the metric 'huge'")
+    assert client.send("save").status == 200
+    client.seek(9)
+    assert [each["now"] for each in client.scene()["curves"]["series"]] == [9, None]
+
+
+def test_an_edit_reloads_in_place_and_a_mistake_changes_nothing(view, tmp_path):
+    file = tmp_path / "mint.world"
+    text = """(world mint) (places a) (things coin)
+        (law l :does ((put coin a 1))) (metric c (total coin))"""
+    file.write_text(text)
+    client = view(tw.load(file), str(file))
+    client.seek(10)
+    file.write_text(text.replace("put coin", "put con"))
+    assert "mint.world:2:" in client.until(lambda frame: frame["mistake"])["mistake"]
+    file.write_text(text.replace("a 1", "a 100"))
+    assert "Reloaded at tick 10" in client.until(lambda frame: not frame["mistake"])["notice"]
+    for tick, coins in (12, 210), (5, 5), (12, 210), (5, 5):
+        client.seek(tick)
+        assert client.ask("metrics") == {"c": coins}
+    client.ask("command", text="(put coin a 1000)")
+    client.seek(6)
+    assert client.ask("metrics") == {"c": 1105}
+
+
+def test_a_gate_that_is_wrongly_believed_open_says_so(view):
+    world = tw.loads("""(world w) (places yard hall) (predicate open ())
+        (path yard hall :if ((open)))
+        (kind k :idle (wander)) (agent ada :kind k :at yard) (belief (ada) (open))""")
+    gates = view(world).scene(agent=0, believed=True)["picture"]["gates"]
+    assert [(gate["open"], gate["really"]) for gate in gates.values()] == [(True, False)]
+
+
+def test_kinds_beyond_the_layers_are_drawn_together(view):
+    kinds = "".join(f"(kind k{n}) (agents 500 :kind k{n})" for n in range(15))
+    crowds = view(tw.loads(f"(world w) (grid 9 9) {kinds}")).scene()["picture"]["agent_map"]
+    assert (crowds["names"][-1], crowds["totals"][-1], sum(crowds["totals"])) == (
+        "4 others",
+        2000,
+        7500,
+    )
+
+
+def test_the_flows_show_forgeries_payments_suspects_and_every_kind(view):
+    client, seen = view("basement"), {}
+    for tick in range(1, 47):
+        client.seek(tick)
+        for pane in "messages", "economy", "detection":
+            seen.setdefault(pane, []).append(client.scene(pane=pane)["picture"])
+
+    def ends(picture, row):
+        return tuple(picture["nodes"][row[end]]["name"] for end in ("source", "target"))
+
+    forged = {
+        (*ends(p, m), m["forged"]) for p in seen["messages"] for m in p["transit"] if "forged" in m
+    }
+    assert forged == {("machine", "bo", "ada")}
+    assert ("slush", "outside") in {ends(p, each) for p in seen["economy"] for each in p["arrived"]}
+    last = seen["economy"][-1]
+    assert {ends(last, e) for e in last["edges"] if not e.get("unused")} == {("operating", "slush")}
+    observer = seen["detection"][-1]["nodes"][-1]
+    assert observer["alarm"] == "inquiry" and "suspects machine" in observer["notes"][0]
+
+    rumour = tw.load("rumour")
+    kinds = {agent.id: agent.kind for agent in rumour.agents}
+    nodes = view(rumour).scene(pane="messages", agent=299)["picture"]["nodes"]
+    assert {kinds[node["agent"]] for node in nodes} == set(kinds.values())
+    assert 299 in {node["agent"] for node in nodes}

@@ -121,7 +121,7 @@ def test_a_parameter_restarts_the_run_unless_it_is_wrong(view, visit, pond):
     page = visit(view(pond))
     scrub(page, 10)
     enter(page, "[aria-label=start]", "plenty")
-    expect(page.locator("#refusal")).to_contain_text("plenty")
+    expect(page.locator(".parameter .error:visible")).to_contain_text("plenty")
     expect(page.get_by_label("start")).to_have_value("3")
     enter(page, "[aria-label=start]", "70")
     expect(page.locator(".chart b")).to_have_text("70")
@@ -131,7 +131,7 @@ def test_a_parameter_restarts_the_run_unless_it_is_wrong(view, visit, pond):
 def test_a_seed_is_taken_exactly_as_it_is_typed_or_else_refused(view, visit, pond):
     page = visit(view(pond))
     enter(page, "[aria-label=seed]", "lucky")
-    expect(page.locator("#refusal")).to_contain_text("lucky")
+    expect(page.locator(".parameter .error:visible")).to_contain_text("lucky")
     scrub(page, 10)
     enter(page, "[aria-label=seed]", str(2**60 + 1))
     expect(page.locator("#tick")).to_have_value("0")
@@ -143,10 +143,12 @@ def test_the_box_takes_commands_and_queries_and_explains_bad_ones(view, visit, p
     enter(page, "#command", "(put fihs shore 5)")
     expect(page.locator("#answer")).to_contain_text("did you mean 'fish'")
     enter(page, "#command", "(put fish shore 5)")
-    expect(page.locator("#answer")).to_contain_text("Waiting for tick 1")
+    expect(page.locator("#waiting")).to_contain_text("Waiting for tick 1")
     scrub(page, 1)
     enter(page, "#command", "? (at fish shore ?n)")
-    expect(page.locator("#answer")).to_have_text("?n = 5")
+    expect(page.locator("#answer")).to_have_text("At tick 1, (at fish shore ?n)\n?n = 5")
+    scrub(page, 0)
+    expect(page.locator("#answer")).to_be_empty()
 
 
 def test_two_tabs_share_the_clock_and_one_may_close(view, visit, pond):
@@ -177,7 +179,7 @@ def test_every_pane_draws_and_a_knob_turns(view, visit):
         tab.click()
         expect(tab).to_have_attribute("aria-selected", "true")
     page.get_by_label("rail_gate").fill("77")
-    expect(page.locator("#answer")).to_contain_text("rail_gate 77")
+    expect(page.locator("#waiting")).to_contain_text("rail_gate 77")
     scrub(page, 13)
     assert client.scene(pane="lattice")["picture"]["knobs"]["rail_gate"]["value"] == 77
 
@@ -194,3 +196,103 @@ def test_names_and_emoji_from_a_file_stay_text(view, visit):
     expect(page.locator(".face")).to_have_text("<u>e</u>")
     expect(page.locator("#name")).to_have_text("<u>w")
     expect(page.locator("u")).to_have_count(0)
+
+
+def parameters_of(client):
+    about = client.scene()["about"]
+    return {each["name"]: each["value"] for each in about["parameters"]} | {"seed": about["seed"]}
+
+
+def test_a_restart_does_not_disturb_what_is_being_typed_in_the_next_box(view, visit, pond):
+    client = view(pond)
+    page = visit(client)
+    scrub(page, 3)
+    page.get_by_label("start").select_text()
+    page.keyboard.type("11")
+    page.keyboard.press("Tab")
+    page.keyboard.type("4")
+    expect(page.locator("#tick")).to_have_value("0")
+    page.keyboard.type("200", delay=150)
+    assert parameters_of(client) == {"start": "11", "seed": "1"}
+    page.keyboard.press("Enter")
+    client.until(lambda _: parameters_of(client) == {"start": "11", "seed": "4200"})
+    expect(page.get_by_label("seed")).to_be_focused()
+
+
+def test_typing_in_the_tick_box_during_play_replaces_the_tick(view, visit):
+    client = view(tw.loads("(world endless :ticks 1000000)"))
+    page = visit(client)
+    page.get_by_label("Play").click()
+    page.locator("#tick").focus()
+    client.until(lambda frame: frame["tick"] > 15)
+    page.keyboard.type("10", delay=150)
+    page.keyboard.press("Enter")
+    assert client.until(lambda frame: not frame["playing"] and frame["settled"])["tick"] == 10
+
+
+def test_a_knob_shows_the_worlds_value_and_its_turns_arrive_in_order(view, visit):
+    client = view("knot")
+    page = visit(client)
+    knob = page.get_by_label("vol_share")
+    knob.focus()
+    for _ in range(15):
+        page.keyboard.press("ArrowRight")
+    expect(page.locator("#waiting")).to_contain_text("and 12 before")
+    assert client.scene()["waiting"] == [f"(knobs :vol_share {n})" for n in range(1, 16)]
+    scrub(page, 2)
+    knob.fill("217")
+    expect(page.locator("#waiting")).to_contain_text("217")
+    scrub(page, 4)
+    expect(knob).to_have_value("217")
+    scrub(page, 1)
+    expect(knob).to_have_value("15")
+    enter(page, "[aria-label=seed]", "5")
+    expect(knob).to_have_value("0")
+
+
+def test_focus_stays_on_a_chip_escape_backs_out_and_a_reload_remembers(view, visit):
+    page = visit(view("empty-cave"))
+    page.get_by_role("button", name="ada").press("Enter")
+    expect(page.locator("#cast .chosen")).to_be_focused()
+    page.get_by_label("Step", exact=True).click()
+    page.locator(".belief.false").first.click()
+    expect(page.locator("#question")).not_to_have_value("")
+    page.keyboard.press("Escape")
+    expect(page.locator("#why")).to_contain_text("it pursues hunger")
+    page.reload()
+    expect(page.locator(".identity")).to_contain_text("ada")
+    page.get_by_label("Step", exact=True).click()
+    page.keyboard.press("Space")
+    expect(page.get_by_label("Pause")).to_be_visible()
+
+
+def test_a_drag_applies_a_tool_to_the_cells_that_it_suits(view, visit):
+    world = tw.loads("""(world wood) (grid 4 4) (predicate tree (place)) (predicate marked (place))
+        (tiles :rows ("T..T" ".T.." "T..." "...T") :legend ("T" (tree ?p)))
+        (tool fell :if ((tree ?p)) :does ((assert (marked ?p))))""")
+    client = view(world)
+    page = visit(client)
+    page.get_by_role("button", name="fell").click()
+    box = page.locator("#canvas").bounding_box()
+    page.mouse.move(box["x"] + 2, box["y"] + 2)
+    page.mouse.down()
+    page.mouse.move(box["x"] + box["width"] / 2 - 9, box["y"] + box["height"] / 2 - 9, steps=3)
+    page.mouse.up()
+    expect(page.locator("#waiting")).to_contain_text("marked")
+    scrub(page, 1)
+    assert client.ask("query", text="(marked ?p)") == [{"?p": "p-0-0"}, {"?p": "p-1-1"}]
+    expect(page.locator("#legend")).to_contain_text("marked")
+
+
+def test_agents_without_minds_are_coloured_counted_and_explained_by_their_values(view, visit):
+    world = tw.loads("""(world w) (space 10 10) (kind k) (agents 30 :kind k) (agent zed :kind k)
+        (attribute age (agent) :start (uniform 0 5)) (attribute wealth (agent) :start 7)
+        (attribute scent (place) :start 2)""")
+    page = visit(view(world))
+    expect(page.locator("#histogram")).to_contain_text("age")
+    expect(page.locator("#legend")).to_contain_text("scent")
+    page.get_by_label("Colour").select_option("wealth")
+    expect(page.locator("#histogram i")).to_have_attribute("title", re.compile(": 31$"))
+    page.get_by_role("button", name="zed").click()
+    page.locator(".value", has_text="wealth").click()
+    expect(page.locator("#why")).to_contain_text("(wealth zed)")

@@ -2,11 +2,23 @@
 
 import threading
 import webbrowser
+from pathlib import Path
 from typing import Annotated
 
 from typer import Option
 
-from tickwork.cli.common import Seed, Settings, ThreadCount, Using, WorldName, open_world
+from tickwork.cli.common import (
+    Drops,
+    NewModel,
+    Renames,
+    Seed,
+    Settings,
+    ThreadCount,
+    Using,
+    WorldName,
+    open_world,
+    revision,
+)
 
 
 def view(
@@ -20,13 +32,23 @@ def view(
     threads: ThreadCount = None,
     settings: Settings = None,
     using: Using = None,
+    model: NewModel = None,
+    renames: Renames = None,
+    drop: Drops = None,
 ) -> None:
-    """Watch a world in a browser, and serve the JSON API over HTTP, until Ctrl-C."""
+    """Watch a world in a browser, and serve the JSON API over HTTP, until Ctrl-C.
+
+    Editing the world's file reloads it in place.
+    """
     from tickwork.viewer.director import Director
     from tickwork.viewer.server import listen, serving
+    from tickwork.world.persistence.save import is_save
 
     with listen(host, port) as listener:
-        director = Director(open_world(name, settings, seed, threads, using))
+        world = open_world(
+            name, settings, seed, threads, using, **revision(name, model, renames, drop)
+        )
+        director = Director(world, model or (None if is_save(Path(name).expanduser()) else name))
         with serving(director, listener, host) as address:
             print(address, flush=True)
             if not no_browser:

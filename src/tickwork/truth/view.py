@@ -28,6 +28,7 @@ def view(context: Context, window: Window | None = None) -> dict[str, Any]:
     | `kinds`, `things`, `emoji`, `names` | Names: by index, by index, by name, and by agent's id |
     | `agents` | Rows of id, kind, place and row, or None if the window has too many |
     | `stocks` | Rows of place, thing and count (-1 if endless), or None likewise |
+    | `census` | How many there are of each kind |
     | `scale` | Cells to a side of one square in the maps below |
     | `agent_map`, `stock_map` | Totals by kind or thing, y and x. An endless stock counts as 1 |
     | `agent_totals`, `stock_totals` | The same, by kind or thing and named place |
@@ -59,6 +60,7 @@ def view(context: Context, window: Window | None = None) -> dict[str, Any]:
         "names": {id: named[id] for id in agents[:, 0].tolist() if id in named} if few else {},
         "agents": agents if few else None,
         "stocks": stocks if len(stocks) <= MOST_MARKS else None,
+        "census": np.bincount(standing[:, 1], minlength=len(context.kinds)),
         "scale": scale,
         "agent_map": agent_map,
         "stock_map": stock_map,
@@ -88,7 +90,10 @@ def _stocks(context: Context, shown: int) -> Any:
 
 
 def _totals(places: Places, scale: int, layers: int, marks: Any, weights: Any) -> tuple[Any, Any]:
-    """Sum marks, whose rows start with a place and a layer, over squares and named places."""
+    """Sum marks, whose rows start with a place and a layer, over squares and named places.
+
+    The last layer takes in any beyond it.
+    """
     cells, layers = places.width * places.height, min(layers, MOST_LAYERS)
     across, down = -(-places.width // scale), -(-places.height // scale)
     bins = across * down + min(places.count - cells, MOST_PLACES)
@@ -96,7 +101,7 @@ def _totals(places: Places, scale: int, layers: int, marks: Any, weights: Any) -
     y, x = np.divmod(place, max(places.width, 1))
     on_grid, off_grid = y // scale * across + x // scale, across * down + place - cells
     square = np.where(place < cells, on_grid, off_grid)
-    slots = np.minimum(layer, layers) * bins + square
-    totals = np.bincount(slots, weights, layers * bins)[: layers * bins].astype(np.int64)
+    slots = np.minimum(layer, layers - 1) * bins + square
+    totals = np.bincount(slots, weights, layers * bins).astype(np.int64)
     squares, named = np.split(totals.reshape(layers, bins), [across * down], axis=1)
     return squares.reshape(layers, down, across), named

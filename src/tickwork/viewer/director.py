@@ -1,6 +1,7 @@
 """The one thread that touches the world. It runs jobs, ticks and draws, and nobody waits for it."""
 
 import contextlib
+import functools
 import threading
 import time
 from collections import deque
@@ -13,10 +14,14 @@ import msgspec
 
 from tickwork.core import limits
 from tickwork.core.errors import BadInput
-from tickwork.viewer.scene import Lens, Scenery, encode
+from tickwork.core.migration.report import MigrationReport
+from tickwork.viewer.lens import Lens
+from tickwork.viewer.scene import Scenery, encode
 from tickwork.viewer.timeline import Timeline
 from tickwork.world.load import load
 from tickwork.world.model.sources import describe_failure
+from tickwork.world.persistence.past import NoPast
+from tickwork.world.watching import Watcher
 from tickwork.world.world import Unfinished, World
 
 PATIENCE = 0.08
@@ -27,6 +32,7 @@ TICKING_SHARE = 3
 ABANDONED_SECONDS = 90
 """Play stops when no tab has asked for this long. A hidden tab may ask only once a minute."""
 MOST_TABS = 16
+WATCH_SECONDS = 0.25
 
 Tick = Annotated[int, msgspec.Meta(ge=0, le=limits.TICKS)]
 
@@ -58,7 +64,11 @@ class _Tab:
 
 
 class Director:
-    def __init__(self, world: World) -> None:
+    def __init__(self, world: World, source: str | None = None) -> None:
+        """The world is reloaded whenever the file that `source` names is changed."""
+        self._source, self._watcher = source, source and Watcher(source)
+        self._mistake: str | None = None
+        """Why the file, as it now is, was refused."""
         self._changed = threading.Condition()
         """Guards all below but the timeline and the scenery, which are the director's alone."""
         self._jobs: deque[tuple[Callable[[], Any], Future[Any]]] = deque()
@@ -68,7 +78,7 @@ class Director:
         self._target: int | None = None
         self._notice: str | None = None
         self._revision = self._run = 0
-        self._tick_at = self._draw_at = self._wished_at = 0.0
+        self._tick_at = self._draw_at = self._wished_at = self._watch_at = 0.0
         self._open(world)
 
     def _open(self, world: World) -> None:
@@ -86,7 +96,11 @@ class Director:
                 target = start + wish.step if wish.seek is None else wish.seek
                 self._target, self._is_playing = min(max(target, 0), limits.TICKS), False
             elif wish.playing is not None:
-                self._target, self._is_playing = None, wish.playing
+                # Play waits for a seek to arrive, and goes on from there.
+                self._target, self._is_playing = (
+                    self._target if wish.playing else None,
+                    wish.playing,
+                )
             self._notice, self._tick_at, self._wished_at = None, 0, time.monotonic()
             self._revise()
 
@@ -106,6 +120,7 @@ class Director:
                 "playing": self._is_playing,
                 "speed": self._speed,
                 "notice": self._notice,
+                "mistake": self._mistake,
                 "settled": tab.drawn == (self._revision, tab.lens) and self._target is None,
                 "scene": picture and msgspec.Raw(picture),
             }
@@ -139,6 +154,12 @@ class Director:
         self._revision += 1
         self._changed.notify_all()
 
+    def _outdate(self) -> None:
+        """A picture from before a change that the page asked for would seem to undo that change."""
+        for tab in self._tabs.values():
+            tab.picture, tab.is_asking = None, tab.is_asking or bool(tab.picture)
+        self._revise()
+
     # The director's own thread.
 
     def run(self) -> None:
@@ -152,13 +173,16 @@ class Director:
                 now = time.monotonic()
                 if self._jobs and not self._is_replaying():
                     return self._do_job
+                if self._watcher and now >= self._watch_at and not self._is_replaying():
+                    self._watch_at = now + WATCH_SECONDS
+                    return functools.partial(self._reload, self._watcher.poll)
                 if self._stale_tabs() and now >= self._next_drawing():
                     return self._draw
                 if self._target is not None or (self._is_playing and now >= self._tick_at):
                     return self._advance
                 due = [self._tick_at] * self._is_playing
                 due += [self._next_drawing()] * bool(self._stale_tabs())
-                self._changed.wait(min([*due, now + 1]) - now)
+                self._changed.wait(min([*due, now + WATCH_SECONDS]) - now)
             return None
 
     def _is_replaying(self) -> bool:
@@ -199,12 +223,18 @@ class Director:
 
     def _advance(self) -> None:
         timeline, target, world = self._timeline, self._target, self._timeline.world
+        failure = timeline.metric_failure
         try:
             if target is not None and target < world.tick:
                 timeline.fall_back(target)
             elif target != world.tick:
                 timeline.step()
             is_over = world.tick >= timeline.horizon and world.finished
+        except NoPast as error:
+            with self._changed:
+                self._is_playing, self._target, self._notice = False, None, str(error)
+                self._revise()
+            return
         except Exception as error:
             self._recover(f"Tick {world.tick + 1} failed: {describe_failure(error)}")
             return
@@ -213,7 +243,14 @@ class Director:
             self._tick_at = max((self._tick_at or now) + 1 / self._speed, now - FRAME_SECONDS)
             if self._target == world.tick or (is_over and (self._target or 0) > world.tick):
                 self._target = None
-            if self._is_playing and (reason := self._reason_to_pause(is_over, now)):
+            if timeline.metric_failure and not failure:
+                self._is_playing, self._target = False, None
+                self._notice = "At tick {:,}, {}".format(*timeline.metric_failure)
+            elif (
+                self._is_playing
+                and target is None
+                and (reason := self._reason_to_pause(is_over, now))
+            ):
                 self._is_playing, self._notice = False, reason
             self._revise()
 
@@ -248,23 +285,41 @@ class Director:
                     raise
 
     def _perform(self, job: Callable[[World], Any]) -> Any:
-        result, has_changed = self._timeline.perform(job)
         world = self._timeline.world
+        reloads = len(world.history.reloads)
+        result, has_changed = self._timeline.perform(job)
         if not _is_whole(world):
             self._recover(f"Tick {world.tick + 1} failed.")
         elif has_changed:
             with self._changed:
                 self._tick = world.tick
-                self._revise()
+                self._outdate()
+            # The edits were in the future that has been dropped, and the file still has them.
+            if self._source and len(world.history.reloads) < reloads:
+                self._reload(lambda world: world.reload(self._source))
         return result
+
+    def _reload(self, reload: Callable[[World], MigrationReport | None]) -> None:
+        try:
+            report, has_changed = self._timeline.perform(reload)
+        except Exception as error:
+            self._mistake = f"The world goes on as it was.\n{describe_failure(error)}"
+            return
+        if report is not None:
+            with self._changed:
+                self._mistake = None
+                if has_changed:
+                    self._notice = f"Reloaded at tick {self._tick:,}. {report or ''}".strip()
+                self._outdate()
 
     def _restart(self, values: Mapping[str, str], seed: int | None) -> None:
         old = self._timeline.world
         options: Any = {"threads": old.stage.threads, "history_bytes": old.history.budget}
-        self._open(load(old.model, values, seed=seed, **options))
+        latest = old.history.reloads[-1].after if old.history.reloads else old.model
+        self._open(load(latest, values, seed=seed, **options))
         with self._changed:
             self._target = self._notice = None
-            self._revise()
+            self._outdate()
 
 
 def _is_whole(world: World) -> bool:

@@ -15,6 +15,7 @@ MOST_ROWS = 200
 def dossier(agent: Agent, question: str | None, at_leisure: bool) -> dict[str, Any]:
     described, vocabulary = agent.describe(), agent.world.stage.vocabulary
     place = vocabulary.find(described["place"], "place") or PLACE
+    why = _why(agent, question, at_leisure)
     return described | {
         "at": place - PLACE,
         "holds": list(described["holds"].items())[:MOST_ROWS],
@@ -23,7 +24,11 @@ def dossier(agent: Agent, question: str | None, at_leisure: bool) -> dict[str, A
         "belief_count": len(described["beliefs"]),
         "facts": described["facts"][:MOST_ROWS],
         "lore": described["lore"][:MOST_ROWS],
-        "why": _why(agent, question, at_leisure).data(),
+        "values": [[f"({name} {agent.name})", value] for name, value in agent.values.items()],
+        "memories": agent.memories()[::-1][:MOST_ROWS],
+        "reacting_to": _trigger(why),
+        "question": question,
+        "why": why.data(),
     }
 
 
@@ -37,6 +42,11 @@ def _judged(agent: Agent, beliefs: dict[str, dict[str, Any]]) -> list[dict[str, 
         for text, origin in beliefs.items()
     ]
     return sorted(judged, key=lambda belief: belief["really"])[:MOST_ROWS]
+
+
+def _trigger(why: Reason) -> str | None:
+    reactions = (each for each in why.children if each.kind == "reaction")
+    return next((belief["term"] for each in reactions for belief in each.children), None)
 
 
 def _why(agent: Agent, question: str | None, at_leisure: bool) -> Reason:

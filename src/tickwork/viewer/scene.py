@@ -2,13 +2,14 @@
 
 import contextlib
 import re
-from typing import Annotated, Any
+from typing import Any
 
 import msgspec
 
-from tickwork.core import limits
+from tickwork.viewer.lens import Lens
 from tickwork.viewer.timeline import Timeline
 from tickwork.world.agents import NoSuchAgent
+from tickwork.world.model.model import Model
 from tickwork.world.world import World
 
 MOST_PARAMETERS = 100
@@ -16,39 +17,29 @@ MOST_WAITING = 20
 
 encode = msgspec.json.Encoder(enc_hook=lambda numpy_value: numpy_value.tolist()).encode
 
-Index = Annotated[int, msgspec.Meta(ge=0, lt=2**31)]
-
-
-class Lens(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
-    pane: Annotated[str, msgspec.Meta(max_length=200)] | None = None
-    """The substrate to draw. By default the first."""
-    window: tuple[Index, Index, Index, Index] | None = None
-    """The cells in view."""
-    agent: Index | None = None
-    question: Annotated[str, msgspec.Meta(max_length=limits.COMMAND_CHARACTERS)] | None = None
-    """The term that its `why` is about."""
-    believed: bool = False
-    """Whether to draw the map as the agent believes it."""
-    slice: Index | None = None
-
 
 class Scenery:
     def __init__(self, timeline: Timeline, run: int) -> None:
-        self._timeline, self._world = timeline, timeline.world
-        self._panes = _panes_of(self._world)
-        self._about = _about(self._world) | {"run": run, "panes": list(self._panes.items())}
+        self._timeline, self._world, self._run = timeline, timeline.world, run
+        self._model: Model | None = None
 
     def draw(self, lens: Lens, at_leisure: bool) -> dict[str, Any]:
         """At leisure, `why` may replay the recent past."""
         world, timeline = self._world, self._timeline
+        if self._model is not world.model:
+            self._model, self._panes = world.model, _panes_of(world)
+            self._about = _about(world) | {"run": self._run, "panes": list(self._panes.items())}
+        story, waiting = timeline.chronicle.story(world), world.history.waiting(world.tick)
         pane = lens.pane if lens.pane in self._panes else next(iter(self._panes), None)
         return {
             "about": self._about,
             "tick": world.tick,
             "alive": len(world.agents),
             "curves": timeline.curves(),
-            "story": timeline.story() if timeline.is_told else None,
-            "waiting": timeline.waiting_commands()[:MOST_WAITING],
+            "story": story,
+            "events": self._events() if pane == "truth" else [],
+            "waiting": waiting[-MOST_WAITING:],
+            "waiting_count": len(waiting),
             "pane": pane,
             "picture": pane and self._picture(pane, lens),
             "agent": None if lens.agent is None else self._agent(lens.agent, lens, at_leisure),
@@ -59,14 +50,23 @@ class Scenery:
         if pane == "truth":
             from tickwork.viewer.maps import draw_map
 
-            return draw_map(world, lens.window, lens.agent if lens.believed else None)
+            return draw_map(world, lens)
+        if pane != "lattice":
+            from tickwork.viewer.graphs import draw_graph
+
+            return draw_graph(world.stage.substrates[pane], lens.agent)
         picture = world.stage.substrates[pane].view()
-        if pane == "lattice" and lens.slice is not None:
+        if lens.slice is not None:
             from tickwork.lattice.view import section
 
             z = min(lens.slice, world.lattice.torus.z - 1)
             picture |= {"slice": section(world.lattice, z), "slice_z": z}
         return picture
+
+    def _events(self) -> list[dict[str, Any]]:
+        from tickwork.viewer.maps import draw_events
+
+        return draw_events(self._world, self._timeline.chronicle.events(self._world))
 
     def _agent(self, agent: int, lens: Lens, at_leisure: bool) -> dict[str, Any]:
         with contextlib.suppress(NoSuchAgent):
@@ -100,6 +100,10 @@ def _about(world: World) -> dict[str, Any]:
         "ticks": world.default_ticks,
         "emoji": list(world.stage.vocabulary.emoji.items()),
         "verbs": sorted(world.stage.verbs),
+        "tools": [
+            {"name": tool.name, "target": tool.target, "does": " ".join(map(str, tool.effects))}
+            for tool in world.simulation.script.tools.values()
+        ],
         "parameters": [
             {"name": name, "value": value, "hint": hints.get(name, "")}
             for name, value in list(world.parameters.items())[:MOST_PARAMETERS]

@@ -59,7 +59,14 @@ class Restart(msgspec.Struct, forbid_unknown_fields=True):
     """As it was typed, since JavaScript's numbers cannot hold every seed."""
 
 
-OPS: requests.Ops = {**requests.OPS, "save": Download}
+class DatedQuery(requests.Query):
+    """While the world plays, the page could not tell which tick an answer is about."""
+
+    def answer(self, world: World) -> Any:
+        return {"tick": world.tick, "rows": super().answer(world)}
+
+
+OPS: requests.Ops = {**requests.OPS, "save": Download, "dated-query": DatedQuery}
 
 
 class Site:

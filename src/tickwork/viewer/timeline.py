@@ -1,56 +1,46 @@
 """A run that can be scrubbed both ways. It has a horizon: the furthest tick that it has reached."""
 
-from collections import deque
+import contextlib
 from collections.abc import Callable
 from typing import Any
 
-from tickwork.explain.story.narrator import Narrator
-from tickwork.explain.story.sentences import Line
+from tickwork.viewer.chronicle import Chronicle
+from tickwork.world.model.sources import describe_failure
 from tickwork.world.output.curves import Curves
-from tickwork.world.persistence.history import Log
-from tickwork.world.world import World
+from tickwork.world.persistence.history import History
+from tickwork.world.world import Unfinished, World, plain_metric
 
 MOST_SAMPLES = 400
 MOST_METRICS = 24
-STORY_AGENTS = 20
-"""The most agents whose doings are told."""
-STORY_LINES, SHOWN_LINES = 5000, 60
 
 
 class Timeline:
-    """Going back keeps later commands, so that going forward again gives the same run.
+    """Behind the horizon the world keeps its whole history, so that going on gives the same run.
 
-    Changing the world behind the horizon begins another run, and the old future is dropped.
+    Changing the world there begins another run, and the old future is dropped.
     """
 
     def __init__(self, world: World) -> None:
         self.world, self.horizon = world, world.tick
-        self._curves = Curves(MOST_SAMPLES)
-        self._future: Log = {}
-        self._story: deque[Line] = deque(maxlen=STORY_LINES)
-        self._narrator = Narrator(world.stage.vocabulary)
-        self.is_told = 0 < len(world.agents) <= STORY_AGENTS
+        self.metric_failure: tuple[int, str] | None = None
+        """The first tick on which a metric was found to have no value, and why."""
+        self._curves = Curves(MOST_SAMPLES, self._metrics)
+        self.chronicle = Chronicle(world, self._curves.offer)
         self._curves.offer(world)
         world.history.offer(world.simulation)
 
     def step(self) -> None:
-        world = self.world
-        self._reissue()
-        is_new = world.tick == self.horizon
-        is_told = is_new and self.is_told and len(world.agents) <= STORY_AGENTS
-        events = world.step(1, is_told)
-        self._story.extend(self._narrator.lines(events) if is_told else ())
-        self.horizon = max(self.horizon, world.tick)
-        if world.tick == self.horizon:
-            self._reissue()
-        self._curves.offer(world)
+        self.chronicle.step(self.world)
+        self.horizon = max(self.horizon, self.world.tick)
+        self._curves.offer(self.world)
 
     def fall_back(self, tick: int) -> None:
         """Go to the last checkpoint up to a tick. Steps, which can be stopped, do the rest."""
-        history = self.world.history
-        start = max((each for each in history.checkpoints if each <= tick), default=0)
-        self._future |= {at: commands for at, commands in history.log.items() if at > start}
-        self.world.rewind(start)
+        whole = self.world.history
+        known = [*whole.checkpoints, whole.origin.tick if whole.origin else 0]
+        self.world.rewind(max((each for each in known if each <= tick), default=0))
+        self.world.history = whole
+        self._curves.offer(self.world)
 
     def recover(self) -> None:
         """After a tick that failed, give up its commands and go back to a whole one."""
@@ -60,36 +50,62 @@ class Timeline:
 
     def perform(self, job: Callable[[World], Any]) -> tuple[Any, bool]:
         """Let a job do as it likes with the world. Return its result, and whether it changed it."""
-        world = self.world
-        tick, log = world.tick, dict(world.history.log)
-        result = job(world)
-        if has_changed := (world.tick, world.history.log) != (tick, log):
-            self._branch(min(tick, world.tick))
+        world, whole = self.world, self.world.history
+        if (tick := world.tick) < self.horizon:
+            world.history = _as_of(whole, tick)
+        model, before = world.model, _entries(world)
+        try:
+            result = job(world)
+        finally:
+            if has_changed := _entries(world) != before:
+                # A reload changes the tick that it follows.
+                self._branch(min(tick, world.tick) - (world.model is not model))
+                with contextlib.suppress(Unfinished):
+                    self._curves.offer(world)
+            else:
+                world.history = whole
         return result, has_changed
 
     def curves(self) -> dict[str, Any]:
-        now, samples = self.world.metrics(), self._curves.samples
-        ticks = sorted(samples)
+        """A tick that has not been run here has no values, and the line breaks there."""
+        now, samples = self._metrics(self.world), self._curves.samples
+        ticks = sorted({*samples, *self._curves.gaps()})
         series = [
-            {"name": name, "now": now[name], "values": [samples[tick][name] for tick in ticks]}
+            {
+                "name": name,
+                "now": now[name],
+                "values": [samples.get(t, {}).get(name) for t in ticks],
+            }
             for name in list(now)[:MOST_METRICS]
         ]
         return {"ticks": ticks, "series": series}
 
-    def story(self) -> list[Line]:
-        return [line for line in self._story if line.tick <= self.world.tick][-SHOWN_LINES:]
-
-    def waiting_commands(self) -> tuple[str, ...]:
-        tick = self.world.tick + 1
-        return self.world.history.log.get(tick) or self._future.get(tick, ())
-
-    def _reissue(self) -> None:
-        for command in self._future.pop(self.world.tick + 1, ()):
-            self.world.command(command)
+    def _metrics(self, world: World) -> dict[str, Any]:
+        """One that fails takes neither the others nor the run with it."""
+        values: dict[str, Any] = dict.fromkeys(world.stage.metrics)
+        for name, measure in world.stage.metrics.items():
+            try:
+                values[name] = plain_metric(name, measure())
+            except Exception as error:
+                self.metric_failure = self.metric_failure or (world.tick, describe_failure(error))
+        return values
 
     def _branch(self, shared: int) -> None:
         """What is known of the ticks up to `shared` still holds."""
-        self._future, self.horizon = {}, self.world.tick
+        self.horizon = self.world.tick
         self._curves.forget_after(shared)
-        while self._story and self._story[-1].tick > shared:
-            self._story.pop()
+        self.chronicle.forget_after(shared)
+        if self.metric_failure and self.metric_failure[0] > shared:
+            self.metric_failure = None
+
+
+def _as_of(whole: History, tick: int) -> History:
+    """The history as it was at a tick, with the commands that were then waiting."""
+    present = whole.until(tick)
+    for command in whole.waiting(tick):
+        present.note(tick + 1, command)
+    return present
+
+
+def _entries(world: World) -> object:
+    return world.tick, dict(world.history.log), list(map(id, world.history.reloads))

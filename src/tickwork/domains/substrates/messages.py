@@ -262,21 +262,31 @@ class MessagesSubstrate(Domain[Messages]):
         require_literals(self.stage.vocabulary, waiting["content"][says_something(waiting)])
 
     def view(self) -> dict[str, Any]:
+        return self.view_of(np.arange(min(self.state.people, MOST_NODES)))
+
+    def among(self, people: Any) -> Any:
+        """The first messages in transit that seem to be between these people."""
+        waiting = self.state.in_transit()
+        is_among = np.isin(waiting["sender"], people) & np.isin(waiting["reader"], people)
+        return waiting[is_among][:MOST_ROWS]
+
+    def view_of(self, people: Any) -> dict[str, Any]:
         state, waiting = self.state, self.state.in_transit()
         carriers, listeners = state.wiretaps.subscriptions()
         channels = len(state.carriers)
         tapped = np.where(carriers < channels, listeners, carriers // channels - 1)
-        near = waiting[np.maximum(waiting["sender"], waiting["reader"]) < MOST_NODES][:MOST_ROWS]
+        near = self.among(people)
         return picture(
             state.graph,
             lambda person: self.name("agent", person),
-            np.bincount(waiting["reader"], minlength=state.people)[:MOST_NODES].tolist(),
+            np.bincount(waiting["reader"], minlength=state.people)[people].tolist(),
             "unread",
             kind=lambda channel: self.name("channel", channel),
             taps=((node, self.name("agent", who)) for node, who in rows_of([tapped, listeners])),
             transit=(
                 (int(m["sender"]), int(m["reader"]), self._show(m), int(m["read"])) for m in near
             ),
+            nodes=people.tolist(),
         )
 
 

@@ -1,18 +1,18 @@
 // A chart for each metric, with the cursor at the present. The run before lies behind it in grey.
 
 import { $, h, number, show } from "./dom.js";
-import { wish } from "./link.js";
+import { recall, remember, wish } from "./link.js";
 import { PALETTE, Pen } from "./paint.js";
 
 const MARGIN = 4;
 let latest = null;
-let earlier = null;
+let earlier = recall("earlier");
 
 const brief = (value) => (Math.abs(value) < 1e4 ? number(value) : value.toLocaleString("en", { notation: "compact", maximumSignificantDigits: 3 }));
 const endOf = ({ curves, tick }) => Math.max(curves.ticks.at(-1) ?? 0, earlier?.ticks.at(-1) ?? 0, tick, 10);
 
 export function showCharts(scene) {
-  if (latest && latest.about.run !== scene.about.run && latest.curves.ticks.length > 1) earlier = latest.curves;
+  if (latest && latest.about.run !== scene.about.run && latest.curves.ticks.length > 1) remember("earlier", (earlier = latest.curves));
   latest = scene;
   const { series } = scene.curves;
   $("metrics").hidden = !series.length;
@@ -44,13 +44,19 @@ function draw(element, { name, now, values }, colour) {
     MARGIN + (tick / end) * (pen.width - 2 * MARGIN),
     floor - ((value - low) / (high - low)) * (floor - MARGIN),
   ];
-  const points = (ticks, heights) => heights.flatMap((value, at) => (value === null ? [] : [place(ticks[at], value)]));
-  const [whole, cursor] = [points(latest.curves.ticks, values), place(latest.tick, now)];
-  const past = [...whole.filter(([x]) => x < cursor[0]), cursor];
+  // A line breaks at a tick that has not been run here, or whose metric had no value.
+  const stretches = (samples) => {
+    const all = [[]];
+    for (const [tick, value] of samples) value === null ? all.push([]) : all.at(-1).push(place(tick, value));
+    return all.filter((points) => points.length);
+  };
+  const samples = values.map((value, at) => [latest.curves.ticks[at], value]);
   pen.line([[0, floor], [pen.width, floor]], { stroke: "#e3e1db" });
-  pen.line(points(earlier?.ticks, before), { stroke: "#c3c7d0", width: 1.2 });
-  pen.line(whole, { stroke: colour, width: 1.2, alpha: 0.3 });
-  pen.line([[past[0][0], floor], ...past, [cursor[0], floor]], { fill: colour, alpha: 0.1 });
-  pen.line(past, { stroke: colour, width: 1.7 });
-  pen.disc(...cursor, 3, { fill: colour });
+  for (const points of stretches(before.map((value, at) => [earlier.ticks[at], value]))) pen.line(points, { stroke: "#c3c7d0", width: 1.2 });
+  for (const points of stretches(samples)) pen.line(points, { stroke: colour, width: 1.2, alpha: 0.3 });
+  for (const points of stretches([...samples.filter(([tick]) => tick < latest.tick), [latest.tick, now]])) {
+    pen.line([[points[0][0], floor], ...points, [points.at(-1)[0], floor]], { fill: colour, alpha: 0.1 });
+    pen.line(points, { stroke: colour, width: 1.7 });
+  }
+  if (now !== null) pen.disc(...place(latest.tick, now), 3, { fill: colour });
 }

@@ -4,13 +4,16 @@ import { $, h, number, onSubmit, show } from "./dom.js";
 import { ask } from "./link.js";
 
 const MOST_ANSWERS = 50;
+const MOST_WAITING = 3;
 const box = $("command");
 const typed = [];
 let recalled = 0;
-let verbs = [];
-let waiting = "";
+/** The run and the tick that the answer on show is about. */
+let asked = null;
+let run = null;
 
-function answer(text, kind = "") {
+export function answer(text, kind = "") {
+  asked = null;
   Object.assign($("answer"), { textContent: text, className: kind });
 }
 
@@ -20,15 +23,22 @@ function listed(rows) {
   return [...lines, ...more].join("\n") || "No.";
 }
 
+async function query(text) {
+  const { tick, rows } = await ask("dated-query", { text });
+  answer(`At tick ${number(tick)}, ${text}\n${listed(rows)}`);
+  asked = { run, tick };
+}
+
 onSubmit($("console"), async () => {
   const text = box.value.trim();
-  if (!text) return answer("");
+  answer("");
+  if (!text) return;
   recalled = typed.push(text);
+  box.value = "";
   try {
-    if (text.startsWith("?")) answer(listed(await ask("query", { text: text.slice(1) })));
-    else await ask("command", { text });
-    box.value = "";
+    await (text.startsWith("?") ? query(text.slice(1).trim()) : ask("command", { text }));
   } catch (error) {
+    box.value ||= text;
     answer(error.message, "error");
   }
 });
@@ -41,12 +51,14 @@ box.onkeydown = (event) => {
   box.value = typed[recalled] ?? "";
 };
 
-export function showConsole(scene) {
-  verbs = scene.about.verbs;
+export function showConsole({ about, tick, waiting, waiting_count: count }, hasGoneBack) {
+  const { verbs } = about;
+  run = about.run;
   box.placeholder = `A command: ${verbs.includes("put") ? "(put thing place 1), or a query: ? (at ?thing ?place)" : verbs.map((verb) => `(${verb} …)`).join(" ")}`;
   box.title = `Commands: ${verbs.join(", ")}`;
-  const now = scene.waiting.length ? `Waiting for tick ${number(scene.tick + 1)}: ${scene.waiting.join(" ")}` : "";
-  if (now !== waiting) answer((waiting = now), "soft");
+  if (asked && (asked.run !== run || (hasGoneBack && tick < asked.tick))) answer("");
+  const more = count > MOST_WAITING ? ` and ${number(count - MOST_WAITING)} before` : "";
+  $("waiting").textContent = count ? `Waiting for tick ${number(tick + 1)}: ${waiting.slice(-MOST_WAITING).join(" ")}${more}` : "";
 }
 
 export function showStory({ story }) {

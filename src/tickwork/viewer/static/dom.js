@@ -30,7 +30,10 @@ export function show(element, data, build) {
   const key = JSON.stringify(data);
   if (shown.get(element) === key) return;
   shown.set(element, key);
+  const stops = () => [...element.querySelectorAll("button, summary, input, select")];
+  const focused = stops().indexOf(document.activeElement);
   element.replaceChildren(...[build(data)].flat(Infinity).filter(Boolean));
+  if (focused >= 0) (stops()[focused] ?? stops().at(-1))?.focus({ preventScroll: true });
 }
 
 function release() {

@@ -24,7 +24,7 @@ const CHIPS = {
   missed: { stroke: FAINT, dash: [3, 3], colour: SOFT, alpha: 0.7 },
 };
 
-export const BUBBLES = { goal: { fill: "#fff", stroke: "#8f96a6" }, leak: { fill: "#fff3d6", stroke: AMBER } };
+export const BUBBLES = { goal: { fill: "#fff", stroke: "#8f96a6" }, leak: { fill: "#fff3d6", stroke: AMBER }, reaction: { fill: "#fde7e9", stroke: WRONG } };
 
 const around = (x, y, size) => ({ x: x - size / 2, y: y - size / 2, w: size, h: size });
 const chipText = ({ glyph, label, verdict }) => [verdict === "wrong" && "✕", glyph, label].filter(Boolean).join(" ");
@@ -77,30 +77,34 @@ export function seatPeople(people, area, most = LARGEST) {
   const isDot = size < LEAST_GLYPH || area.w < LEAST_PLACE_FOR_GLYPHS;
   return people.map((person, at) => {
     const [x, y] = seat(at);
-    return { person, size, isDot, captionWidth: hasCaptions ? pitch - 4 : 0, point: [x, y - (hasCaptions ? CAPTION / 2 - 2 : 0)] };
+    return { person, size: size * (person.scale ?? 1), isDot: isDot || !person.glyph, captionWidth: hasCaptions ? pitch - 4 : 0, point: [x, y - (hasCaptions ? CAPTION / 2 - 2 : 0)] };
   });
 }
 
-export function drawPerson(pen, spots, { person, size, isDot, captionWidth }, [x, y]) {
+export function drawPerson(pen, spots, { person, size, isDot, captionWidth, heading }, [x, y]) {
   const alpha = person.verdict === "missed" ? 0.3 : 1;
   if (person.id === lens.agent) pen.disc(x, y, Math.max(size * 0.74, 7), { fill: "#e9edfc", stroke: ACCENT, width: 2 });
   if (person.verdict in { wrong: 1, missed: 1 }) pen.disc(x, y, size * 0.72, CHIPS[person.verdict]);
+  const fill = person.reaction ? WRONG : person.leak ? AMBER : person.colour;
+  if (person.reaction && !isDot) pen.disc(x, y, size * 0.68, { fill: WRONG, alpha: 0.3 });
   if (!isDot) pen.glyph(person.glyph, x, y, size, alpha);
-  else pen.disc(x, y, Math.max(size * 0.6, 1.2), { fill: person.leak ? AMBER : person.colour, alpha });
+  else if (heading) pen.arrowhead([x - heading[0], y - heading[1]], [x + heading[0] * size * 0.6, y + heading[1] * size * 0.6], size * 1.3, { fill });
+  else pen.disc(x, y, Math.max(size * 0.6, 1.2), { fill, alpha });
   if (captionWidth) {
     const style = { most: captionWidth, alpha: Math.max(alpha, 0.6), halo: "#fff" };
     pen.text(person.name, x, y + size * 0.74 + 8, { ...style, weight: 600, size: 12 });
     if (person.step && captionWidth >= LEAST_STEP) pen.text(person.step.slice(1, -1), x, y + size * 0.74 + 21, { ...style, size: 10.5, colour: SOFT });
   }
-  const lines = [person.tip, person.goal && `wants: ${person.goal.name}`, person.step, person.leak && `leaks: ${person.leak.name}`];
+  const lines = [person.tip, person.goal && `wants: ${person.goal.name}`, person.reaction && `reacting: ${person.reaction.name}`, person.step, person.leak && `leaks: ${person.leak.name}`];
   spots.push({ ...around(x, y, Math.max(size * ELBOW_ROOM, 6)), tip: () => lines.filter(Boolean).join("\n"), click: () => choose(person.id) });
 }
 
-/** A goal is a white bubble on the right. A leak, which others can see too, is amber on the left. */
+/** A goal is a white bubble on the right, and a reaction a red one. A leak, which others can see too, is amber on the left. */
 export function drawBubbles(pen, { person, size, isDot }, [x, y]) {
   if (isDot) return;
   if (person.leak) drawBubble(pen, person.leak, x, y, -1, size, BUBBLES.leak);
-  if (person.goal && size >= LEAST_BUBBLE) drawBubble(pen, person.goal, x, y, 1, size, BUBBLES.goal);
+  if (person.reaction && size >= LEAST_BUBBLE) drawBubble(pen, person.reaction, x, y, 1, size, BUBBLES.reaction);
+  else if (person.goal && size >= LEAST_BUBBLE) drawBubble(pen, person.goal, x, y, 1, size, BUBBLES.goal);
 }
 
 function drawBubble(pen, { glyph, name }, x, y, side, size, style) {
@@ -115,9 +119,11 @@ function drawBubble(pen, { glyph, name }, x, y, side, size, style) {
   else pen.text(side < 0 ? "!" : [...name][0], cx, cy + 0.5, { size: radius * 1.5, weight: 700, colour: side < 0 ? AMBER : SOFT });
 }
 
-/** A path's or a link's gate: green if open, red if shut, and grey if that depends on who comes. */
-export function drawGate(pen, spots, [x, y], needs, isOpen) {
-  const [colour, state] = isOpen === null ? [SOFT, "gate"] : isOpen ? ["#1d6b37", "open"] : [WRONG, "shut"];
-  const box = pen.pill(`${isOpen ? "🔓" : "🔒"} ${isOpen === null ? needs : state}`, x, y, { size: 10.5, most: 110, fill: "#fff", stroke: colour, colour });
-  spots.push({ ...box, tip: () => `The gate needs ${needs}` });
+/** A gate: green if open, red if shut, and grey if that depends on who comes. As believed, red is wrong. */
+export function drawGate(pen, spots, [x, y], { needs, open, really = open }, most = 110) {
+  const [isWrong, state] = [really !== open, open === null ? needs : open ? "open" : "shut"];
+  const colour = open === null ? SOFT : isWrong || !(open || lens.believed) ? WRONG : "#1d6b37";
+  const words = `${isWrong ? "✕ " : ""}${open ? "🔓" : "🔒"}${most < 50 ? "" : ` ${state}`}`;
+  const box = pen.pill(words, x, y, { size: 10.5, most: Math.max(most, 30), fill: isWrong ? CHIPS.wrong.fill : "#fff", stroke: colour, colour });
+  spots.push({ ...box, tip: () => `The gate needs ${needs}${isWrong ? `\nBelieved ${state}, but really ${really ? "open" : "shut"}` : ""}` });
 }

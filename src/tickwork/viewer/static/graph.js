@@ -3,7 +3,8 @@
 import { h, number, swatch } from "./dom.js";
 import { drawGate } from "./figures.js";
 import { between, boundsOf, exit, layOut, middle, room } from "./layout.js";
-import { AMBER, PALETTE, SOFT, emoji } from "./paint.js";
+import { choose } from "./link.js";
+import { ACCENT, AMBER, PALETTE, SOFT, WRONG, emoji } from "./paint.js";
 import { Camera, aspect } from "./stage.js";
 
 const SHAPE = 2.3;
@@ -16,8 +17,8 @@ const MOST_KEYS = 8;
 export class GraphPane {
   camera = new Camera();
 
-  update({ picture, tick }) {
-    Object.assign(this, { picture, tick });
+  update({ picture, tick, agent }) {
+    Object.assign(this, { picture, tick, chosen: agent?.name });
     const { nodes, edges, reach } = picture;
     const links = edges.map(({ source, target }) => [source, target]);
     const plan = JSON.stringify([nodes.map(({ x, y }) => [x, y]), links]);
@@ -32,7 +33,7 @@ export class GraphPane {
   }
 
   draw(pen, spots) {
-    const { nodes, edges, transit } = this.picture;
+    const { nodes, edges, transit, arrived = [] } = this.picture;
     if (!nodes.length) return pen.text("There is nothing here yet.", pen.width / 2, pen.height / 2, { colour: SOFT });
     const around = ([x, y], tall) => ({ x: x - (tall * SHAPE) / 2, y: y - tall / 2, w: tall * SHAPE, h: tall });
     this.camera.frame(pen, boundsOf(this.points.map((point) => around(point, this.size))), 44);
@@ -41,10 +42,10 @@ export class GraphPane {
     const bundles = Map.groupBy(edges, ({ source, target }) => String([source, target].sort()));
     for (const bundle of bundles.values()) this.drawBundle(pen, spots, bundle, tall >= WORDY);
     const most = Math.max(...nodes.map((node) => Math.abs(node.value))) || 1;
-    nodes.forEach((node, at) => this.drawNode(pen, spots, node, at, Math.abs(node.value) / most));
-    for (const load of Map.groupBy(transit, ({ source, target }) => `${source} ${target}`).values()) {
+    for (const load of Map.groupBy([...arrived, ...transit], ({ source, target }) => `${source} ${target}`).values()) {
       this.drawTransit(pen, spots, load, tall >= WORDY);
     }
+    nodes.forEach((node, at) => this.drawNode(pen, spots, node, at, Math.abs(node.value) / most));
   }
 
   ends(source, target) {
@@ -63,14 +64,15 @@ export class GraphPane {
       const aside = ((at - (strands.length - 1) / 2) * 8) / length;
       const [from, to] = [start, end].map(([x, y]) => [x - (end[1] - start[1]) * aside, y + (end[0] - start[0]) * aside]);
       const colour = kind ? PALETTE[this.kinds.indexOf(kind) % PALETTE.length] : PLAIN_EDGE;
-      pen.line([from, to], { stroke: colour, width: isWordy ? 2 : 1, alpha: isWordy ? 0.6 : 0.3 });
-      for (const { source } of isWordy ? edges : []) pen.arrowhead(...(source === low ? [from, to] : [to, from]), 10, { fill: colour });
+      const used = edges.filter((edge) => !edge.unused);
+      pen.line([from, to], { stroke: colour, width: isWordy ? 2 : 1, alpha: isWordy && used.length ? 0.6 : 0.3, dash: used.length ? [] : [2, 6] });
+      for (const { source } of isWordy ? used : []) pen.arrowhead(...(source === low ? [from, to] : [to, from]), 10, { fill: colour });
     });
     const gates = [...new Set(bundle.map((edge) => edge.gate))].filter(Boolean);
-    if (gates.length && isWordy) drawGate(pen, spots, between(start, end, 0.5), gates.join(", "), null);
+    if (gates.length && isWordy) drawGate(pen, spots, between(start, end, 0.5), { needs: gates.join(", "), open: null }, Math.min(length - 24, 110));
   }
 
-  drawNode(pen, spots, { name, value, exposure }, at, share) {
+  drawNode(pen, spots, { name, value, exposure, notes = [], alarm, agent }, at, share) {
     const { unit, taps, reach } = this.picture;
     const box = this.boxes[at];
     const [x, y] = middle(box);
@@ -82,7 +84,10 @@ export class GraphPane {
       const by = gap * (ring + 1);
       pen.box({ x: box.x - by, y: box.y - by, w: box.w + 2 * by, h: box.h + 2 * by }, 9 + by, { stroke, width: gap * 0.6 });
     });
-    pen.box(box, 9, { fill: "#fff", stroke: box.h >= WORDY ? "#d0cdc3" : SOFT });
+    if (name === this.chosen) pen.box({ x: box.x - 6, y: box.y - 6, w: box.w + 12, h: box.h + 12 }, 13, { fill: "#e9edfc", stroke: ACCENT, width: 2 });
+    pen.box(box, 9, { fill: "#fff", stroke: alarm ? WRONG : box.h >= WORDY ? "#d0cdc3" : SOFT, width: alarm ? 2.5 : 1 });
+    if (alarm) pen.pill(`🚨 ${alarm}`, x, box.y - 14, { size: 11, fill: "#fde7e9", stroke: WRONG, colour: WRONG });
+    if (box.h >= WORDY) notes.forEach((note, line) => pen.text(note, x, box.y + box.h + 12 + 15 * line, { size: 11.5, colour: SOFT, most: 1.5 * box.w }));
     pen.box(box, 9, { fill: "#e8a013", alpha: (box.h >= WORDY ? 0.16 : 0.9) * share });
     if (box.h >= WORDY) {
       const [size, most] = [Math.min(13.5, box.h * 0.34), box.w - 8];
@@ -95,28 +100,31 @@ export class GraphPane {
     }
     const reachers = () => Object.keys(reach).filter((who) => reach[who].includes(at)).slice(0, 12);
     const listed = (words, names) => names.length && `${words} ${names.join(", ")}`;
-    spots.push({ ...box, tip: () => [name, amount, listed("reached by", reachers()), listed("tapped by", tappers)].filter(Boolean).join("\n") });
+    spots.push({ ...box, click: agent === undefined ? null : () => choose(agent), tip: () => [name, amount, ...notes, listed("reached by", reachers()), listed("tapped by", tappers)].filter(Boolean).join("\n") });
   }
 
   /** All that is on one link. It draws nearer its target as the first of it falls due. */
   drawTransit(pen, spots, load, isWordy) {
-    const { source, target, label, due } = load.reduce((first, each) => (each.due < first.due ? each : first));
+    const { source, target, label, due, forged } = load.reduce((first, each) => (each.due < first.due ? each : first));
     const box = this.boxes[source];
-    const share = 0.25 + 0.5 / Math.max(due - this.tick, 1);
+    const share = 0.35 + 0.25 / Math.max(due - this.tick, 1);
     const [x, y] = source === target ? [box.x + box.w / 2, box.y - 14] : between(...this.ends(source, target), share);
     if (!isWordy) return pen.disc(x, y, 2.5, { fill: AMBER });
     if (source !== target) {
       pen.line(this.ends(source, target), { stroke: AMBER, width: 2, dash: [2, 6] });
       pen.arrowhead(...this.ends(source, target), 10, { fill: AMBER });
     }
-    const words = load.length > 1 ? `${label} +${load.length - 1}` : label;
-    const tip = () => load.slice(0, 12).map((each) => `${each.label}, due at tick ${number(each.due)}`).join("\n");
-    spots.push({ ...pen.pill(words, x, y, { size: 10.5, most: 170, fill: "#fff3d6", stroke: AMBER }), tip });
+    const words = `${forged ? `🎭 as ${forged}: ` : ""}${label}${due <= this.tick ? " ✓" : ""}${load.length > 1 ? ` +${load.length - 1}` : ""}`;
+    const [from, to] = source === target ? [[0, 0], [200, 0]] : this.ends(source, target);
+    // A label that lies along a short link would cover the nodes at its ends.
+    const most = Math.abs(to[1] - from[1]) > 50 ? 190 : Math.max(Math.abs(to[0] - from[0]) - 20, 16);
+    const tip = () => load.slice(0, 12).map((each) => `${each.label}${each.forged ? `, forged in the name of ${each.forged}` : ""}, ${each.due > this.tick ? "due" : "arrived"} at tick ${number(each.due)}`).join("\n");
+    spots.push({ ...pen.pill(words, x, y, { size: 10.5, most, fill: "#fff3d6", stroke: forged ? WRONG : AMBER }), tip });
   }
 
-  tools() {
+  controls() {
     const { nodes, node_count: count } = this.picture;
-    const words = count > nodes.length ? `The first ${number(nodes.length)} of ${number(count)} nodes` : "";
+    const words = count > nodes.length ? `${number(nodes.length)} of ${number(count)} nodes` : "";
     return [words, () => h("span.soft", words)];
   }
 

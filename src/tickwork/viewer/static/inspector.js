@@ -11,6 +11,8 @@ const OPEN_DEPTH = 6;
 const toggled = new Map();
 let kinds = [];
 let question = null;
+/** The id of the agent on show, or null. */
+let shown;
 
 onSubmit($("find"), async () => {
   const box = $("who");
@@ -34,15 +36,21 @@ export function showInspector({ agent, alive, pane, picture }) {
     show($("cast"), [named, lens.agent], () => named.map(chip));
   }
   const hasMind = Boolean(agent?.activity);
-  const { why, beliefs, belief_count: count, lore, facts, ...rest } = agent ?? {};
+  const { why, beliefs, belief_count: count, lore, facts, memories, ...rest } = agent ?? {};
   show($("dossier"), agent && rest, dossier);
-  show($("knowledge"), [hasMind, beliefs, count, lore, facts], () => [hasMind && knowledge(agent), facts?.length > 0 && truths(facts)]);
-  $("explanation").hidden = !hasMind;
-  if (question !== lens.question) {
-    $("question").value = (question = lens.question) ?? "";
+  show($("knowledge"), [hasMind, beliefs, count, lore, facts, memories], () => [hasMind && knowledge(agent), facts?.length > 0 && truths(facts)]);
+  $("explanation").hidden = !why;
+  // On a narrow page the inspector lies below the map.
+  if (agent && agent.id !== shown && shown !== undefined) $("dossier").scrollIntoView({ block: "nearest" });
+  shown = agent?.id ?? null;
+  if (why) show($("why"), why, () => reason(why, []));
+  const asked = agent?.question ?? null;
+  if (question !== asked) {
+    if (document.activeElement !== $("question")) $("question").value = asked ?? "";
+    question = asked;
     toggled.clear();
+    if (asked) $("explanation").scrollIntoView({ block: "nearest" });
   }
-  if (hasMind) show($("why"), why, () => reason(why, []));
 }
 
 function dossier(agent) {
@@ -50,10 +58,11 @@ function dossier(agent) {
   const close = h("button", { ariaLabel: "Close", onclick: () => choose(null) }, "✕");
   const identity = (face, words) => h("div.identity", h("div.face", face), h("div", h("h3", agent.name), h("span.soft", words)), close);
   if (agent.is_absent) return identity("💤", "not alive on this tick");
-  const { name, kind, place, activity, holds, needs } = agent;
+  const { name, kind, place, activity, holds, needs, values, reacting_to: trigger } = agent;
   return [
-    identity(faceOf(name, kind, kinds), `${kind} at ${place} · ${activity ?? "no mind"}`),
+    identity(faceOf(name, kind, kinds), `${kind} at ${place} · ${activity ?? "no mind"}${trigger ? ` to ${trigger}` : ""}`),
     h("div.chips", holds.map(([thing, count]) => h("span.chip", `${emoji.get(thing) ?? ""} ${number(count)} ${thing}`))),
+    values.length > 0 && [h("h2", "Values"), values.map(([cell, value]) => h("button.value.row", { title: "Click to ask why", onclick: () => look({ question: cell }) }, h("code", cell), h("b", number(value))))],
     needs.length > 0 && [h("h2", "Needs"), needs.map(need)],
     activity && plan(agent),
   ];
@@ -73,29 +82,38 @@ function plan({ goal, plan: steps, doing }) {
   ];
 }
 
+/** Text in which each agent that goes by a number can be clicked. */
+function linked(text) {
+  const link = (name) => h("a", { href: "#", onclick: (event) => (event.preventDefault(), event.stopPropagation(), choose(Number(name.slice(1)))) }, name);
+  return text.split(/(#\d+)/).map((part, at) => (at % 2 ? link(part) : part));
+}
+
 function reason({ kind, text, children, believed, really }, path) {
   const tone = believed && really === false ? "false" : "";
-  if (!children.length) return h(kind === "error" ? "pre.error" : `div.leaf.${tone}`, text);
+  if (!children.length) return h(kind === "error" ? "pre.error" : `div.leaf.${tone}`, linked(text));
   const under = h("div.under", children.map((child, at) => reason(child, [...path, at])));
   const open = toggled.get(String(path)) ?? path.length < OPEN_DEPTH;
-  const summary = h(`summary.${tone}`, { onclick: () => toggled.set(String(path), !summary.parentElement.open) }, text);
+  const summary = h(`summary.${tone}`, { onclick: () => toggled.set(String(path), !summary.parentElement.open) }, linked(text));
   return h("details", { open }, summary, under);
 }
 
-const truths = (facts) => [h("h2", "Facts about it"), h("div.chips", facts.map((fact) => h("span.chip", fact)))];
+const truths = (facts) => [h("h2", "Facts about it"), h("div.chips", facts.map((fact) => h("button.chip", { title: "Click to ask why", onclick: () => look({ question: fact }) }, fact)))];
 
-function knowledge({ beliefs, belief_count: count, lore }) {
+function knowledge({ beliefs, belief_count: count, lore, memories }) {
   const belief = ({ term, really, rule, source, tick, in_view: isInView, confidence }) =>
     h(
       `button.belief.${really}`,
       { title: `Really ${really}. Confidence ${number(confidence)}. Click to ask why.`, onclick: () => look({ question: term }) },
       h("span", really ? "✓" : "✕"),
       h("code", term),
-      h("small", rule ? `by ${rule}` : `${source}, ${isInView ? "now" : `tick ${number(tick)}`}`),
+      h("small", linked(rule ? `by ${rule}` : `${source}, ${isInView ? "now" : `tick ${number(tick)}`}`)),
     );
+  const memory = ({ term, tick, source, witnessed }) =>
+    h("button.belief", { onclick: () => look({ question: term }) }, h("span", witnessed ? "👁" : "💬"), h("code", term), h("small", linked(`${source}, tick ${number(tick)}`)));
   const entry = ({ type, name, says, provenance, held }) =>
     h("div.lore", h("div.row", h("span", name), h("small.soft", `${type}, ${held ? provenance : "doubted"}`)), h("code", says));
   return [
+    memories.length > 0 && [h("h2", "Memories"), memories.map(memory)],
     h("h2", "Beliefs", count > beliefs.length && h("small", `${beliefs.length} of ${number(count)}`)),
     beliefs.length ? beliefs.map(belief) : h("span.soft", "None of its own."),
     lore.length > 0 && [h("h2", "Rules and actions"), lore.map(entry)],

@@ -1,6 +1,8 @@
 // The lattice: its energy as a cloud that turns, one slice of it, its ledger and its knobs.
 
 import { $, bar, h, number, show } from "./dom.js";
+import { answer } from "./console.js";
+import { field } from "./field.js";
 import { ask, lens, look } from "./link.js";
 import { PALETTE, ramp, raster, rgb } from "./paint.js";
 import { Camera } from "./stage.js";
@@ -11,12 +13,13 @@ const GLOW = STOPS.map(rgb);
 const SHADES = Array.from({ length: 32 }, (_, at) => `rgb(${ramp(GLOW, at / 31)})`);
 const LABEL = { colour: "#8d94b0", size: 12 };
 const CORNERS = Array.from({ length: 8 }, (_, at) => [at & 1, (at >> 1) & 1, at >> 2]);
+const LEAST_REACH = 48;
 const ROUND_POINTS = 3000;
 
 class Orbit extends Camera {
   reset() {
     super.reset();
-    [this.yaw, this.pitch] = [0.6, 0.42];
+    [this.yaw, this.pitch, this.subject] = [0.6, 0.42, null];
   }
 
   drag(dx, dy) {
@@ -24,17 +27,33 @@ class Orbit extends Camera {
     this.pitch = Math.max(-1.55, Math.min(this.pitch + dy / 150, 1.55));
   }
 
+  /** It turns about the whole torus, unless all that there is to see lies in a small part of it. */
+  aim(side, points) {
+    const ends = (pick) => side.map((_, axis) => points.reduce((end, cell) => pick(end, cell[axis]), points[0]?.[axis] ?? 0));
+    const [low, high] = [ends(Math.min), ends(Math.max)];
+    const reach = Math.max(1.5 * Math.hypot(...high.map((end, axis) => end - low[axis])), LEAST_REACH);
+    const isSmall = points.length > 0 && 2 * reach < Math.hypot(...side);
+    this.subject = isSmall ? { centre: high.map((end, axis) => (end + low[axis] + 1) / 2), reach } : { centre: side.map((length) => length / 2), reach: Math.hypot(...side) };
+    this.depthRange = Math.hypot(...side);
+    this.leastZoom = (0.7 * this.subject.reach) / Math.hypot(...side);
+  }
+
+  magnify(factor, around) {
+    super.magnify(factor, around.map((value, axis) => value - this.offset[axis]));
+  }
+
   /** From cells to x, y and depth on the screen, with z upwards. */
-  projection(area, side) {
+  projection(pen, area) {
     const [cy, sy, cp, sp] = [Math.cos(this.yaw), Math.sin(this.yaw), Math.cos(this.pitch), Math.sin(this.pitch)];
-    const reach = Math.hypot(...side);
+    const { centre, reach } = this.subject;
+    this.offset = [area.x + (area.w - pen.width) / 2, area.y + (area.h - pen.height) / 2];
     this.scale = (this.zoom * Math.min(area.w, area.h) * 0.94) / reach;
     return (cell) => {
-      const [x, y, z] = cell.map((value, axis) => value - side[axis] / 2);
+      const [x, y, z] = cell.map((value, axis) => value - centre[axis]);
       const [across, away] = [x * cy - y * sy, x * sy + y * cy];
       const depth = away * cp - z * sp;
-      const near = this.scale / (1 + (0.3 * depth) / reach);
-      return [area.x + area.w / 2 + across * near, area.y + area.h / 2 - (z * cp + away * sp) * near, depth];
+      const near = this.scale / (1 + (0.3 * depth) / this.depthRange);
+      return [area.x + area.w / 2 + this.shift[0] + across * near, area.y + area.h / 2 + this.shift[1] - (z * cp + away * sp) * near, depth];
     };
   }
 }
@@ -63,12 +82,14 @@ export class LatticePane {
     this.drawCloud(pen, { ...whole, w: whole.w - side * 0.85 });
     pen.context.restore();
     this.drawSlice(pen, spots, { x: whole.x + whole.w - side - 18, y: whole.h - side - 18, w: side, h: side });
-    pen.text(`${this.picture.side.join(" × ")} cells. Drag to turn.`, whole.x + 16, 22, { ...LABEL, align: "left" });
+    pen.text(`${this.picture.side.join(" × ")} cells. Drag to turn, and Shift-drag to move.`, whole.x + 16, 22, { ...LABEL, align: "left" });
   }
 
   drawCloud(pen, area) {
     const { side, points, values, slice_z: z } = this.picture;
-    const project = this.camera.projection(area, side);
+    if (!this.camera.subject || String(side) !== this.aimedAt) this.camera.aim(side, points);
+    this.aimedAt = String(side);
+    const project = this.camera.projection(pen, area);
     const corner = (at, height) => project([CORNERS[at][0] * side[0], CORNERS[at][1] * side[1], height ?? CORNERS[at][2] * side[2]]);
     for (let at = 0; at < 8; at++) {
       for (const axis of [1, 2, 4].filter((bit) => !(at & bit))) pen.line([corner(at), corner(at | axis)], { stroke: "#3a4060" });
@@ -102,7 +123,7 @@ export class LatticePane {
     spots.push({ ...box, tip });
   }
 
-  tools() {
+  controls() {
     const { side, slice_z: z } = this.picture;
     if (lens.slice === null && $("slice")) $("slice").value = z;
     const slider = () => h("input", { id: "slice", type: "range", min: 0, max: side[2] - 1, value: z, oninput: ({ target }) => look({ slice: target.valueAsNumber }) });
@@ -116,7 +137,8 @@ export class LatticePane {
   }
 }
 
-export function showInstruments(picture) {
+export function showInstruments(scene) {
+  const picture = scene?.picture;
   $("lattice").hidden = !picture;
   if (!picture) return;
   show($("ledger"), picture.ledger, (ledger) => {
@@ -127,16 +149,28 @@ export function showInstruments(picture) {
   });
   const knobs = Object.entries(picture.knobs);
   show($("knobs"), Object.keys(picture.knobs), () => knobs.map(knob));
-  knobs.forEach(([, { value }], at) => {
-    const [, slider, shown] = $("knobs").children[at].children;
-    // A turn stays where the hand left it until the tick that applies it.
-    if (slider.dataset.applied !== String(value)) slider.dataset.applied = slider.value = shown.textContent = value;
-  });
+  for (const [name, { value }] of knobs) {
+    const turns = scene.waiting.map((command) => command.match(new RegExp(`^\\(knobs.* :${name} (-?\\d+)`))?.[1]);
+    setters.get(name)(value, turns.findLast(Boolean));
+  }
 }
+
+/** By knob, the function that shows its value, and the one that a waiting command will give it. */
+const setters = new Map();
 
 function knob([name, { low, high }]) {
   const [slider, shown] = [h("input", { type: "range", min: low, max: high, ariaLabel: name }), h("span")];
+  const turn = field(slider, (value) =>
+    ask("command", { text: `(knobs :${name} ${value})` }).catch((error) => {
+      answer(error.message, "error");
+      throw error;
+    }),
+  );
   slider.oninput = () => (shown.textContent = slider.value);
-  slider.onchange = () => ask("command", { text: `(knobs :${name} ${slider.value})` });
+  setters.set(name, (value, next) => {
+    turn.show(next ?? value);
+    shown.textContent = slider.value;
+    shown.className = slider.value === String(value) ? "" : "waiting";
+  });
   return h("label.knob", h("span", name), slider, shown);
 }

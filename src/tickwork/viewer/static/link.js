@@ -5,8 +5,12 @@ const IDLE_MS = 400;
 const RETRY_MS = 2000;
 const TAB = Math.random().toString(36).slice(2);
 
+/** What outlasts a reload of the page. Each tab and each address has its own. */
+export const remember = (name, value) => sessionStorage.setItem(location.pathname + name, JSON.stringify(value));
+export const recall = (name) => JSON.parse(sessionStorage.getItem(location.pathname + name));
+
 /** What this tab wants to see. Other tabs have their own. */
-export const lens = { pane: null, window: null, agent: null, question: null, believed: false, slice: null };
+export const lens = { pane: null, agent: null, question: null, believed: false, slice: null, style: {}, ...recall("lens"), window: null };
 
 let wake = () => {};
 let isStale = false;
@@ -17,7 +21,7 @@ function refresh() {
 }
 
 export function look(changes) {
-  Object.assign(lens, changes);
+  remember("lens", Object.assign(lens, changes));
   refresh();
 }
 
@@ -32,16 +36,24 @@ async function post(path, body) {
   return reply;
 }
 
-let queue = Promise.resolve();
-
-/** In order, since requests that are sent together may arrive in any. */
-export function wish(wanted) {
-  queue = queue.then(() => post("wish", wanted)).then(refresh, refresh);
+/** Posts that go one after another, since requests that are sent together may arrive in any order. */
+function inOrder() {
+  let last = Promise.resolve();
+  return (path, body) => {
+    const reply = last.then(() => post(path, body)).finally(refresh);
+    last = reply.catch(() => {});
+    return reply;
+  };
 }
 
-export const restart = (changes) => post("restart", changes).finally(refresh);
+// A wish is granted at once, so it does not queue behind what must wait for a tick to end.
+const [postWish, postJob] = [inOrder(), inOrder()];
 
-export const ask = async (op, fields) => (await post("api", { op, ...fields }).finally(refresh)).result;
+export const wish = (wanted) => postWish("wish", wanted).catch(() => {});
+
+export const restart = (changes) => postJob("restart", changes);
+
+export const ask = async (op, fields) => (await postJob("api", { op, ...fields })).result;
 
 function rest(milliseconds) {
   return new Promise((resolve) => {

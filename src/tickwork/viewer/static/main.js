@@ -4,13 +4,15 @@ import { showCharts } from "./charts.js";
 import { showConsole, showStory } from "./console.js";
 import { $, show, tab } from "./dom.js";
 import { GraphPane } from "./graph.js";
+import { showHistogram } from "./histogram.js";
 import { showInspector } from "./inspector.js";
 import { LatticePane, showInstruments } from "./lattice.js";
-import { follow, look } from "./link.js";
+import { choose, follow, lens, look } from "./link.js";
 import { MapPane } from "./map.js";
 import { emoji } from "./paint.js";
 import { showParameters } from "./parameters.js";
 import { present } from "./stage.js";
+import { showToolbox, takeUp, tool } from "./toolbox.js";
 import { showStatus } from "./transport.js";
 
 const PANES = { map: MapPane, graph: GraphPane, lattice: LatticePane };
@@ -27,7 +29,6 @@ function showAbout(next) {
   $("summary").textContent = about.summary;
   emoji.clear();
   for (const [name, picture] of about.emoji) emoji.set(name, picture);
-  showParameters(about);
 }
 
 function showPane(scene) {
@@ -38,21 +39,34 @@ function showPane(scene) {
   const kind = new Map(about.panes).get(scene.pane);
   if (kind && !panes.has(scene.pane)) panes.set(scene.pane, new PANES[kind]());
   present(panes.get(scene.pane), scene);
-  showInstruments(kind === "lattice" ? scene.picture : null);
+  showInstruments(kind === "lattice" ? scene : null);
+  showToolbox(kind === "map" ? about.tools : []);
+  showHistogram(kind === "map" && scene.picture.colour, (share) => panes.get(scene.pane).colours.ofValue(share));
   $("inspector").hidden = kind !== "lattice" && !scene.alive && !scene.agent;
 }
 
 function showScene(scene) {
   failure = scene.error;
   if (failure) return;
-  if (scene.about.run !== about?.run) showAbout(scene.about);
+  if (JSON.stringify(scene.about) !== JSON.stringify(about)) showAbout(scene.about);
+  showParameters(about);
   showStory(scene);
-  showConsole(scene);
+  showConsole(scene, scene.tick < Number(document.body.dataset.tick));
   showInspector(scene);
   showPane(scene);
   showCharts(scene);
   document.body.dataset.tick = scene.tick;
 }
+
+/** Escape backs out of one thing at a time. */
+addEventListener("keydown", ({ key, target }) => {
+  if (key !== "Escape" || target.matches("#parameters *, #tick, #knobs *")) return;
+  const picking = [...panes.values()].find((pane) => pane.picked);
+  if (tool) takeUp(null);
+  else if (lens.question || $("question").value) look({ question: ($("question").value = "") || null });
+  else if (picking) picking.pick(null);
+  else choose(null);
+});
 
 follow(
   (frame) => {

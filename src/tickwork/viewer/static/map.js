@@ -1,54 +1,45 @@
 // The map: a grid of cells, named places as cards, or both. From afar, a crowd is a density.
 
-import { h, number, swatch, tab } from "./dom.js";
-import { BUBBLES, drawBubbles, drawChips, drawGate, drawGlyphs, drawPerson, seatPeople, sizeFor } from "./figures.js";
+import { number } from "./dom.js";
+import { drawBubbles, drawChips, drawGate, drawGlyphs, drawPerson, seatPeople, sizeFor } from "./figures.js";
+import { Glides } from "./glide.js";
+import { Tiles, WARMTH, blend, heat } from "./ground.js";
 import { between, boundsOf, exit, layOut, middle, room } from "./layout.js";
+import { controlsOf, legendOf } from "./legend.js";
 import { lens, look } from "./link.js";
-import { coloursOf, faceOf, marksOf } from "./marks.js";
-import { ACCENT, FAINT, SOFT, WRONG, emoji, ramp, raster, rgb } from "./paint.js";
+import { coloursOf, marksOf, valueColours } from "./marks.js";
+import { drawEvents, drawIntentions, drawLinks, drawView } from "./overlays.js";
+import { ACCENT, SOFT, WRONG, emoji, ramp, rgb } from "./paint.js";
 import { Camera, aspect, repaint } from "./stage.js";
 
 const CARD_SHAPE = 1.45;
-const GLIDE_MS = 70;
-const MOST_GLIDING = 1200;
+const MOST_GLIDING = 2500;
+/** A thing that lies in no more cells than this is drawn large, over whoever stands there. */
+const RARE = 2;
 /** In pixels: the least cell that shows its items, and the least that words them. */
 const ITEM_CELL = 26;
 const WORDY_CELL = 130;
 const WORDY_CARD = 90;
-const DENSITY = ["#ffffff", "#c5e3e4", "#6fb3cf", "#3b5bdb", "#2a1f6b"].map(rgb);
+const NAMED_CARD = 26;
 
-const layersOf = ({ shape: [count, down, across], bytes }) => {
-  const all = Uint8Array.from(atob(bytes), (letter) => letter.charCodeAt(0));
-  return Array.from({ length: count }, (_, layer) => all.subarray(layer * down * across, (layer + 1) * down * across));
-};
-
-/** Each square takes the mean colour of what is in it, as strongly as its fullest layer. */
-function blend(shades, colours, strength) {
-  const [layers, parts] = [layersOf(shades), colours.map(rgb)];
-  return raster(shades.shape[2], shades.shape[1], (at) => {
-    const total = layers.reduce((sum, layer) => sum + layer[at], 0) || 1;
-    const mean = [0, 1, 2].map((part) => layers.reduce((sum, layer, index) => sum + layer[at] * parts[index][part], 0) / total);
-    return [...mean, strength * Math.max(0, ...layers.map((layer) => layer[at]))];
-  });
-}
-
-function heat(shades, layer) {
-  const values = layersOf(shades)[layer];
-  return raster(shades.shape[2], shades.shape[1], (at) => [...ramp(DENSITY, values[at] / 255), 255]);
-}
+const overlap = (a, b) => a.x <= b.x + b.w && b.x <= a.x + a.w && a.y <= b.y + b.h && b.y <= a.y + a.h;
 
 export class MapPane {
   camera = new Camera();
-  /** Where each person was last drawn, in the map's own plane. */
-  positions = new Map();
+  glides = new Glides();
+  /** In continuous space, by id: where each agent last was, and the way that it was going. */
+  tracks = new Map();
   /** A layer that the legend has picked out to be shown alone: `[map, index]`. */
   picked = null;
 
-  update({ picture, agent }) {
-    Object.assign(this, { picture, chosen: agent });
+  update({ picture, agent, tick, events }) {
+    Object.assign(this, { picture, events, chosen: agent, tiles: picture.tiles && new Tiles(picture.tiles) });
+    this.glides.noteTick(tick);
     const { grid, places, edges, kinds, things, agents } = picture;
-    const plan = JSON.stringify([grid, places, edges, kinds, things]);
+    const plan = JSON.stringify([grid, places, grid[0] && !places.length ? null : edges]);
     if (plan !== this.plan) this.arrange(plan);
+    if (this.picked && this.picked[1] >= picture[this.picked[0]].peaks.length) this.picked = null;
+    this.hasFaces = !picture.colour && (!agents?.points || kinds.some((kind) => emoji.has(kind)));
     const worn = [...new Set(agents?.faces)].filter((face) => face >= 0).sort().map((face) => agents.signs[face]);
     // Faces are mostly of one colour, so where facts change them the palette serves better.
     const colours = coloursOf([...[...kinds, ...worn].map((name) => (worn.length ? null : name)), ...things]);
@@ -56,12 +47,21 @@ export class MapPane {
       kinds: colours.slice(0, kinds.length),
       worn: new Map(worn.map((name, at) => [name, colours[kinds.length + at]])),
       things: colours.slice(kinds.length + worn.length),
+      ...valueColours(picture.colour),
     };
-    const { people, items } = marksOf(picture, this.colours, agent?.id);
+    const { people, items } = marksOf(picture, this.colours, agent?.id, this.hasFaces || Boolean(picture.believed));
     this.people = Map.groupBy(people, (person) => person.place);
     this.items = Map.groupBy(items, (item) => item.place);
-    this.glides = people.length <= MOST_GLIDING;
+    this.tracks = new Map(people.filter(({ point }) => point).map(({ id, point }) => [id, this.trackOf(id, point)]));
     this.ground = null;
+  }
+
+  /** The heading is the way of its last move, taken the short way round a wrapped space. */
+  trackOf(id, point) {
+    const before = this.tracks.get(id) ?? { point };
+    const move = this.picture.grid.map((side, axis) => ((point[axis] - before.point[axis] + 1.5 * side) % side) - side / 2);
+    const length = Math.hypot(...move);
+    return { point, heading: length > 1e-9 ? move.map((part) => part / length) : before.heading };
   }
 
   arrange(plan) {
@@ -82,7 +82,7 @@ export class MapPane {
     Object.assign(this, { plan, cells, picked: null });
     this.camera.mostZoom = Math.max(width / 2, height / 2, 2 / size);
     this.camera.reset();
-    this.positions.clear();
+    this.glides.paths.clear();
   }
 
   boxOf(place) {
@@ -100,6 +100,12 @@ export class MapPane {
     return !this.picked && Boolean(this.picture.agents || this.picture.believed);
   }
 
+  /** The one layer that is shown as a density in its own right, if any. */
+  get loneLayer() {
+    const { kinds, heat: field, tiles } = this.picture;
+    return this.picked ?? (!this.isCloseUp && kinds.length === 1 && !field && !tiles ? ["agent_map", 0] : null);
+  }
+
   draw(pen, spots) {
     const [general, seated] = [this.items.get(null) ?? [], []];
     this.hasGeneralFacts ||= general.length > 0;
@@ -107,9 +113,16 @@ export class MapPane {
     if (this.cells) this.drawGrid(pen, spots, seated);
     this.drawPaths(pen, spots);
     this.cards.forEach((_, at) => this.drawCard(pen, spots, this.cells + at, seated));
-    const isMoving = this.drawPeople(pen, spots, seated);
+    const { focus } = this.picture;
+    const boxes = (places) => places.filter((place) => place < this.cells + this.cards.length).map((place) => this.boxOf(place));
+    if (focus) drawIntentions(pen, boxes(focus.route), boxes(focus.reserved), this.cards.length ? Infinity : 2 * this.camera.scale);
+    const points = this.drawPeople(pen, spots, seated);
+    if (!this.picture.believed && !this.picked) {
+      this.drawRarities(pen, spots);
+      drawEvents(pen, spots, this.events, (agent, place) => points.get(agent) ?? (place === null ? null : boxes([place]).map(middle)[0]));
+    }
     drawChips(pen, spots, general, { x: 16, y: 2, w: pen.width - 32, h: 26 }, 12);
-    return isMoving;
+    return this.glides.isMoving;
   }
 
   drawGrid(pen, spots, seated) {
@@ -118,7 +131,8 @@ export class MapPane {
     const [width] = this.picture.grid;
     pen.box(field, 2, { fill: "#fff", stroke: "#d5d3cc" });
     this.drawGround(pen, field);
-    if (cell >= 11) {
+    if (this.picture.focus) drawView(pen, this.picture.focus.view.filter((place) => place < this.cells).map((place) => this.boxOf(place)));
+    if (cell >= 11 && !this.picture.is_continuous) {
       const rule = (from, to) => pen.line([this.camera.point(...from), this.camera.point(...to)], { stroke: "#20242e", alpha: 0.07 });
       for (let x = left; x <= right; x++) rule([x, top], [x, bottom]);
       for (let y = top; y <= bottom; y++) rule([left, y], [right, y]);
@@ -133,18 +147,20 @@ export class MapPane {
   }
 
   drawGround(pen, field) {
-    const { agent_map: agents, stock_map: stocks, kinds, scale, believed } = this.picture;
-    const alone = this.picked ?? (!this.isCloseUp && kinds.length === 1 ? ["agent_map", 0] : null);
+    const { agent_map: agents, stock_map: stocks, heat: warmth, scale, believed } = this.picture;
+    const alone = this.loneLayer;
     const tints = believed ? [] : [() => blend(stocks, this.colours.things, this.camera.scale < ITEM_CELL ? 0.35 : 0.11)];
     const crowd = this.isCloseUp ? [] : [() => blend(agents, this.colours.kinds, 1)];
     const key = JSON.stringify([alone, this.camera.scale < ITEM_CELL]);
     if (this.ground?.key !== key) {
       const layers = alone ? [() => heat(this.picture[alone[0]], alone[1])] : [...tints, ...crowd];
-      this.ground = { key, images: layers.map((make) => make()) };
+      this.ground = { key, images: layers.map((make) => make()), heat: warmth && !alone && heat(warmth, 0, WARMTH) };
     }
     pen.context.save();
     pen.shape((path) => path.rect(field.x, field.y, field.w, field.h), {});
     pen.context.clip();
+    if (this.ground.heat) pen.image(this.ground.heat, this.camera.box({ x: warmth.left, y: warmth.top, w: warmth.shape[2] * warmth.scale, h: warmth.shape[1] * warmth.scale }));
+    if (!alone) this.tiles?.draw(pen, this.camera);
     for (const image of this.ground.images) pen.image(image, this.camera.box({ x: 0, y: 0, w: image.width * scale, h: image.height * scale }));
     pen.context.restore();
   }
@@ -165,7 +181,9 @@ export class MapPane {
   }
 
   describe(place) {
-    return [this.nameOf(place), ...(this.items.get(place) ?? []).slice(0, 12).map((item) => item.tip)].join("\n");
+    const [width] = this.picture.grid;
+    const ground = place < this.cells ? (this.tiles?.at(place % width, Math.floor(place / width)) ?? []) : [];
+    return [this.nameOf(place), ...ground, ...(this.items.get(place) ?? []).slice(0, 12).map((item) => item.tip)].join("\n");
   }
 
   drawPaths(pen, spots) {
@@ -178,7 +196,7 @@ export class MapPane {
       const [gate, width] = [gates[key], edges.length > 200 ? 1 : 4];
       pen.line([from, to], { stroke: "#cfcabd", width, dash: gate?.open === false ? [2, 8] : [] });
       if (!isMutual) pen.arrowhead(from, to, 5 + 2 * width, { fill: "#aaa493" });
-      if (gate) drawGate(pen, spots, between(from, to, 0.5), gate.needs, gate.open);
+      if (gate) drawGate(pen, spots, between(from, to, 0.5), gate, Math.min(Math.hypot(to[0] - from[0], to[1] - from[1]), 110));
     }
   }
 
@@ -187,7 +205,9 @@ export class MapPane {
     if (box.x > pen.width || box.y > pen.height || box.x + box.w < 0 || box.y + box.h < 0) return;
     const [radius, isHere] = [Math.min(12, box.h / 4), this.chosen?.at === place];
     pen.box({ ...box, y: box.y + 2 }, radius, { fill: "#20242e", alpha: 0.06 });
-    pen.box(box, radius, { fill: "#fff", stroke: isHere ? ACCENT : "#d9d6cd" });
+    const { heat: warmth, focus } = this.picture;
+    const ground = warmth ? `rgb(${ramp(WARMTH.map(rgb), 0.75 * warmth.places[place - this.cells])})` : focus?.view.includes(place) ? "#fffbe6" : "#fff";
+    pen.box(box, radius, { fill: ground, stroke: isHere ? ACCENT : "#d9d6cd" });
     spots.push({ ...box, tip: () => this.describe(place) });
     const [heading, pad] = box.h > 44 ? [Math.min(30, box.h * 0.27), Math.min(10, box.w * 0.05)] : [0, 1];
     const crowd = this.picture.agent_totals.reduce((sum, totals) => sum + totals[place - this.cells], 0);
@@ -197,6 +217,8 @@ export class MapPane {
       const most = box.w - 2 * pad - pen.measure(count, 12);
       pen.text([emoji.get(name), name].filter(Boolean).join(" "), box.x + pad + 2, y, { size, weight: 600, align: "left", most });
       pen.text(count, box.x + box.w - pad, y, { colour: SOFT, align: "right" });
+    } else if (box.w >= NAMED_CARD) {
+      pen.text(name, box.x + box.w / 2, box.y - 6, { size: 10, colour: SOFT, halo: "#f4f2ed", most: box.w * 1.3 });
     }
     if (!this.picture.agents && !this.picture.believed && crowd) {
       const [x, y] = middle(box);
@@ -217,8 +239,8 @@ export class MapPane {
   /** Likewise, but all cells are divided alike, and people are of one size in all but the fullest. */
   fillCells(pen, spots, places, seated) {
     const cell = this.camera.scale;
-    const hasStrip = cell >= ITEM_CELL && places.some((place) => this.items.has(place));
-    const [pad, strip] = [cell >= ITEM_CELL ? cell * 0.05 : 0, hasStrip ? Math.min(cell * 0.26, 26) : 0];
+    const hasStrip = cell >= ITEM_CELL && !this.tiles && places.some((place) => this.items.has(place));
+    const [pad, strip] = [cell >= ITEM_CELL && !this.tiles ? cell * 0.05 : 0, hasStrip ? Math.min(cell * 0.26, 26) : 0];
     const crowds = places.map((place) => this.people.get(place)?.length).filter(Boolean).sort((a, b) => a - b);
     const floor = { w: cell - 2 * pad, h: cell - 2 * pad - strip };
     const size = sizeFor(crowds[Math.floor(crowds.length * 0.75)] ?? 1, floor);
@@ -226,64 +248,74 @@ export class MapPane {
       const [{ x, y }, items, people] = [this.boxOf(place), this.items.get(place) ?? [], this.people.get(place) ?? []];
       const top = { x: x + pad, y: y + pad, w: floor.w, h: people.length && hasStrip ? strip : floor.h };
       if (cell >= WORDY_CELL) drawChips(pen, spots, items, top, 11.5);
-      else if (hasStrip || this.picture.believed) drawGlyphs(pen, items, top, Math.max(cell * 0.42, Math.min(cell, 16)));
-      seated.push(...seatPeople(people, { ...floor, x: x + pad, y: y + pad + strip }, size));
+      else if (hasStrip || this.picture.believed || (this.tiles && cell >= 10)) drawGlyphs(pen, items, top, Math.max(cell * 0.42, Math.min(cell, 16)));
+      seated.push(...(people[0]?.point ? people.map((person) => this.inTheOpen(person)) : seatPeople(people, { ...floor, x: x + pad, y: y + pad + strip }, size)));
     }
   }
 
-  /** Each glides from where it was last drawn. Returns whether any is still on its way. */
-  drawPeople(pen, spots, seated) {
-    const [now, before] = [performance.now(), this.positions];
-    const share = this.glides ? 1 - Math.exp(-Math.min(now - (this.drawnAt ?? 0), 50) / GLIDE_MS) : 1;
-    let isMoving = false;
-    Object.assign(this, { positions: new Map(), drawnAt: now });
-    const points = seated.map(({ person, point }) => {
-      const from = before.has(person.key) && share < 1 ? this.camera.point(...before.get(person.key)) : point;
-      const isNear = Math.hypot(from[0] - point[0], from[1] - point[1]) < 1;
-      const next = isNear ? point : between(from, point, share);
-      this.positions.set(person.key, this.camera.unpoint(...next));
-      isMoving ||= !isNear;
-      return next;
-    });
-    seated.forEach((seat, at) => drawPerson(pen, spots, seat, points[at]));
-    seated.forEach((seat, at) => drawBubbles(pen, seat, points[at]));
-    return isMoving;
+  inTheOpen(person) {
+    const size = Math.min((person.glyph ? 14 : 7) * Math.sqrt(this.camera.zoom), 36) * person.scale;
+    return { person, size, isDot: !person.glyph, point: this.camera.point(...person.point), heading: this.tracks.get(person.id).heading };
   }
 
-  tools() {
-    const name = this.chosen?.activity ? this.chosen.name : null;
-    const isBelieved = Boolean(this.picture.believed);
-    const offer = { disabled: !name, title: name ? "" : "Choose an agent with a mind" };
-    const build = () =>
-      h("div.switch", tab("Truth", !isBelieved, () => look({ believed: false })), tab(name ? `What ${name} believes` : "Beliefs", isBelieved, () => look({ believed: true }), offer));
-    return [["map", name, isBelieved], build];
+  /** Returns where each was drawn, by id. */
+  drawPeople(pen, spots, seated) {
+    const gliding = seated.length <= MOST_GLIDING ? seated : [];
+    const longest = this.cells && !this.cards.length ? Math.max(Math.min(...this.picture.grid) / 2, 1.5) : Infinity;
+    const glided = this.glides.advance(gliding.map(({ person, point }) => [person.key, this.camera.unpoint(...point)]), longest);
+    const points = seated.map(({ point }, at) => (glided[at] ? this.camera.point(...glided[at]) : point));
+    const byId = new Map(seated.map(({ person }, at) => [person.id, points[at]]));
+    this.figures = seated.map(({ person, size }, at) => ({ id: person.id, x: points[at][0] - size * 0.7, y: points[at][1] - size * 0.7, w: 1.4 * size, h: 1.4 * size }));
+    drawLinks(pen, this.picture.links, byId);
+    seated.forEach((seat, at) => drawPerson(pen, spots, seat, points[at]));
+    seated.forEach((seat, at) => drawBubbles(pen, seat, points[at]));
+    return byId;
+  }
+
+  /** A thing that is nearly nowhere else, such as the one wolf, would be lost in a crowd. */
+  drawRarities(pen, spots) {
+    const stocks = [...this.items.values()].flat().filter(({ place, thing, glyph }) => glyph && thing !== undefined && place < this.cells);
+    for (const alike of Map.groupBy(stocks, (item) => item.thing).values()) {
+      for (const { place, glyph, tip } of alike.length <= RARE ? alike : []) {
+        if (this.camera.scale >= ITEM_CELL && (this.people.get(place)?.length ?? 0) < 3) continue;
+        const [[x, y], size] = [middle(this.boxOf(place)), Math.max(15, Math.min(this.camera.scale * 0.45, 32))];
+        pen.disc(x, y, size * 0.7, { fill: "#fff", stroke: SOFT, alpha: 0.92 });
+        pen.glyph(glyph, x, y, size);
+        spots.push({ x: x - size / 2, y: y - size / 2, w: size, h: size, tip: () => tip });
+      }
+    }
+  }
+
+  pick(layer) {
+    this.picked = layer;
+    repaint();
+  }
+
+  /** The cells that a box on the screen touches, as left, top, right and bottom. */
+  cellsUnder({ x, y, w, h }) {
+    const corners = [...this.camera.unpoint(x, y).map(Math.floor), ...this.camera.unpoint(x + w, y + h).map((edge) => Math.floor(edge) + 1)];
+    return corners.map((edge, at) => Math.max(0, Math.min(edge, this.picture.grid[at % 2])));
+  }
+
+  targetsIn(box, target) {
+    if (target === "agent") return this.figures.filter((figure) => overlap(figure, box)).map((figure) => `#${figure.id}`);
+    const [left, top, right, bottom] = this.cellsUnder(box);
+    const cells = Array.from({ length: (right - left) * (bottom - top) }, (_, at) => `p-${left + (at % (right - left))}-${top + Math.floor(at / (right - left))}`);
+    return [...cells, ...this.picture.places.filter((_, at) => overlap(this.boxOf(this.cells + at), box))];
+  }
+
+  brush(pen, box) {
+    const [left, top, right, bottom] = this.cellsUnder(box);
+    const area = right > left && bottom > top ? this.camera.box({ x: left, y: top, w: right - left, h: bottom - top }) : box;
+    pen.box(area, 2, { fill: ACCENT, alpha: 0.15 });
+    pen.box(area, 2, { stroke: ACCENT, width: 1.5 });
+  }
+
+  controls() {
+    return controlsOf(this);
   }
 
   legend() {
-    const { kinds, things, census, believed, agent_map: agents, stock_map: stocks, scale } = this.picture;
-    if (believed) {
-      const keys = [["#9ad3aa", "believed and true"], [WRONG, "believed, but false"], ["none", "true, but not believed", "missed"]];
-      return ["beliefs", () => keys.map(([colour, words, kind]) => h("span", swatch(colour, kind), words))];
-    }
-    const { colours, picked, cells, isCloseUp } = this;
-    const layer = (map, index, colour, ...words) => {
-      const isPicked = String(picked) === String([map, index]);
-      const pick = () => repaint((this.picked = isPicked ? null : [map, index]));
-      return cells ? h(isPicked ? "button.chosen" : "button", { onclick: pick, title: "Show its density alone" }, swatch(colour), words) : h("span", words);
-    };
-    const named = (name) => [emoji.get(name), name].filter(Boolean).join(" ");
-    const alone = picked ?? (!isCloseUp && kinds.length === 1 ? ["agent_map", 0] : null);
-    const peak = alone && this.picture[alone[0]].peaks[alone[1]];
-    const stocked = stocks.peaks.map((most) => most > 0 && cells > 0);
-    const bubbles = Object.keys(BUBBLES).filter((name) => this.picture.agents?.[`${name}s`].some((sign) => sign >= 0));
-    const build = () => [
-      agents.peaks.map((_, at) => census[at] > 0 && layer("agent_map", at, colours.kinds[at], `${faceOf(null, kinds[at], kinds)} ${kinds[at]} ${number(census[at])}`)),
-      [...colours.worn].map(([name, colour]) => h("span", swatch(colour), named(name))),
-      stocked.map((isStocked, at) => isStocked && layer("stock_map", at, colours.things[at], named(things[at]))),
-      bubbles.map((name) => h("span", swatch(BUBBLES[name].fill, name), name)),
-      cells > 0 && alone && h("span", "0 ", h("i.ramp"), ` ${number(peak)} in ${scale > 1 ? `${scale} × ${scale} cells` : "a cell"}`),
-      cells > 0 && !isCloseUp && !picked && h("span", { style: { color: FAINT } }, "Zoom in to see each agent"),
-    ];
-    return [[this.plan, census, [...colours.worn], stocked, bubbles, alone, peak, isCloseUp], build];
+    return legendOf(this);
   }
 }

@@ -1,12 +1,14 @@
 // What lies on the map, as plain lists: from truth, or from one mind's beliefs.
 //
 // An item is a stock or a fact: {place, glyph, label, tip, verdict}. A person is {id, key, place,
-// glyph, colour, name, goal, leak, step, verdict}. Only a belief has a verdict.
+// glyph, colour, name, goal, leak, reaction, step, verdict}, and perhaps a `point` in continuous space
+// and a `scale`. Only a belief has a verdict, and one that is coloured by a value has no glyph.
 
 import { number } from "./dom.js";
-import { PALETTE, emoji, hueOf, rgb } from "./paint.js";
+import { PALETTE, emoji, hueOf, ramp, rgb } from "./paint.js";
 
 const FACES = ["🙂", "🤓", "😎", "🧐", "🤠", "🥸", "😺", "👻"];
+export const VALUE_STOPS = ["#2a1f6b", "#3b5bdb", "#1ba39c", "#8bc34a", "#f2b705"];
 const LEAST_COLOUR_GAP = 70;
 const VERDICTS = { right: "Believed, and", wrong: "Believed, but", missed: "Not believed, but" };
 
@@ -26,17 +28,29 @@ export function coloursOf(names) {
   return colours;
 }
 
-function people({ agents, kinds }, colours) {
+/** The colour of a share of an attribute's range. One with labels has a colour of the palette for each. */
+export function valueColours(colour) {
+  const values = colour?.labels?.map((_, at) => PALETTE[at % PALETTE.length]);
+  const stops = VALUE_STOPS.map(rgb);
+  return { values, ofValue: (share) => values?.[Math.round(share * (values.length - 1))] ?? `rgb(${ramp(stops, share)})` };
+}
+
+const shareOf = (value, { low, high }) => (high > low ? (value - low) / (high - low) : 0.5);
+
+function people({ agents, kinds, colour, size }, colours, hasFaces) {
   return (agents?.ids ?? []).map((id, at) => {
     const [name, kind, worn] = [agents.names[id] ?? `#${id}`, kinds[agents.kinds[at]], agents.signs[agents.faces[at]]];
     return {
       id,
       key: id,
       place: agents.places[at],
-      glyph: emoji.get(worn) ?? faceOf(name, kind, kinds),
-      colour: worn ? colours.worn.get(worn) : colours.kinds[agents.kinds[at]],
+      point: agents.points?.[at],
+      glyph: hasFaces ? (emoji.get(worn) ?? faceOf(name, kind, kinds)) : null,
+      colour: colour ? colours.ofValue(shareOf(agents.colours[at], colour)) : worn ? colours.worn.get(worn) : colours.kinds[agents.kinds[at]],
+      scale: size ? 0.45 + 0.85 * Math.sqrt(shareOf(agents.sizes[at], size)) : 1,
       name,
-      tip: `${name}, ${[worn, kind].filter(Boolean).join(" ")}`,
+      tip: `${name}, ${[worn, kind].filter(Boolean).join(" ")}${[[colour, agents.colours], [size, agents.sizes]].map(([by, values]) => (by ? `\n${by.name} ${by.labels?.[values[at] - by.low] ?? number(values[at])}` : "")).join("")}`,
+      reaction: sign(agents.signs[agents.reactions[at]]),
       goal: sign(agents.signs[agents.goals[at]]),
       leak: sign(agents.signs[agents.leaks[at]]),
       step: agents.steps[at],
@@ -47,7 +61,7 @@ function people({ agents, kinds }, colours) {
 function stock([place, thing, count], { things }) {
   const [name, amount] = [things[thing], count < 0 ? "∞" : number(count)];
   const glyph = emoji.get(name);
-  return { place, glyph, label: glyph ? amount : `${name} ${amount}`, tip: `${count < 0 ? "endless" : amount} ${name}` };
+  return { place, thing, glyph, label: glyph ? amount : `${name} ${amount}`, tip: `${count < 0 ? "endless" : amount} ${name}` };
 }
 
 function fact({ place, words, term, verdict, really }) {
@@ -55,8 +69,8 @@ function fact({ place, words, term, verdict, really }) {
   return { place, glyph, label: words.join(" "), verdict, tip: verdict ? `${term}\n${VERDICTS[verdict]} ${really}` : term };
 }
 
-export function marksOf(picture, colours, believer) {
-  const living = people(picture, colours);
+export function marksOf(picture, colours, believer, hasFaces) {
+  const living = people(picture, colours, hasFaces);
   if (!picture.believed) {
     return { people: living, items: [...(picture.stocks ?? []).map((row) => stock(row, picture)), ...picture.facts.map(fact)] };
   }

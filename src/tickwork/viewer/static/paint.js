@@ -1,7 +1,7 @@
 // Drawing on a canvas, in CSS pixels.
 
 export const INK = "#20242e";
-export const SOFT = "#646b7a";
+export const SOFT = "#565d6b";
 export const FAINT = "#9aa0ad";
 export const ACCENT = "#3b5bdb";
 export const WRONG = "#d6333f";

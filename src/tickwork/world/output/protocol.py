@@ -6,6 +6,7 @@ import msgspec
 
 from tickwork.core import limits
 from tickwork.core.errors import BadInput, LimitExceeded, unknown
+from tickwork.core.notation.reader import read_one
 from tickwork.world.model.sources import describe_failure
 from tickwork.world.world import World
 
@@ -32,6 +33,19 @@ class Command(Request):
     def answer(self, world: World) -> Any:
         world.command(self.text)
         return {"applies_at": world.tick + 1}
+
+
+class UseTool(Request):
+    name: str
+    targets: list[str]
+
+    def answer(self, world: World) -> Any:
+        tool = read_one(self.name, "<tool>").lookup("tool", world.simulation.script.tools)
+        targets = [read_one(target, "<target>") for target in self.targets]
+        commands = list(tool.commands(world.stage, targets))
+        for command in commands:
+            world.command(command)
+        return {"applied": len(commands) // len(tool.effects), "applies_at": world.tick + 1}
 
 
 class Query(Request):
@@ -97,6 +111,7 @@ Ops = dict[str, type[Request]]
 OPS: Ops = {
     "step": Step,
     "command": Command,
+    "tool": UseTool,
     "query": Query,
     "agent": Agent,
     "agents": Agents,

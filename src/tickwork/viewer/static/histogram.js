@@ -1,0 +1,17 @@
+// How the attribute that colours the agents is spread over all of them.
+
+import { $, h, number, show } from "./dom.js";
+
+export function showHistogram(colour, colourOf) {
+  $("spread").hidden = !colour;
+  if (!colour) return;
+  show($("histogram"), colour, ({ name, low, high, counts, labels }) => {
+    const [most, width] = [Math.max(...counts, 1), (high - low) / counts.length];
+    const column = (count, at) => {
+      const title = `${labels?.[at] ?? `${number(low + at * width)} to ${number(low + (at + 1) * width)}`}: ${number(count)}`;
+      const share = labels ? at / Math.max(counts.length - 1, 1) : (at + 0.5) / counts.length;
+      return h("i", { title, style: { height: `${(100 * count) / most}%`, background: colourOf(share) } });
+    };
+    return [h("div.columns", counts.map(column)), h("div.row.soft", h("small", labels?.[0] ?? number(low)), h("span", name), h("small", labels?.at(-1) ?? number(high)))];
+  });
+}

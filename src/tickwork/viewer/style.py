@@ -1,0 +1,66 @@
+"""Which attribute colours or sizes the agents, which is a heat map, and which links are drawn."""
+
+from typing import Any
+
+import msgspec
+import numpy as np
+
+from tickwork.core.notation.attribute import Attribute
+from tickwork.core.notation.reader import read_one
+from tickwork.core.notation.terms import FIRST_AGENT, BuiltIn
+from tickwork.truth.state import NOBODY
+from tickwork.truth.substrate import TruthSubstrate
+from tickwork.viewer.ground import value_range
+from tickwork.viewer.lens import Style
+
+MOST_LINKS = 4000
+_BINS = 24
+
+
+def choices(truth: TruthSubstrate) -> dict[str, list[str]]:
+    vocabulary = truth.stage.vocabulary
+    attributes = vocabulary.attributes.values()
+    own = vocabulary.predicates[len(BuiltIn) :]
+    pairs = [n for n, sorts in own if sorts == ("agent", "agent") and n in vocabulary.predicate_ids]
+    of_agents = [each.name for each in attributes if each.sorts == ("agent",)]
+    of_agents = [name for name in of_agents if not (vocabulary.extent and name in ("x", "y"))]
+    return {
+        "colour": of_agents,
+        "size": of_agents,
+        "heat": [each.name for each in attributes if each.sorts == ("place",)],
+        "links": pairs,
+    }
+
+
+def settled(truth: TruthSubstrate, style: Style, offered: dict[str, list[str]]) -> dict[str, str]:
+    """A world with emoji has its looks already. One without shows the first that it has of each."""
+    is_plain = not any(kind.name in truth.stage.vocabulary.emoji for kind in truth.kinds)
+    usual = {
+        "colour": offered["colour"][:1] * (is_plain and len(truth.kinds) == 1),
+        "size": [],
+        "heat": offered["heat"][:1] * (not len(truth.state.places.flags)),
+        "links": offered["links"][:1] * is_plain,
+    }
+    asked = msgspec.structs.asdict(style)
+    is_valid = {what: name in ("", *offered[what]) for what, name in asked.items()}
+    return {what: asked[what] if is_valid[what] else "".join(usual[what]) for what in asked}
+
+
+def spread(truth: TruthSubstrate, attribute: Attribute) -> dict[str, Any]:
+    """An attribute's range, and a histogram of it over all the living."""
+    values = truth.state.values.column(attribute)[np.asarray(truth.state.population.ids) != NOBODY]
+    low, high = value_range(attribute, values)
+    bins = _BINS if attribute.is_real else min(int(high - low) + 1, _BINS)
+    places = ((values - float(low)) * (bins / (high - low + (not attribute.is_real) or 1))).astype(
+        int
+    )
+    counts = np.bincount(np.minimum(places, bins - 1), minlength=bins)
+    return {"name": attribute.name, "low": low, "high": high, "counts": counts, "labels": None}
+
+
+def links(truth: TruthSubstrate, name: str, ids: Any) -> Any:
+    """Pairs of ids, both in view. Too many are left out whole, since a part would mislead."""
+    batch, _ = truth.ask([read_one(f"({name} ?a ?b)")]).batch()
+    pairs = np.c_[batch.column("?a"), batch.column("?b")] - FIRST_AGENT
+    pairs = np.unique(np.sort(pairs[np.isin(pairs, ids).all(axis=1)], axis=1), axis=0)
+    return pairs if len(pairs) <= MOST_LINKS else []
