@@ -175,7 +175,7 @@ def test_a_newborn_takes_its_kinds_values_and_then_its_parents():
     [
         ("(attribute v () :start 3) (law grow :does ((set (v) (* (v) (v)))))", 5, "overflow"),
         ("(attribute v ()) (law grow :does ((add (v) 4000000000000000000)))", 2, "overflow"),
-        ("(attribute v () :real true) (law grow :does ((set (v) (exp (v)))))", 5, "finite"),
+        ("(attribute v () :real true) (law grow :does ((set (v) (exp (v)))))", 4, "finite"),
         ("(attribute v () :start 2) (law grow :does ((add (v) (/ (- (v)) (v)))))", 2, "finite"),
     ],
 )

@@ -18,7 +18,7 @@ from tickwork.language.scalars import Function, operate_on_reals
 from tickwork.truth.query.bindings import Bindings
 from tickwork.truth.query.query_plan import Evaluator, QueryPlan
 from tickwork.truth.state import Truth
-from tickwork.truth.storage.value_store import OWNERS, dense_column
+from tickwork.truth.storage.value_store import OWNERS, dense_column, is_a_run
 
 BLOCK = 256
 Reals = Array[np.float64]
@@ -58,15 +58,6 @@ def _operate(function: int, own: Reals, other: Reals) -> None:
     else:
         for at in range(len(own)):
             own[at] = operate_on_reals(function, own[at], other[at])
-
-
-@kernel(inline=True)
-def is_a_run(positions: Array[np.int32]) -> bool:
-    """Whether they count up by one, so that their words can be moved several at a time."""
-    strays = 0
-    for at in range(len(positions)):
-        strays |= positions[at] - at - positions[0]
-    return strays == 0
 
 
 @kernel(inline=True)

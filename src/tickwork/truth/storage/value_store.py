@@ -158,3 +158,12 @@ def dense_column(values: Values, predicate: int) -> Array[np.int64]:
     if storage.owner == Owner.PLACE:
         return values.of_places[storage.column]
     return values.of_world[storage.column]
+
+
+@kernel(inline=True)
+def is_a_run(positions: Array[np.int32]) -> bool:
+    """Whether they count up by one, so that their words can be moved several at a time."""
+    strays = 0
+    for at in range(len(positions)):
+        strays |= positions[at] - at - positions[0]
+    return strays == 0

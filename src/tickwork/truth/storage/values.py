@@ -6,6 +6,7 @@ import numpy as np
 
 from tickwork.core.containers.ragged import cells, insert, resize
 from tickwork.core.containers.vector import Vector, append, live, push
+from tickwork.core.jit.intrinsics import window
 from tickwork.core.kernel import kernel
 from tickwork.core.notation.terms import (
     AGENT,
@@ -18,12 +19,12 @@ from tickwork.core.notation.terms import (
 from tickwork.core.random import blend
 from tickwork.core.reals import bits_of, gaussian, real_of, unit
 from tickwork.core.rows import Array
-from tickwork.language.attributes import clamped
+from tickwork.language.attributes import clamped, clamped_real
 from tickwork.truth.state import NOBODY, Truth
 from tickwork.truth.storage.fact_index import number_of, wipe
 from tickwork.truth.storage.fact_store import position
 from tickwork.truth.storage.facts import address_of, mentions_the_dead, subject_at
-from tickwork.truth.storage.value_store import Cell, Owner, Start, Values, dense_column
+from tickwork.truth.storage.value_store import Cell, Owner, Start, Values, dense_column, is_a_run
 
 
 @kernel(inline=True)
@@ -163,6 +164,12 @@ def write_column(
     if storage.is_watched:
         for at in range(len(positions)):
             set_word(truth, first + positions[at], predicate << PREDICATE_SHIFT, words[at])
+        return
+    if bounds.is_real and len(positions) and is_a_run(positions):
+        run = window(column, positions[0], len(positions))
+        low, high = real_of(bounds.low), real_of(bounds.high)
+        for at in range(len(run)):
+            run[at] = clamped_real(words[at], low, high)
         return
     for at in range(len(positions)):
         column[positions[at]] = clamped(bounds, words[at])
