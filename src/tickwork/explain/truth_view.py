@@ -17,7 +17,7 @@ from tickwork.flow.graph import UNGATED
 from tickwork.logic.matching import affirmed, filled, show, subject
 from tickwork.planning.schemas import GO
 from tickwork.truth.state import ENDLESS
-from tickwork.truth.storage.facts import count_of
+from tickwork.truth.storage.by_row import count_of_term
 from tickwork.truth.storage.values import value_of
 
 _WORD = re.compile(r"[^\s()]+")
@@ -38,7 +38,7 @@ class TruthView:
         fact = self._mind.outward(subject(term))
         if term.predicate == BuiltIn.BETRAYED:  # Truth does not store it, but a query finds it.
             return int(self._truth.ask([read_one(self._vocabulary.show(fact))]).holds())
-        return int(count_of(self._truth.state, int(self._vocabulary.pack(fact))))
+        return count_of_term(self._truth.state, self._vocabulary, fact)
 
     def word(self, cell: Term) -> int:
         return int(

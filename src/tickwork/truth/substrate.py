@@ -26,6 +26,7 @@ from tickwork.language.reader import ASSIGNMENTS, FUNCTIONS, ROADWORKS, VERBS, c
 from tickwork.language.space import extent_of
 from tickwork.truth.load.columns import draw_each
 from tickwork.truth.load.initial_state import (
+    check_ids,
     check_room,
     declare_names,
     mentions_holdings,
@@ -38,7 +39,7 @@ from tickwork.truth.load.stocks import Stock, read_facts, regrow, regrowths, top
 from tickwork.truth.load.terrain import Terrain
 from tickwork.truth.load.tiles import tile_facts
 from tickwork.truth.load.values import FirstValues
-from tickwork.truth.migration.facts import carried_facts, shelving
+from tickwork.truth.migration.facts import carried_facts, had_rows, shelving
 from tickwork.truth.migration.novelties import Novelties
 from tickwork.truth.migration.population import Recasting, roster_for
 from tickwork.truth.migration.snapshot import carried_without_facts
@@ -70,6 +71,7 @@ from tickwork.truth.space.distance import count_around, spread, take_census
 from tickwork.truth.space.movement import choose_neighbours
 from tickwork.truth.space.scatter import SCATTER
 from tickwork.truth.state import ENDLESS, Changes, Truth
+from tickwork.truth.storage.by_row import as_kept
 from tickwork.truth.storage.changes import collect
 from tickwork.truth.storage.columns import count_each
 from tickwork.truth.storage.facts import count_of, row_of, write_facts
@@ -143,6 +145,8 @@ class TruthSubstrate(Substrate, Questions):
         self._first_ids = max((first + count for _, first, count in self._cast), default=0)
         self._founders = stage.roster.founders if stage.roster else self._first_ids
         check_room(stage, self.state.places, self.cohorts)
+        with stage.mistakes.gather():
+            check_ids(stage, self.state, self.cohorts)
         outfits = [kind.outfit for kind in self.kinds] + [cohort.outfit for cohort in self.cohorts]
         context.anyone_is_bounded = any(outfit.carries != ENDLESS for outfit in outfits)
         self.first_values = FirstValues(context, self.cohorts)
@@ -286,7 +290,8 @@ class TruthSubstrate(Substrate, Questions):
         recasting = Recasting(stage, truth.places, self.cohorts, self.kinds)
         self.reopen(carried_without_facts(stage, truth, recasting, saved, migration))
         with self.unwatched():
-            write_facts(truth, *carried_facts(saved, migration, earlier.stage.governed))
+            facts, counts = carried_facts(saved, migration, earlier.stage.governed)
+            write_facts(truth, as_kept(truth, stage.vocabulary, facts, had_rows(migration)), counts)
             if truth.values.attributes or earlier.state.values.attributes:
                 write_values(truth, *carried_cells(saved, stage.vocabulary, migration))
         if migration.patch:

@@ -22,6 +22,7 @@ from tickwork.core.state import require, require_within, stored
 from tickwork.core.substrate import Stage
 from tickwork.truth.state import ENDLESS, NOBODY, Population, Truth
 from tickwork.truth.storage.fact_store import ARGUMENTS, Facts
+from tickwork.truth.storage.population import most_rows
 from tickwork.truth.storage.value_store import OWNERS
 
 
@@ -34,6 +35,7 @@ def validate(truth: Truth, stage: Stage, snapshot: Mapping[str, Any]) -> None:
     saved.restore(snapshot)
     require(saved.firings >= 0, "firings")
     _check_population(truth, vocabulary, saved.population)
+    require(rows <= most_rows(truth), "rows")
     _check_shelves(truth.facts, saved)
     _check_lists(truth.facts, vocabulary, saved)
     _check_journal(vocabulary, saved)
@@ -88,7 +90,7 @@ def _check_lists(layout: Facts, vocabulary: Vocabulary, saved: Truth) -> None:
     require(len(lists["lengths"]) == layout.first_row + len(ids), "homes of facts")
     keys, counts = lists["cells"]["key"], lists["cells"]["count"]
     homes = np.arange(len(lists["lengths"])).repeat(lists["lengths"])
-    layouts, indices = _arguments(vocabulary, keys, saved.population.born)
+    layouts, indices = _arguments(vocabulary, keys, max(saved.population.born, len(ids)))
     predicates = keys >> PREDICATE_SHIFT
     require(~saved.values.ranges["is_attribute"][predicates], "facts")
     _require_counts(counts, 1)
@@ -104,10 +106,12 @@ def _check_lists(layout: Facts, vocabulary: Vocabulary, saved: Truth) -> None:
     is_at_home = (own >= 0) & (indices[each, own] == 0)
     require(np.where(of_agent | of_place, is_at_home, (agent < 0) & (place < 0)), "homes of facts")
     owners = np.r_[NOBODY, ids][homes[of_agent] - layout.first_row + 1]
-    indices[each[of_agent], own[of_agent]] = owners + 1
+    by_row, rows = layout.by_row[predicates], homes[of_agent] - layout.first_row
+    indices[each[of_agent], own[of_agent]] = np.where(by_row[of_agent], rows, owners) + 1
     indices[each[of_place], own[of_place]] = homes[of_place]
-    mentioned = indices[layouts["tags"] == AGENT] - 1
-    require(np.isin(mentioned, ids[ids != NOBODY]), "facts about the dead")
+    for chosen, living in (~by_row, ids[ids != NOBODY]), (by_row, np.flatnonzero(ids != NOBODY)):
+        mentioned = indices[(layouts["tags"] == AGENT) & chosen[:, None]] - 1
+        require(np.isin(mentioned, living), "facts about the dead")
     subjects = (predicates << PREDICATE_SHIFT) + (indices << layouts["shifts"]).sum(axis=1)
     originals, twins = (subjects[layout.twinned[predicates] & at] for at in (of_agent, of_place))
     require(np.array_equal(np.sort(originals), np.sort(twins)), "facts of agents at places")

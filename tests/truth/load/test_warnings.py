@@ -46,6 +46,8 @@ def test_what_is_sound_gets_none(forms):
         ("(places 1_000)", "write 1000"),
         ("(kind j :actions (go) :deliberate '((go here)))", "cannot be quoted"),
         ("(grid 5 5) (agents 2 :kind k :at everywhere)", "only a stock can be everywhere"),
+        ("(grid 5 5) (agents 2 :kind k :at p-5-0)", "the cells are p-0-0 to p-4-4"),
+        ("(law l :if ((rich ?a)) :does ((move ?a ?a)))", r"\?a is an agent, but a place"),
     ],
 )
 def test_an_error_names_its_cause(forms, cause):

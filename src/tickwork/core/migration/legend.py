@@ -31,6 +31,8 @@ class Predicate(msgspec.Struct, array_like=True, frozen=True):
     arguments: Annotated[tuple[Argument, ...], msgspec.Meta(max_length=limits.ARITY)]
     holds: Literal["facts", "integers", "reals"] = "facts"
     """An attribute is packed as a predicate is, and its cells hold numbers."""
+    by_row: bool = False
+    """Whether its agents are rows of truth, and not ids."""
 
     @property
     def sort(self) -> str:
@@ -66,9 +68,12 @@ class Legend(msgspec.Struct):
         fields = (np.asarray(vocabulary.layouts)[f].tolist() for f in ("tags", "masks", "shifts"))
         predicates = [
             Predicate(
-                each.name, tuple(map(Argument, each.sorts, *packing)), _holds(vocabulary, each.name)
+                each.name,
+                tuple(map(Argument, each.sorts, *packing)),
+                _holds(vocabulary, each.name),
+                at in vocabulary.by_row,
             )
-            for each, *packing in zip(vocabulary.predicates, *fields, strict=True)
+            for at, (each, *packing) in enumerate(zip(vocabulary.predicates, *fields, strict=True))
         ]
         sorts = vocabulary.sorts.items()
         return cls(

@@ -30,6 +30,7 @@ from tickwork.core.notation.terms import (
     Layout,
     Pattern,
 )
+from tickwork.core.text import indefinite
 
 _TAGS = {"place": PLACE, "agent": AGENT, "count": NUMBER}
 _NOT_FACTS = ("and", "or", "near", "count", "believes", "<", "<=", ">", ">=", "=", "!=")
@@ -109,6 +110,12 @@ class Vocabulary:
         self.layouts: Any = np.zeros(0, Layout)
         self._fields: list[list[tuple[int, ...]]] = []
         """The tag, mask and shift of each argument again, as Python reads them quickest."""
+        self.private: set[str] = set()
+        """The predicates that only truth reads. Set it before sealing."""
+        self.by_row: set[int] = set()
+        """Those of them whose facts hold rows of truth in place of ids."""
+        self.births_limited_by = ""
+        """The predicate that leaves ids the fewest bits, if any leaves fewer than an atom has."""
         self.most_agents = 0
         """How many agents can ever be born, given the bits that the widest predicate leaves."""
 
@@ -213,20 +220,31 @@ class Vocabulary:
         return attribute
 
     def seal(self) -> None:
-        """Lay out the facts. Agents get all the bits that the other sorts leave."""
+        """Lay out the facts. Agents get all the bits that the other sorts leave.
+
+        A private predicate that would leave few has a width of its own, and is kept by row.
+        """
         sizes = {PLACE: self.place_count, WORD: len(self.words), NUMBER: 1 << COUNT_BITS}
         bits = {tag: max(size - 1, 1).bit_length() for tag, size in sizes.items()}
         bits[AGENT] = INDEX_BITS
         all_tags = [[_TAGS.get(sort, WORD) for sort in p.sorts] for p in self.predicates]
-        for predicate, tags in zip(self.predicates, all_tags, strict=True):
+        own: dict[int, int] = {}
+        narrowest = ""
+        for number, (predicate, tags) in enumerate(zip(self.predicates, all_tags, strict=True)):
             left = _ROOM - sum(bits[tag] for tag in tags if tag != AGENT)
             if left < tags.count(AGENT):
                 raise LimitExceeded(f"the facts of '{predicate.name}' need over {_ROOM} bits")
-            if AGENT in tags:
-                bits[AGENT] = min(bits[AGENT], left // tags.count(AGENT))
-        self.most_agents = (1 << bits[AGENT]) - 1
+            width = left // tags.count(AGENT) if AGENT in tags else INDEX_BITS
+            is_wide = width < _ROOM // 2 or number == BuiltIn.BETRAYED
+            if is_wide and predicate.name in self.private:
+                own[number] = width
+            elif width < bits[AGENT]:
+                bits[AGENT], narrowest = width, predicate.name
+        self.by_row, self.most_agents = set(own), (1 << bits[AGENT]) - 1
+        self.births_limited_by = narrowest
         self._bits = bits
-        rows = [_layout(tags, bits) for tags in all_tags]
+        widths = (bits | {AGENT: own.get(at, bits[AGENT])} for at in range(len(all_tags)))
+        rows = list(map(_layout, all_tags, widths))
         self.layouts = np.array(rows, Layout)
         self._fields = [list(zip(*row[:3], strict=True))[: row[3]] for row in rows]
 
@@ -252,9 +270,11 @@ class Vocabulary:
         atom = self.find(node.name(), sort)
         if atom is None:
             known = list(itertools.islice(self.sorts[sort], 10_000))
+            mistake = self.unknown(node, sort, known)
             if sort == "place" and self.grid[0]:
-                known.append(f"p-{self.grid[0] - 1}-{self.grid[1] - 1}")
-            raise self.unknown(node, sort, known)
+                cells = f"p-0-0 to p-{self.grid[0] - 1}-{self.grid[1] - 1}"
+                mistake = node.mistake(f"{mistake.cause.rstrip('?')}; the cells are {cells}")
+            raise mistake
         return atom
 
     def predicate(self, node: Node) -> int:
@@ -282,7 +302,9 @@ class Vocabulary:
             return self.atom(node, sort)
         earlier = scope.setdefault(node.word(), sort)
         if earlier != sort and (earlier in _TAGS or sort in _TAGS):
-            raise node.mistake(f"{node} is a {earlier}, but a {sort} is needed here")
+            raise node.mistake(
+                f"{node} is {indefinite(earlier)}, but {indefinite(sort)} is needed here"
+            )
         return node.word()
 
     def term(self, node: Node, scope: Scope) -> Term:
@@ -332,8 +354,11 @@ class Vocabulary:
         """A term's literal. With int64 columns of atoms for its variables, a column of literals."""
         literal: Any = (term.predicate << PREDICATE_SHIFT) + term.negated
         fields = self._fields[term.predicate]
-        for argument, (_, _, shift) in zip(term.arguments, fields, strict=False):
+        for argument, (_, mask, shift) in zip(term.arguments, fields, strict=False):
             atom = (bindings or {})[argument] if isinstance(argument, str) else argument
+            if term.predicate in self.by_row and np.any(atom & INDEX > mask):
+                name = self.predicates[term.predicate].name
+                raise LimitExceeded(f"outside laws, '{name}' can name the first {mask:,} agents")
             literal = literal + ((atom & INDEX) << shift)
         return literal
 

@@ -111,8 +111,8 @@ def fits(layout: Layout, position: int, atom: int) -> bool:
 
 @kernel(inline=True)
 def with_argument(layout: Layout, literal: int, position: int, atom: int) -> int:
-    shift = layout.shifts[position]
-    return literal & ~(layout.masks[position] << shift) | (atom - layout.tags[position]) << shift
+    mask, shift = layout.masks[position], layout.shifts[position]
+    return literal & ~(mask << shift) | ((atom - layout.tags[position]) & mask) << shift
 
 
 @kernel(inline=True)

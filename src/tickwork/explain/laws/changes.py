@@ -18,7 +18,7 @@ from tickwork.truth.rules.effects import Deed
 from tickwork.truth.rules.rounds import Round
 from tickwork.truth.rules.trace import CodeLine, CodeOnlooker
 from tickwork.truth.state import ENDLESS, NOBODY
-from tickwork.truth.storage.facts import count_of
+from tickwork.truth.storage.by_row import count_of_term
 from tickwork.truth.storage.values import value_of
 from tickwork.truth.substrate import TruthSubstrate
 
@@ -52,10 +52,9 @@ def read(truth: TruthSubstrate, subject: Term) -> Reading:
         return truth.kinds[population.kinds[rows[0]]].name
     if subject.predicate == BuiltIn.AT_AGENT:
         return vocabulary.name(PLACE + int(population.places[rows[0]]))
-    literal = int(vocabulary.pack(subject))
     if attribute := vocabulary.attribute_of(subject.predicate):
-        return attribute.number(int(value_of(truth.state, literal)))
-    count = int(count_of(truth.state, literal))
+        return attribute.number(int(value_of(truth.state, int(vocabulary.pack(subject)))))
+    count = count_of_term(truth.state, vocabulary, subject)
     if subject.predicate not in COUNTED:
         return count > 0
     return "endless" if count == ENDLESS else count

@@ -14,7 +14,10 @@ from tickwork.language.attributes import declare_attribute
 from tickwork.truth.load.kinds import Cohort
 from tickwork.truth.space.scatter import Movers, scatter
 from tickwork.truth.state import UNPLACED, Places, Truth
-from tickwork.truth.storage.population import reindex
+from tickwork.truth.storage.by_row import private_predicates
+from tickwork.truth.storage.population import most_rows, reindex
+
+_AMPLE_BIRTHS = 10**7
 
 
 def declare_names(stage: Stage) -> None:
@@ -26,6 +29,20 @@ def declare_names(stage: Stage) -> None:
     stage.read_each("emoji", lambda form: _read_emoji(stage.vocabulary, form))
     stage.read_each("predicate", lambda form: declare_predicate(stage.vocabulary, form))
     stage.read_each("attribute", lambda form: declare_attribute(stage.vocabulary, form))
+    stage.vocabulary.private = private_predicates(stage)
+
+
+def check_ids(stage: Stage, truth: Truth, cohorts: Sequence[Cohort]) -> None:
+    """Refuse more agents than facts can name, and warn if births could soon come to that."""
+    vocabulary = stage.vocabulary
+    if sum(cohort.count for cohort in cohorts) > (most := most_rows(truth)):
+        cause = f"the predicate with the most arguments can name {most:,} agents at once"
+        raise cohorts[-1].form.mistake(cause)
+    name = vocabulary.births_limited_by
+    forms = [f for f in stage.each("predicate", "attribute", "event") if str(f.items[1]) == name]
+    if vocabulary.most_agents < _AMPLE_BIRTHS and "spawn" in vocabulary.sorts["symbol"] and forms:
+        cause = f"'{name}' is so wide that a run stops after {vocabulary.most_agents:,} births"
+        stage.mistakes.warn(forms[0].mistake(f"{cause}; split it, or use it in laws alone"))
 
 
 def _read_emoji(vocabulary: Vocabulary, form: Form) -> None:

@@ -53,6 +53,12 @@ def carried_facts(saved: Snapshot, migration: Migration, published: Collection[i
     return facts._replace(counts=np.where(is_counted, facts.counts, 1))
 
 
+def had_rows(migration: Migration) -> set[int]:
+    """The predicates, by their new numbers, whose saved facts hold rows in place of ids."""
+    sources, old = migration.sources("predicate").tolist(), migration.old.predicates
+    return {new for new, source in enumerate(sources) if source >= 0 and old[source].by_row}
+
+
 def _merged(subjects: Any, counts: Any) -> Counted:
     """Two things that are renamed to one are counted together."""
     distinct, which = np.unique(subjects, return_inverse=True)
@@ -94,6 +100,8 @@ def listed_subjects(saved: Snapshot, lists: str, legend: Legend) -> tuple[Any, A
     )
     homes, predicates = np.arange(len(lengths)).repeat(lengths), keys >> legend.predicate_shift
     indices = np.concatenate([np.arange(places), [0, 0], saved["population.ids"] + 1])[homes]
+    by_row = np.array([each.by_row for each in legend.predicates])[predicates]
+    indices = np.where(by_row & (homes >= places), homes - places - 1, indices)
     shifts = np.array(list(map(_home_shift, legend.predicates)))[predicates]
     has_agent = np.array([_first(each, AGENT) is not None for each in legend.predicates])
     rows = np.flatnonzero(~(has_agent[predicates] & (homes < places)))

@@ -15,6 +15,7 @@ from tickwork.truth.load.kinds import Cohort, Kind, Outfit
 from tickwork.truth.load.stocks import Stock, top_up
 from tickwork.truth.migration.population import cohorts_of
 from tickwork.truth.state import NOBODY, Truth
+from tickwork.truth.storage.by_row import as_kept
 from tickwork.truth.storage.facts import write_facts
 
 _OWN_COUNTS = np.zeros(0, np.int64)
@@ -31,7 +32,8 @@ class Novelties:
         self, facts: Any, stocks: Sequence[Stock], cohorts: Sequence[Cohort], kinds: Sequence[Kind]
     ) -> None:
         facts = facts[(facts & DENIED == 0) & self._migration.are_new(facts, self._born)]
-        write_facts(self._truth, np.sort(facts), _OWN_COUNTS)
+        kept = as_kept(self._truth, self._stage.vocabulary, facts, ())
+        write_facts(self._truth, np.sort(kept), _OWN_COUNTS)
         self._migration.start("fact", len(facts))
         for stock in stocks:
             literals = stock.literals(stock.places)

@@ -22,7 +22,7 @@ from tickwork.truth.query.bindings import (
 )
 from tickwork.truth.state import FEW, Truth
 from tickwork.truth.storage.fact_store import Spot, count_at, position, shelved_count, spot_of
-from tickwork.truth.storage.facts import id_of, row_of
+from tickwork.truth.storage.facts import id_of, row_in
 from tickwork.truth.storage.population import sort_occupants
 
 
@@ -122,7 +122,7 @@ def _bind_sought(
     for offset in range(len(fact.sought)):
         field = fact.sought[offset]
         index = (key >> field.shift) & field.mask
-        cell = row_of(truth, index - 1) if field.is_agent else index
+        cell = row_in(truth, predicate_of(fact.key), index) if field.is_agent else index
         table.cells[table.width + offset, found] = cell
     table.picks[found] = row
     return found + 1

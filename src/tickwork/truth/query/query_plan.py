@@ -270,7 +270,9 @@ class QueryPlan:
             elif constant:
                 fact.key += index << int(shifts[at])
             elif self.has(argument):
-                given.append((slot, is_agent, shifts[at], masks[at]))
+                is_a_row = is_agent and term.predicate in vocabulary.by_row
+                given.append((slot, is_agent and not is_a_row, shifts[at], masks[at]))
+                fact.key += is_a_row << int(shifts[at])
             else:
                 sought.append((NO_SLOT, is_agent, shifts[at], masks[at]))
                 fact.blanks += int(masks[at]) << int(shifts[at])

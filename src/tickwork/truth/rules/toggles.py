@@ -69,8 +69,9 @@ def _absence(plan: QueryPlan, term: Term, fixed: Sequence[int]) -> Absence:
         argument = term.arguments[at]
         if at == len(_names(term)):
             continue
-        if isinstance(argument, str):
-            fields.append((plan.slot(argument), plan.is_agent(argument), shifts[at], 0))
+        if isinstance(argument, str) or plan.is_agent(argument):
+            # Within a round a row is as good as an id, and it fits any predicate.
+            fields.append((plan.slot(argument), False, shifts[at], 0))
         else:
             key += (argument & INDEX) << shifts[at]
     return Absence(key=key, fields=np.array(fields, Field), home=~sum(1 << at for at in fixed))

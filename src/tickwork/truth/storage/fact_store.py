@@ -72,6 +72,8 @@ class Facts(Tables):
     """By predicate, a bit for each home that may have a fact of it."""
     layouts: Derived[Array[Layout]]
     twinned: Derived[Array[np.bool_]]
+    by_row: Derived[Array[np.bool_]]
+    """By predicate, whether its agents are rows. `by_row.py` says why."""
     watched: Derived[Array[np.bool_]]
     relations: Derived[Array[np.int32]]
     """The predicates with several agents."""
@@ -83,6 +85,7 @@ class Facts(Tables):
         self.nowhere, self.first_row = vocabulary.place_count, vocabulary.place_count + 2
         self.twinned = (layouts["first_agent"] >= 0) & (layouts["first_place"] >= 0)
         self.watched = np.zeros(len(layouts), bool)
+        self.by_row = np.isin(np.arange(len(layouts)), [*vocabulary.by_row])
         self.relations = np.flatnonzero((layouts["tags"] == AGENT).sum(axis=1) > 1).astype(np.int32)
         self.shelves = np.zeros(len(layouts), DenseColumn)
         self.shelved = np.zeros((2, MOST_WORDS * WORD_BITS), np.int64)

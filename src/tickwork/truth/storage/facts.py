@@ -75,6 +75,15 @@ def id_of(truth: Truth, row: int) -> int:
     return truth.population.ids[row] if truth.population.rows.count else row
 
 
+@kernel(inline=True)
+def row_in(truth: Truth, predicate: int, index: int) -> int:
+    """The row of the agent that an argument's index stands for, or NOBODY."""
+    if not truth.facts.by_row[predicate]:
+        return row_of(truth, index - 1)
+    ids = truth.population.ids
+    return index - 1 if 0 < index <= len(ids) and ids[index - 1] != NOBODY else NOBODY
+
+
 @kernel
 def address_of(truth: Truth, literal: int) -> tuple[int, int]:
     """The home and the key of a literal's subject."""
@@ -84,7 +93,9 @@ def address_of(truth: Truth, literal: int) -> tuple[int, int]:
     if own < 0:
         return store.nowhere, subject_of(literal)
     index = (literal >> layout.shifts[own]) & layout.masks[own]
-    home = store.first_row + row_of(truth, index - 1) if layout.first_agent >= 0 else index
+    home = index
+    if layout.first_agent >= 0:
+        home = store.first_row + row_in(truth, predicate_of(literal), index)
     return home, subject_of(literal) - (index << layout.shifts[own])
 
 
@@ -101,7 +112,9 @@ def subject_at(truth: Truth, home: int, key: int) -> int:
     """The inverse of `address_of`."""
     store = truth.facts
     if home >= store.first_row:
-        return _subject(store, key, AGENTS, id_of(truth, home - store.first_row) + 1)
+        row = home - store.first_row
+        agent = row if store.by_row[predicate_of(key)] else id_of(truth, row)
+        return _subject(store, key, AGENTS, agent + 1)
     return _subject(store, key, PLACES, home if home < store.nowhere else 0)
 
 
@@ -149,7 +162,9 @@ def list_facts(store: Facts, home: int, index: int, out: Vector[np.int64]) -> No
             value &= value - 1
     if has_bit(store.listed, home):
         for fact in cells(store.lists, home):
-            _insert(out, first, with_count(_subject(store, fact.key, side, index), fact.count))
+            # A literal that holds rows means nothing outside truth, so only its key is listed.
+            if not store.by_row[predicate_of(fact.key)] or (side == AGENTS and not index):
+                _insert(out, first, with_count(_subject(store, fact.key, side, index), fact.count))
 
 
 @kernel(inline=True)
@@ -236,8 +251,8 @@ def mentions_the_dead(truth: Truth, key: int) -> bool:
     """Whether any agent but the first is not alive."""
     layout = truth.facts.layouts[predicate_of(key)]
     for at in range(layout.first_agent + 1, layout.arity):
-        agent = argument_of(layout, key, at) - FIRST_AGENT
-        if layout.tags[at] == AGENT and row_of(truth, agent) == NOBODY:
+        index = argument_of(layout, key, at) - AGENT
+        if layout.tags[at] == AGENT and row_in(truth, predicate_of(key), index) == NOBODY:
             return True
     return False
 

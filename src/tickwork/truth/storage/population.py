@@ -12,7 +12,7 @@ from tickwork.core.containers.vector import append, live, push
 from tickwork.core.errors import LimitExceeded
 from tickwork.core.jit.intrinsics import lowest_one, window, wrap
 from tickwork.core.kernel import kernel
-from tickwork.core.notation.terms import predicate_of, subject_of
+from tickwork.core.notation.terms import AGENT, predicate_of, subject_of
 from tickwork.truth.state import ENDLESS, FEW, NEWBORN, NOBODY, UNMOVED, UNPLACED, Truth
 from tickwork.truth.storage.facts import list_facts, mentions_the_dead, write
 from tickwork.truth.storage.values import clear_row, forget_dead_cells, start_row
@@ -144,7 +144,13 @@ def make_room(truth: Truth, births: int, most_ever: int) -> None:
     if births <= population.free.count:
         return
     rows = len(population.ids)
-    extra = max(births - population.free.count, rows // 4)
+    most = most_rows(truth)
+    if rows + births - population.free.count > most:
+        raise LimitExceeded(
+            f"at tick {truth.tick} there would be over {most:,} agents at once, which is as many "
+            "as the predicate with the most arguments can name"
+        )
+    extra = min(max(births - population.free.count, rows // 4), most - rows)
     population.ids = _longer(population.ids, extra, NOBODY)
     for name in ("kinds", "places", "carries"):
         setattr(population, name, _longer(getattr(population, name), extra, 0))
@@ -154,6 +160,11 @@ def make_room(truth: Truth, births: int, most_ever: int) -> None:
     truth.facts.set_rows(rows + extra)
     truth.values.set_rows(rows + extra)
     truth.occupants.rows, truth.occupants.current = np.zeros(rows + extra + FEW, np.int32), 0
+
+
+def most_rows(truth: Truth) -> int:
+    layouts = np.asarray(truth.facts.layouts)[np.asarray(truth.facts.by_row)]
+    return int(layouts["masks"][layouts["tags"] == AGENT].min(initial=2**31 - 1))
 
 
 def _longer(column: Any, extra: int, value: int) -> Any:
