@@ -25,6 +25,7 @@ def rows(options: Options) -> Iterator[Row]:
     people = 20_000 if options.quick else 1_000_000
     yield from _village(people, options)
     yield from _other_worlds(people // 10)
+    yield market(people // 10)
     if not options.quick:
         yield from _start_up()
 
@@ -129,6 +130,12 @@ def _other_worlds(people: int) -> Iterator[Row]:
     yield Row(f"culture, {people:,} minds", culture, "village", village, 1 / 3)
     rumour = _rate(tw.load("rumour", people=people, liars=people // 30), 100, 380)
     yield Row(f"rumour, {people:,} minds", rumour, "village", village, 1 / 3)
+
+
+def market(people: int) -> Row:
+    size = {"side": _side(people), "people": people}
+    village, shoppers = (_rate(tw.load(name, **size)) for name in ("village", "market"))
+    return Row(f"market, {people:,} minds", shoppers, "village", village, 1 / 2)
 
 
 def _start_up() -> Iterator[Row]:

@@ -14,7 +14,8 @@ from tickwork.minds.goals.choice import may_be_interrupted
 from tickwork.minds.goals.goals import log_goal, review
 from tickwork.minds.goals.insistence import insistence, top_goal
 from tickwork.minds.idling import idle, mask
-from tickwork.minds.learning.expectations import check_expectations, expect_effects
+from tickwork.minds.learning.effects import expect_effects
+from tickwork.minds.learning.expectations import check_expectations
 from tickwork.minds.learning.macro_utility import on_plan_succeeded
 from tickwork.minds.state import PURSUIT, Mind, Percept, Seen
 from tickwork.minds.traits import ASK, NEVER, NONE, UNIT

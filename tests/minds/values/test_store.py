@@ -172,3 +172,27 @@ def test_a_count_is_believed_however_high_it_goes():
     )
     assert when(test.step(10, events=True), "goal") == [8]
     assert {"(holds self coin 350000)", "(at coin vault 700001)"} <= set(test.agents["a"].beliefs)
+
+
+def test_believed_values_follow_their_names_into_a_patched_model(tmp_path):
+    text = f"""{SHOPS} (predicate calm (agent)) (attribute hp (agent) :start 7)
+    (need rest :goal (calm self) :rises (/ (hp self) 1000))
+    (kind k :senses (eyes) :needs (rest)) (agent a :kind k :at shop) (on-tick 3 (do a (go lane)))"""
+    test, patched = world(text), tmp_path / "patched.world"
+    test.step(10)
+    before = values(test, "a"), test.agents["a"].needs["rest"]["drive"]
+    patched.write_text(f"(world test) (places mill) (things ale) (attribute luck (place)) {text}")
+    test.reload(patched)
+    assert (values(test, "a"), test.agents["a"].needs["rest"]["drive"]) == before
+    assert set(before[0]) == {"(= (price shop bread) 9)", "(= (hp self) 7)"}
+
+
+def test_a_mind_with_no_plan_asks_about_the_values_that_it_lacked():
+    events = world(
+        """(places home well) (path home well) (attribute depth (place)) (predicate wet (agent))
+        (action dive (?p - place) :pre ((at self ?p) (> (depth ?p) 3)) :add ((wet self)))
+        (need swim :goal (wet self) :start 1) (fact (= (depth well) 5))
+        (kind k :needs (swim) :actions (go dive ask)) (kind sage :idle ((go home)))
+        (agent a :kind k :at home) (agent b :kind sage :at home) (belief (b) (= (depth well) 5))"""
+    ).step(14, events=True)
+    assert "(dive well)" in terms(events, "done", "a")

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from tickwork.core import limits
-from tickwork.core.forms import flag, items_of, number
+from tickwork.core.forms import flag, items_of, number, values_of
 from tickwork.core.notation.symbols import Term, patterns
 from tickwork.core.notation.syntax import Form, Node, Number
 from tickwork.core.notation.terms import SELF, BuiltIn, Pattern
@@ -179,8 +179,9 @@ class SenseReader:
     def _thresholds(self) -> Iterator[int]:
         """From each `(at thing place count)` that the model holds anywhere outside its laws."""
         things = self._vocabulary.sorts["thing"]
+        sensed = set(values_of(self._stage.each("sense"), ":of"))
         for form in forms_within(f for f in self._stage.forms if not f.is_form("law")):
-            if form.is_form("at") and len(form.items) == 4:
+            if form.is_form("at") and len(form.items) == 4 and form not in sensed:
                 thing, count = str(form.items[1]), form.items[3]
                 least = int(count.value) % 2**16 if isinstance(count, Number) else 0
                 for atom in [things[thing]] if thing in things else things.values():

@@ -123,6 +123,11 @@ class Phrases:
             case "put" | "take", [holder, *_]:
                 goods = _words(*[str(each) for each in rest[1:]] or ["1"], str(first))
                 return Predication(holder, "gain" if effect.head == "put" else "lose", goods)
+            case "set" | "add", [number] if first.is_form(*self._vocabulary.attributes):
+                cell, is_fall = quantity(first, self._vocabulary, self.noun), number[0] == "-"
+                if effect.head == "set":
+                    return Predication(cell, "become", number)
+                return Predication(cell, "fall" if is_fall else "rise", f"by {number.lstrip('-')}")
             case "spawn", [place, *_]:
                 where = "somewhere" if place == "random" else f"at {place}"
                 return Predication(indefinite(spaced(str(first))), "be", f"born {where}")
@@ -156,7 +161,7 @@ class Phrases:
             return [Predication(left, "be", _words(RELATIONS[head], right), denied)]
         if head in self._vocabulary.attributes:
             cell = quantity(term, self._vocabulary, self.noun)
-            return [Predication(cell, "be", "as was thought", denied)]
+            return [Predication(cell, "be", "otherwise", denied)]
         return [self._built_in(head, rest, denied) or self._declared(head, rest, denied)]
 
     def _built_in(self, head: str, rest: Sequence[Node], denied: bool) -> Predication | None:

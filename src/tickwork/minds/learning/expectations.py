@@ -23,25 +23,23 @@ from tickwork.core.notation.terms import (
     subject_of,
 )
 from tickwork.core.rows import Array
-from tickwork.logic.knowledge import FRESH, HALF, Note, Stance, find, stance
+from tickwork.logic.knowledge import FRESH, HALF, Note, Stance, stance
 from tickwork.logic.prover import Proof, prove
 from tickwork.logic.rules import derives, rule_strength
-from tickwork.logic.values import conclude_value, has_evaluator, is_attribute, is_condition
-from tickwork.minds.beliefs.store import believe, consider, is_asserted, reinforce, whose
+from tickwork.logic.values import has_evaluator, is_attribute, is_condition
+from tickwork.minds.beliefs.store import consider, is_asserted, reinforce, whose
 from tickwork.minds.beliefs.views import is_in_view
-from tickwork.minds.context import MindContext, need_state_of, trait
-from tickwork.minds.goals.goals import unshelve_by
+from tickwork.minds.context import MindContext, trait
 from tickwork.minds.learning.attribution import attribute
 from tickwork.minds.state import EFFECT, NO_LINK, PURSUIT, Expectation, Mind
 from tickwork.minds.traits import ASK, NEVER, NONE, WANDER, Trait
-from tickwork.planning.numeric import has_numbers, predict_updates, read_by
-from tickwork.planning.queries import count_believed
+from tickwork.planning.numeric import has_numbers, read_by
 from tickwork.planning.schemas import Step
-from tickwork.planning.steps import gain_in, passes_tests, preconditions, reliance
+from tickwork.planning.steps import passes_tests, preconditions, reliance
 
 
 @kernel
-def _stored(context: MindContext, literal: int) -> Array[Expectation]:
+def links_on(context: MindContext, literal: int) -> Array[Expectation]:
     """The links of the expectation on a literal's subject, if there is one."""
     rows = cells(context.minds.expectations, context.slot)
     for at in range(len(rows)):
@@ -59,7 +57,7 @@ def _links_from(rows: Array[Expectation], first: int) -> Array[Expectation]:
 
 
 @kernel
-def _withdraw(context: MindContext, mind: Mind, literal: int) -> None:
+def withdraw(context: MindContext, mind: Mind, literal: int) -> None:
     rows, kept = cells(context.minds.expectations, context.slot), 0
     for at in range(len(rows)):
         rows[kept] = rows[at]
@@ -68,7 +66,7 @@ def _withdraw(context: MindContext, mind: Mind, literal: int) -> None:
 
 
 @kernel
-def _trace(context: MindContext, belief: int) -> bool:
+def trace_lineage(context: MindContext, belief: int) -> bool:
     """Put the lineage of a belief in `context.lineage`, and return whether it is still believed."""
     context.lineage.count = context.prover.support.count = 0
     context.prover.fuel = limits.THOUGHT_FUEL
@@ -83,10 +81,10 @@ def _trace(context: MindContext, belief: int) -> bool:
 
 
 @kernel
-def _expect(context: MindContext, mind: Mind, predicted: int, belief: int, step: int) -> None:
+def expect(context: MindContext, mind: Mind, predicted: int, belief: int, step: int) -> None:
     """Keep an expectation whose lineage is `context.lineage`, in place of any on its subject."""
     if mind.expects:
-        _withdraw(context, mind, predicted)
+        withdraw(context, mind, predicted)
     lapses = min(context.minds.tick + trait(context, mind, Trait.PATIENCE), NEVER)
     for at in range(context.lineage.count):
         row = context.lineage.cells[at]
@@ -106,7 +104,7 @@ def rely_on(context: MindContext, mind: Mind, goal: Array[np.int64], steps: Arra
     for relied in live(context.reliances):
         if relied.step == len(steps) and _is_head_start(goal, relied.literal):
             continue
-        if not _trace(context, relied.literal):
+        if not trace_lineage(context, relied.literal):
             if relied.step < len(steps):
                 return False
             continue
@@ -119,9 +117,9 @@ def rely_on(context: MindContext, mind: Mind, goal: Array[np.int64], steps: Arra
 
 @kernel
 def _rely(context: MindContext, mind: Mind, literal: int, step: int) -> None:
-    earlier = _stored(context, literal)
+    earlier = links_on(context, literal)
     if len(earlier) == 0 or EFFECT < earlier[0].step < step:
-        _expect(context, mind, literal, literal, step)
+        expect(context, mind, literal, literal, step)
 
 
 @kernel
@@ -130,19 +128,19 @@ def _rely_on_values(context: MindContext, mind: Mind, steps: Array[Step]) -> Non
     for index in range(len(steps)):
         if has_numbers(context.planner.library, steps[index].action):
             preconditions(context.planner, steps[index], context.literals)
-            _spell_out(context, steps[index])
+            spell_out(context, steps[index])
             for literal in live(context.literals):
-                if is_attribute(context.knowledge, literal) and _is_stale(context, literal):
+                if is_attribute(context.knowledge, literal) and is_stale(context, literal):
                     _rely(context, mind, literal, index)
 
 
 @kernel
-def _spell_out(context: MindContext, step: Step) -> None:
+def spell_out(context: MindContext, step: Step) -> None:
     """Add to a step's preconditions what its conditions rest on, and the cells that it reads."""
     knowledge = context.knowledge
     for at in range(context.literals.count):
         if is_condition(knowledge, context.literals.cells[at]):
-            _trace(context, context.literals.cells[at])
+            trace_lineage(context, context.literals.cells[at])
             for link in live(context.lineage):
                 if link.rule == NONE:
                     append(context.literals, link.link)
@@ -156,9 +154,9 @@ def _spell_out(context: MindContext, step: Step) -> None:
 
 
 @kernel
-def _is_stale(context: MindContext, cell: int) -> bool:
-    """Whether a value is believed and out of view. Its lineage is left as by `_trace`."""
-    return _trace(context, cell) and context.lineage.cells[0].tick < FRESH
+def is_stale(context: MindContext, cell: int) -> bool:
+    """Whether a value is believed and out of view. Its lineage is left as by `trace_lineage`."""
+    return trace_lineage(context, cell) and context.lineage.cells[0].tick < FRESH
 
 
 @kernel(inline=True)
@@ -182,7 +180,7 @@ def preconditions_hold(context: MindContext, mind: Mind, step: Step) -> bool:
     preconditions(context.planner, step, context.literals)
     for literal in live(context.literals):
         links = (
-            _stored(context, literal)
+            links_on(context, literal)
             if _is_inferred(context, literal)
             else live(context.lineage)[:0]
         )
@@ -217,155 +215,8 @@ def _is_sound(context: MindContext, literal: int, links: Array[Expectation]) -> 
     return True
 
 
-@kernel
-def expect_effects(context: MindContext, mind: Mind, step: Step) -> None:
-    """Believe and expect `context.effects`, those of the step that has just finished."""
-    belief, is_traced, has_worked = NO_FACT, False, True
-    for effect in live(context.effects):
-        if is_attribute(context.knowledge, effect):
-            has_worked &= _expect_updates(context, mind, step, has_worked)
-            break
-        is_shown = is_in_view(context, effect)
-        is_seen = is_shown and is_asserted(context, effect)
-        is_near_enough = is_shown and not is_seen and _others_explain(context, step, effect)
-        has_worked &= is_seen or is_near_enough
-        if (
-            is_shown
-            and not (is_seen or is_near_enough)
-            and _blame_change(context, mind, step, effect)
-        ):
-            return
-        if is_near_enough or (is_seen and not mind.doubts):
-            # What the plan relied on was the count that it began with, which the step has changed.
-            if is_counted(effect) and mind.expects:
-                _withdraw(context, mind, effect)
-            continue
-        if not is_traced:
-            belief, is_traced = _trace_weak_point(context, step), True
-        _expect(context, mind, effect, belief, EFFECT)
-        if (
-            not is_shown
-            and believe(context, mind, effect, SELF, context.minds.tick)
-            and mind.shelves
-        ):
-            unshelve_by(context, mind, effect)
-    if has_worked and mind.goal != NONE and mind.activity == PURSUIT:
-        need_state_of(context, mind.goal).failures = 0
-
-
-@kernel
-def _expect_updates(context: MindContext, mind: Mind, step: Step, may_have_worked: bool) -> bool:
-    """Believe what a step did to values out of view. Returns whether it was seen to work.
-
-    Others change a value too, so no number is expected of one in view: only that the step moved it.
-    """
-    is_seen, has_worked = False, context.minds.worked[context.slot] == context.minds.tick
-    for predicted in predict_updates(context.planner, step):
-        if _trace(context, predicted.cell) and context.lineage.cells[0].tick >= FRESH:
-            is_seen = True
-            if not has_worked:
-                if may_have_worked and not _blame_change(context, mind, step, predicted.cell):
-                    _expect(context, mind, predicted.cell, _trace_weak_point(context, step), EFFECT)
-                return False
-    for predicted in live(context.knowledge.predicted):
-        conclude_value(context.knowledge, predicted.cell, predicted.value)
-    return is_seen
-
-
-@kernel
-def _others_explain(context: MindContext, step: Step, effect: int) -> bool:
-    """Whether an effect in view is not as predicted, though there are signs that the step worked.
-
-    Actions finish before the laws run, so a mind has seen an effect that a law then undid.
-    """
-    has_worked = context.minds.worked[context.slot] == context.minds.tick
-    if has_worked and context.traits.laws_change[predicate_of(effect)]:
-        return True
-    if not is_counted(effect):
-        return False
-    if _has_paid_off(context, step):
-        return True
-    if effect & DENIED:
-        return False
-    gain = gain_in(context.planner, step, subject_of(effect))
-    count_before = count_in(effect) - gain
-    return gain < 0 or count_believed(context.planner, subject_of(effect)) > count_before
-
-
-@kernel
-def _has_paid_off(context: MindContext, step: Step) -> bool:
-    """Whether the mind has just felt a gain that the step promised. Effects come all or none."""
-    for effect in live(context.effects):
-        is_own = not effect & DENIED and whose(context, effect) == SELF
-        if is_own and (
-            not is_counted(effect) or gain_in(context.planner, step, subject_of(effect)) > 0
-        ):
-            for literal in live(context.news):
-                if literal == effect:
-                    return True
-    return False
-
-
-@kernel
-def _blame_change(context: MindContext, mind: Mind, step: Step, effect: int) -> bool:
-    """Put a failed effect down to a precondition that the mind can see has gone, if there is one.
-
-    That is the world's doing, so the expectation has no lineage, and no belief is at risk. Effects
-    come all or none, so those that are out of view are no longer expected.
-    """
-    preconditions(context.planner, step, context.literals)
-    for literal in live(context.literals):
-        is_checkable = literal >= 0 and (
-            is_in_view(context, literal) or is_condition(context.knowledge, literal)
-        )
-        if is_checkable and _has_gone(context, literal):
-            _trace(context, NO_FACT)
-            _expect(context, mind, effect, literal, EFFECT)
-            return True
-    return False
-
-
 @kernel(inline=True)
-def _has_gone(context: MindContext, literal: int) -> bool:
-    """What the step itself uses up tells nothing, since it would also be gone had it worked."""
-    for effect in live(context.effects):
-        if subject_of(effect) == subject_of(literal) and is_asserted(context, effect):
-            return False
-    return consider(context, literal) == Proof.FAILED
-
-
-@kernel(inline=True)
-def _could_be_false(context: MindContext, literal: int) -> bool:
-    """A condition is judged by what it rests on."""
-    if is_condition(context.knowledge, literal) or is_in_view(context, literal):
-        return False
-    at = find(context.knowledge.common, literal)
-    return at < 0 or literal & DENIED != 0 or not context.traits.is_certain[at]
-
-
-@kernel
-def _trace_weak_point(context: MindContext, step: Step) -> int:
-    """A step's first precondition that could be false unseen, with its lineage as by `_trace`."""
-    preconditions(context.planner, step, context.literals)
-    if has_evaluator(context.knowledge):
-        _spell_out(context, step)
-    for literal in live(context.literals):
-        if is_attribute(context.knowledge, literal):
-            if _is_stale(context, literal):
-                return literal
-        elif literal >= 0 and _could_be_false(context, literal):
-            links = _stored(context, literal)
-            if len(links) == 0 or links[0].step == EFFECT:
-                _trace(context, literal)
-            else:
-                _take(context, links)
-            return literal
-    _trace(context, NO_FACT)
-    return NO_FACT
-
-
-@kernel(inline=True)
-def _take(context: MindContext, links: Array[Expectation]) -> None:
+def take_lineage(context: MindContext, links: Array[Expectation]) -> None:
     context.lineage.count = 0
     for link in links:
         append(context.lineage, link)
@@ -379,7 +230,7 @@ def check_expectations(context: MindContext, mind: Mind, done: int) -> None:
         links = _links_from(cells(context.minds.expectations, context.slot), at)
         predicted, step = links[0].predicted, links[0].step
         if links[0].lapses < context.minds.tick or EFFECT < step < done:
-            _withdraw(context, mind, predicted)
+            withdraw(context, mind, predicted)
         elif is_attribute(context.knowledge, predicted):
             at = _check_value(context, mind, at, links)
         elif not is_in_view(context, predicted) or _is_about_inferred_self(
@@ -387,7 +238,7 @@ def check_expectations(context: MindContext, mind: Mind, done: int) -> None:
         ):
             at += len(links)
         elif is_asserted(context, predicted):
-            _take(context, links)
+            take_lineage(context, links)
             at = _confirm(context, mind, at)
         else:
             _fail(context, mind, links)
@@ -396,7 +247,7 @@ def check_expectations(context: MindContext, mind: Mind, done: int) -> None:
 
 @kernel
 def _fail(context: MindContext, mind: Mind, links: Array[Expectation]) -> None:
-    _take(context, links)
+    take_lineage(context, links)
     _withdraw_siblings(context, mind, context.lineage.cells[0])
     attribute(context, mind)
 
@@ -408,14 +259,14 @@ def _check_value(context: MindContext, mind: Mind, at: int, links: Array[Expecta
     A value is news only if it differs from what was believed.
     """
     cell, is_wrong = links[0].predicted, links[0].step == EFFECT
-    if not is_wrong and (not _trace(context, cell) or context.lineage.cells[0].tick < FRESH):
+    if not is_wrong and (not trace_lineage(context, cell) or context.lineage.cells[0].tick < FRESH):
         return at + len(links)
     for literal in live(context.news):
         is_wrong |= literal == cell
     if is_wrong:
         _fail(context, mind, links)
         return 0
-    _withdraw(context, mind, cell)
+    withdraw(context, mind, cell)
     return at
 
 
@@ -440,7 +291,7 @@ def _confirm(context: MindContext, mind: Mind, at: int) -> int:
     ):
         # `believe` has already credited the source of a claim that was borne out.
         row = cells(context.minds.expectations, context.slot)[at]
-        if row.tick < FRESH and _trace(context, predicted) and context.lineage.count == 1:
+        if row.tick < FRESH and trace_lineage(context, predicted) and context.lineage.count == 1:
             row.source, row.tick = context.lineage.cells[0].source, context.lineage.cells[0].tick
         return at + 1
     for link in live(context.lineage):
@@ -448,10 +299,10 @@ def _confirm(context: MindContext, mind: Mind, at: int) -> int:
             reinforce(context, mind, Note.RULE, link.rule)
         elif link.rule == NONE:
             reinforce(context, mind, Note.TRUST, link.source)
-    _withdraw(context, mind, predicted)
+    withdraw(context, mind, predicted)
     if step != EFFECT:
-        _trace(context, NO_FACT)
-        _expect(context, mind, predicted, predicted, step)
+        trace_lineage(context, NO_FACT)
+        expect(context, mind, predicted, predicted, step)
     return at
 
 
