@@ -146,6 +146,12 @@ def test_a_sum_of_reals_does_not_depend_on_the_order_of_laws():
     assert pots[0] == pots[1] == pots[2] == pytest.approx(4.401, abs=1e-4)
 
 
+def test_an_aggregate_of_nothing_is_zero_even_if_its_number_could_have_no_value():
+    world = load("(agent ada :kind k :facts ((cut self))) (agent bo :kind k)")
+    found = world.query("((is ?a k) (= ?n (most ?b (mod (tick) 0) (cut ?b) (= ?a ?b))))")
+    assert found == [{"?a": "bo", "?n": 0}]
+
+
 def test_a_firing_that_loses_its_cell_does_nothing_else():
     world = load(
         """(attribute best ()) (attribute n (agent) :start (uniform 1 1000)) (agents 9 :kind k)
@@ -161,13 +167,14 @@ def test_a_newborn_takes_its_kinds_values_and_then_its_parents():
         """(grid 9 1) (attribute size (agent) :start 1)
         (attribute hp (agent) :start (* 2 (size self)))
         (attribute home (agent) :start (x self)) (attribute gene (agent) :real true)
-        (kind cub :values (size 4)) (agent ma :kind k :at p-2-0 :values (gene 0.5))
-        (law bear :if ((is ?a k)) :does ((spawn cub p-7-0 :as ?c :values (gene (* 3 (gene ?a))))
+        (kind cub :values (size 4 gene 9)) (agent ma :kind k :at p-2-0 :values (gene 0.5))
+        (law bear :if ((is ?a k)) :does ((spawn cub p-7-0 :as ?c
+          :values (gene (* 3 (gene ?a)) size 5))
           (add (size ?c) 1) (set (gene ?a) 0)))""",
         1,
     )
     values = [column(world, f"({name} ?a)") for name in ("size", "hp", "home", "gene")]
-    assert values == [[1, 5], [2, 8], [2, 7], [0, 1.5]]
+    assert values == [[1, 6], [2, 10], [2, 7], [0, 1.5]]
 
 
 @pytest.mark.parametrize(

@@ -25,6 +25,9 @@ CLAUSES = 200
 """In one list of conditions."""
 CONDITION_DEPTH = 20
 """Lists inside lists, in one condition or effect."""
+FORMULA_SIZE = 5000
+"""Lists in one condition or effect, once its formulas are written out."""
+CURVE_POINTS = 32
 VARIABLES = 64
 """In one condition of an action or a path."""
 VECTOR = 256

@@ -287,7 +287,8 @@ def fold(how: Fold, groups: Any, count: int, value: Column) -> Column:
     if not isinstance(value, Ratio):
         return _fold_numbers(how, groups, count, broadcast(value, len(groups)))
     top, bottom = value
-    if isinstance(bottom, np.ndarray):
+    if isinstance(bottom, np.ndarray) or not bottom:
+        bottom = broadcast(bottom, len(groups))
         common = math.lcm(*np.unique(bottom[bottom != 0]).tolist())
         top = _times(top, common // widened(_nonzero(bottom), common))
         bottom = _times(common, 1 * (np.bincount(groups[bottom == 0], minlength=count) == 0))

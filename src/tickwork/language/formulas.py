@@ -7,7 +7,6 @@ from tickwork.core.notation.symbols import Vocabulary
 from tickwork.core.notation.syntax import Form, Node, Word
 from tickwork.language.attributes import RESERVED
 
-FORMULA_SIZE = 5000
 _TAKEN = (
     *RESERVED, "near", "believes", "knows", "put", "take", "assert", "retract", "spawn", "remove",
     "move", "wander",
@@ -94,6 +93,6 @@ class _Expansion:
 
     def _count(self, forms: int, depth: int) -> None:
         self._size += forms
-        if self._size > 2 * FORMULA_SIZE or depth > 2 * limits.CONDITION_DEPTH:
-            most = f"{FORMULA_SIZE:,} lists, {2 * limits.CONDITION_DEPTH} deep"
+        if self._size > 2 * limits.FORMULA_SIZE or depth > 2 * limits.CONDITION_DEPTH:
+            most = f"{limits.FORMULA_SIZE:,} lists, {2 * limits.CONDITION_DEPTH} deep"
             raise self._root.mistake(f"with its formulas written out, this is over {most}")

@@ -12,7 +12,6 @@ from tickwork.language import columns
 from tickwork.language.scalars import FIRST_REAL_FUNCTION, Function
 from tickwork.language.tree import Compare, Constant, Expression, If, Let, Local, Operation, Type
 
-CURVE_POINTS = 32
 _OF_MANY = {"+": Function.ADD, "-": Function.SUBTRACT, "*": Function.MULTIPLY}
 _OF_MANY |= {"/": Function.DIVIDE, "mod": Function.MODULO, "min": Function.MIN, "max": Function.MAX}
 _OF_ONE = {name: Function[name.upper()] for name in ("abs", "floor", "sqrt", "exp", "log")}
@@ -23,7 +22,7 @@ ARITIES = {
     **dict.fromkeys((*_OF_ONE, "ceil", "round"), (1, 1)),
     **dict.fromkeys(("pow", "atan2"), (2, 2)),
     "-": (1, limits.CLAUSES),
-    "curve": (5, 1 + 2 * CURVE_POINTS),
+    "curve": (5, 1 + 2 * limits.CURVE_POINTS),
 }
 
 _EXACT_POWERS = range(2, 9)

@@ -5,6 +5,7 @@ from collections.abc import Callable
 from typing import Any
 
 from tickwork.core.errors import LimitExceeded
+from tickwork.core.notation.attribute import Attribute
 from tickwork.core.notation.symbols import Term
 from tickwork.core.notation.syntax import Node
 from tickwork.core.substrate import Batch, Stage
@@ -31,8 +32,8 @@ class Context:
         self.stage, self.vocabulary, self.truth = stage, stage.vocabulary, truth
         self.claims = Claims()
         self.kinds: list[Kind] = []
-        self.give_values: Callable[[int, Any], None] = lambda kind, rows: None
-        """Starts the attributes of the newborn of a kind, given their rows."""
+        self.give_values: Callable[[int, Any, list[Attribute]], None] = lambda *_: None
+        """Starts the attributes of the newborn of a kind, given their rows, but for some."""
         self.refresh_terrain: Callable[[], None] = lambda: None
         """Brings the flags of blocked and opaque cells up to date."""
         self.follow_paths: Callable[[], None] = lambda: None

@@ -29,7 +29,7 @@ from tickwork.truth.query.context import Context, Step
 from tickwork.truth.query.joins import Identity, Reference
 from tickwork.truth.query.query_plan import QueryPlan
 from tickwork.truth.query.wide import MOST_IN_A_CELL, SORTS
-from tickwork.truth.rules.assignments import Assignment
+from tickwork.truth.rules.assignments import Assignment, write
 from tickwork.truth.rules.claims import (
     CONTEST,
     Scarce,
@@ -301,11 +301,15 @@ class Deed:
             self.plan.compute(counts, name)
         return self.plan.slots[name]
 
-    def _assign(self, effect: tree.Assign) -> None:
+    def _evaluated(self, effect: tree.Assign) -> Assignment:
         self._check_bound(effect.node, *effect.term.arguments, newborn=True)
         self._check_bound(effect.node, *filter(self.plan.has, effect.value.mentions))
-        self.assignments.append(assignment := Assignment(self.plan, effect))
+        assignment = Assignment(self.plan, effect)
         self.commits.append((Order.EVALUATE, assignment.evaluate))
+        return assignment
+
+    def _assign(self, effect: tree.Assign) -> None:
+        self.assignments.append(self._evaluated(effect))
         if not (effect.adds or self._newborn.keys() & {*effect.term.arguments}):
             self._claim(effect.term.predicate, claim_cells, self.plan.reference(effect.term))
 
@@ -361,12 +365,11 @@ class Deed:
         slot = self.plan.compute(lambda _: NOBODY, child)
         self._newborn[child] = []
         self.plan.unborn.add(child)
-        for effect in (*spawn.holds, *spawn.values):
+        for effect in spawn.holds:
             self._add(effect)
         things = [int(each.term.arguments[1]) for each in spawn.holds]
         if self.context.vocabulary.attributes:
-            give = self.context.give_values
-            self.commits.append((Order.START, lambda table: give(index, table.column(slot))))
+            self._start_values(slot, index, [self._evaluated(each) for each in spawn.values])
         kind = self.context.kinds[index]
         if kind.carries is not None:
             innate = (most for thing, most in kind.outfit.most.items() if thing not in things)
@@ -374,6 +377,16 @@ class Deed:
         births = self._births(slot, index, kind, things)
         self.commits.append((Order.BIRTH, births))
         self._arrivals[slot] = place_slot
+
+    def _start_values(self, slot: int, kind: int, own: Sequence[Assignment]) -> None:
+        """A birth's own `:values` go first, since those of the kind may be worked out from them."""
+
+        def start(table: Bindings) -> None:
+            for assignment in own:
+                write(self.context, assignment.update(table))
+            self.context.give_values(kind, table.column(slot), [each.attribute for each in own])
+
+        self.commits.append((Order.START, start))
 
     def _claim_room_anywhere(self) -> None:
         """On a grid that can fill up, a birth needs one of the vacancies that are left."""
