@@ -35,6 +35,11 @@ class Predicate(msgspec.Struct, array_like=True, frozen=True):
     """Whether its agents are rows of truth, and not ids."""
 
     @property
+    def is_made_up(self) -> bool:
+        """Whether it stands for a condition, whose text is its name."""
+        return self.name.startswith("(")
+
+    @property
     def sort(self) -> str:
         return "predicate" if self.holds == "facts" else "attribute"
 

@@ -57,7 +57,7 @@ class Migration:
         self.renames = patch.renames if patch else {}
         self.drop = frozenset(patch.drop if patch else ())
         self.report = MigrationReport(renamed=dict(self.renames))
-        self.expendable: set[Name] = set()
+        self.expendable = {(each.sort, each.name) for each in old.predicates if each.is_made_up}
         """Names that the engine made up, and under which the user has stored nothing."""
         self._numbers: dict[str, Any] = {}
         self._needs_leave: set[Name] = set()
@@ -326,13 +326,14 @@ class Migration:
     def _report_names(self) -> None:
         for at in np.flatnonzero(self.sources("predicate") == GONE).tolist():
             predicate = self.new.predicates[at]
-            self.report.added.setdefault(predicate.sort, []).append(predicate.name)
+            if not predicate.is_made_up:
+                self.report.added.setdefault(predicate.sort, []).append(predicate.name)
         for sort in dict.fromkeys(("place", *self.new.sorts, *self.new.numberings)):
             if added := [name for name in self.added(sort) if " " not in name]:
                 self.report.added[sort] = added
         for sort in dict.fromkeys(("place", "predicate", *self.old.sorts, *self.old.numberings)):
             for index in np.flatnonzero(self.numbers(sort) == GONE).tolist():
-                if " " not in (name := self._name(sort, index))[1]:
+                if " " not in (name := self._name(sort, index))[1] and name not in self.expendable:
                     self.report.dropped.setdefault(name, Counter())
 
 

@@ -7,6 +7,7 @@ import numpy as np
 from tickwork.core.containers.ragged import Ragged, cells
 from tickwork.core.containers.vector import live
 from tickwork.core.kernel import kernel
+from tickwork.core.migration.fields import owners_of
 from tickwork.core.migration.literals import GONE
 from tickwork.core.migration.migration import Migration
 from tickwork.core.notation.terms import FIRST_AGENT, SELF
@@ -16,6 +17,7 @@ from tickwork.embodiment.acting.drives import make_goal, schedule, start_drive
 from tickwork.embodiment.lifecycle import inherit, know_own_kind
 from tickwork.embodiment.load.build import Assembly
 from tickwork.embodiment.migration.minds import MindsMigration
+from tickwork.embodiment.sensing.values import endow
 from tickwork.embodiment.state import Bodies, Stir, Worker
 from tickwork.logic.knowledge import Assertion, topic_and_index
 from tickwork.minds.acting.plans import drop_plan
@@ -58,6 +60,8 @@ def resume(
         [_new_among(own, migration) for own in assembly.profiles.heritage]
     )
     _resume_all(worker, resumption)
+    if bodies.minds.values.is_used:
+        _endow_with_the_new(worker, migration)
     stirs, is_alive = np.asarray(bodies.stirs), np.asarray(bodies.rows) != NONE
     if migration.has_changed(
         "grid", "places", "path", "paths", "kind", "agent", "agents", "device"
@@ -65,14 +69,33 @@ def resume(
         stirs[is_alive] |= Stir.LOOK
     if _sees_otherwise(bodies, earlier, migration):
         stirs[is_alive] |= Stir.LOOK | Stir.BORN | Stir.AFRESH
+    if bodies.minds.values.is_used and migration.has_changed("kind", "formula", *_MINDS_FORMS):
+        stirs[is_alive] |= Stir.BORN  # The body reports whichever values its mind's forms read.
     stirs[carried.is_stale.any(axis=1) | carried.translators.new_needs] |= Stir.BORN
 
 
 _MINDS_FORMS = "action", "reaction", "need", "rule", "path", "paths"
 
 
+def _first_new_agent(migration: Migration) -> int:
+    return min(migration.new.agents.keys() - migration.old.agents.keys(), default=2**31)
+
+
+def _endow_with_the_new(worker: Worker, migration: Migration) -> None:
+    """Give the living those of their inborn beliefs in values that mention a new name."""
+    values = worker.bodies.minds.values
+    whole, lists = values.heritage, values.heritage.snapshot()
+    is_new = migration.are_new(lists["cells"]["literal"], _first_new_agent(migration))
+    if is_new.any():
+        owners = owners_of(is_new.shape, lists["lengths"])[is_new]
+        values.heritage = type(whole)()
+        values.heritage.fill(np.bincount(owners, minlength=len(whole)), lists["cells"][is_new])
+        endow(worker, np.flatnonzero(np.asarray(worker.bodies.rows) != NONE).astype(np.int32))
+        values.heritage = whole
+
+
 def _new_among(inborn: dict[int, tuple[int, ...]], migration: Migration) -> list[tuple[int, ...]]:
-    first_new = min(migration.new.agents.keys() - migration.old.agents.keys(), default=2**31)
+    first_new = _first_new_agent(migration)
 
     def is_new(literal: int) -> bool:
         if literal >= 0:
@@ -92,7 +115,9 @@ def _sees_otherwise(bodies: Bodies, earlier: Assembly, migration: Migration) -> 
     known = (things << 16 | old & 0xFFFF)[~is_lost]
     has_moved = (migration.numbers("place") == GONE).any()
     is_finer = not np.isin(bodies.senses.thresholds, known).all()
-    return bool(has_moved or is_finer or migration.has_changed("sense", "filter", "attribute"))
+    return bool(
+        has_moved or is_finer or migration.has_changed("sense", "filter", "attribute", "formula")
+    )
 
 
 @kernel

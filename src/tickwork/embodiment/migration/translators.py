@@ -4,18 +4,22 @@ from typing import Any
 
 import numpy as np
 
+from tickwork.core.containers.vector import Vector, append
+from tickwork.core.kernel import kernel
 from tickwork.core.limits import ARITY
 from tickwork.core.migration.literals import GONE
 from tickwork.core.migration.migration import Migration, Translated
 from tickwork.core.notation.terms import PLACE
-from tickwork.core.state import Snapshot, part, require, require_within
+from tickwork.core.rows import Array
+from tickwork.core.state import Snapshot, Tables, part, require, require_within
 from tickwork.embodiment.load.build import Assembly
 from tickwork.embodiment.migration.numberings import needs_of
-from tickwork.logic.knowledge import FRESH, Note, note_key, topic_and_index
+from tickwork.logic.knowledge import FRESH, Assertion, Note, note_key, topic_and_index
 from tickwork.minds.acting.reactions import ANYONE, CHANNEL, EVERYONE, HEARER, OPEN, SAID
 from tickwork.minds.learning.macro_utility import MacroNote
 from tickwork.minds.state import SENSE_BITS
 from tickwork.minds.traits import ASK, NONE, TELL
+from tickwork.minds.values.state import STATED
 from tickwork.planning.macros.learn import hash_of
 from tickwork.planning.macros.store import Macros, stored_macros
 
@@ -23,6 +27,35 @@ LORE = "lore"
 """To drop this is to drop whatever minds have learned that they could no longer learn."""
 
 _FIRST_VIEW = FRESH + 1
+
+
+class Origins(Tables):
+    words: Array[np.int64]
+    places: Array[np.int64]
+    """By old number, the new one or GONE."""
+    now: int
+    unsourced: Vector[np.int64]
+    """The beliefs that came by a sense that is gone."""
+
+
+@kernel
+def _translate_origins(origins: Origins, rows: Array[Assertion]) -> bool:
+    """Each belief's source, and the place where it is in view. Returns whether all were sound."""
+    for at in range(len(rows)):
+        row = rows[at]
+        if row.literal < 0:
+            continue
+        source, place = row.source + 0, row.tick - _FIRST_VIEW
+        if source < 0 or len(origins.words) <= source < PLACE or place >= len(origins.places):
+            return False
+        if source < PLACE and origins.words[source] == GONE:
+            append(origins.unsourced, at)
+        elif source < PLACE:
+            row.source = origins.words[source]
+        if place >= 0:
+            is_gone = origins.places[place] == GONE
+            row.tick = origins.now if is_gone else _FIRST_VIEW + origins.places[place]
+    return True
 
 
 def wide(arguments: Any, position: int) -> Any:
@@ -115,6 +148,8 @@ class Translators:
                 ~np.isin(said[:, HEARER], (ANYONE, EVERYONE)),
             )
             literals, is_unsayable = self._migration.literals(wide(said, SAID), gaps=said[:, OPEN])
+            # A number that is stated goes by the position of its formula, which has no name.
+            is_unsayable |= (said[:, STATED] != 0) & (self._migration.patch is not None)
             is_lost[is_speech] |= self._atoms(said, is_named) | is_unsayable
             said[:, SAID], said[:, SAID + 1] = literals >> 32, literals.astype(np.int32)
             arguments[is_speech] = said
@@ -160,21 +195,19 @@ class Translators:
 
     def assertions(self, rows: Any, slots: Any, _: str | None) -> Translated:
         """They are left for the caller to sort again."""
-        migration, notes = self._migration, np.flatnonzero(rows["literal"] < 0)
+        migration, literals = self._migration, np.array(rows["literal"])
+        notes = np.flatnonzero(literals < 0)
         noted, is_note_lost = self._notes(rows[notes], slots[notes])
-        rows["source"][notes] = rows["tick"][notes] = 0
-        rows["literal"], is_lost = migration.literals(rows["literal"], "belief")
-        sources, is_unsourced = migration.atoms(rows["source"])
-        is_unsourced[notes] = False
-        migration.atoms(rows["source"][is_unsourced & ~is_lost], "belief")
-        rows["source"] = sources
-        if (self._places != np.arange(len(self._places))).any():
-            in_view = np.flatnonzero(rows["tick"] >= _FIRST_VIEW)
-            places = self._places[rows["tick"][in_view] - _FIRST_VIEW]
-            now = self._assembly.stage.tick
-            rows["tick"][in_view] = np.where(places == GONE, now, _FIRST_VIEW + places)
+        rows["literal"], is_lost = migration.literals(literals, "belief")
+        origins = Origins(
+            words=migration.numbers("word"), places=self._places, now=self._assembly.stage.tick
+        )
+        require(_translate_origins(origins, rows), "beliefs")
+        unsourced = np.asarray(origins.unsourced.values)
+        migration.atoms(rows["source"][unsourced[~is_lost[unsourced]]], "belief")
+        is_lost[unsourced] = True
         rows[notes], is_lost[notes] = noted, is_note_lost
-        return Translated(rows, is_lost | is_unsourced)
+        return Translated(rows, is_lost)
 
     def _notes(self, notes: Any, slots: Any) -> Translated:
         topics, indices = topic_and_index(notes["literal"])

@@ -1,5 +1,6 @@
 """All the Lisp of one world: shared by every machine, and never changed by one."""
 
+import functools
 from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
 from typing import Any
@@ -24,6 +25,7 @@ from tickwork.logic.lisp.translator import (
 from tickwork.logic.lisp.values import MOST_INTEGER, TAG_BITS, Tag
 
 _PRELUDE = Source("<prelude>", Path(__file__).with_name("prelude.lisp").read_text("utf-8"))
+_read_once = functools.cache(read)
 
 _BUILT_IN = {
     "+": (Primitive.ADD, 2),
@@ -81,7 +83,7 @@ class Programs(Tables):
         nowhere = Node(_PRELUDE, 0)
         for name, (primitive, arity) in _BUILT_IN.items():
             self._name({name: Tree(Kind.BUILT_IN, nowhere, primitive, arity=arity)})
-        self.define(read(_PRELUDE))
+        self.define(_read_once(_PRELUDE))
         self.prelude_size = self.expressions.count
         for number, (name, arity) in enumerate(primitives.items()):
             self._name({name: Tree(Kind.HOST, nowhere, number, arity=arity)})

@@ -5,7 +5,7 @@ from typing import Annotated, Any
 import msgspec
 
 from tickwork.core import limits
-from tickwork.core.errors import BadInput, LimitExceeded, unknown
+from tickwork.core.errors import BadInput, LimitExceeded, Source, unknown
 from tickwork.core.notation.reader import read_one
 from tickwork.world.model.sources import describe_failure
 from tickwork.world.world import World
@@ -106,6 +106,32 @@ class Save(Request):
         return {"tick": world.tick, "path": self.path}
 
 
+class Reload(Request):
+    """With no model, only the parameters and the seed change."""
+
+    text: str | None = None
+    set: dict[str, Any] = {}
+    renames: dict[str, str] = {}
+    drop: list[str] = []
+    seed: int | None = None
+
+    def answer(self, world: World) -> Any:
+        changes: Any = {"renames": self.renames, "drop": self.drop, "seed": self.seed}
+        return {"tick": world.tick} | world.reload(self.new_model(), self.set, **changes).data()
+
+    def new_model(self) -> Source | str | None:
+        return None if self.text is None else Source("<text>", self.text)
+
+
+class ReloadFile(Reload):
+    model: Annotated[str, msgspec.Meta(pattern=r"^[^\x00]+$")] | None = None
+
+    def new_model(self) -> Source | str | None:
+        if self.model and self.text is not None:
+            raise BadInput("a reload takes a 'model' or a 'text', and not both")
+        return self.model or super().new_model()
+
+
 Ops = dict[str, type[Request]]
 
 OPS: Ops = {
@@ -119,10 +145,11 @@ OPS: Ops = {
     "metrics": Metrics,
     "digest": Digest,
     "rewind": Rewind,
+    "reload": Reload,
 }
 """What a caller on a network may ask. None of these touches a file."""
 
-LOCAL_OPS: Ops = {**OPS, "save": Save}
+LOCAL_OPS: Ops = {**OPS, "save": Save, "reload": ReloadFile}
 
 
 def reply(world: World, message: bytes, ops: Ops = OPS) -> dict[str, Any]:
