@@ -37,6 +37,7 @@ def visit(browser, view):
         page.on("pageerror", faults.append)
         page.on("request", lambda r: r.url.startswith(client.address) or faults.append(r.url))
         page.goto(client.address)
+        assert "error" not in client.scene()
         page.wait_for_selector("body[data-tick]")
         return page
 

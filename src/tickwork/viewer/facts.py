@@ -15,7 +15,8 @@ MOST_PREDICATES = 32
 def patterns(vocabulary: Vocabulary) -> list[Term]:
     """Of the world's own predicates that are about places or the world at large."""
     own = list(enumerate(vocabulary.predicates))[len(BuiltIn) :]
-    drawn = [(index, sorts) for index, (_, sorts) in own if "agent" not in sorts]
+    facts = [(index, sorts) for index, (name, sorts) in own if name in vocabulary.predicate_ids]
+    drawn = [(index, sorts) for index, sorts in facts if "agent" not in sorts]
     return [open_term(index, len(sorts)) for index, sorts in drawn[:MOST_PREDICATES]]
 
 

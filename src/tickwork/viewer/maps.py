@@ -140,8 +140,9 @@ def _faces(world: World, ids: Any, signs: dict[str, int]) -> Any:
     minds = world.simulation.minds
     needs = minds.assembly.repertoire.needs.values() if minds else ()
     goals = {term.predicate for need in needs for term in need.goal}
+    pictured = vocabulary.emoji.keys() & vocabulary.predicate_ids.keys()
     for predicate, (name, sorts) in enumerate(vocabulary.predicates):
-        if sorts == ("agent",) and name in vocabulary.emoji and predicate not in goals:
+        if sorts == ("agent",) and name in pictured and predicate not in goals:
             wearers, _ = truth_of(world.stage).ask([read_one(f"({name} ?a)")]).batch()
             worn = np.isin(ids, wearers.column("?a") - FIRST_AGENT)
             faces[worn] = signs.setdefault(name, len(signs))

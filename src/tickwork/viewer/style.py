@@ -22,13 +22,14 @@ def choices(truth: TruthSubstrate) -> dict[str, list[str]]:
     attributes = vocabulary.attributes.values()
     own = vocabulary.predicates[len(BuiltIn) :]
     pairs = [n for n, sorts in own if sorts == ("agent", "agent") and n in vocabulary.predicate_ids]
-    of_agents = [each.name for each in attributes if each.sorts == ("agent",)]
-    of_agents = [name for name in of_agents if not (vocabulary.extent and name in ("x", "y"))]
+    of_agents = [each for each in attributes if each.sorts == ("agent",)]
+    positions = ("x", "y") if vocabulary.extent else ()
+    numbers = [each.name for each in of_agents if not each.is_link and each.name not in positions]
     return {
-        "colour": of_agents,
-        "size": of_agents,
+        "colour": numbers,
+        "size": numbers,
         "heat": [each.name for each in attributes if each.sorts == ("place",)],
-        "links": pairs,
+        "links": pairs + [each.name for each in of_agents if each.is_link],
     }
 
 
@@ -55,12 +56,21 @@ def spread(truth: TruthSubstrate, attribute: Attribute) -> dict[str, Any]:
         int
     )
     counts = np.bincount(np.minimum(places, bins - 1), minlength=bins)
-    return {"name": attribute.name, "low": low, "high": high, "counts": counts, "labels": None}
+    is_named = attribute.labels and bins == high - low + 1
+    labels = (
+        [attribute.labels.get(v, str(v)) for v in range(int(low), int(low) + bins)]
+        if is_named
+        else None
+    )
+    return {"name": attribute.name, "low": low, "high": high, "counts": counts, "labels": labels}
 
 
 def links(truth: TruthSubstrate, name: str, ids: Any) -> Any:
     """Pairs of ids, both in view. Too many are left out whole, since a part would mislead."""
-    batch, _ = truth.ask([read_one(f"({name} ?a ?b)")]).batch()
-    pairs = np.c_[batch.column("?a"), batch.column("?b")] - FIRST_AGENT
+    if attribute := truth.stage.vocabulary.attributes.get(name):
+        pairs = np.c_[truth.state.population.ids, truth.state.values.column(attribute)]
+    else:
+        batch, _ = truth.ask([read_one(f"({name} ?a ?b)")]).batch()
+        pairs = np.c_[batch.column("?a"), batch.column("?b")] - FIRST_AGENT
     pairs = np.unique(np.sort(pairs[np.isin(pairs, ids).all(axis=1)], axis=1), axis=0)
     return pairs if len(pairs) <= MOST_LINKS else []
