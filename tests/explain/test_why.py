@@ -6,7 +6,7 @@ import pytest
 import tickwork as tw
 from tests.embodiment.random_worlds import random_world
 from tickwork.explain.why_belief import Justification
-from tickwork.explain.why_no_plan import Obstacles
+from tickwork.explain.why_no_plan import impasse
 from tickwork.world import why
 
 FISHING = """
@@ -317,8 +317,7 @@ def test_no_obstacle_is_found_to_a_goal_for_which_a_plan_has_just_been_found(nam
     for events in world.ticks(80, watched):
         for planner in (event["agent"] for event in events if event["event"] == "plan"):
             mind = world.agents[planner].inspection()
-            goal = mind.goal_of(mind.row["goal"])
-            assert Obstacles(Justification(mind), mind.row["goal"]).to_all(goal, {}) is None
+            assert not impasse(Justification(mind), mind.row["goal"]).find("lack")
 
 
 @pytest.mark.parametrize("name", ["basement", "colony", "four-blames", "night-ward"])

@@ -22,6 +22,7 @@ from tickwork.planning.fol.plan import fol_plan
 from tickwork.planning.goap.plan import goap_plan
 from tickwork.planning.macros.recall import Macros, distil, recall
 from tickwork.planning.planner import CACHE_ROOM, UNLIMITED, Planner
+from tickwork.planning.quality import is_frame_plan_good, is_habit_good
 from tickwork.planning.relevance import bears_on, lacking
 from tickwork.planning.schemas import GO, Library, Schema, Step, Transfer
 from tickwork.planning.search.solve import Result
@@ -45,6 +46,7 @@ SYMBOLS = ("x", "y", "z")
 
 class Ask(Code):
     FAST, SLOW, RECALL, DISTIL, RELIANCE, PRECONDITIONS, EFFECTS, BEARS_ON, LACKING = range(9)
+    IS_HABIT_GOOD, IS_FRAME_PLAN_GOOD = 9, 10
 
 
 @kernel
@@ -60,6 +62,10 @@ def ask(planner, question, goal, steps, number, literals, reliances, patterns):
         return distil(planner, goal, steps)
     if question == Ask.BEARS_ON:
         return bears_on(planner, goal, number) * 1
+    if question == Ask.IS_HABIT_GOOD:
+        return is_habit_good(planner, goal) * 1
+    if question == Ask.IS_FRAME_PLAN_GOOD:
+        return is_frame_plan_good(planner, goal) * 1
     if question == Ask.RELIANCE:
         reliance(planner, goal, steps, reliances)
     elif question == Ask.PRECONDITIONS:
@@ -189,6 +195,20 @@ class Puzzle:
 
     def recall(self, key, goal, fuel=PLENTY):
         return self.think(Ask.RECALL, goal, key, fuel)
+
+    def deliberate(self, goal, habit=None):
+        """The cost of the plan that the default program would settle on, or None."""
+        costs = []
+        if habit is not None and (thought := self.recall(habit, goal)).result == Result.PLAN:
+            costs.append(thought.cost)
+            if self.ask(Ask.IS_HABIT_GOOD, goal):
+                return thought.cost
+        if (thought := self.fast(goal)).result == Result.PLAN:
+            costs.append(thought.cost)
+            if self.ask(Ask.IS_FRAME_PLAN_GOOD, goal):
+                return thought.cost
+        thought = self.slow(goal)
+        return min(costs + [thought.cost] * (thought.result == Result.PLAN), default=None)
 
     def learn(self, goal):
         """The key of the macro of the latest plan."""
@@ -449,3 +469,13 @@ def random_problem(seed, **settings):
     chance = Chance(seed)
     puzzle = chance.puzzle(**settings)
     return chance, puzzle, chance.goal(puzzle)
+
+
+def costs_beside_the_cheapest(seed):
+    """On a random problem, and then with the habit of its plan in other situations."""
+    chance, puzzle, goal = random_problem(seed)
+    yield puzzle.deliberate(goal), Oracle(puzzle).cheapest(goal)
+    if puzzle.slow(goal).result == Result.PLAN and (habit := puzzle.learn(goal)) >= 0:
+        for _ in range(2):
+            chance.situate(puzzle)
+            yield puzzle.deliberate(goal, habit), Oracle(puzzle).cheapest(goal)

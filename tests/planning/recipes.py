@@ -100,6 +100,23 @@ class Tree:
             tools.add(tool)
         return demand.most_common(1)[0]
 
+    def can_be_made(self):
+        """By trying every load there is. Only for small trees."""
+        start = (0,) * len(self.recipes)
+        seen, waiting = {start}, [start]
+        while waiting:
+            held = waiting.pop()
+            if held[-1] >= self.count:
+                return True
+            for thing, (inputs, tool, makes, _) in enumerate(self.recipes):
+                made = [n - inputs.get(at, 0) + makes * (at == thing) for at, n in enumerate(held)]
+                dropped = [n - (at == thing) for at, n in enumerate(held)]
+                for later in [dropped, *[made] * (tool is None or held[tool] > 0)]:
+                    if min(later) >= 0 and sum(later) <= self.carries and tuple(later) not in seen:
+                        seen.add(tuple(later))
+                        waiting.append(tuple(later))
+        return False
+
     def puzzle(self):
         actions = [DROP]
         for index, (inputs, tool, makes, place) in enumerate(self.recipes):

@@ -10,6 +10,7 @@ import numpy as np
 from tickwork.core.copies import copy_state
 from tickwork.core.digests import digest_in_place
 from tickwork.core.kernel import prepare
+from tickwork.core.limits import THOUGHT_FUEL
 from tickwork.core.migration.fields import fields_of
 from tickwork.core.migration.migration import Migration
 from tickwork.core.notation.symbols import Scope
@@ -75,6 +76,7 @@ class MindsSubstrate(Substrate):
         self._events = stage.find(EventsSubstrate)
         self._board: JobBoard | None = None
         self._reported: set[tuple[int, int]] = set()
+        self._given_up: set[int] = set()
         self.meddlers: dict[str, list[Callable[[PythonHooks], object]]] = {
             "daemon": [],
             "filter": [],
@@ -248,6 +250,8 @@ class MindsSubstrate(Substrate):
             add_up(worker)
             if worker.context.journal.faulty:
                 self._report(worker.context.journal)
+            if worker.context.journal.given_up.count:
+                self._report_giving_up(worker.context.journal)
         self._tell()
         if self.stage.tick % pruning.INTERVAL == 0:
             pruning.prune(self.assembly.macros, bodies.minds)
@@ -317,6 +321,7 @@ class MindsSubstrate(Substrate):
 
     def _reindex(self) -> None:
         self.pool.forget()
+        self._budget.forget()
         reindex(self.pool.first, self.stage.tick)
         self.pool.share_out()
         if self._board:
@@ -343,6 +348,19 @@ class MindsSubstrate(Substrate):
 
     def _cancel(self, form: Form, scope: Scope) -> Effect:
         return Cancel(self.stage.vocabulary, lambda: self.pool.first, form, scope)
+
+    def _report_giving_up(self, journal: TraceBuffer) -> None:
+        """Warn of a need that takes too much thought, the first time that it does."""
+        needs, journal.given_up.count = set(journal.given_up.values.tolist()), 0
+        for need in sorted(needs - self._given_up):
+            _LOG.warning(
+                "a mind gave up on the need %s at tick %d, having found no plan in %s fuel; "
+                "split its goal into smaller needs",
+                self.stage.vocabulary.name(need),
+                self.stage.tick,
+                f"{THOUGHT_FUEL:,}",
+            )
+        self._given_up |= needs
 
     def _order(self, form: Form, scope: Scope) -> Effect:
         return Order(self.stage.vocabulary, self.repertoire, lambda: self.pool.first, form, scope)

@@ -151,7 +151,7 @@ class Wording:
                 event["term"], event["cause"] = self._deed(steps[what])[0], name_of(Cause(detail))
             elif kind == "resume":
                 event["term"], event["left"] = self._deed(steps[what])[0], detail
-            elif kind in ("goal", "stall", "no-plan", "hold-back", "plan"):
+            elif kind in ("goal", "stall", "no-plan", "gave-up", "hold-back", "plan"):
                 event["term"] = self.goal(journal.literals.cells[what:how].tolist())
                 if kind == "goal":
                     event["need"] = name(detail)

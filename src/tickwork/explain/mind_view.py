@@ -154,11 +154,6 @@ class MindView:
     def schemas(self) -> dict[int, Record]:
         return self._lore(Note.SCHEMA, self.assembly.library.innate[self.kind])
 
-    def schemas_for(self, need: int) -> dict[int, Record]:
-        """Those with which it plans for a need."""
-        outlook = self.minds.traits.needs["outlook"][self.kind, need]
-        return self._lore(Note.SCHEMA, self.assembly.library.innate[outlook])
-
     def _lore(self, topic: Note, innate: Any) -> dict[int, Record]:
         seeded, notes = np.flatnonzero(innate).tolist(), self.notes(topic)
         lore: dict[int, Record] = {}

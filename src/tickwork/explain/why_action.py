@@ -7,6 +7,7 @@ import numpy as np
 
 from tickwork.core.errors import Mistakes, unknown
 from tickwork.core.forms import items_of
+from tickwork.core.limits import THOUGHT_FUEL
 from tickwork.core.notation.symbols import Term
 from tickwork.core.notation.syntax import Form, Node
 from tickwork.explain import known_rules as lore
@@ -15,12 +16,11 @@ from tickwork.explain.outcomes import Outcomes
 from tickwork.explain.tree import Reason
 from tickwork.explain.why_belief import Justification
 from tickwork.explain.why_job import on_hand, reserved_by_others
-from tickwork.explain.why_no_plan import Obstacles, needs_of
+from tickwork.explain.why_no_plan import impasse
 from tickwork.logic.matching import filled, unify
 from tickwork.minds.load.trait_tables import ground_step
 from tickwork.minds.state import EFFECT
 from tickwork.minds.traits import ASK, TELL, WANDER, Commitment
-from tickwork.planning.count_effects import UNLIMITED
 from tickwork.planning.schemas import GO, Step
 
 
@@ -151,7 +151,7 @@ class Explanation:
         atoms = step["arguments"].tolist()
         schema = self._mind.assembly.library.schemas[step["action"]]
         bindings = dict(zip(schema.variables, atoms, strict=False))
-        terms = [self._mind.inward(filled(term, bindings)) for term in needs_of(schema)]
+        terms = [self._mind.inward(filled(term, bindings)) for term in schema.needs]
         if step["action"] == GO:
             paths = self._reality.paths_from(self._mind.here)
             terms = [term for target, gate in paths if target == atoms[0] for term in gate]
@@ -232,8 +232,6 @@ class Explanation:
         since, fuel = mind.row["waiting"], mind.row["effort"]
         if mind.row["is_thinking"]:
             text = f"it has been thinking since tick {since}, and has spent {fuel:,} fuel so far"
-        elif since > mind.tick:
-            text = "its last thought reached the cap on fuel, so it starts again at the queue's end"
         elif since:
             queued = np.asarray(mind.minds.rows["waiting"])
             text = f"it has waited since tick {since} for a share of the budget for thought"
@@ -322,8 +320,8 @@ class Explanation:
 
     def _impasse(self, name: str) -> Reason:
         need = self._mind.need_names.index(name)
-        text = "no one thing is out of its reach: it found no order of steps, or they kept failing"
-        if (load := self._mind.temperament["carries"]) != UNLIMITED:
-            text += f"; it carries {load:,} things at most"
-        obstacle = Obstacles(self._justification, need).to_all(self._mind.goal_of(need), {})
-        return obstacle or Reason("no-order", text)
+        if times := int(self._mind.urges[need]["give_ups"]):
+            text = f"it gave up, having found no plan in {THOUGHT_FUEL:,} fuel"
+            text += f", {times} times in a row" * (times > 1) + "; there may still be one"
+            return Reason("gave-up", text, times=times)
+        return impasse(self._justification, need)

@@ -59,6 +59,7 @@ class EventKind(Code):
     RELEASE = 21
     OUTBID = 22
     EXPLORE = 23
+    GAVE_UP = 24
 
 
 class Cause(Code):
@@ -96,6 +97,8 @@ class TraceBuffer(Tables):
     faulty: int
     """One more than the entry of a program that has failed, or 0."""
     fault: int
+    given_up: Vector[np.int32]
+    """The names of the needs whose thoughts have reached the cap on this tick."""
 
 
 class MindContext(Tables):
@@ -127,6 +130,12 @@ class MindContext(Tables):
     paid: int
     too_little: int
     """What the search in hand has been given so far, and what it is known to need more than."""
+    outcome: int
+    """The `Result` of the thought's latest search."""
+    served: int
+    """How many minds the last call of `think_all` got through."""
+    ran_out: int
+    """Whether the thought, or any search in it, has been stopped by the cap on fuel."""
 
     percepts: Vector[Percept]
     """The queue in, for this thread's minds, by ascending slot."""

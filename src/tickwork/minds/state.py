@@ -80,6 +80,8 @@ class NeedState(Row):
     attended: I4
     """It has been passed over since this tick or since it woke, whichever is later."""
     failures: I1
+    give_ups: I1
+    """How many thoughts about it in a row have reached the cap on fuel."""
     is_ripe: Flag
     is_kept: Flag
     """Whether the need has `:keep`, and has a met goal to keep."""

@@ -121,8 +121,6 @@ class Need(Row):
     leak: I4
     mask: I4
     """The schema that would hide its leak, or NONE."""
-    outlook: I4
-    """The row of innate schemas with which it is planned for. See `stockpiles`."""
     drive: I4
     """The formula of its `:drive`, or NONE."""
     is_bodily: Flag

@@ -22,7 +22,7 @@ def has_numbers(library: Library, action: int) -> bool:
 @kernel(inline=True)
 def is_quantitative(library: Library, action: int) -> bool:
     """Whether what a step needs, does or costs varies, so that no frame or macro can hold it."""
-    return has_numbers(library, action)
+    return has_numbers(library, action) or library.actions.cells[action].moves_stock
 
 
 @kernel(inline=True)

@@ -122,6 +122,11 @@ def place_in(layouts: Array[Layout], position: int) -> int:
 
 
 @kernel(inline=True)
+def is_stock(literal: int) -> bool:
+    return predicate_of(literal) == BuiltIn.AT_THING
+
+
+@kernel(inline=True)
 def holdings(layouts: Array[Layout]) -> tuple[int, int]:
     """The outline `(holds self ?thing)`."""
     return (BuiltIn.HOLDS << PREDICATE_SHIFT) + (1 << 1), field_of(layouts[BuiltIn.HOLDS], 1)

@@ -23,7 +23,6 @@ from tickwork.planning.workspace import (
     Bearings,
     Frames,
     Imagination,
-    Kept,
     Neighbourhoods,
     Reliance,
     Visit,
@@ -49,9 +48,10 @@ class Planner(Tables):
     carries: int
     tie_break: int
     """Any number. It breaks ties, so that a crowd does not drift one way."""
-    kept: Vector[Kept]
-    kept_index: HashMap
-    """See `keeping`."""
+    aims: Vector[np.int64]
+    """The goal of the need in hand."""
+    outweighs: Array[np.int8]
+    """By need, whether its weight is at least that of the need in hand. See `keeping`."""
 
     steps: Vector[Step]
     cost: int
@@ -70,6 +70,8 @@ class Planner(Tables):
     agent_slots: HashMap
     """Where each agent but the mind itself stands among the objects."""
     bindings: Array[np.int32]
+    guard_bindings: Array[np.int32]
+    answers: Vector[np.int32]
     partials: Vector[Step]
     held_partials: Array[Step]
     found: Vector[np.int64]
@@ -97,6 +99,8 @@ class Planner(Tables):
             library=library,
             macros=macros,
             bindings=np.zeros(limits.RULE_SIZE + limits.ARITY, np.int32),
+            guard_bindings=np.zeros(limits.RULE_SIZE, np.int32),
+            outweighs=np.zeros(limits.NEEDS, np.int8),
             held_partials=np.zeros(2, Step),
             neighbourhoods=Neighbourhoods(visits=np.zeros(visits, Visit)),
             frames=Frames(room=room),

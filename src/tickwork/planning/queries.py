@@ -70,6 +70,13 @@ def count_believed(planner: Planner, subject: int) -> int:
 
 
 @kernel
+def lasts(planner: Planner, stock: int) -> bool:
+    """Whether the mind has no count of a stock: at most, it was born knowing that there is some."""
+    said = testimony(planner.prover.knowledge, stock)
+    return len(said) == 0 or (said[0].tick <= 0 and count_said(said[0].literal) == 1)
+
+
+@kernel
 def believes(planner: Planner, literal: int) -> bool:
     if is_derived(planner, literal):
         proof = prove(planner.prover, literal)

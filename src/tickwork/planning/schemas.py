@@ -47,7 +47,7 @@ NO_SITE = -(2**31)
 
 
 class Transfer(NamedTuple):
-    """A `put` on what an agent holds, or with a negative amount a `take`."""
+    """A `put` on an agent or a place, or with a negative amount a `take`."""
 
     holder: int | str
     thing: int | str
@@ -70,12 +70,24 @@ class Schema(NamedTuple):
     is_local: bool = False
     """Whether its last variable is where the mind stands, which steps are written without."""
     is_hopeful: bool = False
-    """Whether it only works toward its effects on stocks, which are planned on but not expected."""
+    """Whether its effects on stocks are planned on but not expected, since it also moves them."""
     numbers: Numbers = Numbers()
+    shifts: Sequence[Transfer] = ()
+    """Its transfers on those stocks that minds count."""
 
     @property
     def written(self) -> Sequence[str]:
         return self.variables[: len(self.variables) - self.is_local]
+
+    @property
+    def needs(self) -> list[Term]:
+        """Its preconditions, and then that each holder has what is taken."""
+        had = (
+            Term(BuiltIn.HOLDS, (holder, thing, NUMBER - amount))
+            for holder, thing, amount in self.transfers
+            if amount < 0
+        )
+        return [*self.pre, *(term for term in had if term not in self.pre)]
 
     @property
     def changes(self) -> Iterator[Term]:
@@ -85,7 +97,26 @@ class Schema(NamedTuple):
         for holder, thing, amount in self.transfers:
             if amount:
                 yield Term(BuiltIn.HOLDS, (holder, thing, NUMBER + 1), amount < 0)
+        for holder, thing, amount in self.shifts:
+            if amount:
+                yield Term(BuiltIn.AT_THING, (thing, holder, NUMBER + 1), amount < 0)
         yield from self.numbers.changes
+
+    @property
+    def moves(self) -> Iterator[Term]:
+        """Those of its changes that put on a place or take from one."""
+        moved = self._replace(add=(), delete=()).changes
+        return (term for term in moved if term.predicate == BuiltIn.AT_THING)
+
+
+class Guarded(NamedTuple):
+    """A part of a need's goal, and the conditions that say which subjects the need is about."""
+
+    need: int
+    goal: Term
+    marks: Sequence[Term]
+    tests: Sequence[Term]
+    variables: Sequence[str]
 
 
 def is_position(term: Term) -> bool:
@@ -118,6 +149,7 @@ class Action(Row):
     """The tests of equality follow `stop`."""
     has_agents: Flag
     moves_goods: Flag
+    moves_stock: Flag
     is_local: Flag
     is_hopeful: Flag
 
@@ -127,6 +159,18 @@ class Changer(Row):
 
     action: I4
     pattern: I4
+
+
+class Guard(Row):
+    """`Guarded` as kernels hold it. In `Library.patterns`, its marks follow its goal."""
+
+    goal: I4
+    tests: I4
+    stop: I4
+    slots: I4
+    need: I4
+    is_sweeping: Flag
+    """Whether it is about the stock at every place."""
 
 
 class Library(Tables):
@@ -151,6 +195,8 @@ class Library(Tables):
     changer_rows: Derived[HashMap]
     """By a subject and a sign, the row of the changers that name it or leave it open. Without an
     entry, the row for a predicate's open changers alone is as far again into `changers`."""
+    guards: Derived[Ragged[Guard]]
+    """By kind."""
     signed_predicates: Derived[int]
     numbers: Derived[NumberTables]
     named: Derived[HashMap]
@@ -186,6 +232,7 @@ class Library(Tables):
         self._named = _atoms_in(term for gate in gates for term in gate)
         self._tests, self._numbered = tests, list[tuple[Numbers, int, bool]]()
         self.numbers.fill_tested(tests, len(vocabulary.predicates))
+        self.guard([()] * kinds)
         self.add(Schema("go", ("?place",), ("place",)))
 
     def add(self, schema: Schema) -> int:
@@ -223,8 +270,12 @@ class Library(Tables):
             for holder, thing, amount in sorted(schema.transfers, key=lambda each: each.amount > 0)
             if amount
         ]
-        had = [term._replace(negated=False) for term in moved if term.negated]
-        needed = [*schema.pre, *(term for term in had if term not in schema.pre)]
+        moved += [
+            Term(BuiltIn.AT_THING, (thing, place, NUMBER + abs(amount)), amount < 0)
+            for place, thing, amount in sorted(schema.shifts, key=lambda each: each.amount > 0)
+            if amount
+        ]
+        needed = schema.needs
         changed = [
             *(term._replace(negated=not term.negated) for term in schema.delete),
             *schema.add,
@@ -237,7 +288,13 @@ class Library(Tables):
         sorts = [self._sorts[sort] for sort in schema.sorts]
         head = sorts + [0] * (ARITY - len(sorts)), len(sorts), schema.takes, [*sites, NO_SITE][0]
         moves_goods = any(term.predicate == BuiltIn.HOLDS for term in schema.changes)
-        flags = AGENTS in sorts, moves_goods, schema.is_local, schema.is_hopeful
+        flags = (
+            AGENTS in sorts,
+            moves_goods,
+            bool(schema.shifts),
+            schema.is_local,
+            schema.is_hopeful,
+        )
         self.actions.extend([(*head, *starts, *flags)])
         self.patterns.extend(rows)
         self.literals.extend([NO_FACT if t.variables else self.vocabulary.pack(t) for t in terms])
@@ -258,6 +315,19 @@ class Library(Tables):
             self._changers[2 * term.predicate + term.negated].append((len(self.schemas), index))
         reads = [term for formula in schema.numbers.formulas for term in formula.reads]
         self._named |= _atoms_in([*changes, *reads])
+
+    def guard(self, kinds: Iterable[Iterable[Guarded]]) -> None:
+        """Set, for each kind, the goals that its plans should not undo."""
+        self.guards.fill_from([[*map(self._write_guard, each)] for each in kinds])
+
+    def _write_guard(self, guarded: Guarded) -> tuple[int, ...]:
+        need, goal, marks, tests, variables = guarded
+        start, terms = self.patterns.count, [goal, *marks, *tests]
+        self.patterns.extend(patterns(terms, variables))
+        self.literals.extend([NO_FACT] * len(terms))
+        is_sweeping = bool(goal.variables) and len(terms) == 1
+        stop = self.patterns.count
+        return start, stop - len(tests), stop, max(len(variables), 1), need, is_sweeping
 
     def grant(self, kind: int, schemas: Sequence[int]) -> None:
         """Let a kind hold these schemas from birth. Do it before any planning."""

@@ -11,6 +11,7 @@ from tickwork.core.notation.terms import (
     NO_FACT,
     PLACE,
     BuiltIn,
+    Pattern,
     count_in,
     ground,
     is_counted,
@@ -32,9 +33,16 @@ from tickwork.planning.count_effects import (
     touch_of,
 )
 from tickwork.planning.numeric import amount_of, has_numbers, predict_updates, target_of
-from tickwork.planning.outlines import Literals, is_holding, is_position, place_in, position_at
+from tickwork.planning.outlines import (
+    Literals,
+    is_holding,
+    is_position,
+    is_stock,
+    place_in,
+    position_at,
+)
 from tickwork.planning.planner import Planner, layouts_of
-from tickwork.planning.queries import count_believed, is_volatile
+from tickwork.planning.queries import count_believed, is_volatile, lasts
 from tickwork.planning.routing.ways import has_gates, toll
 from tickwork.planning.schemas import GO, NO_SITE, Step, tests_of
 from tickwork.planning.workspace import Reliance
@@ -65,12 +73,18 @@ def _literal_of(planner: Planner, pattern: int, step: Step) -> int:
 
 
 @kernel(inline=True)
+def passes(tests: Array[Pattern], bindings: Array[np.int32]) -> bool:
+    """Whether the two arguments of each are equal or, if it is negated, differ."""
+    all_pass = True
+    for test in tests:
+        left, right = resolve(test.arguments[0], bindings), resolve(test.arguments[1], bindings)
+        all_pass &= (left == right) != test.negated
+    return all_pass
+
+
+@kernel(inline=True)
 def passes_tests(planner: Planner, step: Step) -> bool:
-    passes = True
-    for test in tests_of(planner.library, step.action):
-        left, right = test.arguments[0], test.arguments[1]
-        passes &= (resolve(left, step.arguments) == resolve(right, step.arguments)) != test.negated
-    return passes
+    return passes(tests_of(planner.library, step.action), step.arguments)
 
 
 @kernel
@@ -116,7 +130,7 @@ def _unfold_constants(planner: Planner, step: Step) -> bool:
             demand(touch, least, most)
         elif index < action.transfers:
             follow_with(touch, 0, most, least)
-        else:
+        elif not (literal & DENIED and is_stock(literal) and lasts(planner, literal)):
             _transfer(touch, count_in(literal), literal & DENIED != 0)
     return passes_tests(planner, step)
 

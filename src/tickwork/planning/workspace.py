@@ -43,13 +43,6 @@ class Imagination(Tables):
     """By subject, its supposition."""
 
 
-class Kept(Row):
-    literal: I8
-    next: I4
-    """Another on the same subject, or MISSING."""
-    is_firm: Flag
-
-
 class Visit(Row):
     """A slot of the cache that leads from a place and a reach to a neighbourhood."""
 

@@ -1,10 +1,12 @@
 import logging
 
+import numpy as np
 import pytest
 
 import tickwork as tw
-from tests.minds.kit import fishing, line, of, terms, trace, when
+from tests.minds.kit import fishing, line, of, terms, trace, when, world
 from tickwork.core import limits
+from tickwork.minds.thinking.scheduler import LEAST_BUDGET, SLICE
 
 FAR = f"{line(10)} (stock fish :at p-10-0) (fact (at fish p-10-0) :known true)"
 NEAR = "(grid 5 5) (stock fish :at p-3-3) (fact (at fish p-3-3) :known true)"
@@ -88,15 +90,73 @@ def test_a_plan_is_dropped_if_what_it_relies_on_ended_while_it_was_thought_out()
     assert terms(events, "no-plan") == ["(fed self)"]
 
 
-def test_a_thought_that_never_ends_is_dropped_at_the_cap_and_keeps_its_goal():
+ENDLESS = ":deliberate (let loop ((n 0)) (loop (+ n 1)))"
+DREAMER = """(places here) (predicate wise (agent)) (predicate fed (agent))
+    (predicate big (symbol)) (rule grow (big ?x) :if ((big (more ?x))))
+    (action ponder () :pre ((big one)) :add ((wise self))) (action eat () :add ((fed self)))
+    (need wisdom :if ((not (wise self))) :goal (wise self))
+    (need hunger :goal (fed self) :start 0.4 :rises 0.05)
+    (kind dreamer :needs (wisdom hunger) :rules (grow) :actions (ponder eat) :retry 10)
+    (kind eater :needs (hunger) :actions (eat))"""
+
+
+def test_a_thought_that_never_ends_is_given_up_at_the_cap():
     world = fishing(
         "(places pond) (agent a :kind fisher :at pond) (metric fuel (fuel))",
-        ":deliberate (let loop ((n 0)) (loop (+ n 1)))",
+        ENDLESS,
         ":budget unlimited",
     )
-    events = world.step(2, events=True)
-    assert world.metrics()["fuel"] == 2 * limits.THOUGHT_FUEL
-    assert (len(of(events, "goal")), of(events, "no-plan")) == (1, [])
+    events = world.step(3, events=True)
+    assert world.metrics()["fuel"] == limits.THOUGHT_FUEL
+    assert (terms(events, "gave-up"), of(events, "no-plan")) == (["(fed self)"], [])
+
+
+def test_a_mind_that_gives_up_eats_and_waits_twice_as_long_each_time(caplog):
+    dreaming = world(f"{DREAMER} (agent a :kind dreamer)", ":budget unlimited")
+    with caplog.at_level(logging.WARNING, "tickwork"):
+        events = dreaming.step(80, events=True)
+    assert np.diff(when(events, "gave-up")).tolist() == pytest.approx([10, 20, 40], abs=1)
+    assert len(when(events, "done", "(eat)")) >= 6
+    assert ["wisdom" in each.message for each in caplog.records] == [True]
+    assert "it gave up, having found no plan in 250,000 fuel, 4 times" in str(dreaming.why("a"))
+
+
+def test_hard_thoughts_neither_hold_up_easy_ones_nor_each_other():
+    crowd = f"(kind lost :needs (hunger) {ENDLESS}) (agents 20 :kind eater)"
+    meals, header = {}, ":budget 8000"
+    for lost in (0, 10):
+        events = trace(f"{DREAMER} {crowd} (agents {lost} :kind lost)", 60, header)
+        meals[lost] = len(when(events, "done", "(eat)"))
+    assert meals[10] >= 0.9 * meals[0] > 0
+    thinking = world(
+        f"{DREAMER} (kind lost :needs (hunger) {ENDLESS}) (agents 10 :kind lost)", header
+    )
+    thinking.step(40)
+    fuel = [thinking.why(f"#{agent}").find("thinking")[0]["fuel"] for agent in range(10)]
+    assert max(fuel) - min(fuel) <= 2 * SLICE
+
+
+def test_fuel_that_nobody_else_wants_goes_to_a_thought_in_hand():
+    events = fishing("(places pond) (agent a :kind fisher)", ENDLESS).step(5, events=True)
+    assert when(events, "gave-up") == [-(-limits.THOUGHT_FUEL // LEAST_BUDGET)]
+
+
+@pytest.mark.parametrize(
+    ("search", "outcome"),
+    [
+        ("(goap-plan '((big one)))", "no-fuel?"),
+        ("(fol-plan '((big one)))", "no-fuel?"),
+        ("(fol-plan '((wise self)))", "no-plan?"),
+        ("(goap-plan '((fed self) (at self here)))", "no-frame?"),
+    ],
+)
+def test_a_program_can_tell_how_a_search_failed(search, outcome):
+    for asked in ("no-plan?", "no-frame?", "no-fuel?"):
+        program = f"(or {search} (and ({asked}) (fol-plan goal)))"
+        kind = f"""(kind k :needs (hunger) :rules (grow) :actions (eat) :frame-bits 1
+            :deliberate {program})"""
+        events = trace(f"{DREAMER} {kind} (agent a :kind k)", 4, ":budget unlimited")
+        assert bool(of(events, "plan")) == (asked == outcome)
 
 
 def test_a_rule_that_builds_ever_larger_terms_cannot_stop_the_tick():

@@ -1,7 +1,6 @@
 """Reads a world's minds, and puts their tables together."""
 
 import functools
-from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
@@ -30,9 +29,9 @@ from tickwork.minds.context import FUEL, MindContext, TraceBuffer
 from tickwork.minds.learning.association import TRIALS, Count, Learning, Trial
 from tickwork.minds.learning.hypotheses import Hypotheses
 from tickwork.minds.load.changeable import changed_by_laws, unchanging
+from tickwork.minds.load.guards import guarded_goals
 from tickwork.minds.load.own_name import as_self
-from tickwork.minds.load.parse import BUILT_IN_ACTIONS, ActionForm, NeedForm, Repertoire
-from tickwork.minds.load.stock_goals import outlook
+from tickwork.minds.load.parse import BUILT_IN_ACTIONS, ActionForm, Repertoire
 from tickwork.minds.load.trait_tables import TraitTables
 from tickwork.minds.load.variable_sorts import forms_within
 from tickwork.minds.state import (
@@ -64,17 +63,16 @@ class Assembly:
         self._terrain = TerrainModel(truth, repertoire.formulas)
         profiles.read_heritage(self.sense_reader.names)
         places, kinds = truth.state.places, len(profiles.profiles)
-        rows = kinds * (1 + len(self._stock_needs))
         self.library = Library(
             stage.vocabulary,
             places.graph,
             places.lengths,
             truth.gates,
-            rows,
+            kinds,
             places.grid,
             repertoire.formulas.tests,
         )
-        self.rules, self.macros = Rules(rows), Macros()
+        self.rules, self.macros = Rules(kinds), Macros()
         self.rule_names = list(repertoire.rules)
         self.learning: Learning | None = None
 
@@ -90,12 +88,12 @@ class Assembly:
             self.rules.add(clause)
         for predicate in np.flatnonzero(repertoire.formulas.is_evaluated()).tolist():
             self.rules.add_computed(predicate)
-        tabulator, self._installed, held = TraitTables(stage, repertoire), [], []
+        tabulator, self._installed = TraitTables(stage, repertoire), []
         for kind, profile in enumerate(profiles.profiles):
             with stage.mistakes.gather():
                 schemas = self._schemas(profile.name)
-                held.append(tabulator.chosen(profile, "actions", repertoire.actions))
-                self.library.grant(kind, [schemas[at] for at in held[-1]])
+                held = tabulator.chosen(profile, "actions", repertoire.actions)
+                self.library.grant(kind, [schemas[at] for at in held])
                 rules = tabulator.chosen(profile, "rules", repertoire.rules)
                 rules = [self._rule(at, profile.name) for at in rules + repertoire.common_rules]
                 self.rules.innate[kind, rules] = ONE
@@ -103,24 +101,23 @@ class Assembly:
                 tabulator.add(profile, schemas)
         if not stage.mistakes.found:
             self.traits = tabulator.tables()
-            for kind, needs in enumerate(tabulator.needs):
-                self.traits.needs["outlook"][kind, : len(needs)] = [
-                    self._outlook(kind, need, held[kind]) for need in needs.values()
-                ]
             self.needs = tabulator.needs
             """Those of each temperament."""
+            self.library.guard(
+                guarded_goals(needs.values(), self.schemas_of(kind))
+                for kind, needs in enumerate(self.needs)
+            )
             self._finish(self.traits)
             self._timing = TimingModel(truth, repertoire, profiles.profiles)
             if max(tabulator.route_costs, default=NONE) != NONE:
-                self.library.numbers.route_costs = np.resize(tabulator.route_costs, rows)
+                self.library.numbers.route_costs = np.array(tabulator.route_costs)
             with stage.mistakes.gather():
                 self.numbers = NumberModel(truth, repertoire, self.sense_reader)
                 self.numbers.lay_out(self._installed, tabulator.reads, self.traits)
 
-    @functools.cached_property
-    def _stock_needs(self) -> list[str]:
-        goals = ((name, need.goal) for name, need in self.repertoire.needs.items())
-        return [name for name, goal in goals if any(t.predicate == BuiltIn.AT_THING for t in goal)]
+    def schemas_of(self, kind: int) -> list[Schema]:
+        """Those that a temperament is born with."""
+        return [self.library.schemas[at] for at in np.flatnonzero(self.library.innate[kind])]
 
     def _schema(self, action: int, schema: Schema) -> int:
         """The index of a version of an action's schema, which is added if it is new."""
@@ -142,17 +139,6 @@ class Assembly:
         self.rules.add(own)
         self.rule_names.append(self.rule_names[rule])
         return len(self.rule_names) - 1
-
-    def _outlook(self, kind: int, need: NeedForm, held: Sequence[int]) -> int:
-        """A temperament's own row of innate schemas, or else one for its need about a stock."""
-        if need.name.name() not in self._stock_needs:
-            return kind
-        row = kind + len(self.profiles.profiles) * (1 + self._stock_needs.index(need.name.name()))
-        actions, name = list(self.repertoire.actions.values()), self.profiles.profiles[kind].name
-        for action, schema in outlook(need, {at: as_self(actions[at], name) for at in held}):
-            self.library.grant(row, [self._schema(action, schema)])
-        self.rules.innate[row] = self.rules.innate[kind]
-        return row
 
     def _deed(self, action: ActionForm) -> int:
         scope = {"self": "agent", **dict(zip(*action.schema[1:3], strict=True))}

@@ -4,8 +4,9 @@ import numpy as np
 
 from tickwork.core.forms import values_of, words_in
 from tickwork.core.notation.symbols import Term
-from tickwork.core.notation.terms import COUNTED, SELF, BuiltIn
+from tickwork.core.notation.terms import SELF, BuiltIn
 from tickwork.embodiment.load.build import Assembly
+from tickwork.minds.load.guards import may_be
 from tickwork.minds.load.parse import NeedForm
 from tickwork.minds.load.variable_sorts import forms_within
 from tickwork.minds.traits import NONE
@@ -14,19 +15,18 @@ from tickwork.planning.schemas import Schema
 
 def warn(assembly: Assembly) -> None:
     for kind, own in enumerate(assembly.needs):
-        for at, need in enumerate(own.values()):
-            _warn_if_hopeless(assembly, kind, need, assembly.traits.needs["outlook"][kind, at])
+        for need in own.values():
+            _warn_if_hopeless(assembly, kind, need)
     _warn_of_names_in_gates(assembly)
     _warn_of_unreal_preconditions(assembly)
 
 
-def _warn_if_hopeless(assembly: Assembly, kind: int, need: NeedForm, outlook: int) -> None:
-    schemas, clauses = assembly.library.schemas, assembly.rules.clauses
-    held = np.flatnonzero(assembly.library.innate[outlook])
-    changes = [change for at in held for change in _changes(schemas[at])]
+def _warn_if_hopeless(assembly: Assembly, kind: int, need: NeedForm) -> None:
+    clauses = assembly.rules.clauses
+    changes = [change for schema in assembly.schemas_of(kind) for change in _changes(schema)]
     derived = {clauses[at].head.predicate for at in np.flatnonzero(assembly.rules.innate[kind])}
     for term in need.goal:
-        if term.predicate not in derived and not any(_may_be(term, each) for each in changes):
+        if term.predicate not in derived and not any(may_be(term, each) for each in changes):
             goal = assembly.stage.vocabulary.show(term)
             listed = assembly.profiles.profiles[kind].options["needs"]
             cause = f"none of its actions can bring about {goal}, for {need.name.name()}"
@@ -36,13 +36,6 @@ def _warn_if_hopeless(assembly: Assembly, kind: int, need: NeedForm, outlook: in
 def _changes(schema: Schema) -> list[Term]:
     moves = [Term(BuiltIn.AT_AGENT, (SELF,), negated) for negated in (False, True)]
     return moves if schema.name == "go" else list(schema.changes)
-
-
-def _may_be(term: Term, change: Term) -> bool:
-    is_counted = term.predicate in COUNTED
-    pairs = zip(term.arguments[: 2 if is_counted else None], change.arguments, strict=False)
-    is_alike = (term.predicate, term.negated) == (change.predicate, change.negated)
-    return is_alike and all(a == b or isinstance(a, str) or isinstance(b, str) for a, b in pairs)
 
 
 def _warn_of_names_in_gates(assembly: Assembly) -> None:

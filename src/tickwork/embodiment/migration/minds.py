@@ -201,9 +201,7 @@ class MindsMigration:
         assembly, actions = self._assembly, steps["action"]
         if not self._migration.has_changed("kind", "agent", "agents"):
             return np.ones(len(steps), bool)
-        innate, kinds = np.asarray(assembly.library.innate) > 0, len(assembly.needs)
-        held: Any = innate.reshape(-1, kinds, innate.shape[1]).any(axis=0)
-        is_held = held[self._temperaments[slots], actions]
+        is_held = np.asarray(assembly.library.innate)[self._temperaments[slots], actions] > 0
         is_planned = (self._minds["activity"] == PURSUIT) & (self._minds["steps"] > 0)
         return (
             is_held | ~is_planned[slots] | (actions <= ASK) | (actions >= assembly.traits.written)
@@ -216,8 +214,8 @@ class MindsMigration:
         lengths = state["minds.beliefs.lengths"]
         state["minds.views.cells"] = sorted_within(state["minds.views.lengths"], views, views)
         beliefs = state["minds.beliefs.cells"] = sorted_within(lengths, beliefs, beliefs["literal"])
-        lengths, values = (state[f"minds.values.own.{each}"] for each in ("lengths", "cells"))
-        state["minds.values.own.cells"] = sorted_within(lengths, values, values["literal"])
+        own_lengths, values = (state[f"minds.values.own.{each}"] for each in ("lengths", "cells"))
+        state["minds.values.own.cells"] = sorted_within(own_lengths, values, values["literal"])
         if self._migration.has_changed("sense"):
             self._age_the_unsensed(beliefs)
         if self._migration.renames:

@@ -16,7 +16,7 @@ _MOST_GROUPED = 32
 _NAME = re.compile(r"(?<=[ (])(?!\d+[ )])[^ ()]+")
 """Any word of a term but a count."""
 _WALKS = ("(go ", "(wander)")
-_THOUGHTS = ("stall", "no-plan", "hold-back", "plan")
+_THOUGHTS = ("stall", "no-plan", "gave-up", "hold-back", "plan")
 _RECURRING = ("payment", "automation")
 
 
@@ -109,6 +109,7 @@ class _Thread:
         answered = {
             *_terms(events, "plan"),
             *_terms(events, "no-plan"),
+            *_terms(events, "gave-up"),
             *_terms(events, "hold-back"),
         }
         wanted, folded = _terms(events, "goal"), []

@@ -23,6 +23,8 @@ _SENTENCES = {
     "stall wanted": ("🤔", "{who} <want> {aim}, and <stop> to think"),
     "no-plan": ("🤷", "{who} <know> no way {way}"),
     "no-plan wanted": ("🤷", "{who} <want> {aim}, but <know> no way"),
+    "gave-up": ("😵", "{who} <give> up, for now, thinking of a way {way}"),
+    "gave-up wanted": ("😵", "{who} <want> {aim}, but <give> up thinking how, for now"),
     "plan": ("💡", "{who} <plan>{from_habit} to {steps}"),
     "plan wanted": ("💡", "{who} <want> {aim}, and <plan>{from_habit} to {steps}"),
     "plan repeated": ("💡", "{who} <want> {aim}, and <plan>{from_habit} to do as before"),
@@ -90,6 +92,7 @@ _ABOUT_THE_MIND = frozenset(
     {
         "stall",
         "no-plan",
+        "gave-up",
         "plan",
         "failed",
         "surprise",

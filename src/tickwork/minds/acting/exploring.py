@@ -36,7 +36,6 @@ from tickwork.minds.context import (
 )
 from tickwork.minds.goals.bindings import literals_of
 from tickwork.minds.goals.choice import bar_for, is_open_to_rivals, priority, with_hysteresis
-from tickwork.minds.goals.goals import turn_to
 from tickwork.minds.goals.insistence import insistence
 from tickwork.minds.goals.keeping import undoes_kept_goal
 from tickwork.minds.state import EXPLORING, SENSE_BITS, Glimpse, Mind
@@ -135,7 +134,6 @@ def _outweighs(context: MindContext, mind: Mind, goal: int, rival: int) -> bool:
 
 @kernel
 def _look_for_what_lacks(context: MindContext, mind: Mind, goal: int) -> bool:
-    turn_to(context, mind, goal)
     context.prover.fuel = REFLEX_FUEL
     lacking(context.planner, literals_of(context, mind, goal), context.patterns)
     for at in range(context.patterns.count):

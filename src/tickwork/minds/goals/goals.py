@@ -32,11 +32,8 @@ from tickwork.minds.state import Mind
 from tickwork.minds.traits import NEVER, NONE, Trait
 from tickwork.planning.relevance import bears_on
 
-
-@kernel(inline=True)
-def turn_to(context: MindContext, mind: Mind, goal: int) -> None:
-    """Have the planner use the schemas that the mind has for this goal. Its rules are the same."""
-    context.knowledge.kind = need_of(context, mind, goal).outlook
+MOST_GIVE_UPS = 20
+"""The wait doubles so many times at most, which keeps it within an integer."""
 
 
 @kernel(inline=True)
@@ -64,7 +61,7 @@ def review(context: MindContext, mind: Mind) -> None:
             need_state.level, need_state.since, need_state.is_ripe = 0, context.minds.tick, False
             context.has_reset_drives = True
         if not is_open:
-            need_state.woke = need_state.shelved = need_state.failures = 0
+            need_state.woke = need_state.shelved = need_state.failures = need_state.give_ups = 0
         elif need_state.woke == 0:
             need_state.woke = context.minds.tick
         mind.wants |= is_open
@@ -138,6 +135,25 @@ def shelve(context: MindContext, mind: Mind, goal: int) -> None:
     else:
         log_goal(context, mind, EventKind.HOLD_BACK, goal, need_of(context, mind, keeper).name)
     need_state_of(context, goal).is_held_back = keeper != NONE
+    need_state_of(context, goal).give_ups = 0
+    _set_aside(context, mind, goal)
+
+
+@kernel
+def give_up(context: MindContext, mind: Mind, goal: int) -> None:
+    """Set aside a goal that took too much thought, for twice as long each time.
+
+    No new belief brings it back early, or a mind that keeps seeing things would do little else.
+    """
+    need_state = need_state_of(context, goal)
+    need_state.give_ups = min(need_state.give_ups + 1, MOST_GIVE_UPS)
+    log_goal(context, mind, EventKind.GAVE_UP, goal, 0)
+    append(context.journal.given_up, need_of(context, mind, goal).name)
+    _set_aside(context, mind, goal)
+
+
+@kernel
+def _set_aside(context: MindContext, mind: Mind, goal: int) -> None:
     if mind.goal == goal:
         abandon(context, mind)
     need_state = need_state_of(context, goal)
@@ -145,22 +161,25 @@ def shelve(context: MindContext, mind: Mind, goal: int) -> None:
     if need_of(context, mind, goal).condition == NONE:
         _put_off(context, mind, goal)
     else:
-        retry = trait(context, mind, Trait.RETRY)
-        put_on_shelf(context, goal, literals_of(context, mind, goal), retry)
+        if need_state.give_ups:
+            # Its wait doubles by itself, so the shelf's record must not lengthen it too.
+            strike_off(context, goal, key_of(literals_of(context, mind, goal)))
+        put_on_shelf(context, goal, literals_of(context, mind, goal), _wait(context, mind, goal))
         mind.shelves = True
         _review_subjects(context, mind, goal)
 
 
 @kernel(inline=True)
-def _retry_tick(context: MindContext, mind: Mind) -> int:
-    return min(context.minds.tick + trait(context, mind, Trait.RETRY), NEVER)
+def _wait(context: MindContext, mind: Mind, goal: int) -> int:
+    return trait(context, mind, Trait.RETRY) << max(need_state_of(context, goal).give_ups - 1, 0)
 
 
 @kernel(inline=True)
 def _put_off(context: MindContext, mind: Mind, goal: int) -> None:
     """While it is shelved, a need is not being passed over."""
     need_state = need_state_of(context, goal)
-    need_state.shelved = need_state.attended = _retry_tick(context, mind)
+    until = min(context.minds.tick + _wait(context, mind, goal), NEVER)
+    need_state.shelved = need_state.attended = until
     mind.shelves = True
 
 
@@ -170,8 +189,10 @@ def unshelve_by(context: MindContext, mind: Mind, literal: int) -> None:
     mind.shelves = len(cells(context.minds.shelf, context.slot)) > 0
     for goal in range(temperament_of(context, mind).needs):
         need_state = need_state_of(context, goal)
+        if need_state.give_ups:
+            mind.shelves |= need_state.shelved != 0
+            continue
         if need_of(context, mind, goal).condition != NONE:
-            turn_to(context, mind, goal)
             mark_leads(context, goal, literal)
         elif need_state.shelved and _bears_on_need(context, mind, goal, literal):
             need_state.shelved = 0
@@ -197,7 +218,6 @@ def has_new_lead(context: MindContext, mind: Mind) -> bool:
 
 @kernel(inline=True)
 def _bears_on_need(context: MindContext, mind: Mind, goal: int, literal: int) -> bool:
-    turn_to(context, mind, goal)
     return bears_on(context.planner, literals_of(context, mind, goal), literal)
 
 

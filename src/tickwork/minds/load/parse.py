@@ -11,7 +11,7 @@ from tickwork.core.forms import flag, items_of, number, values_of, without_nots,
 from tickwork.core.notation.reader import read, read_source
 from tickwork.core.notation.symbols import Scope, Term
 from tickwork.core.notation.syntax import Form, Node, Number
-from tickwork.core.notation.terms import PLACE
+from tickwork.core.notation.terms import PLACE, BuiltIn
 from tickwork.core.substrate import Stage
 from tickwork.language.reader import FUNCTIONS
 from tickwork.logic.clauses import Clause, read_rule
@@ -37,6 +37,7 @@ from tickwork.minds.load.jobs import (
     with_job,
 )
 from tickwork.minds.load.near_rules import NearRules
+from tickwork.minds.load.stocks import counted_things, with_stocks
 from tickwork.minds.load.variable_sorts import agents_in, things_in, written
 from tickwork.minds.thinking.primitives import PRIMITIVES
 from tickwork.minds.traits import ASK, NONE, TELL
@@ -124,9 +125,20 @@ class Repertoire:
                 self.rules[f"{stage.vocabulary.predicates[clause.head.predicate].name} {at}"] = (
                     clause
                 )
+        self._count_stocks()
         self._read_all("policy", self.policies, self._policy)
         for node in read(read_source(Path(__file__).with_name("policies.lisp"))):
             self.policies.setdefault(node.form().items[1].name(), self._policy(node.form()))
+
+    def _count_stocks(self) -> None:
+        actions = [(action.schema, action.shifts) for action in self.actions.values()]
+        goals = [term for need in self.needs.values() for term in need.goal]
+        exact, things = self.formulas.exact[BuiltIn.AT_THING], self._vocabulary.sorts["thing"]
+        counted = counted_things(actions, goals, exact, things.values())
+        exact |= counted
+        for name, action in self.actions.items():
+            schema = with_stocks(action.schema, action.shifts, counted)
+            self.actions[name] = action._replace(schema=schema)
 
     def _read_all(self, head: str, table: dict[str, T], read: Callable[[Form], T]) -> None:
         def add(form: Form) -> None:

@@ -372,7 +372,7 @@ class TraitTables:
         atom, keeps, interrupts = vocabulary.atom(need.name, "symbol"), False, False
         with self._stage.mistakes.gather():
             keeps, interrupts = flag(need.options, "keep"), flag(need.options, "interrupts")
-        row = reads, start, self._pattern_count, condition, atom, leak, NONE, NONE
+        row = reads, start, self._pattern_count, condition, atom, leak, NONE
         drive = NO_FORMULA
         if node := need.options.get("drive"):
             with self._stage.mistakes.gather():

@@ -1,8 +1,11 @@
 """Level 4: one slice of one thought, which is a Lisp program over a fork of the mind's beliefs.
 
-The machine is frozen between slices. A search that a slice cannot pay for keeps only what has been
-paid, and how much is known to be too little. It is run again, looking twice as far ahead, once that
-is passed. Since its answer depends on the fork alone, that is the same as resuming it.
+The machine is frozen between slices, and slow thought is paused where it stands. Its workspace is
+a cache, which the scheduler keeps: since its answer depends on the fork alone, a thought that has
+lost it gets back to the same point by running again, unpaid.
+
+The quicker searches are not paused. One that a slice cannot pay for keeps only what has been paid,
+and how much is known to be too little. It is run again, looking twice as far, once that is passed.
 """
 
 import numpy as np
@@ -11,7 +14,7 @@ from tickwork.core import limits
 from tickwork.core.containers.ragged import assign, cells, resize
 from tickwork.core.containers.vector import append, live, push
 from tickwork.core.jit.intrinsics import copy_cells, window
-from tickwork.core.kernel import kernel
+from tickwork.core.kernel import Code, kernel
 from tickwork.core.notation.terms import NO_FACT
 from tickwork.core.prefetch import ahead
 from tickwork.core.random import blend
@@ -51,62 +54,87 @@ from tickwork.minds.context import (
     attend,
     is_traced,
     need_state_of,
+    need_trait,
     temperament_of,
     trait,
 )
 from tickwork.minds.goals.bindings import literals_of
-from tickwork.minds.goals.goals import has_new_lead, log_goal, shelve, turn_to
+from tickwork.minds.goals.goals import give_up, has_new_lead, log_goal, shelve
 from tickwork.minds.learning.expectations import rely_on
 from tickwork.minds.learning.macro_utility import charge_matching, compiles, recall_best
 from tickwork.minds.prefetch import NEAR, fetch_lists, fetch_mind
 from tickwork.minds.state import Mind
 from tickwork.minds.thinking.board import fork_board, hide_board
-from tickwork.minds.thinking.primitives import Call, Label, literal_in, report_fault
-from tickwork.minds.traits import NONE, Trait
-from tickwork.planning.fol.plan import fol_plan
+from tickwork.minds.thinking.primitives import (
+    Call,
+    Label,
+    asks_outcome,
+    is_search,
+    literal_in,
+    report_fault,
+)
+from tickwork.minds.traits import NONE, NeedTrait, Trait
+from tickwork.planning.fol.plan import read_result, think_slowly
+from tickwork.planning.fol.state import Phase
 from tickwork.planning.goap.neighbourhoods import fetch_neighbourhood
 from tickwork.planning.goap.plan import goap_plan
+from tickwork.planning.keeping import guards_of, plan_does_harm
 from tickwork.planning.macros.recall import distil
+from tickwork.planning.quality import is_frame_plan_good, is_habit_good
 from tickwork.planning.search.solve import Result
 
-DELIBERATE = "(or (recall goal) (goap-plan goal) (fol-plan goal))"
+DELIBERATE = """(or (good-enough (recall goal))
+    (good-enough (goap-plan goal))
+    (let ((slow (fol-plan goal))) (best-plan)))"""
 
-HERE, HORIZON, PAID, TOO_LITTLE, WORDS = range(5)
-"""What a suspended thought holds: the rest of its fork, the state of a search, then the machine."""
+HERE, HORIZON, PAID, TOO_LITTLE, OUTCOME, RAN_OUT, FAILURES, WORDS = range(8)
+"""What a suspended thought holds: the rest of its fork, the state of its searches, the machine."""
+
+RESERVE = 1000
+"""A search stops this far short of the cap, so that the program can still act on its failure."""
 
 LENGTH, COST, METHOD, MACRO = range(4)
 """The arguments of the row, with action NONE, that heads each plan among the drafts."""
+VERDICT = MACRO + 2
+"""The macro's key takes two."""
+
+
+class Merit(Code):
+    """Of a draft."""
+
+    DOUBTFUL = 0
+    GOOD = 1
+    """It costs at most half as much again as the cheapest."""
+    HARMFUL = 2
+    """It undoes another of the mind's goals."""
 
 
 @kernel(short_loops=True)
 def think_all(context: MindContext, slots: Array[np.int64], grant: int) -> int:
-    """Give each of these minds a slice of thought, and return the fuel that they used."""
+    """Give these minds a slice of thought each, and return the fuel that they used.
+
+    It stops after one that leaves a paused search in `planner.chain`. See `context.served`.
+    """
     used = 0
     for at in range(len(slots)):
         fetch_mind(context.minds, ahead(slots, at, NEAR))
         fetch_lists(context.minds, ahead(slots, at, 1))
         fetch_neighbourhood(context.planner, context.minds.rows[ahead(slots, at, 1)].here)
         used += _think(context, attend(context, slots[at]), grant)
+        context.served = at + 1
+        if context.planner.chain.phase != Phase.FRESH:
+            break
     context.journal.tallies[FUEL] += used
     return used
 
 
 @kernel(inline=True)
 def _think(context: MindContext, mind: Mind, grant: int) -> int:
-    machine, planner = context.machine, context.planner
-    planner.pace, planner.reach = (
-        trait(context, mind, Trait.PACE),
-        trait(context, mind, Trait.REACH),
-    )
-    planner.frame_bits = trait(context, mind, Trait.FRAME_BITS)
-    # After a failure that nothing explains, it breaks ties afresh rather than repeat the plan.
-    planner.tie_break = blend(need_state_of(context, mind.goal).failures, mind.id)
+    machine = context.machine
     context.drafts.count = context.lineage.count = context.paid = context.too_little = 0
-    turn_to(context, mind, mind.goal)
-    if mind.is_thinking:
-        _resume(context)
-    else:
-        _begin(context, mind)
+    context.outcome, context.ran_out = Result.PLAN, False
+    failures = _resume(context) if mind.is_thinking else _begin(context, mind)
+    brief_planner(context, mind, mind.goal, failures)
 
     fuel = grant = min(grant, limits.THOUGHT_FUEL - mind.effort)
     while True:
@@ -114,90 +142,171 @@ def _think(context: MindContext, mind: Mind, grant: int) -> int:
         fuel -= machine.fuel_used
         if status != Status.CALL:
             break
-        fuel -= _serve(context, mind, fuel)
+        fuel -= _serve(context, mind, fuel, limits.THOUGHT_FUEL - mind.effort - grant + fuel)
         if machine.status == Status.CALL:
             break
     mind.effort += grant - fuel
 
-    if status == Status.DONE or status == Status.FAULT:
+    is_over = status == Status.DONE or status == Status.FAULT
+    if is_over or mind.effort >= limits.THOUGHT_FUEL:
+        context.ran_out |= not is_over
         _conclude(context, attend(context, context.slot))
-    elif mind.effort < limits.THOUGHT_FUEL:
-        _suspend(context, mind)
     else:
-        # At the cap the thought is dropped. Its staleness starts from nothing, so it queues last.
-        drop_plan(context, mind)
-        mind.waiting = context.minds.tick + 2
+        _suspend(context, mind, failures)
     if mind.is_stalled or mind.leak != NONE:
         append(context.restless, context.slot)
     return grant - fuel
 
 
 @kernel(inline=True)
-def _begin(context: MindContext, mind: Mind) -> None:
+def brief_planner(context: MindContext, mind: Mind, goal: int, failures: int) -> None:
+    """Set its inputs. After a failure that nothing explains, it breaks ties afresh."""
+    planner = context.planner
+    planner.pace = trait(context, mind, Trait.PACE)
+    planner.reach = trait(context, mind, Trait.REACH)
+    planner.frame_bits = trait(context, mind, Trait.FRAME_BITS)
+    planner.tie_break = blend(failures, mind.id)
+    if len(guards_of(planner)):
+        _weigh_goals(context, mind, goal)
+
+
+@kernel
+def _weigh_goals(context: MindContext, mind: Mind, goal: int) -> None:
+    planner, weight = context.planner, need_trait(context, mind, goal, NeedTrait.WEIGHT)
+    planner.aims.count = 0
+    for literal in literals_of(context, mind, goal):
+        append(planner.aims, literal)
+    for need in range(temperament_of(context, mind).needs):
+        planner.outweighs[need] = need_trait(context, mind, need, NeedTrait.WEIGHT) >= weight
+
+
+@kernel(inline=True)
+def _begin(context: MindContext, mind: Mind) -> int:
+    """Like `_resume`, it returns how often the goal's plans had failed when the thought began."""
     machine, goal = context.machine, NIL
+    context.planner.chain.phase = Phase.FRESH
     start(machine, temperament_of(context, mind).deliberate)
     literals = literals_of(context, mind, mind.goal)
     for at in range(len(literals) - 1, -1, -1):
         goal = cons(machine, box(machine, Label.LITERAL, literals[at]), goal)
     give(machine, goal)
+    return need_state_of(context, mind.goal).failures
 
 
 @kernel
-def _suspend(context: MindContext, mind: Mind) -> None:
+def _suspend(context: MindContext, mind: Mind, failures: int) -> None:
     minds, frozen = context.minds, freeze(context.machine)
     if not mind.is_thinking:
         mind.is_thinking = True
         assign(minds.forks, context.slot, context.knowledge.own)
-        fork_values(context.knowledge)
         fork_board(context)
+        fork_values(context.knowledge)
     assign(minds.plans, context.slot, live(context.drafts))
     thought = resize(minds.thoughts, context.slot, WORDS + len(frozen))
     thought[HERE], thought[HORIZON] = context.planner.here, context.knowledge.horizon
     thought[PAID], thought[TOO_LITTLE] = context.paid, context.too_little
+    thought[OUTCOME], thought[RAN_OUT] = context.outcome, context.ran_out
+    thought[FAILURES] = failures
     copy_cells(thought, WORDS, frozen, 0, len(frozen))
+    queued = push(context.thinking)
+    queued.item, queued.rank = context.slot, 0
 
 
 @kernel
-def _resume(context: MindContext) -> None:
+def _resume(context: MindContext) -> int:
     thought = cells(context.minds.thoughts, context.slot)
     hide_board(context)
     context.knowledge.own = cells(context.minds.forks, context.slot)
     context.knowledge.is_forked = True
     context.planner.here, context.knowledge.horizon = thought[HERE], thought[HORIZON]
     context.paid, context.too_little = thought[PAID], thought[TOO_LITTLE]
+    context.outcome, context.ran_out = thought[OUTCOME], thought[RAN_OUT]
     for step in cells(context.minds.plans, context.slot):
         append(context.drafts, step)
     thaw(context.machine, window(thought, WORDS, len(thought) - WORDS))
+    return int(thought[FAILURES])
 
 
 @kernel
-def _serve(context: MindContext, mind: Mind, fuel: int) -> int:
+def _serve(context: MindContext, mind: Mind, fuel: int, to_cap: int) -> int:
     """Answer the machine's call if the fuel will stretch to it, and return what was spent."""
-    machine, call, given = context.machine, pending(context.machine), argument(context.machine, 0)
-    if call == Call.PLAN_COST and _draft_in(context, given) != NONE:
-        answer(machine, integer(context.drafts.cells[_draft_in(context, given)].arguments[COST]))
+    machine, call = context.machine, pending(context.machine)
+    if asks_outcome(call):
+        answer(machine, truth(context.outcome == _outcome_asked(call)))
         return 0
-    if call > Call.BELIEVES or not _read_goal(context, given, call == Call.BELIEVES):
+    if call == Call.BEST_PLAN:
+        answer(machine, _best_draft(context))
+        return 0
+    given = argument(machine, 0)
+    if is_search(call) and _read_goal(context, given, call == Call.BELIEVES):
+        return _pay_for_search(context, mind, call, fuel, to_cap)
+    at = _draft_in(context, given)
+    if call == Call.GOOD_ENOUGH and (at != NONE or given == NIL):
+        is_good = at != NONE and context.drafts.cells[at].arguments[VERDICT] == Merit.GOOD
+        answer(machine, given if is_good else NIL)
+    elif call == Call.PLAN_COST and at != NONE:
+        answer(machine, integer(context.drafts.cells[at].arguments[COST]))
+    else:
         refuse(machine, given)
-        return 0
-    paid, affordable = context.paid, context.paid + fuel
-    if affordable > context.too_little:
-        allowance = 2 * affordable if paid else affordable
-        context.prover.fuel = allowance
-        result = _search(context, mind, call)
-        cost = allowance - context.prover.fuel
-        if result != Result.OUT_OF_FUEL and cost <= affordable:
-            context.paid = context.too_little = 0
-            answer(machine, _value_of(context, mind, call, result == Result.PLAN))
-            return cost - paid
-        context.too_little = allowance if result == Result.OUT_OF_FUEL else cost - 1
-    context.paid = affordable
-    return fuel
+    return 0
+
+
+@kernel(inline=True)
+def _outcome_asked(call: int) -> int:
+    if call == Call.NO_PLAN:
+        return Result.EXHAUSTED
+    return Result.NO_FRAME if call == Call.NO_FRAME else Result.OUT_OF_FUEL
+
+
+@kernel(inline=True)
+def _pay_for_search(context: MindContext, mind: Mind, call: int, fuel: int, to_cap: int) -> int:
+    paid = context.paid
+    most = max(paid + to_cap - RESERVE, paid)
+    affordable = min(paid + fuel, most)
+    if call == Call.FOL_PLAN:
+        result, cost = _think_slowly(context, affordable, most)
+    else:
+        result, cost = _think_quickly(context, mind, call, affordable, most)
+    if cost > affordable:
+        context.paid = affordable
+        return fuel
+    context.paid = context.too_little = 0
+    context.outcome = result
+    context.ran_out |= result == Result.OUT_OF_FUEL
+    answer(context.machine, _value_of(context, mind, call, result == Result.PLAN))
+    return max(cost - paid, 0)
+
+
+@kernel(inline=True)
+def _think_slowly(context: MindContext, affordable: int, most: int) -> tuple[int, int]:
+    """Like `_think_quickly`, it returns a result and its cost, or a cost that is too much."""
+    planner, chain = context.planner, context.planner.chain
+    context.prover.fuel = most
+    think_slowly(planner, live(context.goal), affordable + 1)
+    if chain.spent > affordable:
+        return Result.OUT_OF_FUEL, chain.spent
+    chain.phase = Phase.FRESH
+    return read_result(planner), chain.spent
+
+
+@kernel(inline=True)
+def _think_quickly(
+    context: MindContext, mind: Mind, call: int, affordable: int, most: int
+) -> tuple[int, int]:
+    if affordable <= context.too_little and affordable < most:
+        return Result.OUT_OF_FUEL, affordable + 1
+    allowance = context.prover.fuel = min(2 * affordable if context.paid else affordable, most)
+    result = _search(context, mind, call)
+    cost = allowance - context.prover.fuel
+    if result == Result.OUT_OF_FUEL:
+        cost = min(allowance + 1, most)
+    context.too_little = cost - 1
+    return result, cost
 
 
 @kernel(inline=True)
 def _read_goal(context: MindContext, value: int, is_single: bool) -> bool:
-    """Put a literal, or a list of them, in `head.goal`."""
+    """Put a literal, or a list of them, in `context.goal`."""
     context.goal.count = 0
     while is_single or tag_of(value) == Tag.PAIR:
         literal = literal_in(context, value if is_single else first(context.machine, value))
@@ -215,8 +324,6 @@ def _search(context: MindContext, mind: Mind, call: int) -> int:
         return recall_best(context, mind, goal)
     if call == Call.GOAP_PLAN:
         return goap_plan(context.planner, goal)
-    if call == Call.FOL_PLAN:
-        return fol_plan(context.planner, goal)
     proof = prove(context.prover, goal[0])
     if proof == Proof.OUT_OF_FUEL:
         return Result.OUT_OF_FUEL
@@ -241,10 +348,36 @@ def _value_of(context: MindContext, mind: Mind, call: int, succeeded: bool) -> i
     heading.arguments[LENGTH] = context.planner.steps.count
     heading.arguments[COST], heading.arguments[METHOD] = context.planner.cost, call
     put_wide(heading, MACRO, macro)
-    heading.arguments[MACRO + 2] = 0
+    heading.arguments[VERDICT] = _merit_of(context, call)
     for step in live(context.planner.steps):
         append(context.drafts, step)
     return box(context.machine, Label.PLAN, at)
+
+
+@kernel(inline=True)
+def _merit_of(context: MindContext, call: int) -> int:
+    """Slow thought has looked as far as any can."""
+    planner, goal = context.planner, live(context.goal)
+    if call != Call.FOL_PLAN and plan_does_harm(planner):
+        return Merit.HARMFUL
+    if call == Call.RECALL:
+        return Merit.GOOD if is_habit_good(planner, goal) else Merit.DOUBTFUL
+    if call == Call.GOAP_PLAN and not is_frame_plan_good(planner, goal):
+        return Merit.DOUBTFUL
+    return Merit.GOOD
+
+
+@kernel
+def _best_draft(context: MindContext) -> int:
+    """As a value: the first of the cheapest, harmful ones last, or nil if there are none."""
+    best, least, at = NIL, 2**62, 0
+    while at < context.drafts.count:
+        heading = context.drafts.cells[at].arguments
+        rank = (heading[VERDICT] == Merit.HARMFUL) * 2**32 + heading[COST]
+        if rank < least:
+            best, least = box(context.machine, Label.PLAN, at), rank
+        at += 1 + heading[LENGTH]
+    return best
 
 
 @kernel
@@ -268,10 +401,11 @@ def _conclude(context: MindContext, mind: Mind) -> None:
     mind.waiting = 0
     if has_plan:
         _install(context, mind, at, effort)
+    elif context.ran_out:
+        give_up(context, mind, goal)
     elif not is_outdated:
         shelve(context, mind, goal)
         if temperament_of(context, mind).asks:
-            turn_to(context, mind, goal)
             plan_questions(context, mind, literals_of(context, mind, goal))
 
 
@@ -285,6 +419,7 @@ def _install(context: MindContext, mind: Mind, at: int, effort: int) -> None:
         return
     assign(context.minds.plans, context.slot, steps)
     mind.steps, mind.effort, mind.is_stalled = len(steps), effort, False
+    need_state_of(context, mind.goal).give_ups = 0
     mind.is_recalled = heading.arguments[METHOD] == Call.RECALL
     if mind.is_recalled:
         mind.macro = get_wide(heading, MACRO)

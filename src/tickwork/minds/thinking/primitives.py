@@ -39,8 +39,6 @@ from tickwork.minds.traits import BODY, NONE
 
 
 class Call(Code):
-    """In the order of `PRIMITIVES`. Those before IS_RULE are metered."""
-
     RECALL = 0
     GOAP_PLAN = 1
     FOL_PLAN = 2
@@ -52,15 +50,33 @@ class Call(Code):
     STRENGTH = 8
     CLAIM = 9
     PLAN_COST = 10
+    NO_PLAN = 11
+    NO_FRAME = 12
+    NO_FUEL = 13
+    GOOD_ENOUGH = 14
+    BEST_PLAN = 15
 
 
-PRIMITIVES = dict.fromkeys(
-    (
-        *("recall", "goap-plan", "fol-plan", "believes?"),
-        *("rule?", "informant?", "sense?", "age", "strength", "claim", "plan-cost"),
-    ),
-    1,
-)
+_SIGNATURES = {
+    Call.RECALL: ("recall", 1),
+    Call.GOAP_PLAN: ("goap-plan", 1),
+    Call.FOL_PLAN: ("fol-plan", 1),
+    Call.BELIEVES: ("believes?", 1),
+    Call.IS_RULE: ("rule?", 1),
+    Call.IS_INFORMANT: ("informant?", 1),
+    Call.IS_SENSE: ("sense?", 1),
+    Call.AGE: ("age", 1),
+    Call.STRENGTH: ("strength", 1),
+    Call.CLAIM: ("claim", 1),
+    Call.PLAN_COST: ("plan-cost", 1),
+    Call.NO_PLAN: ("no-plan?", 0),
+    Call.NO_FRAME: ("no-frame?", 0),
+    Call.NO_FUEL: ("no-fuel?", 0),
+    Call.GOOD_ENOUGH: ("good-enough", 1),
+    Call.BEST_PLAN: ("best-plan", 0),
+}
+PRIMITIVES = dict(_SIGNATURES[call] for call in sorted(Call))
+"""The arity of each, by name. Lisp numbers them in this order."""
 
 
 class Label(Code):
@@ -81,6 +97,18 @@ class Verdict(Code):
 MEANS_PREDICATE = 3
 
 
+@kernel(inline=True)
+def is_search(call: int) -> bool:
+    """Whether a call costs fuel of its own, and may take more than one slice."""
+    is_planner = call == Call.RECALL or call == Call.GOAP_PLAN or call == Call.FOL_PLAN
+    return is_planner or call == Call.BELIEVES
+
+
+@kernel(inline=True)
+def asks_outcome(call: int) -> bool:
+    return call == Call.NO_PLAN or call == Call.NO_FRAME or call == Call.NO_FUEL
+
+
 @kernel
 def verdict_on(context: MindContext, link: Expectation) -> int:
     """What blaming a link would mean. Oneself, one's body and common knowledge are blameless."""
@@ -93,7 +121,7 @@ def verdict_on(context: MindContext, link: Expectation) -> int:
 
 @kernel(inline=True)
 def link_in(context: MindContext, value: int) -> int:
-    """The position in `head.lineage` of a value that is a link, or NONE."""
+    """The position in `context.lineage` of a value that is a link, or NONE."""
     at = unbox(context.machine, value) if is_box(context.machine, value, Label.LINK) else NONE
     return at if 0 <= at < context.lineage.count else NONE
 
@@ -143,20 +171,28 @@ def _meaning(context: MindContext, value: int, column: int) -> int:
 @kernel
 def answer_about_link(context: MindContext, mind: Mind) -> None:
     machine = context.machine
-    call, at = pending(machine), link_in(context, argument(machine, 0))
-    if at == NONE or not Call.IS_RULE <= call <= Call.CLAIM:
-        refuse(machine, argument(machine, 0))
+    call = pending(machine)
+    given = NIL if asks_outcome(call) or call == Call.BEST_PLAN else argument(machine, 0)
+    at = link_in(context, given)
+    if at == NONE:
+        refuse(machine, given)
         return
     link = context.lineage.cells[at]
-    if call <= Call.IS_SENSE:
-        answer(machine, truth(verdict_on(context, link) == Verdict.RULE + call - Call.IS_RULE))
+    if call == Call.IS_RULE:
+        answer(machine, truth(verdict_on(context, link) == Verdict.RULE))
+    elif call == Call.IS_INFORMANT:
+        answer(machine, truth(verdict_on(context, link) == Verdict.INFORMANT))
+    elif call == Call.IS_SENSE:
+        answer(machine, truth(verdict_on(context, link) == Verdict.SENSE))
     elif call == Call.AGE:
         answer(machine, integer(0 if link.tick >= FRESH else context.minds.tick - link.tick))
     elif call == Call.STRENGTH:
         topic, index = standing_of(link)
         answer(machine, integer(confidence_in(context, mind, topic, index)))
-    else:
+    elif call == Call.CLAIM:
         answer(machine, box(machine, Label.LITERAL, link.link))
+    else:
+        refuse(machine, given)
 
 
 @kernel(inline=True)

@@ -10,10 +10,10 @@ from tickwork.core import limits
 from tickwork.core.notation.syntax import Node, Number
 from tickwork.core.threads import Threads
 from tickwork.minds.context import MindContext
-from tickwork.minds.thinking.deliberation import think_all
+from tickwork.minds.thinking.pausing import MOST_PAUSED, PausedSearches
 
 FUEL_PER_MIND = 200
-LEAST_BUDGET = 10_000
+LEAST_BUDGET = 100_000
 SLICE = 2_000
 
 _WORTH_A_THREAD = 128
@@ -31,43 +31,85 @@ class Budget:
     def __init__(self, settings: Mapping[str, Node], threads: Threads) -> None:
         budget, self._threads = settings.get("budget"), threads
         self._fuel = int(budget.value) if isinstance(budget, Number) else None
-        self._slice = SLICE
+        self._slice, self._is_paced = SLICE, "slice" in settings
+        """A world that sets its own slice gives a mind no more than that in a tick."""
         if budget and budget.is_word("unlimited"):
             self._fuel, self._slice = 2**62, limits.THOUGHT_FUEL
-        if "slice" in settings:
+        if self._is_paced:
             self._slice = settings["slice"].integer(1)
+        self._paused = PausedSearches()
 
     def spend(self, workers: Sequence[Share], population: int) -> None:
-        """Give a slice each to the minds that these heads have queued, while the fuel lasts.
+        """Share out one tick's fuel among the minds that the workers have queued.
 
-        Slices are handed out in rounds that the fuel is sure to cover, and what they leave funds
+        Thoughts that are resumed get at most half of it until every fresh one has had a slice, so
+        a few hard goals cannot hold up many easy ones. What is left over goes round again.
+        """
+        contexts = [worker.context for worker in workers]
+        if not any(context.thinking.count or context.stalled.count for context in contexts):
+            return
+        left = max(LEAST_BUDGET, FUEL_PER_MIND * population) if self._fuel is None else self._fuel
+        stalled = np.concatenate([context.stalled.values for context in contexts])
+        resumed, fresh = self._in_turn(contexts, left // 2), np.array(stalled["item"])
+        if (len(fresh) + len(resumed)) * self._slice > left:
+            fresh = fresh[_order(stalled["rank"], contexts[0].minds.rows["id"][fresh])]
+        self._paused.keep(resumed)
+
+        used, resumed = self._serve(workers, resumed, left // 2, self._grant_for(resumed, 0))
+        left -= used
+        used, fresh = self._serve(workers, fresh, left, self._slice)
+        left -= used
+        used, resumed = self._serve(workers, resumed, left, self._grant_for(resumed, 0))
+        left -= used
+        if len(unserved := np.append(fresh, resumed)):
+            for context, own in _shared(workers, unserved):
+                context.restless.extend(own)
+        while left and not self._is_paced and len(resumed := self._in_turn(contexts, left)):
+            left -= self._serve(workers, resumed, left, self._grant_for(resumed, left))[0]
+
+    def _grant_for(self, resumed: Any, spare: int) -> int:
+        """If there are too many for all their searches to be kept, each is seen through in turn."""
+        if len(resumed) > MOST_PAUSED and not self._is_paced:
+            return limits.THOUGHT_FUEL
+        return max(spare // max(len(resumed), 1), self._slice)
+
+    def forget(self) -> None:
+        """Call it when the minds' state has been replaced."""
+        self._paused = PausedSearches()
+
+    def _in_turn(self, contexts: Sequence[MindContext], fuel: int) -> Any:
+        """Take the minds in mid-thought off their queues. Each tick, others of them come first."""
+        minds = contexts[0].minds
+        slots = np.concatenate([context.thinking.values["item"] for context in contexts])
+        for context in contexts:
+            context.thinking.count = 0
+        if len(slots) < 2:
+            return slots
+        first = minds.tick * max(fuel // self._slice, 1) % len(slots)
+        return np.roll(slots[np.argsort(minds.rows["id"][slots])], -first)
+
+    def _serve(
+        self, workers: Sequence[Share], slots: Any, fuel: int, grant: int
+    ) -> tuple[int, Any]:
+        """Give each a grant while the fuel lasts. Returns the fuel used, and who went without.
+
+        Grants are handed out in rounds that the fuel is sure to cover, and what they leave funds
         the next round. So who is served never depends on which thread was quicker.
         """
-        left = max(LEAST_BUDGET, FUEL_PER_MIND * population) if self._fuel is None else self._fuel
-        contexts = [worker.context for worker in workers]
-        queued = [
-            q.values for context in contexts for q in (context.thinking, context.stalled) if q.count
-        ]
-        if not queued:
-            return
-        slots = np.concatenate([queue["item"] for queue in queued])
-        if len(slots) * self._slice > left:
-            slots = _in_turn(contexts)
+        left = fuel
         while len(slots) and left > 0:
-            served = max(left // self._slice, 1)
-            left -= self._think(workers, slots[:served], min(self._slice, left))
+            served = max(left // grant, 1)
+            left -= self._think(workers, slots[:served], min(grant, left))
             slots = slots[served:]
-        if len(slots):
-            for context, unserved in _shared(workers, slots):
-                context.restless.extend(unserved)
+        return fuel - left, slots
 
     def _think(self, workers: Sequence[Share], slots: Any, grant: int) -> int:
         if len(workers) == 1:
-            return think_all(workers[0].context, slots, grant)
+            return self._paused.think(workers[0].context, slots, grant)
         calls = [(context, own, grant) for context, own in _shared(workers, slots) if len(own)]
         if len(slots) < min(_WORTH_A_THREAD, self._threads.grain):
-            return sum(itertools.starmap(think_all, calls))
-        return sum(self._threads.run(think_all, calls))
+            return sum(itertools.starmap(self._paused.think, calls))
+        return sum(self._threads.run(self._paused.think, calls))
 
 
 def _shared(workers: Sequence[Share], slots: Any) -> list[tuple[MindContext, Any]]:
@@ -77,16 +119,6 @@ def _shared(workers: Sequence[Share], slots: Any) -> list[tuple[MindContext, Any
         (worker.context, slots[start:stop])
         for worker, (start, stop) in zip(workers, cuts, strict=True)
     ]
-
-
-def _in_turn(contexts: Sequence[MindContext]) -> Any:
-    """Those in mid-thought, oldest first; then the stalled, by insistence × staleness."""
-    ids = contexts[0].minds.rows["id"]
-    queues = (
-        np.concatenate([context.thinking.values for context in contexts]),
-        np.concatenate([context.stalled.values for context in contexts]),
-    )
-    return np.concatenate([q["item"][_order(q["rank"], ids[q["item"]])] for q in queues])
 
 
 def _order(ranks: Any, ids: Any) -> Any:

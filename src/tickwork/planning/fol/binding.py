@@ -9,7 +9,16 @@ from tickwork.core.containers.heap import heap_pop, heap_push
 from tickwork.core.containers.vector import append, live
 from tickwork.core.kernel import kernel
 from tickwork.core.limits import ARITY
-from tickwork.core.notation.terms import AGENT, INDEX, PLACE, SELF, UNBOUND, BuiltIn, Pattern
+from tickwork.core.notation.terms import (
+    AGENT,
+    INDEX,
+    NO_FACT,
+    PLACE,
+    SELF,
+    UNBOUND,
+    BuiltIn,
+    Pattern,
+)
 from tickwork.core.rows import Array
 from tickwork.planning.fol.state import NONE, RULE
 from tickwork.planning.numeric import has_numbers
@@ -73,7 +82,7 @@ def bind(planner: Planner, conditions: Array[Pattern]) -> None:
         sort = planner.library.actions.cells[start.action].sorts[slot]
         if start.arguments[slot] == UNBOUND and sort != PLACES and sort != AGENTS:
             most *= len(objects_of(planner, sort))
-    agenda.candidates.count = 0
+    agenda.candidates.count, agenda.lacked = 0, NO_FACT
     while planner.partials.count and not planner.out_of_fuel:
         step = pop_partial(planner)
         spend(planner, 1)
@@ -91,6 +100,7 @@ def _meets_givens(planner: Planner, step: Step, conditions: Array[Pattern]) -> b
     for pattern in conditions:
         literal, blank = outline_of(layouts_of(planner), pattern, step.arguments)
         if blank == 0 and is_given(planner, literal, 0) and not believes(planner, literal):
+            planner.chain.agenda.lacked, planner.chain.agenda.lacked_blank = literal, 0
             return False
     return True
 
@@ -103,6 +113,7 @@ def _branch(planner: Planner, step: Step, conditions: Array[Pattern]) -> bool:
     for pattern in conditions:
         literal, blank = outline_of(layouts_of(planner), pattern, step.arguments)
         if _can_list(planner, step, pattern) and is_given(planner, literal, blank):
+            planner.chain.agenda.lacked, planner.chain.agenda.lacked_blank = literal, blank
             branch_on_beliefs(planner, step, pattern)
             return True
     site = site_argument(conditions, step)

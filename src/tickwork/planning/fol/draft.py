@@ -9,6 +9,7 @@ from tickwork.core.containers.hashmap import MISSING
 from tickwork.core.containers.vector import append, live, push
 from tickwork.core.kernel import Code, kernel
 from tickwork.core.notation.terms import DENIED
+from tickwork.core.rows import Array
 from tickwork.planning.count_effects import UNLIMITED
 from tickwork.planning.fol.estimates import (
     borne_for,
@@ -26,6 +27,7 @@ from tickwork.planning.fol.state import (
     UNLIKELY,
     Errand,
     Measure,
+    Need,
     Option,
     Service,
     Want,
@@ -51,7 +53,7 @@ from tickwork.planning.fol.wants import (
     target,
     want_for,
 )
-from tickwork.planning.keeping import undoes_kept
+from tickwork.planning.keeping import does_harm
 from tickwork.planning.numeric import step_cost
 from tickwork.planning.outlines import holdings, is_position
 from tickwork.planning.planner import Planner, holds_schema, in_turn, layouts_of, spend
@@ -281,7 +283,7 @@ def _use(planner: Planner, errand: Errand, want: Want) -> int:
     if index == GOAL:
         return _finish(planner)
     if option.load_gain > 0 and load_of(planner) + option.load_gain > planner.carries:
-        return Progress.GOING if _lighten(planner, option) else _give_up(planner)
+        return Progress.GOING if lighten(planner, needs_of(agenda, option)) else _give_up(planner)
     if not take(planner, index) or held(planner, want) <= before:
         # The walk itself may have undone a need, which is then worth fetching again.
         is_undone = _next_need(planner, option, 1.0) != NONE and errand.fetches < 2
@@ -304,7 +306,7 @@ def take(planner: Planner, index: int) -> bool:
     if chain.agenda.steps.cells[index].action == RULE:
         return True
     step = situate(planner, chain.agenda.steps.cells[index])
-    if not (unfold(planner, step) and is_possible(planner)) or undoes_kept(planner, True):
+    if not (unfold(planner, step) and is_possible(planner)) or does_harm(planner, True):
         return False
     if is_too_heavy(planner):
         _want_less(planner)
@@ -368,8 +370,8 @@ def _want_less(planner: Planner) -> None:
 
 
 @kernel
-def _lighten(planner: Planner, heavy: Option) -> bool:
-    """Be rid of whatever would be missed least, to make room for an option."""
+def lighten(planner: Planner, spared: Array[Need]) -> bool:
+    """Be rid of whatever would be missed least, but for some needs."""
     agenda, best, cheapest = planner.chain.agenda, NONE, HOPELESS
     _want_less(planner)
     if planner.chain.must_restart:
@@ -380,7 +382,7 @@ def _lighten(planner: Planner, heavy: Option) -> bool:
     for service in services_of(agenda, lighter):
         refresh(planner, lighter, service)
         option = agenda.options.cells[service.option]
-        loss = _loss(planner, option, heavy) if option.load_gain < 0 else HOPELESS
+        loss = _loss(planner, option, spared) if option.load_gain < 0 else HOPELESS
         if loss < HOPELESS:
             cost = (loss + option.cost + guess_walk(planner, key, option)) / -option.load_gain
             best, cheapest = (service.option, cost) if cost < cheapest else (best, cheapest)
@@ -388,7 +390,7 @@ def _lighten(planner: Planner, heavy: Option) -> bool:
 
 
 @kernel
-def _loss(planner: Planner, option: Option, heavy: Option) -> float:
+def _loss(planner: Planner, option: Option, spared: Array[Need]) -> float:
     """What it would cost to make again all that an option uses up. HOPELESS if it is spoken for."""
     agenda, loss = planner.chain.agenda, 0.0
     for need in needs_of(agenda, option):
@@ -396,7 +398,7 @@ def _loss(planner: Planner, option: Option, heavy: Option) -> float:
         left = held(planner, source) - need.taken
         if source.held < target(source, need, 1.0) or (need.taken > 0 and source.is_pursued):
             return HOPELESS
-        for other in needs_of(agenda, heavy):
+        for other in spared:
             if other.want == need.want and left < target(source, other, 1.0):
                 return HOPELESS
         if need.taken and left < source.consumed + source.standing:

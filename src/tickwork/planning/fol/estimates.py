@@ -23,7 +23,8 @@ from tickwork.planning.fol.state import (
     Want,
 )
 from tickwork.planning.fol.travel import guess_walk, map_key
-from tickwork.planning.fol.wants import GOAL, held, is_stock, needs_of, refresh, services_of, target
+from tickwork.planning.fol.wants import GOAL, held, needs_of, refresh, services_of, target
+from tickwork.planning.outlines import is_stock
 from tickwork.planning.planner import Planner, spend
 from tickwork.planning.routing.routes import least_cost
 
@@ -195,7 +196,7 @@ def work_out_demand(planner: Planner, only_certain: bool) -> bool:
     With `only_certain` it follows a want only if that has just one service, so every plan must
     make at least so many. It then returns False if there is too little of what cannot be made.
     """
-    agenda = planner.chain.agenda
+    agenda, suffices = planner.chain.agenda, True
     spend(planner, 1 + (agenda.wants.count + agenda.needs.count) // 16)
     for want in live(agenda.wants):
         want.consumed, want.standing, want.due = 0.0, -HOPELESS, 0.0
@@ -214,8 +215,7 @@ def work_out_demand(planner: Planner, only_certain: bool) -> bool:
         else:
             level = want.consumed + want.standing
         want.due = max(level - held(planner, want), 0.0)
-        if want.due and want.best == NONE and only_certain:
-            return False
+        suffices &= not (want.due > 0 and want.best == NONE)
         if want.due and want.best != NONE:
             service = agenda.services.cells[want.best]
             is_sole = len(services_of(agenda, want)) == 1
@@ -223,7 +223,7 @@ def work_out_demand(planner: Planner, only_certain: bool) -> bool:
                 is_sole and not agenda.options.cells[service.option].has_numbers
             ):
                 _call_for(agenda, service, uses_for(want.due, abs(service.gain)))
-    return True
+    return suffices
 
 
 @kernel(inline=True)

@@ -2,7 +2,8 @@
 
 1. The goal is regressed to the options that bear on it (`subgoals`).
 2. A plan is drafted by working out what is needed (`draft`). Most thoughts end here.
-3. If the draft fails, or a lower bound says that it may be far from the cheapest, a best-first
+3. If it fails under a load limit, an order that fits is looked for backward (`packing`).
+4. If there is still no plan, or a lower bound says that it may be far from cheap, a best-first
    search tries each option in turn, and drafts again from each state that it reaches.
 
 Steps are tried in imagination, so deletions, counts, values, rules and gates all count exactly.
@@ -19,6 +20,7 @@ from tickwork.core.random import blend
 from tickwork.planning.count_effects import UNLIMITED
 from tickwork.planning.fol.draft import Progress, advance_draft, begin_draft, end_draft, take
 from tickwork.planning.fol.estimates import estimate, sort_wants, work_out_demand
+from tickwork.planning.fol.packing import advance_packing, begin_packing, unpack
 from tickwork.planning.fol.simulate import (
     enter,
     go_back,
@@ -26,6 +28,7 @@ from tickwork.planning.fol.simulate import (
     is_news,
     remember,
     start_over,
+    take_as_counted,
     wake,
 )
 from tickwork.planning.fol.state import HOPELESS, NONE, RULE, TRAVEL, Measure, Phase
@@ -72,6 +75,7 @@ def think_slowly(planner: Planner, goal: Literals, until: int) -> None:
     begin_thought(planner)
     planner.objects.count = 0
     imagine(planner)
+    take_as_counted(planner, goal)
     if chain.phase == Phase.FRESH:
         _begin(planner, goal)
     else:
@@ -136,6 +140,8 @@ def _work(planner: Planner) -> None:
             _begin_search(planner)
     elif chain.phase == Phase.DRAFT:
         _draft(planner)
+    elif chain.phase == Phase.PACK or chain.phase == Phase.UNPACK:
+        _pack(planner)
     elif chain.phase == Phase.EXPAND:
         _expand(planner)
     else:
@@ -147,6 +153,7 @@ def _begin_search(planner: Planner) -> None:
     chain = planner.chain
     chain.moments.count = chain.facts.count = chain.values.count = 0
     chain.nodes.count = chain.frontier.count = chain.move = chain.node = 0
+    chain.packing.is_tried = False
     clear(chain.node_index)
     guess = estimate(planner)
     sort_wants(planner)
@@ -259,7 +266,7 @@ def _keep_plan(planner: Planner) -> None:
 def _review_start(planner: Planner) -> None:
     """The first draft has measured some walks, which may show that there is no need to search."""
     chain, draft = planner.chain, planner.chain.draft
-    if chain.best == NONE and draft.was_blocked and _cut_off_sites(planner):
+    if chain.best == NONE and draft.was_blocked and cut_off_sites(planner):
         chain.must_restart = True
     elif chain.best == NONE and chain.agenda.is_narrowed:
         _fall_back(planner)
@@ -268,11 +275,28 @@ def _review_start(planner: Planner) -> None:
     else:
         estimate(planner)
         chain.nodes.cells[0].least = chain.agenda.wants.cells[GOAL].least
-        _list_untried(planner)
+        is_cramped = chain.best == NONE and chain.agenda.lighter != NONE
+        if is_cramped and not chain.packing.is_tried and begin_packing(planner):
+            chain.phase, chain.packing.is_tried = Phase.PACK, True
+        else:
+            _list_untried(planner)
 
 
 @kernel
-def _cut_off_sites(planner: Planner) -> bool:
+def _pack(planner: Planner) -> None:
+    """The order that is found is followed as far as it goes, and a draft does the rest."""
+    chain, is_searching = planner.chain, planner.chain.phase == Phase.PACK
+    progress = advance_packing(planner) if is_searching else unpack(planner)
+    if is_searching and progress == Progress.FINISHED:
+        chain.phase = Phase.UNPACK
+    elif is_searching and progress == Progress.FAILED:
+        _fall_back(planner)
+    elif progress != Progress.GOING:
+        _begin_draft(planner, True)
+
+
+@kernel
+def cut_off_sites(planner: Planner) -> bool:
     """Rule out the sites that the mind can never get to. Returns whether any are new."""
     agenda, is_new = planner.chain.agenda, False
     if agenda.bends_map:

@@ -16,7 +16,7 @@ from tickwork.logic.knowledge import FRESH, ONE, find
 from tickwork.logic.values import has_evaluator, suppose_value
 from tickwork.planning.count_effects import UNLIMITED, count_after
 from tickwork.planning.numeric import has_numbers, suppose_updates
-from tickwork.planning.outlines import is_holding, is_position, position_at
+from tickwork.planning.outlines import Literals, is_holding, is_position, is_stock, position_at
 from tickwork.planning.planner import Planner, layouts_of
 from tickwork.planning.queries import count_believed, count_said, is_derived, load_of, meets
 from tickwork.planning.schemas import Step
@@ -35,6 +35,17 @@ def imagine(planner: Planner) -> None:
     fork.layer.count = len(fork.real)
     copy_cells(fork.layer.cells, 0, fork.real, 0, len(fork.real))
     knowledge.own = live(fork.layer)
+
+
+@kernel
+def take_as_counted(planner: Planner, goal: Literals) -> None:
+    """A stock that is the goal does not last for ever, even if the mind has never counted it."""
+    fork = planner.imagination
+    for literal in goal:
+        if is_stock(literal) and count_believed(planner, literal) == 1:
+            suppose(planner, with_count(literal, 1))
+    fork.suppositions.count = fork.originals.count = 0
+    clear(fork.index)
 
 
 @kernel(inline=True)

@@ -104,6 +104,8 @@ class Option(Row):
     last_need: I4
     site: I4
     """The index of its place, or NONE if it is done wherever the mind is."""
+    rule: I4
+    """Of which it is an instance, or NONE."""
     serves: I4
     """The want for which it was last found."""
     has_numbers: Flag
@@ -120,6 +122,24 @@ class Service(Row):
     option: I4
     barred: I4
     """The serial of an errand that it has failed."""
+
+
+class Cause(Code):
+    LACK = 0
+    LOAD = 1
+    HARM = 2
+
+
+class Refusal(Row):
+    """Why a schema or a rule gave a want no service. Only explanations read it."""
+
+    literal: I8
+    blank: I8
+    """The given that it lacked."""
+    want: I4
+    action: I4
+    rule: I4
+    cause: I1
 
 
 class Leg(Row):
@@ -186,13 +206,33 @@ class Reservation(Row):
     want: I4
 
 
+class Lane(Row):
+    """A count that a load may ask for."""
+
+    want: I4
+    start: I4
+    is_borne: Flag
+
+
+class Load(Row):
+    """What must be held before a step, for that step and all after it. See `Packing.counts`."""
+
+    later: I4
+    """The load after the step, or NONE for the goal's."""
+    option: I4
+    tried: I4
+    """How many of `Packing.choices` it has been through."""
+
+
 class Phase(Code):
     FRESH = 0
     REGRESS = 1
     SELECT = 2
     DRAFT = 3
     EXPAND = 4
-    DONE = 5
+    PACK = 5
+    UNPACK = 6
+    DONE = 7
 
 
 class Agenda(Tables):
@@ -208,6 +248,10 @@ class Agenda(Tables):
     option_index: HashMap
     needs: Vector[Need]
     services: Vector[Service]
+    refusals: Vector[Refusal]
+    lacked: int
+    lacked_blank: int
+    """The given on which binding last failed, or NO_FACT."""
     order: Vector[Ranked]
     """The wants, each before those that it is made from."""
     lighter: int
@@ -248,6 +292,26 @@ class Draft(Tables):
     blockers: Vector[np.int64]
 
 
+class Packing(Tables):
+    """A search backward for an order that fits the load limit."""
+
+    lanes: Vector[Lane]
+    lane_index: HashMap
+    choices: Vector[Ranked]
+    """A lane, and an option that adds to it."""
+    loads: Vector[Load]
+    counts: Vector[np.int32]
+    """By load and lane."""
+    path: Vector[np.int32]
+    """The loads that it may yet come back to."""
+    failures: Vector[np.int32]
+    seen: HashMap
+    most: int
+    """The load limit, or what the mind starts with if that is more."""
+    next: int
+    is_tried: int
+
+
 class Chain(Tables):
     """One slow thought."""
 
@@ -261,9 +325,9 @@ class Chain(Tables):
     must_restart: int
     """Whether the agenda has changed under the search."""
     is_lenient: int
-    """Whether it keeps only the firm ones among the kept literals."""
+    """Whether it may undo another of the mind's goals."""
     was_refused: int
-    """Whether one that is not firm has ruled out a step."""
+    """Whether a step has been ruled out that leniency would allow."""
     deadline: int
     """The fuel at which it settles for the plan that it has."""
     best: int
@@ -276,6 +340,7 @@ class Chain(Tables):
     goal: Vector[np.int64]
     agenda: Agenda
     draft: Draft
+    packing: Packing
     legs: Vector[Leg]
     leg_index: HashMap
     hops: Vector[np.int32]

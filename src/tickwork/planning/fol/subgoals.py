@@ -11,8 +11,10 @@ from tickwork.core.limits import ARITY
 from tickwork.core.notation.terms import (
     DENIED,
     INDEX,
+    NO_FACT,
     PLACE,
     UNBOUND,
+    BuiltIn,
     Pattern,
     is_counted,
     predicate_of,
@@ -26,7 +28,7 @@ from tickwork.logic.rules import body_of, last_rule
 from tickwork.logic.values import is_attribute, is_computed
 from tickwork.planning.count_effects import UNLIMITED, CountEffect, touch_of
 from tickwork.planning.fol.binding import bind, is_given, is_presence, site_argument
-from tickwork.planning.fol.state import ALL, FINISH, NONE, RULE, Measure, Option
+from tickwork.planning.fol.state import ALL, FINISH, NONE, RULE, Cause, Measure, Option
 from tickwork.planning.fol.wants import (
     GOAL,
     add_need,
@@ -34,16 +36,16 @@ from tickwork.planning.fol.wants import (
     fit_need,
     gain_from,
     held,
-    is_stock,
     situate,
     want_for,
 )
-from tickwork.planning.keeping import undoes_kept
+from tickwork.planning.keeping import does_harm, guards_of
 from tickwork.planning.numeric import has_numbers, may_read, read_by, step_cost
 from tickwork.planning.outlines import (
     bind_arguments,
     is_holding,
     is_position,
+    is_stock,
     outline_of,
     place_in,
     places_blank,
@@ -84,7 +86,7 @@ def begin_agenda(planner: Planner) -> None:
     agenda.wants.count = agenda.options.count = agenda.steps.count = agenda.needs.count = 0
     agenda.services.count = agenda.is_narrowed = agenda.roams = planner.objects.count = 0
     agenda.bends_map = agenda.jumps = agenda.has_live_gates = agenda.compares = 0
-    agenda.lighter, agenda.regressed = NONE, 1
+    agenda.lighter, agenda.regressed, agenda.refusals.count = NONE, 1, 0
     clear(agenda.want_index)
     clear(agenda.option_index)
     add_want(planner, 0, 0, Measure.ASSUMED)
@@ -93,7 +95,7 @@ def begin_agenda(planner: Planner) -> None:
         if literal & DENIED or not is_position(layouts, literal):
             _need_for_goal(planner, literal)
     blank_step(agenda.steps, FINISH, 0)
-    _serve(planner, GOAL, _add_option(planner, 0, site), ALL)
+    _serve(planner, GOAL, _add_option(planner, 0, site, NONE), ALL)
     agenda.wants.cells[GOAL].last_service = 1
     if len(changers_of(planner.library, 0, places_blank(layouts))):
         # Some schema puts the mind somewhere, which may be the only way there.
@@ -129,13 +131,14 @@ def want_obstacle(planner: Planner, literal: int) -> int:
 
 
 @kernel
-def _add_option(planner: Planner, first_need: int, site: int) -> int:
+def _add_option(planner: Planner, first_need: int, site: int, rule: int) -> int:
     """Complete the option whose step and needs have just been added."""
     agenda = planner.chain.agenda
     option = push(agenda.options)
     option.first_need, option.last_need = first_need, agenda.needs.count
     option.site, option.serves = site & INDEX if site >= 0 else NONE, NONE
     option.cost = option.load_gain = 0.0
+    option.rule = rule
     option.has_numbers = option.is_negotiable = option.is_cut_off = False
     return agenda.options.count - 1
 
@@ -147,6 +150,21 @@ def _serve(planner: Planner, want: int, option: int, gain: float) -> None:
         agenda.options.cells[option].serves = want
         service = push(agenda.services)
         service.option, service.gain, service.version, service.barred = option, gain, NONE, NONE
+
+
+@kernel
+def _refuse(planner: Planner, want: int, action: int, rule: int, cause: int) -> None:
+    agenda = planner.chain.agenda
+    refusal = push(agenda.refusals)
+    refusal.want, refusal.action, refusal.rule, refusal.cause = want, action, rule, cause
+    refusal.literal, refusal.blank = agenda.lacked, agenda.lacked_blank
+
+
+@kernel(inline=True)
+def _note_lack(planner: Planner, want: int, action: int, rule: int) -> None:
+    """After `bind`, if it has found nothing."""
+    if planner.chain.agenda.candidates.count == 0 and planner.chain.agenda.lacked != NO_FACT:
+        _refuse(planner, want, action, rule, Cause.LACK)
 
 
 @kernel
@@ -191,6 +209,7 @@ def _find_steps(planner: Planner, want: int, literal: int, blank: int) -> None:
         if serves(planner, changer, literal, blank):
             add_step(planner.partials, changer.action, planner.bindings)
             bind(planner, conditions_of(planner.library, changer.action))
+            _note_lack(planner, want, changer.action, NONE)
             for index in range(agenda.candidates.count):
                 _consider_step(planner, want, agenda.candidates.cells[index])
 
@@ -205,9 +224,12 @@ def _consider_step(planner: Planner, index: int, step: Step) -> None:
             return
     option = lookup(agenda.option_index, hash_step(step))
     if option == MISSING:
+        is_fixed = not has_numbers(planner.library, step.action)
+        is_heavy = is_fixed and _is_unbearable(planner)
+        if is_heavy or (is_fixed and does_harm(planner, False)):
+            _refuse(planner, index, step.action, NONE, Cause.LOAD if is_heavy else Cause.HARM)
+            return
         option = _adopt_step(planner, step)
-    if option == MISSING:
-        return
     want, gain = agenda.wants.cells[index], ALL
     if want.measure == Measure.COUNT:
         gain = gain_from(want, touch_of(planner.touches, subject_of(want.literal)))
@@ -219,30 +241,38 @@ def _consider_step(planner: Planner, index: int, step: Step) -> None:
 
 @kernel
 def _adopt_step(planner: Planner, step: Step) -> int:
-    """Make an option of a step that has been unfolded, or return MISSING if it can never be."""
+    """Make an option of a step that has been unfolded."""
     agenda, library = planner.chain.agenda, planner.library
     is_numeric, first_need = has_numbers(library, step.action), agenda.needs.count
-    if not is_numeric and (_is_unbearable(planner) or undoes_kept(planner, False)):
-        return MISSING
     site = site_of(library, step.action, step.arguments)
     for touch in live(planner.touches):
         if is_position(layouts_of(planner), touch.subject):
             _heed_position(planner, touch, site)
         elif site == UNBOUND and layouts_of(planner)[predicate_of(touch.subject)].first_place >= 0:
             # Where it is done decides which fact it changes. Only a put is the same anywhere.
-            agenda.roams |= touch.changes and touch.gain <= 0
+            agenda.roams |= touch.changes and (touch.gain <= 0 or _clears_a_stock(planner))
             _add_needs(planner, touch, False, not touch.changes)
         else:
             _add_needs(planner, touch, is_numeric, True)
     agenda.roams |= site == UNBOUND and len(tests_of(library, step.action)) > 0
     append(agenda.steps, step)
     store(agenda.option_index, hash_step(step), agenda.options.count)
-    index = _add_option(planner, first_need, site)
+    index = _add_option(planner, first_need, site, NONE)
     option = agenda.options.cells[index]
     option.cost, option.load_gain = step_cost(planner, situate(planner, step)), load_gain(planner)
     if is_numeric:
         _want_inputs(planner, option, step)
     return index
+
+
+@kernel(inline=True)
+def _clears_a_stock(planner: Planner) -> bool:
+    """Whether any of the mind's goals might object to a put."""
+    objects = False
+    for guard in guards_of(planner):
+        goal = planner.library.patterns.cells[guard.goal]
+        objects |= goal.predicate == BuiltIn.AT_THING and goal.negated
+    return objects
 
 
 @kernel(inline=True)
@@ -308,6 +338,7 @@ def _find_rules(planner: Planner, index: int) -> None:
                 start = blank_step(planner.partials, RULE, 0)
                 copy_cells(start.arguments, 0, planner.bindings, 0, slots)
                 bind(planner, _flat_body(planner, rule))
+                _note_lack(planner, index, RULE, rule)
                 for at in range(agenda.candidates.count):
                     _adopt_rule(planner, index, rule, agenda.candidates.cells[at])
         rule = rules.rules.cells[rule].earlier
@@ -334,7 +365,7 @@ def _serve_by_parts(planner: Planner, want: int, rule: int, denial: int) -> None
         part, gaps = outline_of(layouts_of(planner), pattern, planner.bindings)
         add_need(planner, part ^ denial, gaps)
         blank_step(agenda.steps, RULE, 0)
-        _serve(planner, want, _add_option(planner, agenda.needs.count - 1, NO_SITE), ALL)
+        _serve(planner, want, _add_option(planner, agenda.needs.count - 1, NO_SITE, rule), ALL)
 
 
 @kernel
@@ -350,6 +381,6 @@ def _adopt_rule(planner: Planner, want: int, rule: int, instance: Step) -> None:
                 add_need(planner, part, gaps)
         append(agenda.steps, instance)
         site = instance.arguments[~argument] if NO_SITE < argument < 0 else argument
-        option = _add_option(planner, first_need, site)
+        option = _add_option(planner, first_need, site, rule)
         store(agenda.option_index, key, option)
     _serve(planner, want, option, ALL)

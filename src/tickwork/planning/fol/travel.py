@@ -21,7 +21,7 @@ from tickwork.planning.routing.routes import NO_ROUTE, least_cost, nearest, retr
 from tickwork.planning.routing.ways import has_obstacles, toll
 from tickwork.planning.schemas import GO, blank_step
 
-HOPS_PER_FUEL = 2
+HOPS_PER_FUEL = 8
 
 
 @kernel

@@ -9,10 +9,8 @@ from tickwork.core.notation.terms import (
     MOST_COUNT,
     PLACE,
     UNBOUND,
-    BuiltIn,
     count_in,
     is_counted,
-    predicate_of,
     subject_of,
     with_count,
 )
@@ -52,11 +50,6 @@ def needs_of(agenda: Agenda, option: Option) -> Array[Need]:
 @kernel(inline=True)
 def services_of(agenda: Agenda, want: Want) -> Array[Service]:
     return window(agenda.services.cells, want.first_service, want.last_service - want.first_service)
-
-
-@kernel(inline=True)
-def is_stock(literal: int) -> bool:
-    return predicate_of(literal) == BuiltIn.AT_THING
 
 
 @kernel

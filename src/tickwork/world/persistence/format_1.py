@@ -170,13 +170,19 @@ def _shelving(
 
 
 def _of_minds(stage: Stage, state: Mapping[str, Any]) -> dict[str, list[str]]:
+    # A world without minds never imports them.
+    from tickwork.embodiment.substrate import MindsSubstrate
+    from tickwork.world.persistence.format_1_versions import stock_versions
+
     today = stage.legend.numberings
     lore = set(today["hypothesis"])
     actions = [*_ACTIONS.split(), *_names(stage, "action")]
     rules = [f"{name}-{hops}" for hops in _distances(stage) for name in ("nigh", "near")]
     rules += _names(stage, "rule")
+    own = [name for name in _versions(today["action"], actions, lore) if name not in lore]
+    learned = [name for name in today["action"] if name in lore]
     return {
-        "action": actions + _versions(today["action"], actions, lore),
+        "action": actions + own + stock_versions(stage.get(MindsSubstrate).assembly) + learned,
         "rule": rules + _versions(today["rule"], rules, lore),
         "reaction": today["reaction"],
         "sense": ["body", *_names(stage, "sense")],

@@ -1,27 +1,43 @@
-"""Goals about a stock, such as 20 wood in the store or no litter in the park.
+"""The versions of actions that release 0.1 made for goals about a stock.
 
-Minds do not count stocks. But for the sake of such a goal, a mind plans as though one `put` or
-`take` in the right direction would meet it, and plans again until it sees that the goal is met.
-It would then be quickest to fetch the wood from the store itself, or from the last store that it
-filled, so for that goal it may not.
+It planned as though one `put` or `take` in the right direction would meet such a goal, by altered
+copies of the schemas. Its saves number steps by them, so this works out how many there were of
+each action, and in what order. It must not follow the engine.
 """
 
 from collections.abc import Iterator, Mapping
 
 from tickwork.core.notation.symbols import Term
 from tickwork.core.notation.terms import MOST_COUNT, NUMBER, BuiltIn
+from tickwork.embodiment.load.build import Assembly
 from tickwork.minds.load.conditions import BelievedCondition
+from tickwork.minds.load.own_name import as_self
 from tickwork.minds.load.parse import ActionForm, NeedForm
 from tickwork.planning.schemas import Schema, Transfer, is_position
 
 
-def outlook(need: NeedForm, actions: Mapping[int, ActionForm]) -> list[tuple[int, Schema]]:
+def stock_versions(assembly: Assembly) -> list[str]:
+    """For each, the name of the action that it stood for."""
+    known = assembly.library.schemas[: assembly.traits.written]
+    first = len(known)
+    for kind, needs in enumerate(assembly.needs):
+        held = {schema.name for schema in assembly.schemas_of(kind)}
+        name = assembly.profiles.profiles[kind].name
+        written = as_self(list(assembly.repertoire.actions.values()), name)
+        actions = {at: each for at, each in enumerate(written) if each.schema.name in held}
+        for need in needs.values():
+            for _, schema in _schemas_for(need, actions):
+                known += [schema] * (schema not in known)
+    return [schema.name for schema in known[first:]]
+
+
+def _schemas_for(need: NeedForm, actions: Mapping[int, ActionForm]) -> list[tuple[int, Schema]]:
     """The schemas with which to plan for a need, each with the action that it stands for."""
     schemas = [(index, action.schema) for index, action in actions.items()]
     shifts = [shift for action in actions.values() for shift in action.shifts]
     for stock in (term for term in need.goal if term.predicate == BuiltIn.AT_THING):
-        helpful = [shift for shift in shifts if direction_of(shift, stock) > 0]
-        contrary = [shift for shift in shifts if direction_of(shift, stock) < 0]
+        helpful = [shift for shift in shifts if _direction_of(shift, stock) > 0]
+        contrary = [shift for shift in shifts if _direction_of(shift, stock) < 0]
         marks = _marks(need.condition, stock)
         is_sure = not stock.negated and all(
             NUMBER + shift.amount >= _enough(stock) for shift in helpful
@@ -41,7 +57,7 @@ def outlook(need: NeedForm, actions: Mapping[int, ActionForm]) -> list[tuple[int
     return schemas
 
 
-def direction_of(shift: Transfer, stock: Term) -> int:
+def _direction_of(shift: Transfer, stock: Term) -> int:
     """Positive if it may bring a stock nearer to what is wanted, and negative if further away."""
     pairs = zip((shift.thing, shift.holder), stock.arguments, strict=False)
     may_touch = all(a == b or isinstance(a, str) or isinstance(b, str) for a, b in pairs)
@@ -76,7 +92,7 @@ def _versions(
     schema: Schema, shift: Transfer, stock: Term, marks: BelievedCondition | None
 ) -> Iterator[Schema]:
     """What an action does to other stocks is as it was."""
-    direction, pairs = direction_of(shift, stock), [(shift.thing, stock.arguments[0])]
+    direction, pairs = _direction_of(shift, stock), [(shift.thing, stock.arguments[0])]
     pairs.append((shift.holder, stock.arguments[1]))
     fits = [Term(0, (a, b)) for a, b in pairs if isinstance(a, str) and not isinstance(b, str)]
     is_unmarked = isinstance(stock.arguments[1], str) and not (marks and any(marks[:2]))
