@@ -34,7 +34,7 @@ def tiles(truth: TruthSubstrate, window: Window | None) -> dict[str, Any] | None
     for name in tile_predicates(vocabulary):
         batch, _ = truth.ask([read_one(f"({name} ?p)")]).batch()
         found[name] = batch.column("?p") - PLACE
-    if not (found or len(flags)):
+    if not (found or truth.state.places.has_terrain):
         return None
     bits = np.zeros(vocabulary.place_count, np.uint8)
     bits[: len(flags)] = (flags & BLOCKED_FLAG != 0) * _BLOCKED

@@ -39,7 +39,7 @@ def settled(truth: TruthSubstrate, style: Style, offered: dict[str, list[str]]) 
     usual = {
         "colour": offered["colour"][:1] * (is_plain and len(truth.kinds) == 1),
         "size": [],
-        "heat": offered["heat"][:1] * (not len(truth.state.places.flags)),
+        "heat": offered["heat"][:1] * (not truth.state.places.has_terrain),
         "links": offered["links"][:1] * is_plain,
     }
     asked = msgspec.structs.asdict(style)
