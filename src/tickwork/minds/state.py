@@ -7,7 +7,7 @@ import numpy as np
 from tickwork.core.containers.ragged import Ragged
 from tickwork.core.kernel import Code
 from tickwork.core.limits import ARITY
-from tickwork.core.marks import By, Expendable, Refers
+from tickwork.core.marks import By, Expendable, Refers, Sorted
 from tickwork.core.notation.terms import NO_FACT
 from tickwork.core.rows import I1, I2, I4, I8, Array, Cube, Flag, Matrix, Row
 from tickwork.core.state import Derived, Tables
@@ -198,8 +198,8 @@ class Minds(Tables):
     """The queue out: what each mind is doing, or last did."""
     ends: Annotated[Array[np.int32], BY_SLOT]
     """When each intent finishes, or 0."""
-    beliefs: Annotated[Ragged[Assertion], BY_SLOT, Refers("assertion")]
-    views: Annotated[Ragged[np.int32], BY_SLOT, Refers("view")]
+    beliefs: Annotated[Ragged[Assertion], BY_SLOT, Refers("assertion"), Sorted("literal")]
+    views: Annotated[Ragged[np.int32], BY_SLOT, Refers("view"), Sorted()]
     """Where its senses reach: `place << SENSE_BITS | sense`, ascending."""
     plans: Annotated[Ragged[Step], BY_SLOT, Refers("step")]
     """In mid-thought, the drafts instead."""
@@ -211,10 +211,9 @@ class Minds(Tables):
     triggers: Annotated[Ragged[Trigger], BY_SLOT, Expendable()]
     unfinished: Annotated[Ragged[Unfinished], BY_SLOT, Expendable()]
     memories: Annotated[Ragged[Memory], BY_SLOT]
-    glimpses: Annotated[Ragged[Glimpse], BY_SLOT, Expendable()]
-    """In order of place, and then of sense."""
+    glimpses: Annotated[Ragged[Glimpse], BY_SLOT, Sorted("place", "sense"), Expendable()]
     values: ValueBeliefs
-    tallies: Annotated[Array[np.int64], By("event")]
+    tallies: Annotated[Array[np.int64], By("tally")]
     """By kind of event, and last the fuel."""
 
     wakes: Derived[Array[np.int32]]

@@ -19,7 +19,7 @@ from tickwork.core.state import require
 GRID = "grid"
 """To drop this is to drop every cell that the new grid lacks."""
 
-RULES = ("action", "rule", "reaction", "law", "event")
+RULES = ("action", "rule", "reaction", "law", "tally")
 """Numberings of what a model says, rather than of what a world holds. Dropping needs no leave."""
 
 _WORD = re.compile(r"[^\s()]+")

@@ -4,7 +4,7 @@ from typing import Any
 
 import numpy as np
 
-from tickwork.core.migration.carry import Carrier, Translator, sorted_within
+from tickwork.core.migration.carry import Carrier, Translator
 from tickwork.core.migration.fields import Shape, fields_of, owners_of
 from tickwork.core.migration.literals import GONE
 from tickwork.core.migration.migration import Migration, Translated
@@ -14,10 +14,13 @@ from tickwork.domains.substrates.messages import MessagesSubstrate
 from tickwork.embodiment.load.build import Assembly
 from tickwork.embodiment.migration.translators import Translators
 from tickwork.embodiment.state import Bodies
+from tickwork.flow.columns import distinct
 from tickwork.logic.knowledge import FRESH
 from tickwork.minds.state import EFFECT, PURSUIT
 from tickwork.minds.traits import ASK, NEVER, NONE
+from tickwork.minds.values.state import IN_VIEW
 from tickwork.truth.migration.population import cohorts_of
+from tickwork.truth.migration.values import converted
 
 
 def temperaments_of(assembly: Assembly, rows: Any) -> Any:
@@ -56,7 +59,8 @@ class MindsMigration:
         self._carrier = Carrier(migration, sizes, translators, {"need": own.need_sources})
 
     def snapshot(self) -> Snapshot:
-        self.state = self._carrier.carry(self._bodies, self._without_thoughts(self._saved))
+        saved = self._with_values_converted(self._without_thoughts(self._saved))
+        self.state = self._carrier.carry(self._bodies, saved)
         self._minds = self.state["minds.rows"]
         self._carry_learning()
         self._count_acts()
@@ -64,7 +68,7 @@ class MindsMigration:
         self._find_bearings()
         self._reopen_needs()
         self._drop_plans()
-        self._sort()
+        self._tidy_beliefs()
         self._reword_messages()
         if self._migration.patch:
             # The devices connect them again on the next tick, before anyone looks.
@@ -92,7 +96,7 @@ class MindsMigration:
         if learning := self._assembly.learning:
             state = self._carrier.carry(learning, part("learning", self._saved))
             trials = state["trials"]
-            trials[(trials["agent"] == 0) | (trials["cue"] == GONE)] = 0
+            trials[(trials["agent"] == 0) | self._harmed("trials")[:, None]] = 0
             self.state |= nest("learning", state)
 
     def _count_acts(self) -> None:
@@ -132,8 +136,9 @@ class MindsMigration:
     def _find_bearings(self) -> None:
         """Those whose place is gone have been put somewhere else."""
         places = np.append(self._assembly.truth.state.population.places, 0)[self.state["rows"]]
-        for column in self._minds["here"], self.state["vantages"]:
-            column[column == GONE] = places[column == GONE]
+        columns = {"minds.rows.here": self._minds["here"], "vantages": self.state["vantages"]}
+        for name, column in columns.items():
+            np.copyto(column, places, "unsafe", self._harmed(name))
         idle_steps = np.append(self._assembly.traits.temperaments["idle_steps"], 0)
         self._minds["idled"] %= np.maximum(idle_steps[self._temperaments], 1)
 
@@ -185,7 +190,7 @@ class MindsMigration:
         self.is_planless = is_dropped & (self._temperaments != NONE)
         migration.abandon("plan", (minds["steps"][self.is_planless] > 0).sum())
         _empty(state, "minds.plans", is_dropped)
-        for name in "steps", "cursor", "effort", "is_thinking", "is_recalled":
+        for name in "steps", "cursor", "walk_end", "effort", "is_thinking", "is_recalled":
             minds[name][self.is_planless] = 0
         minds["activity"][self.is_planless], minds["macro"][self.is_planless] = PURSUIT, NONE
         minds["is_recalled"] &= minds["macro"] != NONE
@@ -207,39 +212,44 @@ class MindsMigration:
             is_held | ~is_planned[slots] | (actions <= ASK) | (actions >= assembly.traits.written)
         )
 
-    def _sort(self) -> None:
-        """Lists are kept in order of their numbers, which have changed."""
-        state = self.state
-        views, beliefs = state["minds.views.cells"], state["minds.beliefs.cells"]
-        lengths = state["minds.beliefs.lengths"]
-        state["minds.views.cells"] = sorted_within(state["minds.views.lengths"], views, views)
-        beliefs = state["minds.beliefs.cells"] = sorted_within(lengths, beliefs, beliefs["literal"])
-        own_lengths, values = (state[f"minds.values.own.{each}"] for each in ("lengths", "cells"))
-        state["minds.values.own.cells"] = sorted_within(own_lengths, values, values["literal"])
+    def _tidy_beliefs(self) -> None:
         if self._migration.has_changed("sense"):
-            self._age_the_unsensed(beliefs)
+            self._age_the_unsensed()
         if self._migration.renames:
-            self._keep_one_a_subject(beliefs, owners_of(beliefs.shape, lengths))
+            self._keep_one_a_subject("minds.beliefs")
+            self._keep_one_a_subject("minds.values.own")
 
-    def _age_the_unsensed(self, beliefs: Any) -> None:
-        """What a sense no longer carries is no longer in view."""
-        traits, rows = self._assembly.traits, np.flatnonzero(beliefs["tick"] > FRESH)
-        rows = rows[beliefs["literal"][rows] >= 0]
+    def _age_the_unsensed(self) -> None:
+        """What a sense no longer carries is no longer in view. Values are all seen anew."""
+        traits, now = self._assembly.traits, self._assembly.stage.tick
+        beliefs, values = (self.state[f"minds.{name}.cells"] for name in ("beliefs", "values.own"))
+        values["tick"][values["tick"] == IN_VIEW] = now
+        rows = np.flatnonzero((beliefs["tick"] > FRESH) & (beliefs["literal"] >= 0))
         for sense, name in enumerate(traits.sense_names.tolist()):
             own = rows[beliefs["source"][rows] == name]
-            is_carried = np.asarray(traits.covers)[
-                sense, beliefs["literal"][own] >> PREDICATE_SHIFT
-            ]
-            beliefs["tick"][own[~is_carried]] = self._assembly.stage.tick
+            predicates = beliefs["literal"][own] >> PREDICATE_SHIFT
+            beliefs["tick"][own[~np.asarray(traits.covers)[sense, predicates]]] = now
 
-    def _keep_one_a_subject(self, beliefs: Any, slots: Any) -> None:
+    def _keep_one_a_subject(self, lists: str) -> None:
         """Where two names have become one, the belief in the greater count stays."""
-        literals = np.array(beliefs["literal"])
+        numbers = [self._migration.numbers(each) for each in ("word", "place", "predicate")]
+        if all(len(distinct(each[each != GONE])) == (each != GONE).sum() for each in numbers):
+            return
+        literals = np.array(self.state[f"{lists}.cells"]["literal"])
+        slots = owners_of(literals.shape, self.state[f"{lists}.lengths"])
         is_counted = np.isin(literals >> PREDICATE_SHIFT, COUNTED)
         subjects = literals & ~np.where(is_counted, MOST_COUNT << 1 | DENIED, DENIED)
         is_repeated = (subjects[1:] == subjects[:-1]) & (slots[1:] == slots[:-1])
         if is_repeated.any():
-            _keep(self.state, "minds.beliefs", np.append(~is_repeated, True))
+            _keep(self.state, lists, np.append(~is_repeated, True))
+
+    def _with_values_converted(self, saved: Snapshot) -> Snapshot:
+        """An attribute may have become real, or whole."""
+        if not len(values := np.array(saved.get("minds.values.own.cells", ()))):
+            return saved
+        vocabulary = self._assembly.stage.vocabulary
+        values["word"] = converted(values["word"], values["literal"], vocabulary, self._migration)
+        return saved | {"minds.values.own.cells": values}
 
     def _reword_messages(self) -> None:
         if messages := self._assembly.stage.find(MessagesSubstrate):

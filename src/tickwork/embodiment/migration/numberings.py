@@ -41,7 +41,7 @@ def numberings_of(assembly: Assembly) -> dict[str, list[str]]:
         "sense": list(assembly.sense_reader.names),
         "need": list(assembly.repertoire.needs),
         "temperament": [" ".join(["needs:", *needs, ""]) for needs in assembly.needs],
-        "event": [*map(name_of, EventKind), "fuel"],
+        "tally": [*map(name_of, EventKind), "fuel"],
         "cue": cues,
         "hypothesis": hypotheses,
     }

@@ -15,7 +15,6 @@ from tickwork.core.notation.reader import read_one
 from tickwork.core.notation.symbols import Term, Vocabulary, patterns
 from tickwork.core.notation.syntax import Form, Node, Number, Word
 from tickwork.core.notation.terms import AGENT, NUMBER, PREDICATE_SHIFT, SELF, BuiltIn, Pattern
-from tickwork.core.random import purpose
 from tickwork.core.substrate import Stage
 from tickwork.language import tree
 from tickwork.language.functions import call, exactly
@@ -311,7 +310,7 @@ class TraitTables:
         low, high = map(number, node.parts(2)[0])
         if low > high:
             raise node.mistake("the low end comes first")
-        return low, high - low, purpose(f"{self._stage.first_seed} {name}"), 0, NO_FORMULA
+        return low, high - low, self._stage.lasting_purpose(name), 0, NO_FORMULA
 
     def _computed(self, node: Node, name: str, scale: Scale) -> tuple[int, ...]:
         """Its formula gives it in its units, within its bounds. A whole number rounds up."""

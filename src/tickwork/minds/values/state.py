@@ -6,7 +6,7 @@ import numpy as np
 
 from tickwork.core.containers.ragged import Ragged
 from tickwork.core.limits import ARITY
-from tickwork.core.marks import By, Refers
+from tickwork.core.marks import By, Refers, Sorted
 from tickwork.core.rows import I1, I4, I8, Array, Flag, Matrix, Row
 from tickwork.core.state import Derived, Tables
 from tickwork.flow.ways import Ways
@@ -53,8 +53,7 @@ class CompiledFormula(Row):
 class ValueBeliefs(Tables):
     """It has rows only in a world whose minds have numbers."""
 
-    own: Annotated[Ragged[BelievedValue], By("slot", optional=True)]
-    """Sorted by cell."""
+    own: Annotated[Ragged[BelievedValue], By("slot", optional=True), Sorted("literal")]
     forks: Annotated[Ragged[BelievedValue], By("slot", optional=True)]
     """As they were when a thought that is still suspended began."""
     rates: Annotated[Matrix[np.int64], By("slot", "need", optional=True)]

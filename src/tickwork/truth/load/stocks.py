@@ -129,7 +129,7 @@ class Stock:
     def _draw(self, places: Any, size: int) -> Any:
         """Those with the lowest lots, in order of place."""
         lots = draws(self._stage, self._use, self._keys[places])
-        return np.sort(np.argpartition(lots, size)[:size]) if size < len(places) else places
+        return np.sort(places[np.argpartition(lots, size)[:size]]) if size < len(places) else places
 
     def _read_amounts(self, options: Mapping[str, Node], name: str, default: Any) -> Any:
         if name not in options:

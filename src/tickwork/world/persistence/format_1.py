@@ -188,7 +188,7 @@ def _of_minds(stage: Stage, state: Mapping[str, Any]) -> dict[str, list[str]]:
         "sense": ["body", *_names(stage, "sense")],
         "need": _names(stage, "need"),
         "temperament": _temperaments(stage, state),
-        "event": _EVENTS.split(),
+        "tally": _EVENTS.split(),
         "cue": today["cue"],
         "hypothesis": today["hypothesis"],
     }
