@@ -4,6 +4,7 @@ import concurrent.futures
 import functools
 import itertools
 import math
+import numbers
 import operator
 import os
 from collections.abc import Callable, Sequence, Set
@@ -11,7 +12,7 @@ from typing import Any, TypeVar
 
 import proclimits
 
-from tickwork.core import limits
+from tickwork.core import arguments, limits
 from tickwork.core.errors import BadInput
 
 T = TypeVar("T")
@@ -52,6 +53,7 @@ class Threads:
     """
 
     def __init__(self, count: int | None = None, grain: int = GRAIN) -> None:
+        arguments.expect(count, numbers.Integral | None, "the number of threads", "a whole number")
         self.count = fair_share(allowed_cores()) if count is None else count
         self.grain = grain
         if not 1 <= self.count <= limits.THREADS:

@@ -8,6 +8,7 @@ from concurrent.futures import Executor
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+from tickwork.core import arguments
 from tickwork.core.errors import BadInput
 from tickwork.core.threads import Threads
 from tickwork.experiments.bands import plot_sweep
@@ -46,6 +47,13 @@ def sweep(
     """
     if isinstance(world, str | os.PathLike) and is_save(Path(world)):
         raise BadInput(f"{world} is a save, so its seed and parameters cannot be swept")
+    for name, path in ("out", out), ("plot", plot):
+        arguments.expect(path, str | os.PathLike | None, f"'{name}'", "a path")
+    arguments.expect(progress, Callable, "'progress'", "a function")
+    ticks = None if ticks is None else whole(ticks, "ticks")
+    fixed = arguments.by_name(fixed, "'fixed'")
+    if isinstance(vary, Mapping):
+        arguments.by_name(vary, "'vary'")
     if not isinstance(seeds, Iterable):
         seeds = range(1, whole(seeds, "the number of seeds", 0, 2**63) + 1)
     if vary is None or isinstance(vary, Mapping):
@@ -55,7 +63,7 @@ def sweep(
     design = Design(
         recipe_of(world),
         columns,
-        dict(fixed or {}),
+        dict(fixed),
         at_most_a_sweep(seeds),
         ticks,
         record_every,

@@ -6,6 +6,7 @@ import numpy as np
 
 from tickwork.core.containers.hashmap import MISSING, HashMap, lookup, store
 from tickwork.core.containers.ragged import Ragged, cells, delete, insert, resize
+from tickwork.core.containers.search import lower_bound
 from tickwork.core.containers.vector import Vector, append, push
 from tickwork.core.jit.intrinsics import prefetch
 from tickwork.core.kernel import kernel
@@ -73,14 +74,7 @@ def subscribers_of(graph: Topology, node: int) -> Any:
 
 @kernel(inline=True)
 def _rank(ascending: Array[np.int32], value: int) -> int:
-    low, high = 0, len(ascending)
-    while low < high:
-        middle = (low + high) >> 1
-        if ascending[middle] < value:
-            low = middle + 1
-        else:
-            high = middle
-    return low
+    return lower_bound(ascending, 0, len(ascending), value)
 
 
 @kernel

@@ -443,7 +443,7 @@ class EffectReader(Reader):
         return None if node.is_word("random") else self.argument(node, "place")
 
     def _spawn(self, form: Form) -> tree.Spawn:
-        (name, place), options = form.parts(2, "as", "holds", "values")
+        (name, place), options = form.parts(2, "as", "holds", "values", "name")
         kind, child = self.vocabulary.atom(name, "kind"), f"?child {form.offset}"
         if "as" in options and not options["as"].is_variable():
             raise options["as"].expected("a new ?variable")
@@ -461,7 +461,8 @@ class EffectReader(Reader):
                 node, Term(attribute.predicate, (child,)), number, False
             )
         own = tuple(holds), tuple(values.values())
-        return tree.Spawn(form, kind, self._destination(place), child, *own)
+        given = self.vocabulary.new_name(options["name"], "agent") if "name" in options else None
+        return tree.Spawn(form, kind, self._destination(place), child, *own, given)
 
 
 def whole_constant(stage: Stage, node: Node, low: int, high: int) -> int:

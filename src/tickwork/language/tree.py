@@ -460,6 +460,7 @@ class Spawn(Effect):
     child: str
     holds: tuple[Transfer, ...]
     values: tuple[Assign, ...]
+    name: str | None
 
 
 @dataclass(frozen=True, eq=False)

@@ -156,6 +156,8 @@ class Truth(Tables):
     values: Values
     journal: WriteLog
     firings: Annotated[Array[np.int64], By("law"), Expendable()]
+    names: Vector[np.int8]
+    """A line of UTF-8 for each agent that `spawn` has named: its id, a space and the name."""
     places: Derived[Places]
     occupants: Derived[Occupants]
     scratch: Derived[Vector[np.int64]]

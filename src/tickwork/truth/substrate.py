@@ -75,6 +75,7 @@ from tickwork.truth.storage.by_row import as_kept
 from tickwork.truth.storage.changes import collect
 from tickwork.truth.storage.columns import count_each
 from tickwork.truth.storage.facts import count_of, row_of, write_facts
+from tickwork.truth.storage.names import recall_names
 from tickwork.truth.storage.population import reindex, sort_occupants
 from tickwork.truth.storage.values import collect_values, value_of, write_value, write_values
 from tickwork.truth.validation import validate
@@ -267,6 +268,7 @@ class TruthSubstrate(Substrate, Questions):
 
     def _reindex(self) -> None:
         reindex(self.state)
+        recall_names(self.state, self.stage.vocabulary)
         self.settle(afresh=True)
         self.terrain.refresh(everywhere=True)
         self._index_agents()

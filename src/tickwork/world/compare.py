@@ -10,6 +10,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from tickwork.core import arguments
 from tickwork.core.state import Snapshot, digest, raw_bytes
 from tickwork.core.threads import GRAIN, Threads
 from tickwork.world.load import load
@@ -36,6 +37,8 @@ def diff(first: World, second: World) -> Difference | None:
 
     Runs can part and meet again, so both are replayed from the start and compared on every tick.
     """
+    for each in first, second:
+        arguments.expect(each, World, "each side of a diff", "a world, as tw.load gives")
     start, last = max(first.earliest_tick, second.earliest_tick), min(first.tick, second.tick)
     if start > last:
         return Difference(last, "tick", f"one ends here, and the other has no past before {start}")
@@ -61,7 +64,7 @@ def verify(world: World, ticks: int | None = None) -> list[Trial]:
 
 def trials(world: World, ticks: int | None) -> Iterator[Trial]:
     """Those of `verify`, each as soon as it is over."""
-    first = world.earliest_tick
+    first = arguments.expect(world, World, "what is verified", "a world").earliest_tick
     ticks = (world.tick - first or world.default_ticks) if ticks is None else ticks
     reference = _from_the_start(world, Threads(1))
     expected = {first: _prints(reference)}

@@ -7,6 +7,7 @@ from collections.abc import Iterable, Mapping
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from tickwork.core import arguments
 from tickwork.core.errors import BadInput, Source, WorldWarning
 from tickwork.core.threads import Threads
 from tickwork.flow.columns import whole
@@ -61,9 +62,9 @@ def load(
     A save also takes `model`, `renames` and `drop`, as `World.reload` does.
     """
     pool = threads if isinstance(threads, Threads) else Threads(threads)
-    if not isinstance(values, Mapping | None):
-        raise BadInput(f"parameters are keywords, or a dict by name, not {values!r:.80}")
-    given, history_bytes = values or {}, whole(history_bytes, "'history_bytes'", 0, 2**63)
+    given = arguments.by_name(values, "the parameters")
+    history_bytes = whole(history_bytes, "'history_bytes'", 0, 2**63)
+    arguments.truth_value(unattended, "unattended")
     if isinstance(world, str | os.PathLike) and is_save(Path(world).expanduser()):
         changes = {name: parameters[name] for name in _OPTIONS_OF_SAVES if name in parameters}
         values = {**given, **{n: v for n, v in parameters.items() if n not in changes}}
@@ -86,9 +87,7 @@ def load(
 
 def loads(text: str, values: Mapping[str, Any] | None = None, /, **options: Any) -> World:
     """As `load`, from the text of a world file."""
-    if not isinstance(text, str):
-        raise BadInput(f"a world is given to loads as text, not {text!r:.80}")
-    return load(Source("<text>", text), values, **options)
+    return load(Source("<text>", arguments.text(text, "the world")), values, **options)
 
 
 def start_of(recipe: Recipe, values: Mapping[str, Any], seed: int | None) -> Start:

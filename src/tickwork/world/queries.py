@@ -2,7 +2,7 @@
 
 from typing import TYPE_CHECKING, cast
 
-from tickwork.core import limits
+from tickwork.core import arguments, limits
 from tickwork.core.errors import BadInput, LimitExceeded, Mistake, Source
 from tickwork.core.notation.reader import read, read_one
 from tickwork.core.notation.syntax import Node
@@ -13,8 +13,7 @@ if TYPE_CHECKING:
 
 
 def within_limit(text: str, what: str) -> str:
-    if not isinstance(text, str):
-        raise BadInput(f"the {what} must be text in the world language, not {text!r:.80}")
+    arguments.expect(text, str, f"the {what}", "text in the world language")
     if len(text) > limits.COMMAND_CHARACTERS:
         raise LimitExceeded(f"a {what} may have {limits.COMMAND_CHARACTERS:,} characters")
     return text

@@ -1,12 +1,13 @@
 """A running world, as Python drives it."""
 
+import io
 import os
 from collections.abc import Iterable, Iterator, Mapping
 from typing import TYPE_CHECKING, Any, BinaryIO, NamedTuple
 
 import numpy as np
 
-from tickwork.core import limits
+from tickwork.core import arguments, limits
 from tickwork.core.errors import BadInput, LimitExceeded
 from tickwork.core.interrupts import HeldInterrupt
 from tickwork.core.migration.report import MigrationReport
@@ -210,6 +211,8 @@ class World:
         if isinstance(target, str | os.PathLike):
             with replacing(os.path.expanduser(target)) as file:
                 self.save(file, notes)
+        elif not hasattr(target, "write") or isinstance(target, io.TextIOBase):
+            raise BadInput(f"a world is saved to a path or a binary file, not {target!r:.80}")
         else:
             write_save(
                 target,
@@ -251,7 +254,8 @@ class World:
 
         A model with a mistake, or with no name for something that the world holds, changes nothing.
         """
-        revision = Revision(model, {**(values or {}), **parameters}, seed, plugins, renames, drop)
+        values = {**arguments.by_name(values, "the parameters"), **parameters}
+        revision = Revision(model, values, seed, plugins, renames, drop)
         state, earlier = self.snapshot(), Simulation(self.model, self.stage.threads)
         reload = revision.of(earlier, state)
         if reload.changes_nothing:
@@ -297,7 +301,9 @@ class World:
         if tick == self.tick and self._is_whole:
             return
         self.tick, self._is_whole = tick, False
-        self._simulation = start_for(tick, self.history, model, threads, self._simulation)
+        # Cached commands and words may hold a name that is yet to be given.
+        reusable = None if self._simulation.stage.vocabulary.names_at_birth else self._simulation
+        self._simulation = start_for(tick, self.history, model, threads, reusable)
         self.tick, self._is_whole = self._simulation.stage.tick, True
         self._tick_until(tick)
 

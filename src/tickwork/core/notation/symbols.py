@@ -89,6 +89,9 @@ class Vocabulary:
         self.words: list[str] = []
         self.agents: dict[int, str] = {}
         """The names of the agents that have one, by id. Agent 7 is otherwise `#7`."""
+        self.names_at_birth: dict[int, str] = {}
+        """Those that `spawn` has given, by id. They are state, and no part of the model."""
+        self._born_as: dict[str, int] = {}
         self.emoji: dict[str, str] = {}
         self.sorts: dict[str, dict[str, int]] = {
             sort: {} for sort in ("place", "agent", "thing", "symbol", "kind")
@@ -130,11 +133,22 @@ class Vocabulary:
             self.words.append(name)
         return self.sorts.setdefault(sort, {}).setdefault(name, symbols[name])
 
+    def new_name(self, node: Node, sort: str) -> str:
+        name = node.name()
+        is_an_id = sort == "agent" and _NUMBERED_AGENT.fullmatch(name)
+        if name in ("self", "random") or is_an_id or self._numbered(name, sort) is not None:
+            raise node.mistake(f"the name '{name}' is reserved")
+        return name
+
+    def name_at_birth(self, agent: int, name: str) -> None:
+        self.names_at_birth[agent], self._born_as[name] = name, FIRST_AGENT + agent
+
+    def forget_names_at_birth(self) -> None:
+        self.names_at_birth, self._born_as = {}, {}
+
     def declare(self, node: Node, sort: str, agent_id: int = 0) -> int:
         """Give a new name its atom. Set `grid` before declaring places."""
-        name = node.name()
-        if name in ("self", "random") or self._numbered(name, sort) is not None:
-            raise node.mistake(f"the name '{name}' is reserved")
+        name = self.new_name(node, sort)
         if name in self.sorts.get(sort, ()) and sort != "symbol":
             raise node.mistake(f"the {sort} '{name}' is declared twice")
         if sort == "place":
@@ -249,7 +263,7 @@ class Vocabulary:
         self._fields = [list(zip(*row[:3], strict=True))[: row[3]] for row in rows]
 
     def find(self, name: str, sort: str) -> int | None:
-        atom = self.sorts[sort].get(name)
+        atom = self.sorts[sort].get(name, self._born_as.get(name) if sort == "agent" else None)
         return self._numbered(name, sort) if atom is None else atom
 
     def _numbered(self, name: str, sort: str) -> int | None:
@@ -383,7 +397,8 @@ class Vocabulary:
             named = index - width * height
             return self.places[named] if named >= 0 else f"p-{index % width}-{index // width}"
         if tag == AGENT:
-            return self.agents.get(index - 1, f"#{index - 1}") if index else "self"
+            name = self.agents.get(index - 1) or self.names_at_birth.get(index - 1)
+            return name or (f"#{index - 1}" if index else "self")
         return self.words[index] if tag == WORD else str(index)
 
     def show(self, term: Term | int) -> str:

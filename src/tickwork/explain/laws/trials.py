@@ -16,7 +16,7 @@ from tickwork.explain.laws.firings import Firings, Fixed, having
 from tickwork.explain.tree import Reason
 from tickwork.truth.query.bindings import Bindings
 from tickwork.truth.rules.claims import FiringResult, Scarce
-from tickwork.truth.rules.effects import Deed
+from tickwork.truth.rules.effects import NAMES, Deed
 from tickwork.truth.rules.laws import Law
 from tickwork.truth.rules.rounds import Round
 
@@ -186,7 +186,7 @@ class Trial:
                 return f"the life of {agent(home)}"
             case Scarce.FEET:
                 return f"the one move of {agent(home)}"
-        return "the one firing that :once allows"
+        return "the name that it gives" if key <= NAMES else "the one firing that :once allows"
 
 
 def _picked(nodes: Sequence[Node]) -> Iterator[str]:

@@ -1,6 +1,7 @@
 """What a mind has in view. A view is closed: what is believed there and not found is absent."""
 
 from tickwork.core.containers.ragged import cells, delete
+from tickwork.core.containers.search import lower_bound
 from tickwork.core.containers.vector import append, live, push
 from tickwork.core.jit.intrinsics import window
 from tickwork.core.kernel import kernel
@@ -41,13 +42,7 @@ def sense_in(view: int) -> int:
 def sense_for(context: MindContext, predicate: int, place: int) -> int:
     """A sense that shows such facts at a place, or NONE."""
     views = cells(context.minds.views, context.slot)
-    low, high = 0, len(views)
-    while low < high:
-        middle = (low + high) >> 1
-        if views[middle] >> SENSE_BITS < place:
-            low = middle + 1
-        else:
-            high = middle
+    low = lower_bound(views, 0, len(views), place << SENSE_BITS)
     while low < len(views) and views[low] >> SENSE_BITS == place:
         sense = sense_in(views[low])
         if context.traits.covers[sense, predicate]:

@@ -48,9 +48,12 @@ from tickwork.truth.space.movement import choose_neighbours
 from tickwork.truth.space.scatter import Movers
 from tickwork.truth.state import NOBODY
 from tickwork.truth.storage.facts import Write
+from tickwork.truth.storage.names import give_name
 from tickwork.truth.storage.population import make_room
 
 GOVERNED = "this fact follows from its domain; change it with that domain's forms and verbs"
+NAMES = -(2**32)
+"""The keys of claims on names lie below this, far from those of `Scarce`."""
 
 
 class Order(enum.IntEnum):
@@ -374,7 +377,9 @@ class Deed:
         if kind.carries is not None:
             innate = (most for thing, most in kind.outfit.most.items() if thing not in things)
             self._room[child] = kind.carries - sum(innate)
-        births = self._births(slot, index, kind, things)
+        if spawn.name:
+            self._claim_name(spawn.name)
+        births = self._births(slot, index, kind, things, spawn.name)
         self.commits.append((Order.BIRTH, births))
         self._arrivals[slot] = place_slot
 
@@ -387,6 +392,16 @@ class Deed:
             self.context.give_values(kind, table.column(slot), [each.attribute for each in own])
 
         self.commits.append((Order.START, start))
+
+    def _claim_name(self, name: str) -> None:
+        context, key = self.context, NAMES - (purpose(name) >> 2)
+        context.needs(claim_each, *CONTEST)
+
+        def claim(table: Bindings) -> None:
+            is_free = context.vocabulary.find(name, "agent") is None
+            claim_each(context.truth, table, context.claims, NO_SLOT, key, int(is_free))
+
+        self.claims.append((key, claim))
 
     def _claim_room_anywhere(self) -> None:
         """On a grid that can fill up, a birth needs one of the vacancies that are left."""
@@ -401,7 +416,9 @@ class Deed:
 
             self.claims.append((key, claim))
 
-    def _births(self, slot: int, index: int, kind: Kind, inherited: list[int]) -> Step:
+    def _births(
+        self, slot: int, index: int, kind: Kind, inherited: list[int], name: str | None
+    ) -> Step:
         context, truth = self.context, self.context.truth
         bear = context.step(bear_each, slot, index, kind.outfit.carries)
         is_given_more = kind.outfit.facts or kind.outfit.holds.keys() - inherited
@@ -409,6 +426,9 @@ class Deed:
         def births(table: Bindings) -> None:
             make_room(truth, table.rows, context.vocabulary.most_agents)
             bear(table)
+            if name:
+                agent = int(truth.population.ids[table.column(slot)[0]])
+                give_name(truth, context.vocabulary, agent, name)
             if is_given_more:
                 ids = truth.population.ids[table.column(slot)]
                 kind.outfit.give(context.stage, truth, ids, but=inherited)

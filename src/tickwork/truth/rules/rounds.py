@@ -171,6 +171,8 @@ class Command(Effect):
         self._deed.does(forms)
         takes = any(form.head == "take" for form in forms)
         self._shortage = "there is too little" if takes else "another came first"
+        if any(item.is_word(":name") for form in forms for item in form):
+            self._shortage = "the name is taken" + ", or there is too little" * takes
 
     def absorb(self, later: Effect) -> bool:
         """Together they are one firing, which reads truth before it writes."""

@@ -9,6 +9,7 @@ from typing import Any, Self, TypeVar
 
 import numpy as np
 
+from tickwork.core import arguments
 from tickwork.core.errors import BadInput, Mistakes, Source, unknown
 from tickwork.core.notation.labels import NODE_NUMBERS
 from tickwork.core.notation.reader import fold, read
@@ -97,14 +98,14 @@ class Builder:
 
     def add(self, text: str) -> Self:
         """Any number of forms, as a file would have them."""
-        self._lines.append(_text(text, "forms are"))
+        self._lines.append(arguments.text(text, "what is added"))
         return self
 
-    def form(self, head: str, /, *arguments: Any, **options: Any) -> Self:
-        return self.add(self._form(head, *arguments, **options))
+    def form(self, head: str, /, *values: Any, **options: Any) -> Self:
+        return self.add(self._form(head, *values, **options))
 
-    def _form(self, head: str, /, *arguments: Any, **options: Any) -> str:
-        words = [_text(head, "the head of a form is"), *map(self._written, arguments)]
+    def _form(self, head: str, /, *values: Any, **options: Any) -> str:
+        words = [arguments.text(head, "the head of a form"), *map(self._written, values)]
         for name, value in options.items():
             if value is not None:
                 words += [f":{name.removesuffix('_').replace('_', '-')}", self._written(value)]
@@ -120,7 +121,7 @@ class Builder:
         return functools.partial(self.form, head)
 
     def emoji(self, **pictures: str) -> Self:
-        pairs = ((n.replace("_", "-"), _text(p, "a picture is")) for n, p in pictures.items())
+        pairs = ((n.replace("_", "-"), arguments.text(p, "a picture")) for n, p in pictures.items())
         return self.form("emoji", *(f"{n} {json.dumps(p, ensure_ascii=False)}" for n, p in pairs))
 
     def data(self, values: Any) -> str:
@@ -206,7 +207,7 @@ class Builder:
         if len(lengths) > 1:
             raise BadInput(f"a population needs columns of one length, not {sorted(lengths)}")
         kept = {n: _copy_of(o) if _is_column(o) else copy.deepcopy(o) for n, o in options.items()}
-        population = Population(_text(kind, "a kind is"), lengths.pop(), kept)
+        population = Population(arguments.text(kind, "a kind"), lengths.pop(), kept)
         self._rows += population.size
         self._lines.append(population.forms)
         return self
@@ -220,7 +221,7 @@ class Builder:
         is one, and so is an array with as many rows as there are agents.
         """
         data, values = self.data(first), _copy_of(first)
-        if not _flag(per_agent, "per_agent"):
+        if not arguments.truth_value(per_agent, "per_agent"):
             return self.form("component", name, data)
         if is_column is None and _is_column(first) and not isinstance(first, np.ndarray):
             is_column = True
@@ -229,7 +230,7 @@ class Builder:
             says = declared.is_a_column(name, values) if is_column is None else is_column
             return declared.write("component", name, data, per="agent", column=says or None)
 
-        _flag(is_column, "is_column")
+        arguments.truth_value(is_column, "is_column")
         self._components.append(self._form("component", name))
         self._lines.append(form)
         return self
@@ -264,7 +265,7 @@ class Builder:
     def metric(self, name: str, measure: str | Callable[..., float]) -> Self:
         """A measure of the language, or a function that is handed a `View`."""
         if callable(measure):
-            check_function(_text(name, "a name is"), measure)
+            check_function(arguments.text(name, "a name"), measure)
             return self.use(Plugin("metric", fold(name), measure))
         return self.form("metric", name, measure)
 
@@ -274,18 +275,6 @@ class Builder:
         if isinstance(value, list | tuple):
             return f"({' '.join(map(self._written, value))})"
         return self.data(value) if _is_column(value) else written(value)
-
-
-def _text(value: Any, what: str) -> str:
-    if not isinstance(value, str):
-        raise BadInput(f"{what} text, not {value!r:.80}")
-    return value
-
-
-def _flag(value: Any, name: str) -> Any:
-    if not isinstance(value, bool | np.bool_ | None):
-        raise BadInput(f"'{name}' is True or False, not {value!r:.80}")
-    return value
 
 
 def _copy_of(values: Any) -> Any:

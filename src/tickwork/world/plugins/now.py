@@ -6,7 +6,7 @@ from typing import Any, Self
 
 import numpy as np
 
-from tickwork.core import limits
+from tickwork.core import arguments, limits
 from tickwork.core.errors import BadInput, NoSuchKey, unknown
 from tickwork.core.lots import order_by_lot
 from tickwork.core.notation.labels import NODE_NUMBERS, numbers_of, places_numbered
@@ -20,6 +20,10 @@ from tickwork.world.queries import read_conditions, read_text, truth_of, within_
 
 _NUMBERS = {"integer": np.int64, "real": np.float64}
 """The sorts whose columns hold the numbers themselves, where others hold atoms."""
+
+
+class NoSuchRow(BadInput, IndexError):
+    pass
 
 
 class Rows:
@@ -36,7 +40,11 @@ class Rows:
 
     def __getitem__(self, key: Any) -> Any:
         if not isinstance(key, str):
-            selected, chosen = copy.copy(self), np.arange(len(self))[key]
+            try:
+                chosen = np.arange(len(self))[key]
+            except (IndexError, ValueError) as error:
+                raise NoSuchRow(f"cannot select from {len(self):,} rows: {error}") from None
+            selected = copy.copy(self)
             selected.batch = _picked(self.batch, np.atleast_1d(chosen))
             return selected
         if (name := _variable(key)) not in self.scope:
@@ -153,7 +161,7 @@ class Binder(View):
     def _atoms(self, sort: str, values: Any) -> Any:
         """Kernels do not check bounds, so every value is checked here."""
         vocabulary = self._stage.vocabulary
-        if sort not in (sorts := [*vocabulary.sorts, "count", *_NUMBERS]):
+        if arguments.text(sort, "a type") not in (sorts := [*vocabulary.sorts, "count", *_NUMBERS]):
             raise BadInput(unknown("type", str(sort), sorts))
         if sort in _NUMBERS:
             is_castable = values.dtype.kind in "biuf" and np.can_cast(values.dtype, _NUMBERS[sort])
@@ -186,6 +194,7 @@ class Now(Binder):
         A row has all of a list of effects, or none. Rows that want the same thing are served by
         lot, or with `in_order` as they come.
         """
+        arguments.truth_value(in_order, "in_order")
         batch, scope = self._given(rows)
         ready = self._stage.effect(read_text(effect, "effect"), scope)
         refused = ready.refusals(batch) if batch.rows else {}

@@ -142,7 +142,7 @@ class Components(Mapping[str, Any]):
         self.per_agent: list[str] = []
 
     def __getitem__(self, name: str) -> Any:
-        if name not in self.arrays:
+        if not isinstance(name, str) or name not in self.arrays:
             raise NoSuchKey(unknown("component", str(name), self.arrays))
         return self.arrays[name]
 

@@ -65,7 +65,7 @@ class AgentTable:
         return columns
 
     def _names(self, ids: Any) -> pa.Array:
-        if not (named := self._vocabulary.agents):
+        if not (named := self._vocabulary.agents | self._vocabulary.names_at_birth):
             return pa.nulls(len(ids), pa.string())
         positions = pc.index_in(ids, pa.array(named.keys(), pa.int32()))
         return pa.array(named.values(), pa.string()).take(positions)
