@@ -73,3 +73,19 @@ def test_two_crowds_get_through_one_gap_from_both_sides(neighbours, capacity):
     crowd = [walker(f"a{at}", *pair) for at, pair in enumerate(ends + [e[::-1] for e in ends])]
     world = field(f"15 9 :capacity {capacity} :neighbours {neighbours}", *crowd, *fence)
     assert run(world, 150, capacity) == 30
+
+
+def test_those_who_find_one_seat_taken_go_to_another():
+    seats = " ".join(f"(fact (seat p-{x}-0) :known true)" for x in (6, 7, 8, 9))
+    world = field(
+        "10 3 :capacity 1",
+        f"""(predicate seat (place)) (predicate rested (agent)) {seats}
+        (action sit (?p - place) :pre ((at self ?p) (seat ?p)) :add ((rested self)))
+        (need rest :goal (rested self) :start 1)""",
+        *(
+            f"(agent a{x} :kind walker :at p-{x}-1 :needs (rest) :actions (go sit))"
+            for x in range(4)
+        ),
+    )
+    run(world, 50)
+    assert len(world.query("(rested ?a)")) == 4

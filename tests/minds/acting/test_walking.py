@@ -155,3 +155,13 @@ def test_a_wall_that_all_know_is_not_remembered_again():
     minds = world.stage.substrates["minds"].state.minds
     assert world.agents["ada"].believes("(wall p-0-0)")
     assert len(minds.beliefs[0]) + len(minds.values.own[0]) < 25
+
+
+def test_a_mind_judges_path_on_the_map_that_it_believes():
+    more = """(predicate swept (place)) (on-tick 1 (connect p-1-1 p-3-0))
+    (action sweep (?h ?p - place) :pre ((at self ?h) (path ?h ?p)) :add ((swept ?p)))
+    (need tidy :if ((at self ?h) (path ?h ?p)) :goal (swept ?p))
+    (agent bo :kind walker :at p-1-1 :needs (tidy) :actions (sweep))"""
+    world = tw.loads(text_of(["a#.z", "..+.", "...."], more=more))
+    world.step(20)
+    assert sorted(row["?p"] for row in world.query("(swept ?p)")) == ["p-0-1", "p-1-2", "p-3-0"]

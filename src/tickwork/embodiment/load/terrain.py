@@ -65,8 +65,8 @@ class TerrainModel:
         if can_change or not places.plain:
             use_seals(planner)
         if can_change or places.capacity:
-            walking = Walking(context=context, capacity=places.capacity, paths=self._paths)
-            context.walking.bind(keep_to_route, walking)
+            planner.router.capacity = places.capacity
+            context.walking.bind(keep_to_route, Walking(context=context, paths=self._paths))
 
     def _chart(self, context: MindContext) -> None:
         chart, (local, general, is_singular, is_volatile) = (

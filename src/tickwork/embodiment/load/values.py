@@ -37,6 +37,8 @@ class NumberModel:
         self._truth, self._vocabulary = truth, truth.stage.vocabulary
         self._formulas, self._reader = repertoire.formulas, senses
         self._depth = self._formulas.depth(repertoire.rules.values())
+        # A formula that asks about a path has the terrain's own formulas worked out meanwhile.
+        self._depth *= 1 + truth.state.places.has_terrain
         senses.exact.update(self._things(self._formulas.exact[BuiltIn.AT_THING]))
         self.senses = ValueSenses()
         repertoire.is_sealed = True

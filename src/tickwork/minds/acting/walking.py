@@ -4,28 +4,27 @@ A **leg** is a run of hops in a plan. Only the leg in hand is looked after, sinc
 a later one may be what opens it. Mending it is a reflex, and takes no thought.
 """
 
-from tickwork.core.containers.hashmap import clear, lookup, store
 from tickwork.core.containers.ragged import cells, resize
 from tickwork.core.containers.vector import live
 from tickwork.core.jit.intrinsics import copy_cells, window
 from tickwork.core.kernel import kernel
-from tickwork.core.notation.terms import DENIED, INDEX, NO_FACT, SELF, BuiltIn
+from tickwork.core.notation.terms import DENIED, INDEX, NO_FACT
 from tickwork.core.random import blend
 from tickwork.core.rows import Array
 from tickwork.core.state import Tables
 from tickwork.flow.grid import corners
 from tickwork.language.attributes import NO_PATH
-from tickwork.logic.knowledge import is_held, of_predicate
 from tickwork.logic.values import is_attribute
 from tickwork.minds.acting.plans import is_busy
 from tickwork.minds.beliefs.paths import path_cell
 from tickwork.minds.beliefs.perception import position
-from tickwork.minds.beliefs.store import REFLEX_FUEL, is_well_known, where, whose
+from tickwork.minds.beliefs.store import REFLEX_FUEL, is_well_known, where
 from tickwork.minds.context import EventKind, MindContext, log, temperament_of
 from tickwork.minds.state import PURSUIT, Mind
 from tickwork.minds.traits import BODY, NONE, Commitment
 from tickwork.minds.values.store import believe_value
 from tickwork.planning.planner import Planner, begin_thought
+from tickwork.planning.routing.crowding import EVER, is_full
 from tickwork.planning.routing.routes import walk
 from tickwork.planning.routing.state import Bearing
 from tickwork.planning.routing.ways import bearing_of, has_terrain, is_passable, toll, update_chart
@@ -39,7 +38,6 @@ SLACK = 8
 
 class Walking(Tables):
     context: MindContext
-    capacity: int
     paths: int
     """The predicate of `path-length`, or NONE."""
 
@@ -102,8 +100,7 @@ def _look_ahead(context: MindContext, mind: Mind, step: Step) -> None:
 def _after_stumbling(walking: Walking, mind: Mind, target: int) -> None:
     """If no way round is found, the hop that has failed brings its own surprise."""
     context, planner, first = walking.context, walking.context.planner, mind.cursor - 1
-    _count_others(walking)
-    is_crowded = 0 < walking.capacity <= lookup(planner.router.crowds, target)
+    is_crowded = is_full(planner, target, EVER)
     update_chart(planner)
     is_shut = not is_passable(planner, mind.here, target)
     is_explained = is_crowded or is_shut or len(toll(planner.library, mind.here, target)) > 0
@@ -113,7 +110,7 @@ def _after_stumbling(walking: Walking, mind: Mind, target: int) -> None:
     if is_shut and _go_round(context, mind, first, mind.here):
         log(context, mind.id, EventKind.SURPRISE, position(context, target), 0, 0)
     elif is_crowded and not is_shut:
-        _go_round_crowd(walking, mind, first, target)
+        _go_round_crowd(context, mind, first, target)
 
 
 @kernel
@@ -191,28 +188,16 @@ def _go_round(context: MindContext, mind: Mind, first: int, origin: int) -> bool
 
 
 @kernel
-def _go_round_crowd(walking: Walking, mind: Mind, first: int, full: int) -> None:
-    context, router = walking.context, walking.context.planner.router
-    leg = _leg_from(context, mind, first)
+def _go_round_crowd(context: MindContext, mind: Mind, first: int, full: int) -> None:
+    router, leg = context.planner.router, _leg_from(context, mind, first)
     hops = min(REJOIN, len(leg))
-    while hops < len(leg) and lookup(router.crowds, _target(leg[hops - 1])) >= walking.capacity:
+    while hops < len(leg) and is_full(context.planner, _target(leg[hops - 1]), EVER):
         hops += 1
-    router.capacity = walking.capacity
+    router.avoids_crowds = True
     is_found = _find(context, mind, mind.here, _target(leg[hops - 1]))
-    router.capacity = 0
+    router.avoids_crowds = False
     if is_found and _target(context.planner.steps.cells[0]) != full:
         _splice(context, mind, first, hops)
-
-
-@kernel
-def _count_others(walking: Walking) -> None:
-    context, crowds = walking.context, walking.context.planner.router.crowds
-    clear(crowds)
-    for said in of_predicate(context.knowledge.own, BuiltIn.AT_AGENT):
-        is_another = not said.literal & DENIED and whose(context, said.literal) != SELF
-        if is_another and is_held(context.knowledge, said):
-            place = where(context, said.literal)
-            store(crowds, place, max(lookup(crowds, place), 0) + 1)
 
 
 @kernel

@@ -234,10 +234,10 @@ def example_of(maker: Cartographer, index: int) -> int:
 @kernel
 def evaluate_at(maker: Cartographer, formula: int, cell: int) -> float:
     """It costs the thought nothing, since the chart may or may not have had the answer."""
-    prover, maker.cell[0] = maker.context.prover, PLACE + cell
-    fuel, prover.fuel = prover.fuel, limits.GATE_FUEL
+    planner, prover, maker.cell[0] = maker.context.planner, maker.context.prover, PLACE + cell
+    fuel, was_out, prover.fuel = prover.fuel, planner.out_of_fuel, limits.GATE_FUEL
     number = evaluate(maker.context.knowledge, formula, maker.cell)
-    prover.fuel = fuel
+    prover.fuel, planner.out_of_fuel = fuel, was_out
     return number
 
 

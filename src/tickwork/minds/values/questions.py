@@ -48,6 +48,7 @@ from tickwork.minds.values.store import (
     testimony_on,
     value_strength,
 )
+from tickwork.planning.routing.ways import is_passable, length_into, paths_from, update_chart
 
 
 class Evaluator(Tables):
@@ -296,16 +297,38 @@ def _list_near(evaluator: Evaluator, centre: int, hops: int) -> None:
 
 @kernel
 def _list_paths(evaluator: Evaluator, place: int, is_inward: bool) -> None:
+    _consult_chart(evaluator)
     clear(evaluator.reached)
     for way in ways_from(evaluator.context.minds.values.both_ways, place):
-        other = place + way.offset
-        if _leads(evaluator, other, place) if is_inward else _leads(evaluator, place, other):
-            _offer(evaluator, PLACE + other)
+        _offer_path(evaluator, place, place + way.offset, is_inward)
+    for path in paths_from(evaluator.context.planner.router.chart, place):
+        _offer_path(evaluator, place, path.target, is_inward)
+
+
+@kernel(inline=True)
+def _offer_path(evaluator: Evaluator, place: int, other: int, is_inward: bool) -> None:
+    if _leads(evaluator, other, place) if is_inward else _leads(evaluator, place, other):
+        _offer(evaluator, PLACE + other)
+
+
+@kernel(inline=True)
+def _consult_chart(evaluator: Evaluator) -> None:
+    """Drawing it leaves no mark, since how much must be drawn depends on what the thread has."""
+    read = evaluator.context.knowledge.cells_read
+    fuel, count, evaluator.prover.fuel = evaluator.prover.fuel, read.count, 2**62
+    update_chart(evaluator.context.planner)
+    evaluator.prover.fuel, read.count = fuel, count
 
 
 @kernel
 def _leads(evaluator: Evaluator, origin: int, target: int) -> bool:
-    library = evaluator.context.planner.library
+    """As on truth, no open path leads into a blocked cell or out of one."""
+    planner, library = evaluator.context.planner, evaluator.context.planner.library
+    if not (length_into(planner.router.chart, origin) and is_passable(planner, origin, target)):
+        return False
+    for path in paths_from(planner.router.chart, origin):
+        if path.target == target:
+            return True
     for way in ways_from(library.atlas, origin):
         is_open = origin + way.offset == target
         if is_open and way.gate != UNGATED:

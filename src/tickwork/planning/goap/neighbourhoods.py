@@ -12,6 +12,7 @@ from tickwork.flow.graph import UNGATED
 from tickwork.planning.formulas import NO_FORMULA
 from tickwork.planning.numeric import route_formula
 from tickwork.planning.planner import Planner, forget_neighbourhoods
+from tickwork.planning.routing.crowding import is_taken
 from tickwork.planning.routing.graph import ways_from
 from tickwork.planning.routing.ways import (
     has_gates,
@@ -58,7 +59,8 @@ def look_around(planner: Planner) -> Neighbourhood:
     for slot in range(found.count):
         objects.cells[slot] = PLACE + planner.here + cache.offsets.cells[found.first + slot]
     objects.count = planner.first_agent = found.count
-    if route_formula(planner) != NO_FORMULA or (has_terrain(planner) and not _is_level(planner)):
+    may_be_barred = has_terrain(planner) or planner.router.capacity != 0
+    if route_formula(planner) != NO_FORMULA or (may_be_barred and not _is_level(planner)):
         objects.count = planner.first_agent = cache.order.count = 0
         index = _intern(planner)
         return cache.rows.cells[index]
@@ -69,12 +71,17 @@ def look_around(planner: Planner) -> Neighbourhood:
 def _is_level(planner: Planner) -> bool:
     """Whether the places within reach are believed to be just as the bare map has them.
 
-    Walls and mud make each neighbourhood unlike any other, so that no frame would be used twice.
+    Walls, mud and people make each neighbourhood unlike any other, and no frame would serve twice.
     """
     chart = planner.router.chart
     update_chart(planner)
     for atom in live(planner.objects):
-        if length_into(chart, atom & INDEX) != 1 or len(paths_from(chart, atom & INDEX)):
+        place = atom & INDEX
+        if (
+            length_into(chart, place) != 1
+            or len(paths_from(chart, place))
+            or is_taken(planner, place)
+        ):
             return False
     return True
 

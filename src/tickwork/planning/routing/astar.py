@@ -9,7 +9,6 @@ label is better, and any label of this search is above all those of the last, so
 
 from tickwork.core import limits
 from tickwork.core.containers.bitset import has_bit
-from tickwork.core.containers.hashmap import lookup
 from tickwork.core.containers.heap import heap_pop, heap_push
 from tickwork.core.containers.vector import live, reserve
 from tickwork.core.jit.intrinsics import lowest_one, shift_right, wrap
@@ -18,6 +17,7 @@ from tickwork.flow.grid import Grid, coordinates, hops_across, is_cell
 from tickwork.planning.formulas import NO_FORMULA
 from tickwork.planning.numeric import hop_cost, route_formula
 from tickwork.planning.planner import Planner
+from tickwork.planning.routing.crowding import EVER, is_full
 from tickwork.planning.routing.graph import HEADINGS, RouteGraph
 from tickwork.planning.routing.state import BLOCKED, BUCKETS, NO_ROUTE, Box, Router
 from tickwork.planning.routing.ways import length_into, open_ways
@@ -60,7 +60,7 @@ def guess(grid: Grid, router: Router, place: int) -> int:
 @kernel
 def aim_at_nothing(planner: Planner, least: int) -> None:
     router, box = planner.router, planner.router.box
-    has_surcharges = router.capacity != 0 or route_formula(planner) != NO_FORMULA
+    has_surcharges = router.avoids_crowds != 0 or route_formula(planner) != NO_FORMULA
     router.unit = TICK * planner.pace if has_surcharges else 1
     box.least = least * router.unit
     box.left, box.right, box.top, box.bottom, box.most = limits.PLACES, -1, limits.PLACES, -1, FAR
@@ -268,5 +268,5 @@ def _surcharge(planner: Planner, place: int) -> int:
     planner.prover.fuel = limits.GATE_FUEL
     surcharge = int(hop_cost(planner, place) * TICK + 0.5)
     planner.prover.fuel = fuel
-    is_full = 0 < router.capacity <= lookup(router.crowds, place)
-    return surcharge + is_full * CROWDED * router.unit
+    is_crowded = router.avoids_crowds != 0 and is_full(planner, place, EVER)
+    return surcharge + is_crowded * CROWDED * router.unit

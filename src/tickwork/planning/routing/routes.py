@@ -21,6 +21,7 @@ from tickwork.core.rows import Array
 from tickwork.planning.planner import Planner, spend
 from tickwork.planning.queries import believes
 from tickwork.planning.routing.astar import (
+    CROWDED,
     FAR,
     PAUSED,
     aim_at,
@@ -31,6 +32,7 @@ from tickwork.planning.routing.astar import (
     search,
     ticks_to,
 )
+from tickwork.planning.routing.crowding import is_taken
 from tickwork.planning.routing.state import BLOCKED, NO_ROUTE, Router
 from tickwork.planning.routing.ways import (
     has_gates,
@@ -50,23 +52,37 @@ PLACES_PER_FUEL = 4
 
 @kernel
 def nearest(planner: Planner, origin: int, sites: Array[np.int32]) -> tuple[int, int]:
-    """The site that is quickest to reach, and how long that takes. Or else NO_ROUTE and 0."""
+    """The site that is quickest to reach, and how long that takes. Or else NO_ROUTE and 0.
+
+    A site where others have lately been seen to leave no room counts only if all are like that,
+    and is then said to take as much longer as a full cell on the way would.
+    """
     router, atlas = planner.router, planner.library.atlas
     update_chart(planner)
     _forget_sites(router)
     aim_at_nothing(planner, router.chart.least)
-    for at in range(len(sites)):
-        site = int(sites[at])
-        can_enter = site == origin or length_into(router.chart, site) != BLOCKED
-        if can_enter and not has_bit(router.is_site, site):
-            append(router.sites, site)
-            set_bit(router.is_site, site)
-            aim_at(atlas.grid, router.box, site)
+    _choose_sites(planner, origin, sites, True)
+    if router.sites.count == 0:
+        _choose_sites(planner, origin, sites, False)
     router.sites_left = router.sites.count
     allow_for_short_cuts(atlas, router)
     begin_search(planner, origin)
     spend(planner, len(sites) // HOPS_PER_FUEL)
     return next_nearest(planner)
+
+
+@kernel
+def _choose_sites(planner: Planner, origin: int, sites: Array[np.int32], if_free: bool) -> None:
+    router = planner.router
+    for at in range(len(sites)):
+        site = int(sites[at])
+        is_barred = length_into(router.chart, site) == BLOCKED or (
+            if_free and is_taken(planner, site)
+        )
+        if (site == origin or not is_barred) and not has_bit(router.is_site, site):
+            append(router.sites, site)
+            set_bit(router.is_site, site)
+            aim_at(planner.library.atlas.grid, router.box, site)
 
 
 @kernel
@@ -80,7 +96,8 @@ def next_nearest(planner: Planner) -> tuple[int, int]:
         router.sites_left = 0
         return NO_ROUTE, 0
     router.sites_left -= 1
-    return place, ticks_to(planner, place)
+    is_crowded = place != router.origin and is_taken(planner, place)
+    return place, ticks_to(planner, place) + is_crowded * CROWDED * planner.pace
 
 
 @kernel

@@ -2,7 +2,6 @@
 
 import numpy as np
 
-from tickwork.core.containers.hashmap import HashMap
 from tickwork.core.containers.heap import Ranked
 from tickwork.core.containers.vector import Vector
 from tickwork.core.jit.late import Late
@@ -109,9 +108,10 @@ class Router(Tables):
     """Which way a search with no sites leans."""
     unit: int
     """What a length of 1 costs. It is 1 unless hops have surcharges, which need finer steps."""
-    crowds: HashMap
     capacity: int
-    """While it is not 0, a cell with so many in `crowds` is avoided."""
+    """Of a cell, or 0."""
+    avoids_crowds: int
+    """Whether cells that are believed full are given a wide berth."""
     dead_ends: Array[np.int32]
     """By place, positive for one that a search leaves out while it is `pruning`."""
     pruning: int
