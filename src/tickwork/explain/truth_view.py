@@ -14,8 +14,10 @@ from tickwork.core.notation.terms import COUNTED, INDEX, NUMBER, PLACE, BuiltIn
 from tickwork.explain.mind_view import MindView, records
 from tickwork.explain.tree import Reason
 from tickwork.flow.graph import UNGATED
+from tickwork.flow.grid import corners
 from tickwork.logic.matching import affirmed, filled, show, subject
 from tickwork.planning.schemas import GO
+from tickwork.truth.load.terrain import CELL
 from tickwork.truth.state import ENDLESS
 from tickwork.truth.storage.by_row import count_of_term
 from tickwork.truth.storage.values import value_of
@@ -106,10 +108,13 @@ class TruthView:
         here, name = self.place, self._vocabulary.name(self.place)
         paths = [(target, gate) for target, gate in self.paths_from(here) if target != here]
         gates = [self.shut_gate(here, *path, self.is_so) for path in paths]
-        if None in gates:
+        walls = [self._blocked_cells(here, target)[:1] for target, _ in paths]
+        barriers = [gate or next(iter(wall), None) for gate, wall in zip(gates, walls, strict=True)]
+        if None in barriers:
             return None
-        cause = "every gate is shut" if gates else "no path leaves it"
-        return Reason("no-way-out", f"there is no way out of {name}: {cause}", gates, place=name)
+        cause = "every gate is shut" if all(gates) else "every way is barred"
+        text = f"there is no way out of {name}: {cause if paths else 'no path leaves it'}"
+        return Reason("no-way-out", text, barriers, place=name)
 
     def hindrances(self, step: Any) -> list[Reason]:
         """What would make a step fail if it finished now, whatever others do."""
@@ -139,11 +144,24 @@ class TruthView:
         paths = [gate for end, gate in self.paths_from(here) if end == target]
         gates = [self.shut_gate(here, target, gate, self.is_so) for gate in paths]
         if target == here or None in gates:
-            return []
+            return [] if target == here else self._blocked_cells(here, target)
         start, end = self._vocabulary.name(here), self._vocabulary.name(target)
         text = f"{end} is not next to {start}, and one step follows one path"
         no_path = Reason("no-path", text, origin=start, to=end)
         return [gate for gate in gates if gate] or [no_path]
+
+    def _blocked_cells(self, here: int, target: int) -> list[Reason]:
+        """The cell that a step enters, and those that it passes between."""
+        if not self._truth.state.places.has_terrain:
+            return []
+        grid, reasons = self._truth.state.places.grid, []
+        row = int(self._mind.substrate.state.rows[self._mind.slot])
+        for cell in dict.fromkeys([target & INDEX, *corners(grid, here & INDEX, target & INDEX)]):
+            if condition := self._truth.terrain.blocks(cell, row):
+                name = self._vocabulary.name(PLACE + cell)
+                held = _put_in(str(condition), {CELL: name, "self": self._mind.name})
+                reasons.append(Reason("blocked", f"{name} is blocked: {held}", place=name))
+        return reasons
 
     def _supply_for(self, take: Node, values: dict[str, str]) -> str | None:
         """The condition that a `take` of a fixed amount implies."""

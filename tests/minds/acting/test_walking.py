@@ -165,3 +165,11 @@ def test_a_mind_judges_path_on_the_map_that_it_believes():
     world = tw.loads(text_of(["a#.z", "..+.", "...."], more=more))
     world.step(20)
     assert sorted(row["?p"] for row in world.query("(swept ?p)")) == ["p-0-1", "p-1-2", "p-3-0"]
+
+
+def test_why_names_the_cell_that_will_stop_a_step():
+    world = tw.loads(text_of(["a.z"], senses="", more="(fact (wall p-1-0))"))
+    world.step(START)
+    answer = str(world.why("ada"))
+    assert "p-1-0 is blocked: (or (wall p-1-0)" in answer
+    assert "there is no way out of p-0-0" in answer

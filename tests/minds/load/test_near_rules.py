@@ -65,3 +65,16 @@ def test_a_map_too_large_to_know_is_refused(monkeypatch):
     monkeypatch.setattr("tickwork.core.limits.PLACES", 20)
     with pytest.raises(tw.BadInput, match="over 20 pairs"):
         walk("(need follow :if ((is ?m mark)) :goal (near self ?m 5))", ":needs (follow)", 0)
+
+
+@pytest.mark.parametrize(("neighbours", "hops"), [(4, 1), (4, 3), (8, 2), (8, 9)])
+def test_on_a_plain_grid_minds_know_the_same_pairs_as_truth(neighbours, hops):
+    world = tw.loads(
+        f"""(world w) (grid 5 3 :neighbours {neighbours}) (kind k :actions (wave))
+        (action wave (?p - place) :pre ((near self ?p {hops})))"""
+    )
+    known = map(
+        world.stage.vocabulary.show, world.stage.substrates["minds"].assembly.common["literal"]
+    )
+    pairs = world.query(f"((is ?p place) (is ?q place) (near ?p ?q {hops}))")
+    assert set(known) == {f"(within-{hops} {pair['?p']} {pair['?q']})" for pair in pairs}

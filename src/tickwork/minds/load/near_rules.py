@@ -17,8 +17,10 @@ from tickwork.core.notation.syntax import Form, Node
 from tickwork.core.notation.terms import PLACE
 from tickwork.core.substrate import Stage
 from tickwork.flow.columns import distinct
+from tickwork.flow.grid import Grid
 from tickwork.flow.ways import Ways
 from tickwork.minds.load.variable_sorts import NEARNESS
+from tickwork.planning.routing.graph import RouteGraph
 
 _BELIEVED = (":pre", ":goal", ":if", ":on")
 """The options of the minds' forms that are tested on belief."""
@@ -49,10 +51,14 @@ class NearRules:
     def rules(self) -> list[Form]:
         return [read_one(text.format(hops)).form() for hops in self._distances for text in _RULES]
 
-    def facts(self, ways: Ways) -> Iterator[Any]:
+    def facts(self, ways: RouteGraph) -> Iterator[Any]:
         """Columns of literals. Like `near` on truth, they follow one-way paths both ways."""
         for hops, near in self._distances.items():
-            one, other = _pairs_within(ways, self._vocabulary.place_count, hops, near)
+            grid, places = ways.grid, self._vocabulary.place_count
+            if places == grid.cells and not (grid.wraps or len(ways.landings)):
+                one, other = _pairs_on_grid(grid, hops, near)
+            else:
+                one, other = _pairs_within(ways, places, hops, near)
             term = Term(self._vocabulary.predicate_ids[f"within-{hops}"], ("?one", "?other"))
             yield self._vocabulary.pack(term, {"?one": PLACE + one, "?other": PLACE + other})
 
@@ -77,6 +83,24 @@ def _logical_parts(node: Node) -> Iterator[Form]:
                 yield from _logical_parts(item)
 
 
+def _pairs_on_grid(grid: Grid, hops: int, near: Node) -> tuple[Any, Any]:
+    """The same as `_pairs_within`, by arithmetic."""
+    across, down = min(hops, grid.width - 1), min(hops, grid.height - 1)
+    dy, dx = np.mgrid[-down : down + 1, -across : across + 1].reshape(2, -1)
+    is_near = np.ones(len(dx), bool) if grid.diagonal else abs(dx) + abs(dy) <= hops
+    dx, dy = dx[is_near], dy[is_near]
+    _check_pairs(((grid.width - abs(dx)) * (grid.height - abs(dy))).sum(), near)
+    xs, ys = np.arange(grid.width)[:, None] + dx, np.arange(grid.height)[:, None, None] + dy
+    fits = ((ys >= 0) & (ys < grid.height)) & ((xs >= 0) & (xs < grid.width))
+    cells, which = fits.reshape(grid.cells, -1).nonzero()
+    return cells, cells + (dy * grid.width + dx)[which]
+
+
+def _check_pairs(count: int, near: Node) -> None:
+    if count > limits.PLACES:
+        raise near.mistake(f"this makes minds know over {limits.PLACES:,} pairs of places")
+
+
 def _pairs_within(ways: Ways, places: int, hops: int, near: Node) -> tuple[Any, Any]:
     sources, targets = ways.edges()
     edges = distinct(np.append(sources * places + targets, targets * places + sources))
@@ -85,8 +109,7 @@ def _pairs_within(ways: Ways, places: int, hops: int, near: Node) -> tuple[Any, 
     while hops and len(frontier):
         origins, ends = np.divmod(frontier, places)
         degrees = starts[ends + 1] - starts[ends]
-        if len(pairs) + degrees.sum() > limits.PLACES:
-            raise near.mistake(f"this makes minds know over {limits.PLACES:,} pairs of places")
+        _check_pairs(len(pairs) + degrees.sum(), near)
         at = (starts[ends] - degrees.cumsum() + degrees).repeat(degrees) + np.arange(degrees.sum())
         reached = distinct(origins.repeat(degrees) * places + edges[at] % places)
         frontier = np.setdiff1d(reached, pairs, assume_unique=True)

@@ -10,6 +10,7 @@ from tickwork.core.kernel import prepare
 from tickwork.core.notation.symbols import Scope, Term
 from tickwork.core.notation.syntax import Node
 from tickwork.core.notation.terms import PLACE, SELF
+from tickwork.flow.grid import corners
 from tickwork.language import tree
 from tickwork.language.attributes import PATH_LENGTH
 from tickwork.truth.load.kinds import Cohort
@@ -36,7 +37,7 @@ class Terrain:
         options: Mapping[str, Node],
         noted: Callable[[RowProgram], RowProgram],
     ) -> None:
-        self._context, truth = context, context.truth
+        self._context, self._options, truth = context, options, context.truth
         self.programs: dict[str, RowProgram] = {}
         """By option."""
         for name, node in options.items():
@@ -98,7 +99,7 @@ class Terrain:
     def prepare(self, scratch: Scratch) -> None:
         self._own = self._surveyor(scratch)
         self.bind(self._context.truth.places.terrain, scratch)
-        prepare(*[flag_cells] * self._has_flags)
+        prepare(*[flag_cells] * self._has_flags, *[corners] * ("blocked" in self.programs))
 
     @property
     def _has_flags(self) -> bool:
@@ -115,11 +116,16 @@ class Terrain:
             self._context.set_tick()
             flag_cells(self._own, everywhere or self._flagged.is_volatile)
 
+    def blocks(self, place: int, row: int) -> Node | None:
+        """The grid's `:blocked`, if it holds of a place for the agent in a row."""
+        is_blocked = "blocked" in self.programs and not survey(self._own, place, row)
+        return self._options["blocked"] if is_blocked else None
+
     def check_starts(self, cohorts: Iterable[Cohort]) -> None:
         stage, places = self._context.stage, self._context.truth.population.places
         for cohort in cohorts if "blocked" in self.programs else ():
             rows = range(cohort.first, cohort.first + cohort.count)
-            row = next((r for r in rows if not survey(self._own, int(places[r]), r)), None)
+            row = next((r for r in rows if self.blocks(int(places[r]), r)), None)
             if row is not None:
                 kind = self._context.kinds[cohort.kind].form.options(*stage.agent_options)
                 node = (kind | cohort.form.options(*stage.agent_options)).get("at", cohort.form)

@@ -40,6 +40,17 @@ class ChangingPaths:
                 for each in self._maps:
                     each.change(origin, lengths)
 
+    def amended(self, edges: Any) -> Any:
+        """Some rows of `Edge`, less those that have been replaced, and with the new ones."""
+        changed = {
+            (origin, origin + offset): length
+            for origin in sorted(self._origins)
+            for offset, length in self._lengths_from(origin).items()
+        }
+        kept = [(edge["source"], edge["target"]) not in changed for edge in edges]
+        added = [(*ends, 0, UNGATED) for ends, length in changed.items() if length > 0]
+        return np.append(edges[np.array(kept, bool)], np.array(added, edges.dtype))
+
     def have_changed(self) -> bool:
         """Among the changes that were last collected."""
         return self.predicate in self._truth.values.changed.values["literal"] >> PREDICATE_SHIFT
