@@ -19,6 +19,8 @@ RULE = "(rule r (rich ?a) :if ((holds ?a coin 2)))"
             "(stock ore :at here) (law l :if ((at ore ?p ?n)) :does ((put coin ?p (/ ?n 10))))",
             "has no :amount",
         ),
+        (f"{RULE} (law tax :if ((rich ?a)) :does ((take coin ?a)))", "only a rule concludes"),
+        (f"{RULE} (metric poor (share (not (rich self))))", "only a rule concludes"),
     ],
 )
 def test_a_likely_mistake_gets_a_warning(forms, cause):

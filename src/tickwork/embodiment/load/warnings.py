@@ -1,9 +1,12 @@
 """What is allowed in a world's minds, but is unlikely to do what its author meant."""
 
+from collections.abc import Iterable, Iterator
+
 import numpy as np
 
 from tickwork.core.forms import values_of, words_in
 from tickwork.core.notation.symbols import Term
+from tickwork.core.notation.syntax import Form, Node
 from tickwork.core.notation.terms import SELF, BuiltIn
 from tickwork.embodiment.load.build import Assembly
 from tickwork.minds.load.guards import may_be
@@ -18,7 +21,7 @@ def warn(assembly: Assembly) -> None:
         for need in own.values():
             _warn_if_hopeless(assembly, kind, need)
     _warn_of_names_in_gates(assembly)
-    _warn_of_unreal_preconditions(assembly)
+    _warn_of_unreal_conditions(assembly)
 
 
 def _warn_if_hopeless(assembly: Assembly, kind: int, need: NeedForm) -> None:
@@ -50,8 +53,8 @@ def _warn_of_names_in_gates(assembly: Assembly) -> None:
                 stage.mistakes.warn(word.mistake(cause))
 
 
-def _warn_of_unreal_preconditions(assembly: Assembly) -> None:
-    """Rules have no force in the world, where a `:pre` is tested unless there is a `:really`."""
+def _warn_of_unreal_conditions(assembly: Assembly) -> None:
+    """Rules have no force in the world, where laws are tested, and a `:pre` with no `:really`."""
     stage = assembly.stage
     unreal = {str(form.items[1]) for form in stage.each("predicate")}
     unreal &= {form.items[2].form().head for form in stage.each("rule")}
@@ -65,3 +68,15 @@ def _warn_of_unreal_preconditions(assembly: Assembly) -> None:
             if condition.is_form(*unreal):
                 cause = f"only a rule concludes {condition}, so the world never finds it true"
                 stage.mistakes.warn(condition.mistake(f"{cause}: write what it takes in :really"))
+    of_truth = [*values_of(stage.each("law", "sense", "filter"), ":if"), *stage.each("metric")]
+    for condition in _outside_minds([*of_truth, *filter(None, [stage.settings.get("until")])]):
+        if condition.is_form(*unreal):
+            cause = f"only a rule concludes {condition}, and rules hold only inside minds"
+            stage.mistakes.warn(condition.mistake(f"{cause}: write the rule's conditions here"))
+
+
+def _outside_minds(nodes: Iterable[Node]) -> Iterator[Form]:
+    for node in nodes:
+        if isinstance(node, Form) and not node.is_form("believes"):
+            yield node
+            yield from _outside_minds(node.items)

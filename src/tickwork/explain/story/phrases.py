@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 from tickwork.core.notation.symbols import Vocabulary
 from tickwork.core.notation.syntax import Form, Node
+from tickwork.core.text import indefinite
 from tickwork.explain.story.quantities import RELATIONS, quantity
 
 _PREPOSITIONS = ("at", "by", "for", "from", "in", "of", "on", "to", "with")
@@ -239,10 +240,6 @@ def infinitive(verb: str) -> str:
     if re.search(r"..ies$", verb):
         return f"{verb[:-3]}y"
     return verb[:-2] if re.search(r"(ss|x|ch|sh|[dg]o)es$", verb) else verb[:-1]
-
-
-def indefinite(noun: str) -> str:
-    return f"{'an' if noun[:1] in 'aeiou' else 'a'} {noun}"
 
 
 def listed(phrases: Sequence[str], last_link: str, most: int = _MOST_LISTED) -> str:
