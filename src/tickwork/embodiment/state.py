@@ -74,6 +74,8 @@ class SenseTables(Tables):
     sees_agents: int
     scopes: Array[np.int8]
     """By predicate."""
+    change_by_themselves: int
+    """Whether a view may differ on any tick, as one that depends on the clock or a draw does."""
     thresholds: Array[np.int64]
     """`thing << 16 | count` for each count of a stock that matters. With a count of 0, all do."""
     fickle: Array[np.bool_]

@@ -87,7 +87,14 @@ class MindsSubstrate(Substrate):
 
     @functools.cached_property
     def repertoire(self) -> Repertoire:
-        return Repertoire(self.stage, self._nearness, self._board_predicates, self.truth.births())
+        truth, gates = self.truth, [gate.others for gate in self.truth.gate_conditions]
+        repertoire = Repertoire(
+            self.stage, self._nearness, self._board_predicates, truth.births(), gates
+        )
+        truth.gates = [
+            facts + rest for facts, rest in zip(truth.gates, repertoire.gates, strict=True)
+        ]
+        return repertoire
 
     def declare(self) -> None:
         stage = self.stage

@@ -23,6 +23,7 @@ UNPLACED = -1
 ENDLESS = 1 << 30
 """The count of a stock that never runs out, and the bound of an agent that can carry anything."""
 UNMOVED, NEWBORN = -1, -2
+NO_PROGRAM = -1
 FEW = 4
 """So many occupants are copied from any place, since a loop of varying length is slower."""
 
@@ -81,6 +82,10 @@ class Places(Tables):
     """By place, how many more fit. It is kept only if there is a capacity."""
     gate_starts: Array[np.int32]
     gate_literals: Array[np.int64]
+    gate_programs: Array[np.int32]
+    """By gate, the program of its conditions that are no plain facts, or NO_PROGRAM."""
+    gatekeeper: Late
+    """Given such a program and the atom of an agent, it says whether that may pass."""
 
 
 class Population(Tables):

@@ -25,6 +25,7 @@ from tickwork.language.formulas import declare_formula
 from tickwork.language.reader import ASSIGNMENTS, FUNCTIONS, ROADWORKS, VERBS, check_formulas
 from tickwork.language.space import extent_of
 from tickwork.truth.load.columns import draw_each
+from tickwork.truth.load.gates import Gates
 from tickwork.truth.load.initial_state import (
     check_ids,
     check_room,
@@ -133,7 +134,10 @@ class TruthSubstrate(Substrate, Questions):
 
     def build(self) -> None:
         stage, context = self.stage, self.context
-        self.gates = build_map(stage, self.state.places)
+        self.gate_conditions = Gates(context, self.condition)
+        build_map(stage, self.state.places, self.gate_conditions)
+        self.gates = [gate.facts for gate in self.gate_conditions]
+        """By key, each as literals. Minds add those that stand for its other conditions."""
         self.state.facts.lay_out(stage.vocabulary, mentions_holdings(stage))
         self.state.values.lay_out(stage.vocabulary)
         check_formulas(stage)
@@ -195,6 +199,7 @@ class TruthSubstrate(Substrate, Questions):
         prepare(*[regrow] * bool(self._regrowths), *[sort_occupants] * self._indexes_agents)
         if self.continuum:
             self.continuum.prepare()
+        self.gate_conditions.prepare()
         self.terrain.prepare(self.scratch())
         if self.state.values.attributes:
             prepare(collect_values, write_values, value_of, write_value)

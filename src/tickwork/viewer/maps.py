@@ -184,11 +184,11 @@ def _gates(world: World, keys: Any, mind: MindView | None) -> dict[int, dict[str
     """By key. `open` is None where it depends on who comes, and no mind has been chosen."""
     truth, vocabulary, gates = truth_of(world.stage), world.stage.vocabulary, {}
     for key in np.unique(keys[keys >= 0])[:MOST_GATES].tolist():
-        terms = truth.gates[key]
-        texts = list(map(vocabulary.show, terms))
+        terms, gate = truth.gates[key], truth.gate_conditions[key]
+        texts = [*map(vocabulary.show, gate.facts), *map(str, gate.others)]
         if mind:
             is_open = all(map(Believed(mind).believes, terms))
-        elif any(SELF in term.arguments for term in terms):
+        elif any(SELF in term.arguments for term in gate.reads):
             is_open = None
         else:
             is_open = truth.ask(list(map(read_one, texts))).holds()

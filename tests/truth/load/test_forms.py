@@ -34,7 +34,7 @@ TOWN = "(world w) (places home pond) (things fish) (kind cat) (predicate fed (ag
         ("(grid 100000 100000)", "(grid", "at most"),
         ("(grid 2 2 :capacity 1) (agents 2 :kind cat :at p-0-0)", "(agents", "no room"),
         ("(path home home)", "home)", "another place"),
-        ("(path home pond :if ((fed ?a)))", "(fed ?a)", "no variable"),
+        ("(path home pond :if ((< ?n 1)))", "(< ?n", "?n is unbound"),
         ("(stock fish :at pond :regrows 1)", "1", "needs :amount"),
         ("(stock fish :at (pond pond))", "(pond pond)", "only once"),
         ("(agent ada :at home)", "(agent", "needs :kind"),

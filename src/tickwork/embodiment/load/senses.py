@@ -17,6 +17,7 @@ from tickwork.flow.sight import cone_of
 from tickwork.minds.load.variable_sorts import agents_in, forms_within
 from tickwork.minds.traits import NONE
 from tickwork.truth.load.terrain import CELL
+from tickwork.truth.query.row_eval import RowProgram
 from tickwork.truth.substrate import TruthSubstrate
 
 
@@ -39,12 +40,14 @@ class SenseReader:
         self._memories: dict[int, int] = {}
         self._rows: list[tuple[Any, ...]] = [(0, 0, 0, NONE, False, False, False)]
         self._filters: list[tuple[int, ...]] = []
+        self._programs: list[RowProgram] = []
         self._affects: list[Any] = []
         self._patterns: list[Any] = [np.zeros(0, Pattern)]
         stage.read_each("sense", self._read_sense)
         stage.read_each("filter", self._read_filter)
         if any(row[0] for row in self._rows):
-            self._depend_on((term for gate in truth.gates for term in gate), None)
+            self._depend_on((term for gate in truth.gate_conditions for term in gate.reads), None)
+            self._programs += [gate.program for gate in truth.gate_conditions if gate.program]
             self._depend_on(truth.terrain.terms("blocked"), CELL)
         if any(row[1] for row in self._rows):
             self._depend_on(truth.terrain.terms("opaque"), CELL)
@@ -80,6 +83,7 @@ class SenseReader:
         if nodes := items_of(options.get("if")):
             read = self._truth.condition(nodes, {"self": "agent", "?place": "place"})
             self._depend_on(read.terms, "?place")
+            self._programs.append(read)
             condition = read.index
         homeless = (self._layouts["first_agent"] < 0) & (self._layouts["first_place"] < 0)
         hops = number(options, "range", 0, 0, limits.PLACES)
@@ -136,6 +140,7 @@ class SenseReader:
         if nodes := items_of(options.get("if")):
             read = self._truth.condition(nodes, scope)
             self._depend_on(read.terms, None)
+            self._programs.append(read)
             scope, condition = dict(read.sorts), read.index
         variables = list(scope)
         for node in items_of(form.required(options, "becomes")):
@@ -154,6 +159,7 @@ class SenseReader:
             has_sight=bool(rows["sight"].any()),
             sees_agents=bool(rows["sees_agents"].any()),
             scopes=self._scopes,
+            change_by_themselves=any(each.changes_by_itself for each in self._programs),
             thresholds=self.thresholds,
             fickle=affects[filters["condition"] != NONE].any(axis=0),
             filters=filters,

@@ -65,7 +65,8 @@ def _clear_notices(bodies: Bodies) -> None:
         bodies.local[place] = NONE
     for vantage in live(bodies.marked):
         bodies.marks[vantage] = 0
-    bodies.notices.count = bodies.noticed.count = bodies.marked.count = bodies.everyone = 0
+    bodies.notices.count = bodies.noticed.count = bodies.marked.count = 0
+    bodies.everyone = Stir.LOOK if bodies.senses.change_by_themselves else 0
 
 
 @kernel(inline=True)

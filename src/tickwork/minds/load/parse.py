@@ -13,6 +13,7 @@ from tickwork.core.notation.symbols import Scope, Term
 from tickwork.core.notation.syntax import Form, Node, Number
 from tickwork.core.notation.terms import PLACE, BuiltIn
 from tickwork.core.substrate import Stage
+from tickwork.language import tree
 from tickwork.language.reader import FUNCTIONS
 from tickwork.logic.clauses import Clause, read_rule
 from tickwork.logic.lisp import Programs
@@ -90,7 +91,12 @@ class Repertoire:
     """Everything that a kind can choose from, by name, in the order of declaration."""
 
     def __init__(
-        self, stage: Stage, nearness: NearRules, board: Mapping[str, BoardPredicates], founders: int
+        self,
+        stage: Stage,
+        nearness: NearRules,
+        board: Mapping[str, BoardPredicates],
+        founders: int,
+        gates: Sequence[Sequence[Node]] = (),
     ) -> None:
         self._stage, self._vocabulary, self.nearness = stage, stage.vocabulary, nearness
         self.formulas = Formulas(stage, founders)
@@ -119,6 +125,8 @@ class Repertoire:
         self._read_all("rule", self.rules, self._rule)
         self._read_all("need", self.needs, self._need)
         self._read_all("reaction", self.reactions, self._reaction)
+        self.gates = [self._gate(nodes) for nodes in gates]
+        """For each gate, the literals that stand for its conditions that are no plain facts."""
         for clauses in self.formulas.compounds.values():
             for at, clause in enumerate(clauses, 1):
                 self.common_rules.append(len(self.rules))
@@ -139,6 +147,18 @@ class Repertoire:
         for name, action in self.actions.items():
             schema = with_stocks(action.schema, action.shifts, counted)
             self.actions[name] = action._replace(schema=schema)
+
+    def _gate(self, nodes: Sequence[Node]) -> tuple[Term, ...]:
+        with self._stage.mistakes.gather():
+            reader = BeliefReader(self._stage, self.formulas, "gate", nodes)
+            conditions = reader.trees.conditions(nodes)
+            self.formulas.read_by_all |= {each.predicate for each in tree.terms_read(*conditions)}
+            if {*tree.bound_by(conditions)} - {"self"}:
+                # Denying them twice leaves their variables inside, and says that a solution exists.
+                none = tree.Not(nodes[0], conditions)
+                conditions = (tree.Not(nodes[0], (none,)),)
+            return tuple(reader.lower(conditions, GOAL).literals)
+        return ()
 
     def _read_all(self, head: str, table: dict[str, T], read: Callable[[Form], T]) -> None:
         def add(form: Form) -> None:

@@ -7,9 +7,9 @@ from typing import Any, NoReturn
 import numpy as np
 
 from tickwork.core import limits
-from tickwork.core.forms import flag, items_of
+from tickwork.core.forms import flag
 from tickwork.core.notation.reader import read_one, read_word
-from tickwork.core.notation.symbols import Scope, Term
+from tickwork.core.notation.symbols import Scope
 from tickwork.core.notation.syntax import Form, Node, Number, Word
 from tickwork.core.notation.terms import PLACE
 from tickwork.core.substrate import Stage
@@ -20,6 +20,7 @@ from tickwork.language.attributes import NO_PATH, PATH_LENGTH, declare_attribute
 from tickwork.language.formulas import forms_in
 from tickwork.language.reader import ROADWORKS, whole_constant
 from tickwork.truth.load.columns import atoms, data, integers
+from tickwork.truth.load.gates import Gates
 from tickwork.truth.state import NOBODY, Passer, Places
 
 TERRAIN_OPTIONS = ("blocked", "opaque", "length")
@@ -105,10 +106,8 @@ def _names(stage: Stage, node: Node) -> list[Node]:
     return [read_word(name, node) for name in names]
 
 
-def build_map(stage: Stage, places: Places) -> list[tuple[Term, ...]]:
-    """Lay the paths, and return the conditions of each gate."""
+def build_map(stage: Stage, places: Places, gates: Gates) -> None:
     places.count = stage.vocabulary.place_count
-    gates: dict[tuple[Term, ...], int] = {}
     paths, one_way = [np.zeros((4, 0), np.int64)], False
     for form in stage.each("path", "paths"):
         with stage.mistakes.gather():
@@ -131,10 +130,7 @@ def build_map(stage: Stage, places: Places) -> list[tuple[Term, ...]]:
         both_ways = FlowGraph(places.count)
         both_ways.link_all(sources, targets, gate=keys)
         places.nearness.ways.lay(both_ways, places.lengths.repeat(2), places.grid)
-    places.gate_starts = np.cumsum([0, *map(len, gates)])
-    literals = [stage.vocabulary.pack(term) for gate in gates for term in gate]
-    places.gate_literals = np.array(literals, np.int64)
-    return list(gates)
+    gates.install()
 
 
 def _without_the_gated(grid: Grid, sources: Any, targets: Any, paths: Any) -> tuple[Any, ...]:
@@ -174,7 +170,7 @@ def _shifts(size: int, wraps: int) -> dict[int, Any]:
     return {step: np.where(own + step < size, own + step, -1) for step in (-1, 0, 1)}
 
 
-def _read_paths(stage: Stage, form: Form, gates: dict[tuple[Term, ...], int]) -> tuple[Any, ...]:
+def _read_paths(stage: Stage, form: Form, gates: Gates) -> tuple[Any, ...]:
     (start, end), options = form.parts(2, *PATH_OPTIONS)
     rows = len(data(stage, start)) if form.head == "paths" else 1
     sources, targets = (atoms(stage, node, "place", rows) - PLACE for node in (start, end))
@@ -183,21 +179,13 @@ def _read_paths(stage: Stage, form: Form, gates: dict[tuple[Term, ...], int]) ->
         lengths = integers(stage, options["length"], 1, limits.LENGTH, rows)
     if form.head == "path" and sources[0] == targets[0]:
         raise end.mistake("a path must lead to another place")
-    gate = tuple(_gate_term(stage, node) for node in items_of(options.get("if")))
     if not _is_one_way(form):
         ends = np.array([sources, targets]).T
         sources, targets = ends.ravel(), ends[:, ::-1].ravel()
         lengths = lengths.repeat(2)
-    key = gates.setdefault(gate, len(gates)) if gate else UNGATED
+    key = gates.key_of(options.get("if"))
     return sources, targets, lengths, np.full(len(sources), key)
 
 
 def _is_one_way(form: Form) -> bool:
     return flag(form.options(*PATH_OPTIONS), "one-way")
-
-
-def _gate_term(stage: Stage, node: Node) -> Term:
-    term = stage.vocabulary.term(node, {"self": "agent"})
-    if term.variables:
-        raise node.mistake(f"a gate may mention self, but no variable such as {term.variables[0]}")
-    return term

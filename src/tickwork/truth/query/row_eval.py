@@ -46,7 +46,7 @@ from tickwork.truth.query.bindings import Bindings
 from tickwork.truth.query.context import Context
 from tickwork.truth.space.distance import is_visible, list_ball
 from tickwork.truth.space.paths import list_ends
-from tickwork.truth.state import ENDLESS, NOBODY, Truth
+from tickwork.truth.state import ENDLESS, NOBODY, Passer, Truth
 from tickwork.truth.storage.fact_store import count_at, spot_of
 from tickwork.truth.storage.facts import (
     count_of,
@@ -87,10 +87,11 @@ class RowProgram:
         self.scope = reader.scope
         self.sorts = {name: reader.scope[name] for name in self.variables}
         """In order of slot: the variables of the scope, then those that it binds."""
-        self.terms = [_with_self(term) for term in tree.terms_read(*self.tree)]
+        places = [name for name, sort in reader.scope.items() if sort == "place"]
+        self.terms = [_with_self(term) for term in tree.terms_read(*self.tree, places=places)]
         """The facts and cells that it reads."""
         self.changes_by_itself = tree.is_random(*self.tree) or any(
-            isinstance(part, tree.Tick) for part in tree.walk(*self.tree)
+            isinstance(part, tree.Tick | tree.Path | tree.Visible) for part in tree.walk(*self.tree)
         )
         """Whether it may differ from one tick to the next when none of those has changed."""
         context.needs(run_program)
@@ -108,11 +109,16 @@ class Scratch(Tables):
     truth: Derived[Truth]
     machine: Derived[Machine]
     table: Derived[Bindings]
+    passer: Derived[Passer]
     late: Derived[Late]
 
     @classmethod
     def of(cls, context: Context) -> "Scratch":
-        return cls(truth=context.truth, machine=machine_for(context.programs))
+        return cls(
+            truth=context.truth,
+            machine=machine_for(context.programs),
+            passer=context.truth.places.nearness,
+        )
 
     def grow(self, *_: int) -> None:
         self.late.bind(run_program, self)
@@ -200,9 +206,9 @@ def _list(scratch: Scratch, question: int) -> None:
                 append(machine.items, FIRST_AGENT + agent)
     else:
         if question == Op.NEAR:
-            list_ball(truth, scratch.table, machine.one & INDEX, machine.other)
+            list_ball(truth, scratch.passer, scratch.table, machine.one & INDEX, machine.other)
         else:
-            list_ends(truth, scratch.table, machine.one & INDEX, machine.other != 0)
+            list_ends(truth, scratch.passer, scratch.table, machine.one & INDEX, machine.other != 0)
         for place in live(scratch.table.ball):
             append(machine.items, PLACE + place)
 

@@ -41,10 +41,10 @@ def diffuse_on_map(truth: Truth, before: Reals, after: Reals, rates: Reals) -> N
     for place in range(len(after)):
         ways, count = ways_from(truth.places.ways, place), 0
         for way in ways:
-            count += is_open(truth, place, way)
+            count += is_open(truth, truth.places.nearness, place, way)
         after[place] += before[place] * (1 - rates[0]) if count else before[place]
         for way in ways:
-            if count == len(ways) or is_open(truth, place, way):
+            if count == len(ways) or is_open(truth, truth.places.nearness, place, way):
                 after[place + way.offset] += before[place] * (rates[0] / count)
     settle(after, rates)
 

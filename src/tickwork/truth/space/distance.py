@@ -91,12 +91,12 @@ def is_visible(truth: Truth, one: int, other: int, radius: int) -> bool:
 
 
 @kernel(inline=True)
-def list_ball(truth: Truth, table: Bindings, place: int, hops: int) -> None:
+def list_ball(truth: Truth, passer: Passer, table: Bindings, place: int, hops: int) -> None:
     """Fill the table's ball with the places within so many hops."""
     if truth.places.plain:
         ball_on_grid(truth.places, table, place, hops)
     else:
-        _ball_on_graph(truth, table, place, hops)
+        flood(truth, passer, table.ball, table.seen, place, hops)
 
 
 @kernel
@@ -104,7 +104,7 @@ def spread(truth: Truth, table: Bindings, slot: int, hops: int) -> None:
     """Bind each place within so many hops."""
     found = 0
     for row in range(table.rows):
-        list_ball(truth, table, table.cells[slot, row], hops)
+        list_ball(truth, truth.places.nearness, table, table.cells[slot, row], hops)
         reserve_rows(table, found + table.ball.count)
         for place in live(table.ball):
             found = branch(table, found, row, place)

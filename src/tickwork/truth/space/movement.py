@@ -10,7 +10,7 @@ from tickwork.flow.graph import UNGATED
 from tickwork.flow.grid import corners
 from tickwork.flow.ways import Way, ways_from
 from tickwork.truth.query.bindings import Bindings
-from tickwork.truth.state import NOBODY, Truth
+from tickwork.truth.state import NO_PROGRAM, NOBODY, Truth
 from tickwork.truth.storage.facts import is_true
 
 BLOCKED_FLAG = 2
@@ -27,7 +27,8 @@ def gate_is_open(truth: Truth, gate: int, row: int) -> bool:
         literal = substitute(truth.facts.layouts, places.gate_literals[at], SELF, agent)
         if not is_true(truth, literal):
             return False
-    return True
+    program = places.gate_programs[gate]
+    return program == NO_PROGRAM or invoke(places.gatekeeper, program, agent) != 0
 
 
 @kernel(inline=True)
@@ -122,7 +123,7 @@ def way_out(truth: Truth, terrain: Late, row: int, here: int, draw: int) -> int:
     """A random place that an agent can reach in a hop and that has room, or else `here`."""
     places = truth.places
     ways = ways_from(places.ways, here)
-    if len(places.gate_literals) or places.capacity or terrain.address or not len(ways):
+    if len(places.gate_programs) or places.capacity or terrain.address or not len(ways):
         return _any_way_out(truth, terrain, row, here, draw)
     return here + ways[below(draw, len(ways))].offset
 

@@ -8,11 +8,11 @@ from tickwork.flow.ways import Way, ways_from
 from tickwork.truth.query.bindings import Bindings, branch, narrow, reserve_rows, widen
 from tickwork.truth.space.distance import ball_on_grid, is_visible
 from tickwork.truth.space.movement import gate_is_open, is_blocked
-from tickwork.truth.state import NOBODY, Truth
+from tickwork.truth.state import NOBODY, Passer, Truth
 
 
 @kernel
-def is_open(truth: Truth, origin: int, way: Way) -> bool:
+def is_open(truth: Truth, passer: Passer, origin: int, way: Way) -> bool:
     """To nobody in particular. No open path leads into a blocked cell, or out of one."""
     target = origin + way.offset
     if len(truth.places.flags):
@@ -20,26 +20,26 @@ def is_open(truth: Truth, origin: int, way: Way) -> bool:
         for place in (origin + 0, target, one, other):
             if is_blocked(truth, place):
                 return False
-    return gate_is_open(truth, way.gate, NOBODY)
+    return passer.ignores_gates != 0 or gate_is_open(truth, way.gate, NOBODY)
 
 
 @kernel(inline=True)
-def _has_path(truth: Truth, origin: int, target: int) -> bool:
+def _has_path(truth: Truth, passer: Passer, origin: int, target: int) -> bool:
     for way in ways_from(truth.places.ways, origin):
-        if origin + way.offset == target and is_open(truth, origin, way):
+        if origin + way.offset == target and is_open(truth, passer, origin, way):
             return True
     return False
 
 
 @kernel
-def list_ends(truth: Truth, table: Bindings, place: int, inwards: bool) -> None:
+def list_ends(truth: Truth, passer: Passer, table: Bindings, place: int, inwards: bool) -> None:
     """Fill the table's ball with the other ends of a place's open paths, each once."""
     table.ball.count = 0
     clear(table.seen)
-    for way in ways_from(truth.places.nearness.ways if inwards else truth.places.ways, place):
+    for way in ways_from(passer.ways if inwards else truth.places.ways, place):
         end = place + way.offset
         if lookup(table.seen, end) == MISSING and (
-            _has_path(truth, end, place) if inwards else is_open(truth, place, way)
+            _has_path(truth, passer, end, place) if inwards else is_open(truth, passer, place, way)
         ):
             store(table.seen, end, 0)
             append(table.ball, end)
@@ -50,7 +50,7 @@ def follow_paths(truth: Truth, table: Bindings, slot: int, inwards: bool) -> Non
     """Bind the other end of each open path."""
     found = 0
     for row in range(table.rows):
-        list_ends(truth, table, table.cells[slot, row], inwards)
+        list_ends(truth, truth.places.nearness, table, table.cells[slot, row], inwards)
         reserve_rows(table, found + table.ball.count)
         for place in live(table.ball):
             found = branch(table, found, row, place)
