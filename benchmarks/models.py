@@ -118,10 +118,10 @@ def disagreement(name, twin, seeds, sizes=None, **changed) -> float:
             measured = model.metrics()
             ours[-1] += [world.metrics()[metric] for metric in measured]
             theirs[-1] += measured.values()
-    return max(map(_errors_apart, zip(*ours, strict=True), zip(*theirs, strict=True)))
+    return max(map(errors_apart, zip(*ours, strict=True), zip(*theirs, strict=True)))
 
 
-def _errors_apart(one, other) -> float:
+def errors_apart(one, other) -> float:
     gap = abs(statistics.fmean(one) - statistics.fmean(other))
     error = math.sqrt((statistics.variance(one) + statistics.variance(other)) / len(one))
     return gap and gap / (error or math.ulp(0))

@@ -8,6 +8,9 @@ import threading
 import pytest
 
 import tickwork as tw
+from tickwork.core.kernel import COMPILED
+
+pytestmark = pytest.mark.skipif(not COMPILED, reason="plain Python finds these only as it runs")
 
 TEMPLATE = """
 import math, random

@@ -149,8 +149,7 @@ class Park(tw.Model):
     kinds = (Beast,)
     world = """
     (attribute fleas (agent) :start 3)
-    (need rest :goal (at self here) :rises 0.1)
-    (kind keeper :needs (rest))
+    (kind keeper :idle wander)
     (agent ada :kind keeper)
     (law feeding :if ((is ?b beast) (> (hunger ?b) 0)) :does ((add (hunger ?b) (- 0 (feed)))))
     """

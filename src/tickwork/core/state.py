@@ -9,6 +9,7 @@
 A kernel takes a `Pond` as one pointer, and reads and writes `pond.fish[i]` and `pond.caught`.
 """
 
+import ctypes
 import functools
 import typing
 from collections.abc import Iterator, Mapping
@@ -25,6 +26,9 @@ from tickwork.core.marks import Marks
 from tickwork.core.rows import array_form, is_array, numba_type
 
 T = TypeVar("T")
+
+_MARGIN = 8
+"""Words on each side of a block, which keep two threads' counters off one cache line."""
 
 Derived: TypeAlias = Annotated[T, "derived"]
 """Not state: it follows from the model or other fields, is scratch, or has another owner."""
@@ -51,17 +55,37 @@ class Tables:
     """
 
     def __init__(self, **values: Any) -> None:
-        fields = self._fields()
-        # The margins keep two threads' counters off one cache line.
-        words = np.zeros(4 * len(fields) + 17, np.int64)[8:]
+        blank, empty_arrays, inner = self._blank()
+        words = blank.copy()[_MARGIN:]
         words[0] = id(self)
         self._words = words.data
-        self._address = words.ctypes.data
-        self._numba_type_ = self.numba_type()
+        self._address = ctypes.addressof(ctypes.c_char.from_buffer(words))
+        vars(self).update(empty_arrays, _numba_type_=self.numba_type())
+        for name, tables in inner.items():
+            setattr(self, name, values.pop(name) if name in values else tables())
+        for name, value in values.items():
+            if name not in self._fields():
+                raise TypeError(f"{type(self).__name__} has no field {name!r}")
+            setattr(self, name, value)
+
+    @classmethod
+    @functools.cache
+    def _blank(cls) -> tuple[Any, dict[str, Any], dict[str, Any]]:
+        """The words and the empty arrays that all instances start with, and the inner `Tables`.
+
+        A world has hundreds of arrays that stay empty, and making each would slow every load.
+        """
+        fields, arrays, inner = cls._fields(), {}, {}
+        words = np.zeros(4 * len(fields) + 2 * _MARGIN + 1, np.int64)
         for name, field in fields.items():
-            setattr(self, name, values.pop(name) if name in values else _empty(field.hint))
-        if values:
-            raise TypeError(f"{type(self).__name__} has no field {next(iter(values))!r}")
+            if is_array(field.hint):
+                dtype, dimensions = array_form(field.hint)
+                empty = np.zeros((0,) * dimensions, dtype)
+                words[_MARGIN + field.slot.word] = empty.ctypes.data
+                arrays[name] = empty if COMPILED else widened(empty)
+            elif field.hint is not int:
+                inner[name] = field.hint
+        return words, arrays, inner
 
     @classmethod
     def _hints(cls) -> dict[str, Any]:
@@ -143,13 +167,6 @@ class _Reference:
         vars(tables)[self._name] = value if COMPILED else widened(value)
         for offset, word in enumerate(words):
             tables._words[self._word + offset] = word
-
-
-def _empty(hint: Any) -> Any:
-    if not is_array(hint):
-        return hint()
-    dtype, dimensions = array_form(hint)
-    return np.zeros((0,) * dimensions, dtype)
 
 
 @primitive(emit_grow)

@@ -6,6 +6,7 @@ The lists are therefore built in order of id, by the first question of each tick
 
 from tickwork.classes.runtime.state import ANY_KIND, Run, draw, is_among
 from tickwork.core.containers.vector import append, live, reserve
+from tickwork.core.jit.intrinsics import window
 from tickwork.core.kernel import kernel
 from tickwork.core.random import below
 from tickwork.flow.ways import ways_from
@@ -115,6 +116,17 @@ def _push_by_hops(run: Run, place: int, radius: int, row: int) -> None:
         is_reached[found.cells[at]] = False
 
 
+@kernel
+def _list_steps(run: Run, radius: int) -> None:
+    run.across.count, run.down.count, run.steps_radius = 0, 0, radius
+    for dy in range(-radius, radius + 1):
+        reach = radius if run.truth.places.diagonal else radius - abs(dy)
+        for dx in range(-reach, reach + 1):
+            if dx or dy:
+                append(run.across, dx)
+                append(run.down, dy)
+
+
 @kernel(inline=True)
 def _push_around(run: Run, place: int, radius: int, row: int) -> None:
     places, found, start = run.truth.places, run.found, run.found.count
@@ -127,23 +139,27 @@ def _push_around(run: Run, place: int, radius: int, row: int) -> None:
         return
     y = place // places.width
     x, radius = place - y * places.width, min(radius, places.count)
+    # One list of steps serves wherever the reach is not cut short, and does not meet itself.
+    is_small = 2 * radius < min(places.width, places.height)
     is_inland = min(min(x, y), min(places.width - 1 - x, places.height - 1 - y)) >= radius
-    if is_inland and run.offsets_radius == radius:
-        offsets = live(run.offsets)
-        reserve(found, len(offsets))
-        cells = found.cells
-        for at in range(len(offsets)):
-            cells[start + at] = place + offsets[at]
-        found.count = start + len(offsets)
+    if not (is_small and (is_inland or places.wraps)):
+        _push_cells(run, x, y, radius)
         return
-    _push_cells(run, x, y, radius)
+    if run.steps_radius != radius:
+        _list_steps(run, radius)
+    across, down, width, height = live(run.across), live(run.down), places.width, places.height
+    reserve(found, len(across))
+    cells = window(found.cells, start, len(across))
     if is_inland:
-        run.offsets.count, run.offsets_radius = 0, radius
-        for at in range(start, found.count):
-            append(run.offsets, found.cells[at] - place)
+        for at in range(len(cells)):
+            cells[at] = place + down[at] * width + across[at]
+    else:
+        for at in range(len(cells)):
+            cells[at] = _wrapped(y + down[at], height) * width + _wrapped(x + across[at], width)
+    found.count = start + len(cells)
 
 
-@kernel(short_loops=True)
+@kernel
 def push_places(run: Run, place: int, radius: int) -> int:
     """Put the other places within a radius on the stack, and return how many they are."""
     start = run.found.count
@@ -191,7 +207,7 @@ def keep_others(run: Run, start: int, kinds: int, asker: int) -> int:
     return count - start
 
 
-@kernel(short_loops=True)
+@kernel
 def push_agents(run: Run, place: int, radius: int, kinds: int, asker: int) -> int:
     """Put the agents within a radius of a place on the stack, and return how many they are."""
     return _push_agents(run, place, radius, kinds, asker)

@@ -108,9 +108,10 @@ class Run(Tables):
     """By place, the row of the first agent there."""
     neighbours: Moving[Array[Neighbour]]
     occupied: int
-    offsets: Vector[np.int32]
-    """From a cell to those within `offsets_radius`, for a cell that far from every edge."""
-    offsets_radius: int
+    across: Vector[np.int32]
+    """With `down`, the steps from a cell to those within `steps_radius`."""
+    down: Vector[np.int32]
+    steps_radius: int
     is_reached: Array[np.bool_]
     """By place, for a search of a network. It is all false between searches."""
     plane: Plane

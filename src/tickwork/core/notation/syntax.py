@@ -66,7 +66,9 @@ class Node:
     def number(self, low: float = -(2**62), high: float = 2**62) -> Fraction:
         if not isinstance(self, Number):
             raise self.expected("a number")
-        if not low <= self.value <= high:
+        # Python compares a fraction with a float slowly, and an int with one quickly.
+        is_whole = self.value.denominator == 1
+        if not low <= (self.value.numerator if is_whole else self.value) <= high:
             raise self.expected(f"a number from {low:,} to {high:,}")
         return self.value
 

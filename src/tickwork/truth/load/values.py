@@ -48,7 +48,8 @@ class FirstValue:
         else:
             name = f"start {attribute.name}" if scope else f"start {attribute.name} {node.offset}"
             self._computed = Observed(context, name, scope, node, whole=not attribute.is_real)
-            self.reads = {term.predicate for term in tree.terms_read(self._computed.tree)}
+            terms = tree.terms_read(self._computed.tree, places=["?place"])
+            self.reads = {term.predicate for term in terms}
 
     def numbers(self, cells: Any, chosen: Any = slice(None)) -> Any:
         """A column has a value for each of the cells, whichever are chosen."""
