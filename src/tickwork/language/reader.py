@@ -340,10 +340,11 @@ class Reader(_Names):
         return functions.call(form, "*", [middle, exactly(form, extent.cell)])
 
     def _distance(self, form: Form) -> Expression:
-        gaps, sizes = [], self.vocabulary.extent or self.vocabulary.grid
-        for axis, size in zip("xy", sizes[:2], strict=True):
+        gaps, extent = [], self.vocabulary.extent
+        sizes: Sequence[Fraction | int] = extent[:2] if extent else self.vocabulary.grid
+        for axis, size in zip("xy", sizes, strict=True):
             one, other = (self._position(form, axis, end) for end in form.arguments(2, 2))
-            gaps.append(functions.gap(form, one, other, size * self.vocabulary.wraps))
+            gaps.append(functions.gap(form, one, other, size if self.vocabulary.wraps else 0))
         return operation(form, Function.HYPOT, *gaps)
 
     def _aggregate(self, form: Form) -> Expression:
