@@ -103,6 +103,13 @@ def test_an_expression_may_stand_for_a_count_of_agents_a_side_or_a_metric():
     assert world.metrics()["t"] == 2
 
 
+def test_an_option_may_be_arithmetic_that_comes_to_a_whole_number():
+    law = "(param n 3) (attribute v ()) (metric v (v)) (law l :every {} :does ((add (v) 1)))"
+    assert load(law.format("(* 2 $n)"), 12).metrics()["v"] == 2
+    with pytest.raises(Mistakes, match="expected a number"):
+        load(law.format("(/ $n 2)"))
+
+
 def test_draws_have_their_distributions_and_only_a_whole_one_reaches_its_top():
     world = load(
         """(attribute die (agent) :start (uniform 1 6)) (attribute loss (agent))

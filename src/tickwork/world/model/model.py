@@ -16,6 +16,7 @@ from tickwork.core.notation.syntax import Form, Node, Word
 from tickwork.core.state import digest, nest
 from tickwork.core.substrate import Roster
 from tickwork.flow.columns import whole
+from tickwork.language.options import with_options_worked_out
 from tickwork.language.space import implied_by
 from tickwork.world.substrates import knobs_for
 
@@ -112,6 +113,7 @@ def outline(model: Model, mistakes: Mistakes) -> Outline:
     if "$" in fold(model.source.text):
         spelt = {f"${name}": value for name, value in parameters.items()}
         forms = [_filled(form, spelt, mistakes).form() for form in forms]
+    forms = list(map(with_options_worked_out, forms))
     for space in [form for form in forms if form.head == "space"][:1]:
         with mistakes.gather():
             forms = [*implied_by(space, forms), *forms]
