@@ -48,8 +48,11 @@ def test_the_worlds_on_a_page_run(page):
         text = block if "(world " in block else text + block
         if "(world " in text:
             world = tw.loads(text)
+            assert not world.stage.mistakes.warnings
+            first = world.digest()
             world.step(20)
-            assert world.tick > 0
+            assert world.fork(0).digest() == first
+            assert world.replay(1, events=False).world.digest() == world.digest()
         else:
             assert Lisp().evaluate(text) is not None
 
@@ -115,6 +118,11 @@ def test_the_wealth_model_gives_the_ginis_in_its_table():
     stated = re.findall(r"^\| This one.*\| (0\.\d+) \|$", page.read_text("utf-8"), re.M)
     means = [fmean(ours(seed, giving=giving) for seed in range(1, 21)) for giving in (0.1, 1)]
     assert stated == [f"{mean:.2f}" for mean in means]
+
+
+def test_the_files_that_the_architecture_names_exist():
+    named = re.findall(r"`(\w+/[\w/]+\.py)`", (ROOT / "docs/architecture.md").read_text("utf-8"))
+    assert named and [name for name in named if not (ROOT / "src/tickwork" / name).exists()] == []
 
 
 def test_the_manual_names_every_form_command_and_option():

@@ -13,10 +13,10 @@ from typing import Any, NamedTuple
 
 import xxhash
 
-import tickwork
 from tickwork.core import limits
 from tickwork.core.errors import BadInput, LimitExceeded
 from tickwork.core.notation.reader import fold
+from tickwork.core.release import VERSION
 from tickwork.core.threads import Threads
 from tickwork.flow.columns import whole
 from tickwork.world.load import Recipe, start_of
@@ -133,9 +133,9 @@ class Design:
 @functools.cache
 def engine_version() -> str:
     """With a hash of the code, since two installs from git can differ under one number."""
-    files = sorted(Path(tickwork.__file__).parent.rglob("*.py"), key=Path.as_posix)
+    files = sorted(Path(__file__).parents[1].rglob("*.py"), key=Path.as_posix)
     code = "".join(file.read_text("utf-8") for file in files)
-    return f"{tickwork.__version__}+{xxhash.xxh32_hexdigest(code.encode())}"
+    return f"{VERSION}+{xxhash.xxh32_hexdigest(code.encode())}"
 
 
 def columns_of(table: Any) -> dict[str, list[Any]]:
