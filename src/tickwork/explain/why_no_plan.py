@@ -4,6 +4,7 @@ The mind's own slow planner thinks the goal through again, and this puts its age
 """
 
 import functools
+import math
 from collections.abc import Iterator
 
 import numpy as np
@@ -16,6 +17,7 @@ from tickwork.explain.why_belief import MOST_SHOWN, Justification
 from tickwork.logic.matching import show
 from tickwork.minds.thinking.second_thoughts import think_again
 from tickwork.planning.count_effects import UNLIMITED
+from tickwork.planning.fol.diagnosis import MOST_PLACES
 from tickwork.planning.fol.state import NONE, Cause, Measure
 from tickwork.planning.fol.wants import GOAL
 from tickwork.planning.outlines import is_stock
@@ -60,6 +62,8 @@ class _Agenda:
         self._goal = planner.chain.goal.values.tolist()
         self._actions = np.asarray(agenda.steps.values)["action"].tolist()
         self._reached = {PLACE + place for place in planner.sites.values.tolist()}
+        self._grid = planner.library.atlas.grid
+        self._has_terrain = bool(planner.router.chart.update.address)
 
     def bar_to(self, index: int, above: Path) -> Reason | None:
         """What keeps an option from being used, if anything does."""
@@ -163,7 +167,29 @@ class _Agenda:
             text = f"it must be at {name}, and go is not among its actions"
             return Reason("no-route", text, to=name)
         gates = [] if NONE in above else self._shut_gates
-        return Reason("no-route", f"it knows no way to {name}", gates, to=name)
+        barriers = [*gates, self._nearest_wall(site)]
+        return Reason("no-route", f"it knows no way to {name}", barriers, to=name)
+
+    def _nearest_wall(self, site: int) -> Reason | None:
+        """Of the steps out of the region where it can walk, the one that ends nearest to a site."""
+        grid, reached = self._grid, np.array(sorted(self._reached)) - PLACE
+        if not self._has_terrain or site >= grid.cells or len(reached) >= MOST_PLACES:
+            return None
+        steps = [
+            (origin, target)
+            for origin in reached[reached < grid.cells].tolist()
+            for target, gate in self._justification.reality.paths_from(origin)
+            if not gate and target not in self._reached and target - PLACE < grid.cells
+        ]
+        if not steps:
+            return None
+        where = divmod(site, grid.width)
+        origin, target = min(
+            steps, key=lambda step: math.dist(divmod(step[1] - PLACE, grid.width), where)
+        )
+        start, end = self._vocabulary.name(PLACE + origin), self._vocabulary.name(target)
+        text = f"it can get as far as {start}, and believes that the way on to {end} is blocked"
+        return Reason("blocked", text, place=end)
 
     @functools.cached_property
     def _shut_gates(self) -> list[Reason]:

@@ -173,3 +173,9 @@ def test_why_names_the_cell_that_will_stop_a_step():
     answer = str(world.why("ada"))
     assert "p-1-0 is blocked: (or (wall p-1-0)" in answer
     assert "there is no way out of p-0-0" in answer
+
+
+def test_why_says_where_a_mind_believes_that_it_is_walled_off():
+    world = tw.loads(text_of(["a.#..", "..#.z", "..#.."]))
+    world.step(5)
+    assert "as far as p-1-1, and believes that the way on to p-2-1 is" in str(world.why("ada"))

@@ -6,9 +6,10 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from tickwork.core.notation.symbols import Vocabulary
-from tickwork.core.notation.syntax import Form, Node
+from tickwork.core.notation.syntax import Form, Node, Number
 from tickwork.core.text import indefinite
 from tickwork.explain.story.quantities import RELATIONS, quantity
+from tickwork.language.attributes import AS_BUILT, NO_PATH, PATH_LENGTH
 
 _PREPOSITIONS = ("at", "by", "for", "from", "in", "of", "on", "to", "with")
 _PLACES_WITHOUT_ARTICLE = ("here", "there", "home")
@@ -157,6 +158,11 @@ class Phrases:
         if head == "or" and rest:
             either = listed([self.fact(each) for each in rest], "or")
             return [Predication("it", "be", f"so that {either}", denied)]
+        if head == "=" and rest[0].is_form(PATH_LENGTH) and isinstance(rest[-1], Number):
+            start, end = map(self.noun, rest[0].form().items[1:])
+            paths = {NO_PATH: "no path", AS_BUILT: "no change to the paths"}
+            path = paths.get(int(rest[-1].value), f"a path of length {rest[-1]}")
+            return [Predication("there", "be", f"{path} from {start} to {end}", denied)]
         if head in RELATIONS and len(rest) == 2:
             left, right = (quantity(each, self._vocabulary, self.noun) for each in rest)
             return [Predication(left, "be", _words(RELATIONS[head], right), denied)]
