@@ -313,7 +313,7 @@ class TruthSubstrate(Substrate, Questions):
         self.terrain.refresh(everywhere=True)
 
     def view(self, window: Window | None = None) -> dict[str, Any]:
-        return view(self.context, window)
+        return view(self.context, window, self.terrain.paths)
 
     def births(self) -> int:
         return max(self.state.population.born, self._first_ids)

@@ -8,6 +8,7 @@ from tickwork.core.notation.reader import read_one
 from tickwork.core.notation.terms import NUMBER, PLACE
 from tickwork.truth.query.context import Context
 from tickwork.truth.query.metrics import Query
+from tickwork.truth.space.changing_paths import ChangingPaths
 from tickwork.truth.state import ENDLESS, NOBODY, Places
 
 MOST_PLACES, MOST_EDGES, MOST_MARKS = 500, 2000, 5000
@@ -17,7 +18,7 @@ Window = tuple[int, int, int, int]
 """Cells of the grid: left, top, right and bottom, the last two excluded."""
 
 
-def view(context: Context, window: Window | None = None) -> dict[str, Any]:
+def view(context: Context, window: Window | None, changes: ChangingPaths | None) -> dict[str, Any]:
     """A place is an index. Cell (x, y) is `y * width + x`, and the named places follow.
 
     | Key | Value |
@@ -42,6 +43,7 @@ def view(context: Context, window: Window | None = None) -> dict[str, Any]:
     stocks = _stocks(context, shown)
     things, scale = vocabulary.sorts["thing"], max(-(-max(vocabulary.grid) // MOST_SIDE), 1)
     edges = np.asarray(places.graph.edges.values)[places.grid_edges :]
+    edges = changes.amended(edges[:MOST_EDGES]) if changes else edges
     edges = edges[(edges["source"] < shown) & (edges["target"] < shown)][:MOST_EDGES]
     agent_map, agent_totals = _totals(places, scale, len(context.kinds), standing, None)
     stock_map, stock_totals = _totals(places, scale, len(things), stocks, np.abs(stocks[:, 2]))

@@ -128,6 +128,7 @@ def test_paths_come_and_go_and_are_rewound():
     world.step(1)
     assert cells(world, "(path p-1-1 ?p)") == ["cave", "p-0-1", "p-1-2", "p-2-1"]
     assert cells(world, "((is ?p place) (near cave ?p 1))") == ["cave", "p-1-1"]
+    assert world.stage.substrates["truth"].view()["edges"].tolist() == [[4, 9, -1], [9, 4, -1]]
     world.rewind(0)
     assert cells(world, "(path p-1-1 ?p)") == built
 
