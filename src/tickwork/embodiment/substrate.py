@@ -117,6 +117,7 @@ class MindsSubstrate(Substrate):
         self.learning = self.assembly.learning
         self.wording = Wording(self.assembly)
         self._budget = Budget(stage.settings, stage.threads)
+        self.truth.watch(self.assembly.posted)
         self.truth.watch(self.assembly.watched())
         if self._speaks or self.state.senses.sees_agents:
             self.truth.index_agents()
@@ -153,8 +154,10 @@ class MindsSubstrate(Substrate):
         prepare(*(each for kernels in is_used if is_used[kernels] for each in kernels))
         self.pool = WorkerPool(self.assembly, self.state)
         self._happenings = Happenings(carries=self.assembly.carries)
-        if self._board_predicates:
-            self._board = JobBoard(self.pool, self._board_predicates)
+        if self._board_predicates or self.assembly.posted:
+            self._board = JobBoard(
+                self.pool, self.truth, self._board_predicates, self.assembly.posted
+            )
         self._about = GettingAbout(self.truth.terrain, self.pool.first)
 
     def prepare_for_anything(self) -> None:
@@ -205,6 +208,8 @@ class MindsSubstrate(Substrate):
             self._turn_over(changes)
         for feed in stage.feeds:
             post.connect(bodies, feed, self.assembly.sense_reader.names[feed.sense])
+        if self._board:
+            self._board.note(changes)
         route(worker, changes)
         if bodies.minds.values.is_used:
             route_values(worker, changes)
@@ -332,7 +337,9 @@ class MindsSubstrate(Substrate):
         reindex(self.pool.first, self.stage.tick)
         self.pool.share_out()
         if self._board:
-            self._board.post()
+            self._board.reindex()
+        else:
+            self.state.reservations.count = 0
 
     def _turn_over(self, changes: Changes) -> None:
         bury(self.state, self.learning, changes.died.values["row"])

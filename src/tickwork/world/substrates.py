@@ -58,7 +58,7 @@ REGISTRY = [
     Registration(
         "minds",
         "tickwork.embodiment.substrate:MindsSubstrate",
-        "sense filter rule action reaction need policy belief define",
+        "sense filter rule action reaction need policy belief define board",
         needs=("truth",),
         options={"kind": _MINDFUL, "agent": _MINDFUL, "agents": _MINDFUL},
     ),

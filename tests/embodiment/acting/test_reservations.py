@@ -100,6 +100,36 @@ def test_an_agent_can_be_reserved():
     assert sorted(terms(events, "act")) == [f"(cure #{patient})" for patient in range(4, 8)]
 
 
+POSTED = """
+(grid 30 1) (predicate marked (place)) (board marked) (fact (marked p-3-0) :known true)
+(action dig (?p - place) :pre ((at self ?p) (marked ?p)) :del ((marked ?p)))
+(need digging :if ((marked ?p)) :goal (not (marked ?p)))
+(kind digger :needs (digging) :actions (go dig)) (agent hal :kind digger :at p-0-0)
+(on-tick 10 (assert (marked p-29-0))) (on-tick 14 (retract (marked p-29-0)))
+(on-tick 20 (assert (marked p-3-0)))
+"""
+
+
+def test_what_is_posted_on_the_board_is_known_at_any_distance_as_it_changes():
+    site = world(POSTED)
+    events = site.step(30, events=True)
+    assert when(events, "done", "(dig p-3-0)") == [6, 25]
+    assert "(go p-7-0)" not in terms(events, "done")
+    assert site.fork(12).run(18).digest() == site.digest()
+
+
+@pytest.mark.parametrize(
+    ("form", "cause"),
+    [
+        ("(reaction r :on (marked ?p) :do ((wander)))", "known and not perceived"),
+        ("(predicate owns (agent place)) (board owns)", "mention no agent"),
+    ],
+)
+def test_what_the_board_cannot_carry_is_refused(form, cause):
+    with pytest.raises(tw.BadInput, match=cause):
+        world(POSTED + form)
+
+
 def test_only_parameters_can_be_reserved():
     with pytest.raises(tw.BadInput, match="only its parameters"):
         world("(places x) (action a (?p - place) :reserves (?q))")

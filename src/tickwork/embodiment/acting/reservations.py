@@ -1,10 +1,13 @@
-"""The job board: who has reserved what. It is stored once, as a part of common knowledge.
+"""The job board: who has reserved what, and the facts of the predicates that `(board …)` names.
+
+It is stored once, as a part of common knowledge.
 
 What a mind wants reserved follows from its plan alone. So nothing has to remember to release it:
 whatever the rest of a plan and the step in hand no longer name is let go.
 """
 
-from collections.abc import Mapping
+import itertools
+from collections.abc import Collection, Mapping
 from typing import Any
 
 import numpy as np
@@ -14,6 +17,8 @@ from tickwork.core.containers.heap import Heap, heap_pop, heap_push
 from tickwork.core.containers.ragged import cells
 from tickwork.core.containers.vector import Vector, append, live, push
 from tickwork.core.kernel import kernel, prepare
+from tickwork.core.notation.reader import read_one
+from tickwork.core.notation.symbols import Term
 from tickwork.core.notation.terms import (
     DENIED,
     FIRST_AGENT,
@@ -24,11 +29,11 @@ from tickwork.core.notation.terms import (
 )
 from tickwork.core.random import blend
 from tickwork.core.rows import Array
-from tickwork.core.state import Tables
+from tickwork.core.state import Tables, raw_bytes
 from tickwork.embodiment.acting.orders import slot_of
 from tickwork.embodiment.state import Worker
 from tickwork.embodiment.workers import WorkerPool
-from tickwork.logic.knowledge import FRESH, ONE, Assertion, find
+from tickwork.logic.knowledge import FRESH, ONE, Assertion, find, first_from
 from tickwork.minds.acting.plans import abandon, cut_short, drop_plan
 from tickwork.minds.beliefs.store import believe, erase
 from tickwork.minds.context import Cause, EventKind, MindContext, attend, log
@@ -37,7 +42,9 @@ from tickwork.minds.load.jobs import BoardPredicates
 from tickwork.minds.state import ORDERS, PURSUIT, Mind
 from tickwork.minds.traits import NONE
 from tickwork.planning.schemas import Step
+from tickwork.truth.state import Changes
 from tickwork.truth.storage.facts import write_fact
+from tickwork.truth.substrate import TruthSubstrate
 
 _SORTS_BY_TAG = ("symbol", "place", "agent")
 
@@ -51,47 +58,74 @@ class Board(Tables):
     holders: HashMap
     wanted: Vector[np.int32]
     claimants: Heap
-    freed: Vector[np.int32]
+    news: Vector[np.int64]
+    """What has become true, and has yet to take goals off any shelf."""
     facts: Vector[np.int64]
 
 
 class JobBoard:
-    def __init__(self, pool: WorkerPool, predicates: Mapping[str, BoardPredicates]) -> None:
+    def __init__(
+        self,
+        pool: WorkerPool,
+        truth: TruthSubstrate,
+        predicates: Mapping[str, BoardPredicates],
+        posted: Collection[int],
+    ) -> None:
         rows = [predicates.get(sort, (NONE, NONE)) for sort in _SORTS_BY_TAG]
-        self._pool, self._fixed = pool, np.asarray(pool.first.context.fixed_knowledge)
+        self._pool, self._truth, self._predicates = pool, truth, list(posted)
+        self._fixed = np.asarray(pool.first.context.fixed_knowledge)
         self._board = Board(spoken_for=[r[0] for r in rows], reserved=[r[1] for r in rows])
-        self._common: Any = self._fixed
-        prepare(release, grant, list_facts)
+        prepare(release, grant, list_facts, spread_news, first_from)
+
+    def reindex(self) -> None:
+        """Work out what follows from the state. A patch may have made a sort unreservable."""
+        held = self._pool.first.bodies.reservations
+        tags = np.flatnonzero(np.asarray(self._board.spoken_for) != NONE)
+        kept = np.array(held.values[np.isin(held.values["what"] >> INDEX_BITS, tags)])
+        held.count = 0
+        held.extend(kept)
+        vocabulary, found = self._truth.stage.vocabulary, [np.zeros(0, np.int64)]
+        for predicate in self._predicates:
+            name, sorts = vocabulary.predicates[predicate]
+            term = Term(predicate, tuple(f"?{at}" for at in range(len(sorts))))
+            batch, _ = self._truth.ask([read_one(f"({name} {' '.join(term.variables)})")]).batch()
+            found.append(np.full(batch.rows, vocabulary.pack(term, batch.columns), np.int64))
+        self._notices, self._board.news.count = np.concatenate(found), 0
+        self._post()
+
+    def note(self, changes: Changes) -> None:
+        """Keep up with truth."""
+        literals = np.asarray(changes.facts.values["literal"] if self._predicates else [], np.int64)
+        literals = literals[np.isin(literals >> PREDICATE_SHIFT, self._predicates)]
+        if len(literals):
+            kept = self._notices[~np.isin(self._notices, literals & ~DENIED)]
+            self._notices = np.concatenate([kept, literals[literals & DENIED == 0]])
+            self._board.news.extend(np.sort(literals))
 
     def settle(self) -> None:
         """Before minds are visited, so that all who wait for a thing get the same chance."""
-        self._announce(
-            release(self._pool.first, self._board) + grant(self._pool.first, self._board)
-        )
+        release(self._pool.first, self._board)
+        self._announce(grant(self._pool.first, self._board) > 0)
 
     def release_dropped(self) -> None:
         """Before minds think, so that they find free what their dropped plans held."""
-        self._announce(release(self._pool.first, self._board))
+        release(self._pool.first, self._board)
+        self._announce(False)
 
-    def _announce(self, changes: int) -> None:
-        if changes:
-            self.post()
-            minds = self._pool.first.context.minds
-            minds.wakes[np.asarray(minds.ends) == 0] = 0
+    def _announce(self, has_grants: bool) -> None:
+        if has_grants or self._board.news.count:
+            self._post()
+            spread_news(self._pool.first, self._board)
         self._share()
 
-    def post(self) -> None:
-        """Work common knowledge out afresh."""
+    def _post(self) -> None:
         list_facts(self._pool.first, self._board)
-        posted = np.zeros(self._board.facts.count, Assertion)
-        posted["literal"] = np.sort(self._board.facts.values)
-        posted["source"], posted["confidence"], posted["trust"] = SELF, ONE, ONE
-        posted["tick"] = FRESH
-        places = np.searchsorted(self._fixed["literal"], posted["literal"])
-        cell = f"V{Assertion.dtype.itemsize}"  # NumPy copies records field by field.
-        merged = np.insert(self._fixed.view(cell), places, posted.view(cell))
-        self._posted, self._common = posted, merged.view(Assertion.dtype)
-        self._shared_with = 0
+        literals = np.sort(np.concatenate([self._notices, self._board.facts.values]))
+        posted = np.zeros(len(literals), Assertion)
+        posted["literal"], posted["tick"], posted["source"] = literals, FRESH, SELF
+        posted["confidence"] = posted["trust"] = ONE
+        self._posted, self._shared_with = posted, 0
+        self._common = _merged(self._fixed, posted)
         self._share()
 
     def _share(self) -> None:
@@ -101,6 +135,30 @@ class JobBoard:
             for context in (worker.context for worker in workers):
                 context.board = self._posted
                 context.knowledge.common = context.common_knowledge = self._common
+
+
+def _merged(fixed: Any, posted: Any) -> Any:
+    """No predicate is in both, so each of the board's goes in as one run."""
+    predicates, starts = np.unique(posted["literal"] >> PREDICATE_SHIFT, return_index=True)
+    cuts = [first_from(fixed, each << PREDICATE_SHIFT) for each in predicates.tolist()]
+    runs = itertools.zip_longest(
+        np.split(fixed, cuts), np.split(posted, starts[1:]), fillvalue=posted[:0]
+    )
+    return np.concatenate([raw_bytes(run) for pair in runs for run in pair]).view(Assertion.dtype)
+
+
+@kernel
+def spread_news(worker: Worker, board: Board) -> None:
+    """A mind in the middle of a step looks at the board when that ends."""
+    context, minds = worker.context, worker.context.minds
+    for slot in range(len(minds.rows)):
+        if minds.ends[slot] == 0:
+            minds.wakes[slot] = 0
+        if board.news.count and minds.rows[slot].shelves:
+            mind = attend(context, slot)
+            for literal in live(board.news):
+                unshelve_by(context, mind, literal)
+    board.news.count = 0
 
 
 @kernel
@@ -123,10 +181,9 @@ def _add_wanted(context: MindContext, board: Board, step: Step) -> None:
 
 
 @kernel
-def release(worker: Worker, board: Board) -> int:
-    """Let go of whatever is no longer wanted, and count it."""
+def release(worker: Worker, board: Board) -> None:
+    """Let go of whatever is no longer wanted."""
     context, reservations, kept = worker.context, worker.bodies.reservations, 0
-    board.freed.count = 0
     for held in live(reservations):
         slot, is_wanted = slot_of(worker, held.holder), False
         if slot != NONE:
@@ -137,16 +194,10 @@ def release(worker: Worker, board: Board) -> int:
             if not is_wanted:
                 _record(worker, board, attend(context, slot), held.what, False)
         if not is_wanted:
-            append(board.freed, held.what)
+            append(board.news, _spoken_for(context, board, held.what) | DENIED)
         reservations.cells[kept] = held
         kept += is_wanted
     reservations.count = kept
-    for slot in range(len(context.minds.rows) if board.freed.count else 0):
-        if context.minds.rows[slot].shelves:
-            mind = attend(context, slot)
-            for atom in live(board.freed):
-                unshelve_by(context, mind, _spoken_for(context, board, atom) | DENIED)
-    return board.freed.count
 
 
 @kernel
@@ -240,8 +291,7 @@ def _reserved(context: MindContext, board: Board, atom: int, holder: int) -> int
 def list_facts(worker: Worker, board: Board) -> None:
     board.facts.count = 0
     for held in live(worker.bodies.reservations):
-        if board.spoken_for[held.what >> INDEX_BITS] != NONE:
-            append(board.facts, _spoken_for(worker.context, board, held.what))
+        append(board.facts, _spoken_for(worker.context, board, held.what))
         if board.reserved[held.what >> INDEX_BITS] != NONE:
             holder = FIRST_AGENT + held.holder
             append(board.facts, _reserved(worker.context, board, held.what, holder))

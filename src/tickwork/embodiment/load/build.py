@@ -8,7 +8,7 @@ import numpy as np
 from tickwork.core import limits
 from tickwork.core.containers.ragged import Ragged
 from tickwork.core.notation.syntax import Word
-from tickwork.core.notation.terms import SELF, BuiltIn
+from tickwork.core.notation.terms import PREDICATE_SHIFT, SELF, BuiltIn
 from tickwork.core.random import purpose
 from tickwork.core.substrate import Stage
 from tickwork.embodiment.load.jobs import mark_predicates, tabulate_jobs
@@ -30,6 +30,7 @@ from tickwork.minds.learning.association import TRIALS, Count, Learning, Trial
 from tickwork.minds.learning.hypotheses import Hypotheses
 from tickwork.minds.load.changeable import changed_by_laws, unchanging
 from tickwork.minds.load.guards import guarded_goals
+from tickwork.minds.load.jobs import read_posted
 from tickwork.minds.load.own_name import as_self
 from tickwork.minds.load.parse import BUILT_IN_ACTIONS, ActionForm, Repertoire
 from tickwork.minds.load.trait_tables import TraitTables
@@ -58,6 +59,8 @@ class Assembly:
 
     def __init__(self, stage: Stage, truth: TruthSubstrate, repertoire: Repertoire) -> None:
         self.stage, self.truth, self.repertoire = stage, truth, repertoire
+        self.posted = read_posted(stage)
+        repertoire.board_predicates |= self.posted
         self.profiles = profiles = Profiles(stage, truth)
         self.sense_reader = SenseReader(stage, truth, profiles)
         self._terrain = TerrainModel(truth, repertoire.formulas)
@@ -205,6 +208,8 @@ class Assembly:
         kinds = list(self.profiles.known_kinds(self.truth)) if self._mentions_kinds else []
         nearby = self.repertoire.nearness.facts(self.library.atlas)
         literals = distinct(np.concatenate([self.truth.known, np.array(kinds, np.int64), *nearby]))
+        on_board = np.isin(literals >> PREDICATE_SHIFT, list(self.repertoire.board_predicates))
+        literals = literals[~on_board]
         common = np.zeros(len(literals), Assertion)
         common["literal"], common["source"] = literals, SELF
         common["confidence"] = common["trust"] = ONE

@@ -15,6 +15,7 @@ from tickwork.minds.beliefs.store import consider
 from tickwork.minds.context import (
     MindContext,
     need_of,
+    need_state_of,
 )
 from tickwork.minds.goals.shelving import key_of, list_shelf
 from tickwork.minds.state import Mind
@@ -72,6 +73,12 @@ def choose_subject(context: MindContext, mind: Mind, goal: int) -> None:
 def find_ways(context: MindContext, mind: Mind, goal: int, stops_at_last: bool) -> tuple[int, bool]:
     """Count the ways that leave the goal unmet, and say whether the last one taken is one."""
     condition = context.traits.conditions[need_of(context, mind, goal).condition]
+    if (
+        stops_at_last
+        and need_state_of(context, goal).woke
+        and _last_still_holds(context, mind, goal)
+    ):
+        return 1, True
     bindings = unbound(context.bindings, width_of(context, mind, goal))
     ways, has_last = 0, False
     for index in range(satisfy(context, condition, bindings)):
@@ -84,6 +91,20 @@ def find_ways(context: MindContext, mind: Mind, goal: int, stops_at_last: bool) 
             if has_last and stops_at_last:
                 break
     return ways, has_last
+
+
+@kernel
+def _last_still_holds(context: MindContext, mind: Mind, goal: int) -> bool:
+    """It usually does, and then a thousand marked trees need not be gone through."""
+    condition = context.traits.conditions[need_of(context, mind, goal).condition]
+    bindings, subject = (
+        unbound(context.bindings, width_of(context, mind, goal)),
+        subject_of_goal(context, goal),
+    )
+    for slot in range(len(subject)):
+        bindings[slot] = subject[slot]
+    holds = satisfy(context, condition, bindings) > 0
+    return holds and not is_met(context, literals_of(context, mind, goal))
 
 
 @kernel

@@ -91,7 +91,7 @@ def _review_subjects(context: MindContext, mind: Mind, goal: int) -> bool:
     The need is shelved for as long as every such way is.
     """
     need_state, tick = need_state_of(context, goal), context.minds.tick
-    ways, has_last = find_ways(context, mind, goal, mind.goal == goal)
+    ways, has_last = find_ways(context, mind, goal, mind.goal == goal or not mind.shelves)
     if ways == 0:
         if mind.shelves:
             take_down(context, goal, NEVER)

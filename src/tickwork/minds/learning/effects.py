@@ -161,7 +161,7 @@ def _could_be_false(context: MindContext, literal: int) -> bool:
     """A condition is judged by what it rests on."""
     if is_condition(context.knowledge, literal) or is_in_view(context, literal):
         return False
-    at = find(context.knowledge.common, literal)
+    at = find(context.fixed_knowledge, literal)
     return at < 0 or literal & DENIED != 0 or not context.traits.is_certain[at]
 
 

@@ -10,9 +10,10 @@ from collections.abc import Iterator, Mapping, Sequence
 from typing import NamedTuple
 
 from tickwork.core.errors import Mistake
-from tickwork.core.forms import flag, items_of
+from tickwork.core.forms import flag, items_of, without_nots
 from tickwork.core.notation.symbols import Term, Vocabulary
 from tickwork.core.notation.syntax import Form, Node
+from tickwork.core.notation.terms import BuiltIn
 from tickwork.core.substrate import Stage
 from tickwork.minds.traits import NONE
 from tickwork.planning.schemas import Schema
@@ -50,6 +51,31 @@ def declare_board(stage: Stage) -> dict[str, BoardPredicates]:
         )
         stage.governed |= set(board[sort]) - {NONE}
     return board
+
+
+def read_posted(stage: Stage) -> set[int]:
+    """The predicates that `(board …)` names. Everyone knows their facts, as they change."""
+    vocabulary, posted = stage.vocabulary, set[int]()
+    for node in (node for form in stage.each("board") for node in form.items[1:]):
+        with stage.mistakes.gather():
+            predicate = vocabulary.predicate(node)
+            is_event = node.word() in vocabulary.sorts.get("event", ())
+            if (
+                predicate < len(BuiltIn)
+                or is_event
+                or "agent" in vocabulary.predicates[predicate].sorts
+            ):
+                raise node.mistake("the board takes declared predicates that mention no agent")
+            for reaction in stage.each("reaction"):
+                _refuse_trigger(reaction, node.word())
+            posted.add(predicate)
+    return posted
+
+
+def _refuse_trigger(reaction: Form, name: str) -> None:
+    for option, value in itertools.pairwise(reaction.items):
+        if option.is_word(":on") and without_nots(value)[0].is_form(name):
+            raise value.mistake("what is on the board is known and not perceived; use a need's :if")
 
 
 def _reserved_sorts(vocabulary: Vocabulary, form: Form) -> Iterator[str]:
