@@ -7,9 +7,10 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from tickwork.experiments.plots import over_ticks, panels
+from tickwork.experiments.plots import panels
 from tickwork.experiments.results import Results
 from tickwork.experiments.workers import RunResult
+from tickwork.world.output.style import over_ticks
 
 _MOST_POINTS = 400
 _MOST_IN_A_LEGEND = 10

@@ -8,18 +8,12 @@ from typing import Any
 
 from tickwork.core.errors import BadInput
 from tickwork.world.output.curves import Curves
+from tickwork.world.output.style import STYLE, over_ticks
 from tickwork.world.persistence.atomic_files import replacing
 from tickwork.world.world import World
 
 MOST_POINTS = 2048
 _FORMATS = (".png", ".svg", ".pdf")
-_STYLE: Any = {
-    "text.parse_math": False,
-    "axes.spines.top": False,
-    "axes.spines.right": False,
-    "axes.formatter.useoffset": False,
-    "axes.titlesize": "medium",
-}
 
 
 def check_format(path: Path) -> None:
@@ -35,17 +29,12 @@ def panels(path: Path, title: str, count: int, columns: int) -> Iterator[list[An
 
     check_format(path)
     rows = math.ceil(count / columns)
-    with matplotlib.rc_context(_STYLE):
+    with matplotlib.rc_context(STYLE):
         figure = Figure((5 * columns, 3 * rows + 0.4), dpi=120, layout="constrained")
         figure.suptitle(title)
         yield [figure.add_subplot(rows, columns, index + 1) for index in range(count)]
         with replacing(path) as file:
             figure.savefig(file, format=path.suffix.lower()[1:])
-
-
-def over_ticks(panel: Any, title: str) -> None:
-    panel.set(title=title, xlabel="tick")
-    panel.locator_params("x", integer=True)
 
 
 def plot_run(world: World, curves: Curves, path: Path) -> None:

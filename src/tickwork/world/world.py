@@ -31,8 +31,11 @@ from tickwork.world.why_really import answer
 
 if TYPE_CHECKING:
     import pyarrow as pa
+    from matplotlib.figure import Figure
 
     from tickwork.lattice.lattice import Lattice
+
+_MOST_POINTS = 1000
 
 Watch = bool | Who | Iterable[Who]
 """Whose events are wanted: nobody's, everybody's, or those of the agents named."""
@@ -166,13 +169,50 @@ class World:
                 columns[name].append(value)
         return columns
 
-    def record(self, ticks: int | None = None, every: int = 1) -> "pa.Table":
-        """The same as an Arrow table."""
+    def record(
+        self, ticks: int | None = None, every: int = 1, agents: Iterable[str] | None = None
+    ) -> "pa.Table":
+        """The same as an Arrow table.
+
+        With `agents`, which names columns of `agents.table`, it has instead a row for each agent.
+        """
         import pyarrow as pa
 
         from tickwork.world.output.tables import schema_of
 
-        return pa.table(self.series(ticks, every), schema_of({"tick": 0, **self.metrics()}))
+        if agents is None:
+            return pa.table(self.series(ticks, every), schema_of({"tick": 0, **self.metrics()}))
+        names = list(dict.fromkeys(["id", *self.agents.table(agents).column_names]))
+
+        def now() -> pa.Table:
+            table = self.agents.table(names)
+            return table.add_column(0, "tick", pa.array(np.full(len(table), self.tick, np.int64)))
+
+        tables = [now() for _ in self._ticks_to_record(ticks, whole(every, "'every'", 1))]
+        return pa.concat_tables(tables or [now().slice(0, 0)])
+
+    def plot(
+        self, colour: str | None = None, shade: str | None = None, metrics: bool = True
+    ) -> "Figure":
+        """A Matplotlib figure of the map as it stands, and of each metric over the run so far.
+
+        `colour` is an attribute of agents, by default their kind. `shade` is one of places, by
+        default the first, or `""` for none. The metrics take a replay.
+        """
+        from tickwork.world.output.figure import plot
+
+        series: dict[str, list[int | float]] = {}
+        if metrics and self.stage.metrics:
+            twin = self.fork(self.earliest_tick)
+            twin.history = self.history.until(self.tick)
+            every = (self.tick - twin.tick) // _MOST_POINTS + 1
+            rows = [{"tick": twin.tick, **twin.metrics()}]
+            while twin.tick < self.tick:
+                twin.step(min(every, self.tick - twin.tick))
+                rows.append({"tick": twin.tick, **twin.metrics()})
+            series = {name: [row.get(name, np.nan) for row in rows] for name in rows[-1]}
+        title = f"{self.name}, seed {self.seed}, tick {self.tick:,}"
+        return plot(title, self.simulation.truth, series, colour, shade)
 
     def command(self, text: str) -> None:
         """Check an effect now, apply it at the start of the next tick, and log it for replay."""
