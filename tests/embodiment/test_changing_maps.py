@@ -9,7 +9,7 @@ import tickwork as tw
 from tickwork.core.threads import Threads
 
 TICKS = 60
-ROADWORKS = """
+PATH_EFFECTS = """
 (law bridge :every 7 :if ((pick ?p (is ?p place)) (pick ?q (near ?p ?q 3))) :does ((connect ?p ?q)))
 (law cut :every 2 :if ((pick ?p (is ?p place)) (pick ?q (path ?p ?q))) :does ((disconnect ?p ?q)))
 """
@@ -45,7 +45,7 @@ def random_colony(seed):
     (law arrive :if ((bound-for ?a ?p) (near ?a ?p 1)) :does ((retract (bound-for ?a ?p))))
     (law build :if ((pick ?p (is ?p place))) :does ((assert (wall ?p))))
     (law breach :if ((pick ?p (wall ?p))) :does ((retract (wall ?p))))
-    {ROADWORKS * (seed % 3 == 0)}"""
+    {PATH_EFFECTS * (seed % 3 == 0)}"""
 
 
 def digests(world):

@@ -24,11 +24,11 @@ from tickwork.embodiment.acting.orders import Cancel, Order, cancel, obey, slot_
 from tickwork.embodiment.acting.reservations import JobBoard
 from tickwork.embodiment.acting.speech import converse
 from tickwork.embodiment.appraisal import appraise
-from tickwork.embodiment.getting_about import GettingAbout
 from tickwork.embodiment.lifecycle import bury, give_minds, quicken, reindex
 from tickwork.embodiment.load.build import Assembly
 from tickwork.embodiment.load.common_knowledge import recognise_selves
 from tickwork.embodiment.load.warnings import warn
+from tickwork.embodiment.map_phases import MapPhases
 from tickwork.embodiment.metrics import MindMetrics
 from tickwork.embodiment.migration.minds import MindsMigration, temperaments_of
 from tickwork.embodiment.migration.numberings import numberings_of
@@ -158,7 +158,7 @@ class MindsSubstrate(Substrate):
             self._board = JobBoard(
                 self.pool, self.truth, self._board_predicates, self.assembly.posted
             )
-        self._about = GettingAbout(self.truth.terrain, self.pool.first)
+        self._map_phases = MapPhases(self.truth.terrain, self.pool.first)
 
     def prepare_for_anything(self) -> None:
         """Compile what a command, a query or a look into a mind can need."""
@@ -184,7 +184,7 @@ class MindsSubstrate(Substrate):
         if queue.walks.count or queue.attempts.count:
             told = len(self.stage.events or ())
             self.truth.attempt(queue.walks, queue.attempts)
-            self._about.give_way()
+            self._map_phases.give_way()
             settle(pool.first)
             if self.stage.events is not None:
                 rows, ids = queue.attempts.values["row"], self.truth.state.population.ids
@@ -218,7 +218,7 @@ class MindsSubstrate(Substrate):
             converse(worker)
             if bodies.posted.count:
                 post.send(stage, bodies)
-        self._about.before_senses()
+        self._map_phases.before_senses()
         self.pool.run(sense_all)
         if self._events and self._events.state.occurrences.count:
             self._happenings.index(

@@ -26,7 +26,7 @@ FUNCTIONS = (
 )  # fmt: skip
 VERBS = ("put", "take", "assert", "retract", "spawn", "remove", "move", "wander")
 ASSIGNMENTS = ("set", "add")
-ROADWORKS = ("connect", "disconnect")
+PATH_EFFECTS = ("connect", "disconnect")
 
 _KEEP_WHOLE = ("+", "-", "min", "max", "abs")
 """Through these, a number that must be whole makes a `uniform` inside it a die."""
@@ -383,11 +383,11 @@ class EffectReader(Reader):
     def effects(self, nodes: Iterable[Node]) -> list[tree.Effect]:
         effects: list[tree.Effect] = []
         for form in (self._expand(node).form() for node in nodes):
-            is_roadwork = form.head in ROADWORKS and PATH_LENGTH in self.vocabulary.attributes
-            effects += self._roadworks(form) if is_roadwork else [self._effect(form)]
+            is_path_effect = form.head in PATH_EFFECTS and PATH_LENGTH in self.vocabulary.attributes
+            effects += self._path_effects(form) if is_path_effect else [self._effect(form)]
         return effects
 
-    def _roadworks(self, form: Form) -> list[tree.Effect]:
+    def _path_effects(self, form: Form) -> list[tree.Effect]:
         """Set the length of the path between two places, in each direction."""
         ends, options = form.parts(2, *(["length"] if form.head == "connect" else []))
         one, other = (self.argument(end, "place") for end in ends)

@@ -22,7 +22,7 @@ from tickwork.core.substrate import Measure, Roster, Stage, Substrate
 from tickwork.flow.columns import distinct
 from tickwork.language.attributes import PATH_LENGTH
 from tickwork.language.formulas import declare_formula
-from tickwork.language.reader import ASSIGNMENTS, FUNCTIONS, ROADWORKS, VERBS, check_formulas
+from tickwork.language.reader import ASSIGNMENTS, FUNCTIONS, PATH_EFFECTS, VERBS, check_formulas
 from tickwork.language.space import extent_of
 from tickwork.truth.load.columns import draw_each
 from tickwork.truth.load.gates import Gates
@@ -35,7 +35,12 @@ from tickwork.truth.load.initial_state import (
     populate,
 )
 from tickwork.truth.load.kinds import Cohort, Kind, declare_cast, read_cohort, read_kinds
-from tickwork.truth.load.map import build_map, declare_changing_paths, declare_map, refuse_roadworks
+from tickwork.truth.load.map import (
+    build_map,
+    declare_changing_paths,
+    declare_map,
+    refuse_path_effect,
+)
 from tickwork.truth.load.stocks import Stock, read_facts, regrow, regrowths, top_up
 from tickwork.truth.load.terrain import Terrain
 from tickwork.truth.load.tiles import tile_facts
@@ -121,10 +126,10 @@ class TruthSubstrate(Substrate, Questions):
         self._cast = declare_cast(stage)
         attributes, formulas = stage.vocabulary.attributes, stage.vocabulary.formulas
         verbs, numbers = (
-            VERBS + ASSIGNMENTS * bool(attributes) + ROADWORKS * (PATH_LENGTH in attributes),
+            VERBS + ASSIGNMENTS * bool(attributes) + PATH_EFFECTS * (PATH_LENGTH in attributes),
             [*FUNCTIONS, *attributes, *formulas],
         )
-        stage.verbs |= dict.fromkeys(ROADWORKS, refuse_roadworks)
+        stage.verbs |= dict.fromkeys(PATH_EFFECTS, refuse_path_effect)
         stage.verbs |= dict.fromkeys(verbs, functools.partial(Command, self.context))
         stage.measures |= dict.fromkeys(numbers, functools.partial(read_measure, self.context))
         stage.measures["count-firings"] = self._count_firings

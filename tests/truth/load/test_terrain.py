@@ -91,9 +91,9 @@ ENDS = "done", "failed"
 
 
 def test_a_diagonal_step_does_not_cut_a_corner():
-    grid = "2 2 :neighbours 8 :blocked (wall ?p)"
+    grid, round_it = "2 2 :neighbours 8 :blocked (wall ?p)", [(5, "done"), (7, "done")]
     assert walker(grid, "(go p-1-1)") == [(3, "done")]
-    assert walker(grid, "(go p-1-1)", "(fact (wall p-1-0))") == [(3, "failed")]
+    assert walker(grid, "(go p-1-1)", "(fact (wall p-1-0))") == [(3, "failed"), *round_it]
 
 
 def test_a_step_takes_the_length_of_the_cell_that_it_enters():

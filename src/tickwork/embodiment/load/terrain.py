@@ -9,7 +9,7 @@ from tickwork.language import tree
 from tickwork.minds.acting.walking import Walking, keep_to_route
 from tickwork.minds.beliefs.openers import find_openers
 from tickwork.minds.beliefs.paths import PathBeliefs
-from tickwork.minds.beliefs.terrain import Cartographer, draw_chart
+from tickwork.minds.beliefs.terrain import ChartBuilder, draw_chart
 from tickwork.minds.context import MindContext
 from tickwork.minds.load.formulas import Formulas
 from tickwork.minds.traits import NONE
@@ -79,7 +79,7 @@ class TerrainModel:
             for each in self._vocabulary.attributes.values()
             if each.predicate in local | general
         ]
-        maker = Cartographer(
+        builder = ChartBuilder(
             context=context,
             local=sorted(local),
             general=sorted(general),
@@ -92,5 +92,5 @@ class TerrainModel:
         )
         chart.grounds, chart.mask = np.zeros(self._places.count, np.int32), -1
         chart.has_paths, chart.is_inland = self._paths != NONE, np.array(chart.is_inland)
-        chart.update.bind(draw_chart, maker)
-        chart.find_openers.bind(find_openers, maker)
+        chart.update.bind(draw_chart, builder)
+        chart.find_openers.bind(find_openers, builder)

@@ -4,7 +4,7 @@ from tickwork.core.containers.vector import append, live
 from tickwork.core.kernel import kernel
 from tickwork.core.notation.terms import DENIED, NO_FACT, is_counted, predicate_of, with_count
 from tickwork.logic.values import is_attribute
-from tickwork.minds.beliefs.terrain import BARE, Cartographer, draw_chart, evaluate_at, example_of
+from tickwork.minds.beliefs.terrain import BARE, ChartBuilder, draw_chart, evaluate_at, example_of
 from tickwork.planning.formulas import NO_FORMULA
 from tickwork.planning.planner import Planner
 from tickwork.planning.queries import can_effect, count_believed
@@ -17,40 +17,40 @@ FORCING = 32
 
 
 @kernel
-def find_openers(maker: Cartographer, origin: int, target: int) -> int:
+def find_openers(builder: ChartBuilder, origin: int, target: int) -> int:
     """Add to `chart.openers` those of the cells on the best such route, and count them."""
-    planner, chart = maker.context.planner, maker.context.planner.router.chart
-    if maker.blocked == NO_FORMULA:
+    planner, chart = builder.context.planner, builder.context.planner.router.chart
+    if builder.blocked == NO_FORMULA:
         return chart.openers.count
-    maker.forced.count, first = 0, chart.openers.count
-    for ground in range(BARE, draw_chart(maker, 0, 0)):
-        if maker.grounds.cells[ground].cells and chart.lengths.cells[ground] == BLOCKED:
-            _add_openers(maker, example_of(maker, ground))
+    builder.forced.count, first = 0, chart.openers.count
+    for ground in range(BARE, draw_chart(builder, 0, 0)):
+        if builder.grounds.cells[ground].cells and chart.lengths.cells[ground] == BLOCKED:
+            _add_openers(builder, example_of(builder, ground))
             if chart.openers.count > first:
-                append(maker.forced, ground)
+                append(builder.forced, ground)
                 chart.lengths.cells[ground], chart.openers.count = FORCING * chart.least, first
                 chart.has_changed_all |= not chart.was_open.cells[ground]
                 chart.was_open.cells[ground] = True
-    maker.is_frozen = True
-    is_found = maker.forced.count > 0 and route_cost(planner, origin, target) != NO_ROUTE
-    maker.is_frozen = False
-    for ground in live(maker.forced):
+    builder.is_frozen = True
+    is_found = builder.forced.count > 0 and route_cost(planner, origin, target) != NO_ROUTE
+    builder.is_frozen = False
+    for ground in live(builder.forced):
         chart.lengths.cells[ground] = BLOCKED
     index = planner.router.settled if is_found else 0
     while index > 0:
         entry = planner.router.entries.cells[index]
         if length_into(chart, entry.place) == BLOCKED:
-            _add_openers(maker, entry.place)
+            _add_openers(builder, entry.place)
         index = entry.parent
     return chart.openers.count
 
 
 @kernel
-def _add_openers(maker: Cartographer, cell: int) -> None:
+def _add_openers(builder: ChartBuilder, cell: int) -> None:
     """Of the facts that were read in finding a cell blocked, each that the mind could reverse."""
-    planner, knowledge = maker.context.planner, maker.context.knowledge
+    planner, knowledge = builder.context.planner, builder.context.knowledge
     chart, first = planner.router.chart, planner.router.chart.openers.count
-    evaluate_at(maker, maker.blocked, cell)
+    evaluate_at(builder, builder.blocked, cell)
     for subject in live(knowledge.cells_read):
         append(chart.openers, subject)
     kept = first

@@ -39,7 +39,7 @@ SPARE_GROUNDS = 2**16
 
 class Ground(Row):
     known_for: I8
-    """The `Cartographer.outlook` under which its length was worked out."""
+    """The `ChartBuilder.outlook` under which its length was worked out."""
     cells: I4
     """How many have it."""
     example: I4
@@ -51,7 +51,7 @@ class Overlay(Row):
     beneath: I4
 
 
-class Cartographer(Tables):
+class ChartBuilder(Tables):
     context: MindContext
     blocked: int
     length: int
@@ -83,31 +83,31 @@ class Cartographer(Tables):
 
 
 @kernel
-def draw_chart(maker: Cartographer, _: int, __: int) -> int:
+def draw_chart(builder: ChartBuilder, _: int, __: int) -> int:
     """Make the router's chart that of the present beliefs. Returns how many grounds it has."""
-    if maker.is_frozen:
-        return maker.grounds.count
-    is_stale = not 0 < maker.grounds.count <= maker.common_grounds + SPARE_GROUNDS
+    if builder.is_frozen:
+        return builder.grounds.count
+    is_stale = not 0 < builder.grounds.count <= builder.common_grounds + SPARE_GROUNDS
     if is_stale:
-        _draw_common(maker)
-    overlaid = _hash_beliefs(maker, maker.local)
-    who = maker.context.minds.rows[maker.context.slot].id * maker.is_personal
-    outlook = blend(_hash_beliefs(maker, maker.general), who) | 1
-    outlook = maker.outlook + 1 if maker.is_volatile else outlook
-    if maker.context.planner.router.chart.has_paths:
-        chart_paths(maker.context, maker.paths)
-    if is_stale or overlaid != maker.overlaid:
-        _lay_over(maker)
-    if is_stale or overlaid != maker.overlaid or outlook != maker.outlook:
-        maker.overlaid, maker.outlook = overlaid, outlook
-        _measure(maker)
-    return maker.grounds.count
+        _draw_common(builder)
+    overlaid = _hash_beliefs(builder, builder.local)
+    who = builder.context.minds.rows[builder.context.slot].id * builder.is_personal
+    outlook = blend(_hash_beliefs(builder, builder.general), who) | 1
+    outlook = builder.outlook + 1 if builder.is_volatile else outlook
+    if builder.context.planner.router.chart.has_paths:
+        chart_paths(builder.context, builder.paths)
+    if is_stale or overlaid != builder.overlaid:
+        _lay_over(builder)
+    if is_stale or overlaid != builder.overlaid or outlook != builder.outlook:
+        builder.overlaid, builder.outlook = overlaid, outlook
+        _measure(builder)
+    return builder.grounds.count
 
 
 @kernel
-def _hash_beliefs(maker: Cartographer, predicates: Array[np.int32]) -> int:
+def _hash_beliefs(builder: ChartBuilder, predicates: Array[np.int32]) -> int:
     """The mind's own facts and values of these predicates, and the values that it supposes."""
-    context, knowledge, key = maker.context, maker.context.knowledge, 0
+    context, knowledge, key = builder.context, builder.context.knowledge, 0
     for at in range(len(predicates)):
         predicate = int(predicates[at])
         for said in of_predicate(knowledge.own, predicate):
@@ -122,128 +122,129 @@ def _hash_beliefs(maker: Cartographer, predicates: Array[np.int32]) -> int:
 
 
 @kernel
-def _draw_common(maker: Cartographer) -> None:
-    chart, grid = maker.context.planner.router.chart, maker.context.planner.library.atlas.grid
-    maker.grounds.count = chart.lengths.count = chart.was_open.count = maker.overlays.count = 0
+def _draw_common(builder: ChartBuilder) -> None:
+    chart, grid = builder.context.planner.router.chart, builder.context.planner.library.atlas.grid
+    builder.grounds.count = chart.lengths.count = chart.was_open.count = builder.overlays.count = 0
     chart.has_changed_all = True
-    clear(maker.children)
-    _add_ground(maker, 0)
-    _add_ground(maker, 0)
-    maker.grounds.cells[BARE].cells = cells = grid.width * grid.height
+    clear(builder.children)
+    _add_ground(builder, 0)
+    _add_ground(builder, 0)
+    builder.grounds.cells[BARE].cells = cells = grid.width * grid.height
     for place in range(len(chart.grounds)):
         chart.grounds[place] = BARE if place < cells else OFF_THE_GRID
-    for cell in range(cells if maker.is_singular else 0):
-        _mark(maker, cell, ~cell)
-    for at in range(len(maker.local)):
-        for said in of_predicate(maker.context.knowledge.common, int(maker.local[at])):
-            _mark_literal(maker, said.literal, 0)
-        for known in of_predicate(maker.context.minds.values.common, int(maker.local[at])):
-            _mark_literal(maker, known.literal, known.word)
-    maker.common_grounds, maker.overlays.count = maker.grounds.count, 0
+    for cell in range(cells if builder.is_singular else 0):
+        _mark(builder, cell, ~cell)
+    for at in range(len(builder.local)):
+        for said in of_predicate(builder.context.knowledge.common, int(builder.local[at])):
+            _mark_literal(builder, said.literal, 0)
+        for known in of_predicate(builder.context.minds.values.common, int(builder.local[at])):
+            _mark_literal(builder, known.literal, known.word)
+    builder.common_grounds, builder.overlays.count = builder.grounds.count, 0
 
 
 @kernel
-def _lay_over(maker: Cartographer) -> None:
-    knowledge = maker.context.knowledge
-    while maker.overlays.count:
-        maker.overlays.count -= 1
-        overlay = maker.overlays.cells[maker.overlays.count]
-        _set_ground(maker, overlay.cell, overlay.beneath)
-    for at in range(len(maker.local)):
-        predicate = int(maker.local[at])
+def _lay_over(builder: ChartBuilder) -> None:
+    knowledge = builder.context.knowledge
+    while builder.overlays.count:
+        builder.overlays.count -= 1
+        overlay = builder.overlays.cells[builder.overlays.count]
+        _set_ground(builder, overlay.cell, overlay.beneath)
+    for at in range(len(builder.local)):
+        predicate = int(builder.local[at])
         for said in of_predicate(knowledge.own, predicate):
             if is_held(knowledge, said):
-                _mark_literal(maker, said.literal, 0)
-        for believed in of_predicate(own_values(maker.context), predicate):
-            if holds_value(maker.context, believed):
-                _mark_literal(maker, believed.literal, believed.word)
+                _mark_literal(builder, said.literal, 0)
+        for believed in of_predicate(own_values(builder.context), predicate):
+            if holds_value(builder.context, believed):
+                _mark_literal(builder, believed.literal, believed.word)
         for supposed in live(knowledge.supposed):
             if predicate_of(supposed.cell) == predicate:
-                _mark_literal(maker, supposed.cell, believed_word(maker.context, supposed.cell))
+                _mark_literal(builder, supposed.cell, believed_word(builder.context, supposed.cell))
 
 
 @kernel(inline=True)
-def _mark_literal(maker: Cartographer, literal: int, word: int) -> None:
+def _mark_literal(builder: ChartBuilder, literal: int, word: int) -> None:
     """Add to its cell's ground a fact, or the word that an attribute has."""
-    layout = maker.context.knowledge.layouts[predicate_of(literal)]
+    layout = builder.context.knowledge.layouts[predicate_of(literal)]
     anywhere = with_argument(layout, literal, layout.first_place, PLACE)
-    _mark(maker, where(maker.context, literal), blend(blend(0, anywhere), word))
+    _mark(builder, where(builder.context, literal), blend(blend(0, anywhere), word))
 
 
 @kernel
-def _mark(maker: Cartographer, cell: int, belief: int) -> None:
-    parent = int(maker.context.planner.router.chart.grounds[cell])
+def _mark(builder: ChartBuilder, cell: int, belief: int) -> None:
+    parent = int(builder.context.planner.router.chart.grounds[cell])
     if parent != OFF_THE_GRID:
         key = blend(blend(0, parent), belief)
-        child = lookup(maker.children, key)
+        child = lookup(builder.children, key)
         if child == MISSING:
-            child = _add_ground(maker, cell)
-            store(maker.children, key, child)
-        overlay = push(maker.overlays)
+            child = _add_ground(builder, cell)
+            store(builder.children, key, child)
+        overlay = push(builder.overlays)
         overlay.cell, overlay.beneath = cell, parent
-        _set_ground(maker, cell, child)
+        _set_ground(builder, cell, child)
 
 
 @kernel
-def _add_ground(maker: Cartographer, example: int) -> int:
-    ground = push(maker.grounds)
+def _add_ground(builder: ChartBuilder, example: int) -> int:
+    ground = push(builder.grounds)
     ground.known_for, ground.cells, ground.example = 0, 0, example
-    append(maker.context.planner.router.chart.lengths, 1)
-    append(maker.context.planner.router.chart.was_open, maker.grounds.count == 1)
-    return maker.grounds.count - 1
+    append(builder.context.planner.router.chart.lengths, 1)
+    append(builder.context.planner.router.chart.was_open, builder.grounds.count == 1)
+    return builder.grounds.count - 1
 
 
 @kernel(inline=True)
-def _set_ground(maker: Cartographer, cell: int, ground: int) -> None:
-    chart = maker.context.planner.router.chart
+def _set_ground(builder: ChartBuilder, cell: int, ground: int) -> None:
+    chart = builder.context.planner.router.chart
     chart.has_changed_all |= chart.changed.count > len(chart.grounds) >> 3
     if not chart.has_changed_all:
         append(chart.changed, cell)
-    maker.grounds.cells[chart.grounds[cell]].cells -= 1
+    builder.grounds.cells[chart.grounds[cell]].cells -= 1
     chart.grounds[cell] = ground
-    maker.grounds.cells[ground].cells += 1
-    maker.grounds.cells[ground].example = cell
+    builder.grounds.cells[ground].cells += 1
+    builder.grounds.cells[ground].example = cell
 
 
 @kernel
-def _measure(maker: Cartographer) -> None:
+def _measure(builder: ChartBuilder) -> None:
     """Bring up to date the length of each ground that some cell has."""
-    chart = maker.context.planner.router.chart
+    chart = builder.context.planner.router.chart
     chart.least = limits.LENGTH
-    for index in range(BARE, maker.grounds.count):
-        ground = maker.grounds.cells[index]
+    for index in range(BARE, builder.grounds.count):
+        ground = builder.grounds.cells[index]
         if ground.cells:
-            if ground.known_for != maker.outlook:
-                chart.lengths.cells[index] = length = _length_into(maker, example_of(maker, index))
+            if ground.known_for != builder.outlook:
+                length = _length_into(builder, example_of(builder, index))
+                chart.lengths.cells[index] = length
                 if length != BLOCKED and not chart.was_open.cells[index]:
                     chart.was_open.cells[index] = True
                     chart.has_changed_all |= ground.known_for != 0
-                ground.known_for = maker.outlook
+                ground.known_for = builder.outlook
             chart.least = min(chart.least, chart.lengths.cells[index] or limits.LENGTH)
 
 
 @kernel
-def example_of(maker: Cartographer, index: int) -> int:
+def example_of(builder: ChartBuilder, index: int) -> int:
     """A cell of a ground, which must have one."""
-    grounds, ground = maker.context.planner.router.chart.grounds, maker.grounds.cells[index]
+    grounds, ground = builder.context.planner.router.chart.grounds, builder.grounds.cells[index]
     while grounds[ground.example] != index:
         ground.example = ground.example + 1 if ground.example + 1 < len(grounds) else 0
     return int(ground.example)
 
 
 @kernel
-def evaluate_at(maker: Cartographer, formula: int, cell: int) -> float:
+def evaluate_at(builder: ChartBuilder, formula: int, cell: int) -> float:
     """It costs the thought nothing, since the chart may or may not have had the answer."""
-    planner, prover, maker.cell[0] = maker.context.planner, maker.context.prover, PLACE + cell
+    planner, prover, builder.cell[0] = builder.context.planner, builder.context.prover, PLACE + cell
     fuel, was_out, prover.fuel = prover.fuel, planner.out_of_fuel, limits.GATE_FUEL
-    number = evaluate(maker.context.knowledge, formula, maker.cell)
+    number = evaluate(builder.context.knowledge, formula, builder.cell)
     prover.fuel, planner.out_of_fuel = fuel, was_out
     return number
 
 
 @kernel
-def _length_into(maker: Cartographer, cell: int) -> int:
-    if maker.blocked != NO_FORMULA and evaluate_at(maker, maker.blocked, cell):
+def _length_into(builder: ChartBuilder, cell: int) -> int:
+    if builder.blocked != NO_FORMULA and evaluate_at(builder, builder.blocked, cell):
         return BLOCKED
-    length = 1.0 if maker.length == NO_FORMULA else evaluate_at(maker, maker.length, cell)
+    length = 1.0 if builder.length == NO_FORMULA else evaluate_at(builder, builder.length, cell)
     return math.ceil(min(max(length, 1.0), limits.LENGTH))

@@ -18,7 +18,7 @@ from tickwork.flow.grid import Grid
 from tickwork.flow.ways import Ways
 from tickwork.language.attributes import NO_PATH, PATH_LENGTH, declare_attribute
 from tickwork.language.formulas import forms_in
-from tickwork.language.reader import ROADWORKS, whole_constant
+from tickwork.language.reader import PATH_EFFECTS, whole_constant
 from tickwork.truth.load.columns import atoms, data, integers
 from tickwork.truth.load.gates import Gates
 from tickwork.truth.state import NOBODY, Passer, Places
@@ -44,16 +44,16 @@ def declare_map(stage: Stage, places: Places) -> dict[str, Node]:
 def declare_changing_paths(stage: Stage) -> None:
     """Only a world that asks for paths to change pays for that."""
     stage.read_each("changing-paths", lambda form: form.parts(0))
-    asking = (form for form in forms_in(stage.forms) if _asks_for_roadworks(stage, form))
+    asking = (form for form in forms_in(stage.forms) if _asks_for_changing_paths(stage, form))
     if form := next(asking, None):
         text = f"(attribute {PATH_LENGTH} (place place) :min {NO_PATH} :max {limits.LENGTH})"
         with stage.mistakes.gather():
             declare_attribute(stage.vocabulary, _moved_to(read_one(text), form).form())
 
 
-def _asks_for_roadworks(stage: Stage, form: Form) -> bool:
+def _asks_for_changing_paths(stage: Stage, form: Form) -> bool:
     """A predicate or an action of the same name is the world's own."""
-    if not form.is_form(*ROADWORKS):
+    if not form.is_form(*PATH_EFFECTS):
         return form.is_form("changing-paths")
     actions = (str(each.items[1]) for each in stage.each("action") if each.items[1:])
     return form.head not in (*stage.vocabulary.predicate_ids, *actions)
@@ -66,7 +66,7 @@ def _moved_to(node: Node, where: Node) -> Node:
     return moved
 
 
-def refuse_roadworks(form: Form, _: Scope) -> NoReturn:
+def refuse_path_effect(form: Form, _: Scope) -> NoReturn:
     raise form.mistake(f"for a command to {form.head} places, add (changing-paths) to the world")
 
 

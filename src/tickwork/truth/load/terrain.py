@@ -17,8 +17,15 @@ from tickwork.truth.load.kinds import Cohort
 from tickwork.truth.load.terrain_reads import CELL, Reads, reads_of
 from tickwork.truth.query.context import Context
 from tickwork.truth.query.row_eval import RowProgram, Scratch
+from tickwork.truth.space.cells import (
+    ABSENT,
+    EVERYWHERE,
+    HERE,
+    CellEvaluator,
+    flag_cells,
+    length_for,
+)
 from tickwork.truth.space.changing_paths import ChangingPaths
-from tickwork.truth.space.surveyor import ABSENT, EVERYWHERE, HERE, Surveyor, flag_cells, survey
 
 __all__ = ["CELL", "Terrain"]
 
@@ -78,10 +85,10 @@ class Terrain:
     def _is_attribute(self, predicate: int) -> bool:
         return self._context.vocabulary.attribute_of(predicate) is not None
 
-    def _surveyor(self, scratch: Scratch) -> Surveyor:
+    def _evaluator(self, scratch: Scratch) -> CellEvaluator:
         indices = {name: each.index for name, each in self.programs.items()}
         local, _, is_singular, _ = self._flagged
-        return Surveyor(
+        return CellEvaluator(
             truth=self._context.truth,
             scratch=scratch,
             bindings=np.zeros(len(SCOPE), np.int32),
@@ -94,10 +101,10 @@ class Terrain:
     def bind(self, terrain: Late, scratch: Scratch) -> None:
         """Let one thread ask what its steps are like."""
         if self._context.truth.places.has_terrain:
-            terrain.bind(survey, self._surveyor(scratch))
+            terrain.bind(length_for, self._evaluator(scratch))
 
     def prepare(self, scratch: Scratch) -> None:
-        self._own = self._surveyor(scratch)
+        self._own = self._evaluator(scratch)
         self.bind(self._context.truth.places.terrain, scratch)
         prepare(*[flag_cells] * self._has_flags, *[corners] * ("blocked" in self.programs))
 
@@ -118,7 +125,7 @@ class Terrain:
 
     def blocks(self, place: int, row: int) -> Node | None:
         """The grid's `:blocked`, if it holds of a place for the agent in a row."""
-        is_blocked = "blocked" in self.programs and not survey(self._own, place, row)
+        is_blocked = "blocked" in self.programs and not length_for(self._own, place, row)
         return self._options["blocked"] if is_blocked else None
 
     def check_starts(self, cohorts: Iterable[Cohort]) -> None:

@@ -12,7 +12,7 @@ from tickwork.embodiment.state import Stir, Worker
 from tickwork.truth.load.terrain import CELL, Terrain
 
 
-class GettingAbout:
+class MapPhases:
     def __init__(self, terrain: Terrain, worker: Worker) -> None:
         """The worker is the one that does whatever is done on one thread."""
         places = worker.bodies.truth.places

@@ -26,7 +26,7 @@ HERE, EVERYWHERE = 1, 2
 """Which cells' flags a change can touch."""
 
 
-class Surveyor(Tables):
+class CellEvaluator(Tables):
     """Each thread has its own."""
 
     truth: Truth
@@ -44,71 +44,71 @@ class Surveyor(Tables):
 
 
 @kernel(inline=True)
-def _bind(surveyor: Surveyor, cell: int, row: int) -> Array[np.int32]:
-    ids = surveyor.truth.population.ids
-    surveyor.bindings[0] = SELF if row == NOBODY else FIRST_AGENT + ids[row]
-    surveyor.bindings[1] = PLACE + cell
-    return surveyor.bindings
+def _bind(evaluator: CellEvaluator, cell: int, row: int) -> Array[np.int32]:
+    ids = evaluator.truth.population.ids
+    evaluator.bindings[0] = SELF if row == NOBODY else FIRST_AGENT + ids[row]
+    evaluator.bindings[1] = PLACE + cell
+    return evaluator.bindings
 
 
 @kernel
-def _holds(surveyor: Surveyor, condition: int, cell: int, row: int) -> bool:
+def _holds(evaluator: CellEvaluator, condition: int, cell: int, row: int) -> bool:
     if condition == ABSENT:
         return False
-    return satisfies(surveyor.scratch, condition, _bind(surveyor, cell, row))
+    return satisfies(evaluator.scratch, condition, _bind(evaluator, cell, row))
 
 
 @kernel
-def survey(surveyor: Surveyor, place: int, row: int) -> int:
+def length_for(evaluator: CellEvaluator, place: int, row: int) -> int:
     """The length of an agent's step into a place, or 0 if it is blocked."""
-    if not is_cell(surveyor.truth.places.grid, place):
+    if not is_cell(evaluator.truth.places.grid, place):
         return 1
-    if _holds(surveyor, surveyor.blocked, place, row):
+    if _holds(evaluator, evaluator.blocked, place, row):
         return 0
-    if surveyor.length == ABSENT:
+    if evaluator.length == ABSENT:
         return 1
-    length = evaluate(surveyor.scratch, surveyor.length, _bind(surveyor, place, row))
+    length = evaluate(evaluator.scratch, evaluator.length, _bind(evaluator, place, row))
     return -within(operate(Function.SUBTRACT, whole(0), length), -limits.LENGTH, -1)
 
 
 @kernel(inline=True)
-def _flag(surveyor: Surveyor, cell: int) -> None:
-    is_opaque = _holds(surveyor, surveyor.opaque, cell, NOBODY)
-    is_blocked = _holds(surveyor, surveyor.blocked, cell, NOBODY)
-    surveyor.truth.places.flags[cell] = is_opaque * OPAQUE | is_blocked * BLOCKED_FLAG
+def _flag(evaluator: CellEvaluator, cell: int) -> None:
+    is_opaque = _holds(evaluator, evaluator.opaque, cell, NOBODY)
+    is_blocked = _holds(evaluator, evaluator.blocked, cell, NOBODY)
+    evaluator.truth.places.flags[cell] = is_opaque * OPAQUE | is_blocked * BLOCKED_FLAG
 
 
 @kernel
-def flag_cells(surveyor: Surveyor, everywhere: bool) -> None:
+def flag_cells(evaluator: CellEvaluator, everywhere: bool) -> None:
     """Bring the flags up to date with what has been written since changes were last collected."""
-    truth = surveyor.truth
+    truth = evaluator.truth
     for change in live(truth.journal.pending.facts):
-        everywhere |= _flag_change(surveyor, change.literal, change.place)
+        everywhere |= _flag_change(evaluator, change.literal, change.place)
     for value in live(truth.values.pending):
-        everywhere |= _flag_change(surveyor, value.literal, value.place)
+        everywhere |= _flag_change(evaluator, value.literal, value.place)
     if everywhere:
-        _flag_all(surveyor)
+        _flag_all(evaluator)
 
 
 @kernel
-def _flag_all(surveyor: Surveyor) -> None:
+def _flag_all(evaluator: CellEvaluator) -> None:
     """Most cells have no fact that is read, and the first of those answers for the rest."""
-    flags, holders, bare = surveyor.truth.places.flags, surveyor.truth.facts.holders, ABSENT
+    flags, holders, bare = evaluator.truth.places.flags, evaluator.truth.facts.holders, ABSENT
     for cell in range(len(flags)):
-        is_bare = not surveyor.has_no_bare_cells
-        for predicate in surveyor.local:
+        is_bare = not evaluator.has_no_bare_cells
+        for predicate in evaluator.local:
             is_bare &= not has_bit(holders[predicate], cell)
         if is_bare and bare != ABSENT:
             flags[cell] = flags[bare]
         else:
-            _flag(surveyor, cell)
+            _flag(evaluator, cell)
             bare = cell if is_bare else bare
 
 
 @kernel
-def _flag_change(surveyor: Surveyor, literal: int, place: int) -> bool:
+def _flag_change(evaluator: CellEvaluator, literal: int, place: int) -> bool:
     """Returns whether it may have changed other cells than its own."""
-    reach = surveyor.reaches[predicate_of(literal)]
-    if reach == HERE and is_cell(surveyor.truth.places.grid, place):
-        _flag(surveyor, place)
+    reach = evaluator.reaches[predicate_of(literal)]
+    if reach == HERE and is_cell(evaluator.truth.places.grid, place):
+        _flag(evaluator, place)
     return bool(reach == EVERYWHERE)
