@@ -364,11 +364,11 @@ def test_a_goal_of_several_facts_can_be_asked_about(cave):
 @pytest.mark.parametrize(
     ("cost", "said"),
     [
-        (":pre ((at log here 5))", "(at log here 5), and it works on a stock only as the goal"),
-        (":does ((take log self 3))", "it carries 2 things at most"),
+        (":pre ((at log here 5))", "a plan for (built)"),
+        (":does ((take log self 3))", "that takes more than the 2 that it can carry"),
     ],
 )
-def test_a_builder_is_told_what_keeps_it_from_its_logs(cost, said):
+def test_a_builder_stacks_its_logs_or_is_told_what_keeps_it_from_them(cost, said):
     world = tw.loads(
         f"""(world w) (things log) (predicate built ()) (need house :goal (built) :start 1)
         (action cut () :does ((put log self 1))) (action build () :add ((built)) {cost})

@@ -167,8 +167,9 @@ def test_a_fact_that_one_action_deletes_twice_is_claimed_once():
 
 
 def test_a_habit_does_not_redo_the_part_of_a_goal_that_is_met():
-    text = """(stock key :at woods) (on-tick 15 (move ann woods))
-    (need job :if ((is self worker)) :goal (and (at key store) (at self home)))"""
-    world, events = run(text, "get drop", 25)
-    assert kit.of(events, "learn") and stocks(world)["key", "store"] == 1
+    text = """(on-tick 15 (move ann woods))
+    (action toil () :pre ((at self store)) :add ((busy self)))
+    (need job :if ((is self worker)) :goal (and (busy self) (at self home)))"""
+    world, events = run(text, "toil", 25)
+    assert kit.of(events, "learn") and kit.terms(events, "done").count("(toil)") == 1
     assert world.agents["ann"].place == "home"

@@ -15,7 +15,7 @@ from tickwork.explain.mind_view import Record, records
 from tickwork.explain.tree import Reason
 from tickwork.explain.why_belief import MOST_SHOWN, Justification
 from tickwork.logic.matching import show
-from tickwork.minds.thinking.second_thoughts import think_again
+from tickwork.minds.thinking.deliberation import think_all
 from tickwork.planning.count_effects import UNLIMITED
 from tickwork.planning.fol.diagnosis import MOST_PLACES
 from tickwork.planning.fol.state import NONE, Cause, Measure
@@ -34,7 +34,7 @@ Path = tuple[int, ...]
 
 def impasse(justification: Justification, need: int) -> Reason:
     mind = justification.mind
-    result = think_again(mind.worker.context, mind.slot, need)
+    result = think_all(mind.worker.context, np.array([mind.slot], np.int64), 0, need)
     if result == Result.PLAN:
         return Reason(
             "no-order", "it could make a plan now, but had none, or its steps kept failing"

@@ -21,21 +21,21 @@ class CountEffect(Row):
 
 
 @kernel(inline=True)
-def add_touch(touches: Vector[CountEffect], subject: int) -> CountEffect:
-    """A touch that needs nothing and does nothing."""
-    touch = push(touches)
-    touch.subject, touch.changes = subject, False
-    touch.least = touch.gain = touch.floor = 0
-    touch.most = touch.ceiling = UNLIMITED
-    return touch
+def add_effect(effects: Vector[CountEffect], subject: int) -> CountEffect:
+    """An effect that needs nothing and does nothing."""
+    effect = push(effects)
+    effect.subject, effect.changes = subject, False
+    effect.least = effect.gain = effect.floor = 0
+    effect.most = effect.ceiling = UNLIMITED
+    return effect
 
 
 @kernel
-def touch_of(touches: Vector[CountEffect], subject: int) -> CountEffect:
-    for index in range(touches.count):
-        if touches.cells[index].subject == subject:
-            return touches.cells[index]
-    return add_touch(touches, subject)
+def effect_on(effects: Vector[CountEffect], subject: int) -> CountEffect:
+    for index in range(effects.count):
+        if effects.cells[index].subject == subject:
+            return effects.cells[index]
+    return add_effect(effects, subject)
 
 
 @kernel(inline=True)
@@ -45,42 +45,42 @@ def bounds_of(literal: int) -> tuple[int, int]:
 
 
 @kernel(inline=True)
-def demand(touch: CountEffect, least: int, most: int) -> None:
-    touch.least, touch.most = max(touch.least, least), min(touch.most, most)
+def demand(effect: CountEffect, least: int, most: int) -> None:
+    effect.least, effect.most = max(effect.least, least), min(effect.most, most)
 
 
 @kernel(inline=True)
-def has_needs(touch: CountEffect) -> bool:
-    return touch.least > 0 or touch.most < UNLIMITED
+def has_needs(effect: CountEffect) -> bool:
+    return effect.least > 0 or effect.most < UNLIMITED
 
 
 @kernel(inline=True)
-def is_clamped(touch: CountEffect) -> bool:
+def is_clamped(effect: CountEffect) -> bool:
     """Whether it does more than add or take away."""
-    return touch.floor > max(touch.gain, 0) or touch.ceiling <= MOST_COUNT
+    return effect.floor > max(effect.gain, 0) or effect.ceiling <= MOST_COUNT
 
 
 @kernel(inline=True)
-def follow_with(touch: CountEffect, gain: int, ceiling: int, floor: int) -> None:
-    """Compose a further effect onto a touch's own."""
-    touch.gain += gain
-    touch.ceiling = min(touch.ceiling + gain, ceiling)
-    touch.floor = max(min(touch.floor + gain, ceiling), floor)
-    touch.changes = True
+def follow_with(effect: CountEffect, gain: int, ceiling: int, floor: int) -> None:
+    """Compose a further change onto an effect's own."""
+    effect.gain += gain
+    effect.ceiling = min(effect.ceiling + gain, ceiling)
+    effect.floor = max(min(effect.floor + gain, ceiling), floor)
+    effect.changes = True
 
 
 @kernel(inline=True)
-def count_after(touch: CountEffect, count: int) -> int:
-    return max(min(count + touch.gain, touch.ceiling), touch.floor)
+def count_after(effect: CountEffect, count: int) -> int:
+    return max(min(count + effect.gain, effect.ceiling), effect.floor)
 
 
 @kernel(inline=True)
-def regress_count(touch: CountEffect, least: int, most: int) -> tuple[int, int]:
-    """The bounds before a touch's effect that give these after it. Crossed bounds are BOTTOM."""
-    if touch.floor > most or max(touch.ceiling, touch.floor) < least:
+def regress_count(effect: CountEffect, least: int, most: int) -> tuple[int, int]:
+    """The bounds before an effect that give these after it. Crossed bounds are BOTTOM."""
+    if effect.floor > most or max(effect.ceiling, effect.floor) < least:
         return 1, 0
-    is_free = touch.ceiling <= most or most == UNLIMITED
+    is_free = effect.ceiling <= most or most == UNLIMITED
     return (
-        0 if touch.floor >= least else max(least - touch.gain, 0),
-        UNLIMITED if is_free else most - touch.gain,
+        0 if effect.floor >= least else max(least - effect.gain, 0),
+        UNLIMITED if is_free else most - effect.gain,
     )

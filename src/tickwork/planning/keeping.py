@@ -93,14 +93,14 @@ def _harm(planner: Planner, subject: int, before: int, after: int) -> tuple[int,
 
 
 @kernel
-def _worst(planner: Planner, touches: Array[CountEffect], counts_too: bool) -> int:
+def _worst(planner: Planner, effects: Array[CountEffect], counts_too: bool) -> int:
     worst = 0
-    for touch in touches:
-        if touch.changes and (counts_too or not is_counted(touch.subject)):
-            before = count_believed(planner, touch.subject)
-            after = count_after(touch, before)
+    for effect in effects:
+        if effect.changes and (counts_too or not is_counted(effect.subject)):
+            before = count_believed(planner, effect.subject)
+            after = count_after(effect, before)
             if after != before:
-                worst = max(worst, _harm(planner, touch.subject, before, after)[0])
+                worst = max(worst, _harm(planner, effect.subject, before, after)[0])
     return worst
 
 
@@ -129,7 +129,7 @@ def does_harm(planner: Planner, counts_too: bool) -> bool:
     """
     if not len(guards_of(planner)):
         return False
-    return _rules_out(planner, _worst(planner, live(planner.touches), counts_too))
+    return _rules_out(planner, _worst(planner, live(planner.unfolded), counts_too))
 
 
 @kernel(inline=True)

@@ -36,8 +36,8 @@ from tickwork.planning.schemas import AGENTS, PLACES, Library, Step, add_step
 def pop_partial(planner: Planner) -> Step:
     """The row is good until the next pop."""
     planner.partials.count -= 1
-    planner.held_partials[0] = planner.partials.cells[planner.partials.count]
-    return planner.held_partials[0]
+    planner.popped[0] = planner.partials.cells[planner.partials.count]
+    return planner.popped[0]
 
 
 @kernel(inline=True)

@@ -73,11 +73,16 @@ class Planner(Tables):
     guard_bindings: Array[np.int32]
     answers: Vector[np.int32]
     partials: Vector[Step]
-    held_partials: Array[Step]
+    popped: Array[Step]
+    situated: Array[Step]
+    macro_objects: Array[Step]
+    """One row each: see `pop_partial`, `situate` and `recall`."""
     found: Vector[np.int64]
     predicates: Vector[np.int32]
-    touches: Vector[CountEffect]
+    unfolded: Vector[CountEffect]
+    """What the step that was last unfolded needs of each subject, and does to it."""
     summary: Vector[CountEffect]
+    """The same for a whole plan."""
     reliances: Vector[Reliance]
     imagination: Imagination
     sites: Vector[np.int32]
@@ -101,7 +106,9 @@ class Planner(Tables):
             bindings=np.zeros(limits.RULE_SIZE + limits.ARITY, np.int32),
             guard_bindings=np.zeros(limits.RULE_SIZE, np.int32),
             outweighs=np.zeros(limits.NEEDS, np.int8),
-            held_partials=np.zeros(2, Step),
+            popped=np.zeros(1, Step),
+            situated=np.zeros(1, Step),
+            macro_objects=np.zeros(1, Step),
             neighbourhoods=Neighbourhoods(visits=np.zeros(visits, Visit)),
             frames=Frames(room=room),
             router=Router(library.atlas),

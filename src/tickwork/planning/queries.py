@@ -87,18 +87,18 @@ def believes(planner: Planner, literal: int) -> bool:
 
 
 @kernel
-def meets(planner: Planner, touch: CountEffect) -> bool:
-    """Whether the mind believes what a touch needs."""
-    if is_position(layouts_of(planner), touch.subject):
+def meets(planner: Planner, effect: CountEffect) -> bool:
+    """Whether the mind believes what an effect needs."""
+    if is_position(layouts_of(planner), effect.subject):
         return (
-            touch.least
-            <= (place_in(layouts_of(planner), touch.subject) == planner.here)
-            <= touch.most
+            effect.least
+            <= (place_in(layouts_of(planner), effect.subject) == planner.here)
+            <= effect.most
         )
-    if touch.least > 0 and not believes(planner, with_count(touch.subject, touch.least)):
+    if effect.least > 0 and not believes(planner, with_count(effect.subject, effect.least)):
         return False
-    too_many = with_count(touch.subject, touch.most + 1)
-    return touch.most == UNLIMITED or believes(planner, too_many | DENIED)
+    too_many = with_count(effect.subject, effect.most + 1)
+    return effect.most == UNLIMITED or believes(planner, too_many | DENIED)
 
 
 @kernel(inline=True)

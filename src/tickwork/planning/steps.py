@@ -27,10 +27,10 @@ from tickwork.planning.count_effects import (
     bounds_of,
     count_after,
     demand,
+    effect_on,
     follow_with,
     has_needs,
     regress_count,
-    touch_of,
 )
 from tickwork.planning.numeric import amount_of, has_numbers, predict_updates, target_of
 from tickwork.planning.outlines import (
@@ -53,13 +53,13 @@ __all__ = ["Reliance", "effects", "preconditions", "reliance"]
 @kernel
 def need(planner: Planner, literal: int) -> None:
     least, most = bounds_of(literal)
-    demand(touch_of(planner.touches, subject_of(literal)), least, most)
+    demand(effect_on(planner.unfolded, subject_of(literal)), least, most)
 
 
 @kernel
 def need_all(planner: Planner, literals: Literals) -> None:
-    """Make `planner.touches` those of a step that needs the literals and does nothing."""
-    planner.touches.count = 0
+    """Make `planner.unfolded` those of a step that needs the literals and does nothing."""
+    planner.unfolded.count = 0
     for literal in literals:
         need(planner, literal)
 
@@ -89,7 +89,7 @@ def passes_tests(planner: Planner, step: Step) -> bool:
 
 @kernel
 def unfold(planner: Planner, step: Step) -> bool:
-    """Fill `planner.touches` for any step but `go`. False if its arguments will not do.
+    """Fill `planner.unfolded` for any step but `go`. False if its arguments will not do.
 
     Computed amounts are worked out on what is believed or supposed now.
     """
@@ -105,57 +105,57 @@ def _unfold_computed(planner: Planner, step: Step) -> bool:
         if stock == NO_FACT:
             return False
         amount = min(amount_of(planner, transfer, step), UNLIMITED)
-        _transfer(touch_of(planner.touches, subject_of(stock)), amount, stock & DENIED != 0)
+        _transfer(effect_on(planner.unfolded, subject_of(stock)), amount, stock & DENIED != 0)
     return True
 
 
 @kernel(inline=True)
-def _transfer(touch: CountEffect, amount: int, is_taken: bool) -> None:
-    follow_with(touch, -amount if is_taken else amount, UNLIMITED, 0)
+def _transfer(effect: CountEffect, amount: int, is_taken: bool) -> None:
+    follow_with(effect, -amount if is_taken else amount, UNLIMITED, 0)
     if is_taken:
-        demand(touch, -touch.gain, UNLIMITED)
+        demand(effect, -effect.gain, UNLIMITED)
 
 
 @kernel
 def _unfold_constants(planner: Planner, step: Step) -> bool:
     action = planner.library.actions.cells[step.action]
-    planner.touches.count = 0
+    planner.unfolded.count = 0
     for index in range(action.preconditions, action.stop):
         literal = _literal_of(planner, index, step)
         if literal == NO_FACT:
             return False
-        touch = touch_of(planner.touches, subject_of(literal))
+        effect = effect_on(planner.unfolded, subject_of(literal))
         least, most = bounds_of(literal)
         if index < action.effects:
-            demand(touch, least, most)
+            demand(effect, least, most)
         elif index < action.transfers:
-            follow_with(touch, 0, most, least)
+            follow_with(effect, 0, most, least)
         elif not (literal & DENIED and is_stock(literal) and lasts(planner, literal)):
-            _transfer(touch, count_in(literal), literal & DENIED != 0)
+            _transfer(effect, count_in(literal), literal & DENIED != 0)
     return passes_tests(planner, step)
 
 
 @kernel
 def gain_in(planner: Planner, step: Step, subject: int) -> int:
     """How much a step's puts and takes add to one count."""
-    return touch_of(planner.touches, subject).gain if unfold(planner, step) else 0
+    return effect_on(planner.unfolded, subject).gain if unfold(planner, step) else 0
 
 
 @kernel
 def load_gain(planner: Planner) -> int:
-    """How much the puts and takes in `planner.touches` add to what the mind carries."""
+    """How much the puts and takes in `planner.unfolded` add to what the mind carries."""
     gain = 0
-    for touch in live(planner.touches):
-        gain += touch.gain if is_holding(layouts_of(planner), touch.subject) else 0
+    for effect in live(planner.unfolded):
+        gain += effect.gain if is_holding(layouts_of(planner), effect.subject) else 0
     return gain
 
 
 @kernel
 def place_after(planner: Planner, place: int) -> int:
-    """Where `planner.touches` leave a mind that was at `place`."""
-    for touch in live(planner.touches):
-        if touch.floor > 0 and is_position(layouts_of(planner), touch.subject):
-            place = place_in(layouts_of(planner), touch.subject)
+    """Where `planner.unfolded` leave a mind that was at `place`."""
+    for effect in live(planner.unfolded):
+        if effect.floor > 0 and is_position(layouts_of(planner), effect.subject):
+            place = place_in(layouts_of(planner), effect.subject)
     return place
 
 
@@ -208,24 +208,24 @@ def effects(planner: Planner, step: Step, out: Vector[np.int64]) -> None:
         return
     for index in range(action.effects, action.stop):
         subject = subject_of(_literal_of(planner, index, step))
-        touch = touch_of(planner.touches, subject)
-        if touch.changes and action.is_hopeful and predicate_of(subject) == BuiltIn.AT_THING:
-            if touch.floor > 0:
+        effect = effect_on(planner.unfolded, subject)
+        if effect.changes and action.is_hopeful and predicate_of(subject) == BuiltIn.AT_THING:
+            if effect.floor > 0:
                 append(out, with_count(subject, 1))
-        elif touch.changes:
+        elif effect.changes:
             count = count_believed(planner, subject) if is_counted(subject) else 0
-            append(out, with_count(subject, count_after(touch, count)))
-        touch.changes = False
+            append(out, with_count(subject, count_after(effect, count)))
+        effect.changes = False
     if has_numbers(planner.library, step.action):
         _add_computed_effects(planner, step, out)
 
 
 @kernel
 def _add_computed_effects(planner: Planner, step: Step, out: Vector[np.int64]) -> None:
-    for touch in live(planner.touches):
-        if touch.changes:
-            count = count_after(touch, count_believed(planner, touch.subject))
-            append(out, with_count(touch.subject, count))
+    for effect in live(planner.unfolded):
+        if effect.changes:
+            count = count_after(effect, count_believed(planner, effect.subject))
+            append(out, with_count(effect.subject, count))
     for predicted in predict_updates(planner, step):
         append(out, predicted.cell)
 
@@ -258,19 +258,19 @@ def reliance(planner: Planner, goal: Literals, steps: Array[Step], out: Vector[R
 @kernel
 def summarise(planner: Planner, index: int, out: Vector[Reliance]) -> None:
     """Regress a step's needs through `planner.summary`, the plan so far, then add its effects."""
-    for touch in live(planner.touches):
-        if is_position(layouts_of(planner), touch.subject):
+    for effect in live(planner.unfolded):
+        if is_position(layouts_of(planner), effect.subject):
             continue
-        whole = touch_of(planner.summary, touch.subject)
-        if has_needs(touch) and not (index > 0 and is_volatile(planner, touch.subject)):
-            least, most = regress_count(whole, touch.least, touch.most)
+        whole = effect_on(planner.summary, effect.subject)
+        if has_needs(effect) and not (index > 0 and is_volatile(planner, effect.subject)):
+            least, most = regress_count(whole, effect.least, effect.most)
             demand(whole, least, most)
             if least > 0:
-                _rely(out, with_count(touch.subject, least), index)
+                _rely(out, with_count(effect.subject, least), index)
             if most < UNLIMITED:
-                _rely(out, with_count(touch.subject, most + 1) | DENIED, index)
-        if touch.changes:
-            follow_with(whole, touch.gain, touch.ceiling, touch.floor)
+                _rely(out, with_count(effect.subject, most + 1) | DENIED, index)
+        if effect.changes:
+            follow_with(whole, effect.gain, effect.ceiling, effect.floor)
 
 
 @kernel(inline=True)

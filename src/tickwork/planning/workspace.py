@@ -93,11 +93,11 @@ class Cell(Row):
 
 
 class FrameOperator(Row):
-    """An operator of a frame. The subjects of its touches are cells."""
+    """An operator of a frame. The subjects of its effects are cells."""
 
     cost: I8
-    first_touch: I4
-    last_touch: I4
+    first_effect: I4
+    last_effect: I4
 
 
 class Frame(Row):
@@ -144,7 +144,7 @@ class Counting(Tables):
     most_load: int
     work: int
     moves: Vector[np.int32]
-    touches: Vector[CountEffect]
+    effects: Vector[CountEffect]
     """By usable move and lane."""
     subgoals: Vector[Subgoal]
     bounds: Vector[Bounds]
@@ -164,7 +164,7 @@ class Frames(Tables):
     moves: Vector[FrameOperator]
     steps: Vector[Step]
     """By move. The argument `~i` stands for object `i`."""
-    touches: Vector[CountEffect]
+    effects: Vector[CountEffect]
     tasks: Vector[np.int64]
     answer_index: HashMap
     answers: Vector[Answer]

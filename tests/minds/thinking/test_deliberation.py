@@ -6,7 +6,7 @@ import pytest
 import tickwork as tw
 from tests.minds.kit import fishing, line, of, terms, trace, when, world
 from tickwork.core import limits
-from tickwork.minds.thinking.scheduler import LEAST_BUDGET, SLICE
+from tickwork.minds.thinking.scheduler import LEAST_BUDGET
 
 FAR = f"{line(10)} (stock fish :at p-10-0) (fact (at fish p-10-0) :known true)"
 NEAR = "(grid 5 5) (stock fish :at p-3-3) (fact (at fish p-3-3) :known true)"
@@ -133,7 +133,7 @@ def test_hard_thoughts_neither_hold_up_easy_ones_nor_each_other():
     )
     thinking.step(40)
     fuel = [thinking.why(f"#{agent}").find("thinking")[0]["fuel"] for agent in range(10)]
-    assert max(fuel) - min(fuel) <= 2 * SLICE
+    assert 0 < max(fuel) <= 1.25 * min(fuel)
 
 
 def test_fuel_that_nobody_else_wants_goes_to_a_thought_in_hand():
@@ -149,6 +149,7 @@ def test_fuel_that_nobody_else_wants_goes_to_a_thought_in_hand():
         ("(fol-plan '((wise self)))", "no-plan?"),
         ("(goap-plan '((fed self) (at self here)))", "no-frame?"),
     ],
+    ids=["fast", "slow", "impossible", "narrow"],
 )
 def test_a_program_can_tell_how_a_search_failed(search, outcome):
     for asked in ("no-plan?", "no-frame?", "no-fuel?"):

@@ -124,4 +124,4 @@ def test_a_paused_search_ends_the_same_whether_or_not_the_world_was_reopened(tmp
         cut.save(tmp_path / "cut.tick")
         cut = tw.load(tmp_path / "cut.tick")
     assert found == expected and [len(steps) for *_, steps in found] == [510] * 3
-    assert cut.digest == whole.digest
+    assert cut.digest() == whole.digest()

@@ -74,6 +74,7 @@ from tickwork.minds.thinking.primitives import (
     report_fault,
 )
 from tickwork.minds.traits import NONE, NeedTrait, Trait
+from tickwork.planning.fol.diagnosis import diagnose
 from tickwork.planning.fol.plan import read_result, think_slowly
 from tickwork.planning.fol.state import Phase
 from tickwork.planning.goap.neighbourhoods import fetch_neighbourhood
@@ -84,8 +85,8 @@ from tickwork.planning.quality import is_frame_plan_good, is_habit_good
 from tickwork.planning.search.solve import Result
 
 DELIBERATE = """(or (good-enough (recall goal))
-    (good-enough (goap-plan goal))
-    (let ((slow (fol-plan goal))) (best-plan)))"""
+    (let ((found (or (good-enough (goap-plan goal)) (fol-plan goal))))
+      (best-plan)))"""
 
 HERE, HORIZON, PAID, TOO_LITTLE, OUTCOME, RAN_OUT, FAILURES, WORDS = range(8)
 """What a suspended thought holds: the rest of its fork, the state of its searches, the machine."""
@@ -110,11 +111,16 @@ class Merit(Code):
 
 
 @kernel(short_loops=True)
-def think_all(context: MindContext, slots: Array[np.int64], grant: int) -> int:
+def think_all(context: MindContext, slots: Array[np.int64], grant: int, asked: int) -> int:
     """Give these minds a slice of thought each, and return the fuel that they used.
 
     It stops after one that leaves a paused search in `planner.chain`. See `context.served`.
+
+    If a need is `asked` about, it instead has the one mind `diagnose` that, for an observer, and
+    returns the result. Sharing this entry spares `why` from compiling the planners a second time.
     """
+    if asked != NONE:
+        return _diagnose(context, attend(context, slots[0]), asked)
     used = 0
     for at in range(len(slots)):
         fetch_mind(context.minds, ahead(slots, at, NEAR))
@@ -128,13 +134,22 @@ def think_all(context: MindContext, slots: Array[np.int64], grant: int) -> int:
     return used
 
 
+@kernel
+def _diagnose(context: MindContext, mind: Mind, need: int) -> int:
+    _brief_planner(context, mind, need, 0)
+    context.prover.fuel = limits.THOUGHT_FUEL
+    result = diagnose(context.planner, literals_of(context, mind, need))
+    context.planner.chain.phase = Phase.FRESH
+    return result
+
+
 @kernel(inline=True)
 def _think(context: MindContext, mind: Mind, grant: int) -> int:
     machine = context.machine
     context.drafts.count = context.lineage.count = context.paid = context.too_little = 0
     context.outcome, context.ran_out = Result.PLAN, False
     failures = _resume(context) if mind.is_thinking else _begin(context, mind)
-    brief_planner(context, mind, mind.goal, failures)
+    _brief_planner(context, mind, mind.goal, failures)
 
     fuel = grant = min(grant, limits.THOUGHT_FUEL - mind.effort)
     while True:
@@ -159,7 +174,7 @@ def _think(context: MindContext, mind: Mind, grant: int) -> int:
 
 
 @kernel(inline=True)
-def brief_planner(context: MindContext, mind: Mind, goal: int, failures: int) -> None:
+def _brief_planner(context: MindContext, mind: Mind, goal: int, failures: int) -> None:
     """Set its inputs. After a failure that nothing explains, it breaks ties afresh."""
     planner = context.planner
     planner.pace = trait(context, mind, Trait.PACE)
@@ -261,7 +276,7 @@ def _outcome_asked(call: int) -> int:
 @kernel(inline=True)
 def _pay_for_search(context: MindContext, mind: Mind, call: int, fuel: int, to_cap: int) -> int:
     paid = context.paid
-    most = max(paid + to_cap - RESERVE, paid)
+    most = paid + to_cap - min(RESERVE, (paid + to_cap) // 4)
     affordable = min(paid + fuel, most)
     if call == Call.FOL_PLAN:
         result, cost = _think_slowly(context, affordable, most)

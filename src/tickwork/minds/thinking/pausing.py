@@ -6,6 +6,7 @@ import numpy as np
 
 from tickwork.minds.context import MindContext
 from tickwork.minds.thinking.deliberation import think_all
+from tickwork.minds.traits import NONE
 from tickwork.planning.fol.state import Chain, Phase
 
 MOST_PAUSED = 1024
@@ -33,11 +34,11 @@ class PausedSearches:
             own = planner.chain
             for slot in slots[is_paused].reshape(-1, 1):
                 planner.chain = self._by_slot.pop(int(slot[0]))
-                used += think_all(context, slot, grant)
+                used += think_all(context, slot, grant, NONE)
                 self._put_away(int(slot[0]), planner.chain)
             planner.chain, slots = own, slots[~is_paused]
         while len(slots):
-            used += think_all(context, slots, grant)
+            used += think_all(context, slots, grant, NONE)
             if planner.chain.phase != Phase.FRESH:
                 self._put_away(int(slots[context.served - 1]), planner.chain)
                 planner.chain = self._take_spare()

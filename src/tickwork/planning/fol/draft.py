@@ -325,9 +325,9 @@ def _finish(planner: Planner) -> int:
     if _next_need(planner, agenda.options.cells[GOAL], 1.0) != NONE:
         return Progress.GOING
     need_all(planner, live(planner.chain.goal))
-    for touch in live(planner.touches):
-        if not is_position(layouts_of(planner), touch.subject):
-            touch.least, touch.most = 0, UNLIMITED
+    for effect in live(planner.unfolded):
+        if not is_position(layouts_of(planner), effect.subject):
+            effect.least, effect.most = 0, UNLIMITED
     return Progress.FINISHED if is_possible(planner) else Progress.FAILED
 
 

@@ -31,6 +31,8 @@ from tickwork.planning.routing.routes import least_cost
 EFFORT = 2.0**-10
 """Added to the guess for each step, so that one which costs nothing is still not taken idly."""
 _MOST_GUESS = 1e15
+MOST_PAIRS = 32
+"""The walk from a need's site to its user's counts toward the bound, if there are no more such."""
 
 
 @kernel
@@ -49,6 +51,8 @@ def estimate(planner: Planner) -> float:
         held(planner, want)
         want.setup = want.unit = want.soonest = want.least = want.least_unit = HOPELESS
         want.best, want.depth, want.overhead = NONE, 0, 0.0
+    for service in live(agenda.services):
+        service.least = HOPELESS
     # Wants were found from the goal outward, so going backward settles most of them in one pass.
     is_settled = False
     while not (is_settled or planner.out_of_fuel):
@@ -71,14 +75,17 @@ def _update(planner: Planner, want: Want) -> bool:
         service = agenda.services.cells[index]
         refresh(planner, want, service)
         cost = price(planner, service, gap, agenda.options.cells[service.option].travel)
-        if service.gain < 0 and want.last_service - want.first_service > 1:
-            # A step the wrong way may be needed, as when two strides must add up to a distance.
-            cost = UNLIKELY
+        service.least = HOPELESS
         if cost < HOPELESS:
-            _lower_bounds(agenda, want, service)
+            _lower_bounds(planner, want, service)
+        elif service.is_idle or (service.gain < 0 and want.last_service - want.first_service > 1):
+            # It may be needed all the same, as when two strides must add up to an exact distance.
+            cost = UNLIKELY
         if cost < cheapest:
             cheapest, want.best = cost, index
     if cheapest < HOPELESS:
+        if want.least >= HOPELESS:
+            want.soonest = want.least = want.least_unit = 0.0
         _adopt_best(planner, want, cheapest, gap)
     return want.least == least
 
@@ -93,9 +100,7 @@ def _adopt_best(planner: Planner, want: Want, cost: float, gap: float) -> None:
         source = agenda.wants.cells[need.want]
         each += need.taken * source.unit if source.best != NONE else 0.0
         depth = max(depth, source.depth + 1) if need.taken or need.level > source.held else depth
-    want.unit = min(
-        each / (gap if service.gain >= ALL or service.gain < 0 else service.gain), _MOST_GUESS
-    )
+    want.unit = min(each / (gap if not 0 < service.gain < ALL else service.gain), _MOST_GUESS)
     want.setup, want.depth = cost - gap * want.unit, depth
     if planner.carries < UNLIMITED:
         want.overhead = min(peak_load(agenda, option, 1.0) - want.is_borne, planner.carries)
@@ -141,7 +146,8 @@ def price(planner: Planner, service: Service, gap: float, travel: float) -> floa
 
 
 @kernel
-def _lower_bounds(agenda: Agenda, want: Want, service: Service) -> None:
+def _lower_bounds(planner: Planner, want: Want, service: Service) -> None:
+    agenda = planner.chain.agenda
     option = agenda.options.cells[service.option]
     start = option.least_travel
     for need in needs_of(agenda, option):
@@ -149,10 +155,25 @@ def _lower_bounds(agenda: Agenda, want: Want, service: Service) -> None:
         short = need.level - source.held
         if short > 0 and source.best != NONE:
             start = max(start, source.least, source.soonest + short * source.least_unit)
+            pairs = len(services_of(agenda, source)) * len(services_of(agenda, want))
+            if option.site != NONE and pairs <= MOST_PAIRS and not agenda.jumps:
+                start = max(start, _least_by_way_of(planner, source, option.site))
     # What the mind can bargain down might come to nothing.
     cost = 0.0 if option.is_negotiable else option.cost
     want.soonest, want.least = min(want.soonest, start), min(want.least, start + cost)
-    want.least_unit = min(want.least_unit, cost / abs(service.gain))
+    want.least_unit, service.least = min(want.least_unit, cost / service.gain), start + cost
+
+
+@kernel
+def _least_by_way_of(planner: Planner, want: Want, site: int) -> float:
+    """A lower bound on getting some of a want, and then from there to a site."""
+    agenda, least = planner.chain.agenda, HOPELESS
+    for service in services_of(agenda, want):
+        origin = agenda.options.cells[service.option].site
+        if service.least < least:
+            walk = 0 if origin == NONE else least_cost(planner, origin, site)
+            least = min(least, service.least + walk)
+    return want.least if least >= HOPELESS else least
 
 
 @kernel(inline=True)
@@ -222,7 +243,9 @@ def work_out_demand(planner: Planner, only_certain: bool) -> bool:
             if not only_certain or (
                 is_sole and not agenda.options.cells[service.option].has_numbers
             ):
-                _call_for(agenda, service, uses_for(want.due, abs(service.gain)))
+                _call_for(
+                    agenda, service, uses_for(want.due, service.gain) if service.gain > 0 else 1.0
+                )
     return suffices
 
 

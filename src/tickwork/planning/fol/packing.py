@@ -128,12 +128,12 @@ def _regress(planner: Planner, later: int, option: int) -> bool:
     counts = _next_counts(packing)
     copy_cells(counts, 0, _counts_of(packing, later), 0, len(counts))
     unfold(planner, situate(planner, planner.chain.agenda.steps.cells[option]))
-    for touch in live(planner.touches):
-        lane = lookup(packing.lane_index, touch.subject)
+    for effect in live(planner.unfolded):
+        lane = lookup(packing.lane_index, effect.subject)
         if lane != MISSING:
-            least, most = regress_count(touch, counts[lane], UNLIMITED)
-            counts[lane] = max(least, touch.least)
-            if counts[lane] > min(most, touch.most):
+            least, most = regress_count(effect, counts[lane], UNLIMITED)
+            counts[lane] = max(least, effect.least)
+            if counts[lane] > min(most, effect.most):
                 return False
     for lane in range(len(counts)):
         weight += counts[lane] if packing.lanes.cells[lane].is_borne else 0

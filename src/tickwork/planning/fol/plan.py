@@ -109,7 +109,7 @@ def _begin(planner: Planner, goal: Literals) -> None:
     chain.goal.count = chain.spent = chain.ran_out = chain.is_lenient = chain.was_refused = 0
     chain.legs.count = chain.hops.count = chain.moves.count = chain.steps.count = 0
     chain.draft.errands.count = chain.draft.reservations.count = 0
-    chain.best, chain.agenda.breadth = NONE, BREADTH
+    chain.best, chain.deadline, chain.agenda.breadth = NONE, 0, BREADTH
     clear(chain.leg_index)
     for literal in goal:
         append(chain.goal, literal)
@@ -301,15 +301,18 @@ def cut_off_sites(planner: Planner) -> bool:
     agenda, is_new = planner.chain.agenda, False
     if agenda.bends_map:
         return False
-    planner.sites.count = 0
     clear(agenda.nearness)
-    for option in live(agenda.options):
-        if option.site != NONE and holds_schema(planner, GO):
-            append(planner.sites, option.site)
-    place = nearest(planner, planner.here, live(planner.sites))[0]
-    while place != NO_ROUTE:
-        store(agenda.nearness, place, 0)
-        place = next_nearest(planner)[0]
+    found = NONE
+    # A search passes over sites that are crowded, until it is asked for those alone.
+    while agenda.nearness.count > found and holds_schema(planner, GO):
+        found, planner.sites.count = agenda.nearness.count, 0
+        for option in live(agenda.options):
+            if option.site != NONE and lookup(agenda.nearness, option.site) == MISSING:
+                append(planner.sites, option.site)
+        place = nearest(planner, planner.here, live(planner.sites))[0]
+        while place != NO_ROUTE:
+            store(agenda.nearness, place, 0)
+            place = next_nearest(planner)[0]
     for option in live(agenda.options):
         is_away = option.site != NONE and option.site != planner.here
         if is_away and not option.is_cut_off and lookup(agenda.nearness, option.site) == MISSING:

@@ -113,23 +113,23 @@ def move_to(planner: Planner, place: int) -> None:
 
 @kernel
 def is_possible(planner: Planner) -> bool:
-    """Whether the mind believes all that `planner.touches` need."""
-    for touch in live(planner.touches):
-        if not meets(planner, touch):
+    """Whether the mind believes all that `planner.unfolded` need."""
+    for effect in live(planner.unfolded):
+        if not meets(planner, effect):
             return False
     return True
 
 
 @kernel
 def is_too_heavy(planner: Planner) -> bool:
-    """Whether `planner.touches` would add to the mind's load, and leave it over what it carries."""
+    """Whether `planner.unfolded` would add to the load, and leave it over the limit."""
     if planner.carries >= UNLIMITED:
         return False
     gain = 0
-    for touch in live(planner.touches):
-        if touch.changes and is_holding(layouts_of(planner), touch.subject):
-            count = count_believed(planner, touch.subject)
-            gain += count_after(touch, count) - count
+    for effect in live(planner.unfolded):
+        if effect.changes and is_holding(layouts_of(planner), effect.subject):
+            count = count_believed(planner, effect.subject)
+            gain += count_after(effect, count) - count
     return gain > 0 and load_of(planner) + gain > planner.carries
 
 
@@ -139,13 +139,13 @@ def perform(planner: Planner, step: Step) -> None:
     knowledge = planner.prover.knowledge
     if has_numbers(planner.library, step.action):
         suppose_updates(planner, step)
-    for touch in live(planner.touches):
-        if touch.changes and not is_position(layouts_of(planner), touch.subject):
-            count = count_believed(planner, touch.subject) if is_counted(touch.subject) else 0
-            count = count_after(touch, count)
-            suppose(planner, with_count(touch.subject, count))
+    for effect in live(planner.unfolded):
+        if effect.changes and not is_position(layouts_of(planner), effect.subject):
+            count = count_believed(planner, effect.subject) if is_counted(effect.subject) else 0
+            count = count_after(effect, count)
+            suppose(planner, with_count(effect.subject, count))
             if count >= MOST_COUNT and has_evaluator(knowledge):
-                suppose_value(knowledge, touch.subject, float(count))
+                suppose_value(knowledge, effect.subject, float(count))
     move_to(planner, place_after(planner, planner.here))
     _mark_change(planner)
 

@@ -119,9 +119,13 @@ class Service(Row):
 
     version: I8
     gain: F8
+    least: F8
+    """A lower bound on the cost of its first use."""
     option: I4
     barred: I4
     """The serial of an errand that it has failed."""
+    is_idle: Flag
+    """Whether it was tried on a comparison, and brought the sides no nearer nor further."""
 
 
 class Cause(Code):

@@ -26,7 +26,7 @@ from tickwork.core.rows import Array
 from tickwork.logic.clauses import EQUAL
 from tickwork.logic.rules import body_of, last_rule
 from tickwork.logic.values import is_attribute, is_computed
-from tickwork.planning.count_effects import UNLIMITED, CountEffect, touch_of
+from tickwork.planning.count_effects import UNLIMITED, CountEffect, effect_on
 from tickwork.planning.fol.binding import bind, is_given, is_presence, site_argument
 from tickwork.planning.fol.state import ALL, FINISH, NONE, RULE, Cause, Measure, Option
 from tickwork.planning.fol.wants import (
@@ -150,6 +150,7 @@ def _serve(planner: Planner, want: int, option: int, gain: float) -> None:
         agenda.options.cells[option].serves = want
         service = push(agenda.services)
         service.option, service.gain, service.version, service.barred = option, gain, NONE, NONE
+        service.is_idle = False
 
 
 @kernel
@@ -232,7 +233,7 @@ def _consider_step(planner: Planner, index: int, step: Step) -> None:
         option = _adopt_step(planner, step)
     want, gain = agenda.wants.cells[index], ALL
     if want.measure == Measure.COUNT:
-        gain = gain_from(want, touch_of(planner.touches, subject_of(want.literal)))
+        gain = gain_from(want, effect_on(planner.unfolded, subject_of(want.literal)))
     if want.measure == Measure.COMPARISON:
         agenda.options.cells[option].has_numbers = True
     if gain > 0 or agenda.options.cells[option].has_numbers:
@@ -245,15 +246,15 @@ def _adopt_step(planner: Planner, step: Step) -> int:
     agenda, library = planner.chain.agenda, planner.library
     is_numeric, first_need = has_numbers(library, step.action), agenda.needs.count
     site = site_of(library, step.action, step.arguments)
-    for touch in live(planner.touches):
-        if is_position(layouts_of(planner), touch.subject):
-            _heed_position(planner, touch, site)
-        elif site == UNBOUND and layouts_of(planner)[predicate_of(touch.subject)].first_place >= 0:
+    for effect in live(planner.unfolded):
+        if is_position(layouts_of(planner), effect.subject):
+            _heed_position(planner, effect, site)
+        elif site == UNBOUND and layouts_of(planner)[predicate_of(effect.subject)].first_place >= 0:
             # Where it is done decides which fact it changes. Only a put is the same anywhere.
-            agenda.roams |= touch.changes and (touch.gain <= 0 or _clears_a_stock(planner))
-            _add_needs(planner, touch, False, not touch.changes)
+            agenda.roams |= effect.changes and (effect.gain <= 0 or _clears_a_stock(planner))
+            _add_needs(planner, effect, False, not effect.changes)
         else:
-            _add_needs(planner, touch, is_numeric, True)
+            _add_needs(planner, effect, is_numeric, True)
     agenda.roams |= site == UNBOUND and len(tests_of(library, step.action)) > 0
     append(agenda.steps, step)
     store(agenda.option_index, hash_step(step), agenda.options.count)
@@ -276,35 +277,35 @@ def _clears_a_stock(planner: Planner) -> bool:
 
 
 @kernel(inline=True)
-def _heed_position(planner: Planner, touch: CountEffect, site: int) -> None:
-    agenda, place = planner.chain.agenda, place_in(layouts_of(planner), touch.subject)
+def _heed_position(planner: Planner, effect: CountEffect, site: int) -> None:
+    agenda, place = planner.chain.agenda, place_in(layouts_of(planner), effect.subject)
     is_site = PLACE + place == site or (site == UNBOUND and place == planner.here)
-    agenda.roams |= touch.most == 0 or (touch.least > 0 and not is_site)
-    agenda.jumps |= touch.changes
-    agenda.bends_map |= touch.changes
+    agenda.roams |= effect.most == 0 or (effect.least > 0 and not is_site)
+    agenda.jumps |= effect.changes
+    agenda.bends_map |= effect.changes
 
 
 @kernel
-def _add_needs(planner: Planner, touch: CountEffect, may_vary: bool, applies: bool) -> None:
+def _add_needs(planner: Planner, effect: CountEffect, may_vary: bool, applies: bool) -> None:
     """An amount that is computed may be 0 now and more later, so it is a need all the same."""
     agenda = planner.chain.agenda
-    is_needed = touch.least > 0 or (may_vary and touch.changes and is_counted(touch.subject))
+    is_needed = effect.least > 0 or (may_vary and effect.changes and is_counted(effect.subject))
     if is_needed and applies:
-        literal = with_count(touch.subject, max(touch.least, 1))
-        fit_need(agenda, add_need(planner, literal, 0), touch)
-    if touch.most < UNLIMITED and applies:
-        literal = with_count(touch.subject, touch.most + 1) | DENIED
-        fit_need(agenda, add_need(planner, literal, 0), touch)
+        literal = with_count(effect.subject, max(effect.least, 1))
+        fit_need(agenda, add_need(planner, literal, 0), effect)
+    if effect.most < UNLIMITED and applies:
+        literal = with_count(effect.subject, effect.most + 1) | DENIED
+        fit_need(agenda, add_need(planner, literal, 0), effect)
 
 
 @kernel
 def _is_unbearable(planner: Planner) -> bool:
-    """Whether what `planner.touches` need, or leave, is more than the mind could ever carry."""
+    """Whether what `planner.unfolded` need, or leave, is more than the mind could ever carry."""
     if planner.carries >= UNLIMITED:
         return False
     load, gain = 0, load_gain(planner)
-    for touch in live(planner.touches):
-        load += touch.least if is_holding(layouts_of(planner), touch.subject) else 0
+    for effect in live(planner.unfolded):
+        load += effect.least if is_holding(layouts_of(planner), effect.subject) else 0
     return load + max(gain, 0) > max(planner.carries, load_of(planner) if gain <= 0 else 0)
 
 

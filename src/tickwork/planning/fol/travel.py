@@ -22,6 +22,8 @@ from tickwork.planning.routing.ways import has_obstacles, toll
 from tickwork.planning.schemas import GO, blank_step
 
 HOPS_PER_FUEL = 8
+PATIENCE_PER_HOP = 8
+"""A long route costs little fuel, but real time. So few are looked for just to improve a plan."""
 
 
 @kernel
@@ -117,6 +119,7 @@ def _measure_sites(planner: Planner, key: int) -> None:
             append(chain.hops, hop.arguments[0] & INDEX)
         leg.last_hop = chain.hops.count
         spend(planner, planner.steps.count // HOPS_PER_FUEL)
+        chain.deadline -= planner.steps.count * PATIENCE_PER_HOP
 
 
 @kernel
@@ -173,6 +176,6 @@ def write_plan(planner: Planner, last: int) -> None:
                 blank_step(steps, GO, 0).arguments[0] = PLACE + chain.hops.cells[at]
         last = move.parent
     for at in range(steps.count >> 1):
-        planner.held_partials[0] = steps.cells[at]
+        planner.popped[0] = steps.cells[at]
         steps.cells[at] = steps.cells[steps.count - 1 - at]
-        steps.cells[steps.count - 1 - at] = planner.held_partials[0]
+        steps.cells[steps.count - 1 - at] = planner.popped[0]

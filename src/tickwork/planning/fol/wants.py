@@ -17,7 +17,7 @@ from tickwork.core.notation.terms import (
 from tickwork.core.random import blend
 from tickwork.core.rows import Array
 from tickwork.logic.values import is_attribute, is_computed, shortfall
-from tickwork.planning.count_effects import CountEffect, count_after, touch_of
+from tickwork.planning.count_effects import CountEffect, count_after, effect_on
 from tickwork.planning.fol.simulate import go_back, perform, remember
 from tickwork.planning.fol.state import (
     ALL,
@@ -110,13 +110,13 @@ def add_need(planner: Planner, literal: int, blank: int) -> Need:
 
 
 @kernel
-def fit_need(agenda: Agenda, need: Need, touch: CountEffect) -> None:
-    """Set what a step needs of a count, and takes from it, by its touch."""
+def fit_need(agenda: Agenda, need: Need, effect: CountEffect) -> None:
+    """Set what a step needs of a count, and takes from it, by its effect."""
     want = agenda.wants.cells[need.want]
     if want.measure == Measure.COUNT and is_counted(want.literal):
         is_fewer = want.literal & DENIED != 0
-        need.level = -touch.most if is_fewer else touch.least
-        need.taken = max(touch.gain if is_fewer else -touch.gain, 0)
+        need.level = -effect.most if is_fewer else effect.least
+        need.taken = max(effect.gain if is_fewer else -effect.gain, 0)
         want.most = max(want.most, need.level)
 
 
@@ -149,22 +149,22 @@ def target(want: Want, need: Need, uses: float) -> float:
 @kernel
 def situate(planner: Planner, step: Step) -> Step:
     """A copy of a step, good until the next call, that is done here if its site was open."""
-    planner.held_partials[1] = step
-    copy, site = planner.held_partials[1], planner.library.actions.cells[step.action].site
+    planner.situated[0] = step
+    copy, site = planner.situated[0], planner.library.actions.cells[step.action].site
     if NO_SITE < site < 0 and copy.arguments[~site] == UNBOUND:
         copy.arguments[~site] = PLACE + planner.here
     return copy
 
 
 @kernel
-def gain_from(want: Want, touch: CountEffect) -> float:
+def gain_from(want: Want, effect: CountEffect) -> float:
     """How far one use of a step moves a count the way that is wanted."""
     if not is_counted(want.literal):
         is_denied = want.literal & DENIED
-        return ALL if count_after(touch, is_denied) != is_denied else 0.0
+        return ALL if count_after(effect, is_denied) != is_denied else 0.0
     if want.literal & DENIED:
-        return ALL if touch.ceiling <= MOST_COUNT else float(-touch.gain)
-    return ALL if touch.floor > max(touch.gain, 0) else float(touch.gain)
+        return ALL if effect.ceiling <= MOST_COUNT else float(-effect.gain)
+    return ALL if effect.floor > max(effect.gain, 0) else float(effect.gain)
 
 
 @kernel(inline=True)
@@ -177,20 +177,19 @@ def refresh(planner: Planner, want: Want, service: Service) -> None:
 
 @kernel
 def _recompute(planner: Planner, want: Want, service: Service) -> None:
-    """A step that does nothing now may do all that is wanted once its needs are met."""
-    version = planner.chain.version
-    step = reprice(planner, service.option)
-    service.version, service.gain = version, 0.0
+    """An amount that comes to nothing now may be all that is wanted once the needs are met."""
+    version, step = planner.chain.version, reprice(planner, service.option)
+    service.version, service.gain, service.is_idle = version, ALL, False
     if want.measure == Measure.COUNT and is_counted(want.literal):
-        service.gain = gain_from(want, touch_of(planner.touches, subject_of(want.literal)))
+        gain = gain_from(want, effect_on(planner.unfolded, subject_of(want.literal)))
+        service.gain = gain if gain != 0 else ALL
     elif want.measure == Measure.COMPARISON and held(planner, want) < 0:
         remember(planner)
         perform(planner, step)
         service.gain = -shortfall(planner.prover.knowledge, want.literal) - want.held
+        service.is_idle = service.gain == 0
         spend(planner, 2 + planner.imagination.suppositions.count // 4)
         go_back(planner, version)
-    if service.gain == 0:
-        service.gain = ALL
 
 
 @kernel
@@ -203,7 +202,7 @@ def reprice(planner: Planner, index: int) -> Step:
     option.cost, option.load_gain = step_cost(planner, step), load_gain(planner)
     for need in needs_of(agenda, option):
         subject = subject_of(agenda.wants.cells[need.want].literal)
-        for touch in live(planner.touches):
-            if touch.subject == subject:
-                fit_need(agenda, need, touch)
+        for effect in live(planner.unfolded):
+            if effect.subject == subject:
+                fit_need(agenda, need, effect)
     return step

@@ -26,10 +26,10 @@ from tickwork.flow.graph import UNGATED
 from tickwork.planning.count_effects import (
     UNLIMITED,
     CountEffect,
-    add_touch,
+    add_effect,
+    effect_on,
     follow_with,
     is_clamped,
-    touch_of,
 )
 from tickwork.planning.numeric import is_quantitative
 from tickwork.planning.outlines import Literals, field_of, holdings, is_holding, position_at
@@ -75,7 +75,7 @@ class Form(Code):
 def compile_frame(planner: Planner, goal: Literals) -> int:
     """Add a frame to the cache, and return its index."""
     frames = planner.frames
-    if frames.touches.count + frames.rows.count + frames.tasks.count // 8 > 4 * frames.room:
+    if frames.effects.count + frames.rows.count + frames.tasks.count // 8 > 4 * frames.room:
         _forget(frames)
     frames.compiled += 1
     frame = push(frames.rows)
@@ -98,7 +98,7 @@ def compile_frame(planner: Planner, goal: Literals) -> int:
 @kernel
 def _forget(frames: Frames) -> None:
     frames.rows.count = frames.cells.count = frames.moves.count = frames.steps.count = 0
-    frames.touches.count = frames.tasks.count = 0
+    frames.effects.count = frames.tasks.count = 0
     clear(frames.index)
 
 
@@ -160,11 +160,11 @@ def _want_needs(planner: Planner) -> None:
     """To care about one position is to care about them all, and about the gates between them."""
     frames, first = planner.frames, UNLIMITED
     had_travel = _has_travel(planner)
-    for touch in live(planner.touches):
-        if touch.least > 0:
-            first = min(first, _want(frames, with_count(touch.subject, touch.least)))
-        if touch.most < UNLIMITED:
-            first = min(first, _want(frames, with_count(touch.subject, touch.most + 1) | DENIED))
+    for effect in live(planner.unfolded):
+        if effect.least > 0:
+            first = min(first, _want(frames, with_count(effect.subject, effect.least)))
+        if effect.most < UNLIMITED:
+            first = min(first, _want(frames, with_count(effect.subject, effect.most + 1) | DENIED))
     if first < planner.first_agent and not had_travel:
         for place in objects_of(planner, PLACES):
             _want(frames, position_at(layouts_of(planner), place & INDEX))
@@ -224,10 +224,10 @@ def _admit(planner: Planner, step: Step) -> None:
 
 @kernel
 def _weigh(planner: Planner) -> None:
-    """Add what a step does to the mind's load to its touches, if the load is bounded."""
+    """Add what a step does to the mind's load to its effects, if the load is bounded."""
     gain = load_gain(planner)
     if gain and planner.carries < UNLIMITED:
-        load = add_touch(planner.touches, LOAD)
+        load = add_effect(planner.unfolded, LOAD)
         follow_with(load, gain, UNLIMITED, 0)
         load.most = planner.carries - gain if gain > 0 else UNLIMITED
 
@@ -256,11 +256,11 @@ def _lay_hops(planner: Planner, origin: int) -> None:
     for way in ways_from(library.atlas, origin):
         target = origin + way.offset
         if way.offset and _slot_of(planner, PLACE + target) >= 0:
-            planner.touches.count = 0
+            planner.unfolded.count = 0
             if way.gate != UNGATED:
                 need_all(planner, cells(library.gates, way.gate))
             need(planner, position_at(layouts, origin))
-            arrival = touch_of(planner.touches, position_at(layouts, target))
+            arrival = effect_on(planner.unfolded, position_at(layouts, target))
             follow_with(arrival, 0, UNLIMITED, 1)
             blank_step(planner.frames.steps, GO, 0).arguments[0] = PLACE + target
             _lay_move(planner, planner.pace * way.length)
@@ -268,32 +268,36 @@ def _lay_hops(planner: Planner, origin: int) -> None:
 
 @kernel
 def _lay_move(planner: Planner, cost: int) -> None:
-    """Make a move of the latest step and `planner.touches`, less the effects that nothing needs."""
+    """Make a move of the latest step and `planner.unfolded`, less what nothing needs."""
     frames = planner.frames
     arguments = frames.steps.cells[frames.steps.count - 1].arguments
     for position in range(ARITY):
         slot = _slot_of(planner, arguments[position])
         arguments[position] = arguments[position] if slot < 0 else ~slot
     move = push(frames.moves)
-    move.cost, move.first_touch = cost, frames.touches.count
+    move.cost, move.first_effect = cost, frames.effects.count
     load = lookup(frames.fluent_index, LOAD)
-    for touch in live(planner.touches):
-        if load != MISSING and is_clamped(touch) and is_holding(layouts_of(planner), touch.subject):
+    for effect in live(planner.unfolded):
+        if (
+            load != MISSING
+            and is_clamped(effect)
+            and is_holding(layouts_of(planner), effect.subject)
+        ):
             frames.fluents.cells[load].top = UNLIMITED
-        index = lookup(frames.fluent_index, touch.subject)
+        index = lookup(frames.fluent_index, effect.subject)
         if index != MISSING:
             fluent = frames.fluents.cells[index]
-            fluent.changes |= touch.changes
-            fluent.top = max(fluent.top, MOST_COUNT if touch.gain else 1)
-            touch.subject = index
-            append(frames.touches, touch)
-    move.last_touch = frames.touches.count
+            fluent.changes |= effect.changes
+            fluent.top = max(fluent.top, MOST_COUNT if effect.gain else 1)
+            effect.subject = index
+            append(frames.effects, effect)
+    move.last_effect = frames.effects.count
 
 
 @kernel
 def _lay_cells(planner: Planner, frame: Frame) -> int:
     """Returns the frame's form. A rule's conclusion can be a bit only while it stands still."""
-    frames, form = planner.frames, Form.BITS
+    frames, has_counts, is_fit = planner.frames, False, True
     bits = frame.places if _has_travel(planner) else 0
     for index in range(frame.places, frames.fluents.count):
         fluent, cell = frames.fluents.cells[index], push(frames.cells)
@@ -302,12 +306,15 @@ def _lay_cells(planner: Planner, frame: Frame) -> int:
         if fluent.subject != LOAD:
             lift(planner, fluent.subject, cell)
             is_ruled = is_derived(planner, fluent.subject) and fluent.top > 1
-            form = Form.NONE if is_ruled or is_volatile(planner, fluent.subject) else form
-        form = max(form, Form.NONE if cell.top == UNLIMITED else Form.COUNTS * (cell.top > 1))
+            is_fit &= not (is_ruled or is_volatile(planner, fluent.subject))
+        is_fit &= cell.top != UNLIMITED
+        has_counts |= cell.top > 1
         predicate = predicate_of(fluent.subject) << PREDICATE_SHIFT
         bits += fluent.changes or not is_common(planner, predicate, (1 << PREDICATE_SHIFT) - 1)
     frame.fuel = 1 + min(bits, planner.frame_bits)
-    return Form.NONE if bits > planner.frame_bits else form
+    if bits > planner.frame_bits or not is_fit:
+        return Form.NONE
+    return Form.COUNTS if has_counts else Form.BITS
 
 
 @kernel
@@ -324,9 +331,9 @@ def lift(planner: Planner, literal: int, cell: Cell) -> None:
 
 
 @kernel(inline=True)
-def touches_of(frames: Frames, move: int) -> Array[CountEffect]:
+def effects_of(frames: Frames, move: int) -> Array[CountEffect]:
     row = frames.moves.cells[move]
-    return window(frames.touches.cells, row.first_touch, row.last_touch - row.first_touch)
+    return window(frames.effects.cells, row.first_effect, row.last_effect - row.first_effect)
 
 
 @kernel
@@ -338,11 +345,11 @@ def _pack(frames: Frames, frame: Frame) -> int:
     for move in range(frame.first_move, frame.last_move):
         add_operator(draft, frames.moves.cells[move].cost)
         is_sound = True
-        for touch in touches_of(frames, move):
-            is_sound &= touch.least == 0 or needs(draft, touch.subject, True)
-            is_sound &= touch.most > 0 or needs(draft, touch.subject, False)
-            if touch.floor > 0 or (touch.ceiling == 0 and touch.subject >= frame.places):
-                sets(draft, touch.subject, touch.floor > 0)
+        for effect in effects_of(frames, move):
+            is_sound &= effect.least == 0 or needs(draft, effect.subject, True)
+            is_sound &= effect.most > 0 or needs(draft, effect.subject, False)
+            if effect.floor > 0 or (effect.ceiling == 0 and effect.subject >= frame.places):
+                sets(draft, effect.subject, effect.floor > 0)
         if not is_sound:
             drop_operator(draft)
             add_operator(draft, 0)

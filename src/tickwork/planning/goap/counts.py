@@ -14,12 +14,12 @@ from tickwork.core.rows import Array
 from tickwork.planning.count_effects import (
     UNLIMITED,
     CountEffect,
-    add_touch,
+    add_effect,
     demand,
     follow_with,
     regress_count,
 )
-from tickwork.planning.goap.compile import LOAD, touches_of
+from tickwork.planning.goap.compile import LOAD, effects_of
 from tickwork.planning.search.solve import Result
 from tickwork.planning.workspace import Answer, Bounds, Counting, Frame, Frames
 
@@ -70,7 +70,7 @@ def _lay_lanes(frames: Frames, frame: Frame) -> int:
     """
     counting = frames.counting
     counting.lanes.count = counting.lane_of.count = 0
-    counting.moves.count = counting.touches.count = 0
+    counting.moves.count = counting.effects.count = 0
     append(counting.lanes, -1)
     counting.most_load = UNLIMITED
     for index in range(frame.last_cell - frame.first_cell):
@@ -82,36 +82,36 @@ def _lay_lanes(frames: Frames, frame: Frame) -> int:
             append(counting.lanes, index)
     for move in range(frame.first_move, frame.last_move):
         for _ in range(counting.lanes.count):
-            add_touch(counting.touches, 0)
+            add_effect(counting.effects, 0)
         lanes, is_usable = _lanes_of(counting, counting.moves.count), True
-        for touch in touches_of(frames, move):
-            cell = touch.subject - frame.places
-            if cell < 0 and touch.most == 0:
+        for effect in effects_of(frames, move):
+            cell = effect.subject - frame.places
+            if cell < 0 and effect.most == 0:
                 return Result.NO_FRAME
             if cell < 0:
-                _lay_position(lanes[0], touch)
+                _lay_position(lanes[0], effect)
             elif counting.lane_of.cells[cell] < 0:
-                is_usable &= touch.least <= frames.start.cells[cell] <= touch.most
+                is_usable &= effect.least <= frames.start.cells[cell] <= effect.most
             else:
-                lanes[counting.lane_of.cells[cell]] = touch
+                lanes[counting.lane_of.cells[cell]] = effect
         if is_usable:
             append(counting.moves, move - frame.first_move)
         else:
-            counting.touches.count -= len(lanes)
+            counting.effects.count -= len(lanes)
     return Result.EXHAUSTED
 
 
 @kernel(inline=True)
-def _lay_position(lane: CountEffect, touch: CountEffect) -> None:
-    if touch.least > 0:
-        demand(lane, touch.subject, touch.subject)
-    if touch.floor > 0:
-        follow_with(lane, 0, touch.subject, touch.subject)
+def _lay_position(lane: CountEffect, effect: CountEffect) -> None:
+    if effect.least > 0:
+        demand(lane, effect.subject, effect.subject)
+    if effect.floor > 0:
+        follow_with(lane, 0, effect.subject, effect.subject)
 
 
 @kernel(inline=True)
 def _lanes_of(counting: Counting, index: int) -> Array[CountEffect]:
-    return window(counting.touches.cells, index * counting.lanes.count, counting.lanes.count)
+    return window(counting.effects.cells, index * counting.lanes.count, counting.lanes.count)
 
 
 @kernel(inline=True)

@@ -16,7 +16,7 @@ from tickwork.core.notation.terms import INDEX, resolve, subject_of, with_count
 from tickwork.core.random import blend
 from tickwork.core.rows import Array
 from tickwork.logic.knowledge import first_from, is_held
-from tickwork.planning.goap.compile import LOAD, Form, compile_frame, lift, touches_of
+from tickwork.planning.goap.compile import LOAD, Form, compile_frame, effects_of, lift
 from tickwork.planning.goap.counts import search_counts
 from tickwork.planning.goap.neighbourhoods import identity, look_around
 from tickwork.planning.outlines import Literals
@@ -166,11 +166,11 @@ def _search_bits(frames: Frames, frame: Frame, centre: int, answer: Answer) -> N
     for index in range(frame.last_cell - frame.first_cell):
         if frames.start.cells[index]:
             assume(search, frame.places + index)
-    for touch in touches_of(frames, frame.first_move):
-        if touch.least > 0:
-            want(search, task, touch.subject, True)
-        if touch.most == 0:
-            want(search, task, touch.subject, False)
+    for effect in effects_of(frames, frame.first_move):
+        if effect.least > 0:
+            want(search, task, effect.subject, True)
+        if effect.most == 0:
+            want(search, task, effect.subject, False)
     answer.result = search_backward(search, task, answer.fuel)
     answer.fuel, answer.cost = search.fuel_used, search.cost
     for operator in live(search.plan):

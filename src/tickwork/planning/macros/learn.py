@@ -21,7 +21,7 @@ from tickwork.core.notation.terms import (
 from tickwork.core.random import blend
 from tickwork.core.rows import Array
 from tickwork.logic.knowledge import NOTE_BITS
-from tickwork.planning.count_effects import UNLIMITED, demand, has_needs, touch_of
+from tickwork.planning.count_effects import UNLIMITED, demand, effect_on, has_needs
 from tickwork.planning.macros.store import Macro, Macros
 from tickwork.planning.numeric import is_quantitative
 from tickwork.planning.outlines import Literals, is_position, place_in, write_pattern
@@ -99,23 +99,23 @@ def _write_steps(planner: Planner, macro: Macro, goal: Literals, steps: Array[St
 @kernel
 def _rule_out_waste(planner: Planner) -> None:
     """Keep the macro from minds that already have more of what it fetches, and need fewer steps."""
-    for touch in live(planner.touches):
-        if touch.least > 0 and layouts_of(planner)[predicate_of(touch.subject)].first_place < 0:
-            whole = touch_of(planner.summary, touch.subject)
-            count = count_believed(planner, touch.subject) if whole.changes else UNLIMITED
-            if count < touch.least and not is_derived(planner, touch.subject):
+    for effect in live(planner.unfolded):
+        if effect.least > 0 and layouts_of(planner)[predicate_of(effect.subject)].first_place < 0:
+            whole = effect_on(planner.summary, effect.subject)
+            count = count_believed(planner, effect.subject) if whole.changes else UNLIMITED
+            if count < effect.least and not is_derived(planner, effect.subject):
                 demand(whole, 0, count)
 
 
 @kernel
 def _take_in(planner: Planner, macro: Macro, site: int) -> None:
     """Regression knows nothing of rules, nor of any position but the one that is travelled to."""
-    for touch in live(planner.touches):
-        if is_position(layouts_of(planner), touch.subject):
-            is_site = PLACE + place_in(layouts_of(planner), touch.subject) == site
-            macro.is_delicate |= touch.changes or touch.most == 0 or not is_site
+    for effect in live(planner.unfolded):
+        if is_position(layouts_of(planner), effect.subject):
+            is_site = PLACE + place_in(layouts_of(planner), effect.subject) == site
+            macro.is_delicate |= effect.changes or effect.most == 0 or not is_site
         else:
-            macro.is_delicate |= has_needs(touch) and is_volatile(planner, touch.subject)
+            macro.is_delicate |= has_needs(effect) and is_volatile(planner, effect.subject)
     summarise(planner, 1, planner.reliances)
 
 
@@ -125,23 +125,23 @@ def _write_patterns(planner: Planner, macro: Macro, goal: Literals) -> bool:
     for literal in goal:
         _write(planner, literal)
     macro.needs = patterns.count
-    for touch in summary:
-        if touch.least > touch.most:
+    for effect in summary:
+        if effect.least > effect.most:
             return False
-        if touch.least > 0:
-            _write(planner, with_count(touch.subject, touch.least))
-        if touch.most < UNLIMITED:
-            _write(planner, with_count(touch.subject, touch.most + 1) | DENIED)
+        if effect.least > 0:
+            _write(planner, with_count(effect.subject, effect.least))
+        if effect.most < UNLIMITED:
+            _write(planner, with_count(effect.subject, effect.most + 1) | DENIED)
     macro.gains = patterns.count
-    for touch in summary:
-        if touch.gain:
-            _write(planner, with_count(touch.subject, abs(touch.gain)) | (touch.gain < 0))
+    for effect in summary:
+        if effect.gain:
+            _write(planner, with_count(effect.subject, abs(effect.gain)) | (effect.gain < 0))
     macro.effects = patterns.count
-    for touch in summary:
-        if touch.ceiling < MOST_COUNT:
-            _write(planner, with_count(touch.subject, max(touch.ceiling, 0) + 1) | DENIED)
-        if touch.floor > max(touch.gain, 0) or touch.floor > max(touch.ceiling, 0):
-            _write(planner, with_count(touch.subject, touch.floor))
+    for effect in summary:
+        if effect.ceiling < MOST_COUNT:
+            _write(planner, with_count(effect.subject, max(effect.ceiling, 0) + 1) | DENIED)
+        if effect.floor > max(effect.gain, 0) or effect.floor > max(effect.ceiling, 0):
+            _write(planner, with_count(effect.subject, effect.floor))
     macro.stop = patterns.count
     return True
 

@@ -104,7 +104,7 @@ def recall(planner: Planner, key: int, goal: Literals) -> int:
 @kernel(inline=True)
 def _objects(planner: Planner) -> Array[np.int32]:
     """What the macro's variables are bound to."""
-    return planner.held_partials[1].arguments
+    return planner.macro_objects[0].arguments
 
 
 @kernel(inline=True)
@@ -288,7 +288,7 @@ def _settle(planner: Planner, macro: Macro, slot: int, site: int) -> bool:
         ):
             continue
         if bound == before or _suits(planner, macro, partial.arguments, bound & ~before):
-            planner.held_partials[1] = partial
+            planner.macro_objects[0] = partial
             return True
     return False
 
