@@ -47,6 +47,17 @@ def test_a_load_is_made_up_from_several_piles():
     assert (trips(yard.step(30, events=True)), logs(yard)) == (1, {"site": 4})
 
 
+def test_logs_are_fetched_from_where_a_far_tree_will_fall():
+    yard = world(f"""{HAULING} (grid 9 9) (things tree) (stock tree :at p-8-8 :amount 1)
+        (fact (at tree p-8-8) :known true)
+        (action fell (?p - place) :pre ((at self ?p) (at tree ?p))
+          :does ((take tree ?p 1) (put log ?p 3)))
+        (need supply :if ((not (at log p-0-0 3))) :goal (at log p-0-0 3))
+        (kind k :needs (supply) :senses (eyes) :actions (go fell lift unload))
+        (agent ada :kind k :at p-0-0)""")
+    assert logs(yard.run(42)) == {"p-0-0": 3}
+
+
 def test_a_stock_is_filled_to_meet_a_precondition():
     text = """(places field site) (path field site) (stock log :at field :amount 9)
         (predicate roofed (place))

@@ -7,6 +7,7 @@ will do. Of the many places or agents that may be left, the nearest and readiest
 from tickwork.core.containers.hashmap import MISSING, clear, lookup, store
 from tickwork.core.containers.heap import heap_pop, heap_push
 from tickwork.core.containers.vector import append, live
+from tickwork.core.jit.intrinsics import copy_cells
 from tickwork.core.kernel import kernel
 from tickwork.core.limits import ARITY
 from tickwork.core.notation.terms import (
@@ -18,6 +19,7 @@ from tickwork.core.notation.terms import (
     UNBOUND,
     BuiltIn,
     Pattern,
+    resolve,
 )
 from tickwork.core.rows import Array
 from tickwork.planning.fol.state import NONE, RULE
@@ -32,7 +34,14 @@ from tickwork.planning.partials import (
     pop_partial,
 )
 from tickwork.planning.planner import Planner, layouts_of, spend
-from tickwork.planning.queries import believes, can_effect, index_of, is_crowded, is_volatile
+from tickwork.planning.queries import (
+    believes,
+    can_effect,
+    index_of,
+    is_crowded,
+    is_volatile,
+    serves,
+)
 from tickwork.planning.routing.routes import (
     NO_ROUTE,
     begin_sweep,
@@ -41,12 +50,20 @@ from tickwork.planning.routing.routes import (
     next_nearest,
     next_place,
 )
-from tickwork.planning.schemas import AGENTS, NO_SITE, PLACES, Step, add_step
+from tickwork.planning.schemas import (
+    AGENTS,
+    NO_SITE,
+    PLACES,
+    Step,
+    add_step,
+    changers_of,
+    conditions_of,
+)
 
 SMALL_MAP = 32
 """On a map of no more places, a search that fails has tried them all for every parameter."""
 LOOSE_PLACES = 3
-"""On a larger one, how many are tried for a parameter that no belief and no given picks out."""
+"""On a larger one, how many are tried for a parameter that nothing picks out."""
 _FAR = 2**40
 
 
@@ -178,8 +195,49 @@ def _branch_on_places(
     has_more = _sweep(planner, step, conditions, slot, most)
     agenda.is_narrowed |= is_thorough and (has_more or places <= SMALL_MAP)
     if listed != NONE:
+        _branch_on_sources(planner, step, conditions[listed], slot)
         branch_on_beliefs(planner, step, conditions[listed])
     return True
+
+
+@kernel
+def _branch_on_sources(planner: Planner, step: Step, pattern: Pattern, slot: int) -> None:
+    """Push the step at places where another could meet one of its conditions.
+
+    So a log can be picked up wherever there is a tree to fell, though no log lies there yet.
+    """
+    library, partials = planner.library, planner.partials
+    literal, blank = outline_of(layouts_of(planner), pattern, step.arguments)
+    for changer in changers_of(library, literal, blank):
+        if serves(planner, changer, literal, blank):
+            place = library.patterns.cells[changer.pattern].arguments[
+                index_of(pattern.arguments, ~slot)
+            ]
+            maker, first = planner.situated[0], partials.count
+            maker.action = changer.action
+            copy_cells(maker.arguments, 0, planner.bindings, 0, ARITY)
+            if place >= 0 or maker.arguments[~place] != UNBOUND:
+                append(partials, maker)
+            else:
+                _branch_on_given_places(planner, maker, ~place)
+            for at in range(first, partials.count):
+                atom = resolve(place, partials.cells[at].arguments)
+                partials.cells[at] = step
+                partials.cells[at].arguments[slot] = atom
+
+
+@kernel(inline=True)
+def _branch_on_given_places(planner: Planner, step: Step, slot: int) -> None:
+    conditions = conditions_of(planner.library, step.action)
+    for pattern in conditions:
+        literal, blank = outline_of(layouts_of(planner), pattern, step.arguments)
+        is_about = index_of(pattern.arguments, ~slot) >= 0 and not pattern.negated
+        if is_about and is_given(planner, literal, blank):
+            if _can_list(planner, step, pattern):
+                branch_on_beliefs(planner, step, pattern)
+            else:
+                _sweep(planner, step, conditions, slot, planner.chain.agenda.breadth)
+            return
 
 
 @kernel
