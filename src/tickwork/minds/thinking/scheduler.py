@@ -17,6 +17,7 @@ LEAST_BUDGET = 100_000
 SLICE = 2_000
 
 _WORTH_A_THREAD = 128
+_NOBODY = np.zeros(0, np.int64)
 
 
 class Share(NamedTuple):
@@ -49,23 +50,28 @@ class Budget:
         if not any(context.thinking.count or context.stalled.count for context in contexts):
             return
         left = max(LEAST_BUDGET, FUEL_PER_MIND * population) if self._fuel is None else self._fuel
-        stalled = np.concatenate([context.stalled.values for context in contexts])
-        resumed, fresh = self._in_turn(contexts, left // 2), np.array(stalled["item"])
-        if (len(fresh) + len(resumed)) * self._slice > left:
-            fresh = fresh[_order(stalled["rank"], contexts[0].minds.rows["id"][fresh])]
+        resumed = self._in_turn(contexts, left // 2)
         self._paused.keep(resumed)
-
         used, resumed = self._serve(workers, resumed, left // 2, self._grant_for(resumed, 0))
         left -= used
-        used, fresh = self._serve(workers, fresh, left, self._slice)
+        used, fresh = self._serve(workers, self._stalled(contexts, left), left, self._slice)
         left -= used
         used, resumed = self._serve(workers, resumed, left, self._grant_for(resumed, 0))
         left -= used
-        if len(unserved := np.append(fresh, resumed)):
-            for context, own in _shared(workers, unserved):
+        if len(fresh) or len(resumed):
+            for context, own in _shared(workers, np.append(fresh, resumed)):
                 context.restless.extend(own)
         while left and not self._is_paced and len(resumed := self._in_turn(contexts, left)):
             left -= self._serve(workers, resumed, left, self._grant_for(resumed, left))[0]
+
+    def _stalled(self, contexts: Sequence[MindContext], fuel: int) -> Any:
+        """The minds that need a fresh thought: by insistence × staleness, if any may miss out."""
+        queues = [context.stalled.values for context in contexts]
+        slots = np.concatenate([queue["item"] for queue in queues])
+        if len(slots) * self._slice <= fuel:
+            return slots
+        ranks = np.concatenate([queue["rank"] for queue in queues])
+        return slots[_order(ranks, contexts[0].minds.rows["id"][slots])]
 
     def _grant_for(self, resumed: Any, spare: int) -> int:
         """If there are too many for all their searches to be kept, each is seen through in turn."""
@@ -79,12 +85,12 @@ class Budget:
 
     def _in_turn(self, contexts: Sequence[MindContext], fuel: int) -> Any:
         """Take the minds in mid-thought off their queues. Each tick, others of them come first."""
+        if not any(context.thinking.count for context in contexts):
+            return _NOBODY
         minds = contexts[0].minds
         slots = np.concatenate([context.thinking.values["item"] for context in contexts])
         for context in contexts:
             context.thinking.count = 0
-        if len(slots) < 2:
-            return slots
         first = minds.tick * max(fuel // self._slice, 1) % len(slots)
         return np.roll(slots[np.argsort(minds.rows["id"][slots])], -first)
 
