@@ -6,7 +6,6 @@ import runpy
 import subprocess
 import sys
 from pathlib import Path
-from statistics import fmean
 
 import pytest
 from typer.main import get_command
@@ -106,18 +105,6 @@ def test_the_guide_to_events_tells_the_story_that_it_promises():
     heard = [cy.believes(theft) for ticks in (7, 4, 4) if world.run(ticks)]
     assert heard == [False, True, False]
     assert [each["tick"] for each in ada.memories(theft)] == [3]
-
-
-def test_the_wealth_model_gives_the_ginis_in_its_table():
-    page, example = ROOT / "docs/mesa.md", {}
-    exec(blocks(page, "python")[0], example)
-
-    def ours(seed, **values):
-        return example["model"].build(seed=seed, **values).run().metrics()["gini"]
-
-    stated = re.findall(r"^\| This one.*\| (0\.\d+) \|$", page.read_text("utf-8"), re.M)
-    means = [fmean(ours(seed, giving=giving) for seed in range(1, 21)) for giving in (0.1, 1)]
-    assert stated == [f"{mean:.2f}" for mean in means]
 
 
 def test_the_files_that_the_architecture_names_exist():

@@ -82,6 +82,12 @@ def containers(n):
     return len(seen) + counts[0] * 10 + sum(grid * 2) + (2 in seen)
 
 
+def arrays(n):
+    square = np.ones((2, 3)) * n
+    vector = np.array([n, 4.0])
+    return np.sum(square) + np.mean(square) + np.dot(vector, vector) + np.var([n, 1, n, 1])
+
+
 def functions(n):
     waves = math.sin(n) + math.cos(n) * math.tan(0.3) + math.atan2(1, -n) + math.acos(1 / n)
     return waves + math.exp(-n / 4) + math.log(n, 3) + n**0.3 + math.hypot(n, 2) + math.tanh(0.2)
@@ -100,6 +106,7 @@ class Calculator(tw.Model):
     closures = tw.metric(lambda self: closures(self.n))
     constants = tw.metric(lambda self: constants(self.n))
     containers = tw.metric(lambda self: containers(self.n))
+    arrays = tw.metric(lambda self: arrays(self.n))
     functions = tw.metric(lambda self: functions(self.n))
 
 

@@ -11,6 +11,7 @@ import enum
 import functools
 import inspect
 import sys
+import sysconfig
 import types
 from collections.abc import Callable, Iterator, Mapping
 from typing import Any, NamedTuple
@@ -149,8 +150,7 @@ class Adoption:
         ):
             self.parts.append((home, value.__name__))
             return library.EVERYWHERE.get(value, value)
-        is_library = home.partition(".")[0] in ("numpy", "tickwork", *sys.stdlib_module_names)
-        if not inspect.isfunction(value) or (is_library and "python" in value.__code__.co_filename):
+        if not inspect.isfunction(value) or _is_of_a_library(value):
             raise _Unfit("is not among the functions that a model's code can call")
         return self._of_function(value)
 
@@ -239,6 +239,15 @@ class Adoption:
         yield from uses
         for inner in filter(inspect.iscode, code.co_consts):
             yield from self._uses_in(inner, tuple(set(free) & set(inner.co_freevars)))
+
+
+def _is_of_a_library(function: Any) -> bool:
+    """A user's `queue.py` has the name of a module of Python's, but not its folder."""
+    package, file = str(function.__module__).partition(".")[0], function.__code__.co_filename
+    is_pythons = package in sys.stdlib_module_names and file.startswith(
+        sysconfig.get_path("stdlib")
+    )
+    return is_pythons or package in ("numpy", "tickwork")
 
 
 def _objection(code: types.CodeType, instruction: dis.Instruction) -> str | None:

@@ -121,32 +121,32 @@ def total(values: Iterable[Any], start: Any = 0) -> Any:
     return start
 
 
-def mean(values: Any) -> float:
-    return total(values) / len(values)
+def _array_total(values: Any) -> Any:
+    return total(np.ravel(np.asarray(values)))
 
 
-def variance(values: Any) -> float:
-    middle, squares = mean(values), 0.0
-    for value in values:
-        squares += (value - middle) * (value - middle)
-    return squares / len(values)
+def _mean(values: Any) -> float:
+    return _array_total(values) / np.asarray(values).size
 
 
-def deviation(values: Any) -> float:
-    return math.sqrt(variance(values))
+def _variance(values: Any) -> float:
+    gaps = np.asarray(values) - _mean(values)
+    return _mean(gaps * gaps)
 
 
-def dot(one: Any, other: Any) -> Any:
-    if len(one) != len(other):
-        raise ValueError("the vectors differ in length")
-    result = 0
-    for at in range(len(one)):
-        result += one[at] * other[at]
-    return result
+def _deviation(values: Any) -> float:
+    return math.sqrt(_variance(values))
 
 
-def norm(values: Any) -> float:
-    return math.sqrt(dot(values, values))
+def _dot(one: Any, other: Any) -> Any:
+    first, second = np.asarray(one), np.asarray(other)
+    if first.ndim != 1 or second.ndim != 1 or len(first) != len(second):
+        raise ValueError("np.dot needs two vectors of one length")
+    return _array_total(first * second)
+
+
+def _norm(values: Any) -> float:
+    return math.sqrt(_array_total(np.asarray(values) * np.asarray(values)))
 
 
 EVERYWHERE: dict[Any, Callable[..., Any]] = {
@@ -156,12 +156,12 @@ EVERYWHERE: dict[Any, Callable[..., Any]] = {
     math.pow: real_power,
     pow: power,
     sum: total,
-    np.sum: total,
-    np.mean: mean,
-    np.var: variance,
-    np.std: deviation,
-    np.dot: dot,
-    np.linalg.norm: norm,
+    np.sum: _array_total,
+    np.mean: _mean,
+    np.var: _variance,
+    np.std: _deviation,
+    np.dot: _dot,
+    np.linalg.norm: _norm,
     np.empty: np.zeros,
 }
 

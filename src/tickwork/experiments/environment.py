@@ -1,5 +1,6 @@
 """A world as a PettingZoo parallel environment. It needs the extra `tickwork[pettingzoo]`."""
 
+import functools
 import re
 from collections.abc import Mapping, Sequence
 from typing import Any, ClassVar
@@ -24,7 +25,7 @@ class Environment(ParallelEnv[str, Any, int]):
     Actions are commands, so `world` can be saved, rewound and asked why, like any other.
     """
 
-    metadata: ClassVar[dict[str, Any]] = {"name": "tickwork", "render_modes": []}  # type: ignore[misc]
+    metadata: ClassVar[dict[str, Any]] = {"name": "tickwork", "render_modes": []}
     render_mode = None
 
     def __init__(
@@ -44,7 +45,7 @@ class Environment(ParallelEnv[str, Any, int]):
             if isinstance(given, str) or not given:
                 raise BadInput(f"'{name}' is a list of one or more, not {given!r:.80}")
         self.world = load(world, values, **options)
-        self._load = lambda seed: load(world, values, **options | {"seed": seed})
+        self._load = functools.partial(load, world, values, **options)
         self._kind, self._actions, self._next_seed = fold(kind), list(actions), self.world.seed
         if self._kind not in (kinds := self.world.stage.vocabulary.sorts["kind"]):
             raise BadInput(unknown("kind", kind, kinds))
@@ -54,7 +55,7 @@ class Environment(ParallelEnv[str, Any, int]):
         bindings = " ".join(map("(= {} {})".format, self._numbers, numbers))
         self._query = f"((is ?self {self._kind}) {bindings})"
         self._spaces: dict[str, tuple[Any, Any]] = {}
-        self.possible_agents = []
+        self.possible_agents: list[str] = []
         self._cast()
         trials = (self._command(name, at) for name in self.agents[:1] for at in range(len(actions)))
         for command in filter(None, trials):
@@ -78,7 +79,7 @@ class Environment(ParallelEnv[str, Any, int]):
 
     def reset(self, seed: int | None = None, options: Any = None) -> tuple[Any, Any]:
         """Without a seed, each episode has the one after the last."""
-        self.world = self._load(self._next_seed if seed is None else seed)
+        self.world = self._load(seed=self._next_seed if seed is None else seed)
         self._next_seed = self.world.seed + 1
         self._cast()
         return {name: row[1:] for name, row in self._measure().items()}, self._infos()

@@ -1,5 +1,6 @@
 """Translates a model's functions one by one, as the types of their arguments become known."""
 
+import contextlib
 import operator
 import re
 from typing import Any
@@ -15,7 +16,7 @@ from tickwork.classes.compiler import lowering
 from tickwork.classes.compiler.calls import call
 from tickwork.classes.compiler.frontend import Frontend, Inner
 from tickwork.classes.compiler.operations import Operations, held, widened
-from tickwork.classes.compiler.types import Binding, Refusal, bare, cause_in, describe
+from tickwork.classes.compiler.types import Binding, Known, Refusal, bare, cause_in, describe
 from tickwork.core.jit.compiler import NEEDLESS_PASSES, Typing, Unoptimised
 
 _TRUSTED = (api.__name__, tasks.__name__)
@@ -47,12 +48,12 @@ class _Typing(Typing):
     def resolve_function_type(self, function: Any, args: Any, keywords: Any) -> Any:
         keywords = dict(keywords)
         given = (*args, *keywords.values())
-        if binding := self._operations.call(function, given, tuple(keywords)):
-            return signature(binding.result, *given)
-        try:
-            found = super().resolve_function_type(function, args, keywords)
-        except errors.TypingError:
-            found = None
+        found = None
+        with contextlib.suppress(TypeError):
+            if binding := self._operations.call(function, given, tuple(keywords)):
+                return signature(binding.result, *given)
+            with contextlib.suppress(errors.TypingError):
+                found = super().resolve_function_type(function, args, keywords)
         if found is None:
             raise Refusal(_misuse(function, list(map(describe, given))))
         return found
@@ -110,7 +111,7 @@ def _misuse(function: Any, names: list[str]) -> str:
         return _VERBS[key].format(*names)
     if sign := OPERATORS_TO_BUILTINS.get(key):
         return f"`{sign}` does not work on {' and '.join(names)}"
-    if not isinstance(function, types.Callable | str) and not callable(key):
+    if not isinstance(function, types.Callable | Known | str) and not callable(key):
         return f"{describe(function)} cannot be called"
     name = key[-1] if isinstance(key, tuple) else getattr(key, "__name__", key)
     return f"{str(name).rpartition('.')[2]}() cannot take ({', '.join(names)})"
@@ -164,11 +165,7 @@ class Translator:
             try:
                 self._done[key] = self._compile(*key)
                 self.results.append(self._done[key])
-            except (
-                errors.NumbaError,
-                errors.UnsupportedBytecodeError,
-                NotImplementedError,
-            ) as error:
+            except Exception as error:  # Numba reports what it cannot do in many ways.
                 self._done[key] = self._explain(error, code, args)
             finally:
                 self._busy.pop()
