@@ -18,7 +18,8 @@ from tickwork.core.text import counted
 def check(name: WorldName, settings: Settings = None, using: Using = None) -> None:
     """Report every mistake in a world, without running it."""
     from tickwork.core.threads import Threads
-    from tickwork.world.load import recipe_of, start_of
+    from tickwork.world.load import start_of
+    from tickwork.world.model.recipes import recipe_of
     from tickwork.world.persistence.save import is_save
     from tickwork.world.simulation import Simulation
 

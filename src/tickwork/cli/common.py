@@ -81,7 +81,8 @@ def open_world(
     using: str | None = None,
     **options: Any,
 ) -> "World":
-    from tickwork.world.load import load, recipe_of, start_of
+    from tickwork.world.load import load, start_of
+    from tickwork.world.model.recipes import recipe_of
 
     with compile_notice(), contextlib.redirect_stdout(sys.stderr):
         plugins = start_of(recipe_of(using), {}, None).model.plugins if using else ()

@@ -32,7 +32,8 @@ def new(
 
 
 def _source_of(origin: str) -> Source:
-    from tickwork.world.load import recipe_of, start_of
+    from tickwork.world.load import start_of
+    from tickwork.world.model.recipes import recipe_of
     from tickwork.world.persistence.save import is_save, read_save
 
     if is_save(Path(origin)):

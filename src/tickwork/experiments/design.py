@@ -19,8 +19,9 @@ from tickwork.core.notation.reader import fold
 from tickwork.core.release import VERSION
 from tickwork.core.threads import Threads
 from tickwork.flow.columns import whole
-from tickwork.world.load import Recipe, start_of
+from tickwork.world.load import start_of
 from tickwork.world.model.model import Model, written
+from tickwork.world.model.recipes import Recipe
 from tickwork.world.model.sources import PythonModel, Typed, python_value
 from tickwork.world.simulation import Simulation
 

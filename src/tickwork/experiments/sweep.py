@@ -17,7 +17,7 @@ from tickwork.experiments.plots import check_format
 from tickwork.experiments.results import JOURNAL, Results, claim
 from tickwork.experiments.workers import ExecutorLost, on_executor, on_processes, tasks_for
 from tickwork.flow.columns import whole
-from tickwork.world.load import recipe_of
+from tickwork.world.model.recipes import recipe_of
 from tickwork.world.persistence.atomic_files import check_writable, exclusively
 from tickwork.world.persistence.save import is_save
 

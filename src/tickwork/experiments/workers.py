@@ -17,7 +17,8 @@ import msgspec
 from tickwork.core.errors import BadInput
 from tickwork.core.threads import Threads
 from tickwork.experiments.design import Design, Run, engine_version
-from tickwork.world.load import Recipe, start_of
+from tickwork.world.load import start_of
+from tickwork.world.model.recipes import Recipe
 from tickwork.world.model.sources import describe_failure
 
 START_METHOD = "fork" if sys.platform == "linux" else "spawn"

@@ -13,7 +13,8 @@ from tickwork.core.containers.vector import Vector
 from tickwork.core.copies import copy_state
 from tickwork.core.forms import items_of
 from tickwork.core.kernel import prepare
-from tickwork.core.migration.migration import Migration, Patch
+from tickwork.core.migration.migration import Migration
+from tickwork.core.migration.patch import Patch
 from tickwork.core.notation.symbols import Scope
 from tickwork.core.notation.syntax import Form, Node
 from tickwork.core.notation.terms import DENIED, BuiltIn

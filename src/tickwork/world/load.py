@@ -21,8 +21,6 @@ from tickwork.world.persistence.save import is_save
 from tickwork.world.plugins.plugins import as_plugins
 from tickwork.world.world import World
 
-__all__ = ["Recipe", "Start", "load", "loads", "recipe_of", "start_of"]
-
 _OPTIONS_OF_SAVES = "model", "renames", "drop"
 """For anything but a save, these are names of parameters like any other."""
 

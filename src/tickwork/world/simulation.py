@@ -9,12 +9,13 @@ import numpy as np
 import xxhash
 
 from tickwork.core import limits
-from tickwork.core.errors import BadInput, Mistakes
+from tickwork.core.errors import Mistakes
 from tickwork.core.forms import words_in
 from tickwork.core.jit.compiler import without_collection
 from tickwork.core.kernel import preparing_meanwhile
 from tickwork.core.migration.legend import Legend
-from tickwork.core.migration.migration import Migration, Patch
+from tickwork.core.migration.migration import Migration
+from tickwork.core.migration.patch import Patch
 from tickwork.core.migration.report import MigrationReport
 from tickwork.core.notation.reader import fold, read_one
 from tickwork.core.notation.syntax import Node
@@ -138,21 +139,26 @@ class Simulation:
             made_up = earlier.stage.declared["minds"].predicates
             migration.expendable |= {("predicate", name) for name in made_up}
         self._set_clock(saved)
-        if kept := migration.drop & {"truth", "minds", "script"} & self.stage.substrates.keys():
-            raise BadInput(f"'{min(kept)}' cannot be dropped while the model has it")
+        afresh = migration.drop - {"truth", "minds", "script", *earlier._own_names()}
         for name, substrate in self.stage.substrates.items():
-            if name in before and name not in migration.drop:
+            if name in before and name not in afresh:
                 substrate.migrate(part(name, saved), migration, before[name])
             else:
                 substrate.arrive(migration)
         for name in before:
-            is_gone = name not in self.stage.substrates or name in migration.drop
+            is_gone = name not in self.stage.substrates or name in afresh
             if is_gone and any(values.size for values in part(name, saved).values()):
                 migration.lose("substrate", name, "whole state")
         if self.truth:
             self.truth.take_in_published()
         self.drop_unread()
         return migration.finish()
+
+    def _own_names(self) -> set[str]:
+        """Those that the model declares. To drop an action `work` is not to drop the substrate."""
+        legend = self.stage.legend
+        tables = *legend.sorts.values(), *legend.numberings.values(), legend.places, self.parameters
+        return set().union(*tables, legend.agents.values(), (p.name for p in legend.predicates))
 
     def _other_names(self) -> list[str]:
         """What can be renamed or dropped without being a word of the model."""

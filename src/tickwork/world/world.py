@@ -2,13 +2,14 @@
 
 import io
 import os
+import warnings
 from collections.abc import Iterable, Iterator, Mapping
 from typing import TYPE_CHECKING, Any, BinaryIO, NamedTuple
 
 import numpy as np
 
 from tickwork.core import arguments, limits
-from tickwork.core.errors import BadInput, LimitExceeded
+from tickwork.core.errors import BadInput, LimitExceeded, WorldWarning
 from tickwork.core.interrupts import HeldInterrupt
 from tickwork.core.migration.report import MigrationReport
 from tickwork.core.state import Snapshot
@@ -308,6 +309,8 @@ class World:
         with HeldInterrupt():
             self.history.note_reload(reload, waiting)
             self._simulation, self.migration, self.witness = later, report, None
+        for warning in later.stage.mistakes.warnings if model is not None else ():
+            warnings.warn(str(warning), WorldWarning, stacklevel=2)
         return report
 
     @property

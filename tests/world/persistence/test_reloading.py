@@ -179,6 +179,19 @@ def test_an_action_that_a_kind_loses_is_not_taken():
     assert not world.run(20).query("(warm ?who)")
 
 
+def test_a_named_agent_takes_the_kind_that_the_file_gives_it():
+    text = CAMP + "(kind chief :senses (sight)) (rule r (warm ?a) :if ((is ?a chief))) (kind rock)"
+    world = camp(4, text)
+    world.reload(model("ann :kind camper", "ann :kind chief", text=text))
+    ann = world.agents["ann"]
+    assert (ann.kind, ann.needs, ann.plan) == ("chief", {}, [])
+    assert (ann.believes("(is self chief)"), ann.believes("(is self camper)")) == (True, False)
+    with pytest.raises(tw.BadInput, match="1 mind of a rock"):
+        world.reload(model("ann :kind camper", "ann :kind rock", text=text))
+    world.reload(model("ann :kind camper", "ann :kind rock", text=text), drop=["minds"])
+    assert (world.run(3).agents["ann"].beliefs, len(world.agents)) == ({}, 3)
+
+
 def test_agents_whose_place_is_dropped_are_put_elsewhere():
     world = camp(4)
     with pytest.raises(tw.BadInput, match="the place 'forest': 3 agent's places"):

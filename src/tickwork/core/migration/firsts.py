@@ -9,7 +9,7 @@ from typing import Any, NamedTuple, TypeVar
 
 import numpy as np
 
-from tickwork.core.migration.migration import renamed
+from tickwork.core.migration.patch import renamed
 from tickwork.core.notation.symbols import Vocabulary
 
 T = TypeVar("T")

@@ -11,6 +11,7 @@ import numpy as np
 from tickwork.core.errors import BadInput, LimitExceeded, unknown
 from tickwork.core.migration.legend import Legend
 from tickwork.core.migration.literals import GONE, Repacker
+from tickwork.core.migration.patch import Patch
 from tickwork.core.migration.report import MigrationReport, Name, listed, losses
 from tickwork.core.notation.syntax import Form
 from tickwork.core.notation.terms import AGENT, INDEX, PLACE, WORD
@@ -22,7 +23,6 @@ GRID = "grid"
 RULES = ("action", "rule", "reaction", "law", "tally")
 """Numberings of what a model says, rather than of what a world holds. Dropping needs no leave."""
 
-_WORD = re.compile(r"[^\s()]+")
 _CELL = re.compile(r"p-(0|[1-9][0-9]{0,8})-(0|[1-9][0-9]{0,8})")
 _MOST_LOSSES = 20
 
@@ -31,19 +31,6 @@ class Translated(NamedTuple):
     values: Any
     is_lost: Any
     """Which of them mention a name that is gone. Their values mean nothing."""
-
-
-class Patch(NamedTuple):
-    """A change of model, as the user gave it."""
-
-    old_forms: Sequence[Form]
-    new_forms: Sequence[Form]
-    renames: Mapping[str, str]
-    drop: Collection[str]
-
-
-def renamed(text: str, renames: Mapping[str, str]) -> str:
-    return _WORD.sub(lambda word: renames.get(word[0], word[0]), text) if renames else text
 
 
 class Migration:
@@ -87,8 +74,7 @@ class Migration:
         return bool((numbers == np.arange(len(numbers))).all())
 
     def candidates(self, name: str) -> tuple[str, ...]:
-        """What an old name may be called now. A rename applies wherever its new name exists."""
-        return () if name in self.drop else (renamed(name, self.renames), name)
+        return self.patch.candidates(name) if self.patch else (name,)
 
     def match(self, names: Iterable[str], known: Mapping[str, int]) -> list[int]:
         found = ([known[c] for c in self.candidates(name) if c in known] for name in names)
@@ -241,27 +227,7 @@ class Migration:
 
         With `options`, only those parts of a form count. The names are as they are now.
         """
-        if not self.patch:
-            return set()
-        old, new = (_texts(forms, head, options) for forms in self.patch[:2])
-        # A word may be renamed as a thing and stay as it was as an action, so either may match.
-        now = {
-            text: (renamed(text[0], self.renames), renamed(text[1], self.renames)) for text in old
-        }
-        kept = {now[text] if now[text] in new else self._respelt(text, new) for text in old}
-        return {name for name, _ in kept ^ new}
-
-    def _respelt(self, text: tuple[str, str], new: set[tuple[str, str]]) -> tuple[str, str]:
-        """The new form that differs from an old one only by some of the renames, or else itself."""
-        words = _WORD.findall(text[1])
-        for each in new if self.renames else ():
-            theirs = _WORD.findall(each[1])
-            is_alike = each[0] in self.candidates(text[0]) and len(theirs) == len(words)
-            if is_alike and all(
-                b in self.candidates(a) for a, b in zip(words, theirs, strict=True)
-            ):
-                return each
-        return renamed(text[0], self.renames), text[1]
+        return self.patch.changed(head, options) if self.patch else set()
 
     def _name(self, numbering: str, index: int) -> Name:
         if numbering == "predicate":
@@ -306,19 +272,13 @@ class Migration:
 
     def finish(self) -> MigrationReport:
         """Refuse, unless the user has given leave for all that was lost."""
-        if self._needs_leave:
-            lost = {
-                n: counts for n, counts in self.report.dropped.items() if n in self._needs_leave
-            }
-            lines, names = losses(lost), list(dict.fromkeys(name for _, name in lost))
-            lines[_MOST_LOSSES:] = [f"and {len(lines) - _MOST_LOSSES:,} more"][
-                : len(lines) > _MOST_LOSSES
-            ]
-            raise BadInput(
-                "the new model has no name for some of what this world holds:\n  "
-                + "\n  ".join(lines)
-                + f"\n{remedies(names)}"
-            )
+        dropped = self.report.dropped
+        if lost := {name: dropped[name] for name in dropped if name in self._needs_leave}:
+            lines = losses(lost)[:_MOST_LOSSES]
+            lines += [f"and {len(lost) - len(lines):,} more"] * (len(lost) > len(lines))
+            cause = "the new model has no name for some of what this world holds:"
+            names = list(dict.fromkeys(name for _, name in lost))
+            raise BadInput("\n  ".join([cause, *lines]) + f"\n{remedies(names)}")
         if self.patch:
             self._report_names()
         return self.report
@@ -329,7 +289,7 @@ class Migration:
             if not predicate.is_made_up:
                 self.report.added.setdefault(predicate.sort, []).append(predicate.name)
         for sort in dict.fromkeys(("place", *self.new.sorts, *self.new.numberings)):
-            if added := [name for name in self.added(sort) if " " not in name]:
+            if added := [name for name in self.added(sort) if " " not in name and sort != "tally"]:
                 self.report.added[sort] = added
         for sort in dict.fromkeys(("place", "predicate", *self.old.sorts, *self.old.numberings)):
             for index in np.flatnonzero(self.numbers(sort) == GONE).tolist():
@@ -351,16 +311,3 @@ def _cell(name: str, legend: Legend) -> int:
         return GONE
     (x, y), (width, height) = map(int, cell.groups()), legend.grid
     return y * width + x if x < width and y < height else GONE
-
-
-def _texts(forms: Iterable[Form], head: str, options: Sequence[str]) -> set[tuple[str, str]]:
-    """Each form with this head, as its first argument and its text."""
-
-    def text(form: Form) -> str:
-        pairs = zip(form.items, form.items[1:], strict=False)
-        parts = sorted(f"{key} {value}" for key, value in pairs if key.is_word(*options))
-        return " ".join(parts) if options else str(form)
-
-    return {
-        (str(form.items[1]), text(form)) for form in forms if form.head == head and form.items[1:]
-    }

@@ -8,7 +8,8 @@ from tickwork.core.migration.carry import Carrier, Translator
 from tickwork.core.migration.fields import Shape, fields_of, owners_of
 from tickwork.core.migration.literals import GONE
 from tickwork.core.migration.migration import Migration, Translated
-from tickwork.core.notation.terms import COUNTED, DENIED, MOST_COUNT, PREDICATE_SHIFT
+from tickwork.core.notation.symbols import Term
+from tickwork.core.notation.terms import COUNTED, DENIED, MOST_COUNT, PREDICATE_SHIFT, SELF, BuiltIn
 from tickwork.core.state import Snapshot, nest, part, require, require_within, stored
 from tickwork.domains.substrates.messages import MessagesSubstrate
 from tickwork.embodiment.load.build import Assembly
@@ -115,11 +116,10 @@ class MindsMigration:
         """Empty those of the agents that are gone or have no mind now, and those that were free."""
         state, is_free = self.state, self._temperaments == NONE
         freed = np.flatnonzero(is_free & (state["rows"] != NONE))
-        population = self._assembly.truth.state.population
-        for kind in np.asarray(population.kinds)[state["rows"][freed]][
-            population.ids[state["rows"][freed]] >= 0
-        ]:
-            self._migration.lose("minds of the kind", self._assembly.truth.kinds[kind].name, "mind")
+        truth, rows = self._assembly.truth, state["rows"][freed]
+        living = rows[np.asarray(truth.state.population.ids)[rows] != NONE]
+        for kind, count in enumerate(np.bincount(truth.state.population.kinds[living]).tolist()):
+            self._migration.lose("substrate", "minds", f"mind of a {truth.kinds[kind].name}", count)
         if not is_free.any():
             return
         learning = self._assembly.learning
@@ -147,25 +147,22 @@ class MindsMigration:
         migration, minds = self._migration, self._minds
         urges, subjects = self.state["minds.urges"], self.state["minds.subjects"]
         changed = migration.changed("need", ":goal", ":if")
+        # A spare row and column, both false, are where NONE points.
         table = np.zeros((len(self._assembly.needs) + 1, urges.shape[1] + 1), bool)
         for row, needs in zip(table, self._assembly.needs, strict=False):
             row[: len(needs)] = [name in changed for name in needs]
         is_stale = table[self._temperaments]
         is_stale[:, :-1] |= (subjects == GONE).any(axis=2) & self._harmed("minds.subjects")[:, None]
         self.is_stale = is_stale[:, :-1]
-        self._is_goalless = (
-            self._harmed("minds.rows.goal") | is_stale[np.arange(len(minds)), minds["goal"]]
-        )
+        self._is_goalless = self._harmed("minds.rows.goal")
+        self._is_goalless |= is_stale[np.arange(len(minds)), minds["goal"]]
         self._is_goalless &= self._temperaments != NONE
         minds["goal"][self._is_goalless], minds["waiting"][self._is_goalless] = NONE, 0
         subjects[is_stale[:, :-1]] = 0
         for name in "woke", "shelved", "failures":
             urges[name][is_stale[:, :-1]] = 0
         # A shelved goal is kept under a hash of its literals. A new action may make it possible.
-        before, after = (
-            self._saved["minds.shelf.cells"]["literal"],
-            self.state["minds.shelf.cells"]["literal"],
-        )
+        before, after = (each["minds.shelf.cells"]["literal"] for each in (self._saved, self.state))
         if not np.array_equal(before, after) or migration.has_changed("action", "rule", "need"):
             _empty(self.state, "minds.shelf", np.ones(len(minds), bool))
         if migration.has_changed("action", "rule", "path", "paths", "kind"):
@@ -173,9 +170,8 @@ class MindsMigration:
 
     def _drop_plans(self) -> None:
         state, minds, migration = self.state, self._minds, self._migration
-        is_interrupted = self._harmed("minds.intents") | ~self._may_take(
-            state["minds.intents"], np.arange(len(minds))
-        )
+        is_interrupted = self._harmed("minds.intents")
+        is_interrupted |= ~self._may_take(state["minds.intents"], np.arange(len(minds)))
         is_interrupted &= self._temperaments != NONE
         was_busy = state["minds.ends"] != 0
         state["minds.intents"][is_interrupted], state["minds.ends"][is_interrupted] = 0, 0
@@ -208,16 +204,30 @@ class MindsMigration:
             return np.ones(len(steps), bool)
         is_held = np.asarray(assembly.library.innate)[self._temperaments[slots], actions] > 0
         is_planned = (self._minds["activity"] == PURSUIT) & (self._minds["steps"] > 0)
-        return (
-            is_held | ~is_planned[slots] | (actions <= ASK) | (actions >= assembly.traits.written)
-        )
+        needs_no_grant = (actions <= ASK) | (actions >= assembly.traits.written)
+        return is_held | needs_no_grant | ~is_planned[slots]
 
     def _tidy_beliefs(self) -> None:
         if self._migration.has_changed("sense"):
             self._age_the_unsensed()
+        if self._migration.has_changed("agent"):
+            self._forget_former_kinds()
         if self._migration.renames:
             self._keep_one_a_subject("minds.beliefs")
             self._keep_one_a_subject("minds.values.own")
+
+    def _forget_former_kinds(self) -> None:
+        """Of a named agent to which the file gives another."""
+        population, vocabulary = (
+            self._assembly.truth.state.population,
+            self._assembly.stage.vocabulary,
+        )
+        literals = self.state["minds.beliefs.cells"]["literal"]
+        rows = self.state["rows"][owners_of(literals.shape, self.state["minds.beliefs.lengths"])]
+        kinds = np.asarray(population.kind_atoms, np.int64)
+        said = vocabulary.pack(Term(BuiltIn.IS, (SELF, "?kind")), {"?kind": kinds})
+        is_former = np.isin(literals, said) & (literals != said[np.asarray(population.kinds)[rows]])
+        _keep(self.state, "minds.beliefs", ~is_former)
 
     def _age_the_unsensed(self) -> None:
         """What a sense no longer carries is no longer in view. Values are all seen anew."""

@@ -54,7 +54,8 @@ def resume(
         need_sources=carried.translators.need_sources,
         is_stale=carried.is_stale,
         is_planless=carried.is_planless,
-        learns_its_kind=bool(bodies.knows_its_kind) and migration.has_changed(*_MINDS_FORMS),
+        learns_its_kind=bool(bodies.knows_its_kind)
+        and migration.has_changed("agent", *_MINDS_FORMS),
     )
     resumption.heritage.fill_from(
         [_new_among(own, migration) for own in assembly.profiles.heritage]

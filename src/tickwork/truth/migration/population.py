@@ -9,7 +9,8 @@ import numpy as np
 from tickwork.core import limits
 from tickwork.core.errors import BadInput, Mistake
 from tickwork.core.migration.literals import GONE
-from tickwork.core.migration.migration import Migration, Patch, renamed
+from tickwork.core.migration.migration import Migration
+from tickwork.core.migration.patch import Patch, renamed
 from tickwork.core.notation.syntax import Form
 from tickwork.core.state import Snapshot, require_within
 from tickwork.core.substrate import Roster, Stage

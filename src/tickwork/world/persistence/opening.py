@@ -5,15 +5,15 @@ from collections.abc import Iterable
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from tickwork.core.errors import refusing_damage
+from tickwork.core.errors import Mistakes, refusing_damage
 from tickwork.core.migration.report import MigrationReport
 from tickwork.core.release import VERSION
-from tickwork.core.state import copied
+from tickwork.core.state import Snapshot, copied
 from tickwork.core.threads import Threads
 from tickwork.world.model.classes import MODEL, class_of
-from tickwork.world.model.model import Model, Plugin
+from tickwork.world.model.model import Model, Plugin, outline
 from tickwork.world.model.recipes import made_by, recipe_of
-from tickwork.world.persistence import format_1
+from tickwork.world.persistence import format_1, outdated
 from tickwork.world.persistence.history import History, Origin
 from tickwork.world.persistence.reloading import Revision, reloaded, reworded
 from tickwork.world.persistence.save import Save, read_save
@@ -36,27 +36,50 @@ def open_save(
     save = _with_code(save, plugins, may_be_spare=revision is not None)
     history, state, report = save.history, save.state, MigrationReport()
     with refusing_damage(path):
-        simulation = Simulation(save.model, threads)
-        is_current = save.release == VERSION and save.legend == simulation.stage.legend
-        if not is_current:
-            legend = save.legend or format_1.legend_of(simulation.stage, state)
-            report = simulation.prepare().migrate(state, legend, simulation)
-            state = {name: copied(values) for name, values in simulation.snapshot().items()}
-            history.origin = Origin(
-                simulation.stage.tick, len(history.reloads), save.release, state
-            )
+        simulation = _built(save, threads, revision)
+        if save.release != VERSION or save.legend != simulation.stage.legend:
+            report, state = _upgrade(save, simulation), _copy(simulation.snapshot())
+            history.origin = Origin(int(state["tick"]), len(history.reloads), save.release, state)
+            if revision is not None:
+                simulation = Simulation(simulation.model, threads)
         elif revision is None:
             simulation.prepare().restore(state, trusted=False)
         if revision is not None:
             known = {plugin.name for plugin in save.model.plugins}
             revision = revision._replace(plugins=[p for p in plugins if p.name not in known])
-            earlier = simulation if is_current else Simulation(save.model, threads)
-            reload = revision.of(earlier, state)
-            simulation, report = reloaded(earlier, state, reload, trusted=False)
+            reload = revision.of(simulation, state)
+            simulation, report = reloaded(simulation, state, reload, trusted=False)
             waiting = reworded(history.waiting(reload.tick), simulation, reload, report)
             if not reload.changes_nothing:
                 history.note_reload(reload, waiting)
     return Opened(simulation, history, report)
+
+
+def _built(save: Save, threads: Threads, revision: Revision | None) -> Simulation:
+    try:
+        return Simulation(save.model, threads)
+    except Mistakes as mistakes:
+        if save.release == VERSION:
+            raise
+        if revision is None or revision.model is None:
+            raise outdated.refusal(save.release, mistakes) from None
+        has_truth = "truth.population.ids" in save.state
+        return Simulation(outdated.without(mistakes, save.model, has_truth), threads)
+
+
+def _upgrade(save: Save, simulation: Simulation) -> MigrationReport:
+    """Have it take on a state that another release has numbered and laid out."""
+    legend = save.legend
+    if legend is None:
+        as_written = dataclasses.replace(
+            simulation.stage, forms=outline(save.model, Mistakes()).forms
+        )
+        legend = format_1.legend_of(as_written, save.state)
+    return simulation.prepare().migrate(save.state, legend, simulation)
+
+
+def _copy(snapshot: Snapshot) -> Snapshot:
+    return {name: copied(values) for name, values in snapshot.items()}
 
 
 def _standing_in(save: Save, given: Iterable[Plugin], revision: Revision | None) -> list[Plugin]:

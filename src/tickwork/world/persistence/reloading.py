@@ -8,7 +8,8 @@ import numpy as np
 
 from tickwork.core.errors import BadInput, Mistakes
 from tickwork.core.forms import words_in
-from tickwork.core.migration.migration import Patch, remedies, renamed
+from tickwork.core.migration.migration import remedies
+from tickwork.core.migration.patch import Patch, renamed
 from tickwork.core.migration.report import MigrationReport
 from tickwork.core.notation.reader import fold, read_one
 from tickwork.core.state import Snapshot, digest
