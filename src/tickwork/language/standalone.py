@@ -4,7 +4,7 @@ from typing import Any
 
 import numpy as np
 
-from tickwork.core.kernel import kernel
+from tickwork.core.kernel import kernel, prepare
 from tickwork.core.limits import COUNT
 from tickwork.core.notation.syntax import Node
 from tickwork.core.notation.terms import FIRST_ATOMS
@@ -52,6 +52,7 @@ class FirstAmount:
         self._entry = flatten(programs, stage.vocabulary, reader.scope, [*scope], (), number).entry
         self._machine, self._first = machine_for(programs), FIRST_ATOMS[sort]
         self._stage = stage
+        prepare(_work_out)
 
     def __call__(self, holders: Any) -> Any:
         """Given the ids of agents, or the indices of places."""

@@ -54,6 +54,7 @@ from tickwork.truth.migration.values import carried_cells
 from tickwork.truth.query.bindings import gather, pair_with_each
 from tickwork.truth.query.context import Context, Questions
 from tickwork.truth.query.expressions import draw_reals
+from tickwork.truth.query.fusion import run_steps
 from tickwork.truth.query.joins import look_up, match, occupying, of_kind, scan, standing
 from tickwork.truth.query.metrics import Query, read_measure
 from tickwork.truth.query.row_eval import RowProgram, Scratch
@@ -219,7 +220,7 @@ class TruthSubstrate(Substrate, Questions):
         prepare(*[claim_entry] * self.state.places.has_terrain)
         prepare(count_each, number_rows, count_of)
         if self.state.values.attributes:
-            prepare(*KERNELS, claim_cells, draw_reals)
+            prepare(*KERNELS, claim_cells, draw_reals, run_steps)
         prepare(*[claim_load] * self.context.anyone_is_bounded)
 
     def begin(self) -> None:
