@@ -1,5 +1,6 @@
 """A world of classes is a world like any other."""
 
+import enum
 import os
 import subprocess
 import sys
@@ -149,7 +150,7 @@ class Park(tw.Model):
     kinds = (Beast,)
     world = """
     (attribute fleas (agent) :start 3)
-    (kind keeper :idle wander)
+    (kind keeper :idle (wander))
     (agent ada :kind keeper)
     (law feeding :if ((is ?b beast) (> (hunger ?b) 0)) :does ((add (hunger ?b) (- 0 (feed)))))
     """
@@ -167,3 +168,40 @@ def test_laws_and_minds_share_the_world_and_see_the_fields():
     assert table["kind"] == ["keeper", "beast", "beast"]
     assert table["hunger"][1:] == [3.0, 3.0] and table["fleas"] == [3, 3, 3]
     assert [trial for trial in tw.verify(world) if trial.difference] == []
+
+
+def test_a_sweep_takes_a_class_that_no_worker_could_import():
+    results = tw.sweep(counter(1), {"speed": [2, 5]}, ticks=3, workers=2)
+    assert results["hours"].to_pylist() == [6, 15]
+
+
+def homing(*moods):
+    mood = enum.Enum("Mood", moods)
+
+    class Pigeon(tw.Agent):
+        loft: tw.Place | None = None
+        temper: mood
+
+    class Sky(tw.Model):
+        side: int = 3
+        kinds = (Pigeon,)
+
+        def space(self):
+            return tw.Grid(self.side, self.side)
+
+        def setup(self):
+            self.create(Pigeon).loft = self.place_at(1, 2)
+
+        def step(self):
+            for pigeon in self.agents():
+                pigeon.move_to(pigeon.loft)
+
+    return Sky
+
+
+def test_a_reload_keeps_what_a_place_and_an_enum_mean():
+    world = tw.load(homing("calm", "wary"))
+    world.reload(side=5)
+    assert world.run(1).agents[0].place == "p-1-2"
+    with pytest.raises(tw.BadInput, match="holds calm as 1, but the new code has it as 2"):
+        world.reload(homing("tame", "calm", "wary"))

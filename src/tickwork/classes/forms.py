@@ -8,6 +8,8 @@ import re
 from collections.abc import Iterator, Mapping
 from typing import Any
 
+import numpy.random
+
 from tickwork.classes.errors import refusal
 from tickwork.classes.fields import Field
 from tickwork.classes.layout import LINKED, Layout, word_for
@@ -53,11 +55,7 @@ def space_of(layout: Layout, parameters: Mapping[Field, Any], seed: int) -> Any:
     """Call the model's `space` on a stand-in that has only the parameters and the seed."""
     model = layout.model
     values = {field.name: value for field, value in parameters.items()} | {"seed": seed}
-    with (
-        _seeded(seed)
-        if {"Grid", "Space"}.isdisjoint(model.space.__code__.co_names)
-        else contextlib.nullcontext()
-    ):
+    with _seeded(seed):
         space: Any = object.__new__(type(model.__name__, (model,), values)).space()
     if not isinstance(space, Grid | Network | Space | None):
         cause = f"space() must return a tw.Grid, a tw.Network or a tw.Space, not {space!r:.60}"
@@ -70,8 +68,6 @@ def space_of(layout: Layout, parameters: Mapping[Field, Any], seed: int) -> Any:
 @contextlib.contextmanager
 def _seeded(seed: int) -> Iterator[None]:
     """NetworkX draws from the global generators unless it is given a seed."""
-    import numpy.random
-
     states = random.getstate(), numpy.random.get_state()
     random.seed(seed)
     numpy.random.seed(divmod(seed, 2**32))

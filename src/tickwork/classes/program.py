@@ -20,6 +20,8 @@ from tickwork.core.kernel import COMPILED
 
 KNOWN: dict[str, "Classes"] = {}
 """By identity. A world replays with the code that it ran, though its classes have since changed."""
+_ENTRIES: dict[tuple[str, str], Callable[[Run, int, int], None]] = {}
+"""Each run of a sweep makes its classes anew, and machine code once loaded is never freed."""
 
 
 @functools.lru_cache(maxsize=64)
@@ -103,7 +105,10 @@ class Classes:
             return self._interpret
         from tickwork.classes.compiler.entry import compile_entry
 
-        return compile_entry(self)
+        key = self.identity, repr(self.adoption.lines)
+        if key not in _ENTRIES:
+            _ENTRIES[key] = compile_entry(self)
+        return _ENTRIES[key]
 
     def _interpret(self, run: Run, task: int, ticks: int) -> None:
         run._handles = {}

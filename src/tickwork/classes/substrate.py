@@ -9,6 +9,7 @@ import numpy as np
 
 from tickwork.classes import api
 from tickwork.classes.errors import ClassError, refusal
+from tickwork.classes.fields import NO_LINK
 from tickwork.classes.layout import LINKED, layout_of, word_for
 from tickwork.classes.program import KNOWN, classes_of
 from tickwork.classes.runtime.state import EVERYONE, LAST_KIND, UNGUARDED, Request, Run
@@ -70,43 +71,44 @@ class ClassesSubstrate(Substrate):
                 f"these ticks ran under other code than {self.model.__name__} now has, so they "
                 "cannot be replayed. To go on with new code, pass it as model=… (--model)"
             )
-        truth, layout = self._truth.state, self._layout
-        self.classes = self._classes
-        self._entry = self.classes.entry
+        values, continuum = self._truth.state.values, self._truth.continuum
+        self.classes, self._entry = self._classes, self._classes.entry
         self.attributes = self._find_attributes()
-        of_agents = [each for each in self.attributes if each.sorts == ("agent",)]
-        starts = np.zeros((len(layout.kinds), len(of_agents)), np.int64)
-        for number, kind in enumerate(layout.kinds):
-            for field, words in layout.starts[kind].items():
-                attribute = self.attributes[field.column]
-                starts[number, field.column : field.column + field.length] = list(
-                    map(attribute.word, words)
-                )
-        run = self._run = Run(
-            truth=truth, changes=self._truth.changes, starts=starts, guarded=UNGUARDED
-        )
-        run.agent_columns = truth.values.storage["column"][[each.predicate for each in of_agents]]
-        run.counts = np.zeros(LAST_KIND + 1, np.int64)
-        run.firsts, run.is_reached = (
-            np.empty(truth.places.count, np.int32),
-            np.zeros(truth.places.count, bool),
-        )
-        run.linked, run._answer = self.stage.vocabulary.predicate_ids[LINKED], self._answer
-        if self._truth.continuum:
-            run.plane.size, run.plane.density = self._truth.continuum.points.size, np.zeros(2)
+        self._run = self._new_run()
         self._arrays: tuple[Any, ...] = (None,)
-        ours = [*self.attributes, *(self._truth.continuum.axes if self._truth.continuum else ())]
-        self._own, self._others = ours, len(truth.values.attributes) > len(ours)
-        self._watched = [
-            each for each in ours if truth.values.storage["is_watched"][each.predicate]
-        ]
+        self._own = [*self.attributes, *(continuum.axes if continuum else ())]
+        self._has_other_attributes = len(values.attributes) > len(self._own)
+        self._watched = [each for each in self._own if values.storage["is_watched"][each.predicate]]
         self.is_alone = (
-            not self._others
+            not self._has_other_attributes
             and len(self.stage.substrates) == 3
             and all(form.head in _OWN_FORMS for form in self.stage.forms)
             and "until" not in self.stage.settings
         )
         """Whether a tick is only the model's `step`. Truth and the script are always there."""
+
+    def _new_run(self) -> Run:
+        truth, layout = self._truth.state, self._layout
+        of_agents = [each.predicate for each in self.attributes if each.sorts == ("agent",)]
+        starts = np.zeros((len(layout.kinds), len(of_agents)), np.int64)
+        for number, kind in enumerate(layout.kinds):
+            for field, words in layout.starts[kind].items():
+                for column, word in enumerate(words, field.column):
+                    starts[number, column] = self.attributes[column].word(word)
+        run = Run(
+            truth=truth,
+            changes=self._truth.changes,
+            agent_columns=truth.values.storage["column"][of_agents],
+            starts=starts,
+            firsts=np.empty(truth.places.count, np.int32),
+            is_reached=np.zeros(truth.places.count, bool),
+            linked=self.stage.vocabulary.predicate_ids[LINKED],
+            guarded=UNGUARDED,
+        )
+        run._answer = self._answer
+        if continuum := self._truth.continuum:
+            run.plane.size, run.plane.density = continuum.points.size, np.zeros(2)
+        return run
 
     def _find_attributes(self) -> list[Attribute]:
         layout, known = self._layout, self.stage.vocabulary.attributes
@@ -161,7 +163,7 @@ class ClassesSubstrate(Substrate):
         with noting_changes(truth.state, self._watched):
             self._enter(task, ticks)
         self.state.stopped = run.stopped
-        if self._others and truth.state.population.born > born:
+        if self._has_other_attributes and truth.state.population.born > born:
             self._give_other_values(born)
         truth.settle()
 
@@ -264,6 +266,30 @@ class ClassesSubstrate(Substrate):
         for each in self.attributes:
             if not each.sorts and each.name in old and old[each.name].start != each.start:
                 values.column(each)[:] = each.start
+            if each.name in old:
+                _check_members(old[each.name], each)
+        # A reference to a place follows it to its new number, and is None if it has gone.
+        sources = migration.sources("place")
+        moved = np.full(earlier.stage.vocabulary.place_count + 1, NO_LINK)
+        moved[sources[sources >= 0]] = np.flatnonzero(sources >= 0)
+        for field in self._layout.fields.values():
+            if field.is_reference and field.cell._role == "place" and field.stem in old:
+                column = values.column(self.attributes[field.column])
+                lives = (
+                    self._truth.state.population.ids != NOBODY if field.owner == "agent" else ...
+                )
+                column[lives] = moved[np.clip(column[lives], NO_LINK, len(moved) - 1)]
+
+
+def _check_members(old: Attribute, new: Attribute) -> None:
+    """A save holds an enum's values, which would otherwise come to mean other members."""
+    values = {name: value for value, name in new.labels.items()}
+    for value, name in old.labels.items():
+        if values.get(name, value) != value:
+            raise BadInput(
+                f"the field '{new.name}' holds {name} as {value}, but the new code has it as "
+                f"{values[name]}; give the enum's old members their old values"
+            )
 
 
 def _resized(old: Any, length: int) -> Any:

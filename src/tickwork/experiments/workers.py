@@ -12,12 +12,14 @@ from collections.abc import Generator, Iterable, Iterator
 from concurrent.futures import BrokenExecutor, Executor, Future, ProcessPoolExecutor
 from typing import Any, NamedTuple
 
+import cloudpickle
 import msgspec
 
 from tickwork.core.errors import BadInput
 from tickwork.core.threads import Threads
 from tickwork.experiments.design import Design, Run, engine_version
 from tickwork.world.load import start_of
+from tickwork.world.model.classes import is_model_class
 from tickwork.world.model.recipes import Recipe
 from tickwork.world.model.sources import describe_failure
 
@@ -52,6 +54,16 @@ class Task(NamedTuple):
     ticks: int | None
     record_every: int
     engine: str
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        """A worker cannot import a class from a notebook, so a class is sent whole."""
+        if not is_model_class(self.recipe):
+            return Task, tuple(self)
+        return _task_with_a_class, (cloudpickle.dumps(self.recipe), *self[1:])
+
+
+def _task_with_a_class(pickled: bytes, *rest: Any) -> Task:
+    return Task(cloudpickle.loads(pickled), *rest)
 
 
 Waiting = dict[Future[RunResult], Task]
