@@ -11,8 +11,8 @@ from tickwork.core.notation.reader import read_one
 from tickwork.core.notation.symbols import Vocabulary
 from tickwork.core.notation.syntax import Form, Node, Text
 from tickwork.core.substrate import Event
-from tickwork.core.text import counted, printable
-from tickwork.explain.story.phrases import Phrases, capital, indefinite, listed, spaced
+from tickwork.core.text import counted, indefinite, printable
+from tickwork.explain.story.phrases import Phrases, capital, listed, spaced
 
 _SENTENCES = {
     "percept": ("👀", "{who} <notice>, by {source}, that {fact}"),

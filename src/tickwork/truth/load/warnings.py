@@ -1,10 +1,6 @@
 """What truth allows, but is unlikely to do what its author meant."""
 
-import itertools
-from collections.abc import Iterable, Iterator
-
-from tickwork.core.forms import words_in
-from tickwork.core.notation.syntax import Form, Node
+from tickwork.core.forms import values_of, words_in
 from tickwork.core.substrate import Stage
 from tickwork.language.formulas import forms_in
 
@@ -20,8 +16,3 @@ def warn_of_endless_counts(stage: Stage, thing: str) -> None:
             if is_counted and (count := part.items[3]).is_word(*used):
                 cause = f"a stock of {thing} has no :amount, so {count} can be 1,073,741,824"
                 stage.mistakes.warn(count.mistake(f"{cause}; give the stock one"))
-
-
-def values_of(forms: Iterable[Form], *options: str) -> Iterator[Node]:
-    pairs = (pair for form in forms for pair in itertools.pairwise(form.items))
-    return (value for option, value in pairs if option.is_word(*options))

@@ -13,7 +13,7 @@ from typing import Any
 
 import numpy as np
 
-from tickwork.core.forms import items_of, words_in
+from tickwork.core.forms import items_of, values_of, words_in
 from tickwork.core.notation.symbols import Term, Vocabulary
 from tickwork.core.notation.syntax import Node
 from tickwork.core.notation.terms import AGENT, FIRST_AGENT, PREDICATE_SHIFT
@@ -21,7 +21,6 @@ from tickwork.core.state import require_within
 from tickwork.core.substrate import Stage
 from tickwork.language.formulas import forms_in
 from tickwork.language.reader import ASSIGNMENTS, VERBS
-from tickwork.truth.load.warnings import values_of
 from tickwork.truth.state import NOBODY, Truth
 from tickwork.truth.storage.facts import count_of, row_of
 
