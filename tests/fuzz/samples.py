@@ -49,3 +49,4 @@ def exercise(world, ticks):
     for _, agent in zip(range(3), world.agents, strict=False):
         agent.describe()
         str(agent.why(past=False))
+    json_lines([world.agents.table().to_pydict()])

@@ -9,6 +9,7 @@ from typing import Any
 import numpy as np
 
 from tickwork.core.containers.bitset import bitset, has_bit
+from tickwork.core.containers.search import lower_bound
 from tickwork.core.containers.vector import Vector
 from tickwork.core.jit.intrinsics import window
 from tickwork.core.kernel import kernel
@@ -34,6 +35,8 @@ class Ways(Tables):
     """A bit for each place whose style is INLAND, which spares looking it up."""
     starts: Vector[np.int32]
     ways: Vector[Way]
+    by_offset: Vector[np.int64]
+    """For each style, its ways as `offset << 32 | position`, ascending, to search a hub's by."""
 
     def lay(self, graph: FlowGraph, lengths: Any, grid: Grid) -> None:
         """The graph need not have the edges that leave the grid's inland cells."""
@@ -55,10 +58,20 @@ class Ways(Tables):
         steps = [(dy * grid.width + dx, 1, UNGATED) for dx, dy in grid.steps]
         self.starts.extend(np.cumsum(np.append([0, len(steps)], degrees[is_example])))
         self.ways.extend(np.append(np.array(steps, Way), ways[is_example.repeat(degrees)]))
+        self._index(0)
+
+    def _index(self, first: int) -> None:
+        """Extend `by_offset` to the styles from this one on."""
+        starts = np.asarray(self.starts.values)[first:]
+        positions = np.arange(starts[0], starts[-1])
+        offsets = np.asarray(self.ways.values)["offset"][positions].astype(np.int64)
+        styles = np.arange(len(starts) - 1).repeat(np.diff(starts))
+        self.by_offset.extend(((offsets << 32) + positions)[np.lexsort((offsets, styles))])
 
     def add_style(self, ways: Any) -> int:
         self.ways.extend(ways)
         self.starts.extend([self.ways.count])
+        self._index(self.starts.count - 2)
         return self.starts.count - 2
 
     def restyle(self, place: int, style: int) -> None:
@@ -69,6 +82,7 @@ class Ways(Tables):
         twin = Ways(styles=np.array(self.styles), is_inland=np.array(self.is_inland))
         twin.starts.extend(self.starts.values)
         twin.ways.extend(self.ways.values)
+        twin.by_offset.extend(self.by_offset.values)
         return twin
 
     def of_style(self, style: int) -> Any:
@@ -96,6 +110,15 @@ def _hashes(ways: Any, degrees: Any) -> Any:
         hashes ^= hashes >> 32
     sums = np.append(0, (hashes * GOLDEN).cumsum())
     return sums[ends] - sums[ends - degrees] + degrees
+
+
+@kernel
+def ways_by(ways: Ways, place: int, offset: int) -> Array[np.int64]:
+    """Those from a place that have an offset. The low half of each is its position in `ways`."""
+    style, keys = ways.styles[place], ways.by_offset.cells
+    start = lower_bound(keys, ways.starts.cells[style], ways.starts.cells[style + 1], offset << 32)
+    stop = lower_bound(keys, start, ways.starts.cells[style + 1], offset + 1 << 32)
+    return window(keys, start, stop - start)
 
 
 @kernel(inline=True)

@@ -49,3 +49,14 @@ def test_wanderers_from_a_hub_spread_evenly_over_its_open_paths():
     crowds = Counter(row["?p"] for row in world.query("((is ?a k) (at ?a ?p))"))
     assert crowds.keys() == {f"place-{n}" for n in range(0, 40, 2)}
     assert 65 < min(crowds.values()) <= max(crowds.values()) < 135
+
+
+def test_a_mind_leaves_a_hub_by_the_shortest_open_path_to_where_it_goes():
+    paths = "".join(f"(path hub place-{n} :length {n % 3 + 2})" for n in reversed(range(40)))
+    world = tw.loads(
+        f"(world w) (places hub 40) (predicate night ()) {paths}"
+        "(path hub place-7 :if ((night))) (kind k :idle ((wander))) (agents 60 :kind k :at hub)"
+    ).run(1)
+    walks = [agent.doing for agent in world.agents]
+    assert all(each["last"] - each["first"] == int(each["to"][6:]) % 3 + 2 for each in walks)
+    assert [agent.place for agent in world.run(2).agents].count("hub") < 50

@@ -8,12 +8,14 @@ from tickwork.core.notation.terms import FIRST_AGENT, SELF, substitute
 from tickwork.core.random import below, blend, stream
 from tickwork.flow.graph import UNGATED
 from tickwork.flow.grid import corners
-from tickwork.flow.ways import Way, ways_from
+from tickwork.flow.ways import Way, ways_by, ways_from
 from tickwork.truth.query.bindings import Bindings
 from tickwork.truth.state import NO_PROGRAM, NOBODY, Truth
 from tickwork.truth.storage.facts import is_true
 
 BLOCKED_FLAG = 2
+HUB = 24
+"""With more ways than this, each of a crowd at a place must not look at them all."""
 
 
 @kernel
@@ -74,11 +76,22 @@ def _length_over(truth: Truth, terrain: Late, row: int, way: Way) -> int:
 @kernel
 def _shortest_way(truth: Truth, terrain: Late, row: int, target: int) -> int:
     here, shortest = truth.population.places[row], 0
-    for way in ways_from(truth.places.ways, here):
+    ways = ways_from(truth.places.ways, here)
+    if len(ways) > HUB:
+        for key in ways_by(truth.places.ways, here, target - here):
+            way = truth.places.ways.ways.cells[key & 0xFFFFFFFF]
+            shortest = _shorter(shortest, _length_along(truth, terrain, row, way))
+        return shortest
+    for way in ways:
         if here + way.offset == target:
-            length = _length_along(truth, terrain, row, way)
-            shortest = length if 0 < length < shortest or not shortest else shortest
+            shortest = _shorter(shortest, _length_along(truth, terrain, row, way))
     return shortest
+
+
+@kernel(inline=True)
+def _shorter(one: int, other: int) -> int:
+    """A length of 0 is that of no way."""
+    return other if 0 < other < one or not one else one
 
 
 @kernel(inline=True)
@@ -108,6 +121,10 @@ def _admits(truth: Truth, terrain: Late, row: int, here: int, way: Way) -> bool:
 @kernel
 def _any_way_out(truth: Truth, terrain: Late, row: int, here: int, draw: int) -> int:
     ways, count = ways_from(truth.places.ways, here), 0
+    for guess in range(HUB if len(ways) > HUB else 0):
+        way = ways[below(blend(draw, guess), len(ways))]
+        if _admits(truth, terrain, row, here, way):
+            return here + way.offset
     for way in ways:
         count += _admits(truth, terrain, row, here, way)
     chosen = below(draw, count)
