@@ -134,11 +134,11 @@ class Wording:
             if kind == "percept":
                 term = self.value(what, detail) if what >> PREDICATE_SHIFT in valued else show(what)
                 event["term"], event["source"] = term, name(how)
+                if is_event[what >> PREDICATE_SHIFT]:
+                    event["happened"] = not what & DENIED
             elif kind == "say" and detail >= 0 and what >> PREDICATE_SHIFT in valued:
                 event["term"] = self.value(what, int(journal.literals.cells[detail]))
                 event["to"], event["act"] = self.hearer(how), "tell"
-                if is_event[what >> PREDICATE_SHIFT]:
-                    event["happened"] = not what & DENIED
             elif kind in ("act", "done", "failed"):
                 event["term"], destination = self._deed(steps[what])
                 if kind == "done" and destination is not None:

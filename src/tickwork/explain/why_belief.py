@@ -58,7 +58,9 @@ class Justification:
         shown, found = show(self._vocabulary, affirmed(term)), self.convictions.instances(term)
         examples, count = self.reality.examples(term, 1)
         truth = f"really {count:,}, such as {show(self._vocabulary, examples[0])}" if count else ""
-        text = f"believes {len(found) or 'no'} {shown} [{truth or 'really none'}]"
+        text = f"believes {len(found) or 'no'} {shown}"
+        if not self.mind.minds.traits.is_event[term.predicate]:
+            text += f" [{truth or 'really none'}]"
         grounds = [self.belief(each, depth) for each in found[:MOST_SHOWN]]
         grounds = grounds or [*self.doubts(affirmed(term), depth)]
         return Reason("belief", text, grounds, term=shown, believed=bool(found), really=count > 0)

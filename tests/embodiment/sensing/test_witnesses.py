@@ -40,6 +40,11 @@ def test_each_occurrence_is_remembered_until_memory_ends():
     assert town.run(5) and not bo.believes(STOLE)
 
 
+def test_the_trace_marks_the_percept_of_an_event():
+    marked = [e for e in world(THEFT).step(3, events=True) if e.get("happened")]
+    assert [(e["agent"], e["source"]) for e in marked] == [("tom", "body"), ("ada", "eyes")]
+
+
 def test_laws_and_queries_see_an_event_on_its_tick_only():
     town = world(f"{THEFT} (law alarm :if ((stole ?a ?t ?p)) :does ((put gem street 1)))")
     assert town.run(2).query("(stole ?who ?t ?p)")
