@@ -19,6 +19,14 @@ def test_a_mind_looks_for_what_it_lacks_only_if_it_explores():
     assert not of(forager(berries, "go eat").step(90, events=True), "done")
 
 
+def test_an_explorer_records_each_place_that_it_has_seen_once_and_in_order():
+    ada, seen = forager("").agents["ada"], set()
+    for _ in ada.world.ticks(40):
+        seen |= {row["?p"] for row in ada.world.query("(is ?p place) (near ada ?p 1)")}
+    places = ada.inspection().minds.glimpses[0]["place"].tolist()
+    assert places == sorted(int(x) + 9 * int(y) for _, x, y in (p.split("-") for p in seen))
+
+
 def test_why_says_what_it_is_looking_for():
     ada = forager("").run(5).agents["ada"]
     assert ada.activity == "exploring"

@@ -5,7 +5,7 @@ worlds with explorers compile this: `take_bearings` and `explore` are bound late
 """
 
 from tickwork.core.containers.ragged import cells, insert, resize
-from tickwork.core.containers.vector import live
+from tickwork.core.containers.vector import append, live
 from tickwork.core.jit.intrinsics import copy_cells
 from tickwork.core.kernel import kernel
 from tickwork.core.limits import ARITY
@@ -43,6 +43,9 @@ from tickwork.minds.traits import NONE, Trait
 from tickwork.planning.relevance import lacking
 from tickwork.planning.routing.routes import NO_ROUTE, begin_sweep, next_place, walk
 
+MOST_GLIMPSES = 2**14
+"""Beyond this, an explorer forgets having seen the places that it has seen least lately."""
+
 
 @kernel
 def take_bearings(context: MindContext, first: int, second: int) -> int:
@@ -50,21 +53,64 @@ def take_bearings(context: MindContext, first: int, second: int) -> int:
 
     Returns how many glimpses the mind has.
     """
-    mind, traits = context.minds.rows[context.slot], context.traits
+    mind = context.minds.rows[context.slot]
     for literal in live(context.news):
         place = where(context, literal)
         if literal == position(context, mind.here):
-            for view in cells(context.minds.views, context.slot):
-                if view >> SENSE_BITS != traits.nowhere:
-                    glimpse = _glimpse_of(context, view >> SENSE_BITS, sense_in(view))
-                    glimpse.seen = context.minds.tick
-                    glimpse.lost = NO_FACT if glimpse.place == mind.here else glimpse.lost
+            _note_views(context, mind)
         elif literal & DENIED and place != NONE and place != mind.here:
             sense = sense_for(context, predicate_of(literal), place)
             if sense != NONE and whose(context, literal) != SELF:
                 glimpse = _glimpse_of(context, place, sense)
                 glimpse.lost, glimpse.lost_at = with_count(literal, 1), context.minds.tick
     return len(cells(context.minds.glimpses, context.slot))
+
+
+@kernel
+def _note_views(context: MindContext, mind: Mind) -> None:
+    """Views and glimpses are in the same order, so the next view is mostly the next glimpse."""
+    if len(cells(context.minds.glimpses, context.slot)) > MOST_GLIMPSES:
+        _forget_older(context)
+    glimpses, fresh, at = cells(context.minds.glimpses, context.slot), context.literals, 0
+    fresh.count = 0
+    for view in cells(context.minds.views, context.slot):
+        place, sense = view >> SENSE_BITS, sense_in(view)
+        if at >= len(glimpses) or glimpses[at].place != place or glimpses[at].sense != sense:
+            at = _find(context, place, sense)
+        if at >= 0:
+            glimpses[at].seen = context.minds.tick
+            glimpses[at].lost = NO_FACT if place == mind.here else glimpses[at].lost
+            at += 1
+        else:
+            at = ~at
+            if place != context.traits.nowhere:
+                append(fresh, (at << 32) + view)
+    # From the back, so that each old glimpse is moved once.
+    stop = len(glimpses)
+    glimpses = resize(context.minds.glimpses, context.slot, stop + fresh.count)
+    for index in range(fresh.count - 1, -1, -1):
+        start, view = fresh.cells[index] >> 32, fresh.cells[index] & 0xFFFFFFFF
+        copy_cells(glimpses, start + index + 1, glimpses, start, stop - start)
+        _begin_glimpse(context, glimpses[start + index], view >> SENSE_BITS, sense_in(view))
+        stop = start
+
+
+@kernel
+def _forget_older(context: MindContext) -> None:
+    """Drop what was last seen earlier than the average."""
+    glimpses, total, kept = cells(context.minds.glimpses, context.slot), 0, 0
+    for glimpse in glimpses:
+        total += glimpse.seen
+    for at in range(len(glimpses)):
+        glimpses[kept] = glimpses[at]
+        kept += glimpses[at].seen * len(glimpses) >= total
+    resize(context.minds.glimpses, context.slot, kept)
+
+
+@kernel(inline=True)
+def _begin_glimpse(context: MindContext, glimpse: Glimpse, place: int, sense: int) -> None:
+    glimpse.place, glimpse.sense, glimpse.seen = place, sense, context.minds.tick
+    glimpse.lost, glimpse.lost_at = NO_FACT, 0
 
 
 @kernel
@@ -86,9 +132,7 @@ def _glimpse_of(context: MindContext, place: int, sense: int) -> Glimpse:
     at = _find(context, place, sense)
     if at < 0:
         at = ~at
-        made = insert(context.minds.glimpses, context.slot, at)[at]
-        made.place, made.sense, made.lost, made.lost_at = place, sense, NO_FACT, 0
-        made.seen = context.minds.tick
+        _begin_glimpse(context, insert(context.minds.glimpses, context.slot, at)[at], place, sense)
     return cells(context.minds.glimpses, context.slot)[at]
 
 
@@ -180,7 +224,10 @@ def _sense_of(context: MindContext, mind: Mind, pattern: Pattern) -> int:
 def _is_still_worth_it(context: MindContext, mind: Mind, pattern: Pattern, sense: int) -> bool:
     target = cells(context.minds.plans, context.slot)[mind.steps - 1].arguments[0] & INDEX
     lead = _last_known(context, mind, pattern)
-    return lead == target if lead != NONE else _seen(context, pattern, target, sense) != FRESH
+    if lead != NONE:
+        return bool(lead == target)
+    # The nearest unseen place is often in view after one hop, and to turn then would be dithering.
+    return 2 * mind.cursor < mind.steps or _seen(context, pattern, target, sense) != FRESH
 
 
 @kernel
