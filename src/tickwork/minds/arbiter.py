@@ -26,7 +26,7 @@ from tickwork.minds.goals.choice import may_be_interrupted, next_goal
 from tickwork.minds.goals.goals import log_goal, shelve
 from tickwork.minds.goals.keeping import undoes_kept_goal
 from tickwork.minds.learning.expectations import preconditions_hold
-from tickwork.minds.state import ASKING, EXPLORING, IDLING, ORDERS, PURSUIT, Mind
+from tickwork.minds.state import EXPLORING, IDLING, ORDERS, PURSUIT, Mind
 from tickwork.minds.traits import NONE, Commitment
 
 
@@ -56,13 +56,7 @@ def reflex_arbiter(context: MindContext, mind: Mind) -> int:
         react(context, mind)
 
     # c. Is this still the right goal? Most needs wait for the end of the step in hand.
-    is_own_choice = mind.activity < 0 and mind.activity != ORDERS and mind.activity != ASKING
-    is_at_stake = mind.wants or mind.goal != NONE or mind.activity == EXPLORING
-    if (
-        is_own_choice
-        and is_at_stake
-        and (not is_busy(context) or may_be_interrupted(context, mind))
-    ):
+    if _has_a_choice(mind) and (not is_busy(context) or may_be_interrupted(context, mind)):
         _reconsider(context, mind, is_blind)
     if is_busy(context):
         return Decision.CONTINUE
@@ -84,6 +78,14 @@ def _stop_if_futile(context: MindContext, mind: Mind) -> None:
         cut_short(context, mind, Cause.FUTILE)
         if mind.cursor:
             drop_plan(context, mind)
+
+
+@kernel(inline=True)
+def _has_a_choice(mind: Mind) -> bool:
+    """Reactions, orders and questions run to their end."""
+    if mind.activity == PURSUIT or mind.activity == IDLING:
+        return mind.wants or mind.goal != NONE
+    return mind.activity == EXPLORING
 
 
 @kernel

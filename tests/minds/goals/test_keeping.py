@@ -35,6 +35,20 @@ def test_the_trace_and_why_say_what_holds_a_need_back():
     assert "it may not undo what it keeps for shift" in clerk.agents["bo"].why()
 
 
+@pytest.mark.parametrize(("gems", "sold"), [(1, ["(sell-gem)"]), (0, [])])
+def test_a_lesser_need_finds_a_way_that_spares_what_is_kept_or_else_waits(gems, sold):
+    events = world(
+        f"""(things sword gem coin) (predicate war ()) (fact (war) :known true)
+        (action sell-sword () :does ((take sword self 1) (put coin self 1)))
+        (action sell-gem () :does ((take gem self 1) (put coin self 1)) :takes 9)
+        (need armed :if ((war)) :goal (holds self sword) :keep true)
+        (need thrift :goal (holds self coin) :start 1)
+        (kind k :needs (armed thrift) :weights (armed 2) :actions (sell-sword sell-gem))
+        (agent a :kind k :holds (sword 1 gem {gems}))"""
+    ).step(20, events=True)
+    assert terms(events, "done") == sold
+
+
 def test_keep_without_a_condition_is_refused():
     with pytest.raises(tw.BadInput, match=":keep needs one"):
         world("(places a) (need n :goal (at self a) :keep true)")

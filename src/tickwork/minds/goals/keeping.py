@@ -1,8 +1,11 @@
 """Goals that are kept: `(need … :keep true)` guards what it has won against lesser needs."""
 
-from tickwork.core.containers.vector import live
+import numpy as np
+
+from tickwork.core.containers.vector import append, live
 from tickwork.core.kernel import kernel
 from tickwork.core.notation.terms import DENIED, SELF, BuiltIn, predicate_of, subject_of
+from tickwork.core.rows import Array
 from tickwork.logic.knowledge import Stance, stance_of
 from tickwork.minds.beliefs.conditions import answer, satisfy, unbound
 from tickwork.minds.beliefs.store import whose
@@ -47,6 +50,23 @@ def keeper_above(context: MindContext, mind: Mind, goal: int) -> int:
         if guards_against(context, mind, keeper, goal):
             return keeper
     return NONE
+
+
+@kernel
+def kept_literals(context: MindContext, mind: Mind) -> Array[np.int64]:
+    """What a plan for the mind's goal must leave true, so that the search finds another way.
+
+    Its position is left out, since a plan could meet that by leaving and coming back.
+    """
+    context.literals.count = 0
+    for keeper in range(temperament_of(context, mind).needs):
+        if guards_against(context, mind, keeper, mind.goal):
+            for index in range(met_ways(context, mind, keeper)):
+                way = answer(context, index, width_of(context, mind, keeper))
+                for kept in ground_goal(context, mind, keeper, way):
+                    if kept >= 0 and not _is_own_position(context, int(kept)):
+                        append(context.literals, kept)
+    return live(context.literals)
 
 
 @kernel(inline=True)

@@ -60,6 +60,7 @@ from tickwork.minds.context import (
 )
 from tickwork.minds.goals.bindings import literals_of
 from tickwork.minds.goals.goals import give_up, has_new_lead, log_goal, shelve
+from tickwork.minds.goals.keeping import kept_literals
 from tickwork.minds.learning.expectations import rely_on
 from tickwork.minds.learning.macro_utility import charge_matching, compiles, recall_best
 from tickwork.minds.prefetch import NEAR, fetch_lists, fetch_mind
@@ -201,6 +202,9 @@ def _begin(context: MindContext, mind: Mind) -> int:
     machine, goal = context.machine, NIL
     context.planner.chain.phase = Phase.FRESH
     start(machine, temperament_of(context, mind).deliberate)
+    if temperament_of(context, mind).keeps:
+        for kept in kept_literals(context, mind):
+            goal = cons(machine, box(machine, Label.LITERAL, kept), goal)
     literals = literals_of(context, mind, mind.goal)
     for at in range(len(literals) - 1, -1, -1):
         goal = cons(machine, box(machine, Label.LITERAL, literals[at]), goal)
