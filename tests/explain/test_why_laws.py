@@ -117,3 +117,30 @@ def test_serve_answers_for_a_fact_alone(ward):
     request = json.dumps({"op": "why", "term": "(sick ?a)"}).encode()
     assert reply(ward, request)["result"]["tree"] == ward.why("(sick ?a)").data()
     assert ward.why("(sick ?a)")["count"] == 2
+
+
+ARENA = """(world arena) (grid 2 1) (attribute hp (agent) :start 10) (attribute prize ())
+(attribute scent (place) :real true :start 1 :decays 0.5) (attribute opinion (agent agent))
+(kind brawler) (agent ada :kind brawler) (agent bo :kind brawler :values (hp 20))
+(law bleed :if ((is ?a brawler)) :does ((add (hp ?a) -3)))
+(law rest :if ((is ?a brawler) (< (hp ?a) 9)) :does ((add (hp ?a) 1)))
+(law bid :if ((is ?a brawler)) :does ((set (prize) (hp ?a))))
+(law envy :if ((is ?a brawler) (pick ?b (is ?b brawler) :most (hp ?b)))
+  :does ((add (opinion ?a ?b) -1)))"""
+
+
+def test_a_value_names_every_law_that_changed_it_on_the_last_tick():
+    world = tw.loads(ARENA).run(2)
+    reason = world.why("ada", "(hp self)")
+    assert [(each["before"], each["after"]) for each in reason.find("change")] == [(7, 5)]
+    assert [each["name"] for each in reason.find("law")] == ["bleed", "rest"]
+    assert world.why("(opinion ada bo)").find("law")[0]["bindings"] == {"?a": "ada", "?b": "bo"}
+    assert world.why("(scent p-0-0)").find("diffusion")
+
+
+def test_laws_about_values_say_why_they_did_not_fire():
+    world = tw.loads(ARENA).run(2)
+    assert world.why("bo", "rest").find("number")[0]["value"] == 17
+    lost = [each for name in ("ada", "bo") for each in world.why(name, "bid").find("lost-claim")]
+    assert [each["claim"] for each in lost] == ["the prize of the world"]
+    assert world.why("ada").find("fired")[-1]["bindings"] == {"?a": "ada"}

@@ -68,7 +68,7 @@ _SENTENCES = {
     "forget macro": ("🍂", "{who} <lose> a habit: {routine}"),
     "law times": ("📜", "{words}, {times} times. For one, {does}"),
     "law": ("📜", "{words}: {does}"),
-    "code": ("🐍", "{term}: {does}"),
+    "code": ("🐍", "At {term}, {does}"),
     "read": ("📨", "{who} <read>, by {channel} from {sender}, that {fact}"),
     "read forged": (
         "🎭",
