@@ -75,6 +75,17 @@ def test_serve_answers_why_and_outlives_bad_requests_about_minds(tickwork, monke
 
 
 def test_a_fact_or_a_law_can_be_asked_about_without_an_agent(tickwork):
-    small = "--set side=4 --set people=9 --set cases=1 --set beta=1 --tick 2".split()
+    small = [
+        "--set",
+        "side=4",
+        "--set",
+        "people=9",
+        "--set",
+        "cases=1",
+        "--set",
+        "beta=1",
+        "--tick",
+        "2",
+    ]
     assert "the law infect (line" in tickwork("why", "sir", "(sick ?a)", *small).out
     assert "the law mingle fired 10 times" in tickwork("why", "sir", "mingle", *small).out

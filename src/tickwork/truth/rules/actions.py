@@ -196,7 +196,7 @@ class ActionResolver:
         ranges = [(FIRST_ATOMS.get(sort, WORD), sizes.get(sort, words)) for sort in sorts]
         self._parameters.append(ranges)
 
-    def _draw_up_docket(self) -> None:
+    def _lay_out_attempt_table(self) -> None:
         attempt_table, most = self._attempt_table, max(map(len, self._parameters), default=0)
         padded = [each + [(WORD, 0)] * (most - len(each)) for each in self._parameters]
         attempt_table.parameters = np.array(padded, Parameter)
@@ -223,7 +223,7 @@ class ActionResolver:
 
     def _loaded(self, attempts: Vector[Attempt]) -> list[Deed]:
         if len(self._attempt_table.starts) < len(self._deeds):
-            self._draw_up_docket()
+            self._lay_out_attempt_table()
         _sort_by_deed(self._context.truth, self._attempt_table, attempts)
         deeds = []
         for index in self._attempt_table.wanted.values.tolist():

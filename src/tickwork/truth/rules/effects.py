@@ -67,7 +67,8 @@ class Order(enum.IntEnum):
     MOVE = 3
     SCATTER = 4
     REPLACE = 5
-    """Later than SCATTER, from which it would take a vacancy until the death makes up for it."""
+    """A move into the cell of an agent that the firing removes. Until that death the cell is over
+    its capacity, so this waits until the random movers have counted the vacancies."""
     START = 6
     """The first values of the newborn, which may depend on where they are."""
     GIVE = 7
@@ -184,7 +185,7 @@ class Deed:
         return [Movers(self.table.column(slot), purpose(f"scatter {self.name}")) for slot in slots]
 
     def _bound_load(self, gifts: list[Reference], room: int) -> None:
-        """Nobody else can give to one yet unborn, so its load needs no claim."""
+        """Drop the firings that overload a newborn. It has no rivals, so this is no claim."""
         room -= sum(gift.amount for gift in gifts)
         slots = [gift.amount_slot for gift in gifts if gift.amount_slot != NO_SLOT]
         if slots or room < 0:
@@ -321,7 +322,10 @@ class Deed:
         self._arrivals[slot] = place_slot
 
     def house_arrivals(self) -> None:
-        """Where cells are bounded, each claims room, or takes that of one whom this deed ousts."""
+        """Commit each move and birth to its place, and where cells have a capacity, claim room.
+
+        An arrival needs no new room if the same firing moves or removes an agent from that cell.
+        """
         is_bounded, leavers = self.context.truth.places.capacity, self._leavers()
         unborn = [self.plan.slots[child] for child in self._newborn]
         for slot, place_slot in self._arrivals.items():
@@ -337,7 +341,8 @@ class Deed:
             if ousted in self._removed:
                 order = Order.REPLACE
                 if ousted not in self._arrivals:
-                    # Or a move of its own could hand the same room to somebody else.
+                    # Claim the removed agent's move too. If another firing moved it, that one could
+                    # hand the same room to a second arrival.
                     self._claim_each(ousted, Scarce.FEET)
             elif is_bounded:
                 claimant = NO_SLOT if slot in unborn else slot

@@ -55,7 +55,7 @@ class Round:
         self.due = deeds
         self.deeds = [deed for deed in deeds if deed.table.rows]
         self.was_contested = False
-        """If so, each deed's table lists its losers."""
+        """Whether any firing may have lost. Only then does each table list its losers."""
         self.reasons: dict[tuple[Deed, int], str] = {}
         """Why another substrate refused, by deed and origin, if somebody watches."""
         self._refused = 0
@@ -175,7 +175,7 @@ class Command(Effect):
             self._shortage = "the name is taken" + ", or there is too little" * takes
 
     def absorb(self, later: Effect) -> bool:
-        """Together they are one firing, which reads truth before it writes."""
+        """Merge a later verb of truth into this, so that both read truth before either writes."""
         if isinstance(later, Command):
             self._read(self._deed.context, self._forms + later._forms, self._scope)
         return isinstance(later, Command)
