@@ -116,8 +116,9 @@ class Values(Tables):
 
     def set_rows(self, rows: int) -> None:
         """A row that nobody lives in is all zero."""
-        old, self.of_agents = self.of_agents, np.zeros((len(self.of_agents), rows), np.int64)
-        self.of_agents[:, : old.shape[1]] = old
+        if len(old := self.of_agents):
+            self.of_agents = np.zeros((len(old), rows), np.int64)
+            self.of_agents[:, : old.shape[1]] = old
         if self.has_sparse:
             self.lists.set_rows(self._first_row + rows)
 
