@@ -62,6 +62,8 @@ REFUSED = {
     "self.model.create(Stray)": "Stray is not among the model's `kinds`",
     "self.wander(3)": "wander(): too many positional arguments",
     "self.step()": "step() calls itself",
+    "x = np.zeros(3); x[np.array([7])] = 1.0": "indexed only by ints and slices",
+    "print(f'{self.energy}')": "give print the float itself",
     "SEEN[0] = 3": "cannot be changed",
     "x = [0]; x[0] = 0.5": "this list of int cannot hold float",
     "x = 1 if self.age else 'one'": "values of different types",

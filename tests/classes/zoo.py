@@ -63,7 +63,7 @@ class Hare(Animal):
     def move(self):
         if any(isinstance(other, Fox) for other in self.neighbours(2)):
             self.mood = Mood.WARY
-            self.move_to(self.best(self.place.neighbours(), lambda p: p.grass - p.count(Fox)))
+            self.move_to(self.best(list(self.place.neighbours()), lambda p: p.grass - p.count(Fox)))
         else:
             super().move()
 
@@ -131,7 +131,7 @@ class Fish(tw.Agent):
             dx, dy = self.offset_to(other)
             vx, vy = vx + 0.1 * dx, vy + 0.1 * dy
         speed = math.hypot(vx, vy)
-        self.velocity = vx / speed, vy / speed
+        self.velocity = [vx / speed, vy / speed]
         self.move_by(*self.velocity)
         if self.random() < 0.05:
             self.spawn().wander()

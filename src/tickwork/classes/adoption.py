@@ -13,7 +13,7 @@ import inspect
 import sys
 import sysconfig
 import types
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Hashable, Iterator, Mapping
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -146,7 +146,8 @@ class Adoption:
             )
         is_error = isinstance(value, type) and issubclass(value, Exception) and home == "builtins"
         if is_error or (
-            value.__hash__ and (value in library.AS_THEY_ARE or value in library.EVERYWHERE)
+            isinstance(value, Hashable)
+            and (value in library.AS_THEY_ARE or value in library.EVERYWHERE)
         ):
             self.parts.append((home, value.__name__))
             return library.EVERYWHERE.get(value, value)

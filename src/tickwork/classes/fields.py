@@ -11,6 +11,8 @@ from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from typing import Any, ClassVar
 
+import numpy as np
+
 from tickwork.classes.errors import refusal
 from tickwork.classes.handles import Handle
 from tickwork.core import limits
@@ -60,7 +62,7 @@ class Field:
         """What its attributes hold for a value that is not a handle. Raises if that is unfit."""
         if not self.vector:
             return [self.word(value)]
-        if not isinstance(value, tuple | list) or len(value) != self.length:
+        if not isinstance(value, tuple | list | np.ndarray) or len(value) != self.length:
             raise TypeError(f"'{self.name}' is {self.describe()}, and cannot be {value!r:.60}")
         return list(map(self.word, value))
 

@@ -24,6 +24,9 @@ class Handle:
             raise AttributeError(no_field(type(self), name))
         super().__setattr__(name, value)
 
+    def __repr__(self) -> str:
+        return f"<{type(self).__name__} {getattr(self, 'id', '')}".rstrip() + ">"
+
 
 def no_field(cls: type, name: str) -> str:
     if hasattr(cls, name):

@@ -179,6 +179,12 @@ def fitting(x: float) -> float:
     return x
 
 
+def item_of(values: Any, at: int, length: int) -> Any:
+    if len(values) != length:
+        raise TypeError("this has another length than the field")
+    return values[at]
+
+
 def _round_to(x: float, digits: int) -> float:
     """Scaling rounds, which could make a tie of what is none. Dekker's product finds the error."""
     if not 0 <= digits <= 15:

@@ -48,6 +48,7 @@ _DUNDERS = {
 }
 _TESTS = {operator.is_: True, operator.eq: True, operator.is_not: False, operator.ne: False}
 _OWN_BUILT_INS = (isinstance, super, operator.index, *library.EXTREMES, *library.WHEN_COMPILED)
+_ONE_INDEX = types.Integer, types.IntEnumMember, types.SliceType
 _MISSING = object()
 
 
@@ -135,12 +136,19 @@ class Operations:
             return truth if operation is bool else primitives.negated(truth)
         if isinstance(kind, SequenceType) and operation in _DUNDERS:
             return _present(first, self._of_method(Member(_DUNDERS[operation]), (kind, *rest)))
+        is_indexing = operation in (operator.getitem, operator.setitem)
+        if is_indexing and isinstance(kind, types.Array) and _has_many(rest[0]):
+            raise Refusal("an array can be indexed only by ints and slices; use a loop or np.where")
         if operation in (operator.pow, operator.ipow):
             return self._of_known(library.power, args)
         if operation in (operator.matmul, operator.imatmul):
             raise Refusal("`@` may round differently on another machine; use np.dot(a, b)")
         if operation is operator.invert and kind == types.boolean:
             raise Refusal("`~` of a bool is -1 or -2; use `not`")
+        if operation is str and not isinstance(kind, types.Integer | types.UnicodeType):
+            raise Refusal(
+                f"only an int can be made into text; give print the {describe(kind)} itself"
+            )
         if operation is abs and isinstance(kind, types.Integer):
             return self._of_function(library.WHOLE_ABS, args)
         if operation is round and rest:
@@ -414,6 +422,8 @@ class Operations:
     def _write(self, owner: HandleType, field: Field, value: Any) -> Binding:
         if field.vector is list:
             raise Refusal(in_place_only(field))
+        if field.vector and isinstance(value, types.Array | types.List):
+            return self._write_items(field, value)
         if not field.is_reference:
             return storage.write_numbers(field, value, self._announce)
         write, target = storage.write_numbers(field, types.int64, self._announce), bare(value)
@@ -437,6 +447,18 @@ class Operations:
 
         return _arranged(write, arrange)
 
+    def _write_items(self, field: Field, values: Any) -> Binding:
+        """A tuple takes its items from a list or an array, whose length is checked as it runs."""
+        item = self._of_function(library.item_of, (values, types.int64, types.int64))
+        kind = types.UniTuple(item.result, field.length)
+
+        def arrange(context: Any, builder: Any, given: Sequence[Any]) -> list[Any]:
+            operands = ([given[1], WORD(at), WORD(field.length)] for at in range(field.length))
+            items = [item.emit(context, builder, each) for each in operands]
+            return [given[0], context.make_tuple(builder, kind, items)]
+
+        return _arranged(storage.write_numbers(field, kind, self._announce), arrange)
+
     def _set_item(self, vector: SequenceType, at: Any, value: Any) -> Binding:
         store = storage.storing(vector.field, value, self._announce)
         return Binding(types.none, lambda c, b, values: store(c, b, *values) or c.get_dummy_value())
@@ -448,6 +470,12 @@ def widened(kind: Any) -> Any:
         return kind
     kind = types.unliteral(kind)
     return types.int64 if isinstance(kind, types.Integer) else kind
+
+
+def _has_many(index: Any) -> bool:
+    """Numba does not check the bounds of such an index."""
+    parts = index if isinstance(index, types.BaseTuple) else [index]
+    return not all(isinstance(bare(each), _ONE_INDEX) for each in parts)
 
 
 def _closure(kind: Closure, given: tuple[Any, ...]) -> Binding:
