@@ -355,9 +355,14 @@ class TruthSubstrate(Substrate, Questions):
         """Conditions for the kernel `satisfies` to test."""
         return self._noted(RowProgram(self.context, scope, nodes))
 
-    def number(self, node: Node, scope: Scope, whole: bool = False) -> RowProgram:
-        """A number for the kernel `evaluate` to work out. `whole` is as in `Reader.number`."""
-        return self._noted(RowProgram(self.context, scope, [], node, whole))
+    def number(
+        self, node: Node, scope: Scope, whole: bool = False, given: Sequence[Node] = ()
+    ) -> RowProgram:
+        """A number for the kernel `evaluate` to work out, once any `given` conditions hold.
+
+        `whole` is as in `Reader.number`.
+        """
+        return self._noted(RowProgram(self.context, scope, given, node, whole))
 
     def _noted(self, program: RowProgram) -> RowProgram:
         stands = (term for term in program.terms if term.predicate == BuiltIn.AT_AGENT)

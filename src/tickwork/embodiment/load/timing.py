@@ -26,7 +26,8 @@ class TimingModel:
             if action.takes:
                 scope = {"self": "agent", **dict(zip(*action.schema[1:3], strict=True))}
                 with truth.stage.mistakes.gather():
-                    self._takes[name] = truth.number(action.takes, scope, whole=True).index
+                    program = truth.number(action.takes, scope, whole=True, given=action.givens)
+                    self._takes[name] = program.index
         for profile in profiles:
             with truth.stage.mistakes.gather():
                 self._paces.append(self._pace(profile.options.get("pace")))

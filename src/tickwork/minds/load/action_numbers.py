@@ -4,6 +4,7 @@ import math
 from collections.abc import Mapping, Sequence
 
 from tickwork.core import limits
+from tickwork.core.forms import items_of
 from tickwork.core.notation.syntax import Form, Node
 from tickwork.core.notation.terms import MOST_COUNT, BuiltIn
 from tickwork.language import tree
@@ -33,6 +34,8 @@ class ActionNumbers:
         """The least that it can, if that is computed."""
         self.duration: Node | None = None
         """Its `:takes`, if that is computed."""
+        self.givens: list[Node] = []
+        """The conditions of its `:pre` that give values to numbers, if the `duration` reads any."""
         self._updates: list[Update] = []
         self._computed: list[ComputedTransfer] = []
         self._cost: Formula | None = None
@@ -51,7 +54,9 @@ class ActionNumbers:
             elif isinstance(effect, tree.Assign) and self._is_believed(effect, effect.value):
                 value = self._formula(on_average(effect.value))
                 self._updates.append(Update(as_felt(effect.term), value, effect.adds))
-        cost = self._read_takes(options["takes"]) if "takes" in options else None
+        cost = (
+            self._read_takes(options["takes"], options.get("pre")) if "takes" in options else None
+        )
         cost = trees.number(options["cost"]) if "cost" in options else cost
         self._cost = self._formula(cost) if cost else None
 
@@ -83,15 +88,17 @@ class ActionNumbers:
         transfer = Transfer(holder, thing, min(count, limits.COUNT) * (1 if effect.gives else -1))
         (self.transfers if is_held else self.shifts).append(transfer)
 
-    def _read_takes(self, node: Node) -> tree.Expression | None:
+    def _read_takes(self, node: Node, pre: Node | None) -> tree.Expression | None:
         """Returns a mind's estimate, if it is computed."""
-        if not isinstance(node, Form):
+        if not (isinstance(node, Form) or node.is_variable()):
             self.takes = node.integer(1, limits.TICKS // 4)
             return None
         ticks = call(node, "ceil", [self._reader.trees.number(node, whole=True)])
         ticks = call(node, "max", [ticks, exactly(node, 1)])
         if not isinstance(ticks, tree.Constant):
-            self.duration = node
+            self.duration, trees = node, self._reader.trees
+            if any(trees.scope[name] == "count" for name in ticks.needs):
+                self.givens = [each.node for each in trees.conditions(items_of(pre)) if each.number]
             return on_average(ticks)
         if ticks.value > limits.TICKS // 4:
             raise node.expected(f"a number from 1 to {limits.TICKS // 4:,}")

@@ -61,6 +61,8 @@ class ActionForm(NamedTuple):
     """What it puts and takes at places."""
     takes: Node | None = None
     """Its `:takes`, if that is computed."""
+    givens: Sequence[Node] = ()
+    """The conditions that give values to the numbers in that."""
 
 
 class WrittenStep(NamedTuple):
@@ -230,7 +232,14 @@ class Repertoire:
         really = [*nodes["really" if "really" in options else "pre"], *kinds]
         made, shifts = effects.made, amounts.shifts
         return ActionForm(
-            schema, really, made[False], made[True], effects.does, shifts, amounts.duration
+            schema,
+            really,
+            made[False],
+            made[True],
+            effects.does,
+            shifts,
+            amounts.duration,
+            amounts.givens,
         )
 
     def _unwritten(
