@@ -26,7 +26,7 @@ from tickwork.truth.storage.facts import write_fact
 def columns_of(bodies: Bodies, learning: Learning | None) -> list[tuple[Any, str]]:
     """Every array that has a row for each slot, as its owner and its name."""
     of_minds = ("rows", "urges", "subjects", "intents", "ends", "wakes", "worked")
-    of_border = (
+    of_bodies = (
         "rows",
         "temperaments",
         "vantages",
@@ -37,7 +37,7 @@ def columns_of(bodies: Bodies, learning: Learning | None) -> list[tuple[Any, str
         "personal",
     )
     of_learning = ("trials", "exposure", "evidence") if learning else ()
-    owners = [(bodies.minds, of_minds), (bodies, of_border), (learning, of_learning)]
+    owners = [(bodies.minds, of_minds), (bodies, of_bodies), (learning, of_learning)]
     rates = [(bodies.minds.values, "rates")] * bodies.minds.values.is_used
     return rates + [(owner, name) for owner, names in owners for name in names]
 
@@ -54,7 +54,9 @@ def give_minds(worker: Worker, learning: Learning | None, rows: Any, temperament
     """To those of these newborns that have a temperament."""
     has_mind = temperaments != NONE
     slots = _take_slots(worker.bodies, learning, int(has_mind.sum()))
-    quicken(worker, slots, rows[has_mind].astype(np.int32), temperaments[has_mind].astype(np.int32))
+    start_minds(
+        worker, slots, rows[has_mind].astype(np.int32), temperaments[has_mind].astype(np.int32)
+    )
     if worker.bodies.minds.values.is_used:
         endow(worker, slots)
 
@@ -76,7 +78,7 @@ def _take_slots(bodies: Bodies, learning: Learning | None, count: int) -> Any:
     return np.array(bodies.free.cells[bodies.free.count : bodies.free.count + count][::-1])
 
 
-def bury(bodies: Bodies, learning: Learning | None, rows: Any) -> None:
+def free_minds(bodies: Bodies, learning: Learning | None, rows: Any) -> None:
     """Free the slots of the dead, and make room for truth's new rows."""
     if fresh := len(bodies.truth.population.ids) - len(bodies.slots):
         bodies.slots = np.pad(bodies.slots, (0, fresh), constant_values=NONE)
@@ -142,7 +144,7 @@ def _mark_free(bodies: Bodies, slots: Any) -> None:
 
 
 @kernel
-def quicken(
+def start_minds(
     worker: Worker, slots: Array[np.int32], rows: Array[np.int32], temperaments: Array[np.int32]
 ) -> None:
     """Give new agents their minds."""

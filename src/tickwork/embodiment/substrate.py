@@ -24,7 +24,7 @@ from tickwork.embodiment.acting.orders import Cancel, Order, cancel, obey, slot_
 from tickwork.embodiment.acting.reservations import JobBoard
 from tickwork.embodiment.acting.speech import converse
 from tickwork.embodiment.appraisal import appraise
-from tickwork.embodiment.lifecycle import bury, give_minds, quicken, reindex
+from tickwork.embodiment.lifecycle import free_minds, give_minds, reindex, start_minds
 from tickwork.embodiment.load.build import Assembly
 from tickwork.embodiment.load.common_knowledge import recognise_selves
 from tickwork.embodiment.load.warnings import warn
@@ -138,7 +138,7 @@ class MindsSubstrate(Substrate):
     def prepare(self) -> None:
         is_used: dict[tuple[Any, ...], object] = {
             (gather, settle, route, sense_all, leak_all, add_up): True,
-            (quicken, subscribe_all, write_facts, pruning.find_macros): True,
+            (start_minds, subscribe_all, write_facts, pruning.find_macros): True,
             (recognise_selves,): len(self.assembly.common),
             (filter_all,): len(self.state.senses.filters),
             (address,): any(self.meddlers.values()),
@@ -342,7 +342,7 @@ class MindsSubstrate(Substrate):
             self.state.reservations.count = 0
 
     def _turn_over(self, changes: Changes) -> None:
-        bury(self.state, self.learning, changes.died.values["row"])
+        free_minds(self.state, self.learning, changes.died.values["row"])
         rows = np.array(changes.born.values)
         rows = rows[self.state.slots[rows] == NONE]  # A reload gives its newcomers minds at once.
         kinds = self.truth.state.population.kinds[rows]

@@ -41,7 +41,7 @@ from tickwork.truth.storage.population import agents_at, sort_occupants
 
 @kernel(short_loops=True)
 def converse(worker: Worker) -> None:
-    """Deliver `border.heard`, last tick's replies, and the speech that has just finished."""
+    """Deliver `bodies.heard`, last tick's replies, and the speech that has just finished."""
     bodies = worker.bodies
     for reply in live(bodies.replies):
         append(bodies.heard, reply)
