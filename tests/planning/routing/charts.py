@@ -65,11 +65,11 @@ class Land:
         self.grid = Grid(width=width, height=height, wraps=wraps, diagonal=diagonal)
         self.count, self.paths = lengths.size + named, list(paths)
         steps = [(a, b, 1) for a in range(lengths.size) for b, _ in self.steps_from(a)]
-        sources, targets, own = np.array(steps + self.paths).T
         inland = np.zeros(self.count, bool)
         inland[: lengths.size].reshape(height, width)[1:-1, 1:-1] = True
         inland[[end for path in paths for end in path[:2]]] = False
         self.grid.inland = inland
+        sources, targets, own = np.array([e for e in steps + self.paths if not inland[e[0]]]).T
         graph, vocabulary = FlowGraph(self.count), Vocabulary()
         graph.connect_all(sources, targets)
         vocabulary.grid, vocabulary.places = (width, height), [f"n{n}" for n in range(named)]

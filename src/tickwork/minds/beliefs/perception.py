@@ -1,7 +1,7 @@
 """Step 5 of the tick: percepts become beliefs."""
 
-from tickwork.core.containers.hashmap import MISSING, clear, lookup, store
-from tickwork.core.containers.ragged import cells, resize
+from tickwork.core.containers.hashmap import clear, lookup, store
+from tickwork.core.containers.ragged import cells, delete
 from tickwork.core.containers.vector import append, live
 from tickwork.core.jit.intrinsics import prefetch_run, window, wrap
 from tickwork.core.kernel import kernel
@@ -17,15 +17,17 @@ from tickwork.core.notation.terms import (
     with_count,
 )
 from tickwork.core.rows import Array
-from tickwork.logic.knowledge import FRESH, HALF, ONE, find, is_held, of_predicate
+from tickwork.logic.knowledge import FRESH, HALF, ONE, find, first_from, is_held, of_predicate
 from tickwork.logic.rules import derives
 from tickwork.logic.values import Request, request
 from tickwork.minds.beliefs.store import believe, erase, fresh_at, reads_bit, trust_in, where, whose
 from tickwork.minds.beliefs.views import (
+    bit_for,
     find_misderived,
     find_missing,
     is_in_view,
     lose_sight,
+    placeless_stamps,
     sense_in,
 )
 from tickwork.minds.context import EventKind, MindContext, log
@@ -34,6 +36,7 @@ from tickwork.minds.state import SENSE_BITS, Mind, Percept, Seen
 from tickwork.minds.traits import BODY, NONE
 
 _PERCEPTS_AHEAD = 32
+_FEW_PERCEPTS = 16
 
 
 @kernel(inline=True)
@@ -49,8 +52,11 @@ def percepts_for(context: MindContext, slot: int, start: int) -> Array[Percept]:
 @kernel
 def deliver(context: MindContext, mind: Mind, percepts: Array[Percept]) -> None:
     context.met_others = False
+    placeless = placeless_stamps(context) if len(percepts) > _FEW_PERCEPTS else -1
     for percept in percepts:
         if percept.form < Seen.TOLD:
+            if placeless != -1 and where(context, max(percept.literal, 0)) == NONE:
+                placeless |= bit_for(percept.stamp)
             perceive(context, mind, percept.literal, percept.source, percept.stamp)
         elif percept.form == Seen.TOLD:
             _hear(context, mind, percept)
@@ -59,7 +65,8 @@ def deliver(context: MindContext, mind: Mind, percepts: Array[Percept]) -> None:
         elif percept.form != Seen.VIEW:
             agent = NONE if percept.form == Seen.LEAVING else percept.literal
             if percept.form != Seen.SIGHTING:
-                lose_sight(context, percept.sense, percept.stamp, agent)
+                is_bare = agent == NONE and not placeless & bit_for(percept.stamp)
+                lose_sight(context, percept.sense, percept.stamp, agent, is_bare)
             context.touched |= -1 if agent == SELF else 0
     for percept in percepts:
         if percept.form == Seen.VIEW or percept.form == Seen.SIGHTING:
@@ -194,20 +201,24 @@ def _places_another(context: MindContext, literal: int) -> bool:
 
 @kernel
 def _keep_latest_whereabouts(context: MindContext) -> None:
-    """Nobody is in two places."""
-    own = context.knowledge.own
+    """Nobody is in two places. Of the many that a mind may know, few are in its news."""
+    own, met = context.knowledge.own, 0
     clear(context.seen)
-    for assertion in of_predicate(own, BuiltIn.AT_AGENT):
+    for literal in live(context.news):
+        is_position = literal >= 0 and _places_another(context, literal)
+        met |= bit_for(whose(context, literal)) if is_position else 0
+    first, whereabouts = first_from(own, 0), of_predicate(own, BuiltIn.AT_AGENT)
+    for assertion in whereabouts:
         agent = whose(context, assertion.literal)
-        if not assertion.literal & DENIED and assertion.tick > lookup(context.seen, agent):
+        is_met = met & bit_for(agent) and _places_another(context, assertion.literal)
+        if is_met and assertion.tick > lookup(context.seen, agent):
             store(context.seen, agent, assertion.tick)
-    kept = 0
-    for at in range(len(own)):
-        own[kept] = own[at]
-        is_position = own[at].literal >= 0 and _places_another(context, own[at].literal)
-        latest = lookup(context.seen, whose(context, own[at].literal)) if is_position else MISSING
-        kept += not is_position or own[at].tick >= latest
-    context.knowledge.own = resize(context.minds.beliefs, context.slot, kept)
+    for at in range(first + len(whereabouts) - 1, first - 1, -1):
+        agent = whose(context, own[at].literal)
+        is_met = met & bit_for(agent) and _places_another(context, own[at].literal)
+        if is_met and own[at].tick < lookup(context.seen, agent):
+            delete(context.minds.beliefs, context.slot, at)
+    context.knowledge.own = cells(context.minds.beliefs, context.slot)
 
 
 @kernel

@@ -97,11 +97,35 @@ def _framed(
     return about(context, window(layer, 0, len(layer) * is_shown), predicate, position, atom)
 
 
+@kernel(inline=True)
+def bit_for(number: int) -> int:
+    """One bit of a set that errs toward having a number. Cells in a line get different bits."""
+    return 1 << number % 61
+
+
 @kernel
-def lose_sight(context: MindContext, sense: int, stamp: int, agent: int) -> None:
-    """Let what was in view about an agent, or for NONE at a place, begin to age."""
+def placeless_stamps(context: MindContext) -> int:
+    """Those of the facts in view that name no place, such as what somebody holds.
+
+    Such facts do not sort by place, so each view that ends would have to look through them all.
+    """
+    stamps = 0
+    for assertion in context.knowledge.own:
+        if assertion.tick > FRESH and where(context, max(assertion.literal, 0)) == NONE:
+            stamps |= bit_for(assertion.tick)
+    return stamps
+
+
+@kernel
+def lose_sight(context: MindContext, sense: int, stamp: int, agent: int, is_bare: bool) -> None:
+    """Let what was in view about an agent, or for NONE at a place, begin to age.
+
+    A view that `is_bare` is known to have held only facts that name its place.
+    """
     place = place_of(stamp)
     for predicate in cells(context.traits.sensed, sense):
+        if is_bare and context.knowledge.layouts[predicate].first_place < 0:
+            continue
         is_shared = agent == NONE and context.traits.is_shared[predicate]
         shown_by = sense_for(context, predicate, place) if is_shared else NONE
         if shown_by != NONE and shown_by != sense:

@@ -1,9 +1,9 @@
 """Knowing that there is no route, without searching half of a large map to find that out.
 
-A search that fails has been all over a region, and leaves a **seal**: the region, and the fence of
-blocked cells and shut gates round it. While all of that fence stands in a mind's beliefs, nothing
-outside can be reached from inside, whoever's search it was. And a search that goes on for long
-looks back from its sites, which finds one that is walled in after a few steps.
+A search that fails has been all over a region, and may leave a **seal**: the region, and the fence
+of blocked cells and shut gates round it. While all of that fence stands in a mind's beliefs,
+nothing outside can be reached from inside, whoever's search it was. And a search that goes on for
+long looks back from its sites, which finds one that is walled in after a few steps.
 
 Neither ever changes an answer, so each thread keeps its own.
 """
@@ -42,6 +42,8 @@ class Seals(Tables):
     paths: Array[np.int64]
     """By seal, a hash of the chart's paths."""
     made: int
+    wasted: int
+    """The places that searches have reached in vain since the last seal was made."""
     found: Vector[np.int32]
     seen: HashMap
     dead_ends: DeadEnds
@@ -78,8 +80,12 @@ def search_with_seals(seals: Seals, _: int, __: int) -> int:
             return NO_ROUTE
         stretch *= 4
         place = search(planner, stretch)
-    if place == NO_ROUTE and stretch > SHORT_SEARCH:
-        _seal(seals)
+    if place == NO_ROUTE:
+        # Sealing takes about a pass over the map, so it waits until failures have cost half that.
+        seals.wasted += planner.router.entries.count
+        if 2 * seals.wasted > len(seals.marks) and stretch > SHORT_SEARCH:
+            seals.wasted = 0
+            _seal(seals)
     return place
 
 
