@@ -2,6 +2,7 @@ import pytest
 
 import tickwork as tw
 from tests.minds.kit import of, terms, when, world
+from tickwork.explain.story.sentences import tell
 
 THEFT = """
 (places shop street) (path shop street) (things gem) (stock gem :at shop :amount 9)
@@ -43,6 +44,13 @@ def test_each_occurrence_is_remembered_until_memory_ends():
 def test_the_trace_marks_the_percept_of_an_event():
     marked = [e for e in world(THEFT).step(3, events=True) if e.get("happened")]
     assert [(e["agent"], e["source"]) for e in marked] == [("tom", "body"), ("ada", "eyes")]
+
+
+def test_the_story_tells_events_in_the_past_tense_and_open_questions_in_words():
+    town = world(f"{THEFT} (on-tick 6 (do late (ask ada (stole ?who gem ?p))))")
+    story = [tell(event, town.stage.vocabulary).sentence for event in town.step(9, events=True)]
+    assert "Ada notices, by eyes, that Tom stole gem at the shop." in story
+    assert "Late asks Ada whether anyone stole gem at any place." in story
 
 
 def test_laws_and_queries_see_an_event_on_its_tick_only():

@@ -13,6 +13,8 @@ from tickwork.language.attributes import AS_BUILT, NO_PATH, PATH_LENGTH
 
 _PREPOSITIONS = ("at", "by", "for", "from", "in", "of", "on", "to", "with")
 _PLACES_WITHOUT_ARTICLE = ("here", "there", "home")
+_GAPS = {"?agent": "anyone", "?place": "any place", "?thing": "anything"}
+"""How the trace writes what a question or a search leaves open."""
 _MOST_LISTED = 6
 
 
@@ -39,6 +41,8 @@ class Phrases:
         text = str(name)
         if text == "self":
             return self.who
+        if text in _GAPS:
+            return _GAPS[text]
         if self._is(text, "agent"):
             return capital(text)
         is_common = not re.search(r"\d", text) and text not in _PLACES_WITHOUT_ARTICLE
@@ -142,6 +146,8 @@ class Phrases:
         return None
 
     def _is(self, name: object, sort: str) -> bool:
+        if str(name) in _GAPS:
+            return str(name) == f"?{sort}"
         return sort in self._vocabulary.sorts and self._vocabulary.find(str(name), sort) is not None
 
     def _is_a_site(self, name: object) -> bool:

@@ -204,7 +204,7 @@ def _begin(context: MindContext, mind: Mind) -> int:
     start(machine, temperament_of(context, mind).deliberate)
     if temperament_of(context, mind).keeps:
         for kept in kept_literals(context, mind):
-            goal = cons(machine, box(machine, Label.LITERAL, kept), goal)
+            goal = cons(machine, box(machine, Label.LITERAL, int(kept)), goal)
     literals = literals_of(context, mind, mind.goal)
     for at in range(len(literals) - 1, -1, -1):
         goal = cons(machine, box(machine, Label.LITERAL, literals[at]), goal)
