@@ -1,4 +1,5 @@
 import math
+from pathlib import Path
 
 import pytest
 
@@ -51,3 +52,17 @@ def test_the_point_follows_a_move_and_the_newborn_get_one(tmp_path):
 def test_a_space_is_the_only_map(other):
     with pytest.raises(tw.BadInput, match="continuous space"):
         tw.loads(POND + other)
+
+
+def test_the_place_follows_the_point_and_distance_goes_the_short_way_round():
+    world = tw.load(Path(__file__).with_name("pond.world")).run(3)
+    assert points(world) == [(1.75, 0.25), (2.75, 7.25)]
+    check_places(world)
+    assert world.metrics()["gap"] == pytest.approx(math.hypot(1, 0.5))
+    assert world.agents.table()["mood"].to_pylist() == ["calm", "darting"]
+
+
+@pytest.mark.parametrize("option", [":labels (calm)", ":labels (calm 0.5)", ":link 3"])
+def test_labels_and_links_are_checked_at_load(option):
+    with pytest.raises(tw.BadInput, match=r"needs a value|whole number|true or false"):
+        tw.loads(f"{POND} (attribute mood (agent) {option})")

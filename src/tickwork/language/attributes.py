@@ -50,6 +50,8 @@ def declare_attribute(vocabulary: Vocabulary, form: Form) -> None:
     start = min(max(0.0 if is_real else 0, attribute.low), attribute.high)
     if isinstance(options.get("start"), Number):
         start = attribute.exactly(options["start"])
+    if any([attribute.labels, attribute.is_link]) and is_real:
+        raise form.mistake("only a whole attribute can have :labels or be a :link")
     with blaming(name):
         vocabulary.add_attribute(replace(attribute, start=start))
 
