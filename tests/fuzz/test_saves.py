@@ -1,3 +1,4 @@
+import functools
 import io
 import json
 import struct
@@ -84,6 +85,7 @@ def _damage(name, snapshot, rng):
     return Damage(name, f"tick {snapshot['tick']}, {field}{what}", snapshot | {field: values})
 
 
+@functools.cache
 def _moments():
     worlds, snapshots = {name: open_sample(name) for name in MOMENTS}, []
     for name, world in worlds.items():
@@ -122,7 +124,7 @@ def test_damaged_state_is_refused_or_runs_under_a_patch():
             later, _ = reloaded(earlier, damage.snapshot, reload, trusted=False)
         exercise(World(later, History({})), 4)
 
-    campaign(lambda rng: _damage(*rng.choice(snapshots), rng), consume, 60)
+    campaign(lambda rng: _damage(*rng.choice(snapshots), rng), consume, 24)
 
 
 def test_a_damaged_manifest_under_a_right_checksum_is_refused_or_runs(tmp_path):

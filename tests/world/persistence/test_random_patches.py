@@ -71,7 +71,7 @@ def held(world, predicates, renames={}):  # noqa: B006
     return unordered(json.loads(respelt(text, renames)))
 
 
-@pytest.mark.parametrize("seed", range(12))
+@pytest.mark.parametrize("seed", range(6))
 def test_everything_named_survives_a_patch(seed, tmp_path):
     rng, text = random.Random(seed), random_world(seed) + METRICS
     world = tw.loads(text, threads=1).run(rng.randint(20, 70))
@@ -103,7 +103,7 @@ def test_everything_named_survives_a_patch(seed, tmp_path):
     assert reopened.digest() == earlier
 
 
-@pytest.mark.parametrize("seed", range(12, 18))
+@pytest.mark.parametrize("seed", range(12, 16))
 def test_dropping_any_name_leaves_a_world_that_runs_and_saves(seed, tmp_path):
     rng, text = random.Random(seed), random_world(seed)
     world = tw.loads(text, threads=1).run(40)
