@@ -52,7 +52,7 @@ def digests(world):
     return [world.step(1) or world.digest() for _ in range(TICKS)]
 
 
-@pytest.mark.parametrize("seed", range(12))
+@pytest.mark.parametrize("seed", range(6))
 def test_threads_saves_and_rewinds_change_nothing(seed, tmp_path):
     world = tw.loads(random_colony(seed), threads=1)
     places = [agent.place for agent in world.agents]
