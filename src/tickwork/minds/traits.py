@@ -21,7 +21,8 @@ NONE = -1
 NEVER = 2**31 - 1
 
 WANDER, TELL, ASK = 1, 2, 3
-"""The built-in actions after `go`."""
+"""The built-in actions after `go`, which is 0. Their order is relied on: those up to WANDER are
+hops, and those above ASK are the world's own."""
 
 BODY = 0
 """The built-in sense."""

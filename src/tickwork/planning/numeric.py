@@ -10,7 +10,7 @@ from tickwork.logic.knowledge import Supposed
 from tickwork.logic.values import evaluate, suppose_value, value_of
 from tickwork.planning.formulas import NO_FORMULA, Computation
 from tickwork.planning.planner import Planner, layouts_of
-from tickwork.planning.schemas import Changer, Library, Step
+from tickwork.planning.schemas import Library, Step
 
 
 @kernel(inline=True)
@@ -23,12 +23,6 @@ def has_numbers(library: Library, action: int) -> bool:
 def is_quantitative(library: Library, action: int) -> bool:
     """Whether what a step needs, does or costs varies, so that no frame or macro can hold it."""
     return has_numbers(library, action) or library.actions.cells[action].moves_stock
-
-
-@kernel(inline=True)
-def updaters_of(library: Library, predicate: int) -> Array[Changer]:
-    """Each `set` and `add` of an attribute."""
-    return cells(library.changers, 2 * predicate)
 
 
 @kernel(inline=True)

@@ -70,10 +70,15 @@ def count_believed(planner: Planner, subject: int) -> int:
 
 
 @kernel
-def lasts(planner: Planner, stock: int) -> bool:
-    """Whether the mind has no count of a stock: at most, it was born knowing that there is some."""
+def lasts(planner: Planner, stock: int, is_required: bool) -> bool:
+    """Whether the mind has no count of a stock: at most, it was born knowing that there is some.
+
+    One that it knows nothing of, yet a step requires, can only be what the plan itself puts there.
+    """
     said = testimony(planner.prover.knowledge, stock)
-    return len(said) == 0 or (said[0].tick <= 0 and count_said(said[0].literal) == 1)
+    if len(said) == 0:
+        return not is_required or is_derived(planner, stock)
+    return said[0].tick <= 0 and count_said(said[0].literal) == 1
 
 
 @kernel

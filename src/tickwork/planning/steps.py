@@ -130,7 +130,9 @@ def _unfold_constants(planner: Planner, step: Step) -> bool:
             demand(effect, least, most)
         elif index < action.transfers:
             follow_with(effect, 0, most, least)
-        elif not (literal & DENIED and is_stock(literal) and lasts(planner, literal)):
+        elif not (
+            literal & DENIED and is_stock(literal) and lasts(planner, literal, effect.least > 0)
+        ):
             _transfer(effect, count_in(literal), literal & DENIED != 0)
     return passes_tests(planner, step)
 

@@ -58,6 +58,18 @@ def test_logs_are_fetched_from_where_a_far_tree_will_fall():
     assert logs(yard.run(42)) == {"p-0-0": 3}
 
 
+def test_one_log_too_few_is_no_plan_however_large_the_map():
+    events = world(f"""{HAULING} (grid 40 40) (stock log :at p-1-1 :amount 1)
+        (predicate gap (place)) (fact (gap p-9-9) :known true)
+        (action mend (?p - place) :pre ((near self ?p 1) (not (at self ?p)))
+          :del ((gap ?p)) :does ((take log self 2)))
+        (need mending :if ((gap ?p)) :goal (not (gap ?p)))
+        (need supply :if ((not (at log p-0-0 9))) :goal (at log p-0-0 9))
+        (kind k :needs (mending) :senses (eyes) :actions (go lift unload mend))
+        (agent ada :kind k :at p-0-0)""").step(1, events=True)
+    assert terms(events, "no-plan") == ["(not (gap p-9-9))"]
+
+
 def test_a_stock_is_filled_to_meet_a_precondition():
     text = """(places field site) (path field site) (stock log :at field :amount 9)
         (predicate roofed (place))

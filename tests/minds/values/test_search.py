@@ -109,3 +109,14 @@ def test_a_merchant_spends_coins_to_make_more():
         90,
     )
     assert (steps.count("(sell)"), steps.count("(go town)")) == (30, 4)
+
+
+def test_an_archer_walks_until_the_distance_is_short_enough():
+    steps = done(
+        f"""{FIGHTER} (grid 9 3)
+        (action shoot (?c - dummy) :pre ((<= (distance self ?c) 3)) :does ((add (hp ?c) -50)))
+        (kind archer :needs (kill) :senses (eyes) :actions (go shoot))
+        (agent elf :kind archer :at p-0-0) (agent bo :kind dummy :at p-6-0)""",
+        9,
+    )
+    assert steps == ["(go p-1-0)", "(go p-2-0)", "(go p-3-0)", "(shoot bo)", "(shoot bo)"]

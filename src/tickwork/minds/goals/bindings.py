@@ -156,7 +156,7 @@ def _site_of(context: MindContext, mind: Mind, goal: int, way: Array[np.int32]) 
 
 @kernel(inline=True)
 def _is_same_goal(context: MindContext, mind: Mind, goal: int) -> bool:
-    """Whether `head.goal` is what this need was after already."""
+    """Whether `context.goal` is what this need was after already."""
     patterns, is_same = goal_patterns(context.traits, need_of(context, mind, goal)), True
     for at in range(len(patterns)):
         earlier = ground(context.knowledge.layouts, patterns[at], subject_of_goal(context, goal))

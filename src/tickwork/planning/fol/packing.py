@@ -1,8 +1,9 @@
-"""The order in which to make things, when the load limit is too tight for a draft to hit on it.
+"""Whether there is enough for a plan, and in what order to make things so that they can be carried.
 
-It searches backward over **loads**: how many of each thing the mind must hold for the rest of the
-plan. Whatever else it holds is taken to be dropped, and all that is not a count is ignored. So if
-no order is found, there is no plan.
+When a draft has failed, this searches backward over **loads**: how many of each thing there must be
+for the rest of the plan. Whatever else is held is taken to be dropped. A want that is no count is
+taken to need one use of a service, and then to last, and walking is ignored. So if no order is
+found, there is no plan.
 
 A load that asks for less than an earlier one on its path can be reached if that one can. The
 search therefore never goes back to the earlier one, which keeps it near linear when it succeeds.
@@ -10,20 +11,24 @@ search therefore never goes back to the earlier one, which keeps it near linear 
 
 from tickwork.core.containers.hashmap import MISSING, clear, lookup, store
 from tickwork.core.containers.heap import heap_pop, heap_push
+from tickwork.core.containers.ragged import cells
 from tickwork.core.containers.vector import append, live, push, reserve
 from tickwork.core.jit.intrinsics import copy_cells, window
 from tickwork.core.kernel import kernel
-from tickwork.core.notation.terms import DENIED, subject_of
+from tickwork.core.notation.terms import DENIED, is_counted, subject_of
 from tickwork.core.random import blend
 from tickwork.planning.count_effects import UNLIMITED, regress_count
 from tickwork.planning.fol.draft import Progress, lighten, take
-from tickwork.planning.fol.state import NONE, Measure, Packing
+from tickwork.planning.fol.state import NONE, RULE, Measure, Packing, Want
 from tickwork.planning.fol.wants import GOAL, held, needs_of, services_of, situate
 from tickwork.planning.outlines import Atoms
 from tickwork.planning.planner import Planner, spend
 from tickwork.planning.queries import load_of
+from tickwork.planning.schemas import GO
 from tickwork.planning.steps import load_gain, unfold
 
+MOST_FUEL = 50_000
+"""After so much, the question is left to the search forward."""
 RECENT_FAILURES = 64
 """A new load is compared with so many, and is hopeless if it asks for as much as one of them."""
 
@@ -35,11 +40,13 @@ def begin_packing(planner: Planner) -> bool:
     packing.lanes.count = packing.choices.count = packing.counts.count = agenda.ranks.count = 0
     packing.loads.count = packing.path.count = packing.failures.count = 0
     clear(packing.lane_index)
+    clear(packing.lane_of_want)
     clear(packing.seen)
     for index in range(GOAL + 1, agenda.wants.count):
         want = agenda.wants.cells[index]
-        is_count = want.measure == Measure.COUNT and not want.literal & DENIED
-        if is_count and (want.is_borne or want.best != NONE):
+        # What nothing makes or uses up is either there or has made its options hopeless.
+        is_lane = want.is_borne or want.best != NONE or is_counted(want.literal)
+        if is_lane if _is_count(want) else _is_lacked(planner, want):
             # What takes least room to make is made last, and so is the first to be regressed.
             heap_push(agenda.ranks, int(want.overhead) * 2**20 + want.depth, index)
     while agenda.ranks.count:
@@ -47,27 +54,54 @@ def begin_packing(planner: Planner) -> bool:
     goal = _next_counts(packing)
     for lane in range(len(goal)):
         goal[lane] = 0
-    for need in needs_of(agenda, agenda.options.cells[GOAL]):
-        want = agenda.wants.cells[need.want]
-        lane = lookup(packing.lane_index, subject_of(want.literal))
-        if lane != MISSING and packing.lanes.cells[lane].want == need.want:
-            goal[lane] = max(goal[lane], int(need.level))
+    _ask_for(planner, GOAL, goal)
     packing.most = max(planner.carries, load_of(planner))
+    packing.deadline = planner.chain.spent + MOST_FUEL
     _add_load(packing, NONE, GOAL)
-    return not agenda.compares
+    for step in live(agenda.steps):
+        if step.action > GO and len(cells(planner.library.numbers.transfers, step.action)):
+            return False
+    return True
+
+
+@kernel(inline=True)
+def _is_count(want: Want) -> bool:
+    return want.measure == Measure.COUNT and not want.literal & DENIED
+
+
+@kernel(inline=True)
+def _is_lacked(planner: Planner, want: Want) -> bool:
+    """Whether it is short of some need's level, which only its own services can mend."""
+    return want.measure != Measure.ANY and held(planner, want) < want.most
 
 
 @kernel(inline=True)
 def _add_lane(planner: Planner, index: int) -> None:
     agenda, packing = planner.chain.agenda, planner.chain.packing
     want = agenda.wants.cells[index]
-    store(packing.lane_index, subject_of(want.literal), packing.lanes.count)
+    store(packing.lane_of_want, index, packing.lanes.count)
+    if _is_count(want):
+        store(packing.lane_index, subject_of(want.literal), packing.lanes.count)
     for service in services_of(agenda, want):
         if not agenda.options.cells[service.option].is_cut_off:
             choice = push(packing.choices)
             choice.rank, choice.item = packing.lanes.count, service.option
     lane = push(packing.lanes)
-    lane.want, lane.start, lane.is_borne = index, int(held(planner, want)), want.is_borne
+    lane.want, lane.is_borne, lane.is_count = index, want.is_borne, _is_count(want)
+    lane.start = int(held(planner, want)) if lane.is_count else 0
+    lane.is_made = want.best != NONE
+
+
+@kernel
+def _ask_for(planner: Planner, option: int, counts: Atoms) -> None:
+    """Raise a load to what an option needs."""
+    agenda, packing = planner.chain.agenda, planner.chain.packing
+    for need in needs_of(agenda, agenda.options.cells[option]):
+        lane = lookup(packing.lane_of_want, need.want)
+        if lane != MISSING:
+            is_lacked = held(planner, agenda.wants.cells[need.want]) < need.level
+            level = int(need.level) if packing.lanes.cells[lane].is_count else int(is_lacked)
+            counts[lane] = max(counts[lane], level)
 
 
 @kernel(inline=True)
@@ -124,19 +158,28 @@ def advance_packing(planner: Planner) -> int:
 @kernel
 def _regress(planner: Planner, later: int, option: int) -> bool:
     """Work out the load before a step, as the next counts. False if it cannot be carried."""
-    packing, weight = planner.chain.packing, 0
+    packing, step, weight = planner.chain.packing, planner.chain.agenda.steps.cells[option], 0
     counts = _next_counts(packing)
     copy_cells(counts, 0, _counts_of(packing, later), 0, len(counts))
-    unfold(planner, situate(planner, planner.chain.agenda.steps.cells[option]))
+    spend(planner, packing.choices.count // 128)
+    for choice in live(packing.choices):
+        if choice.item == option and not packing.lanes.cells[choice.rank].is_count:
+            counts[choice.rank] = 0
+    planner.unfolded.count = 0
+    if step.action != RULE:
+        unfold(planner, situate(planner, step))
     for effect in live(planner.unfolded):
         lane = lookup(packing.lane_index, effect.subject)
-        if lane != MISSING:
-            least, most = regress_count(effect, counts[lane], UNLIMITED)
-            counts[lane] = max(least, effect.least)
+        if lane != MISSING and effect.changes:
+            counts[lane], most = regress_count(effect, counts[lane], UNLIMITED)
             if counts[lane] > min(most, effect.most):
                 return False
-    for lane in range(len(counts)):
-        weight += counts[lane] if packing.lanes.cells[lane].is_borne else 0
+    _ask_for(planner, option, counts)
+    for index in range(len(counts)):
+        row = packing.lanes.cells[index]
+        weight += counts[index] if row.is_borne else 0
+        if counts[index] > row.start and not row.is_made:
+            return False
     gain = load_gain(planner)
     return weight + gain <= planner.carries if gain > 0 else weight <= packing.most
 
@@ -188,6 +231,5 @@ def _reserve(planner: Planner, sign: int) -> None:
     packing = planner.chain.packing
     counts = _counts_of(packing, packing.next)
     for lane in range(len(counts)):
-        planner.chain.agenda.wants.cells[packing.lanes.cells[lane].want].reserved += (
-            sign * counts[lane]
-        )
+        want = planner.chain.agenda.wants.cells[packing.lanes.cells[lane].want]
+        want.reserved += sign * counts[lane] * want.is_borne

@@ -2,7 +2,8 @@
 
 1. The goal is regressed to the options that bear on it (`subgoals`).
 2. A plan is drafted by working out what is needed (`draft`). Most thoughts end here.
-3. If it fails under a load limit, an order that fits is looked for backward (`packing`).
+3. If it fails, a search backward finds an order that fits the load limit, or shows that there is
+   too little of something (`packing`).
 4. If there is still no plan, or a lower bound says that it may be far from cheap, a best-first
    search tries each option in turn, and drafts again from each state that it reaches.
 
@@ -275,8 +276,7 @@ def _review_start(planner: Planner) -> None:
     else:
         estimate(planner)
         chain.nodes.cells[0].least = chain.agenda.wants.cells[GOAL].least
-        is_cramped = chain.best == NONE and chain.agenda.lighter != NONE
-        if is_cramped and not chain.packing.is_tried and begin_packing(planner):
+        if chain.best == NONE and not chain.packing.is_tried and begin_packing(planner):
             chain.phase, chain.packing.is_tried = Phase.PACK, True
         else:
             _list_untried(planner)
@@ -284,15 +284,18 @@ def _review_start(planner: Planner) -> None:
 
 @kernel
 def _pack(planner: Planner) -> None:
-    """The order that is found is followed as far as it goes, and a draft does the rest."""
+    """If the load limit was the trouble, the order found is followed, and a draft does the rest."""
     chain, is_searching = planner.chain, planner.chain.phase == Phase.PACK
     progress = advance_packing(planner) if is_searching else unpack(planner)
-    if is_searching and progress == Progress.FINISHED:
-        chain.phase = Phase.UNPACK
-    elif is_searching and progress == Progress.FAILED:
+    if not is_searching:
+        if progress != Progress.GOING:
+            _begin_draft(planner, True)
+    elif progress == Progress.FAILED:
         _fall_back(planner)
-    elif progress != Progress.GOING:
-        _begin_draft(planner, True)
+    elif progress == Progress.FINISHED and chain.agenda.lighter != NONE:
+        chain.phase = Phase.UNPACK
+    elif progress == Progress.FINISHED or chain.spent > chain.packing.deadline:
+        _list_untried(planner)
 
 
 @kernel

@@ -211,11 +211,14 @@ class Reservation(Row):
 
 
 class Lane(Row):
-    """A count that a load may ask for."""
+    """A want that a load may ask for."""
 
     want: I4
     start: I4
     is_borne: Flag
+    is_count: Flag
+    """Otherwise a load asks for 1 while the want has yet to be served."""
+    is_made: Flag
 
 
 class Load(Row):
@@ -300,7 +303,9 @@ class Packing(Tables):
     """A search backward for an order that fits the load limit."""
 
     lanes: Vector[Lane]
+    lane_of_want: HashMap
     lane_index: HashMap
+    """By subject, for counts."""
     choices: Vector[Ranked]
     """A lane, and an option that adds to it."""
     loads: Vector[Load]
@@ -313,6 +318,7 @@ class Packing(Tables):
     most: int
     """The load limit, or what the mind starts with if that is more."""
     next: int
+    deadline: int
     is_tried: int
 
 

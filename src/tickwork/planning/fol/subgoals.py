@@ -191,7 +191,7 @@ def _find_changers_of_sides(planner: Planner, index: int) -> None:
     """Any step that changes what a comparison reads may serve it. Trying it shows which way."""
     want, layouts = planner.chain.agenda.wants.cells[index], layouts_of(planner)
     literal, blank = want.literal, want.blank
-    planner.chain.agenda.compares = True
+    planner.chain.agenda.compares, is_local, is_indirect = True, False, False
     for pattern in may_read(planner.library, predicate_of(literal)):
         bindings = unbound(planner, 2 * ARITY)
         bind_arguments(layouts, literal, blank, bindings)
@@ -200,7 +200,16 @@ def _find_changers_of_sides(planner: Planner, index: int) -> None:
             _find_steps(planner, index, cell & ~DENIED | denial, gaps)
             if is_derived(planner, cell):
                 want_for(planner, cell & ~DENIED | denial, gaps)
-        planner.chain.agenda.roams |= is_position(layouts, cell & ~gaps)
+        is_indirect |= is_volatile(planner, cell)
+        is_local |= is_position(layouts, cell & ~gaps)
+    if is_local or is_indirect:
+        # No one step serves it, but walking or a rule's body may. The search is left to find how.
+        agenda = planner.chain.agenda
+        agenda.roams |= is_local
+        blank_step(agenda.steps, RULE, 0)
+        option = _add_option(planner, agenda.needs.count, NO_SITE, NONE)
+        agenda.options.cells[option].cost = planner.pace
+        _serve(planner, index, option, 1.0)
 
 
 @kernel

@@ -35,7 +35,6 @@ class RouteGraph(Ways):
     """By the set of open neighbours, those that a step may go to."""
     moves: Derived[Matrix[np.int64]]
     """By heading and a set of neighbours, the steps to them. See `_moves`."""
-    usual_length: Derived[int]
 
     def __init__(self, graph: FlowGraph, lengths: Any, grid: Grid) -> None:
         edges, lengths = np.asarray(graph.edges.values), np.asarray(lengths)
@@ -51,7 +50,6 @@ class RouteGraph(Ways):
             is_two_way=_are_two_way(edges[is_listed]),
             allowed=_allowed(),
             moves=_moves(),
-            usual_length=max(lengths.sum() // max(len(lengths), 1), 1),
         )
         self.lay(graph, lengths, grid)
 
