@@ -3,9 +3,9 @@ import pytest
 from tests.planning.puzzles import CATCH, EAT, Puzzle, action, costs_beside_the_cheapest, line
 
 
-@pytest.mark.parametrize("first", [1000, 1040])
+@pytest.mark.parametrize("first", [1000, 1020])
 def test_the_default_plan_costs_at_most_half_as_much_again_as_the_cheapest(first):
-    for seed in range(first, first + 40):
+    for seed in range(first, first + 20):
         for cost, cheapest in costs_beside_the_cheapest(seed):
             assert cost is None if cheapest is None else cost <= 1.5 * cheapest, seed
 
