@@ -4,21 +4,43 @@ import random
 
 _HOPE = "(filter hope :for (two) :on (at rock ?p) :if ((not (fed self))) :becomes ((at fish ?p)))"
 
+_NUMBERS = """
+(attribute hp (agent) :start (uniform 4 9) :min 0 :max 9) (attribute price (place thing) :start 1)
+(attribute charm (agent) :real true) (predicate dressed (agent))
+(law ail :if ((is ?a agent)) :chance 0.1 :does ((add (hp ?a) -1)))
+(law drift :if ((at wood ?p)) :chance 0.1 :does ((set (price ?p wood) (uniform 0 3))))
+(sense tags :of (price hp) :range 1 :agents true :memory 15)
+(action heal () :does ((add (hp self) (uniform 1 3))) :takes (+ 1 (/ (hp self) 4)))
+(action shop (?p - place) :pre ((at self ?p) (at wood ?p) (or (night) (> (hp self) 2)))
+  :does ((take coin self (price ?p wood)) (add (charm self) 0.3)) :add ((dressed self))
+  :cost (+ 1 (price ?p wood)))
+(reaction tout :on (< (price ?p wood) 1) :do ((tell anyone (= (price ?p wood) (hp self)))))
+(need health :drive (curve (hp self) 0 1 8 0) :wakes 0.3 :goal (>= (hp self) 8))
+(need vanity :goal (dressed self) :rises (/ (+ 1 (count ?b (> (hp ?b) (hp self)))) 50))
+"""
+
 
 def random_world(seed):
     rng = random.Random(seed)
+    extra = random.Random(-seed)
     pick, number = rng.choice, rng.randint
 
     def maybe(text):
         return text if rng.random() < 0.5 else ""
 
+    def numeric(text):
+        """Odd seeds have numbers too. They draw by themselves, so the rest is as it would be."""
+        return text if seed % 2 and extra.random() < 0.7 else ""
+
     def kind(name):
         return f"""(kind {name}
           :needs (hunger fatigue {maybe("curiosity")} {maybe("thrift")} {maybe("roam")}
-            {maybe("charity")})
-          :senses (sight {maybe("smell")} {maybe("sky")})
-          :actions (go catch eat sleep search chop sell give {maybe("ask")} {maybe("unlock")})
-          :rules ({maybe("fishy")}) :reactions ({maybe("flee")} {maybe("gossip")})
+            {maybe("charity")} {numeric("health")} {numeric("vanity")})
+          :senses (sight {maybe("smell")} {maybe("sky")} {numeric("tags")})
+          :actions (go catch eat sleep search chop sell give {maybe("ask")} {maybe("unlock")}
+            {numeric("heal")} {numeric("shop")})
+          :rules ({maybe("fishy")}) :reactions ({maybe("flee")} {maybe("gossip")}
+            {numeric("tout")}) {numeric(":route-cost (* 0.5 (price ?to wood))")}
           {maybe(":idle (wander)")} {maybe(f":memory {number(3, 40)}")} {maybe(":learns true")}
           {maybe(":compiles-above never")} {maybe(":weights (hunger (uniform 0.5 2))")}
           :commitment {pick(["blind", "single-minded", "open-minded"])}
@@ -70,6 +92,7 @@ def random_world(seed):
     (need thrift :if ((fed self)) :goal (holds self coin 2))
     (need charity :if ((is ?w one) (not (fed ?w))) :goal (has ?w fish) :leak sigh)
     (need roam :goal (at self p-1-1) :rises 0.04)
+    {_NUMBERS * (seed % 2)}
     {kind("one")} {kind("two")} (kind stone)
     (agents {number(3, 9)} :kind one :at random) (agents 2 :kind stone :at random)
     (agents {number(0, 6)} :kind two :at random)

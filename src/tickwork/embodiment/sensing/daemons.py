@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from tickwork.core.containers.hashmap import MISSING, lookup
 from tickwork.core.containers.ragged import assign, cells
 from tickwork.core.containers.sorting import sort_distinct
 from tickwork.core.containers.vector import append, empty, live, push, reserve
@@ -116,10 +117,30 @@ def _sense(worker: Worker, slot: int) -> None:
     else:
         for view in cells(bodies.minds.views, slot):
             _report_changes(worker, view)
-    if worker.value_senses.address and invoke(worker.value_senses, slot, felt | stir & Stir.BORN):
-        _emit(worker, 0, Seen.READINGS, BODY, FRESH)
+    if worker.value_senses.address:
+        _sense_values(worker, stir, felt)
     if context.percepts.count > before:
         bodies.minds.wakes[slot] = 0
+
+
+@kernel
+def _sense_values(worker: Worker, stir: int, felt: int) -> None:
+    """Values are listed whole, so that is done only if one of them could be other than it was."""
+    bodies, slot = worker.bodies, worker.context.slot
+    senses = bodies.value_senses
+    may_differ = felt != 0 or stir & (Stir.LOOK | Stir.BORN) != 0
+    may_differ = may_differ or (senses.told.count > 0 and lookup(senses.last_told, slot) != MISSING)
+    for view in cells(bodies.minds.views, slot):
+        sense = sense_in(view)
+        at = _first_for(bodies, sense, int(bodies.local[view >> SENSE_BITS]))
+        while at != NONE and senses.shows_values[sense] and not may_differ:
+            notice = bodies.notices.cells[at]
+            may_differ = (
+                notice.form >= Seen.VIEW or senses.carries[sense, predicate_of(notice.literal)]
+            )
+            at = _first_for(bodies, sense, notice.next)
+    if may_differ and invoke(worker.value_senses, slot, felt | stir & Stir.BORN):
+        _emit(worker, 0, Seen.READINGS, BODY, FRESH)
 
 
 @kernel(inline=True)
