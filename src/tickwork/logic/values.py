@@ -43,11 +43,14 @@ class Request(Code):
     CONCLUDE = 7
     """Believe `knowledge.number` of a cell, on the mind's own authority."""
     FORGET = 8
+    """Answers whether the belief is gone, or else has been put right by what is in view."""
     DELIVER = 9
     RETIME = 10
     """Bring the drives whose `:rises` is computed up to date."""
     TRAIT = 11
     """A formula about the mind alone, whose draws are made once for its life."""
+    IS_GUESS = 12
+    """Whether a computed literal rests on a value that is out of view."""
 
 
 @kernel(inline=True)

@@ -229,3 +229,35 @@ def test_a_plan_goes_by_the_time_that_a_mind_believes_a_step_takes():
         )
 
     assert (chosen(2), chosen(6)) == (["(rent)"], ["(build)"])
+
+
+@pytest.mark.parametrize(("start", "lead"), [(0, "(fact (= (light hall) 1) :known true)"), (1, "")])
+def test_a_mind_goes_round_a_gate_that_a_value_had_led_it_to_think_open(start, lead):
+    test = world(
+        f"""(places yard lane hall) (attribute light (place) :start {start}) {lead}
+        (path yard hall :if (> (light hall) 0)) (path yard lane) (path lane hall)
+        (sense eyes :of (light)) (need home :goal (at self hall) :start 1)
+        (kind k :needs (home) :senses (eyes) :actions (go)) (agent a :kind k :at yard)
+        (on-tick 1 (set (light hall) 0)) (on-tick 20 (set (light hall) 5))
+        (on-tick 22 (move a yard))"""
+    )
+    assert done(test, 15) == ["(go lane)", "(go hall)"]
+    assert done(test, 90) == ["(go hall)"]
+
+
+def test_a_wrong_price_that_cannot_be_seen_or_forgotten_shelves_the_goal():
+    events = world(
+        """(things coin) (attribute fee () :start 9) (fact (= (fee) 1) :known true)
+        (on-tick 1 (set (fee) 9)) (predicate inside (agent))
+        (action enter () :does ((take coin self (fee))) :add ((inside self)))
+        (need visit :goal (inside self) :start 1)
+        (kind k :needs (visit) :actions (enter) :holds (coin 3)) (agent a :kind k)"""
+    ).step(30, events=True)
+    assert (len(of(events, "failed")), len(of(events, "no-plan"))) == (3, 1)
+
+
+@pytest.mark.filterwarnings("error")
+def test_a_goal_that_is_a_comparison_is_warned_of_only_if_nothing_can_move_it():
+    world(FIGHT.format(damage=-15, really=""))
+    with pytest.warns(match=r"none of its actions can bring about \(<= \(hp \?c\) 0\)"):
+        world(FIGHT.format(damage=-15, really="").replace("(go strike)", "(go)"))

@@ -9,6 +9,7 @@ from tickwork.core.notation.symbols import Term
 from tickwork.core.notation.syntax import Form, Node
 from tickwork.core.notation.terms import SELF, BuiltIn
 from tickwork.embodiment.load.build import Assembly
+from tickwork.minds.load.formulas import CLOCK
 from tickwork.minds.load.guards import may_be
 from tickwork.minds.load.parse import NeedForm
 from tickwork.minds.load.variable_sorts import forms_within
@@ -28,6 +29,13 @@ def _warn_if_hopeless(assembly: Assembly, kind: int, need: NeedForm) -> None:
     clauses = assembly.rules.clauses
     changes = [change for schema in assembly.schemas_of(kind) for change in _changes(schema)]
     derived = {clauses[at].head.predicate for at in np.flatnonzero(assembly.rules.innate[kind])}
+    formulas, changing = assembly.repertoire.formulas, derived | {t.predicate for t in changes}
+    derived |= {
+        term.predicate
+        for term in need.goal
+        if term.predicate in formulas.tests
+        and formulas.read_by(term) & {*changing, CLOCK.predicate}
+    }
     for term in need.goal:
         if term.predicate not in derived and not any(may_be(term, each) for each in changes):
             goal = assembly.stage.vocabulary.show(term)

@@ -57,14 +57,15 @@ def attribute(context: MindContext, mind: Mind) -> None:
     failed = context.lineage.cells[0]
     context.surprised = True
     log(context, mind.id, EventKind.SURPRISE, failed.predicted, 0, 0)
+    is_explained = False
     if failed.belief == NO_FACT:
         log(context, mind.id, EventKind.BLAME, failed.predicted, Verdict.WORLD, NONE)
     else:
         _blame(context, mind, failed.belief, _run_policy(context, mind, failed.predicted))
-        _deny(context, mind, failed.belief)
+        is_explained = _deny(context, mind, failed.belief)
     if failed.need != NONE:
         need_state = need_state_of(context, failed.need)
-        need_state.failures = need_state.failures + 1 if failed.belief == NO_FACT else 0
+        need_state.failures = 0 if is_explained else need_state.failures + 1
         if need_state.failures >= STRIKES and need_state.woke:
             shelve(context, mind, failed.need)
         need_state.failures %= STRIKES
@@ -120,15 +121,18 @@ def _blame(context: MindContext, mind: Mind, belief: int, at: int) -> None:
 
 
 @kernel
-def _deny(context: MindContext, mind: Mind, belief: int) -> None:
-    """Unless what is in view has settled the matter already. A value is forgotten instead."""
-    if is_condition(context.knowledge, belief):
-        return
+def _deny(context: MindContext, mind: Mind, belief: int) -> bool:
+    """Unless what is in view has settled the matter already. A value is forgotten instead.
+
+    Returns whether the belief is gone. A value that is common knowledge cannot go.
+    """
     if is_attribute(context.knowledge, belief):
-        request(context.knowledge, Request.FORGET, belief)
-        return
+        return request(context.knowledge, Request.FORGET, belief) != 0
+    if is_condition(context.knowledge, belief) and consider(context, belief) != Proof.PROVED:
+        return True
     at = find(context.knowledge.own, belief)
     is_settled = context.knowledge.own[at].tick >= FRESH if at >= 0 else is_in_view(context, belief)
     if not is_settled:
         fewer = count_in(belief) - (not belief & DENIED)
         believe(context, mind, with_count(belief, fewer), SELF, context.minds.tick)
+    return True

@@ -17,7 +17,15 @@ from tickwork.core.notation.terms import (
 )
 from tickwork.logic.knowledge import FRESH, find
 from tickwork.logic.prover import Proof
-from tickwork.logic.values import conclude_value, has_evaluator, is_attribute, is_condition
+from tickwork.logic.values import (
+    Request,
+    conclude_value,
+    has_evaluator,
+    is_attribute,
+    is_computed,
+    is_condition,
+    request,
+)
 from tickwork.minds.beliefs.store import believe, consider, is_asserted, whose
 from tickwork.minds.beliefs.views import is_in_view
 from tickwork.minds.context import MindContext, need_state_of
@@ -35,7 +43,7 @@ from tickwork.minds.state import EFFECT, PURSUIT, Mind
 from tickwork.minds.traits import NONE
 from tickwork.planning.numeric import predict_updates
 from tickwork.planning.queries import count_believed
-from tickwork.planning.schemas import Step
+from tickwork.planning.schemas import GO, Step
 from tickwork.planning.steps import gain_in, preconditions
 
 
@@ -165,6 +173,13 @@ def _could_be_false(context: MindContext, literal: int) -> bool:
     return at < 0 or literal & DENIED != 0 or not context.traits.is_certain[at]
 
 
+@kernel(inline=True)
+def _is_guess(context: MindContext, literal: int) -> bool:
+    """A shut gate does not show by how much a number was wrong, so its comparison is doubted."""
+    knowledge = context.knowledge
+    return is_computed(knowledge, literal) and request(knowledge, Request.IS_GUESS, literal) != 0
+
+
 @kernel
 def _trace_weak_point(context: MindContext, step: Step) -> int:
     """A step's first precondition that could be false unseen. Its lineage is left traced."""
@@ -175,6 +190,9 @@ def _trace_weak_point(context: MindContext, step: Step) -> int:
         if is_attribute(context.knowledge, literal):
             if is_stale(context, literal):
                 return literal
+        elif step.action == GO and _is_guess(context, literal):
+            trace_lineage(context, literal)
+            return literal
         elif literal >= 0 and _could_be_false(context, literal):
             links = links_on(context, literal)
             if len(links) == 0 or links[0].step == EFFECT:

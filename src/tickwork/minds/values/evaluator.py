@@ -3,7 +3,7 @@
 import math
 
 from tickwork.core.containers.ragged import assign, cells
-from tickwork.core.containers.vector import append
+from tickwork.core.containers.vector import append, live
 from tickwork.core.jit.late import invoke
 from tickwork.core.kernel import kernel
 from tickwork.core.notation.terms import (
@@ -73,6 +73,12 @@ def serve(evaluator: Evaluator, what: int, operand: int) -> int:
         _list(evaluator, operand)
     elif what == Request.RETIME:
         _retime(evaluator, context.minds.rows[context.slot])
+    elif what == Request.IS_GUESS:
+        _holds(evaluator, operand & ~DENIED)
+        for cell in live(knowledge.cells_read):
+            answer |= int(is_attribute(knowledge, cell) and not _is_seen(context, cell))
+    elif what == Request.FORGET:
+        answer = int(_is_seen(context, operand) or forget_value(context, operand))
     else:
         _use_store(context, what, operand)
     evaluator.is_busy = False
@@ -99,11 +105,7 @@ def _use_store(context: MindContext, what: int, cell: int) -> None:
     elif what == Request.FORK:
         assign(values.forks, context.slot, cells(values.own, context.slot))
     elif not _is_seen(context, cell):
-        if what == Request.CONCLUDE:
-            word = word_for(context, cell, number[0])
-            believe_value(context, cell, word, SELF, context.minds.tick)
-        else:
-            forget_value(context, cell)
+        believe_value(context, cell, word_for(context, cell, number[0]), SELF, context.minds.tick)
 
 
 @kernel(inline=True)

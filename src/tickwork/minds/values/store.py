@@ -20,10 +20,12 @@ from tickwork.core.reals import bits_of, real_of
 from tickwork.core.rows import Array
 from tickwork.language.attributes import clamped
 from tickwork.logic.knowledge import FRESH, HALF, ONE, Note, find, horizon_for, testimony
-from tickwork.minds.beliefs.store import reads_bit, reinforce, trust_in
+from tickwork.logic.values import is_condition
+from tickwork.minds.beliefs.store import erase, reads_bit, reinforce, trust_in
 from tickwork.minds.context import EventKind, MindContext, log
 from tickwork.minds.state import Mind
 from tickwork.minds.values.state import IN_VIEW, BelievedValue, Reading
+from tickwork.planning.numeric import may_read
 
 _LARGEST_WHOLE = 2.0**63 - 1024
 """The last double below 2⁶³."""
@@ -133,11 +135,13 @@ def believe_value(context: MindContext, cell: int, word: int, source: int, tick:
 
 
 @kernel
-def forget_value(context: MindContext, cell: int) -> None:
+def forget_value(context: MindContext, cell: int) -> bool:
+    """Returns whether it had a belief of its own to forget."""
     at = find(cells(context.minds.values.own, context.slot), cell)
     if at >= 0:
         delete(context.minds.values.own, context.slot, at)
         context.touched |= reads_bit(cell)
+    return at >= 0
 
 
 @kernel
@@ -209,3 +213,22 @@ def _take_in(context: MindContext, mind: Mind, reading: Reading) -> None:
         log(context, mind.id, EventKind.PERCEPT, cell, reading.source, reading.word)
         append(context.news, cell)
         context.touched |= reads_bit(cell)
+        _lift_denials(context, predicate_of(cell))
+
+
+@kernel(inline=True)
+def _lift_denials(context: MindContext, attribute: int) -> None:
+    """A comparison that proved false is denied until there is news of an attribute that it reads.
+
+    Such denials are the last of a mind's assertions, since their predicates are added last.
+    """
+    at = len(context.knowledge.own) - 1
+    while at >= 0 and is_condition(context.knowledge, context.knowledge.own[at].literal):
+        is_moot = False
+        for read in may_read(
+            context.planner.library, predicate_of(context.knowledge.own[at].literal)
+        ):
+            is_moot |= read.predicate == attribute
+        if is_moot:
+            erase(context, at)
+        at -= 1
