@@ -139,6 +139,8 @@ class Inquiry:
     def _all_about(self, agent: int) -> Iterator[Term]:
         """Its values, what it holds, and each fact of the world's own that has it first."""
         for predicate, (_, sorts) in enumerate(self._vocabulary.predicates):
+            if predicate in self._vocabulary.conditions:
+                continue
             if self._vocabulary.attribute_of(predicate):
                 yield from [Term(predicate, (agent,))] * (sorts == ("agent",))
             elif "agent" in sorts and (predicate >= len(BuiltIn) or predicate == BuiltIn.HOLDS):

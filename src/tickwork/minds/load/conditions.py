@@ -45,6 +45,8 @@ class Use(NamedTuple):
     """Whether a plan must make it true, so that it may have no variable of its own, and no lot."""
     is_goal: bool = False
     draws_afresh: bool = False
+    is_branch: bool = False
+    """Whether it is the body of a compound's rule, where the prover tests only that two differ."""
 
 
 PRECONDITION, GOAL = Use(is_planned=True), Use(is_planned=True, is_goal=True)
@@ -150,7 +152,9 @@ class BeliefReader:
         self, conditions: tree.Conditions, outer: Collection[str], numbers: Definitions, use: Use
     ) -> list[Literal]:
         """That of one rule of a compound predicate."""
-        literals, tests = self._all(conditions, outer, numbers, Use(draws_afresh=use.draws_afresh))
+        literals, tests = self._all(
+            conditions, outer, numbers, Use(draws_afresh=use.draws_afresh, is_branch=True)
+        )
         return _premises(literals, tests)
 
 
@@ -194,11 +198,13 @@ class _Lowering:
     def _add(self, condition: tree.Condition, negated: bool) -> None:
         is_test = isinstance(condition, tree.Same) or getattr(condition, "sign", "") == "!="
         if isinstance(condition, tree.Same | tree.Order) and is_test and not self._use.is_goal:
-            pair = condition.one, condition.other
-            if all(map(self._is_known, pair)) and tree.variables_in(*pair):
-                self.tests.append(
-                    as_felt(Term(0, pair, negated == isinstance(condition, tree.Same)))
-                )
+            pair, differ = (
+                (condition.one, condition.other),
+                negated == isinstance(condition, tree.Same),
+            )
+            is_known = all(map(self._is_known, pair)) and tree.variables_in(*pair)
+            if is_known and (differ or not self._use.is_branch):
+                self.tests.append(as_felt(Term(0, pair, differ)))
                 return
         term = self._term(condition)
         self.literals.append(as_felt(term._replace(negated=term.negated != negated)))
@@ -275,7 +281,7 @@ class _Lowering:
         pair = near.one, near.other
         people = [each for each in pair if self._is_agent(each)]
         if not people:
-            self._add(tree.Same(near.node, *pair), negated=False)
+            self.literals.append(as_felt(self._term(tree.Same(near.node, *pair))))
             return
         known = [each for each in pair if each not in people]
         known += [self._places[each] for each in people if each in self._places]
