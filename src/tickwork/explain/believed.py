@@ -2,14 +2,19 @@
 
 import functools
 import itertools
+import math
 from collections.abc import Iterator
+from fractions import Fraction
 from typing import Any
 
 import numpy as np
 
+from tickwork.core.forms import require_bound, without_nots
 from tickwork.core.limits import COUNT
-from tickwork.core.notation.symbols import Term
+from tickwork.core.notation.symbols import Term, Vocabulary
+from tickwork.core.notation.syntax import Form, Node, Number
 from tickwork.core.notation.terms import (
+    COUNTED,
     DENIED,
     FIRST_AGENT,
     INDEX,
@@ -27,6 +32,22 @@ from tickwork.minds.traits import NONE, UNIT, Trait
 
 MOST_CANDIDATES = 1024
 """How many instances of one open term are put to the prover."""
+
+
+def read_claim(vocabulary: Vocabulary, node: Node) -> tuple[Term, Fraction | None]:
+    """A term, and its number if it is `(= cell number)` or has a count too large for a literal."""
+    scope, (form, negated) = {"self": "agent"}, without_nots(node)
+    if found := vocabulary.find_condition(str(form)):
+        return found._replace(negated=negated), None
+    if node.is_form("="):
+        cell, number = form.parts(2)[0]
+        term = vocabulary.cell(cell, scope)
+        require_bound(cell, term.variables, ())
+        return term, number.number(-math.inf, math.inf)
+    *start, count = form.items or [form]
+    if node.is_form("holds", "at") and isinstance(count, Number) and count.value > MOST_COUNT:
+        return vocabulary.bound_term(Form(form.source, form.offset, (*start,)), scope), count.value
+    return vocabulary.term(node, scope), None
 
 
 class Believed:
@@ -93,6 +114,33 @@ class Believed:
         if term.variables:
             return bool(self.instances(affirmed(term))) != term.negated
         return bool(self._poll([self._vocabulary.pack(term)])[0])
+
+    def accepts(self, term: Term, number: Fraction | None) -> bool:
+        """Whether it believes what `read_claim` has read."""
+        term = self.mind.inward(term)
+        if number is None:
+            return self.believes(term)
+        if term.predicate in COUNTED:
+            own = self.values.get(term)
+            return bool(own and own["word"] >= number and self.believes(term))
+        word, literal = self.word_of(term), int(self._vocabulary.pack(term))
+        exact = self.number({"term": term, "word": word})
+        return float(number) in (exact, float(self.mind.wording.number(literal, word)))
+
+    def known_word(self, cell: Term) -> int | None:
+        """What common knowledge says of a cell."""
+        common = self.mind.minds.values.common
+        known = common["word"][common["literal"] == self._vocabulary.pack(self.mind.outward(cell))]
+        return int(known[0]) if len(known) else None
+
+    def word_of(self, cell: Term) -> int:
+        """Its own belief, or else common knowledge, or else the attribute's `:start`."""
+        if (own := self.values.get(cell)) and self.is_held(own):
+            return int(own["word"])
+        known = self.known_word(cell)
+        return (
+            int(self.mind.minds.values.ranges["start"][cell.predicate]) if known is None else known
+        )
 
     def lineage(self, term: Term) -> list[Record] | None:
         """What a ground term rests on, breadth first, or None if it is not believed."""

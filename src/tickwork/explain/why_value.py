@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterator
 from tickwork.core.notation.symbols import Term
 from tickwork.core.notation.terms import COUNTED
 from tickwork.explain.believed import Believed
-from tickwork.explain.mind_view import Record, records
+from tickwork.explain.mind_view import Record
 from tickwork.explain.tree import Reason
 from tickwork.explain.truth_view import TruthView
 from tickwork.logic.clauses import EQUAL
@@ -39,17 +39,12 @@ class ValueReasons:
 
     def _cell(self, cell: Term) -> Reason:
         literal, own = int(self._vocabulary.pack(cell)), self._believed.values.get(cell)
-        common = self._mind.minds.values.common
-        known = records(
-            common[common["literal"] == self._vocabulary.pack(self._mind.outward(cell))]
-        )
+        verb, word = "believes", self._believed.word_of(cell)
         if own and self._believed.is_held(own):
-            verb, word, grounds = "believes", own["word"], [self._testimony(own)]
-        elif known:
-            ground = Reason("source", "it is common knowledge", source="common")
-            verb, word, grounds = "believes", known[0]["word"], [ground]
+            grounds = [self._testimony(own)]
+        elif self._believed.known_word(cell) is not None:
+            grounds = [Reason("source", "it is common knowledge", source="common")]
         else:
-            word = int(self._mind.minds.values.ranges["start"][cell.predicate])
             verb, grounds = "assumes", [self._ignorance(own)]
         shown, really = self._mind.wording.value(literal, word), self._reality.word(cell)
         truth = "true" if really == word else self._mind.wording.number(literal, really)

@@ -216,10 +216,15 @@ class Agent:
         return {name: getattr(self, name) for name in (*_DESCRIBED, *_OF_MINDS)}
 
     def believes(self, term: str) -> bool:
-        """Whether it could prove a term, or some instance of one with variables."""
-        read = self.world.stage.vocabulary.term(read_text(term, "term"), {"self": "agent"})
+        """Whether it could prove a term, or some instance of one with variables.
+
+        Of `(= cell number)`, whether that is the value it goes by, to the figures that are shown.
+        """
+        from tickwork.explain.believed import read_claim
+
+        claim = read_claim(self.world.stage.vocabulary, read_text(term, "term"))
         reasons = self._justification()
-        return bool(reasons and reasons.convictions.believes(reasons.mind.inward(read)))
+        return bool(reasons and reasons.convictions.accepts(*claim))
 
     def memories(self, pattern: str | None = None) -> list[dict[str, Any]]:
         """The events that it believes to have happened, earliest first, or those that match.

@@ -29,6 +29,8 @@ def test_a_value_is_fresh_in_view_and_goes_stale_out_of_it():
         5,
         False,
     )
+    asked = [test.agents["a"].believes(f"(= (price shop bread) {n})") for n in (7, 2)]
+    assert asked == [True, False]
     events += test.step(5, events=True)
     seen = [(e["tick"], e["term"]) for e in of(events, "percept") if e["source"] == "eyes"]
     assert seen == [(t, f"(= (price shop bread) {n})") for t, n in [(1, 9), (3, 7), (13, 2)]]
@@ -172,6 +174,8 @@ def test_a_count_is_believed_however_high_it_goes():
     )
     assert when(test.step(10, events=True), "goal") == [8]
     assert {"(holds self coin 350000)", "(at coin vault 700001)"} <= set(test.agents["a"].beliefs)
+    asked = [test.agents["a"].believes(f"(holds self coin {n})") for n in (350000, 350001)]
+    assert asked == [True, False]
 
 
 def test_believed_values_follow_their_names_into_a_patched_model(tmp_path):
