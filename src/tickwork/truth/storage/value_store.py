@@ -118,7 +118,7 @@ class Values(Tables):
         """A row that nobody lives in is all zero."""
         if len(old := self.of_agents):
             self.of_agents = np.zeros((len(old), rows), np.int64)
-            self.of_agents[:, : old.shape[1]] = old[:, :rows]
+            self.of_agents[:, : old.shape[1]] = old
         if self.has_sparse:
             self.lists.set_rows(self._first_row + rows)
 
