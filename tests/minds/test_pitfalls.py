@@ -58,7 +58,7 @@ def test_what_can_have_no_effect_is_warned_of(text, warning):
     assert len(found) == bool(warning) and all(warning in each for each in found)
 
 
-@pytest.mark.parametrize("form", ["(path home pond :if ({}))", "(rule r (fed self) :if ({}))"])
+@pytest.mark.parametrize("form", ["(action a () :add ({}))", "(rule r {} :if ((fed self)))"])
 def test_a_comparison_where_only_facts_may_stand_is_called_that(form):
     with pytest.raises(tw.BadInput, match="only a fact"):
         kit.fishing(f"{POND} {form.format('(< 1 2)')}")
