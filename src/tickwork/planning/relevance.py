@@ -1,7 +1,7 @@
 """What could matter to a goal, whatever the mind now believes. None of it costs fuel."""
 
 from tickwork.core.containers.hashmap import MISSING, clear, lookup, store
-from tickwork.core.containers.vector import Vector, push
+from tickwork.core.containers.vector import Vector, append, push
 from tickwork.core.jit.intrinsics import window
 from tickwork.core.kernel import kernel
 from tickwork.core.limits import ARITY
@@ -103,15 +103,16 @@ def survey_of(planner: Planner, goal: Literals) -> Survey:
     index = lookup(cache.index, key)
     if index == MISSING:
         if cache.outlines.count + cache.surveys.count > planner.frames.room:
-            cache.outlines.count = cache.surveys.count = 0
+            cache.outlines.count = cache.surveys.count = cache.rivals.count = 0
             clear(cache.index)
         index = cache.surveys.count
         store(cache.index, key, index)
         survey = push(cache.surveys)
         survey.first, survey.last_step = cache.outlines.count, UNLIMITED
-        survey.has_choices = survey.acts_from_afar = False
+        survey.first_rival = cache.rivals.count
+        survey.has_other_choices = survey.acts_from_afar = False
         _regress(planner, goal, survey)
-        survey.last = cache.outlines.count
+        survey.last, survey.last_rival = cache.outlines.count, cache.rivals.count
     return cache.surveys.cells[index]
 
 
@@ -126,10 +127,13 @@ def _regress(planner: Planner, goal: Literals, survey: Survey) -> None:
     while done < cache.outlines.count:
         literal, blank = cache.outlines.cells[done].literal, cache.outlines.cells[done].blank
         done += 1
+        first = cache.rivals.count
         ways, quickest = _regress_outline(planner, literal, blank, survey)
         # Walking is one way to be anywhere, and going round is one way past a gate.
         is_travel = is_position(layouts, literal & ~blank) or gates <= done - 1 < after_gates
-        survey.has_choices |= ways + is_travel > 1
+        ways, schemas = ways + is_travel, cache.rivals.count - first
+        survey.has_other_choices |= ways > max(schemas, 1)
+        cache.rivals.count -= schemas == 1
         if done <= own:
             survey.last_step = 0 if is_travel else min(survey.last_step, quickest)
         if is_position(layouts, literal & ~blank) and not travels:
@@ -156,6 +160,7 @@ def _regress_outline(planner: Planner, literal: int, blank: int, survey: Survey)
             if has_numbers(library, changer.action):
                 _note_reads(planner, read_by(library, changer.action), action.arity)
                 is_fixed = False
+            append(planner.bearings.rivals, changer.action)
             ways, quickest = ways + 1, min(quickest, action.takes if is_fixed else 0)
             survey.acts_from_afar |= is_position(layouts_of(planner), literal & ~blank)
             for slot in range(action.arity):

@@ -190,8 +190,11 @@ class Survey(Row):
     last: I4
     last_step: I4
     """The least that the step which completes the goal could cost."""
-    has_choices: Flag
-    """Whether there are two ways to get any part of it, other than by choosing another place."""
+    first_rival: I4
+    last_rival: I4
+    """In `Bearings.rivals`, each schema that gives a part of it which another gives too."""
+    has_other_choices: Flag
+    """Whether a rule, a number, a gate or a way of travelling offers a choice as well."""
     acts_from_afar: Flag
     """Whether a step could involve a place that the mind has not walked to."""
 
@@ -201,5 +204,6 @@ class Bearings(Tables):
 
     index: HashMap
     surveys: Vector[Survey]
+    rivals: Vector[np.int32]
     outlines: Vector[Outline]
     seen: HashMap
