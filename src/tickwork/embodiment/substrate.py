@@ -194,10 +194,6 @@ class MindsSubstrate(Substrate):
                 self.stage.events[told:told] = self._read_journals(refusals)
         pool.empty_outboxes()
 
-    def _tell(self) -> None:
-        if self.stage.events is not None:
-            self.stage.events += self._read_journals({})
-
     def _read_journals(self, refusals: dict[int, str]) -> list[Event]:
         journals = [worker.context.journal for worker in self.pool]
         return self.wording.events(journals, self.stage.tick, refusals)
@@ -251,9 +247,6 @@ class MindsSubstrate(Substrate):
 
     def deliberate(self) -> None:
         pool, bodies = self.pool, self.state
-        if self._board:
-            self._tell()  # The board writes to one thread's journal, which must not jump the queue.
-            self._board.release_dropped()
         self._budget.spend(pool.shares, len(bodies.rows) - bodies.free.count)
         self.assembly.macros.adopt(worker.context.planner for worker in pool)
         pool.run(leak_all)
@@ -264,7 +257,8 @@ class MindsSubstrate(Substrate):
                 self._report(worker.context.journal)
             if worker.context.journal.given_up.count:
                 self._report_giving_up(worker.context.journal)
-        self._tell()
+        if self.stage.events is not None:
+            self.stage.events += self._read_journals({})
         if self.stage.tick % pruning.INTERVAL == 0:
             pruning.prune(self.assembly.macros, bodies.minds)
 

@@ -105,15 +105,7 @@ class JobBoard:
     def settle(self) -> None:
         """Before minds are visited, so that all who wait for a thing get the same chance."""
         release(self._pool.first, self._board)
-        self._announce(grant(self._pool.first, self._board) > 0)
-
-    def release_dropped(self) -> None:
-        """Before minds think, so that they find free what their dropped plans held."""
-        release(self._pool.first, self._board)
-        self._announce(False)
-
-    def _announce(self, has_grants: bool) -> None:
-        if has_grants or self._board.news.count:
+        if grant(self._pool.first, self._board) or self._board.news.count:
             self._post()
             spread_news(self._pool.first, self._board)
         self._share()
@@ -149,13 +141,16 @@ def _merged(fixed: Any, posted: Any) -> Any:
 
 @kernel
 def spread_news(worker: Worker, board: Board) -> None:
-    """A mind in the middle of a step looks at the board when that ends."""
+    """A mind in the middle of a step looks at the board when that ends.
+
+    One whose goals may come off the shelf is woken in any case, since that can end its distress.
+    """
     context, minds = worker.context, worker.context.minds
     for slot in range(len(minds.rows)):
         if minds.ends[slot] == 0:
             minds.wakes[slot] = 0
         if board.news.count and minds.rows[slot].shelves:
-            mind = attend(context, slot)
+            mind, minds.wakes[slot] = attend(context, slot), 0
             for literal in live(board.news):
                 unshelve_by(context, mind, literal)
     board.news.count = 0
