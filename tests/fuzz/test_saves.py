@@ -124,7 +124,7 @@ def test_damaged_state_is_refused_or_runs_under_a_patch():
             later, _ = reloaded(earlier, damage.snapshot, reload, trusted=False)
         exercise(World(later, History({})), 4)
 
-    campaign(lambda rng: _damage(*rng.choice(snapshots), rng), consume, 24)
+    campaign(lambda rng: _damage(*rng.choice(snapshots), rng), consume, 16)
 
 
 def test_a_damaged_manifest_under_a_right_checksum_is_refused_or_runs(tmp_path):

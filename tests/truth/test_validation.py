@@ -21,7 +21,7 @@ def truth():
     truth.watch(range(9))
     world.step(4)
     one, other, *_ = (found["?a"] for found in world.query("(is ?a cat)"))
-    for effect in (f"(remove {one})", f"(wander {other})", "(spawn cat random)"):
+    for effect in (f"(remove {one})", f"(wander {other})", "(spawn cat random :name kit)"):
         world.stage.effect(read_one(effect), {}).apply(ONCE)
     return truth
 

@@ -34,6 +34,7 @@ def validate(truth: Truth, stage: Stage, snapshot: Mapping[str, Any]) -> None:
     saved.values.lay_out(vocabulary)
     saved.restore(snapshot)
     require(saved.firings >= 0, "firings")
+    require(saved.names.values[-1:] == ord("\n"), "agents' names")
     _check_population(truth, vocabulary, saved.population)
     require(rows <= most_rows(truth), "rows")
     _check_shelves(truth.facts, saved)

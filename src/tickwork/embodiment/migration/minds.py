@@ -19,7 +19,6 @@ from tickwork.flow.columns import distinct
 from tickwork.logic.knowledge import FRESH
 from tickwork.minds.state import EFFECT, PURSUIT
 from tickwork.minds.traits import ASK, NEVER, NONE
-from tickwork.minds.values.state import IN_VIEW
 from tickwork.truth.migration.population import cohorts_of
 from tickwork.truth.migration.values import converted
 
@@ -230,15 +229,16 @@ class MindsMigration:
         _keep(self.state, "minds.beliefs", ~is_former)
 
     def _age_the_unsensed(self) -> None:
-        """What a sense no longer carries is no longer in view. Values are all seen anew."""
-        traits, now = self._assembly.traits, self._assembly.stage.tick
-        beliefs, values = (self.state[f"minds.{name}.cells"] for name in ("beliefs", "values.own"))
-        values["tick"][values["tick"] == IN_VIEW] = now
-        rows = np.flatnonzero((beliefs["tick"] > FRESH) & (beliefs["literal"] >= 0))
-        for sense, name in enumerate(traits.sense_names.tolist()):
-            own = rows[beliefs["source"][rows] == name]
-            predicates = beliefs["literal"][own] >> PREDICATE_SHIFT
-            beliefs["tick"][own[~np.asarray(traits.covers)[sense, predicates]]] = now
+        """What a sense no longer carries is no longer in view."""
+        traits, shown = self._assembly.traits, np.asarray(self._bodies.value_senses.carries)
+        carries = np.asarray(traits.covers) | shown if shown.size else np.asarray(traits.covers)
+        for lists in "minds.beliefs", "minds.values.own":
+            beliefs = self.state[f"{lists}.cells"]
+            rows = np.flatnonzero((beliefs["tick"] > FRESH) & (beliefs["literal"] >= 0))
+            for sense, name in enumerate(traits.sense_names.tolist()):
+                own = rows[beliefs["source"][rows] == name]
+                is_carried = carries[sense, beliefs["literal"][own] >> PREDICATE_SHIFT]
+                beliefs["tick"][own[~is_carried]] = self._assembly.stage.tick
 
     def _keep_one_a_subject(self, lists: str) -> None:
         """Where two names have become one, the belief in the greater count stays."""
