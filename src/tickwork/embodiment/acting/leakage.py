@@ -16,6 +16,7 @@ from tickwork.minds.acting.plans import is_busy
 from tickwork.minds.context import (
     EventKind,
     MindContext,
+    attend,
     log,
     need_of,
     need_state_of,
@@ -35,8 +36,7 @@ def leak_all(worker: Worker) -> None:
     context, minds, restless = worker.context, worker.bodies.minds, live(worker.context.restless)
     for at in range(len(restless)):
         fetch_body(worker.bodies, ahead(restless, at, FAR))
-        context.slot = restless[at]
-        mind = minds.rows[context.slot]
+        mind = attend(context, restless[at])
         symbol = _distress(context, mind, minds.tick)
         if symbol != mind.leak:
             _show(worker, mind, symbol)
