@@ -22,7 +22,7 @@ def digests(world, before_each=lambda: None, events=False):
 
 @pytest.mark.parametrize("seed", range(24))
 def test_threads_tracing_and_visiting_everyone_change_nothing(seed):
-    text = random_world(seed)
+    text = random_world(seed, jobs=seed % 2)
     expected = digests(tw.loads(text, threads=1))
     assert digests(tw.loads(text, threads=Threads(2, grain=1))) == expected
     assert digests(tw.loads(text, threads=Threads(3, grain=2)), events=True) == expected
@@ -34,7 +34,8 @@ def test_threads_tracing_and_visiting_everyone_change_nothing(seed):
 
 @pytest.mark.parametrize("seed", range(24, 36))
 def test_a_save_at_any_tick_goes_on_as_the_unbroken_run(seed, tmp_path):
-    expected, world = digests(tw.loads(random_world(seed))), tw.loads(random_world(seed))
+    text = random_world(seed, jobs=seed % 2)
+    expected, world = digests(tw.loads(text)), tw.loads(text)
     for tick in range(TICKS):
         if tick % 12 == seed % 12:
             world.save(tmp_path / "run.tick")
@@ -46,7 +47,7 @@ def test_a_save_at_any_tick_goes_on_as_the_unbroken_run(seed, tmp_path):
 
 
 def test_the_trace_is_the_same_at_any_thread_count():
-    text = random_world(3)
+    text = random_world(3, jobs=True)
     one, three = (tw.loads(text, threads=Threads(n, grain=1)) for n in (1, 3))
     assert one.step(TICKS, events=True) == three.step(TICKS, events=True)
 
