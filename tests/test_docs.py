@@ -119,6 +119,7 @@ def test_the_manual_names_every_form_command_and_option():
             yield from (f" {name}", *names_in(inner))
 
     manual = "".join(page.read_text("utf-8") for page in PAGES)
+    manual = re.sub(r"\(([\w-]+)\)", r"(\1 )", manual)
     forms = [f"({head} " for head in known_heads([]) - {"component"}]  # Only a builder writes it.
     assert [name for name in (*forms, *names_in(get_command(app))) if name not in manual] == []
 

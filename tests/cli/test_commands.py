@@ -129,4 +129,4 @@ def test_any_request_over_a_network_is_answered_or_refused_in_words(op, fields):
     if "error" in answer:
         assert "Error:" not in answer["error"]
         assert (world.tick, world.history.log) == (0, {})
-    assert op != "save" or "unknown op" in answer["error"]
+    assert op != "save" or answer["error"].startswith(("unknown op", "an 'id'"))

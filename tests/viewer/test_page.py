@@ -293,6 +293,7 @@ def test_agents_without_minds_are_coloured_counted_and_explained_by_their_values
     expect(page.locator("#histogram")).to_contain_text("age")
     expect(page.locator("#legend")).to_contain_text("scent")
     page.get_by_label("Colour").select_option("wealth")
+    expect(page.locator("#histogram")).to_contain_text("wealth")
     expect(page.locator("#histogram i")).to_have_attribute("title", re.compile(": 31$"))
     page.get_by_role("button", name="zed").click()
     page.locator(".value", has_text="wealth").click()

@@ -26,6 +26,8 @@ from tickwork.world.model.sources import describe_failure
 START_METHOD = "fork" if sys.platform == "linux" else "spawn"
 """A forked worker has the kernels loaded already. Only Linux forks safely."""
 
+_SILENCE_SECONDS = 2
+
 _AHEAD = 256
 """How many runs an executor of unknown size is given at a time."""
 
@@ -150,19 +152,31 @@ def _finishing(tasks: Iterator[Task], executor: Executor, ahead: int, waiting: W
     finished: queue.SimpleQueue[Future[RunResult]] = queue.SimpleQueue()
     while True:
         for task in itertools.islice(tasks, ahead - len(waiting)):
-            waiting[future := _submit(executor, task)] = task
+            waiting[future := _submit(executor, perform, task)] = task
             future.add_done_callback(finished.put)
         if not waiting:
             return
-        future = finished.get()
+        future = _next_finished(finished, executor)
         if not future.cancelled() and isinstance(future.exception(), BrokenExecutor):
             tasks = iter(())
         yield waiting.pop(future), future
 
 
-def _submit(executor: Executor, task: Task) -> Future[RunResult]:
+def _next_finished(
+    finished: "queue.SimpleQueue[Future[RunResult]]", executor: Executor
+) -> Future[RunResult]:
+    """What Dask is given just as it loses its scheduler never ends, so a silence is looked into."""
+    while True:
+        try:
+            return finished.get(timeout=_SILENCE_SECONDS)
+        except queue.Empty:
+            if not isinstance(executor, ProcessPoolExecutor):
+                _submit(executor, int).cancel()
+
+
+def _submit(executor: Executor, *call: Any) -> Future[RunResult]:
     try:
-        return executor.submit(perform, task)
+        return executor.submit(*call)
     except BrokenExecutor as error:
         refused: Future[RunResult] = Future()
         refused.set_exception(error)

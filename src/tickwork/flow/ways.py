@@ -13,7 +13,6 @@ from tickwork.core.containers.search import lower_bound
 from tickwork.core.containers.vector import Vector
 from tickwork.core.jit.intrinsics import window
 from tickwork.core.kernel import kernel
-from tickwork.core.random import GOLDEN
 from tickwork.core.rows import I4, Array, Row
 from tickwork.core.state import Tables
 from tickwork.flow.graph import UNGATED, FlowGraph
@@ -21,6 +20,9 @@ from tickwork.flow.grid import Grid
 
 INLAND = 0
 """The style of the inside of the grid."""
+
+_MULTIPLIER = 0x2545F4914F6CDD1D
+"""Of a hash: any large odd number will do."""
 
 
 class Way(Row):
@@ -106,9 +108,9 @@ def _hashes(ways: Any, degrees: Any) -> Any:
     ends = degrees.cumsum()
     hashes = np.arange(len(ways)) - (ends - degrees).repeat(degrees)
     for field in ("offset", "length", "gate"):
-        hashes = (hashes * GOLDEN + ways[field]) * GOLDEN
+        hashes = (hashes * _MULTIPLIER + ways[field]) * _MULTIPLIER
         hashes ^= hashes >> 32
-    sums = np.append(0, (hashes * GOLDEN).cumsum())
+    sums = np.append(0, (hashes * _MULTIPLIER).cumsum())
     return sums[ends] - sums[ends - degrees] + degrees
 
 

@@ -8,7 +8,8 @@ export function showHistogram(colour, colourOf) {
   show($("histogram"), colour, ({ name, low, high, counts, labels }) => {
     const [most, width] = [Math.max(...counts, 1), (high - low) / counts.length];
     const column = (count, at) => {
-      const title = `${labels?.[at] ?? `${number(low + at * width)} to ${number(low + (at + 1) * width)}`}: ${number(count)}`;
+      const span = counts.length === high - low + 1 ? number(low + at) : `${number(low + at * width)} to ${number(low + (at + 1) * width)}`;
+      const title = `${labels?.[at] ?? span}: ${number(count)}`;
       const share = labels ? at / Math.max(counts.length - 1, 1) : (at + 0.5) / counts.length;
       return h("i", { title, style: { height: `${(100 * count) / most}%`, background: colourOf(share) } });
     };
