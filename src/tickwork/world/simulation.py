@@ -2,6 +2,7 @@
 
 import functools
 import gc
+import weakref
 from collections.abc import Mapping
 from typing import TYPE_CHECKING, Any, cast
 
@@ -67,8 +68,12 @@ class Simulation:
     def __del__(self) -> None:
         """Substrates and their stage form cycles, and the collector does not weigh arrays."""
         if hasattr(self, "stage") and footprint(self.stage) > _WORTH_COLLECTING:
+            stage = weakref.ref(self.stage)
             vars(self).clear()
-            gc.collect()
+            # A full collection scans all of Numba's objects too, so try the young ones first.
+            gc.collect(1)
+            if stage() is not None:
+                gc.collect()
 
     def _build(self) -> None:
         stage, mistakes = self.stage, self.stage.mistakes
