@@ -286,7 +286,7 @@ class MindsSubstrate(Substrate):
         return numberings_of(self.assembly)
 
     def migrate(self, saved: Snapshot, migration: Migration, earlier: Self) -> None:
-        carried = MindsMigration(self.assembly, self.state, saved, migration)
+        carried = MindsMigration(self.assembly, earlier.assembly, self.state, saved, migration)
         self.reopen(carried.snapshot())
         if migration.patch:
             resume(self.pool.first, self.assembly, earlier.assembly, carried, migration)

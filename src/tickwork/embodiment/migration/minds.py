@@ -36,7 +36,12 @@ class MindsMigration:
     """Truth has been migrated already. What this makes has yet to be validated."""
 
     def __init__(
-        self, assembly: Assembly, bodies: Bodies, saved: Snapshot, migration: Migration
+        self,
+        assembly: Assembly,
+        earlier: Assembly,
+        bodies: Bodies,
+        saved: Snapshot,
+        migration: Migration,
     ) -> None:
         self._assembly, self._bodies, self._migration = assembly, bodies, migration
         self._saved, rows = saved, stored(saved, "rows", np.int32, 1)
@@ -45,7 +50,7 @@ class MindsMigration:
         require(len(rows) == len(self.old_temperaments), "bodies")
         self._temperaments = temperaments_of(assembly, rows)
         self.translators = own = Translators(
-            assembly, migration, saved, (self.old_temperaments, self._temperaments)
+            assembly, earlier, migration, saved, (self.old_temperaments, self._temperaments)
         )
         translators: dict[str, Translator] = {
             "temperament": lambda *_: Translated(np.maximum(self._temperaments, 0), np.False_),
@@ -184,6 +189,7 @@ class MindsMigration:
         is_dropped[owners[~self._may_take(state["minds.plans.cells"], owners)]] = True
         self.is_planless = is_dropped & (self._temperaments != NONE)
         migration.abandon("plan", (minds["steps"][self.is_planless] > 0).sum())
+        migration.abandon("step", (is_interrupted & was_busy & (minds["steps"] == 0)).sum())
         _empty(state, "minds.plans", is_dropped)
         for name in "steps", "cursor", "walk_end", "effort", "is_thinking", "is_recalled":
             minds[name][self.is_planless] = 0

@@ -64,11 +64,24 @@ def wide(arguments: Any, position: int) -> Any:
     return high.astype(np.int64) << 32 | low.astype(np.uint32)
 
 
+def _match_statements(earlier: Assembly, assembly: Assembly, migration: Migration) -> Any:
+    """By a step's old STATED argument, the new one or GONE."""
+    old, new = (each.repertoire.formulas.statement_texts for each in (earlier, assembly))
+    if old == new and not migration.renames:
+        return np.arange(len(old) + 1)
+    return np.array([0, *migration.match(old, {text: at for at, text in enumerate(new, 1)})])
+
+
 class Translators:
     """Each takes a column, the slot that owns each value, and the noun for a loss."""
 
     def __init__(
-        self, assembly: Assembly, migration: Migration, saved: Snapshot, temperaments: Any
+        self,
+        assembly: Assembly,
+        earlier: Assembly,
+        migration: Migration,
+        saved: Snapshot,
+        temperaments: Any,
     ) -> None:
         """`temperaments` has the old one and the new one of each slot. The new may be NONE."""
         self._assembly, self._migration = assembly, migration
@@ -82,6 +95,7 @@ class Translators:
             ],
             np.int64,
         )
+        self._statements = _match_statements(earlier, assembly, migration)
         self._match_needs(*temperaments)
         self.macros = self._carry_macros(part("macros", saved))
 
@@ -148,8 +162,9 @@ class Translators:
                 ~np.isin(said[:, HEARER], (ANYONE, EVERYONE)),
             )
             literals, is_unsayable = self._migration.literals(wide(said, SAID), gaps=said[:, OPEN])
-            # A number that is stated goes by the position of its formula, which has no name.
-            is_unsayable |= (said[:, STATED] != 0) & (self._migration.patch is not None)
+            require_within(said[:, STATED], 0, len(self._statements), "steps")
+            said[:, STATED] = self._statements[said[:, STATED]]
+            is_unsayable |= said[:, STATED] == GONE
             is_lost[is_speech] |= self._atoms(said, is_named) | is_unsayable
             said[:, SAID], said[:, SAID + 1] = literals >> 32, literals.astype(np.int32)
             arguments[is_speech] = said

@@ -48,6 +48,8 @@ class Formulas:
         self.compounds: dict[int, list[Clause]] = {}
         self.statements: list[Formula] = []
         """The numbers that steps of speech state."""
+        self.statement_texts: list[str] = []
+        """Each with its cell, as written. A statement has no name, so a patch goes by this."""
         self.aged: set[int] = set()
         """The predicates that some `age` asks about."""
         self.read_by_all: set[int] = set()

@@ -401,6 +401,7 @@ class Repertoire:
         given = dict(zip(names, sorts, strict=True))
         reader = BeliefReader(self._stage, self.formulas, str(cell), [stated], given)
         self.formulas.statements.append(reader.formula(reader.trees.number(stated), names))
+        self.formulas.statement_texts.append(f"{cell} {stated}")
         return len(self.formulas.statements) - 1
 
     def _channel(self, node: Node) -> int:
