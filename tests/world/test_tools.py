@@ -36,3 +36,10 @@ def test_a_tool_gives_commands_once_for_each_target_that_meets_its_conditions():
 def test_a_mistake_in_a_tool_is_found_when_the_world_loads(tool, cause):
     with pytest.raises(tw.BadInput, match=cause):
         tw.loads(WOOD + tool)
+
+
+def test_a_tool_whose_only_condition_denies_acts_wherever_that_is_so():
+    plant = "(tool plant :if ((not (tree ?p))) :does ((assert (tree ?p))))"
+    assert commands(plant, "p-0-0", "p-1-0") == ["(assert (tree p-0-0))"]
+    pay = "(tool pay :if ((not (holds ?a coin))) :does ((put coin ?a 1)))"
+    assert commands(pay, "ada") == ["(put coin ada 1)"]

@@ -4,6 +4,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
 
 from tickwork.core.forms import items_of, words_in
+from tickwork.core.notation.reader import read_one
 from tickwork.core.notation.syntax import Form, Node
 from tickwork.core.substrate import Stage
 from tickwork.world.queries import truth_of
@@ -50,5 +51,7 @@ def read_tool(stage: Stage, form: Form) -> Tool:
     if conditions:
         if not any(word.is_word(variable) for word in words_in(conditions)):
             raise options["if"].mistake(f"this says nothing of {variable}, on which the tool acts")
+        # A condition that only denies, such as (not (wall ?p)), would not bind the target.
+        conditions = [*conditions, read_one(f"(is {variable} {_TARGETS[variable]})")]
         truth_of(stage).ask(conditions)
     return Tool(name.name(), variable, conditions, effects)

@@ -100,3 +100,19 @@ def test_speech_that_was_ordered_is_heard_in_a_fork_of_a_silent_world():
         (kind k :actions (go)) (agent ada :kind k :at a) (agent bo :kind k :at b)""")
     test.command("(do ada (go b) (tell everyone (night)))")
     assert test.run(1).fork().run(3).agents["bo"].believes("(night)")
+
+
+@pytest.mark.parametrize(
+    ("whom", "audiences"),
+    [("b", [{"b"}]), ("far", [set()]), ("everyone", [{"b", "c"}]), ("anyone", [{"b"}, {"c"}])],
+)
+def test_where_a_cell_holds_one_speech_reaches_those_a_step_away(whom, audiences):
+    text = f"""(world row) (grid 4 1 :capacity 1) (predicate fire ()) (kind k :actions (tell))
+    (agent b :kind k :at p-0-0) (agent a :kind k :at p-1-0) (agent c :kind k :at p-2-0)
+    (agent far :kind k :at p-3-0) (on-tick 2 (do a (tell {whom} (fire))))"""
+    seen = []
+    for seed in range(12):
+        percepts = of(tw.loads(text, seed=seed).step(4, events=True), "percept")
+        hearers = {e["agent"] for e in percepts if e["source"] == "a"}
+        seen += [] if hearers in seen else [hearers]
+    assert sorted(seen, key=sorted) == audiences

@@ -120,3 +120,22 @@ def test_agents_share_a_sentence_and_each_keeps_its_own_order(vocabulary):
             "Ada and Bo are surprised to find that there is no fish at the cave.",
         ]
     ]
+
+
+def test_a_number_that_keeps_changing_in_view_is_told_at_first_and_after_a_pause(vocabulary):
+    narrator, told = Narrator(vocabulary), []
+    for tick in (1, 2, 3, 4, 5, 30):
+        seen = {"event": "percept", "term": f"(= (depth cave) {tick})", "source": "smell"}
+        told += [tick for _ in narrator.lines([seen | {"tick": tick, "agent": "ada"}])]
+    assert told == [1, 2, 30]
+
+
+def test_what_is_left_after_spending_is_not_told_as_a_gain(vocabulary):
+    narrator, told = Narrator(vocabulary), []
+    for tick, (deed, held) in enumerate([("(catch)", "fish 2"), ("(eat)", "fish")]):
+        felt = {"event": "percept", "term": f"(holds self {held})", "source": "body"}
+        events = [
+            e | {"tick": tick, "agent": "ada"} for e in ({"event": "done", "term": deed}, felt)
+        ]
+        told += [line.sentence for line in narrator.lines(events)]
+    assert told == ["Ada catches, and so holds 2 fish.", "Ada eats."]

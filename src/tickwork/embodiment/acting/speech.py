@@ -10,6 +10,8 @@ from tickwork.embodiment.acting.intents import record
 from tickwork.embodiment.sensing.change_routing import post_to
 from tickwork.embodiment.sensing.values import tell_value
 from tickwork.embodiment.state import Bodies, Utterance, Worker, atom_of
+from tickwork.flow.grid import is_cell
+from tickwork.flow.ways import ways_from
 from tickwork.logic.knowledge import Note, note_key
 from tickwork.logic.values import is_attribute
 from tickwork.minds.acting.reactions import (
@@ -34,6 +36,7 @@ from tickwork.minds.values.store import believed_word
 from tickwork.planning.schemas import Step
 from tickwork.planning.steps import effects
 from tickwork.truth.rules.actions import FiringResult
+from tickwork.truth.space.movement import leads_to
 from tickwork.truth.state import NOBODY
 from tickwork.truth.storage.facts import is_true, row_of
 from tickwork.truth.storage.population import agents_at, sort_occupants
@@ -136,7 +139,9 @@ def _say_in_person(
     truth, mind, own = bodies.truth, bodies.minds.rows[slot], bodies.rows[slot]
     sort_occupants(truth)  # A world that has no speech of its own can be given some by an order.
     present = agents_at(truth, truth.population.places[own])
-    if hearer == EVERYONE:
+    if truth.places.capacity == 1 and is_cell(truth.places.grid, truth.population.places[own]):
+        _say_next_door(bodies, slot, hearer, literal, when, draw)
+    elif hearer == EVERYONE:
         for row in present:
             if row != own and bodies.slots[row] != NONE:
                 _utter(bodies.heard, mind, atom_of(bodies, row), literal, when, NONE)
@@ -149,6 +154,26 @@ def _say_in_person(
         row = row_of(truth, hearer - FIRST_AGENT)
         if row != NOBODY and truth.population.places[row] == truth.population.places[own]:
             _utter(bodies.heard, mind, hearer, literal, when, NONE)
+
+
+@kernel
+def _say_next_door(
+    bodies: Bodies, slot: int, hearer: int, literal: int, when: int, draw: int
+) -> None:
+    """Where a cell holds only one, those who are a step away are the ones who are present."""
+    truth, heard, own = bodies.truth, bodies.heard, bodies.rows[slot]
+    here, first = truth.population.places[own], heard.count
+    for way in ways_from(truth.places.ways, here):
+        for row in agents_at(truth, here + way.offset):
+            agent = atom_of(bodies, row)
+            is_meant = (hearer == agent) | (hearer == ANYONE) | (hearer == EVERYONE)
+            for at in range(first, heard.count):  # Two ways may lead to one cell.
+                is_meant &= heard.cells[at].hearer != agent
+            if is_meant and row != own and leads_to(truth, own, here + way.offset):
+                _utter(heard, bodies.minds.rows[slot], agent, literal, when, NONE)
+    if hearer == ANYONE and heard.count > first:
+        heard.cells[first] = heard.cells[first + below(draw, heard.count - first)]
+        heard.count = first + 1
 
 
 @kernel

@@ -11,6 +11,8 @@ from tickwork.explain.story.sentences import Line, tell
 _MOST_REMEMBERED = 1000
 _MOST_FELT = 3
 _MOST_FIRINGS = 12
+_MOST_IN_A_RUN, _RUN_GAP = 2, 8
+"""Changes to one subject form a run while they come within so many ticks. Its start is told."""
 _MOST_GROUPED = 32
 """With more agents than this in a tick, each is told of alone."""
 _NAME = re.compile(r"(?<=[ (])(?!\d+[ )])[^ ()]+")
@@ -57,20 +59,25 @@ class _Thread:
 
     def __init__(self, vocabulary: Vocabulary) -> None:
         self._things = vocabulary.sorts["thing"]
+        self._vocabulary = vocabulary
         self._told: dict[str, object] = {}
         """The last that was said on each subject."""
+        self._runs: dict[str, tuple[int, int]] = {}
+        """For each subject, the tick of its last change and the length of the run."""
 
     def edit(self, events: list[Event]) -> list[Event]:
         if len(self._told) > _MOST_REMEMBERED:
             self._told.clear()
+            self._runs.clear()
         is_still_walking = bool(_terms(events, "act", _WALKS))
         events = [_with_lateness(_of_self(event)) for event in events]
         worth_saying = set(map(id, _without_echoes(events, is_first=not self._told)))
         # The reader knows a percept that is left out, so it is remembered as told.
         events = [e for e in events if id(e) in worth_saying or e["event"] == "percept"]
+        spent = set(filter(self._is_fewer, _terms(events, "percept", ("(holds self ",))))
         news = [e for e in filter(self._is_news, events) if id(e) in worth_saying]
         news = self._fold_thoughts(news)
-        news = _join_percepts(_fold_deed(self._fold_moves(_fold_surprises(news))))
+        news = _join_percepts(_fold_deed(self._fold_moves(_fold_surprises(news)), spent))
         is_only_a_step = len(news) == 1 and _terms(news, "done", _WALKS) and is_still_walking
         return [] if is_only_a_step else news
 
@@ -95,8 +102,28 @@ class _Thread:
         if kind == "percept" and "happened" not in event:
             words = _NAME.findall(term.removeprefix("(not "))
             is_whereabouts = words[:1] == ["at"] and words[1] not in self._things
-            return self._changes(" ".join(words[:2] if is_whereabouts else words), term)
+            subject = " ".join(words[:2] if is_whereabouts else words)
+            if (is_whereabouts or words[:1] == ["="]) and self._is_sensed(event):
+                subject = subject if is_whereabouts else term.rpartition(" ")[0]
+                return self._changes(subject, term) and self._starts_run(subject, event["tick"])
+            return self._changes(subject, term)
         return kind != "act"
+
+    def _is_sensed(self, event: Event) -> bool:
+        source = str(event.get("source"))
+        return source != "body" and not self._vocabulary.find(source, "agent")
+
+    def _is_fewer(self, term: str) -> bool:
+        """Whether it says that the agent holds less of a thing than the reader last heard."""
+        before = str(self._told.get(" ".join(_NAME.findall(term))))
+        return _count_held(before) > _count_held(term) > 0
+
+    def _starts_run(self, subject: str, tick: int) -> bool:
+        """A walker or a number that keeps changing before one's eyes soon stops being news."""
+        last, length = self._runs.get(subject, (tick, 1))
+        length = 1 if tick - last > _RUN_GAP else length + (tick > last)
+        self._runs[subject] = tick, length
+        return length <= _MOST_IN_A_RUN
 
     def _fold_moves(self, events: list[Event]) -> list[Event]:
         """Where someone is seen to be says where they are not."""
@@ -192,14 +219,14 @@ def _fold_surprises(events: list[Event]) -> list[Event]:
     return folded
 
 
-def _fold_deed(events: list[Event]) -> list[Event]:
+def _fold_deed(events: list[Event], spent: set[str]) -> list[Event]:
     """A deed is told together with what the body gained by it."""
     deed = next((event for event in events if event["event"] == "done"), None)
     if not deed or deed["term"].startswith(_WALKS):
         return events
     felt = [event for event in events if event.get("source") == "body"]
     changes = [event["term"] for event in felt if "happened" not in event]
-    gains = [term for term in changes if not term.startswith("(not ")]
+    gains = [term for term in changes if not term.startswith("(not ") and term not in spent]
     told = deed | {"felt": _conjunction(gains[:_MOST_FELT])} if gains else deed
     return [told if event is deed else event for event in events if event not in felt]
 
@@ -244,6 +271,11 @@ def _content(event: Event) -> str:
 def _terms(events: list[Event], kind: str, starts: tuple[str, ...] = ("",)) -> list[str]:
     terms = (str(event.get("term")) for event in events if event["event"] == kind)
     return [term for term in terms if term.startswith(starts)]
+
+
+def _count_held(term: str) -> int:
+    held = re.fullmatch(r"\(holds self \S+(?: (\d+))?\)", term)
+    return int(held[1] or 1) if held else 0
 
 
 def _denial(term: str) -> str:
