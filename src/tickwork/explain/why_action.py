@@ -19,7 +19,7 @@ from tickwork.explain.why_job import on_hand, reserved_by_others
 from tickwork.explain.why_no_plan import impasse
 from tickwork.logic.matching import filled, unify
 from tickwork.minds.load.trait_tables import ground_step
-from tickwork.minds.state import EFFECT
+from tickwork.minds.state import EFFECT, VAIN
 from tickwork.minds.traits import ASK, TELL, WANDER, Commitment
 from tickwork.planning.schemas import GO, Step
 
@@ -296,6 +296,9 @@ class Explanation:
         if mind.temperament["commitment"] != Commitment.OPEN_MINDED:
             commitment = Commitment(mind.temperament["commitment"]).name.lower().replace("_", "-")
             return f"; a {commitment} mind keeps to its goal"
+        is_first_step = mind.steps_over == 0
+        if is_first_step and mind.urges[mind.need_names.index(name)]["failures"] == VAIN:
+            return "; having been tried again in vain, it lets another goal take a step first"
         overdue = f"; being overdue, it counts for {rival:.3g}" * (
             rival > mind.needs[name]["insistence"]
         )

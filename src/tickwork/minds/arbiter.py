@@ -120,6 +120,9 @@ def take_next_step(context: MindContext, mind: Mind, is_blind: bool) -> bool:
     elif is_blind or preconditions_hold(context, mind, step):
         emit_intent(context, mind, step)
         mind.cursor += 1
+        if is_planned:
+            need_state = need_state_of(context, mind.goal)
+            need_state.failures = max(need_state.failures, 0)
         return True
     drop_plan(context, mind)
     return False

@@ -68,6 +68,10 @@ class Mind(Row):
     has_triggers: Flag
 
 
+VAIN = -2
+"""In `NeedState.failures`, marks a need that was taken up again and still found no plan."""
+
+
 class NeedState(Row):
     """One need of one mind. The body keeps the drive, as `level` at the tick `since`."""
 
@@ -80,6 +84,8 @@ class NeedState(Row):
     attended: I4
     """It has been passed over since this tick or since it woke, whichever is later."""
     failures: I1
+    """How many of its plans have failed in a row. Below 0, it counts failures to find one instead:
+    how often all of its goals have been tried in vain since it last took a step, down to VAIN."""
     give_ups: I1
     """How many thoughts about it in a row have reached the cap on fuel."""
     is_ripe: Flag

@@ -261,3 +261,14 @@ def test_a_goal_that_is_a_comparison_is_warned_of_only_if_nothing_can_move_it():
     world(FIGHT.format(damage=-15, really=""))
     with pytest.warns(match=r"none of its actions can bring about \(<= \(hp \?c\) 0\)"):
         world(FIGHT.format(damage=-15, really="").replace("(go strike)", "(go)"))
+
+
+@pytest.mark.filterwarnings("error")
+def test_setting_what_a_comparison_reads_can_meet_it_and_setting_something_else_cannot():
+    text = """(attribute stamina (agent)) (attribute mood (agent))
+        (action nap () :does ((set ({} self) 100)))
+        (need rest :if ((< (stamina self) 50)) :goal (>= (stamina self) 80))
+        (kind k :needs (rest) :actions (nap)) (agent a :kind k)"""
+    world(text.format("stamina"))
+    with pytest.warns(match=r"none of its actions can bring about \(>= \(stamina self\) 80\)"):
+        world(text.format("mood"))

@@ -1,10 +1,11 @@
 """Level 2: which goal to pursue, and when a rival may replace it.
 
-Insistence decides, with three amendments. Each is there so that a need which could be met is met.
+Insistence decides, with four amendments. Each is there so that a need which could be met is met.
 
 - A need that is passed over grows *overdue*, until it has had a turn.
 - A full drive need not clear the hysteresis to interrupt a standing job, which never lets up.
 - A walk is wasted if the mind turns back, so a rival must be the stronger the less of it is left.
+- A need that keeps being taken up in vain lets another take a step between its tries.
 """
 
 from tickwork.core.containers.ragged import cells
@@ -12,8 +13,8 @@ from tickwork.core.kernel import kernel
 from tickwork.minds.acting.plans import is_busy
 from tickwork.minds.context import MindContext, need_of, need_state_of, temperament_of, trait
 from tickwork.minds.goals.insistence import drive, insistence
-from tickwork.minds.state import ORDERS, Mind
-from tickwork.minds.traits import NONE, UNIT, Commitment, Trait
+from tickwork.minds.state import ORDERS, PURSUIT, VAIN, Mind
+from tickwork.minds.traits import ASK, NONE, UNIT, Commitment, Trait
 from tickwork.planning.schemas import GO
 
 SHORT_PLAN = 8
@@ -55,9 +56,9 @@ def next_goal(context: MindContext, mind: Mind) -> int:
         return NONE
     best, most = NONE, -1 if mind.goal == NONE else priority(context, mind, mind.goal) - 1
     for goal in range(temperament_of(context, mind).needs):
-        need_state = need_state_of(context, goal)
-        is_heard = need_of(context, mind, goal).interrupts or not is_busy(context)
-        if need_state.woke and need_state.shelved == 0 and goal != mind.goal and is_heard:
+        if _is_rival(context, mind, goal):
+            if need_state_of(context, goal).failures == VAIN and _gives_way(context, mind, goal):
+                continue
             if is_at_a_pause(context, mind):
                 pressing = priority(context, mind, goal)
             else:
@@ -65,6 +66,33 @@ def next_goal(context: MindContext, mind: Mind) -> int:
             if pressing > most and (mind.goal == NONE or pressing > bar_for(context, mind, goal)):
                 best, most = goal, pressing
     return best
+
+
+@kernel(inline=True)
+def _is_rival(context: MindContext, mind: Mind, goal: int) -> bool:
+    need_state = need_state_of(context, goal)
+    is_heard = need_of(context, mind, goal).interrupts or not is_busy(context)
+    return need_state.woke != 0 and need_state.shelved == 0 and goal != mind.goal and is_heard
+
+
+@kernel
+def _gives_way(context: MindContext, mind: Mind, vain: int) -> bool:
+    """Whether a need that was last tried in vain must wait, however insistent it is.
+
+    After a thought that found nothing, and any questions that it raised, the turn goes to a need
+    that is not in that state, or else to the one that was tried longest ago. The turn lasts until
+    the first step of a plan is over.
+    """
+    if mind.goal != NONE:
+        has_begun = mind.steps > 0 or mind.is_stalled
+        return mind.activity == PURSUIT and has_begun and mind.cursor <= int(is_busy(context))
+    if mind.is_stalled or context.minds.intents[context.slot].action == ASK:
+        for goal in range(temperament_of(context, mind).needs):
+            other = need_state_of(context, goal)
+            is_ahead = other.attended < need_state_of(context, vain).attended
+            if _is_rival(context, mind, goal) and (other.failures != VAIN or is_ahead):
+                return True
+    return False
 
 
 @kernel(inline=True)

@@ -3,7 +3,7 @@
 from tickwork.core.containers.ragged import cells
 from tickwork.core.containers.vector import append
 from tickwork.core.kernel import kernel
-from tickwork.core.notation.terms import SELF, BuiltIn, predicate_of
+from tickwork.core.notation.terms import NO_FACT, SELF, BuiltIn, predicate_of
 from tickwork.logic.knowledge import find
 from tickwork.logic.values import Request, request
 from tickwork.minds.acting.plans import abandon
@@ -28,7 +28,7 @@ from tickwork.minds.goals.shelving import (
     strike_off,
     take_down,
 )
-from tickwork.minds.state import Mind
+from tickwork.minds.state import VAIN, Mind
 from tickwork.minds.traits import NEVER, NONE, Trait
 from tickwork.planning.relevance import bears_on
 
@@ -99,7 +99,7 @@ def _review_subjects(context: MindContext, mind: Mind, goal: int) -> bool:
     if not has_last:
         if mind.shelves and mind.goal == goal:
             strike_off(context, goal, key_of(literals_of(context, mind, goal)))
-        need_state.failures = 0
+        need_state.failures = min(need_state.failures, 0)
         take_way(context, mind, goal, 0)
     if mind.goal == goal:
         if has_last:
@@ -157,8 +157,9 @@ def _set_aside(context: MindContext, mind: Mind, goal: int) -> None:
     if mind.goal == goal:
         abandon(context, mind)
     need_state = need_state_of(context, goal)
-    need_state.failures = 0
+    need_state.failures = min(need_state.failures, 0)
     if need_of(context, mind, goal).condition == NONE:
+        _count_failure(context, mind, goal, True)
         _put_off(context, mind, goal)
     else:
         if need_state.give_ups:
@@ -166,7 +167,20 @@ def _set_aside(context: MindContext, mind: Mind, goal: int) -> None:
             strike_off(context, goal, key_of(literals_of(context, mind, goal)))
         put_on_shelf(context, goal, literals_of(context, mind, goal), _wait(context, mind, goal))
         mind.shelves = True
+        ways, _ = find_ways(context, mind, goal, False)
+        list_shelf(context, goal)
+        _count_failure(context, mind, goal, keep_untried(context, mind, goal, ways) == 0)
         _review_subjects(context, mind, goal)
+
+
+@kernel(inline=True)
+def _count_failure(context: MindContext, mind: Mind, goal: int, is_last_way: bool) -> None:
+    """A need that is tried in vain is not being passed over, even if news keeps waking it."""
+    need_state = need_state_of(context, goal)
+    if is_last_way:
+        need_state.failures = max(need_state.failures - 1, VAIN)
+    if need_state.failures == VAIN:
+        need_state.attended = min(context.minds.tick + _wait(context, mind, goal), NEVER)
 
 
 @kernel(inline=True)
@@ -200,8 +214,8 @@ def unshelve_by(context: MindContext, mind: Mind, literal: int) -> None:
 
 
 @kernel
-def has_new_lead(context: MindContext, mind: Mind) -> bool:
-    """Whether it has come to believe, since its thought forked, what would unshelve its goal."""
+def new_lead(context: MindContext, mind: Mind) -> int:
+    """A belief, gained since its thought forked, that would unshelve its goal, or NO_FACT."""
     fork = cells(context.minds.forks, context.slot)
     for assertion in context.knowledge.own:
         literal = int(assertion.literal)
@@ -212,8 +226,8 @@ def has_new_lead(context: MindContext, mind: Mind) -> bool:
         at = find(fork, literal)
         is_new = at < 0 or fork[at].literal != literal
         if is_new and _bears_on_need(context, mind, mind.goal, literal):
-            return True
-    return False
+            return literal
+    return NO_FACT
 
 
 @kernel(inline=True)

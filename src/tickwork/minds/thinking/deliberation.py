@@ -59,7 +59,7 @@ from tickwork.minds.context import (
     trait,
 )
 from tickwork.minds.goals.bindings import literals_of
-from tickwork.minds.goals.goals import give_up, has_new_lead, log_goal, shelve
+from tickwork.minds.goals.goals import give_up, log_goal, new_lead, shelve, unshelve_by
 from tickwork.minds.goals.keeping import kept_literals
 from tickwork.minds.learning.expectations import rely_on
 from tickwork.minds.learning.macro_utility import charge_matching, compiles, recall_best
@@ -209,7 +209,7 @@ def _begin(context: MindContext, mind: Mind) -> int:
     for at in range(len(literals) - 1, -1, -1):
         goal = cons(machine, box(machine, Label.LITERAL, literals[at]), goal)
     give(machine, goal)
-    return need_state_of(context, mind.goal).failures
+    return max(need_state_of(context, mind.goal).failures, 0)
 
 
 @kernel
@@ -415,16 +415,21 @@ def _conclude(context: MindContext, mind: Mind) -> None:
         report_fault(context, mind, machine.fault, machine.site)
     at = _draft_in(context, machine.value) if machine.status == Status.DONE else NONE
     has_plan = at != NONE and context.drafts.cells[at].arguments[LENGTH] > 0
-    is_outdated = not has_plan and mind.is_thinking and has_new_lead(context, mind)
+    lead = new_lead(context, mind) if not has_plan and mind.is_thinking else NO_FACT
     drop_plan(context, mind)
     mind.waiting = 0
     if has_plan:
         _install(context, mind, at, effort)
     elif context.ran_out:
         give_up(context, mind, goal)
-    elif not is_outdated:
+    elif lead != NO_FACT and need_state_of(context, goal).failures >= 0:
+        # It thinks again at once, but only once, or steady news would keep it from all else.
+        need_state_of(context, goal).failures = -1
+    else:
         shelve(context, mind, goal)
-        if temperament_of(context, mind).asks:
+        if lead != NO_FACT:
+            unshelve_by(context, mind, lead)
+        elif temperament_of(context, mind).asks:
             plan_questions(context, mind, literals_of(context, mind, goal))
 
 
