@@ -7,6 +7,7 @@ import pytest
 import tickwork as tw
 from tests.viewer.conftest import PATIENCE, hooked
 from tickwork.viewer import chronicle, director
+from tickwork.viewer.dossier import dossier
 from tickwork.viewer.timeline import MOST_SAMPLES
 
 
@@ -311,3 +312,26 @@ def test_the_flows_show_forgeries_payments_suspects_and_every_kind(view):
     nodes = view(rumour).scene(pane="messages", agent=299)["picture"]["nodes"]
     assert {kinds[node["agent"]] for node in nodes} == set(kinds.values())
     assert 299 in {node["agent"] for node in nodes}
+
+
+def test_the_inspector_judges_believed_values_and_large_counts():
+    world = tw.loads("""(world shop) (places here there) (things coin)
+    (attribute price (place)) (on-tick 1 (set (price here) 3) (set (price there) 3))
+    (attribute skill (agent) :real true :start 0.25)
+    (sense eyes :of (price) :range 0) (action pay (?p - place)
+      :pre ((at self ?p) (> (amount coin self) (* (price ?p) (skill self)))))
+    (kind k :senses (eyes) :actions (pay) :holds (coin 100000)) (agent ada :kind k :at here)
+    (on-tick 3 (move ada there)) (on-tick 5 (set (price here) 9))""").run(7)
+    beliefs = dossier(world.agents["ada"], None, at_leisure=False)["beliefs"]
+    really = {belief["term"]: belief["really"] for belief in beliefs}
+    assert really["(= (price here) 3)"] is False
+    assert really["(= (price there) 3)"] is True
+    assert really["(= (skill self) 0.25)"] is True
+    assert really["(holds self coin 100000)"] is True
+
+
+@pytest.mark.parametrize("name", ["outpost", "whodunit", "market"])
+def test_the_inspector_opens_for_the_people_of_the_larger_worlds(name):
+    world = tw.load(name).run(80)
+    for agent in list(world.agents)[:6]:
+        assert dossier(agent, None, at_leisure=False)["why"]["text"]

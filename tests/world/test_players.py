@@ -62,11 +62,12 @@ def test_a_new_order_waits_for_the_step_in_hand_and_replaces_the_rest(world):
     assert done == [(4, "done", "(go hall)"), (6, "done", "(eat hall)")]
 
 
-def test_an_impossible_order_is_tried_and_fails(world):
+def test_an_impossible_order_is_tried_and_fails():
+    world = tw.loads(KEEP.replace("(path hall tower)", ""))
     world.command("(do ada (go tower))")
     (failure,) = [e for e in world.step(3, events=["ada"]) if e["event"] == "failed"]
     assert (failure["why"], world.agents["ada"].place) == ("shut", "gate")
-    assert "no path leads from gate to tower" in world.why("ada")
+    assert "tower is not next to gate" in world.why("ada")
 
 
 def test_no_reaction_or_need_stops_an_order_and_the_mind_goes_on_afterwards(world):

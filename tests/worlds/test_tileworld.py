@@ -17,6 +17,9 @@ def test_boldness_beats_caution_in_a_slow_world_and_loses_in_a_fast_one():
 
 def test_only_a_blind_robot_walks_on_to_holes_that_have_closed(play):
     def wasted(robot):
-        return len(play("tileworld", robot=robot, change=0.2).of("failed"))
+        tales = (play("tileworld", robot=robot, change=0.2, seed=seed) for seed in range(1, 5))
+        return [len(tale.of("failed")) for tale in tales]
 
-    assert wasted("blind") > 3 * max(wasted("single-minded"), 1)
+    assert min(wasted("blind")) > 0
+    assert sum(wasted("blind")) > 3 * 4
+    assert wasted("single-minded") == [0, 0, 0, 0]

@@ -11,6 +11,7 @@ from tickwork.core.notation.reader import read_one
 from tickwork.core.notation.symbols import Term
 from tickwork.core.notation.syntax import Node, Number
 from tickwork.core.notation.terms import COUNTED, INDEX, NUMBER, PLACE, BuiltIn
+from tickwork.explain.believed import read_claim
 from tickwork.explain.mind_view import MindView, records
 from tickwork.explain.tree import Reason
 from tickwork.flow.graph import UNGATED
@@ -60,6 +61,16 @@ class TruthView:
             return self._holds(term) is not False
         wanted = int(term.arguments[-1]) - NUMBER if term.predicate in COUNTED else 1
         return (self.count(term) >= wanted) != term.negated
+
+    def bears_out(self, belief: str) -> bool:
+        """Whether a belief, as `Believed` lists it, is so. It may state a number."""
+        term, number = read_claim(self._vocabulary, read_one(belief))
+        if number is None:
+            return self.is_so(term)
+        if term.predicate in COUNTED:
+            return self.count(term) >= number
+        shown = self._mind.wording.number(int(self._vocabulary.pack(term)), self.word(term))
+        return float(shown) == float(number)
 
     def verdict(self, term: Term) -> str:
         """In words, for a ground term."""

@@ -3,7 +3,6 @@
 from typing import Any
 
 from tickwork.core.errors import BadInput
-from tickwork.core.notation.reader import read_one
 from tickwork.core.notation.terms import PLACE
 from tickwork.explain.tree import Reason
 from tickwork.explain.truth_view import TruthView
@@ -36,9 +35,9 @@ def _judged(agent: Agent, beliefs: dict[str, dict[str, Any]]) -> list[dict[str, 
     """Each with whether it is really so. The false ones come first."""
     if not (mind := agent.inspection()):
         return []
-    reality, read = TruthView(mind), mind.vocabulary.term
+    reality = TruthView(mind)
     judged = [
-        {"term": text, "really": reality.is_so(read(read_one(text), {"self": "agent"})), **origin}
+        {"term": text, "really": reality.bears_out(text), **origin}
         for text, origin in beliefs.items()
     ]
     return sorted(judged, key=lambda belief: belief["really"])[:MOST_ROWS]

@@ -19,6 +19,9 @@ const RARE = 2;
 /** In pixels: the least cell that shows its items, and the least that words them. */
 const ITEM_CELL = 26;
 const WORDY_CELL = 130;
+/** In pixels: a place stays this high, so that who is there shows, until there are more than a few. */
+const LEAST_CARD = 12;
+const FEW_CARDS = 300;
 const WORDY_CARD = 90;
 const NAMED_CARD = 26;
 
@@ -87,7 +90,11 @@ export class MapPane {
 
   boxOf(place) {
     const [width] = this.picture.grid;
-    return this.camera.box(place < this.cells ? { x: place % width, y: Math.floor(place / width), w: 1, h: 1 } : this.cards[place - this.cells]);
+    if (place < this.cells) return this.camera.box({ x: place % width, y: Math.floor(place / width), w: 1, h: 1 });
+    const box = this.camera.box(this.cards[place - this.cells]);
+    const least = Math.min(LEAST_CARD, LEAST_CARD * Math.sqrt(FEW_CARDS / this.cards.length));
+    const [[x, y], h] = [middle(box), Math.max(box.h, least)];
+    return { x: x - (h * CARD_SHAPE) / 2, y: y - h / 2, w: h * CARD_SHAPE, h };
   }
 
   nameOf(place) {
