@@ -205,3 +205,28 @@ def test_a_reload_keeps_what_a_place_and_an_enum_mean():
     assert world.run(1).agents[0].place == "p-1-2"
     with pytest.raises(tw.BadInput, match="holds calm as 1, but the new code has it as 2"):
         world.reload(homing("tame", "calm", "wary"))
+
+
+def test_code_compiled_as_one_module_runs_as_another_which_cannot_import_it(tmp_path):
+    file = tmp_path / "counting.py"
+    file.write_text(
+        "import tickwork as tw\n"
+        "class Counter(tw.Agent):\n"
+        "    count: int = 0\n"
+        "    def step(self):\n"
+        "        self.count += 1\n"
+        f"        print(self.count, {str(tmp_path)!r})\n"
+        "class Counting(tw.Model):\n"
+        "    kinds = (Counter,)\n"
+        "    def setup(self):\n"
+        "        self.create(Counter)\n"
+        "    def step(self):\n"
+        "        self.activate(Counter)\n"
+    )
+    for way in (
+        f"sys.path.append({str(tmp_path)!r}); from counting import Counting",
+        f"Counting = runpy.run_path({str(file)!r})['Counting']",
+    ):
+        script = f"import runpy, sys, tickwork; {way}; tickwork.load(Counting).run(2)"
+        run = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True)
+        assert run.stdout == f"1 {tmp_path}\n2 {tmp_path}\n", run.stderr

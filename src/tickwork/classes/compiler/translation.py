@@ -3,6 +3,7 @@
 import contextlib
 import operator
 import re
+from types import FunctionType
 from typing import Any
 
 from numba.core import compiler, compiler_machinery, errors, typed_passes, types
@@ -196,7 +197,14 @@ class Translator:
             lowering.Trusted if is_trusted else lowering.Checked,
             _code_of(callee).co_filename,
         )
-        return pipeline.compile_ir(frontend.rewritten())
+        code, given = frontend.rewritten(), frontend.function
+        # Numba imports a function's module by name when it loads cached code that prints or
+        # raises, and the next process may know the user's file by another name, or by none.
+        code.func_id.func = FunctionType(
+            given.__code__, given.__globals__, None, given.__defaults__, given.__closure__
+        )
+        code.func_id.func.__module__ = __name__
+        return pipeline.compile_ir(code)
 
     def _explain(self, error: Exception, code: Any, args: tuple[Any, ...]) -> str:
         """A cause, to which the innermost of the user's functions adds its file and line."""
