@@ -230,3 +230,34 @@ def test_code_compiled_as_one_module_runs_as_another_which_cannot_import_it(tmp_
         script = f"import runpy, sys, tickwork; {way}; tickwork.load(Counting).run(2)"
         run = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True)
         assert run.stdout == f"1 {tmp_path}\n2 {tmp_path}\n", run.stderr
+
+
+def test_nobody_is_created_in_a_blocked_cell_or_moves_into_one():
+    class Walker(tw.Agent):
+        def step(self):
+            self.move_by(1, 0)
+
+    class Jumper(tw.Agent):
+        def step(self):
+            self.move_to_empty()
+
+    class Lane(tw.Model):
+        kinds = (Walker, Jumper)
+        world = """(predicate wall (place)) (grid 4 1 :blocked (wall ?p)) (fact (wall p-2-0))
+        (on-tick 6 (retract (wall p-2-0)))"""
+
+        def setup(self):
+            for _ in range(20):
+                self.create(Walker)
+            self.create(Jumper)
+
+        def step(self):
+            self.activate(Walker)
+            self.activate(Jumper)
+
+    world = tw.load(Lane)
+    for _ in range(6):
+        assert "p-2-0" not in {agent.place for agent in world.agents}
+        world.step()
+    world.step(3)
+    assert {agent.place for agent in world.agents if agent.kind == "walker"} == {"p-3-0"}

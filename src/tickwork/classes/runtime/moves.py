@@ -9,7 +9,7 @@ from tickwork.core.kernel import kernel
 from tickwork.core.random import below
 from tickwork.core.reals import unit
 from tickwork.truth.space.continuous import cell_at, point_in, wrapped
-from tickwork.truth.space.movement import way_out
+from tickwork.truth.space.movement import is_blocked, way_out
 from tickwork.truth.state import NOBODY, UNPLACED
 from tickwork.truth.storage.population import relocate
 
@@ -61,6 +61,8 @@ def put(run: Run, row: int, place: int) -> None:
 
 @kernel(inline=True)
 def has_room(run: Run, place: int) -> bool:
+    if is_blocked(run.truth, place):
+        return False
     return not run.truth.places.capacity or run.truth.places.room[place] > 0
 
 
