@@ -165,13 +165,18 @@ def start_minds(
         mind.activity = PURSUIT
         attend(context, slot)
         start_drives(worker, mind)
-        for literal in live(worker.outbox):
-            write_fact(bodies.truth, literal)
-        worker.outbox.count = 0
+        write_outbox(worker)
         if bodies.knows_its_kind:
             know_own_kind(worker, mind)
         for inborn in cells(bodies.heritage, mind.temperament):
             inherit(context, mind, inborn)
+
+
+@kernel(inline=True)
+def write_outbox(worker: Worker) -> None:
+    for literal in live(worker.outbox):
+        write_fact(worker.bodies.truth, literal)
+    worker.outbox.count = 0
 
 
 @kernel(inline=True)

@@ -5,7 +5,6 @@ from typing import Any
 import numpy as np
 
 from tickwork.core.containers.ragged import Ragged, cells
-from tickwork.core.containers.vector import live
 from tickwork.core.kernel import kernel
 from tickwork.core.migration.fields import owners_of
 from tickwork.core.migration.literals import GONE
@@ -14,7 +13,7 @@ from tickwork.core.notation.terms import FIRST_AGENT, SELF
 from tickwork.core.rows import Array, Matrix
 from tickwork.core.state import Tables
 from tickwork.embodiment.acting.drives import make_goal, schedule, start_drive
-from tickwork.embodiment.lifecycle import inherit, know_own_kind
+from tickwork.embodiment.lifecycle import inherit, know_own_kind, write_outbox
 from tickwork.embodiment.load.build import Assembly
 from tickwork.embodiment.migration.minds import MindsMigration
 from tickwork.embodiment.sensing.values import endow
@@ -24,7 +23,6 @@ from tickwork.minds.acting.plans import drop_plan
 from tickwork.minds.context import attend, need_of, need_state_of, need_trait, temperament_of
 from tickwork.minds.state import Mind
 from tickwork.minds.traits import NONE, UNIT, NeedTrait, Traits, reading
-from tickwork.truth.storage.facts import write_fact
 
 
 class Resumption(Tables):
@@ -133,9 +131,7 @@ def _resume_all(worker: Worker, resumption: Resumption) -> None:
         for goal in range(temperament_of(context, mind).needs):
             _resume_need(worker, resumption, mind, goal)
         schedule(worker, mind)
-        for literal in live(worker.outbox):
-            write_fact(bodies.truth, literal)
-        worker.outbox.count = 0
+        write_outbox(worker)
         if resumption.learns_its_kind:
             know_own_kind(worker, mind)
         for inborn in cells(resumption.heritage, mind.temperament):

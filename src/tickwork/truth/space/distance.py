@@ -99,15 +99,22 @@ def list_ball(truth: Truth, passer: Passer, table: Bindings, place: int, hops: i
         flood(truth, passer, table.ball, table.seen, place, hops)
 
 
+@kernel(inline=True)
+def branch_over_ball(table: Bindings, found: int, row: int) -> int:
+    """`branch` once for each place in the table's ball."""
+    reserve_rows(table, found + table.ball.count)
+    for place in live(table.ball):
+        found = branch(table, found, row, place)
+    return found
+
+
 @kernel
 def spread(truth: Truth, table: Bindings, slot: int, hops: int) -> None:
     """Bind each place within so many hops."""
     found = 0
     for row in range(table.rows):
         list_ball(truth, truth.places.nearness, table, table.cells[slot, row], hops)
-        reserve_rows(table, found + table.ball.count)
-        for place in live(table.ball):
-            found = branch(table, found, row, place)
+        found = branch_over_ball(table, found, row)
     widen(table, found, 1)
 
 

@@ -6,7 +6,7 @@ from tickwork.core.kernel import kernel
 from tickwork.flow.grid import corners, is_cell
 from tickwork.flow.ways import Way, ways_from
 from tickwork.truth.query.bindings import Bindings, branch, narrow, reserve_rows, widen
-from tickwork.truth.space.distance import ball_on_grid, is_visible
+from tickwork.truth.space.distance import ball_on_grid, branch_over_ball, is_visible
 from tickwork.truth.space.movement import gate_is_open, is_blocked
 from tickwork.truth.state import NOBODY, Passer, Truth
 
@@ -51,9 +51,7 @@ def follow_paths(truth: Truth, table: Bindings, slot: int, inwards: bool) -> Non
     found = 0
     for row in range(table.rows):
         list_ends(truth, truth.places.nearness, table, table.cells[slot, row], inwards)
-        reserve_rows(table, found + table.ball.count)
-        for place in live(table.ball):
-            found = branch(table, found, row, place)
+        found = branch_over_ball(table, found, row)
     widen(table, found, 1)
 
 
