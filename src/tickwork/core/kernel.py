@@ -68,6 +68,15 @@ def kernel(function: Any = None, /, *, inline: bool = False, short_loops: bool =
     return _Kernel(function, inline, short_loops) if COMPILED else interpreted(function)
 
 
+def expression(function: F) -> F:
+    """A function that kernels inline, and that Python runs as it is written, on arrays too."""
+    if not COMPILED:
+        return function
+    inlined = _Kernel(function, inline=True, short_loops=False)
+    inlined.entry = function
+    return cast("F", inlined)
+
+
 def prepare(*kernels: Callable[..., Any]) -> None:
     """Compile kernels for their annotated types now, so that no tick waits for the compiler."""
     for each in kernels:

@@ -29,7 +29,7 @@ def appraise(
     for which in range(len(traits)):
         traits[which] = trait(context, mind, which)
     for goal in range(len(needs)):
-        need, is_open = needs[goal], context.minds.urges[slot, goal].woke != 0
+        need, is_open = needs[goal], context.minds.need_states[slot, goal].woke != 0
         need.drive = drive(context, mind, goal, tick)
         need.urgency = urgency(context, mind, goal, tick) if is_open else UNIT
         need.weight = need_trait(context, mind, goal, NeedTrait.WEIGHT)

@@ -42,14 +42,14 @@ def goals_are_sound(
     language: Language,
     traits: Traits,
     minds: Array[Mind],
-    urges: Matrix[NeedState],
+    need_states: Matrix[NeedState],
     subjects: Cube[np.int32],
 ) -> bool:
     """Whether each goal that has been taken up has a subject that fits it."""
     for slot in range(len(minds)):
         mind = minds[slot]
         for goal in range(traits.temperaments[mind.temperament].needs if mind.id != NONE else 0):
-            need_state = urges[slot, goal]
+            need_state = need_states[slot, goal]
             if need_state.woke or need_state.shelved or mind.goal == goal:
                 for pattern in goal_patterns(traits, traits.needs[mind.temperament, goal]):
                     literal = ground(language.layouts, pattern, subjects[slot, goal])

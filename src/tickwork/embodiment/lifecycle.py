@@ -13,7 +13,7 @@ from tickwork.embodiment.acting.drives import start_drives
 from tickwork.embodiment.sensing.daemons import kind_of
 from tickwork.embodiment.sensing.subscriptions import subscribe, subscribe_all
 from tickwork.embodiment.sensing.values import endow
-from tickwork.embodiment.state import Bodies, Stir, Worker
+from tickwork.embodiment.state import Bodies, Pending, Worker
 from tickwork.logic.knowledge import FRESH, Assertion, Note, find, note_index
 from tickwork.minds.beliefs.store import believe, set_confidence
 from tickwork.minds.context import MindContext, attend
@@ -25,7 +25,7 @@ from tickwork.truth.storage.facts import write_fact
 
 def columns_of(bodies: Bodies, learning: Learning | None) -> list[tuple[Any, str]]:
     """Every array that has a row for each slot, as its owner and its name."""
-    of_minds = ("rows", "urges", "subjects", "intents", "ends", "wakes", "worked")
+    of_minds = ("rows", "need_states", "subjects", "intents", "ends", "wakes", "worked")
     of_bodies = (
         "rows",
         "temperaments",
@@ -33,7 +33,7 @@ def columns_of(bodies: Bodies, learning: Learning | None) -> list[tuple[Any, str
         "came_from",
         "began",
         "ripens",
-        "stirs",
+        "pending",
         "personal",
     )
     of_learning = ("trials", "exposure", "evidence") if learning else ()
@@ -104,7 +104,7 @@ def reindex(worker: Worker, tick: int) -> None:
     bodies.temperaments = np.array(bodies.minds.rows["temperament"])
     bodies.personal, bodies.local = _nones(slots), _nones(places)
     bodies.marks = np.zeros(places, np.int8)
-    bodies.noticed.count = bodies.marked.count = bodies.glimpses.count = 0
+    bodies.noticed.count = bodies.marked.count = bodies.place_marks.count = 0
     # Free slots, whose row is NONE, write to a spare cell at the end.
     by_row = _nones(len(bodies.truth.population.ids) + 1)
     by_row[np.asarray(bodies.rows)] = np.arange(slots, dtype=np.int32)
@@ -154,7 +154,7 @@ def start_minds(
         bodies.rows[slot] = row
         bodies.slots[row] = slot
         bodies.vantages[slot], bodies.came_from[slot] = population.places[row], NONE
-        bodies.stirs[slot], bodies.temperaments[slot] = Stir.BORN, temperaments[at]
+        bodies.pending[slot], bodies.temperaments[slot] = Pending.BORN, temperaments[at]
         if not bodies.is_subscribed[population.places[row]]:
             subscribe(worker, population.places[row])
         mind = bodies.minds.rows[slot]

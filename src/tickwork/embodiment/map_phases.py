@@ -6,9 +6,9 @@ from tickwork.core.kernel import prepare
 from tickwork.core.notation.symbols import patterns
 from tickwork.embodiment.acting.crowds import Crowd, give_way
 from tickwork.embodiment.lifecycle import resubscribe
-from tickwork.embodiment.sensing.sight import blocks_for, stir_the_sighted
+from tickwork.embodiment.sensing.sight import blocks_for, mark_the_sighted
 from tickwork.embodiment.sensing.touch import Touch, feel_obstacles
-from tickwork.embodiment.state import Stir, Worker
+from tickwork.embodiment.state import Pending, Worker
 from tickwork.truth.load.terrain import CELL, Terrain
 
 
@@ -28,7 +28,7 @@ class MapPhases:
             prepare(feel_obstacles)
         if worker.bodies.senses.has_sight:
             self._blocks = blocks_for(worker, terrain.reads("opaque").is_volatile)
-            prepare(stir_the_sighted)
+            prepare(mark_the_sighted)
 
     def give_way(self) -> None:
         if self._crowd:
@@ -38,8 +38,8 @@ class MapPhases:
         bodies = self._worker.bodies
         if self._paths and bodies.senses.farthest and self._paths.have_changed():
             resubscribe(self._worker)
-            bodies.everyone |= Stir.LOOK
+            bodies.everyone |= Pending.LOOK
         if self._touch:
             feel_obstacles(self._touch)
         if self._blocks:
-            stir_the_sighted(self._blocks)
+            mark_the_sighted(self._blocks)

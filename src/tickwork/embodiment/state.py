@@ -9,7 +9,7 @@ from tickwork.core.containers.ragged import Ragged
 from tickwork.core.containers.vector import Vector
 from tickwork.core.jit.late import Late
 from tickwork.core.kernel import Code, kernel
-from tickwork.core.marks import By, Expendable, Refers, Starts
+from tickwork.core.marks import By, Expendable, Refers, Starts, Was
 from tickwork.core.notation.terms import FIRST_AGENT, Pattern
 from tickwork.core.rows import I4, I8, Array, Flag, Matrix, Row
 from tickwork.core.state import Derived, Tables
@@ -23,7 +23,7 @@ from tickwork.truth.state import Passer, Truth
 from tickwork.truth.storage.value_store import Cell
 
 
-class Stir(Code):
+class Pending(Code):
     """Why the daemons must attend to a mind this tick. These are bits."""
 
     TOUCHED = 1
@@ -141,11 +141,11 @@ class Notice(Row):
     stamp: I4
 
 
-class Glimpse(Row):
-    """A reason for whoever has a place in sight to be stirred."""
+class PlaceMark(Row):
+    """What is pending for whoever has a place in sight."""
 
     place: I4
-    stir: I4
+    pending: I4
 
 
 class Utterance(Row):
@@ -181,7 +181,7 @@ class Bodies(Tables):
     free: Annotated[Vector[np.int32], Refers("slot")]
     feeds: Annotated[Ragged[np.int32], BY_SLOT, Refers("view")]
     """The views that it has from afar."""
-    stirs: Annotated[Array[np.int8], BY_SLOT]
+    pending: Annotated[Array[np.int8], BY_SLOT, Was("stirs")]
     replies: Annotated[Vector[Utterance], Expendable()]
     """Said on this tick, to be heard on the next."""
     acts: Annotated[Array[np.int64], By("action"), Expendable()]
@@ -201,7 +201,7 @@ class Bodies(Tables):
     """By temperament, what a mind is born believing."""
     knows_its_kind: Derived[int]
     has_feeds: Derived[int]
-    stirs_on_acting: Derived[int]
+    senses_after_acting: Derived[int]
     draws: Derived[int]
     """The purpose of this substrate's random numbers, with the seed mixed in."""
 
@@ -213,14 +213,14 @@ class Bodies(Tables):
     noticed: Derived[Vector[np.int32]]
     """The places that have one."""
     marks: Derived[Array[np.int8]]
-    """By vantage, a `Stir` for whoever stands there."""
+    """By vantage, what is `Pending` for whoever stands there."""
     marked: Derived[Vector[np.int32]]
     everyone: Derived[int]
-    """A `Stir` for all."""
+    """What is `Pending` for all."""
     is_subscribed: Derived[Array[np.bool_]]
     unhindered: Derived[Passer]
     """For subscriptions, which must hold whichever gates are open."""
-    glimpses: Derived[Vector[Glimpse]]
+    place_marks: Derived[Vector[PlaceMark]]
 
     heard: Derived[Vector[Utterance]]
     posted: Derived[Vector[Utterance]]

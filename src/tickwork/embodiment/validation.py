@@ -32,7 +32,7 @@ from tickwork.minds.learning.macro_utility import MOST_MACROS, MacroNote
 from tickwork.minds.state import EFFECT, SENSE_BITS, Mind
 from tickwork.minds.thinking.deliberation import HERE, LENGTH, MACRO, METHOD, WORDS
 from tickwork.minds.thinking.primitives import Call
-from tickwork.minds.traits import ASK, NONE, TELL, UNIT, WANDER
+from tickwork.minds.traits import ASK, NONE, TELL, UNIT, is_hop
 from tickwork.minds.values.state import IN_VIEW, STATED
 from tickwork.planning.macros.store import Macros
 
@@ -133,8 +133,12 @@ class _Checks:
         require((minds["walk_end"] >= 0) & (minds["walk_end"] <= minds["steps"]), "walks")
         is_pursuing = minds["is_thinking"] | ((minds["steps"] > 0) & (minds["activity"] == NONE))
         require(~is_pursuing | (minds["goal"] != NONE), "goals")
-        urges, subjects = (self._snapshot[f"minds.{name}"] for name in ("urges", "subjects"))
-        require(goals_are_sound(self._language, traits, self._minds, urges, subjects), "goals")
+        need_states, subjects = (
+            self._snapshot[f"minds.{name}"] for name in ("need_states", "subjects")
+        )
+        require(
+            goals_are_sound(self._language, traits, self._minds, need_states, subjects), "goals"
+        )
         _, shelved = self._lists("minds.shelf")
         require((shelved["key"] >= 0) & (shelved["until"] >= 0), "shelved goals")
 
@@ -172,7 +176,7 @@ class _Checks:
         require_within(said[:, OPEN], 0, 1 << limits.ARITY, "steps")
         self._atoms(said[~np.isin(said[:, HEARER], (ANYONE, EVERYONE)), HEARER])
         self._atoms(steps.compress(~is_speech)["arguments"])
-        moves = steps["arguments"][:, 0][steps["action"] <= WANDER]
+        moves = steps["arguments"][:, 0][is_hop(steps["action"])]
         require_within(moves & INDEX, 0, max(self._places, 1), "steps")
 
     def _beliefs(self, lengths: Any, cells: Any) -> None:

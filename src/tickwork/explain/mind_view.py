@@ -14,7 +14,7 @@ from tickwork.logic.knowledge import FRESH, HALF, ONE, Note, topic_and_index
 from tickwork.logic.matching import filled, show_all
 from tickwork.minds.load.own_name import as_self
 from tickwork.minds.state import ASKING, EXPLORING, IDLING, ORDERS, PURSUIT
-from tickwork.minds.traits import NONE, UNIT, WANDER, Trait
+from tickwork.minds.traits import NONE, UNIT, Trait, is_hop
 
 Record = dict[str, Any]
 
@@ -51,26 +51,28 @@ class MindView:
         return records(self.minds.beliefs[self.slot])
 
     @functools.cached_property
-    def urges(self) -> list[Record]:
-        return records(self.minds.urges[self.slot])[: len(self._pressures)]
+    def need_states(self) -> list[Record]:
+        return records(self.minds.need_states[self.slot])[: len(self._pressures)]
 
     @functools.cached_property
     def need_names(self) -> list[str]:
-        names = self.minds.traits.needs["name"][self.kind, : len(self.urges)]
+        names = self.minds.traits.needs["name"][self.kind, : len(self.need_states)]
         return list(map(self.vocabulary.name, names.tolist()))
 
     def goal_of(self, need: int) -> list[Term]:
         """Its variables stay open while the need is met."""
         terms = as_self(self.assembly.repertoire.needs[self.need_names[need]].goal, self.atom)
         variables = dict.fromkeys(name for term in terms for name in term.variables)
-        subjects = self.minds.subjects[self.slot, need].tolist() if self.urges[need]["woke"] else ()
+        subjects = (
+            self.minds.subjects[self.slot, need].tolist() if self.need_states[need]["woke"] else ()
+        )
         return [filled(term, dict(zip(variables, subjects, strict=False))) for term in terms]
 
     @functools.cached_property
     def needs(self) -> dict[str, Record]:
         needs = {}
         for need, pressure in enumerate(records(self._pressures)):
-            need_state = self.urges[need]
+            need_state = self.need_states[need]
             state = "shelved" if need_state["shelved"] else "open" if need_state["woke"] else "met"
             needs[self.need_names[need]] = {
                 "goal": show_all(self.vocabulary, self.goal_of(need)),
@@ -121,7 +123,7 @@ class MindView:
             "first": int(self.substrate.state.began[self.slot]),
             "last": int(self.minds.ends[self.slot]),
             "to": self.vocabulary.name(int(step["arguments"][0]))
-            if step["action"] <= WANDER
+            if is_hop(step["action"])
             else None,
         }
 

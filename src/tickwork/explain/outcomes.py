@@ -14,7 +14,7 @@ from tickwork.embodiment.substrate import MindsSubstrate
 from tickwork.explain.mind_view import view_of
 from tickwork.explain.tree import Reason
 from tickwork.explain.truth_view import TruthView
-from tickwork.minds.traits import WANDER
+from tickwork.minds.traits import is_hop
 from tickwork.truth.rules.actions import FiringResult
 
 MOST_RIVALS = 3
@@ -67,7 +67,7 @@ class Outcomes:
     def _rivals(self, minds: MindsSubstrate) -> Iterator[Reason]:
         """Those who did the same thing on that tick, and succeeded."""
         bodies, queue, step = minds.state, minds.pool.first.queue, self._step
-        if step["action"] <= WANDER:
+        if is_hop(step["action"]):
             made: Any = np.asarray(queue.walks.values)
             is_alike = made["target"] == (step["arguments"][0] & INDEX)
         else:

@@ -262,7 +262,7 @@ class Explanation:
             is_driven = self._mind.assembly.repertoire.needs[name].condition is None
             text = f"{title}, " + ("does not press" if self._mind.tick else "is yet to be felt")
             text += f" (drive {need['drive']:.3g})" * is_driven
-            if self._mind.urges[self._mind.need_names.index(name)]["is_kept"]:
+            if self._mind.need_states[self._mind.need_names.index(name)]["is_kept"]:
                 text = f"{title}, is met, and is kept against lesser needs and idling"
             grounds = self._delusions(name)
         elif need["state"] == "shelved":
@@ -297,7 +297,7 @@ class Explanation:
             commitment = Commitment(mind.temperament["commitment"]).name.lower().replace("_", "-")
             return f"; a {commitment} mind keeps to its goal"
         is_first_step = mind.steps_over == 0
-        if is_first_step and mind.urges[mind.need_names.index(name)]["failures"] == VAIN:
+        if is_first_step and mind.need_states[mind.need_names.index(name)]["failures"] == VAIN:
             return "; having been tried again in vain, it lets another goal take a step first"
         overdue = f"; being overdue, it counts for {rival:.3g}" * (
             rival > mind.needs[name]["insistence"]
@@ -311,9 +311,11 @@ class Explanation:
     def _obstacles(self, name: str) -> list[Reason]:
         mind = self._mind
         found = [self._impasse(name), *filter(None, [reserved_by_others(mind)])]
-        if mind.urges[mind.need_names.index(name)]["is_held_back"]:
+        if mind.need_states[mind.need_names.index(name)]["is_held_back"]:
             kept = [
-                n for n, state in zip(mind.need_names, mind.urges, strict=True) if state["is_kept"]
+                n
+                for n, state in zip(mind.need_names, mind.need_states, strict=True)
+                if state["is_kept"]
             ]
             found.insert(
                 0,
@@ -323,7 +325,7 @@ class Explanation:
 
     def _impasse(self, name: str) -> Reason:
         need = self._mind.need_names.index(name)
-        if times := int(self._mind.urges[need]["give_ups"]):
+        if times := int(self._mind.need_states[need]["give_ups"]):
             text = f"it gave up, having found no plan in {THOUGHT_FUEL:,} fuel"
             text += f", {times} times in a row" * (times > 1) + "; there may still be one"
             return Reason("gave-up", text, times=times)

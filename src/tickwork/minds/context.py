@@ -190,14 +190,14 @@ def temperament_of(context: MindContext, mind: Mind) -> Temperament:
 
 @kernel(inline=True)
 def trait(context: MindContext, mind: Mind, which: int) -> int:
-    return _value_of(context, mind, context.traits.dials[mind.temperament, which])
+    return _value_of(context, mind, context.traits.values[mind.temperament, which])
 
 
 @kernel(inline=True)
-def _value_of(context: MindContext, mind: Mind, dial: TraitValue) -> int:
-    if dial.span < 0 and dial.formula != NONE:
-        return _worked_out(context, dial.formula)
-    return reading(context.traits, dial, mind.id)
+def _value_of(context: MindContext, mind: Mind, value: TraitValue) -> int:
+    if value.span < 0 and value.formula != NONE:
+        return _worked_out(context, value.formula)
+    return reading(context.traits, value, mind.id)
 
 
 @kernel
@@ -212,15 +212,15 @@ def need_of(context: MindContext, mind: Mind, goal: int) -> Need:
 
 @kernel(inline=True)
 def need_trait(context: MindContext, mind: Mind, goal: int, which: int) -> int:
-    dial = context.traits.need_dials[mind.temperament, goal, which]
-    if which == NeedTrait.RISES and dial.span < 0:
+    value = context.traits.need_values[mind.temperament, goal, which]
+    if which == NeedTrait.RISES and value.span < 0:
         return context.minds.values.rates[context.slot, goal]
-    return _value_of(context, mind, dial)
+    return _value_of(context, mind, value)
 
 
 @kernel(inline=True)
 def need_state_of(context: MindContext, goal: int) -> NeedState:
-    return context.minds.urges[context.slot, goal]
+    return context.minds.need_states[context.slot, goal]
 
 
 @kernel(inline=True)

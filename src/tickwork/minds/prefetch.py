@@ -20,7 +20,7 @@ _MOST_ASSERTIONS = 128
 @kernel(inline=True)
 def fetch_mind(minds: Minds, slot: int) -> None:
     prefetch(minds.rows, slot)
-    fetch_urges(minds, slot)
+    fetch_need_states(minds, slot)
     prefetch(minds.intents, slot)
     prefetch(minds.beliefs.spans, slot)
     prefetch(minds.plans.spans, slot)
@@ -29,9 +29,9 @@ def fetch_mind(minds: Minds, slot: int) -> None:
 
 
 @kernel(inline=True)
-def fetch_urges(minds: Minds, slot: int) -> None:
-    prefetch(minds.urges[slot], 0)
-    prefetch(minds.urges[slot], minds.urges.shape[1] - 1)
+def fetch_need_states(minds: Minds, slot: int) -> None:
+    prefetch(minds.need_states[slot], 0)
+    prefetch(minds.need_states[slot], minds.need_states.shape[1] - 1)
 
 
 @kernel(inline=True)

@@ -1,13 +1,13 @@
 """What minds are made of. Each has a slot, which is its row in every table here."""
 
-from typing import Annotated
+from typing import Annotated, Any
 
 import numpy as np
 
 from tickwork.core.containers.ragged import Ragged
-from tickwork.core.kernel import Code
+from tickwork.core.kernel import Code, expression
 from tickwork.core.limits import ARITY
-from tickwork.core.marks import By, Expendable, Refers, Sorted
+from tickwork.core.marks import By, Expendable, Refers, Sorted, Was
 from tickwork.core.notation.terms import NO_FACT
 from tickwork.core.rows import I1, I2, I4, I8, Array, Cube, Flag, Matrix, Row
 from tickwork.core.state import Derived, Tables
@@ -166,7 +166,7 @@ class Expectation(Row):
 
 
 class Seen(Code):
-    """What a percept says. From VIEW on it holds no literal, but frames those that follow."""
+    """What a percept says: a literal, or from VIEW on, where those that follow were seen."""
 
     FACT = 0
     RISE = 1
@@ -179,6 +179,16 @@ class Seen(Code):
     PARTING = 8
     READINGS = 9
     """The mind has values to take in, from `MindContext.readings`."""
+
+
+@expression
+def has_literal(form: Any) -> Any:
+    return form <= Seen.TOLD
+
+
+@expression
+def is_change(form: Any) -> Any:
+    return (form == Seen.RISE) | (form == Seen.FALL)
 
 
 class Percept(Row):
@@ -197,7 +207,7 @@ SENSE_BITS = 6
 
 class Minds(Tables):
     rows: Annotated[Array[Mind], BY_SLOT, Expendable()]
-    urges: Annotated[Matrix[NeedState], By("slot", "need")]
+    need_states: Annotated[Matrix[NeedState], By("slot", "need"), Was("urges")]
     subjects: Annotated[Cube[np.int32], By("slot", "need"), Refers("atom", NONE), Expendable()]
     """By slot and need, what the variables of its goal stand for. Empty if no goal has any."""
     intents: Annotated[Array[Step], BY_SLOT, Refers("step")]

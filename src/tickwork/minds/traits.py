@@ -3,11 +3,13 @@
 A **temperament** is a kind with an agent's overrides applied. None of this is state.
 """
 
+from typing import Any
+
 import numpy as np
 
 from tickwork.core.containers.ragged import Ragged
 from tickwork.core.jit.intrinsics import shift_right, window, wrap
-from tickwork.core.kernel import Code, kernel
+from tickwork.core.kernel import Code, expression, kernel
 from tickwork.core.notation.terms import Pattern
 from tickwork.core.random import blend
 from tickwork.core.rows import I1, I2, I4, I8, Array, Cube, Flag, Matrix, Row
@@ -21,8 +23,7 @@ NONE = -1
 NEVER = 2**31 - 1
 
 WANDER, TELL, ASK = 1, 2, 3
-"""The built-in actions after `go`, which is 0. Their order is relied on: those up to WANDER are
-hops, and those above ASK are the world's own."""
+"""The built-in actions after `go`, which is 0. The world's own are numbered after them."""
 
 BODY = 0
 """The built-in sense."""
@@ -146,10 +147,10 @@ class Reaction(Row):
 
 class Traits(Tables):
     temperaments: Derived[Array[Temperament]]
-    dials: Derived[Matrix[TraitValue]]
+    values: Derived[Matrix[TraitValue]]
     needs: Derived[Matrix[Need]]
     """By temperament, in the order in which the needs were declared."""
-    need_dials: Derived[Cube[TraitValue]]
+    need_values: Derived[Cube[TraitValue]]
     columns: Derived[Array[np.int64]]
     reactions: Derived[Array[Reaction]]
     installed: Derived[Ragged[np.int32]]
@@ -190,15 +191,26 @@ class Traits(Tables):
     """The place of facts that have none, which is one past the last real place."""
 
 
+@expression
+def is_hop(action: Any) -> Any:
+    """Whether it is `go` or `wander`."""
+    return action <= WANDER
+
+
+@expression
+def is_built_in(action: Any) -> Any:
+    return action <= ASK
+
+
 @kernel(inline=True)
-def reading(traits: Traits, dial: TraitValue, agent: int) -> int:
-    if dial.span == 0:
-        return dial.low
-    if dial.span < 0:
-        return traits.columns[dial.column + agent]
+def reading(traits: Traits, value: TraitValue, agent: int) -> int:
+    if value.span == 0:
+        return value.low
+    if value.span < 0:
+        return traits.columns[value.column + agent]
     # A fraction of 24 bits times the widest span takes all 64, the sign among them.
-    fraction = shift_right(blend(dial.stream, agent), 40)
-    return dial.low + shift_right(wrap(fraction * (dial.span + 1)), 24)
+    fraction = shift_right(blend(value.stream, agent), 40)
+    return value.low + shift_right(wrap(fraction * (value.span + 1)), 24)
 
 
 @kernel(inline=True)

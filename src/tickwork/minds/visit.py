@@ -17,8 +17,8 @@ from tickwork.minds.idling import idle, mask
 from tickwork.minds.learning.effects import expect_effects
 from tickwork.minds.learning.expectations import check_expectations
 from tickwork.minds.learning.macro_utility import on_plan_succeeded
-from tickwork.minds.state import PURSUIT, Mind, Percept, Seen
-from tickwork.minds.traits import ASK, NEVER, NONE, UNIT
+from tickwork.minds.state import PURSUIT, Mind, Percept, Seen, is_change
+from tickwork.minds.traits import NEVER, NONE, UNIT, is_built_in
 from tickwork.planning.schemas import GO, Step
 from tickwork.planning.steps import effects
 
@@ -31,7 +31,9 @@ def visit(context: MindContext, mind: Mind, percepts: Array[Percept]) -> None:
     step = minds.intents[slot]
     if has_finished:
         minds.ends[slot] = 0
-        if step.action > ASK or (step.action == GO and not _arrives(context, step, percepts)):
+        if not is_built_in(step.action) or (
+            step.action == GO and not _arrives(context, step, percepts)
+        ):
             effects(context.planner, step, context.effects)
         elif step.action == GO and mind.steps and mind.activity == PURSUIT:
             need_state_of(context, mind.goal).failures = 0
@@ -77,8 +79,7 @@ def _own_up(context: MindContext, mind: Mind, percepts: Array[Percept]) -> None:
     if temperament_of(context, mind).learns and context.traits.signals[action] == NONE:
         for percept in percepts:
             for effect in live(context.effects):
-                is_change = Seen.RISE <= percept.form <= Seen.FALL
-                if is_change and subject_of(percept.literal) == subject_of(effect):
+                if is_change(percept.form) and subject_of(percept.literal) == subject_of(effect):
                     percept.form = Seen.OWN_DOING
 
 

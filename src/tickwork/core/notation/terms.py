@@ -12,7 +12,7 @@ from typing import Annotated
 
 import numpy as np
 
-from tickwork.core.kernel import Code, kernel
+from tickwork.core.kernel import Code, expression, kernel
 from tickwork.core.limits import ARITY
 from tickwork.core.rows import I2, I4, Array, Flag, Row
 
@@ -75,9 +75,15 @@ def predicate_of(literal: int) -> int:
     return literal >> PREDICATE_SHIFT
 
 
+@expression
+def is_declared(predicate: int) -> bool:
+    """Whether it is one of the world's own, which are numbered after those built in."""
+    return predicate > BuiltIn.IS
+
+
 @kernel(inline=True)
 def is_counted(literal: int) -> bool:
-    return BuiltIn.HOLDS <= predicate_of(literal) <= BuiltIn.AT_THING
+    return predicate_of(literal) == BuiltIn.HOLDS or predicate_of(literal) == BuiltIn.AT_THING
 
 
 @kernel(inline=True)

@@ -15,7 +15,7 @@ from tickwork.core.notation.terms import INDEX
 from tickwork.core.random import blend
 from tickwork.core.state import Tables
 from tickwork.embodiment.state import Bodies, Worker
-from tickwork.minds.traits import NONE, WANDER
+from tickwork.minds.traits import NONE, is_hop
 from tickwork.planning.schemas import GO
 from tickwork.truth.rules.actions import FiringResult, Walk
 from tickwork.truth.state import NOBODY
@@ -97,7 +97,7 @@ def _may_clear(bodies: Bodies, cell: int) -> bool:
     minds = bodies.minds
     for row in agents_at(bodies.truth, cell):
         slot = bodies.slots[row] if row < len(bodies.slots) else NONE
-        is_walking = slot != NONE and minds.ends[slot] and minds.intents[slot].action <= WANDER
+        is_walking = slot != NONE and minds.ends[slot] and is_hop(minds.intents[slot].action)
         if is_walking and minds.intents[slot].arguments[0] & INDEX != bodies.vantages[slot]:
             return True
     return bool(bodies.truth.places.room[cell] > 0)

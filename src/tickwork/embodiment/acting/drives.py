@@ -7,15 +7,15 @@ from tickwork.core.notation.terms import (
     DENIED,
     FIRST_AGENT,
     SELF,
-    BuiltIn,
     ground,
+    is_declared,
     predicate_of,
     substitute,
 )
 from tickwork.core.prefetch import ahead
-from tickwork.embodiment.state import Bodies, Stir, Worker
+from tickwork.embodiment.state import Bodies, Pending, Worker
 from tickwork.minds.context import need_of, need_state_of, need_trait, temperament_of
-from tickwork.minds.prefetch import FAR, fetch_urges
+from tickwork.minds.prefetch import FAR, fetch_need_states
 from tickwork.minds.state import Mind
 from tickwork.minds.traits import NEVER, NONE, NeedTrait, goal_patterns
 from tickwork.truth.storage.facts import is_true, prefetch_about
@@ -52,7 +52,7 @@ def make_goal(worker: Worker, mind: Mind, goal: int, so: bool) -> None:
     for pattern in goal_patterns(context.traits, need):
         felt = ground(layouts, pattern, worker.bindings)
         literal = substitute(layouts, felt, SELF, agent)
-        if predicate_of(literal) > BuiltIn.IS and literal != felt and not need.is_inferred:
+        if is_declared(predicate_of(literal)) and literal != felt and not need.is_inferred:
             append(worker.outbox, literal if so else literal ^ DENIED)
 
 
@@ -77,7 +77,7 @@ def start_drive(worker: Worker, mind: Mind, goal: int) -> None:
 def fetch_body(bodies: Bodies, slot: int) -> None:
     """Start loading what a mind's drives need."""
     prefetch(bodies.minds.rows, slot)
-    fetch_urges(bodies.minds, slot)
+    fetch_need_states(bodies.minds, slot)
     prefetch(bodies.ripens, slot)
     prefetch_about(bodies.truth, bodies.rows[slot])
 
@@ -97,7 +97,7 @@ def ripen(worker: Worker) -> None:
             if is_asleep and _ripening(worker, mind, goal) <= context.minds.tick:
                 need_state.is_ripe = True
                 make_goal(worker, mind, goal, False)
-                bodies.stirs[context.slot] |= Stir.TOUCHED
+                bodies.pending[context.slot] |= Pending.TOUCHED
         context.minds.wakes[context.slot] = 0
         schedule(worker, mind)
 

@@ -12,13 +12,13 @@ from tickwork.core.prefetch import ahead
 from tickwork.core.random import blend
 from tickwork.core.rows import Array
 from tickwork.embodiment.acting.drives import ripen
-from tickwork.embodiment.state import Stir, Worker
+from tickwork.embodiment.state import Pending, Worker
 from tickwork.minds.acting.plans import resume
 from tickwork.minds.context import EventKind, log_step, trait
 from tickwork.minds.goals.choice import spend_time
 from tickwork.minds.prefetch import FAR
 from tickwork.minds.state import Mind
-from tickwork.minds.traits import NONE, WANDER, Trait
+from tickwork.minds.traits import NONE, WANDER, Trait, is_hop
 from tickwork.truth.rules.actions import FiringResult
 from tickwork.truth.space.movement import length_of_way, way_out
 from tickwork.truth.state import NOBODY
@@ -50,12 +50,12 @@ def launch(worker: Worker, mind: Mind) -> None:
     step = bodies.minds.intents[slot]
     takes = (
         trait(worker.context, mind, Trait.PACE)
-        if step.action <= WANDER
+        if is_hop(step.action)
         else bodies.takes[step.action] + 0
     )
     if worker.timing.address:
         takes = invoke(worker.timing, slot, takes)
-    if step.action <= WANDER:
+    if is_hop(step.action):
         truth, row, here = bodies.truth, bodies.rows[slot], bodies.vantages[slot]
         terrain = worker.passer.terrain
         if step.action == WANDER:
@@ -82,7 +82,7 @@ def gather(worker: Worker) -> None:
         if bodies.truth.population.leaving.count and bodies.truth.population.ids[row] == NOBODY:
             continue
         worker.acts[step.action] += 1
-        if step.action <= WANDER:
+        if is_hop(step.action):
             walk = push(queue.walks)
             walk.row, walk.target = row, step.arguments[0] & INDEX
         elif bodies.deeds[step.action] == NONE:
@@ -91,8 +91,8 @@ def gather(worker: Worker) -> None:
             attempt = push(queue.attempts)
             attempt.row, attempt.deed = row, bodies.deeds[step.action]
             copy_cells(attempt.arguments, 0, step.arguments, 0, ARITY)
-        if bodies.stirs_on_acting:
-            bodies.stirs[due[at]] |= Stir.ACTED
+        if bodies.senses_after_acting:
+            bodies.pending[due[at]] |= Pending.ACTED
     list_due(worker, bodies.ripens, 0, minds.tick)
     ripen(worker)
 

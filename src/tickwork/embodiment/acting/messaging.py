@@ -9,7 +9,7 @@ from tickwork.core.kernel import kernel
 from tickwork.core.notation.terms import FIRST_AGENT, INDEX
 from tickwork.core.substrate import Feed, Stage
 from tickwork.domains.substrates.messages import MessagesSubstrate
-from tickwork.embodiment.state import Bodies, Stir, Utterance
+from tickwork.embodiment.state import Bodies, Pending, Utterance
 from tickwork.flow.graph import add_subscription, drop_subscription
 from tickwork.minds.acting.reactions import ANYONE, EVERYONE
 from tickwork.minds.state import SENSE_BITS
@@ -74,4 +74,4 @@ def switch_feed(bodies: Bodies, agent: int, view: int, live: bool) -> None:
         if other >> SENSE_BITS == place:
             add_subscription(graph, place, len(bodies.marks) + slot)
     bodies.has_feeds = True
-    bodies.stirs[slot] |= Stir.LOOK
+    bodies.pending[slot] |= Pending.LOOK

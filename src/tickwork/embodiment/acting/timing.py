@@ -11,7 +11,7 @@ from tickwork.core.rows import Array
 from tickwork.core.state import Tables
 from tickwork.embodiment.state import Worker, atom_of
 from tickwork.language.scalars import as_real
-from tickwork.minds.traits import NONE, WANDER
+from tickwork.minds.traits import NONE, is_hop
 from tickwork.truth.query.row_eval import evaluate
 
 
@@ -30,8 +30,8 @@ class Timing(Tables):
 def time_step(timing: Timing, slot: int, usual: int) -> int:
     """The ticks of a mind's new intent, or for a hop its pace. With no program, it is `usual`."""
     bodies, step = timing.worker.bodies, timing.worker.bodies.minds.intents[slot]
-    is_hop = step.action <= WANDER
-    program = timing.paces[bodies.temperaments[slot]] if is_hop else timing.takes[step.action]
+    is_walking = is_hop(step.action)
+    program = timing.paces[bodies.temperaments[slot]] if is_walking else timing.takes[step.action]
     if program == NONE:
         return usual
     own = timing.bindings[0] = atom_of(bodies, bodies.rows[slot])
@@ -40,4 +40,4 @@ def time_step(timing: Timing, slot: int, usual: int) -> int:
         timing.bindings[1 + position] = own if argument == SELF else argument
     ticks = as_real(evaluate(timing.worker.scratch, program, timing.bindings))
     # What has no value is not above 1 either.
-    return math.ceil(min(ticks, float(PACE if is_hop else TICKS // 4))) if ticks > 1 else 1
+    return math.ceil(min(ticks, float(PACE if is_walking else TICKS // 4))) if ticks > 1 else 1

@@ -185,7 +185,7 @@ class Assembly:
         shown += [n.options["leak"] for n in self.repertoire.needs.values() if "leak" in n.options]
         names = {word.value for word in shown if isinstance(word, Word) and not word.is_variable()}
         symbols = sorted(map(vocabulary.add_word, names))
-        windows = traits.dials[:, Trait.WINDOW][traits.temperaments["learns"]]
+        windows = traits.values[:, Trait.WINDOW][traits.temperaments["learns"]]
         hypotheses = Hypotheses(vocabulary, self.rules, self.library)
         learning = hypotheses.enumerate(self.repertoire, symbols, max(int(windows["low"].max()), 1))
         learning.trials = np.zeros((0, TRIALS), Trial)
@@ -223,7 +223,7 @@ class Assembly:
         subjects = max((len({n for t in goal for n in t.variables}) for goal in goals), default=0)
         minds = Minds(
             traits=traits,
-            urges=np.zeros((0, traits.needs.shape[1]), NeedState),
+            need_states=np.zeros((0, traits.needs.shape[1]), NeedState),
             subjects=np.zeros((0, traits.needs.shape[1], subjects), np.int32),
             values=self.numbers.beliefs(self.profiles.inborn_values, grain),
             tallies=np.zeros(FUEL + 1, np.int64),
@@ -252,7 +252,7 @@ class Assembly:
             deeds=self._deeds + [NONE] * (len(schemas) - len(self._deeds)),
             takes=[schema.takes for schema in schemas],
             knows_its_kind=self._mentions_kinds,
-            stirs_on_acting=bool(senses.are_meddled_with or has_outer_goal),
+            senses_after_acting=bool(senses.are_meddled_with or has_outer_goal),
             draws=purpose(f"{self.stage.seed} minds"),
         )
         bodies.heritage.fill_from([list(beliefs.values()) for beliefs in self.profiles.heritage])

@@ -69,7 +69,7 @@ class NumberModel:
         senses.carries, senses.feels = carries, feels
         senses.is_carried, senses.shows_values = carries.any(axis=0), carries.any(axis=1)
         senses.looks = np.array([senses.shows_values[list(own)].any() for own in installed])
-        forgets = (traits.dials["low"][:, Trait.MEMORY] != NEVER) | self._reader.memories().any()
+        forgets = (traits.values["low"][:, Trait.MEMORY] != NEVER) | self._reader.memories().any()
         values = {each.predicate for each in attributes.values()}
         senses.minds_time = np.array([CLOCK.predicate in read for read in reads], bool) | (
             forgets & np.array([not values.isdisjoint(read) for read in reads], bool)

@@ -18,7 +18,7 @@ from tickwork.embodiment.state import Bodies
 from tickwork.flow.columns import distinct
 from tickwork.logic.knowledge import FRESH
 from tickwork.minds.state import EFFECT, PURSUIT
-from tickwork.minds.traits import ASK, NEVER, NONE
+from tickwork.minds.traits import NEVER, NONE, is_built_in
 from tickwork.truth.migration.population import cohorts_of
 from tickwork.truth.migration.values import converted
 
@@ -149,10 +149,10 @@ class MindsMigration:
     def _reopen_needs(self) -> None:
         """A need whose goal has changed keeps its drive, and is otherwise judged anew."""
         migration, minds = self._migration, self._minds
-        urges, subjects = self.state["minds.urges"], self.state["minds.subjects"]
+        need_states, subjects = self.state["minds.need_states"], self.state["minds.subjects"]
         changed = migration.changed("need", ":goal", ":if")
         # A spare row and column, both false, are where NONE points.
-        table = np.zeros((len(self._assembly.needs) + 1, urges.shape[1] + 1), bool)
+        table = np.zeros((len(self._assembly.needs) + 1, need_states.shape[1] + 1), bool)
         for row, needs in zip(table, self._assembly.needs, strict=False):
             row[: len(needs)] = [name in changed for name in needs]
         is_stale = table[self._temperaments]
@@ -164,13 +164,15 @@ class MindsMigration:
         minds["goal"][self._is_goalless], minds["waiting"][self._is_goalless] = NONE, 0
         subjects[is_stale[:, :-1]] = 0
         for name in "woke", "shelved", "failures":
-            urges[name][is_stale[:, :-1]] = 0
+            need_states[name][is_stale[:, :-1]] = 0
         # A shelved goal is kept under a hash of its literals. A new action may make it possible.
         before, after = (each["minds.shelf.cells"]["literal"] for each in (self._saved, self.state))
         if not np.array_equal(before, after) or migration.has_changed("action", "rule", "need"):
             _empty(self.state, "minds.shelf", np.ones(len(minds), bool))
         if migration.has_changed("action", "rule", "path", "paths", "kind"):
-            urges["shelved"] = np.minimum(urges["shelved"], self._assembly.stage.tick + 1)
+            need_states["shelved"] = np.minimum(
+                need_states["shelved"], self._assembly.stage.tick + 1
+            )
 
     def _drop_plans(self) -> None:
         state, minds, migration = self.state, self._minds, self._migration
@@ -209,7 +211,7 @@ class MindsMigration:
             return np.ones(len(steps), bool)
         is_held = np.asarray(assembly.library.innate)[self._temperaments[slots], actions] > 0
         is_planned = (self._minds["activity"] == PURSUIT) & (self._minds["steps"] > 0)
-        needs_no_grant = (actions <= ASK) | (actions >= assembly.traits.written)
+        needs_no_grant = is_built_in(actions) | (actions >= assembly.traits.written)
         return is_held | needs_no_grant | ~is_planned[slots]
 
     def _tidy_beliefs(self) -> None:

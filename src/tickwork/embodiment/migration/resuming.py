@@ -17,7 +17,7 @@ from tickwork.embodiment.lifecycle import inherit, know_own_kind, write_outbox
 from tickwork.embodiment.load.build import Assembly
 from tickwork.embodiment.migration.minds import MindsMigration
 from tickwork.embodiment.sensing.values import endow
-from tickwork.embodiment.state import Bodies, Stir, Worker
+from tickwork.embodiment.state import Bodies, Pending, Worker
 from tickwork.logic.knowledge import Assertion, topic_and_index
 from tickwork.minds.acting.plans import drop_plan
 from tickwork.minds.context import attend, need_of, need_state_of, need_trait, temperament_of
@@ -61,16 +61,18 @@ def resume(
     _resume_all(worker, resumption)
     if bodies.minds.values.is_used:
         _endow_with_the_new(worker, migration)
-    stirs, is_alive = np.asarray(bodies.stirs), np.asarray(bodies.rows) != NONE
+    pending, is_alive = np.asarray(bodies.pending), np.asarray(bodies.rows) != NONE
     if migration.has_changed(
         "grid", "places", "path", "paths", "kind", "agent", "agents", "device"
     ):
-        stirs[is_alive] |= Stir.LOOK
+        pending[is_alive] |= Pending.LOOK
     if _sees_otherwise(bodies, earlier, migration):
-        stirs[is_alive] |= Stir.LOOK | Stir.BORN | Stir.AFRESH
+        pending[is_alive] |= Pending.LOOK | Pending.BORN | Pending.AFRESH
     if bodies.minds.values.is_used and migration.has_changed("kind", "formula", *_MINDS_FORMS):
-        stirs[is_alive] |= Stir.BORN  # The body reports whichever values its mind's forms read.
-    stirs[carried.is_stale.any(axis=1) | carried.translators.new_needs] |= Stir.BORN
+        pending[is_alive] |= (
+            Pending.BORN
+        )  # The body reports whichever values its mind's forms read.
+    pending[carried.is_stale.any(axis=1) | carried.translators.new_needs] |= Pending.BORN
 
 
 _MINDS_FORMS = "action", "reaction", "need", "rule", "path", "paths"
@@ -148,9 +150,9 @@ def _resume_need(worker: Worker, resumption: Resumption, mind: Mind, goal: int) 
     if source == GONE or (is_drive and old.needs[temperament, source].condition != NONE):
         start_drive(worker, mind, goal)
         return
-    dial, rates = old.need_dials[temperament, source, NeedTrait.RISES], context.minds.values.rates
-    if dial.formula == NONE:
-        rises = reading(old, dial, mind.id)
+    value, rates = old.need_values[temperament, source, NeedTrait.RISES], context.minds.values.rates
+    if value.formula == NONE:
+        rises = reading(old, value, mind.id)
     else:
         rises = rates[context.slot, goal] if len(rates) else 0
     if rises != need_trait(context, mind, goal, NeedTrait.RISES):

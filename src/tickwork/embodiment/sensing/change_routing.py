@@ -14,9 +14,9 @@ from tickwork.core.notation.terms import (
     with_count,
 )
 from tickwork.embodiment.sensing.subscriptions import subscribe
-from tickwork.embodiment.state import Audience, Bodies, Stir, Worker, atom_of
+from tickwork.embodiment.state import Audience, Bodies, Pending, Worker, atom_of
 from tickwork.flow.graph import subscribers_of
-from tickwork.minds.state import Seen
+from tickwork.minds.state import Seen, has_literal
 from tickwork.minds.traits import NONE
 from tickwork.truth.state import NOBODY, Change, Changes
 
@@ -33,7 +33,7 @@ def route(worker: Worker, changes: Changes) -> None:
     for move in live(changes.moves):
         slot = bodies.slots[move.row]
         if slot != NONE:
-            bodies.stirs[slot] |= Stir.LOOK
+            bodies.pending[slot] |= Pending.LOOK
             if not bodies.is_subscribed[places[move.row]]:
                 subscribe(worker, places[move.row])
         if watches_agents:
@@ -44,11 +44,11 @@ def route(worker: Worker, changes: Changes) -> None:
             post_at(bodies, places[row], atom_of(bodies, row), Seen.SIGHTING)
         for death in live(changes.died):
             post_at(bodies, death.place, FIRST_AGENT + death.id, Seen.PARTING)
-    has_stirred = changes.moves.count or changes.born.count or changes.died.count
-    if has_stirred and bodies.senses.scopes[BuiltIn.AT_AGENT] & (
+    has_anyone_moved = changes.moves.count or changes.born.count or changes.died.count
+    if has_anyone_moved and bodies.senses.scopes[BuiltIn.AT_AGENT] & (
         Audience.THERE | Audience.EVERYONE
     ):
-        bodies.everyone |= Stir.LOOK
+        bodies.everyone |= Pending.LOOK
 
 
 @kernel(inline=True)
@@ -56,7 +56,7 @@ def _fetch(bodies: Bodies, far: Change, near: Change) -> None:
     prefetch(bodies.slots, far.row)
     if near.row != NOBODY:
         prefetch(bodies.personal, bodies.slots[near.row])
-        prefetch(bodies.stirs, bodies.slots[near.row])
+        prefetch(bodies.pending, bodies.slots[near.row])
 
 
 @kernel(inline=True)
@@ -66,7 +66,7 @@ def _clear_notices(bodies: Bodies) -> None:
     for vantage in live(bodies.marked):
         bodies.marks[vantage] = 0
     bodies.notices.count = bodies.noticed.count = bodies.marked.count = 0
-    bodies.everyone = Stir.LOOK if bodies.senses.change_by_themselves else 0
+    bodies.everyone = Pending.LOOK if bodies.senses.change_by_themselves else 0
 
 
 @kernel(inline=True)
@@ -74,11 +74,11 @@ def alert(bodies: Bodies, predicate: int, place: int, slot: int) -> None:
     """Have those look around again whose views may depend on something that has changed."""
     scope = bodies.senses.scopes[predicate]
     if scope & Audience.EVERYONE:
-        bodies.everyone |= Stir.LOOK
+        bodies.everyone |= Pending.LOOK
     if scope & Audience.THERE and place != NONE:
-        _mark_witnesses(bodies, place, Stir.LOOK)
+        _mark_witnesses(bodies, place, Pending.LOOK)
     if scope & Audience.ITS_AGENT and slot != NONE:
-        bodies.stirs[slot] |= Stir.LOOK
+        bodies.pending[slot] |= Pending.LOOK
 
 
 @kernel(inline=True)
@@ -123,7 +123,7 @@ def post_to(bodies: Bodies, slot: int, literal: int, form: int, source: int, sta
     notice = push(bodies.notices)
     notice.literal, notice.form, notice.source, notice.stamp = literal, form, source, stamp
     notice.next, bodies.personal[slot] = bodies.personal[slot], bodies.notices.count - 1
-    bodies.stirs[slot] |= Stir.TOUCHED
+    bodies.pending[slot] |= Pending.TOUCHED
 
 
 @kernel
@@ -131,13 +131,13 @@ def post_at(bodies: Bodies, place: int, literal: int, form: int) -> None:
     if bodies.local[place] == NONE:
         append(bodies.noticed, place)
         if place == bodies.minds.traits.nowhere:
-            bodies.everyone |= Stir.TOUCHED
+            bodies.everyone |= Pending.TOUCHED
         else:
-            _mark_witnesses(bodies, place, Stir.TOUCHED)
+            _mark_witnesses(bodies, place, Pending.TOUCHED)
     notice = push(bodies.notices)
     notice.literal, notice.form = literal, form
     notice.next, bodies.local[place] = bodies.local[place], bodies.notices.count - 1
-    if form < Seen.VIEW and bodies.truth.facts.layouts[predicate_of(literal)].first_agent < 0:
+    if has_literal(form) and bodies.truth.facts.layouts[predicate_of(literal)].first_agent < 0:
         notice.next_plain = bodies.local[place]
     else:
         is_last = notice.next == NONE
@@ -145,15 +145,15 @@ def post_at(bodies: Bodies, place: int, literal: int, form: int) -> None:
 
 
 @kernel
-def _mark_witnesses(bodies: Bodies, place: int, stir: int) -> None:
+def _mark_witnesses(bodies: Bodies, place: int, pending: int) -> None:
     """A subscriber is a vantage, or beyond those the slot of a mind with a feed."""
     if bodies.senses.has_sight:
-        glimpse = push(bodies.glimpses)
-        glimpse.place, glimpse.stir = place, stir
+        mark = push(bodies.place_marks)
+        mark.place, mark.pending = place, pending
     for subscriber in subscribers_of(bodies.truth.places.graph, place):
         if subscriber >= len(bodies.marks):
-            bodies.stirs[subscriber - len(bodies.marks)] |= stir
+            bodies.pending[subscriber - len(bodies.marks)] |= pending
         else:
             if bodies.marks[subscriber] == 0:
                 append(bodies.marked, subscriber)
-            bodies.marks[subscriber] |= stir
+            bodies.marks[subscriber] |= pending

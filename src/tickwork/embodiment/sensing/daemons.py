@@ -26,13 +26,13 @@ from tickwork.core.rows import Array
 from tickwork.embodiment.acting.drives import fetch_body, reset_drives
 from tickwork.embodiment.sensing.change_routing import as_seen
 from tickwork.embodiment.sensing.subscriptions import within
-from tickwork.embodiment.state import Bodies, Stir, Worker, atom_of
+from tickwork.embodiment.state import Bodies, Pending, Worker, atom_of
 from tickwork.logic.knowledge import FRESH
 from tickwork.minds.beliefs.perception import position
 from tickwork.minds.beliefs.store import fresh_at, reads_bit, where, whose
 from tickwork.minds.beliefs.views import sense_in
 from tickwork.minds.prefetch import FAR, NEXT_LINES
-from tickwork.minds.state import SENSE_BITS, Seen
+from tickwork.minds.state import SENSE_BITS, Seen, has_literal
 from tickwork.minds.traits import BODY, NONE
 from tickwork.truth.query.row_eval import satisfies
 from tickwork.truth.state import ShutGate
@@ -52,13 +52,13 @@ from tickwork.truth.storage.population import agents_at
 def sense_all(worker: Worker) -> None:
     bodies = worker.bodies
     empty(worker.context.percepts)
-    _list_stirred(worker)
+    _list_pending(worker)
     due = live(worker.due)
     for at in range(len(due)):
         _fetch(bodies, ahead(due, at, 2 * FAR), ahead(due, at, FAR))
         if bodies.rows[due[at]] != NONE:
             _sense(worker, due[at])
-        bodies.stirs[due[at]] = 0
+        bodies.pending[due[at]] = 0
 
 
 @kernel(inline=True)
@@ -71,7 +71,7 @@ def _fetch(bodies: Bodies, far: int, near: int) -> None:
     prefetch(bodies.vantages, far + NEXT_LINES)
     prefetch(bodies.temperaments, far + NEXT_LINES)
     prefetch(bodies.personal, far + NEXT_LINES)
-    prefetch(bodies.stirs, far + 2 * NEXT_LINES)
+    prefetch(bodies.pending, far + 2 * NEXT_LINES)
     prefetch(bodies.minds.wakes, far + NEXT_LINES)
     prefetch_at(bodies.truth, place)
     prefetch(bodies.local, place)
@@ -83,9 +83,9 @@ def _fetch(bodies: Bodies, far: int, near: int) -> None:
 
 
 @kernel(inline=True)
-def _list_stirred(worker: Worker) -> None:
+def _list_pending(worker: Worker) -> None:
     bodies = worker.bodies
-    stirs = worker.bodies.stirs
+    pending = worker.bodies.pending
     vantages = worker.bodies.vantages
     marks = worker.bodies.marks
     worker.due.count = count = 0
@@ -93,7 +93,7 @@ def _list_stirred(worker: Worker) -> None:
     due, everyone = worker.due.cells, bodies.everyone
     for slot in range(worker.start, worker.stop):
         due[count] = slot
-        count += (stirs[slot] | marks[vantages[slot]] | everyone) != 0
+        count += (pending[slot] | marks[vantages[slot]] | everyone) != 0
     worker.due.count = count
 
 
@@ -101,34 +101,36 @@ def _list_stirred(worker: Worker) -> None:
 def _sense(worker: Worker, slot: int) -> None:
     bodies, context = worker.bodies, worker.context
     place = bodies.truth.population.places[bodies.rows[slot]]
-    stir = bodies.stirs[slot] | bodies.marks[bodies.vantages[slot]] | bodies.everyone
+    pending = bodies.pending[slot] | bodies.marks[bodies.vantages[slot]] | bodies.everyone
     context.slot, before = slot, context.percepts.count
-    if place != bodies.vantages[slot] or stir & Stir.BORN:
+    if place != bodies.vantages[slot] or pending & Pending.BORN:
         bodies.vantages[slot] = place
         _emit(worker, position(context, place), Seen.FACT, BODY, FRESH)
     felt = _feel_changes(worker) if bodies.personal[slot] != NONE else 0
     # The body reports every change, so a view of it can only add to that where filters meddle.
-    if stir & Stir.BORN or (stir & (Stir.ACTED | Stir.LOOK) and bodies.senses.are_meddled_with):
+    if pending & Pending.BORN or (
+        pending & (Pending.ACTED | Pending.LOOK) and bodies.senses.are_meddled_with
+    ):
         _view_body(worker)
-    if felt or bodies.stirs_on_acting:
+    if felt or bodies.senses_after_acting:
         reset_drives(worker, bodies.minds.rows[slot], felt)
-    if stir & (Stir.LOOK | Stir.BORN):
+    if pending & (Pending.LOOK | Pending.BORN):
         _look_around(worker, place)
     else:
         for view in cells(bodies.minds.views, slot):
             _report_changes(worker, view)
     if worker.value_senses.address:
-        _sense_values(worker, stir, felt)
+        _sense_values(worker, pending, felt)
     if context.percepts.count > before:
         bodies.minds.wakes[slot] = 0
 
 
 @kernel
-def _sense_values(worker: Worker, stir: int, felt: int) -> None:
+def _sense_values(worker: Worker, pending: int, felt: int) -> None:
     """Values are listed whole, so that is done only if one of them could be other than it was."""
     bodies, slot = worker.bodies, worker.context.slot
     senses = bodies.value_senses
-    may_differ = felt != 0 or stir & (Stir.LOOK | Stir.BORN) != 0
+    may_differ = felt != 0 or pending & (Pending.LOOK | Pending.BORN) != 0
     may_differ = may_differ or (senses.told.count > 0 and lookup(senses.last_told, slot) != MISSING)
     for view in cells(bodies.minds.views, slot):
         sense = sense_in(view)
@@ -136,10 +138,10 @@ def _sense_values(worker: Worker, stir: int, felt: int) -> None:
         while at != NONE and senses.shows_values[sense] and not may_differ:
             notice = bodies.notices.cells[at]
             may_differ = (
-                notice.form >= Seen.VIEW or senses.carries[sense, predicate_of(notice.literal)]
+                not has_literal(notice.form) or senses.carries[sense, predicate_of(notice.literal)]
             )
             at = _first_for(bodies, sense, notice.next)
-    if may_differ and invoke(worker.value_senses, slot, felt | stir & Stir.BORN):
+    if may_differ and invoke(worker.value_senses, slot, felt | pending & Pending.BORN):
         _emit(worker, 0, Seen.READINGS, BODY, FRESH)
 
 
@@ -228,7 +230,9 @@ def _look_around(worker: Worker, vantage: int) -> None:
 def _is_fickle(worker: Worker) -> bool:
     """Whether a sense or a filter's condition may have changed, so that all is seen anew."""
     bodies, slot = worker.bodies, worker.context.slot
-    return bool(bodies.senses.fickle[bodies.temperaments[slot]] or bodies.stirs[slot] & Stir.AFRESH)
+    return bool(
+        bodies.senses.fickle[bodies.temperaments[slot]] or bodies.pending[slot] & Pending.AFRESH
+    )
 
 
 @kernel(inline=True)
@@ -322,7 +326,7 @@ def _report_changes(worker: Worker, view: int) -> None:
     at = _first_for(bodies, sense, int(bodies.local[place]))
     while at != NONE:
         notice = bodies.notices.cells[at]
-        if notice.form < Seen.VIEW:
+        if has_literal(notice.form):
             _show(worker, notice.literal, notice.form, sense, fresh_at(place))
         elif notice.form == Seen.SIGHTING:
             _sight(worker, notice.literal, sense, place)

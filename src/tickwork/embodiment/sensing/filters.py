@@ -12,7 +12,7 @@ from tickwork.logic.knowledge import FRESH
 from tickwork.minds.beliefs.conditions import shows, unbound
 from tickwork.minds.beliefs.store import where, whose
 from tickwork.minds.beliefs.views import place_of
-from tickwork.minds.state import Percept, Seen
+from tickwork.minds.state import Percept, has_literal
 from tickwork.minds.traits import BODY, NONE
 from tickwork.truth.query.row_eval import satisfies
 
@@ -24,7 +24,7 @@ def filter_all(worker: Worker) -> None:
         filtered.count = 0
         for percept in live(percepts):
             is_affected = senses.affects[index, worker.bodies.minds.rows[percept.mind].temperament]
-            is_fact = percept.form < Seen.VIEW and percept.literal >= 0
+            is_fact = has_literal(percept.form) and percept.literal >= 0
             if not (is_affected and is_fact and _rewrite(worker, senses.filters[index], percept)):
                 append(filtered, percept)
         percepts.count = 0

@@ -22,7 +22,7 @@ from tickwork.embodiment.acting.orders import slot_of
 from tickwork.embodiment.sensing.filters import settle_stamp
 from tickwork.embodiment.state import Worker
 from tickwork.logic.matching import atoms_in, subject
-from tickwork.minds.state import Percept, Seen
+from tickwork.minds.state import Percept, Seen, has_literal
 from tickwork.minds.traits import BODY, NONE
 
 POSITION, ENDED = "percept", "ended"
@@ -50,7 +50,7 @@ class PythonHooks:
     def matching(self, pattern: Term) -> Batch:
         """The percepts that fit. A fact's pattern also fits the percept that it has ended."""
         literals = self._percepts["literal"]
-        is_fact = (self._percepts["form"] < Seen.VIEW) & self._kept
+        is_fact = has_literal(self._percepts["form"]) & self._kept
         found = np.flatnonzero(is_fact & (literals >> PREDICATE_SHIFT == pattern.predicate))
         literals, slots = literals[found], self._percepts["mind"][found]
         selves = np.asarray(self._minds.rows)["id"][slots].astype(np.int64) + FIRST_AGENT

@@ -1,7 +1,7 @@
 """Senses with `:sight`: the cells that each has in view, and who must attend to a change.
 
 A place cannot list all who might see it, as it does for a `:range`, since every cell would list
-hundreds. Instead the grid is cut into blocks at least as wide as anyone sees, and a change stirs
+hundreds. Instead the grid is cut into blocks at least as wide as anyone sees, and a change marks
 the sighted in its own block and the eight round it. One who stands off the grid sees only that
 place, to which it is subscribed like anybody else.
 """
@@ -12,7 +12,7 @@ from tickwork.core.containers.vector import append, live
 from tickwork.core.kernel import kernel
 from tickwork.core.rows import Array, Matrix
 from tickwork.core.state import Tables
-from tickwork.embodiment.state import Stir, Worker
+from tickwork.embodiment.state import Pending, Worker
 from tickwork.flow.grid import coordinates, displacement, is_cell
 from tickwork.flow.sight import Eye, is_in_cone, look
 from tickwork.minds.traits import NONE
@@ -29,7 +29,7 @@ class Sight(Tables):
 class Blocks(Tables):
     worker: Worker
     side: int
-    stirs: Matrix[np.int8]
+    pending: Matrix[np.int8]
     """The last block of a row or column takes in what is left over, so that none is narrow."""
     is_sighted: Array[np.bool_]
     """By temperament."""
@@ -51,7 +51,7 @@ def blocks_for(worker: Worker, is_restless: bool) -> Blocks:
         worker=worker,
         side=side,
         is_restless=is_restless,
-        stirs=np.zeros((max(grid.height // side, 1), max(grid.width // side, 1)), np.int8),
+        pending=np.zeros((max(grid.height // side, 1), max(grid.width // side, 1)), np.int8),
         is_sighted=[radii[senses.installed[kind]].any() for kind in range(len(senses.fickle))],
     )
 
@@ -89,12 +89,12 @@ def _keep_cone(sight: Sight, cone: int, vantage: int) -> None:
 @kernel(inline=True)
 def _block_of(blocks: Blocks, cell: int) -> tuple[int, int]:
     x, y = coordinates(blocks.worker.bodies.truth.places.grid, cell)
-    rows, columns = blocks.stirs.shape
+    rows, columns = blocks.pending.shape
     return min(y // blocks.side, rows - 1), min(x // blocks.side, columns - 1)
 
 
 @kernel
-def stir_the_sighted(blocks: Blocks) -> None:
+def mark_the_sighted(blocks: Blocks) -> None:
     """Call it just before the daemons run. It also notes which way each has turned."""
     bodies = blocks.worker.bodies
     grid, places = bodies.truth.places.grid, bodies.truth.population.places
@@ -105,24 +105,24 @@ def stir_the_sighted(blocks: Blocks) -> None:
             if place != bodies.vantages[slot]:
                 bodies.came_from[slot] = bodies.vantages[slot]
             if blocks.is_restless:
-                bodies.stirs[slot] |= Stir.LOOK
-            elif bodies.glimpses.count and is_cell(grid, place):
+                bodies.pending[slot] |= Pending.LOOK
+            elif bodies.place_marks.count and is_cell(grid, place):
                 row, column = _block_of(blocks, place)
-                bodies.stirs[slot] |= blocks.stirs[row, column]
+                bodies.pending[slot] |= blocks.pending[row, column]
     _mark_blocks(blocks, False)
-    bodies.glimpses.count = 0
+    bodies.place_marks.count = 0
 
 
 @kernel
 def _mark_blocks(blocks: Blocks, is_set: bool) -> None:
-    bodies, (rows, columns) = blocks.worker.bodies, blocks.stirs.shape
-    for glimpse in live(bodies.glimpses):
-        if is_cell(bodies.truth.places.grid, glimpse.place):
-            row, column = _block_of(blocks, glimpse.place)
+    bodies, (rows, columns) = blocks.worker.bodies, blocks.pending.shape
+    for mark in live(bodies.place_marks):
+        if is_cell(bodies.truth.places.grid, mark.place):
+            row, column = _block_of(blocks, mark.place)
             for y in (row or rows) - 1, row, 0 if row + 1 == rows else row + 1:
                 for x in (
                     (column or columns) - 1,
                     column,
                     0 if column + 1 == columns else column + 1,
                 ):
-                    blocks.stirs[y, x] = (blocks.stirs[y, x] | glimpse.stir) * is_set
+                    blocks.pending[y, x] = (blocks.pending[y, x] | mark.pending) * is_set

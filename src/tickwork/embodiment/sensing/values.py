@@ -1,4 +1,4 @@
-"""Step 3 of the tick for values: whenever a mind is stirred, its senses list those in view."""
+"""Step 3 of the tick for values: whenever a mind is marked, its senses list those in view."""
 
 import numpy as np
 
@@ -22,7 +22,7 @@ from tickwork.core.notation.terms import (
 )
 from tickwork.core.rows import Array
 from tickwork.embodiment.sensing.change_routing import alert, post_at, post_to
-from tickwork.embodiment.state import Bodies, Stir, Utterance, Worker, atom_of
+from tickwork.embodiment.state import Bodies, Pending, Utterance, Worker, atom_of
 from tickwork.logic.knowledge import find
 from tickwork.minds.beliefs.store import whose
 from tickwork.minds.beliefs.views import about, sense_in
@@ -39,7 +39,7 @@ from tickwork.truth.storage.values import exists, value_of, values_about, values
 
 @kernel
 def route_values(worker: Worker, changes: Changes) -> None:
-    """Stir whoever could perceive a change that `route` does not see.
+    """Mark whoever could perceive a change that `route` does not see.
 
     Minds whose forms read the clock are woken too, since time alone can change what they want.
     """
@@ -68,7 +68,7 @@ def tell_value(bodies: Bodies, slot: int, cell: int, said: Utterance) -> None:
     told.literal, told.word, told.source, told.tick = cell, said.word, said.speaker, said.observed
     told.earlier = lookup(senses.last_told, slot)
     store(senses.last_told, slot, senses.told.count - 1)
-    bodies.stirs[slot] |= Stir.TOUCHED
+    bodies.pending[slot] |= Pending.TOUCHED
 
 
 @kernel

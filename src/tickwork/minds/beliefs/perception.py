@@ -32,7 +32,7 @@ from tickwork.minds.beliefs.views import (
 )
 from tickwork.minds.context import EventKind, MindContext, log
 from tickwork.minds.goals.goals import unshelve_by
-from tickwork.minds.state import SENSE_BITS, Mind, Percept, Seen
+from tickwork.minds.state import SENSE_BITS, Mind, Percept, Seen, has_literal
 from tickwork.minds.traits import BODY, NONE
 
 _PERCEPTS_AHEAD = 32
@@ -54,7 +54,7 @@ def deliver(context: MindContext, mind: Mind, percepts: Array[Percept]) -> None:
     context.met_others = False
     placeless = placeless_stamps(context) if len(percepts) > _FEW_PERCEPTS else -1
     for percept in percepts:
-        if percept.form < Seen.TOLD:
+        if has_literal(percept.form) and percept.form != Seen.TOLD:
             if placeless != -1 and where(context, max(percept.literal, 0)) == NONE:
                 placeless |= bit_for(percept.stamp)
             perceive(context, mind, percept.literal, percept.source, percept.stamp)

@@ -42,7 +42,7 @@ from tickwork.minds.context import (
     trait,
 )
 from tickwork.minds.prefetch import FAR, NEAR, fetch_beliefs
-from tickwork.minds.state import Mind, Percept, Seen
+from tickwork.minds.state import Mind, Percept, Seen, is_change
 from tickwork.minds.traits import NEVER, NONE, Trait
 
 TRIALS = 8
@@ -128,12 +128,13 @@ def _learn(context: MindContext, learning: Learning, mind: Mind, percepts: Array
             _close(context, learning, mind, trial, trial.control + CONTROL_WINDOWS * span)
     for percept in percepts:
         has_parted |= percept.form == Seen.LEAVING or percept.form == Seen.PARTING
+        is_seen = percept.form == Seen.FACT or is_change(percept.form)
         if percept.form == Seen.TOLD:
             if percept.literal < 0:
                 _take_on_trust(context, mind, percept)
-        elif percept.form < Seen.OWN_DOING and predicate_of(percept.literal) == BuiltIn.DISTRESSED:
+        elif is_seen and predicate_of(percept.literal) == BuiltIn.DISTRESSED:
             _notice_cue(context, learning, mind, percept.literal, span)
-        elif percept.form == Seen.RISE or percept.form == Seen.FALL:
+        elif is_change(percept.form):
             _notice_outcome(context, learning, percept)
     for trial in learning.trials[context.slot]:
         if has_parted and trial.agent > SELF and seen_at(context, trial.agent) == NONE:

@@ -32,9 +32,9 @@ from tickwork.minds.beliefs.views import is_in_view
 from tickwork.minds.context import MindContext, trait
 from tickwork.minds.learning.attribution import attribute
 from tickwork.minds.state import EFFECT, NO_LINK, PURSUIT, Expectation, Mind
-from tickwork.minds.traits import ASK, NEVER, NONE, WANDER, Trait
+from tickwork.minds.traits import NEVER, NONE, Trait, is_built_in
 from tickwork.planning.numeric import has_numbers, read_by
-from tickwork.planning.schemas import Step
+from tickwork.planning.schemas import GO, Step
 from tickwork.planning.steps import passes_tests, preconditions, reliance
 
 
@@ -175,7 +175,7 @@ def _is_head_start(goal: Array[np.int64], literal: int) -> bool:
 @kernel
 def preconditions_hold(context: MindContext, mind: Mind, step: Step) -> bool:
     """By direct belief, or else by the support that was stored with the plan."""
-    if WANDER <= step.action <= ASK:
+    if is_built_in(step.action) and step.action != GO:
         return True
     preconditions(context.planner, step, context.literals)
     for literal in live(context.literals):

@@ -18,7 +18,7 @@ import numpy as np
 from tickwork.core import limits
 from tickwork.core.errors import LimitExceeded
 from tickwork.core.notation.symbols import Term, Vocabulary
-from tickwork.core.notation.terms import NUMBER, SELF, BuiltIn, subject_of
+from tickwork.core.notation.terms import NUMBER, SELF, BuiltIn, is_declared, subject_of
 from tickwork.logic.clauses import Clause, Literal
 from tickwork.logic.knowledge import Note, note_key
 from tickwork.logic.rules import Rules
@@ -77,7 +77,7 @@ class Hypotheses:
         ]
         for term in terms:
             sorts = vocabulary.predicates[term.predicate].sorts
-            is_stored = term.predicate == BuiltIn.HOLDS or term.predicate > BuiltIn.IS
+            is_stored = term.predicate == BuiltIn.HOLDS or is_declared(term.predicate)
             if term.negated or not is_stored or term.arguments[:1] != (SELF,):
                 continue
             choices = [

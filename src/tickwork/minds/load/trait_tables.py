@@ -14,7 +14,14 @@ from tickwork.core.forms import flag, items_of, pairs
 from tickwork.core.notation.reader import read_one
 from tickwork.core.notation.symbols import Term, Vocabulary, patterns
 from tickwork.core.notation.syntax import Form, Node, Number, Word
-from tickwork.core.notation.terms import AGENT, NUMBER, PREDICATE_SHIFT, SELF, BuiltIn, Pattern
+from tickwork.core.notation.terms import (
+    AGENT,
+    NUMBER,
+    PREDICATE_SHIFT,
+    SELF,
+    Pattern,
+    is_declared,
+)
 from tickwork.core.substrate import Stage
 from tickwork.language import tree
 from tickwork.language.functions import call, exactly
@@ -126,8 +133,8 @@ class TraitTables:
         self._scripts: list[tuple[Any, ...]] = []
         self._columns: list[Any] = [np.zeros(0, np.int64)]
         self._rows: list[tuple[Any, ...]] = []
-        self._dials: list[list[tuple[int, ...]]] = []
-        self._need_dials: list[list[list[tuple[int, ...]]]] = []
+        self._values: list[list[tuple[int, ...]]] = []
+        self._need_values: list[list[list[tuple[int, ...]]]] = []
         self._installed: list[list[int]] = []
         self._concealed: list[list[Any]] = []
         self._orders: dict[str, dict[str, int]] = {}
@@ -172,12 +179,15 @@ class TraitTables:
         ]
         scales = TRAITS | dict.fromkeys(nevers, Scale(NEVER, 0, 0))
         numbers = {name: node for name, node in numbers.items() if name not in nevers}
-        dials = []
+        values = []
         for name, scale in scales.items():
             with self._stage.mistakes.gather():
-                dials.append(self._dial(numbers.get(name), name, scale, profile.agents))
-        need_dials = [
-            [*self._needs[n][1], self._dial(weights.get(n), f"{n} weight", _WEIGHT, profile.agents)]
+                values.append(self._trait_value(numbers.get(name), name, scale, profile.agents))
+        need_values = [
+            [
+                *self._needs[n][1],
+                self._trait_value(weights.get(n), f"{n} weight", _WEIGHT, profile.agents),
+            ]
             for n in names
         ]
         needs = {name: as_self(repertoire.needs[name], profile.name) for name in names}
@@ -187,8 +197,8 @@ class TraitTables:
         ]
         reactions = self._own_reactions(profile, schemas)
         self._own_needs.append(rows)
-        self._dials.append(dials)
-        self._need_dials.append(need_dials)
+        self._values.append(values)
+        self._need_values.append(need_values)
         self._rows.append(self._temperament(profile, rows, schemas))
         self._installed.append(sorted(reactions, key=lambda at: -self._reactions[at][-1]))
         self.needs.append(needs)
@@ -199,7 +209,7 @@ class TraitTables:
             [patterns([t], t.variables)[0] for t in as_self(secrets, profile.name)]
         )
         self.route_costs.append(self._route_cost(options.get("route-cost")))
-        formulas = [dial[-1] for dial in itertools.chain(dials, *need_dials)]
+        formulas = [value[-1] for value in itertools.chain(values, *need_values)]
         formulas += [*np.array(rows, Need)["drive"].tolist(), self.route_costs[-1]]
         self.reads.append(self._read_by(profile, list(needs.values()), formulas))
 
@@ -255,7 +265,7 @@ class TraitTables:
             body = call if program.is_form("lambda") else program
             self._programs[program] = repertoire.programs.add(["goal"], body)
         idle = self._idle(profile, schemas)
-        retimes = any(dials[NeedTrait.RISES][-1] != NO_FORMULA for dials in self._need_dials[-1])
+        retimes = any(values[NeedTrait.RISES][-1] != NO_FORMULA for values in self._need_values[-1])
         return (
             UNLIMITED if profile.carries is None else profile.carries,
             functools.reduce(operator.or_, (need[0] for need in needs), 0),
@@ -295,7 +305,9 @@ class TraitTables:
         self._scripts += (ground_step(self._stage.vocabulary, step, {}) for step in steps)
         return range(len(self._scripts) - len(steps), len(self._scripts))
 
-    def _dial(self, node: Node | None, name: str, scale: Scale, agents: range) -> tuple[int, ...]:
+    def _trait_value(
+        self, node: Node | None, name: str, scale: Scale, agents: range
+    ) -> tuple[int, ...]:
         def number(node: Node) -> int:
             if scale.unit == 1:
                 return node.integer(scale.low, scale.high)
@@ -356,13 +368,13 @@ class TraitTables:
         name, vocabulary = need.name.name(), self._stage.vocabulary
         condition = self._condition(need.condition) if need.condition else NONE
         start = self._store(need.goal, need.condition.variables if need.condition else ())
-        leak, dials = NONE, [tuple[int, ...]((0, 0, 0, 0, NO_FORMULA))] * len(_NEED_TRAITS)
+        leak, values = NONE, [tuple[int, ...]((0, 0, 0, 0, NO_FORMULA))] * len(_NEED_TRAITS)
         with self._stage.mistakes.gather():
             leak = (
                 vocabulary.atom(need.options["leak"], "symbol") if "leak" in need.options else NONE
             )
-            dials = [
-                self._dial(need.options.get(option), f"{name} {option}", scale, range(0))
+            values = [
+                self._trait_value(need.options.get(option), f"{name} {option}", scale, range(0))
                 for option, scale in _NEED_TRAITS.items()
             ]
         reads = sum({1 << (term.predicate % READS_BITS) for term in need.goal})
@@ -376,7 +388,7 @@ class TraitTables:
         if node := need.options.get("drive"):
             with self._stage.mistakes.gather():
                 drive = self._drive(node, name)
-        return (*row, drive, is_bodily, is_inferred, keeps, interrupts), dials
+        return (*row, drive, is_bodily, is_inferred, keeps, interrupts), values
 
     def _drive(self, node: Node, need: str) -> int:
         """Its draws are those of the test by which the need wakes."""
@@ -425,16 +437,16 @@ class TraitTables:
     def tables(self) -> Traits:
         count, width = len(self._rows), max(map(len, self.needs), default=0)
         needs = np.zeros((count, width), Need)
-        need_dials = np.zeros((count, width, len(NeedTrait)), TraitValue)
+        need_values = np.zeros((count, width, len(NeedTrait)), TraitValue)
         for at, rows in enumerate(self._own_needs):
             if rows:
                 needs[at, : len(rows)] = rows
-                need_dials[at, : len(rows)] = self._need_dials[at]
+                need_values[at, : len(rows)] = self._need_values[at]
         traits = Traits(
             temperaments=np.array(self._rows, Temperament),
-            dials=np.array(self._dials, TraitValue).reshape(count, len(TRAITS)),
+            values=np.array(self._values, TraitValue).reshape(count, len(TRAITS)),
             needs=needs,
-            need_dials=need_dials,
+            need_values=need_values,
             columns=np.concatenate(self._columns),
             reactions=np.array(self._reactions, Reaction),
             conditions=np.array(self._conditions, Condition),
@@ -476,7 +488,7 @@ def _step_row(step: WrittenStep, variables: Sequence[str], said: int) -> tuple[A
 
 def is_owned(term: Term) -> bool:
     """Whether a drive makes and unmakes this part of its goal. It conjures no goods or travel."""
-    return term.predicate > BuiltIn.IS and SELF in term.arguments
+    return is_declared(term.predicate) and SELF in term.arguments
 
 
 def _is_felt(term: Term) -> bool:

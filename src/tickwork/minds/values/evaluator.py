@@ -214,7 +214,7 @@ def _retime(evaluator: Evaluator, mind: Mind) -> None:
     context, tick = evaluator.context, evaluator.context.minds.tick
     rates = context.minds.values.rates[context.slot]
     for goal in range(temperament_of(context, mind).needs):
-        formula = context.traits.need_dials[mind.temperament, goal, NeedTrait.RISES].formula
+        formula = context.traits.need_values[mind.temperament, goal, NeedTrait.RISES].formula
         rate = int(_evaluate(evaluator, formula)) if formula != NONE else rates[goal]
         if rate != rates[goal]:
             state = need_state_of(context, goal)

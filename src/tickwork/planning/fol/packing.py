@@ -59,7 +59,7 @@ def begin_packing(planner: Planner) -> bool:
     packing.deadline = planner.chain.spent + MOST_FUEL
     _add_load(packing, NONE, GOAL)
     for step in live(agenda.steps):
-        if step.action > GO and len(cells(planner.library.numbers.transfers, step.action)):
+        if step.action != GO and len(cells(planner.library.numbers.transfers, step.action)):
             return False
     return True
 

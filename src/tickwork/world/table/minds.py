@@ -10,7 +10,7 @@ import pyarrow as pa
 from tickwork.core.notation.terms import INDEX, PLACE
 from tickwork.embodiment.substrate import MindsSubstrate
 from tickwork.explain.mind_view import MindView
-from tickwork.minds.traits import ASK, NONE, TELL, WANDER
+from tickwork.minds.traits import ASK, NONE, TELL, WANDER, is_hop
 from tickwork.world.table.lexicon import Lexicon, PlaceNames, joined, numbers_in
 
 
@@ -67,7 +67,7 @@ class MindColumns:
             keys[:, 2] = np.where(np.isin(rows["id"], [*named]), rows["id"], NONE)
         if subjects.size:
             own = np.arange(len(rows)), keys[:, 1]
-            is_open = (keys[:, 1] != NONE) & (np.asarray(self._minds.urges)["woke"][own] > 0)
+            is_open = (keys[:, 1] != NONE) & (np.asarray(self._minds.need_states)["woke"][own] > 0)
             keys[:, 3:] = np.where(is_open[:, None], subjects[own], NONE)
         return self._lexicons.goals.column(keys, self._slots, self._viewed(lambda mind: mind.goal))
 
@@ -104,5 +104,5 @@ class MindColumns:
     def destinations(self) -> Any:
         """The place to which each is walking, or -1."""
         intents = np.asarray(self._minds.intents)
-        places = np.where(intents["action"] <= WANDER, intents["arguments"][:, 0] - PLACE, -1)
+        places = np.where(is_hop(intents["action"]), intents["arguments"][:, 0] - PLACE, -1)
         return np.where(self._is_busy, self._each(places), -1)
