@@ -140,8 +140,8 @@ class _Located(Handle):
     def offset_to(self, other: "Agent | Place") -> tuple[Any, Any]:
         """The shortest way to an agent or a place, across the edge if the space wraps."""
         dx, dy, places = other.x - self.x, other.y - self.y, self._run.truth.places
-        if places.wraps:
-            return _shortest(dx, places.width), _shortest(dy, places.height)
+        if places.grid.wraps:
+            return _shortest(dx, places.grid.width), _shortest(dy, places.grid.height)
         return dx, dy
 
     def distance_to(self, other: "Agent | Place") -> float:
@@ -155,9 +155,9 @@ def _shortest(offset: Any, size: Any) -> Any:
 
 
 def _width(run: Run) -> int:
-    if run.truth.places.width == 0:
+    if run.truth.places.grid.width == 0:
         raise ValueError("only the places of a grid have coordinates")
-    return run.truth.places.width
+    return run.truth.places.grid.width
 
 
 class Place(_Located):
@@ -318,7 +318,7 @@ class AgentInPlane(Agent):
     def offset_to(self, other: Any) -> tuple[float, float]:
         x, y = other._point()
         dx, dy, size = x - self.x, y - self.y, self._run.plane.size
-        if self._run.truth.places.wraps:
+        if self._run.truth.places.grid.wraps:
             return _nearest(dx, size[0]), _nearest(dy, size[1])
         return dx, dy
 
@@ -346,7 +346,7 @@ class PlaceInPlane(Place):
 
     def offset_to(self, other: Any) -> tuple[float, float]:
         (x, y), (to_x, to_y), size = self._point(), other._point(), self._run.plane.size
-        if self._run.truth.places.wraps:
+        if self._run.truth.places.grid.wraps:
             return _nearest(to_x - x, size[0]), _nearest(to_y - y, size[1])
         return to_x - x, to_y - y
 

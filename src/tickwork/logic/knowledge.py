@@ -9,8 +9,9 @@ from typing import Annotated, Any
 
 import numpy as np
 
+from tickwork.core.containers.search import lower_bound
 from tickwork.core.containers.vector import Vector
-from tickwork.core.jit.intrinsics import choose, window
+from tickwork.core.jit.intrinsics import window
 from tickwork.core.jit.late import Late
 from tickwork.core.kernel import Code, kernel
 from tickwork.core.notation.terms import DENIED, PREDICATE_SHIFT, Layout, count_in, subject_of
@@ -109,12 +110,7 @@ def topic_and_index(keys: Any) -> tuple[Any, Any]:
 @kernel(inline=True)
 def first_from(layer: Array[Assertion], key: int) -> int:
     """The position of the first assertion whose literal is at least `key`."""
-    low, span = 0, len(layer)
-    while span > 1:
-        half = span >> 1
-        low = choose(layer[low + half - 1].literal < key, low + half, low)
-        span -= half
-    return low + (span == 1 and layer[low].literal < key)
+    return lower_bound(layer["literal"], 0, len(layer), key)
 
 
 @kernel(inline=True)

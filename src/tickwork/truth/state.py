@@ -68,10 +68,6 @@ class Places(Tables):
     even: int
     """Whether every length is 1."""
     count: int
-    width: int
-    height: int
-    wraps: int
-    diagonal: int
     plain: int
     """Whether the map is a grid and nothing more, so that distance is arithmetic."""
     grid_edges: int

@@ -119,7 +119,7 @@ class TruthSubstrate(Substrate, Questions):
         stage, population = self.stage, self.state.population
         stage.read_each("formula", lambda form: declare_formula(stage.vocabulary, form))
         self._terrain_options = declare_map(stage, self.state.places)
-        stage.vocabulary.wraps = bool(self.state.places.wraps)
+        stage.vocabulary.wraps = bool(self.state.places.grid.wraps)
         declare_names(stage)
         for form in stage.each("space"):
             stage.vocabulary.extent = extent_of(form)

@@ -54,7 +54,9 @@ def _check_population(truth: Truth, vocabulary: Vocabulary, population: Populati
     free = np.sort(np.concatenate([population.free.values, population.leaving.values]))
     require(np.array_equal(free, np.flatnonzero(ids == NOBODY)), "free rows")
     if places.capacity:
-        crowds = np.bincount(population.places[ids != NOBODY])[: places.width * places.height]
+        crowds = np.bincount(population.places[ids != NOBODY])[
+            : places.grid.width * places.grid.height
+        ]
         require(crowds <= places.capacity, "crowds")
 
 

@@ -36,7 +36,7 @@ def view(context: Context, window: Window | None, changes: ChangingPaths | None)
     """
     vocabulary, truth = context.vocabulary, context.truth
     places, population = truth.places, truth.population
-    cells = places.width * places.height
+    cells = places.grid.width * places.grid.height
     shown = min(places.count, cells + MOST_PLACES)
     rows = np.flatnonzero((population.ids != NOBODY) & (population.places < shown))
     standing = np.c_[population.places[rows], population.kinds[rows]]
@@ -73,9 +73,9 @@ def view(context: Context, window: Window | None, changes: ChangingPaths | None)
 
 def places_within(places: Places, window: Window | None) -> Any:
     """By place, whether its marks are drawn. Those of the first named places always are."""
-    cells, visible = places.width * places.height, np.zeros(places.count, bool)
-    left, top, right, bottom = window or (0, 0, places.width, places.height)
-    visible[:cells].reshape(places.height, places.width)[top:bottom, left:right] = True
+    cells, visible = places.grid.width * places.grid.height, np.zeros(places.count, bool)
+    left, top, right, bottom = window or (0, 0, places.grid.width, places.grid.height)
+    visible[:cells].reshape(places.grid.height, places.grid.width)[top:bottom, left:right] = True
     visible[cells : cells + MOST_PLACES] = True
     return visible
 
@@ -96,11 +96,11 @@ def _totals(places: Places, scale: int, layers: int, marks: Any, weights: Any) -
 
     The last layer takes in any beyond it.
     """
-    cells, layers = places.width * places.height, min(layers, MOST_LAYERS)
-    across, down = -(-places.width // scale), -(-places.height // scale)
+    cells, layers = places.grid.width * places.grid.height, min(layers, MOST_LAYERS)
+    across, down = -(-places.grid.width // scale), -(-places.grid.height // scale)
     bins = across * down + min(places.count - cells, MOST_PLACES)
     place, layer = marks[:, 0], marks[:, 1].astype(np.int64)
-    y, x = np.divmod(place, max(places.width, 1))
+    y, x = np.divmod(place, max(places.grid.width, 1))
     on_grid, off_grid = y // scale * across + x // scale, across * down + place - cells
     square = np.where(place < cells, on_grid, off_grid)
     slots = np.minimum(layer, layers - 1) * bins + square

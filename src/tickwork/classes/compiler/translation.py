@@ -3,7 +3,6 @@
 import contextlib
 import operator
 import re
-from types import FunctionType
 from typing import Any
 
 from numba.core import compiler, compiler_machinery, errors, typed_passes, types
@@ -18,6 +17,7 @@ from tickwork.classes.compiler.calls import call
 from tickwork.classes.compiler.frontend import Frontend, Inner
 from tickwork.classes.compiler.operations import Operations, held, widened
 from tickwork.classes.compiler.types import Binding, Known, Refusal, bare, cause_in, describe
+from tickwork.core.jit.cache import copy_into
 from tickwork.core.jit.compiler import NEEDLESS_PASSES, Typing, Unoptimised
 
 _TRUSTED = (api.__name__, tasks.__name__)
@@ -197,13 +197,8 @@ class Translator:
             lowering.Trusted if is_trusted else lowering.Checked,
             _code_of(callee).co_filename,
         )
-        code, given = frontend.rewritten(), frontend.function
-        # Numba imports a function's module by name when it loads cached code that prints or
-        # raises, and the next process may know the user's file by another name, or by none.
-        code.func_id.func = FunctionType(
-            given.__code__, given.__globals__, None, given.__defaults__, given.__closure__
-        )
-        code.func_id.func.__module__ = __name__
+        code = frontend.rewritten()
+        code.func_id.func = copy_into(__name__, frontend.function)
         return pipeline.compile_ir(code)
 
     def _explain(self, error: Exception, code: Any, args: tuple[Any, ...]) -> str:

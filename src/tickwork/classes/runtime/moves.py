@@ -8,6 +8,7 @@ from tickwork.classes.runtime.state import Run, draw
 from tickwork.core.kernel import kernel
 from tickwork.core.random import below
 from tickwork.core.reals import unit
+from tickwork.truth.space import movement
 from tickwork.truth.space.continuous import cell_at, point_in, wrapped
 from tickwork.truth.space.movement import is_blocked, way_out
 from tickwork.truth.state import NOBODY, UNPLACED
@@ -61,9 +62,7 @@ def put(run: Run, row: int, place: int) -> None:
 
 @kernel(inline=True)
 def has_room(run: Run, place: int) -> bool:
-    if is_blocked(run.truth, place):
-        return False
-    return not run.truth.places.capacity or run.truth.places.room[place] > 0
+    return not is_blocked(run.truth, place) and movement.has_room(run.truth.places, place)
 
 
 @kernel(inline=True)
@@ -106,11 +105,15 @@ def move_to_empty(run: Run, row: int) -> bool:
 def cell_of(run: Run, x: int, y: int) -> int:
     """The place with these coordinates, or UNPLACED off the edge."""
     places = run.truth.places
-    if not places.width:
+    if not places.grid.width:
         raise ValueError("only the places of a grid have coordinates")
-    if 0 <= x < places.width and 0 <= y < places.height:
-        return y * places.width + x
-    return y % places.height * places.width + x % places.width if places.wraps else UNPLACED
+    if 0 <= x < places.grid.width and 0 <= y < places.grid.height:
+        return y * places.grid.width + x
+    return (
+        y % places.grid.height * places.grid.width + x % places.grid.width
+        if places.grid.wraps
+        else UNPLACED
+    )
 
 
 @kernel(short_loops=True)
@@ -119,7 +122,7 @@ def move_to_point(run: Run, row: int, x: float, y: float) -> bool:
     if not (0 <= x < width and 0 <= y < height):
         if not (math.isfinite(x) and math.isfinite(y)):
             raise ValueError("a position must be finite")
-        if not run.truth.places.wraps:
+        if not run.truth.places.grid.wraps:
             return False
         x, y = wrapped(x, width), wrapped(y, height)
     put_at_point(run, row, x, y)

@@ -83,15 +83,15 @@ def _wrapped(at: int, size: int) -> int:
 @kernel
 def _push_cells(run: Run, x: int, y: int, radius: int) -> None:
     places = run.truth.places
-    top, bottom = _span(y, radius, places.height, places.wraps)
+    top, bottom = _span(y, radius, places.grid.height, places.grid.wraps)
     for dy in range(top, bottom):
-        line = _wrapped(y + dy, places.height) * places.width
-        reach = radius if places.diagonal else radius - abs(dy)
-        left, right = _span(x, reach, places.width, places.wraps)
+        line = _wrapped(y + dy, places.grid.height) * places.grid.width
+        reach = radius if places.grid.diagonal else radius - abs(dy)
+        left, right = _span(x, reach, places.grid.width, places.grid.wraps)
         reserve(run.found, right - left)
         cells, count = run.found.cells, run.found.count
         for dx in range(left, right):
-            cells[count] = line + _wrapped(x + dx, places.width)
+            cells[count] = line + _wrapped(x + dx, places.grid.width)
             count += (dx != 0) | (dy != 0)
         run.found.count = count
 
@@ -120,7 +120,7 @@ def _push_by_hops(run: Run, place: int, radius: int, row: int) -> None:
 def _list_steps(run: Run, radius: int) -> None:
     run.across.count, run.down.count, run.steps_radius = 0, 0, radius
     for dy in range(-radius, radius + 1):
-        reach = radius if run.truth.places.diagonal else radius - abs(dy)
+        reach = radius if run.truth.places.grid.diagonal else radius - abs(dy)
         for dx in range(-reach, reach + 1):
             if dx or dy:
                 append(run.across, dx)
@@ -137,17 +137,22 @@ def _push_around(run: Run, place: int, radius: int, row: int) -> None:
     if not places.plain:
         _push_by_hops(run, place, radius, row)
         return
-    y = place // places.width
-    x, radius = place - y * places.width, min(radius, places.count)
+    y = place // places.grid.width
+    x, radius = place - y * places.grid.width, min(radius, places.count)
     # One list of steps serves wherever the reach is not cut short, and does not meet itself.
-    is_small = 2 * radius < min(places.width, places.height)
-    is_inland = min(min(x, y), min(places.width - 1 - x, places.height - 1 - y)) >= radius
-    if not (is_small and (is_inland or places.wraps)):
+    is_small = 2 * radius < min(places.grid.width, places.grid.height)
+    is_inland = min(min(x, y), min(places.grid.width - 1 - x, places.grid.height - 1 - y)) >= radius
+    if not (is_small and (is_inland or places.grid.wraps)):
         _push_cells(run, x, y, radius)
         return
     if run.steps_radius != radius:
         _list_steps(run, radius)
-    across, down, width, height = live(run.across), live(run.down), places.width, places.height
+    across, down, width, height = (
+        live(run.across),
+        live(run.down),
+        places.grid.width,
+        places.grid.height,
+    )
     reserve(found, len(across))
     cells = window(found.cells, start, len(across))
     if is_inland:

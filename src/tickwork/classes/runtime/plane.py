@@ -156,7 +156,7 @@ def _span(at: float, reach: float, buckets: int, wraps: int) -> tuple[int, int]:
 @kernel(short_loops=True)
 def push_within(run: Run, asker: int, radius: float, kinds: int) -> int:
     """Put the agents within a radius of one on the stack, and return how many they are."""
-    plane, found, wraps = run.plane, run.found, run.truth.places.wraps
+    plane, found, wraps = run.plane, run.found, run.truth.places.grid.wraps
     if not radius >= 0:
         raise ValueError("a radius cannot be negative")
     if not plane.across:

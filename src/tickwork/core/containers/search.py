@@ -2,16 +2,20 @@
 
 from typing import Any
 
+from tickwork.core.jit.intrinsics import choose
 from tickwork.core.kernel import kernel
 
 
 @kernel(inline=True)
 def lower_bound(values: Any, low: int, high: int, value: int) -> int:
-    """The first index from `low` to `high` whose number is not below `value`. They must ascend."""
-    while low < high:
-        middle = (low + high) >> 1
-        if values[middle] < value:
-            low = middle + 1
-        else:
-            high = middle
-    return low
+    """The first index from `low` to `high` whose number is not below `value`.
+
+    The numbers must ascend. They may be one field of some rows, such as `facts["key"]`. No branch
+    depends on a comparison, since the processor would guess half of them wrong.
+    """
+    span = high - low
+    while span > 1:
+        half = span >> 1
+        low = choose(values[low + half - 1] < value, low + half, low)
+        span -= half
+    return low + (span == 1 and values[low] < value)

@@ -27,6 +27,19 @@ def is_cached(dispatcher: Any) -> bool:
     return bool(dispatcher.overloads) or dispatcher._cache.has_any()
 
 
+def copy_into(module: str, function: Callable[..., Any]) -> types.FunctionType:
+    """A copy of a function that claims to belong to another module.
+
+    Numba imports a function's module by name when it loads cached code that prints or raises, and
+    the next process may know the user's file by another name, or by none.
+    """
+    copy = types.FunctionType(
+        function.__code__, function.__globals__, None, function.__defaults__, function.__closure__
+    )
+    copy.__module__ = module
+    return copy
+
+
 class Cache(caching.NullCache):
     """What a Numba dispatcher asks for compiled code. A file that is damaged is compiled again."""
 
@@ -38,16 +51,10 @@ class Cache(caching.NullCache):
         self._folder = Path(root, fingerprint(Cache, settings))
         identity = fingerprint(function, function.__code__.co_firstlineno, *reached)
         self._stem = f"{function.__name__.strip('<>')}_{identity}"
-        self.function = types.FunctionType(
-            function.__code__,
-            function.__globals__,
-            None,
-            function.__defaults__,
-            function.__closure__,
-        )
+        self.function = copy_into(__name__, function)
         """The copy to compile. Its symbols are its own, though two versions of one function are
-        loaded into one process, and loading it imports no module of the user's."""
-        self.function.__qualname__, self.function.__module__ = self._stem, __name__
+        loaded into one process."""
+        self.function.__qualname__ = self._stem
 
     def has_any(self) -> bool:
         return any(self._folder.glob(f"{self._stem}-*.code"))

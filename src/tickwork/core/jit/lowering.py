@@ -86,7 +86,8 @@ class Lean(lowering.Lower):
             return f"{list(row.fields)}.{(read if operation else inst).attr}" if is_row else ""
         if isinstance(inst, numba_ir.SetItem) or operation == "getitem":
             array = self.typeof((read.value if operation else inst.target).name)
-            cell = getattr(array, "dtype", None)
+            # A column of rows gets no name, since the same bytes are also reached as a field.
+            cell = array.dtype if isinstance(array, types.Array) and array.layout == "C" else None
             return f"{cell.bitwidth} bits" if isinstance(cell, types.Integer) else ""
         return ""
 
@@ -98,11 +99,23 @@ class Lean(lowering.Lower):
             return make_array(
                 self.context, self.builder, result, address, [*map(WORD, result.shape)]
             )
+        if expr.op == "static_getitem" and isinstance(expr.index, str):
+            rows = self.typeof(expr.value.name)
+            if isinstance(rows, types.Array) and rows.ndim == 1 and rows.layout == "C":
+                return self._column(result, expr.value, rows.dtype.offset(expr.index))
         called = self.typeof(expr.func.name) if expr.op == "call" else None
         is_len = getattr(called, "typing_key", None) is len
         if is_len and isinstance(self.typeof(expr.args[0].name), types.Array):
             return shape_of(self.builder, self.loadvar(expr.args[0].name), 1)[0]
         return super().lower_expr(result, expr)
+
+    def _column(self, kind: Any, rows: Any, offset: int) -> Any:
+        """One field of all the rows."""
+        builder, whole = self.builder, self.loadvar(rows.name)
+        start = builder.bitcast(data_of(builder, whole), cgutils.voidptr_t)
+        shape, stride = shape_of(builder, whole, 1), WORD(self.typeof(rows.name).dtype.size)
+        column = make_array(self.context, builder, kind, builder.gep(start, [WORD(offset)]), shape)
+        return builder.insert_value(column, stride, [_STRIDES, 0])
 
     def lower_getitem(self, result: Any, expr: Any, array: Any, index: Any, signature: Any) -> Any:
         if not self._is_plain(array, index):
@@ -130,7 +143,8 @@ class Lean(lowering.Lower):
     def _is_plain(self, array: Any, index: Any) -> bool:
         kind = self.typeof(array.name)
         are_integers = all(isinstance(each, types.Integer) for each in self._kinds_in(index))
-        return isinstance(kind, types.Array) and kind.layout == "C" and are_integers
+        is_array = isinstance(kind, types.Array)
+        return is_array and (kind.layout == "C" or kind.ndim == 1) and are_integers
 
     def _locate(self, array: Any, index: Any) -> tuple[Any, list[Any]]:
         """The address at an index, and the shape of what lies there."""
@@ -149,4 +163,11 @@ class Lean(lowering.Lower):
                 offset = builder.add(offset, part) if offset else part
                 if config.BOUNDSCHECK:
                     cgutils.do_boundscheck(self.context, builder, part, extent, axis)
-        return builder.gep(data_of(builder, whole), [offset], inbounds=True), shape[len(parts) :]
+        data = data_of(builder, whole)
+        if self.typeof(array.name).layout != "C":
+            distance = builder.mul(offset, builder.extract_value(whole, [_STRIDES, 0]))
+            address = builder.gep(
+                builder.bitcast(data, cgutils.voidptr_t), [distance], inbounds=True
+            )
+            return builder.bitcast(address, data.type), []
+        return builder.gep(data, [offset], inbounds=True), shape[len(parts) :]

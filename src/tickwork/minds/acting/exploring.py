@@ -5,6 +5,7 @@ worlds with explorers compile this: `take_bearings` and `explore` are bound late
 """
 
 from tickwork.core.containers.ragged import cells, insert, resize
+from tickwork.core.containers.search import lower_bound
 from tickwork.core.containers.vector import append, live
 from tickwork.core.jit.intrinsics import copy_cells
 from tickwork.core.kernel import kernel
@@ -117,14 +118,12 @@ def _begin_glimpse(context: MindContext, glimpse: Glimpse, place: int, sense: in
 def _find(context: MindContext, place: int, sense: int) -> int:
     """The position of a glimpse, or else `~` where it would go."""
     glimpses = cells(context.minds.glimpses, context.slot)
-    low, high = 0, len(glimpses)
-    while low < high:
-        middle = (low + high) >> 1
-        order = glimpses[middle].place - place or glimpses[middle].sense - sense
-        if order == 0:
-            return middle
-        low, high = (middle + 1, high) if order < 0 else (low, middle)
-    return ~low
+    at = lower_bound(glimpses["place"], 0, len(glimpses), place)
+    while at < len(glimpses) and glimpses[at].place == place and glimpses[at].sense <= sense:
+        if glimpses[at].sense == sense:
+            return at
+        at += 1
+    return ~at
 
 
 @kernel

@@ -29,6 +29,7 @@ from tickwork.core.notation.terms import (
 from tickwork.core.random import stream
 from tickwork.core.rows import Array
 from tickwork.core.state import Tables
+from tickwork.flow.flood import begin_flood, cross, is_new, leads_on
 from tickwork.flow.graph import UNGATED
 from tickwork.flow.ways import ways_from
 from tickwork.language.machine import FIRST_LISTING, FIRST_QUESTION, Machine, Op, reply
@@ -69,6 +70,7 @@ class Evaluator(Tables):
     atoms: Array[np.int32]
     found: Vector[np.int64]
     reached: HashMap
+    places: Vector[np.int32]
 
 
 @kernel(inline=True)
@@ -282,17 +284,16 @@ def _offer(evaluator: Evaluator, atom: int) -> None:
 
 @kernel
 def _list_near(evaluator: Evaluator, centre: int, hops: int) -> None:
-    """Ring by ring, with every gate open, as the rules for `near` have it."""
-    items, ways = evaluator.machine.items, evaluator.context.minds.values.both_ways
-    clear(evaluator.reached)
-    start = items.count
-    _offer(evaluator, PLACE + centre)
-    while hops and start < items.count:
-        stop = items.count
-        for at in range(start, stop):
-            for way in ways_from(ways, items.cells[at] - PLACE):
-                _offer(evaluator, items.cells[at] + way.offset)
-        start, hops = stop, hops - 1
+    """With every gate open, as the rules for `near` have it."""
+    found, reached, at = evaluator.places, evaluator.reached, 0
+    begin_flood(found, reached, centre)
+    while leads_on(found, reached, at, hops):
+        for way in ways_from(evaluator.context.minds.values.both_ways, found.cells[at]):
+            if is_new(found, reached, at, way):
+                cross(found, reached, at, way)
+        at += 1
+    for place in live(found):
+        append(evaluator.machine.items, PLACE + place)
 
 
 @kernel

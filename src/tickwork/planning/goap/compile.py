@@ -2,6 +2,7 @@
 
 from tickwork.core.containers.hashmap import MISSING, clear, lookup, store
 from tickwork.core.containers.ragged import cells
+from tickwork.core.containers.search import lower_bound
 from tickwork.core.containers.vector import append, live, push
 from tickwork.core.jit.intrinsics import window
 from tickwork.core.kernel import Code, kernel
@@ -184,14 +185,10 @@ def _slot_of(planner: Planner, atom: int) -> int:
     """Where an atom stands among the objects, or MISSING. The mind itself has no slot."""
     if SELF < atom < NUMBER and planner.objects.count > planner.first_agent:
         return lookup(planner.agent_slots, atom)
-    objects, low, span = planner.objects.cells, 0, planner.first_agent
-    if span == 0 or not PLACE <= atom < AGENT:
+    if not PLACE <= atom < AGENT:
         return MISSING
-    while span > 1:
-        half = span >> 1
-        low += half if objects[low + half] <= atom else 0
-        span -= half
-    return low if objects[low] == atom else MISSING
+    slot = lower_bound(planner.objects.cells, 0, planner.first_agent, atom)
+    return slot if slot < planner.first_agent and planner.objects.cells[slot] == atom else MISSING
 
 
 @kernel

@@ -1,6 +1,6 @@
 """The places within a mind's reach, and their shape: all that a frame knows of the map."""
 
-from tickwork.core.containers.hashmap import MISSING, clear, lookup, store
+from tickwork.core.containers.hashmap import MISSING, lookup, store
 from tickwork.core.containers.heap import heap_pop, heap_push
 from tickwork.core.containers.vector import append, live, push, reserve
 from tickwork.core.jit.intrinsics import prefetch
@@ -8,6 +8,7 @@ from tickwork.core.kernel import kernel
 from tickwork.core.limits import PLACES
 from tickwork.core.notation.terms import INDEX, PLACE
 from tickwork.core.random import blend
+from tickwork.flow.flood import begin_flood, cross, is_new, leads_on
 from tickwork.flow.graph import UNGATED
 from tickwork.planning.formulas import NO_FORMULA
 from tickwork.planning.numeric import route_formula
@@ -89,27 +90,22 @@ def _is_level(planner: Planner) -> bool:
 @kernel
 def _explore(planner: Planner) -> bool:
     """Gather the places in `order`. Returns whether any path out of one of them has a gate."""
-    cache, queue = planner.neighbourhoods, planner.objects
-    clear(cache.slots)
-    store(cache.slots, planner.here, 0)
-    queue.count = cache.order.count = done = 0
-    append(queue, planner.here)
+    cache, found, atlas = planner.neighbourhoods, planner.objects, planner.library.atlas
+    begin_flood(found, cache.slots, planner.here)
+    cache.order.count = at = 0
+    while found.count <= MOST_PLACES and leads_on(found, cache.slots, at, planner.reach):
+        for way in ways_from(atlas, found.cells[at]):
+            is_unseen = is_new(found, cache.slots, at, way)
+            if is_unseen and (way.gate == UNGATED or is_open(planner, way.gate)):
+                cross(found, cache.slots, at, way)
+        at += 1
     is_gated = False
-    while done < queue.count <= MOST_PLACES:
-        place = queue.cells[done]
-        hops, done = lookup(cache.slots, place), done + 1
-        heap_push(cache.order, place, 0)
-        if hops == planner.reach and not has_gates(planner.library):
-            continue
-        for way in ways_from(planner.library.atlas, place):
-            target = place + way.offset
-            is_gated |= way.gate != UNGATED
-            is_new = hops < planner.reach and lookup(cache.slots, target) == MISSING
-            if is_new and (way.gate == UNGATED or is_open(planner, way.gate)):
-                store(cache.slots, target, hops + 1)
-                append(queue, target)
-    if queue.count > MOST_PLACES:
-        cache.order.count = 0
+    for place in live(found):
+        if found.count <= MOST_PLACES:
+            heap_push(cache.order, place, 0)
+        if has_gates(planner.library):
+            for way in ways_from(atlas, place):
+                is_gated |= way.gate != UNGATED
     return is_gated
 
 

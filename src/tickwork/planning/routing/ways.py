@@ -2,6 +2,7 @@
 
 from tickwork.core import limits
 from tickwork.core.containers.ragged import cells
+from tickwork.core.containers.search import lower_bound
 from tickwork.core.containers.vector import append, live, push
 from tickwork.core.jit.intrinsics import window
 from tickwork.core.jit.late import invoke
@@ -130,10 +131,8 @@ def _sift_ways(planner: Planner, place: int) -> None:
 
 @kernel(inline=True)
 def paths_from(chart: Chart, place: int) -> Array[Path]:
-    paths, start, stop = live(chart.paths), 0, chart.paths.count
-    while start < stop:
-        middle = (start + stop) >> 1
-        start, stop = (middle + 1, stop) if paths[middle].origin < place else (start, middle)
+    paths = live(chart.paths)
+    start = stop = lower_bound(paths["origin"], 0, len(paths), place)
     while stop < len(paths) and paths[stop].origin == place:
         stop += 1
     return window(paths, start, stop - start)

@@ -72,7 +72,7 @@ def mentions_holdings(stage: Stage) -> bool:
 
 def check_room(stage: Stage, places: Places, cohorts: Sequence[Cohort]) -> None:
     """Refuse agents that the grid's capacity leaves no room for."""
-    cells = places.width * places.height
+    cells = places.grid.width * places.grid.height
     crowd, agents = np.zeros(cells, np.int64), 0
     for cohort in cohorts if places.capacity else ():
         with stage.mistakes.gather():

@@ -72,7 +72,7 @@ def refuse_path_effect(form: Form, _: Scope) -> NoReturn:
 
 def _declare_grid(stage: Stage, places: Places, form: Form) -> dict[str, Node]:
     sides, options = form.parts(2, "wrap", "neighbours", "capacity", *TERRAIN_OPTIONS)
-    if places.width:
+    if places.grid.width:
         raise form.mistake("a world may have one grid")
     width, height = (whole_constant(stage, side, 1, limits.PLACES) for side in sides)
     neighbours = options["neighbours"].integer() if "neighbours" in options else 4
@@ -81,9 +81,10 @@ def _declare_grid(stage: Stage, places: Places, form: Form) -> dict[str, Node]:
     if width * height * neighbours > limits.PATHS:
         most = limits.PATHS // neighbours
         raise form.mistake(f"a grid with {neighbours} neighbours may have {most:,} cells at most")
-    places.diagonal, places.wraps = neighbours == 8, flag(options, "wrap")
-    stage.vocabulary.grid = places.width, places.height = width, height
-    places.grid = Grid(width=width, height=height, wraps=places.wraps, diagonal=places.diagonal)
+    stage.vocabulary.grid = width, height
+    places.grid = Grid(
+        width=width, height=height, wraps=flag(options, "wrap"), diagonal=neighbours == 8
+    )
     if "capacity" in options:
         places.capacity = options["capacity"].integer(1, limits.POPULATION)
     places.has_terrain = "blocked" in options or "length" in options
@@ -146,7 +147,7 @@ def _without_the_gated(grid: Grid, sources: Any, targets: Any, paths: Any) -> tu
 
 def _mark_inland(places: Places, ends_of_paths: Any) -> None:
     inland = np.zeros(places.count, bool)
-    inland[: places.grid.cells].reshape(places.height, places.width)[1:-1, 1:-1] = True
+    inland[: places.grid.cells].reshape(places.grid.height, places.grid.width)[1:-1, 1:-1] = True
     inland[ends_of_paths] = False
     places.grid.inland = inland
 

@@ -144,7 +144,7 @@ class Recasting:
         if not capacity:
             places[rows] = draws(self._stage, "new place", ids[rows]) % max(count, 1)
             return
-        cells = self._places.width * self._places.height
+        cells = self._places.grid.width * self._places.grid.height
         standing = places[(ids != NOBODY) & (places != UNPLACED)]
         room = np.minimum(capacity - np.bincount(standing, minlength=count)[:cells], len(rows))
         if (room < 0).any() or (room.sum() < len(rows) and cells == count):

@@ -63,18 +63,22 @@ def _gathered(places: Places, before: Reals, cell: int, share: float) -> float:
 @kernel
 def diffuse_on_grid(truth: Truth, before: Reals, after: Reals, rates: Reals) -> None:
     """Two cells or more from the edge, every neighbour gives the same share of its value."""
-    places, width, own = truth.places, truth.places.width, (rates[0], rates[1], rates[2], rates[3])
-    kept, given = 1 - own[0], own[0] / (8 if places.diagonal else 4)
-    for line in range(places.height):
+    places, width, own = (
+        truth.places,
+        truth.places.grid.width,
+        (rates[0], rates[1], rates[2], rates[3]),
+    )
+    kept, given = 1 - own[0], own[0] / (8 if places.grid.diagonal else 4)
+    for line in range(places.grid.height):
         start, stop = line * width, (line + 1) * width
-        is_inner = 2 <= line < places.height - 2 and width > 4
+        is_inner = 2 <= line < places.grid.height - 2 and width > 4
         first, last = (start + 2, stop - 2) if is_inner else (stop, stop)
         for cell in range(start, first):
             after[cell] = _settled(_gathered(places, before, cell, own[0]), own)
         for cell in range(first, last):
             north, south = cell - width, cell + width
             around = (before[north] + before[south]) + (before[cell - 1] + before[cell + 1])
-            if places.diagonal:
+            if places.grid.diagonal:
                 around += (before[north - 1] + before[south + 1]) + (
                     before[north + 1] + before[south - 1]
                 )

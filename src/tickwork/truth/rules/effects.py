@@ -411,7 +411,7 @@ class Deed:
     def _claim_room_anywhere(self) -> None:
         """On a grid that can fill up, a birth needs one of the vacancies that are left."""
         truth, places = self.context.truth, self.context.truth.places
-        if places.capacity and places.count == places.width * places.height:
+        if places.capacity and places.count == places.grid.width * places.grid.height:
             room, claims = places.capacity * places.count, self.context.claims
             self.context.needs(claim_each, *CONTEST)
             key = int(Scarce.ROOM_ANYWHERE)

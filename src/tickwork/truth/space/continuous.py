@@ -39,7 +39,9 @@ class Points(Tables):
 def cell_at(places: Places, size: Array[np.float64], x: float, y: float) -> int:
     if size[2] != 1:
         x, y = x / size[2], y / size[2]
-    return min(int(y), places.height - 1) * places.width + min(int(x), places.width - 1)
+    return min(int(y), places.grid.height - 1) * places.grid.width + min(
+        int(x), places.grid.width - 1
+    )
 
 
 @kernel(inline=True)
@@ -53,8 +55,8 @@ def point_in(
     places: Places, size: Array[np.float64], place: int, across: float, down: float
 ) -> tuple[float, float]:
     """The point that lies so far across a cell and so far down it, each from 0 to 1."""
-    x = _along(place % places.width, across, size[2], size[0])
-    return x, _along(place // places.width, down, size[2], size[1])
+    x = _along(place % places.grid.width, across, size[2], size[0])
+    return x, _along(place // places.grid.width, down, size[2], size[1])
 
 
 @kernel(inline=True)
@@ -87,7 +89,7 @@ def settle(truth: Truth, points: Points) -> None:
             draw = blend(stream(truth.seed, _FIRST_POINT, truth.tick), int(agent))
             first = point_in(places, size, place, unit(draw), unit(blend(draw, 0)))
             x, y = first[0] if x == NOWHERE else x, first[1] if y == NOWHERE else y
-        x, y = _inside(x, size[0], places.wraps), _inside(y, size[1], places.wraps)
+        x, y = _inside(x, size[0], places.grid.wraps), _inside(y, size[1], places.grid.wraps)
         cell = cell_at(places, size, x, y)
         if cell != place:
             if is_new or points.places[row] == place:

@@ -2,11 +2,12 @@
 
 import numpy as np
 
-from tickwork.core.containers.hashmap import MISSING, HashMap, clear, lookup, store
-from tickwork.core.containers.vector import Vector, append, live, push, reserve
+from tickwork.core.containers.hashmap import HashMap
+from tickwork.core.containers.vector import Vector, live, push, reserve
 from tickwork.core.kernel import kernel
 from tickwork.core.rows import Array
 from tickwork.core.state import Tables
+from tickwork.flow.flood import begin_flood, cross, is_new, leads_on
 from tickwork.flow.grid import displacement, is_cell
 from tickwork.flow.sight import can_see
 from tickwork.flow.ways import ways_from
@@ -33,20 +34,20 @@ def _wrapped(coordinate: int, size: int) -> int:
 @kernel(inline=True)
 def _reach(places: Places, rise: int, hops: int) -> int:
     """How far to each side is near, on a line of the grid that lies `rise` above or below."""
-    return hops if places.diagonal else hops - abs(rise)
+    return hops if places.grid.diagonal else hops - abs(rise)
 
 
 @kernel(inline=True)
 def ball_on_grid(places: Places, table: Bindings, place: int, hops: int) -> None:
-    ball, y, x = table.ball, place // places.width, place % places.width
+    ball, y, x = table.ball, place // places.grid.width, place % places.grid.width
     ball.count = 0
-    top, bottom = _span(y, hops, places.height, places.wraps)
+    top, bottom = _span(y, hops, places.grid.height, places.grid.wraps)
     for line in range(top, bottom):
-        start = _wrapped(line, places.height) * places.width
-        left, right = _span(x, _reach(places, line - y, hops), places.width, places.wraps)
+        start = _wrapped(line, places.grid.height) * places.grid.width
+        left, right = _span(x, _reach(places, line - y, hops), places.grid.width, places.grid.wraps)
         reserve(ball, right - left)
         for column in range(left, right):
-            ball.cells[ball.count + column - left] = start + _wrapped(column, places.width)
+            ball.cells[ball.count + column - left] = start + _wrapped(column, places.grid.width)
         ball.count += right - left
 
 
@@ -55,21 +56,18 @@ def flood(
     truth: Truth, passer: Passer, found: Vector[np.int32], seen: HashMap, origin: int, hops: int
 ) -> None:
     """List the places within so many hops, nearest first, and put the hops to each in `seen`."""
-    found.count = at = 0
-    clear(seen)
-    store(seen, origin, 0)
-    append(found, origin)
-    while at < found.count and lookup(seen, found.cells[at]) < hops:
-        place, at = int(found.cells[at]), at + 1
+    begin_flood(found, seen, origin)
+    at = -1
+    while leads_on(found, seen, at + 1, hops):
+        at += 1
+        place = int(found.cells[at])
         if place != origin and not length_into(passer.terrain, place, passer.row):
             continue
-        further = lookup(seen, place) + 1
         for way in ways_from(passer.ways, place):
-            if lookup(seen, place + way.offset) != MISSING:
+            if not is_new(found, seen, at, way):
                 continue
             if passer.ignores_gates or gate_is_open(truth, way.gate, passer.row):
-                store(seen, place + way.offset, further)
-                append(found, place + way.offset)
+                cross(found, seen, at, way)
             elif passer.notes_gates:
                 shut = push(passer.shut)
                 shut.gate, shut.beyond = way.gate, place + way.offset
@@ -144,17 +142,17 @@ def take_census(truth: Truth, table: Bindings, census: Census, slot: int) -> Non
 
 @kernel(inline=True)
 def _sum_on_grid(places: Places, sums: Array[np.int32], place: int, hops: int) -> int:
-    width, total = places.width, 0
+    width, total = places.grid.width, 0
     y, x = place // width, place % width
-    if hops <= x < width - hops and hops <= y < places.height - hops:
+    if hops <= x < width - hops and hops <= y < places.grid.height - hops:
         for rise in range(-hops, hops + 1):
             middle, reach = place + rise * width, _reach(places, rise, hops)
             total += sums[np.uint32(middle + reach + 1)] - sums[np.uint32(middle - reach)]
         return total
-    top, bottom = _span(y, hops, places.height, places.wraps)
+    top, bottom = _span(y, hops, places.grid.height, places.grid.wraps)
     for line in range(top, bottom):
-        start = _wrapped(line, places.height) * width
-        left, right = _span(x, _reach(places, line - y, hops), width, places.wraps)
+        start = _wrapped(line, places.grid.height) * width
+        left, right = _span(x, _reach(places, line - y, hops), width, places.grid.wraps)
         total += sums[start + min(right, width)] - sums[start + max(left, 0)]
         if left < 0:
             total += sums[start + width] - sums[start + width + left]

@@ -10,7 +10,7 @@ from tickwork.flow.graph import UNGATED
 from tickwork.flow.grid import corners
 from tickwork.flow.ways import Way, ways_by, ways_from
 from tickwork.truth.query.bindings import Bindings
-from tickwork.truth.state import NO_PROGRAM, NOBODY, Truth
+from tickwork.truth.state import NO_PROGRAM, NOBODY, Places, Truth
 from tickwork.truth.storage.facts import is_true
 
 BLOCKED_FLAG = 2
@@ -100,7 +100,7 @@ def leads_to(truth: Truth, row: int, target: int) -> bool:
     places, origin = truth.places, truth.population.places[row]
     if has_bit(places.ways.is_inland, origin) and not places.has_terrain:
         apart = abs(target - origin)
-        return (apart <= 1) | (abs(apart - places.width) <= places.diagonal)
+        return (apart <= 1) | (abs(apart - places.grid.width) <= places.grid.diagonal)
     return origin == target or _shortest_way(truth, places.terrain, row, target) > 0
 
 
@@ -113,9 +113,13 @@ def length_of_way(truth: Truth, terrain: Late, row: int, target: int) -> int:
 
 
 @kernel(inline=True)
+def has_room(places: Places, place: int) -> bool:
+    return not places.capacity or places.room[place] > 0
+
+
+@kernel(inline=True)
 def _admits(truth: Truth, terrain: Late, row: int, here: int, way: Way) -> bool:
-    has_room = not truth.places.capacity or truth.places.room[here + way.offset] > 0
-    return has_room and _length_along(truth, terrain, row, way) > 0
+    return has_room(truth.places, here + way.offset) and _length_along(truth, terrain, row, way) > 0
 
 
 @kernel

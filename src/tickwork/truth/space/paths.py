@@ -63,7 +63,7 @@ def look_around(truth: Truth, table: Bindings, slot: int, radius: int) -> None:
         centre, table.ball.count = table.cells[slot, row], 0
         if is_cell(places.grid, centre):
             # A diamond that holds a disc reaches √2 times as far.
-            ball_on_grid(places, table, centre, radius if places.diagonal else radius * 3 // 2)
+            ball_on_grid(places, table, centre, radius if places.grid.diagonal else radius * 3 // 2)
         else:
             append(table.ball, centre)
         reserve_rows(table, found + table.ball.count)

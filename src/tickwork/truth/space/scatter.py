@@ -13,7 +13,7 @@ from tickwork.core.containers.vector import Vector, append, live
 from tickwork.core.kernel import kernel
 from tickwork.core.random import below, blend, stream
 from tickwork.core.rows import Array
-from tickwork.truth.space.movement import length_into
+from tickwork.truth.space.movement import has_room, length_into
 from tickwork.truth.state import UNPLACED, Truth
 from tickwork.truth.storage.population import relocate
 
@@ -71,8 +71,7 @@ def _guess(truth: Truth, row: int, draw: int) -> int:
     places = truth.places
     for guess in range(GUESSES):
         place = below(blend(draw, guess), places.count)
-        has_room = not places.capacity or places.room[place] > 0
-        if has_room and length_into(places.terrain, place, row):
+        if has_room(places, place) and length_into(places.terrain, place, row):
             return place
     return UNPLACED
 
@@ -81,7 +80,7 @@ def _guess(truth: Truth, row: int, draw: int) -> int:
 def _list_vacancies(truth: Truth, vacancies: Vector[np.int64]) -> None:
     vacancies.count = 0
     for place in range(truth.places.count):
-        if not truth.places.capacity or truth.places.room[place] > 0:
+        if has_room(truth.places, place):
             append(vacancies, place)
 
 

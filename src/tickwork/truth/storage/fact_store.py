@@ -15,6 +15,7 @@ import numpy as np
 
 from tickwork.core.containers.bitset import bitset, has_bit, put_bit, with_room_for
 from tickwork.core.containers.ragged import Ragged, cells, delete, insert
+from tickwork.core.containers.search import lower_bound
 from tickwork.core.kernel import kernel
 from tickwork.core.notation.symbols import Vocabulary
 from tickwork.core.notation.terms import AGENT, PREDICATE_SHIFT, BuiltIn, Layout, predicate_of
@@ -172,14 +173,7 @@ def spot_of(store: Facts, key: int) -> Spot:
 @kernel(inline=True)
 def position(facts: Array[Fact], key: int) -> int:
     """How many of a list's facts come before this key."""
-    low, high = 0, len(facts)
-    while low < high:
-        middle = (low + high) >> 1
-        if facts[middle].key < key:
-            low = middle + 1
-        else:
-            high = middle
-    return low
+    return lower_bound(facts["key"], 0, len(facts), key)
 
 
 @kernel

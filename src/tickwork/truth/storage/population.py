@@ -186,7 +186,7 @@ def reindex(truth: Truth) -> None:
     if places.capacity:
         standing = population.places[living]
         crowd = np.bincount(standing[standing != UNPLACED], minlength=places.count)
-        cell = np.arange(places.count) < places.width * places.height
+        cell = np.arange(places.count) < places.grid.width * places.grid.height
         places.room = (np.where(cell, places.capacity, ENDLESS) - crowd).astype(np.int32)
     truth.occupants.starts = np.zeros(places.count + 1, np.int32)
     truth.occupants.rows, truth.occupants.current = np.zeros(rows + FEW, np.int32), 0

@@ -59,11 +59,11 @@ class _Map:
     def __init__(self, truth: TruthSubstrate, panel: Any) -> None:
         self._truth, self._panel, self._vocabulary = truth, panel, truth.stage.vocabulary
         self._rows, places = living_rows(truth.state), truth.state.places
-        self._cells, self._side = places.width * places.height, 1.0
+        self._cells, self._side = places.grid.width * places.grid.height, 1.0
         self._spots = _ring(places.count)
         if self._cells:
             self._side = float(self._vocabulary.extent.cell if self._vocabulary.extent else 1)
-            y, x = np.divmod(np.arange(places.count), places.width)
+            y, x = np.divmod(np.arange(places.count), places.grid.width)
             self._spots = (np.c_[x, y] + 0.5) * self._side
 
     def draw(self, colour: str | None, shade: str | None) -> None:
@@ -92,8 +92,8 @@ class _Map:
             panel.legend(ncols=3, markerscale=scale, title=attribute and attribute.name, **where)
         if self._cells:
             width, height = (self._vocabulary.extent or self._vocabulary.grid)[:2]
-            lines = math.ceil(truth.state.places.count / truth.state.places.width)
-            below = (lines - truth.state.places.height) * self._side
+            lines = math.ceil(truth.state.places.count / truth.state.places.grid.width)
+            below = (lines - truth.state.places.grid.height) * self._side
             panel.set(xlim=(0, float(width)), ylim=(float(height) + below, 0))
 
     def _attribute(self, name: str | None, sort: str) -> Attribute | None:
@@ -116,8 +116,8 @@ class _Map:
             return
         values = self._truth.state.values.column(attribute)
         if self._cells:
-            extent = np.array([0, places.width, places.height, 0]) * self._side
-            cells = values[: self._cells].reshape(places.height, places.width)
+            extent = np.array([0, places.grid.width, places.grid.height, 0]) * self._side
+            cells = values[: self._cells].reshape(places.grid.height, places.grid.width)
             drawn = panel.imshow(cells, "Greens", extent=extent, alpha=0.6, interpolation="nearest")
         else:
             drawn = panel.scatter(*self._spots.T, 160, values, cmap="Greens", zorder=2)
