@@ -101,3 +101,16 @@ def test_bad_input_is_reported_once():
     result = mpiexec(2, "-m", "tickwork", "run", "gas", "--set=side=12", "--mpi")
     assert result.returncode == 2
     assert result.stderr.count("multiple of 8") == 1
+
+
+def test_ranks_on_one_machine_share_its_memory(tmp_path):
+    (script := tmp_path / "small.py").write_text("""
+from tickwork.cli import main
+from tickwork.lattice.storage import chunks, memory
+
+memory.memory = lambda: 6 * chunks.CHUNK_BYTES  # The gas has 8 chunks, and each rank 4 of them.
+main(["run", "gas", "--set=side=16", "--ticks=0", "--mpi"])
+""")
+    result = mpiexec(2, script)
+    assert (result.returncode, "GB of memory" in result.stderr) == (2, True)
+    assert "gas.world:" in result.stderr

@@ -33,9 +33,27 @@ def test_a_setting_outranks_the_knobs_form_in_either_spelling():
         assert (knobs["rail_gate"], knobs["par_flip"]) == (9, 6)
 
 
+def test_a_worlds_lattice_follows_the_run_and_refuses_a_change_that_no_replay_would_make():
+    gas = world("(gas)")
+    lattice, before = gas.lattice, gas.digest()
+    for change in (
+        lattice.step,
+        lattice.add_gas,
+        lambda: lattice.set_knobs(phase_gate=1),
+        lambda: lattice.add_packets((0, 0, 0), 6, 1, 1),
+        lambda: lattice.restore(tw.Lattice(16).snapshot()),
+    ):
+        with pytest.raises(tw.BadInput, match="only through"):
+            change()
+    assert gas.digest() == before
+    gas.run(3)
+    assert (lattice.tick, lattice.ledger()["heat"]) == (3, gas.metrics()["heat"])
+
+
 def test_knobs_turn_in_mid_run_and_survive_a_save(tmp_path):
     turned = world("(gas) (on-tick 3 (knobs :phase_gate 1))").run(4)
-    by_hand = world("(gas)").run(2).lattice
+    by_hand = tw.Lattice(16)
+    by_hand.restore(world("(gas)").run(2).lattice.snapshot())
     by_hand.set_knobs(phase_gate=1)
     by_hand.step(3)
     turned.save(tmp_path / "turned.tick")

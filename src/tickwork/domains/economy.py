@@ -1,6 +1,6 @@
 """Money: accounts in whole units, and the payments that flow between them."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Iterator, Mapping
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -31,6 +31,10 @@ OUTSIDE = 0
 JOURNAL_LENGTH = 10_000
 _PERIODS = 2 * limits.TICKS
 """More than any period, so that a first tick and a period make one key."""
+
+
+Listener = Callable[[Any], None] | None
+"""Is handed every new entry, even if more are made at once than the journal keeps."""
 
 
 class Run(NamedTuple):
@@ -126,12 +130,13 @@ class Economy(Ledger):
         """The rows that could not be paid in full, if the others were paid in order."""
         return self._rehearse(self._payments(source, target, amount))
 
-    def pay(self, source: Any, target: Any, amount: Any) -> None:
+    def pay(self, source: Any, target: Any, amount: Any, listen: Listener = None) -> None:
         """Pay now and in order: every row in full, or none at all."""
         rows = self._payments(source, target, amount)
         for refusal in self._rehearse(rows).values():
             raise refusal
-        pay_now(self, rows)
+        for start, stop in self._stretches(len(rows), listen):
+            pay_now(self, rows[start:stop])
 
     def require_access(self, access: Access, account: int) -> None:
         known(access.roots, "account", self.accounts.count)
@@ -160,7 +165,7 @@ class Economy(Ledger):
         self.require_access(access, self.source_of(payment))
         self.payments.cells["target"][payment] = target
 
-    def advance(self, now: int) -> None:
+    def advance(self, now: int, listen: Listener = None) -> None:
         """Make every payment that is due by `now`. Recurring ones reschedule themselves."""
         now = moment(now, self.now)
         while (tick := self.schedule.next_tick()) is not None and tick <= now:
@@ -169,7 +174,8 @@ class Economy(Ledger):
                 queue = self.queue.cells[run.start : run.stop]
                 if self.seed is not None and self._may_compete(queue):
                     queue = queue[order_by_lot(self.seed, "flows", tick, [queue])]
-                if run_payments(self, queue, 0, len(queue)) and run.every:
+                stretches = self._stretches(len(queue), listen)
+                if sum(run_payments(self, queue, *each) for each in stretches) and run.every:
                     self.schedule.after(tick, run.every, run)
         self.now = now
 
@@ -192,6 +198,16 @@ class Economy(Ledger):
             require(type(run) is Run and set(map(type, run)) == {int}, "payments")
             require(0 <= run.start < run.stop <= self.queue.count, "payments")
             require(tick > self.now >= 0 and 0 <= run.every <= limits.TICKS, "payments")
+
+    def _stretches(self, count: int, listen: Listener) -> Iterator[tuple[int, int]]:
+        """Payments to make in one go. A listener hears each stretch before the ring comes round."""
+        if not listen:
+            yield 0, count
+            return
+        for start in range(0, count, self.journal_length):
+            earlier = self.entry_count
+            yield start, min(start + self.journal_length, count)
+            listen(self.journal(self.entry_count - earlier))
 
     def _may_compete(self, queue: Any) -> bool:
         """Each end of a `flows` form is one account, or a different one for each payment."""

@@ -45,6 +45,7 @@ class Rank(Machines):
         self._world: Any = pkl5.Intracomm(MPI.COMM_WORLD)
         self.rank, self.ranks = self._world.rank, self._world.size
         machine = self._world.Split_type(MPI.COMM_TYPE_SHARED)
+        self.ranks_here = machine.size
         cores = machine.allgather(allowed_cores())
         own = cores.pop(machine.rank)
         super().__init__(fair_share(own, cores) if threads is None else threads)
@@ -108,7 +109,7 @@ class Rank(Machines):
 class _Crew(Crew):
     def __init__(self, leader: Rank, number: int, part: Part) -> None:
         super().__init__(part)
-        self._leader, self._number, self.size = leader, number, leader.ranks
+        self._leader, self._number = leader, number
 
     def ask(self, method: Callable[..., Any], *arguments: Any) -> list[Any]:
         return self._leader.order(self._number, method, *arguments)

@@ -12,7 +12,7 @@ from tickwork.core.state import Snapshot, digest, require, require_within, store
 from tickwork.core.threads import Threads
 from tickwork.lattice.knobs import DEFAULTS, KNOBS, checked
 from tickwork.lattice.ledger import ENERGY_ACCOUNTS
-from tickwork.lattice.part import Crew, Machines, Part, batches
+from tickwork.lattice.part import Crew, Machines, Part, batches, share_of_this_machine
 from tickwork.lattice.storage.catalogue import FIELDS, READABLE, REGISTERS, is_sound, words_of
 from tickwork.lattice.storage.chunks import CHUNK_BYTES, Pool
 from tickwork.lattice.storage.geometry import CHANNELS, EDGES, TILES
@@ -45,6 +45,7 @@ class Lattice:
         pool = threads if isinstance(threads, Threads) else Threads(threads)
         spread = isinstance(pool, Machines) and pool.crew(self.torus, seed)
         self._crew = spread or Crew(Part(self.torus, seed, pool))
+        self._share = share_of_this_machine(pool)
         self.tick = 0
         self.injected = 0
         """The energy that has been put in from outside. Nothing else changes the ledger's."""
@@ -89,15 +90,15 @@ class Lattice:
 
     def set_knobs(self, **values: int) -> None:
         if self._knobs != self._knobs | checked(values):
+            self._change(Part.set_knobs, self._knobs | checked(values))
             self._knobs |= checked(values)
-            self._change(Part.set_knobs, self._knobs)
 
     def wake(self, low: Any = None, high: Any = None) -> None:
         """Run every node of a box on the next tick, even vacuum. It changes no result."""
         self._change(Part.wake, self._affordable(self.torus.box(low, high)))
 
     def _affordable(self, box: Any) -> Any:
-        require_memory(chunks_in(box) * CHUNK_BYTES // self._crew.size)
+        require_memory(chunks_in(box) * CHUNK_BYTES * self._share)
         return box
 
     def add_gas(self, low: Any = None, high: Any = None) -> None:
@@ -254,6 +255,19 @@ class Lattice:
             words = stored(snapshot, name, field.base, 2 + field.ndim)
             require(words.shape == (len(keys), TILES, *field.shape), "chunks")
             require([is_sound(name, words[batch]) for batch in batches(len(keys))], "registers")
+
+
+class ReadOnlyLattice(Lattice):
+    """A live view of a world's lattice. A change that is not logged could not be replayed."""
+
+    def __init__(self, lattice: Lattice) -> None:
+        self.__dict__ = lattice.__dict__
+
+    def _change(self, method: Any, *arguments: Any) -> None:
+        raise BadInput(
+            "a world's lattice changes only through world.step and world.command, so that saves "
+            "and rewinds agree with it; to change one freely, make a tw.Lattice"
+        )
 
 
 def _require_row(name: str, channel: Any, rows: range) -> int:

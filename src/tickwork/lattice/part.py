@@ -186,8 +186,6 @@ class Part:
 class Crew:
     """All the parts of one lattice. This one is a single part, in this process."""
 
-    size = 1
-
     def __init__(self, part: Part) -> None:
         self.part = part
 
@@ -204,6 +202,13 @@ class Machines(Threads):
     """Threads on each of several ranks. A lattice that is given them spreads over all the ranks."""
 
     ranks: int
+    ranks_here: int
+    """How many of them run on this machine."""
 
     def crew(self, torus: Torus, seed: int) -> Crew:
         raise NotImplementedError
+
+
+def share_of_this_machine(threads: Threads) -> float:
+    """How much of an evenly filled lattice its memory must hold."""
+    return threads.ranks_here / threads.ranks if isinstance(threads, Machines) else 1

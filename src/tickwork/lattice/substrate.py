@@ -17,6 +17,7 @@ from tickwork.core.substrate import Batch, Effect, Measure, Substrate
 from tickwork.lattice.knobs import DEFAULTS, SPELLINGS
 from tickwork.lattice.lattice import EVENTS, Lattice
 from tickwork.lattice.ledger import QUANTITIES
+from tickwork.lattice.part import share_of_this_machine
 from tickwork.lattice.scenes.forms import (
     PLACEMENTS,
     Placement,
@@ -114,7 +115,7 @@ class LatticeSubstrate(Substrate):
     def _check_memory(self, torus: Torus) -> None:
         keys = set().union(*(torus.keys_of(each.cells).tolist() for each in self._placements))
         chunks = min(len(keys) + sum(map(chunks_in, self._gases)), chunks_in(torus.box()))
-        require_memory(chunks * CHUNK_BYTES // getattr(self.stage.threads, "ranks", 1))
+        require_memory(chunks * CHUNK_BYTES * share_of_this_machine(self.stage.threads))
 
     def _read_probe(self, form: Form) -> Probe:
         (name,), options = form.parts(1, *_PROBE_OPTIONS)

@@ -1,6 +1,6 @@
 """Questions put to truth from outside."""
 
-from typing import TYPE_CHECKING, cast
+from typing import TYPE_CHECKING, Protocol, cast, runtime_checkable
 
 from tickwork.core import arguments, limits
 from tickwork.core.errors import BadInput, LimitExceeded, Mistake, Source
@@ -10,6 +10,20 @@ from tickwork.core.substrate import Stage
 
 if TYPE_CHECKING:
     from tickwork.truth.substrate import TruthSubstrate
+
+
+@runtime_checkable
+class Withholding(Protocol):
+    """A substrate that does not publish all of its facts."""
+
+    def check_question(self, node: Node) -> None: ...
+
+
+def check_questions(stage: Stage, *nodes: Node) -> None:
+    for substrate in stage.substrates.values():
+        if isinstance(substrate, Withholding):
+            for node in nodes:
+                substrate.check_question(node)
 
 
 def within_limit(text: str, what: str) -> str:
@@ -24,10 +38,11 @@ def read_text(text: str, what: str) -> Node:
     return read_one(within_limit(text, what), f"<{what}>")
 
 
-def read_conditions(text: str) -> list[Node]:
+def read_conditions(stage: Stage, text: str) -> list[Node]:
     source = Source("<query>", within_limit(text, "query"))
     if not (conditions := read(source)):
         raise Mistake("expected a condition, such as (at ?a ?p)", source, 0)
+    check_questions(stage, *conditions)
     return conditions
 
 

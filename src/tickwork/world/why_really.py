@@ -11,7 +11,7 @@ from tickwork.core.notation.terms import FIRST_AGENT
 from tickwork.explain.tree import Reason, ticks
 from tickwork.world.agents import NoSuchAgent, Who
 from tickwork.world.persistence.history import INTERVAL
-from tickwork.world.queries import truth_of
+from tickwork.world.queries import check_questions, truth_of
 from tickwork.world.why import RECENT, Replayable, quick_ticks, read_question, why
 
 if TYPE_CHECKING:
@@ -39,6 +39,8 @@ def answer(
     question, tick = read_question(term), world.tick if tick is None else world.check_is_past(tick)
     if not isinstance(past, bool | None):
         raise BadInput(f"'past' is True, False or None, not {past!r:.80}")
+    if question is not None:
+        check_questions(world.stage, question)
     if agent is None or not _has_mind(world, agent, tick):
         is_beside_the_point = agent is not None and _is_a_step(world, question)
         return _of_truth(world, agent, None if is_beside_the_point else question, tick, past)

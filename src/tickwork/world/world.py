@@ -111,12 +111,13 @@ class World:
 
     @property
     def lattice(self) -> "Lattice":
-        """To read. Change it through commands, so that replays agree."""
+        """To read. It changes only through ticks and commands, so that replays agree."""
         if "lattice" not in self.stage.substrates:
             raise BadInput(f"the world '{self.name}' has no lattice")
+        from tickwork.lattice.lattice import ReadOnlyLattice
         from tickwork.lattice.substrate import LatticeSubstrate
 
-        return self.stage.get(LatticeSubstrate).lattice
+        return ReadOnlyLattice(self.stage.get(LatticeSubstrate).lattice)
 
     @property
     def finished(self) -> bool:
@@ -222,7 +223,7 @@ class World:
 
     def query(self, text: str) -> list[dict[str, Any]]:
         """Every way in which the conditions hold on truth, as values by variable."""
-        return truth_of(self.stage).query(read_conditions(text))
+        return truth_of(self.stage).query(read_conditions(self.stage, text))
 
     def why(
         self,

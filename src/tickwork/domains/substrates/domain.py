@@ -6,7 +6,7 @@ from typing import Any, ClassVar, Generic, Self, TypeVar
 
 import numpy as np
 
-from tickwork.core.forms import blaming
+from tickwork.core.forms import blaming, words_in
 from tickwork.core.migration.carry import Carrier
 from tickwork.core.migration.migration import Migration
 from tickwork.core.notation.soundness import require_literals
@@ -38,6 +38,8 @@ class Domain(Substrate, Generic[State]):
     """The predicates that it publishes, each with its sorts, separated by spaces."""
     sorts: ClassVar[Sequence[str]] = ()
     """Any others that its state is numbered by."""
+    crowd_predicate: ClassVar[str | None] = None
+    """One that may hold of a whole crowd. See `crowd_facts`."""
 
     def __init__(self, stage: Stage) -> None:
         super().__init__(stage)
@@ -57,6 +59,13 @@ class Domain(Substrate, Generic[State]):
 
     def facts(self) -> Iterable[Any]:
         """Columns of the literals that are true now."""
+        return ()
+
+    def crowd_facts(self) -> Sequence[Any]:
+        """The facts of `crowd_predicate` that `facts` leaves out, as a column for each argument.
+
+        There may be millions, so they are published only in a world whose forms name the predicate.
+        """
         return ()
 
     def check(self, saved: State) -> None:
@@ -106,12 +115,41 @@ class Domain(Substrate, Generic[State]):
         self._publish()
 
     def _publish(self) -> None:
-        true = distinct(np.concatenate([self._shown[:0], *self.facts()]))
+        facts = [self._shown[:0], *self.facts()]
+        if self.crowd_predicate and self._publishes_the_crowd:
+            facts.append(self.names.literals(self.crowd_predicate, *self.crowd_facts()))
+        true = distinct(np.concatenate(facts))
         if not np.array_equal(true, self._shown):
             ended = np.setdiff1d(self._shown, true, assume_unique=True)
             begun = np.setdiff1d(true, self._shown, assume_unique=True)
             self.stage.published.append(np.concatenate([ended | DENIED, begun]))
             self._shown = true
+
+    @functools.cached_property
+    def _publishes_the_crowd(self) -> bool:
+        return any(word.value == self.crowd_predicate for word in words_in(self.stage.forms))
+
+    def check_question(self, node: Node) -> None:
+        """Refuse a question from outside whose answer would lack facts that were left out."""
+        if not (self.crowd_predicate and isinstance(node, Form)) or self._publishes_the_crowd:
+            return
+        sorts = self.predicates[self.crowd_predicate].split()
+        if not (node.is_form(self.crowd_predicate) and len(node.items) == 1 + len(sorts)):
+            for item in node.items:
+                self.check_question(item)
+            return
+        columns = self.crowd_facts()
+        fits = np.ones(len(columns[0]), bool)
+        for argument, sort, indices in zip(node.items[1:], sorts, columns, strict=True):
+            if not argument.word().startswith("?"):
+                fits &= indices == self.read(argument, sort)
+        if fits.any():
+            variables = " ".join(f"?{letter}" for letter, _ in zip("abc", sorts, strict=False))
+            raise node.mistake(
+                f"this world keeps no '{node.head}' facts about its crowd, since none of its forms "
+                "uses them; add one that does, such as "
+                f"(metric n (count ?a ({node.head} {variables})))"
+            )
 
     def touch(self) -> None:
         """Call this before changing the state from outside `advance`."""

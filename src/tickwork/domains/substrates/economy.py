@@ -1,6 +1,6 @@
 """Money in a world. The named accounts come first, and one for each agent may follow."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from typing import Any, ClassVar, Self
 
 import numpy as np
@@ -13,14 +13,15 @@ from tickwork.core.notation.syntax import Form, Node
 from tickwork.core.state import Snapshot, require, require_within
 from tickwork.domains.access import Access, Refused
 from tickwork.domains.batches import NOBODY
-from tickwork.domains.economy import JOURNAL_LENGTH, Economy
+from tickwork.domains.economy import JOURNAL_LENGTH, Economy, Listener
 from tickwork.domains.ledger import Outcome
 from tickwork.domains.substrates.domain import Domain
 from tickwork.domains.substrates.merging_money import merge_economy, reschedule
+from tickwork.domains.substrates.names import flattened
 from tickwork.domains.substrates.picture import MOST_NODES, MOST_ROWS, picture
 from tickwork.domains.substrates.reach import ReachSubstrate
 from tickwork.domains.substrates.verbs import checking, each_row
-from tickwork.flow import UNGATED
+from tickwork.flow import UNGATED, FlowGraph
 from tickwork.flow.columns import distinct
 
 _FLOW_OPTIONS = ("amount", "every", "from", "gate", "when")
@@ -42,6 +43,7 @@ class EconomySubstrate(Domain[Economy]):
         "sees-flow": "agent flow",
         "sees-loss": "agent account",
     }
+    crowd_predicate = "touches"
 
     def declare(self) -> None:
         super().declare()
@@ -72,9 +74,7 @@ class EconomySubstrate(Domain[Economy]):
         self.verb("audit", "agent account", each_row(self._audit), to_account)
 
     def _pay(self, sources: Any, targets: Any, amounts: Any) -> None:
-        earlier = self.state.entry_count
-        self.state.pay(sources, targets, amounts)
-        self._tell_payments(earlier)
+        self.state.pay(sources, targets, amounts, self._listener())
 
     def _inject(self, agent: int, source: int, target: int, amount: int, every: int) -> None:
         self.state.inject(self._access(agent), source, target, amount, every)
@@ -130,6 +130,7 @@ class EconomySubstrate(Domain[Economy]):
         self._owners: list[tuple[int, int]] = []
         self._hosts: dict[int, int] = {}
         self._offices: dict[int, int] = {}
+        self._upstream: dict[frozenset[int], tuple[Any, Any]] = {}
         self._funded_at = np.ones(self._named, np.int64)
         self._opening = np.zeros((2, self._wanted()), np.int64)
         self.read_only("economy", self._read_rules)
@@ -206,18 +207,17 @@ class EconomySubstrate(Domain[Economy]):
 
     def advance(self) -> bool:
         earlier = self.state.entry_count
-        self.state.advance(self.stage.tick)
-        self._tell_payments(earlier)
+        self.state.advance(self.stage.tick, self._listener())
         reach_changed = self._reach is not None and self._reach.refreshed == self.stage.tick
         return self.state.entry_count > earlier or reach_changed
 
     def release(self) -> None:
         self.drop_taps_of_the_dead(self.state.graph)
 
-    def _tell_payments(self, earlier: int) -> None:
-        if self.stage.events is None:
-            return
-        entries = self.state.journal(self.state.entry_count - earlier)
+    def _listener(self) -> Listener:
+        return None if self.stage.events is None else self._tell_payments
+
+    def _tell_payments(self, entries: Any) -> None:
         payers = np.maximum(entries["source"] - self._named, NOBODY)
         for row in self.watched(payers):
             entry = entries[row]
@@ -268,6 +268,31 @@ class EconomySubstrate(Domain[Economy]):
         actors = self._reach.actors() if self._reach and self._hosts else []
         for agent in sorted({*actors, *(owner for _, owner in self._owners)}):
             yield agent, self._access(agent).reach(self.state.graph)
+
+    def crowd_facts(self) -> Sequence[Any]:
+        """What agents touch from their own accounts. Those with the same keys share a search."""
+        by_keys: dict[frozenset[int], list[int]] = {}
+        if self._reach:
+            for agent in distinct(self._reach.state.keys.columns()[0]).tolist():
+                by_keys.setdefault(frozenset(self._reach.state.keys[agent]), []).append(agent)
+        found = [np.array(self._touched_with(frozenset()))]
+        for keys, holders in by_keys.items():
+            agents, accounts = self._touched_with(keys)
+            found.append(np.array([agents, accounts])[:, np.isin(agents, holders)])
+        agents, accounts = np.concatenate(found, axis=1)
+        is_left_out = ~np.isin(agents, [agent for agent, _ in self._reach_by_agent()])
+        return agents[is_left_out], accounts[is_left_out]
+
+    def _touched_with(self, keys: frozenset[int]) -> tuple[Any, Any]:
+        """Agents, and the named accounts to which theirs lead. A run never changes the edges."""
+        if keys not in self._upstream:
+            edges, backward = np.asarray(self.state.graph.edges.values), FlowGraph()
+            backward.connect_all(edges["target"], edges["source"], gate=edges["gate"])
+            named = list(range(self._named))
+            sources = (Access([account], keys).reach(backward) - self._named for account in named)
+            accounts, agents = flattened(named, [each[each >= 0] for each in sources])
+            self._upstream[keys] = agents, accounts
+        return self._upstream[keys]
 
     def carried(self, saved: Snapshot, migration: Migration, earlier: Self) -> Snapshot:
         return self.merged(saved, migration, earlier, merge_economy)

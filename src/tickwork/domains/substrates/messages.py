@@ -1,6 +1,6 @@
 """Messages in a world. People are agents, and what a message says reaches its reader as hearsay."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from fractions import Fraction
 from typing import Any, ClassVar, Self
 
@@ -26,6 +26,7 @@ from tickwork.domains.substrates.picture import MOST_NODES, MOST_ROWS, picture
 from tickwork.domains.substrates.reach import ReachSubstrate
 from tickwork.domains.substrates.verbs import checking, each_row, rows_of
 from tickwork.flow.columns import distinct
+from tickwork.flow.topology import REMOVED
 
 _BUILT_IN = [channel.name.lower().replace("_", "-") for channel in Channel]
 
@@ -48,6 +49,7 @@ class MessagesSubstrate(Domain[Messages]):
         "wiretaps": "agent channel",
         "intercepts": "agent agent channel",
     }
+    crowd_predicate = "can-send"
 
     def declare(self) -> None:
         super().declare()
@@ -230,7 +232,6 @@ class MessagesSubstrate(Domain[Messages]):
         return self.stage.vocabulary.show(int(message["content"])) if plain else "?"
 
     def facts(self) -> Iterator[Any]:
-        """Contacts are facts only between named agents, so that a crowd's network costs nothing."""
         state, literals = self.state, self.names.literals
         named = list(self.stage.vocabulary.agents)
         links = list(map(state.graph.edges_from, named))
@@ -243,6 +244,13 @@ class MessagesSubstrate(Domain[Messages]):
         forwards = np.asarray(state.mailboxes.values["forward"])
         boxes = np.flatnonzero(forwards != NOBODY)
         yield literals("intercepts", forwards[boxes], *np.divmod(boxes, len(state.carriers)))
+
+    def crowd_facts(self) -> Sequence[Any]:
+        """The contacts of agents that have no name."""
+        edges, named = np.asarray(self.state.graph.edges.values), [*self.stage.vocabulary.agents]
+        is_named = np.isin(edges["source"], named) & np.isin(edges["target"], named)
+        edges = edges[(edges["source"] != REMOVED) & ~is_named]
+        return edges["source"], edges["target"], edges["kind"]
 
     def carried(self, saved: Snapshot, migration: Migration, earlier: Self) -> Snapshot:
         """Questions and lore are left for the minds to translate."""

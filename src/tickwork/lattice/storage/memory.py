@@ -15,7 +15,7 @@ def memory() -> int:
     return budget.limit if budget else psutil.virtual_memory().total
 
 
-def require_memory(needed: int) -> None:
+def require_memory(needed: float) -> None:
     if needed > memory():
         raise LimitExceeded(
             f"the lattice needs {needed / 1e9:,.1f} GB of memory, and this machine has"

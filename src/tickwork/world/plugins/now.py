@@ -102,7 +102,7 @@ class View:
 
     def match(self, conditions: str) -> Rows:
         """Every way in which the conditions hold on truth, in a fixed order."""
-        query = truth_of(self._stage).ask(read_conditions(conditions))
+        query = truth_of(self._stage).ask(read_conditions(self._stage, conditions))
         batch, scope = query.batch()
         numbers = {name: query.numbers(name) for name, sort in scope.items() if sort == "count"}
         scope |= {n: "real" if each.dtype.kind == "f" else "integer" for n, each in numbers.items()}
