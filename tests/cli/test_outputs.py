@@ -127,3 +127,10 @@ def test_no_file_is_replaced_while_it_is_open_which_windows_forbids(tickwork, mo
     monkeypatch.setattr(Path, "replace", as_on_windows)
     assert tickwork(*arguments, "--ticks", 9).status == 0
     assert len(replaced) >= 5 and not any(replaced)
+
+
+def test_the_plot_of_a_resumed_run_is_that_of_an_unbroken_one(tickwork):
+    tickwork("run", "mint.world", "--ticks", 12, "--plot", "whole.png")
+    for ticks in 7, 12:
+        tickwork(*LONG.split(), "--ticks", ticks, "--plot", "resumed.png")
+    assert Path("resumed.png").read_bytes() == Path("whole.png").read_bytes()

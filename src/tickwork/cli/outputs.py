@@ -63,6 +63,8 @@ class Outputs:
         """Gives what to call after each tick. One file that fails does not stop the others."""
         curves, streams = Curves(MOST_POINTS), dict[str, Stream]()
         marks = read_save(self.save).notes if resumed and self.save else None
+        if self.plot and marks and "plot" in marks:
+            curves.take_on(marks["plot"])
         role = f"record every {self.record_every}"
         with contextlib.ExitStack() as closing:
             if self.record:
@@ -77,8 +79,10 @@ class Outputs:
                 if role in streams:
                     streams[role].add([(world.tick, *world.metrics().values())])
 
-            def mark_streams() -> dict[str, str]:
-                return {name: stream.mark() for name, stream in streams.items()}
+            def progress() -> dict[str, str]:
+                """What a run that resumes from here needs, to finish the same files."""
+                plotted = {"plot": curves.as_text()} if self.plot else {}
+                return plotted | {name: stream.mark() for name, stream in streams.items()}
 
             def after_tick(events: list[Event]) -> None:
                 if self.trace:
@@ -88,7 +92,7 @@ class Outputs:
                 if self.plot:
                     curves.offer(world)
                 if self.save and self.save_every and world.tick % self.save_every == 0:
-                    world.save(self.save, mark_streams())
+                    world.save(self.save, progress())
 
             if (start := world.tick) == 0 and not resumed:
                 add_row()
@@ -101,7 +105,7 @@ class Outputs:
                     last_first.callback(world.save, self.save, notes)
                 last_first.callback(closing.close)
                 # An unbroken run would not have the last row, so the marks leave it out.
-                notes |= mark_streams()
+                notes |= progress()
                 if (resumed or world.tick > start) and world.tick % self.record_every:
                     add_row()
 

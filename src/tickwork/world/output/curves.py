@@ -1,5 +1,6 @@
 """A run's metrics for drawing, in memory that does not grow with the run."""
 
+import json
 from collections.abc import Callable
 from typing import Any
 
@@ -20,6 +21,14 @@ class Curves:
         while len(self.samples) > self._most:
             self._stride *= 2
             self._keep(lambda tick: tick % self._stride == 0)
+
+    def as_text(self) -> str:
+        """For `take_on`, in a later process."""
+        return json.dumps([self._stride, list(self.samples.items())])
+
+    def take_on(self, text: str) -> None:
+        self._stride, samples = json.loads(text)
+        self.samples = dict(samples)
 
     def gaps(self) -> list[int]:
         """The first tick of each stretch that was wanted, and has not been seen."""
