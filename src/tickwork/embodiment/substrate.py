@@ -251,6 +251,8 @@ class MindsSubstrate(Substrate):
         self.assembly.macros.adopt(worker.context.planner for worker in pool)
         pool.run(leak_all)
         pool.empty_outboxes()
+        if self._board:
+            self._board.close()
         for worker in pool:
             add_up(worker)
             if worker.context.journal.faulty:

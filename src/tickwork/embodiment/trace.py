@@ -155,6 +155,8 @@ class Wording:
                 event["term"] = self.goal(journal.literals.cells[what:how].tolist())
                 if kind == "goal":
                     event["need"] = name(detail)
+                elif kind == "no-plan" and detail != NONE:
+                    event["awaits"] = name(detail)
                 elif kind == "hold-back":
                     event["keeps"] = name(detail)
                 elif kind == "plan":

@@ -297,7 +297,7 @@ class Explanation:
             commitment = Commitment(mind.temperament["commitment"]).name.lower().replace("_", "-")
             return f"; a {commitment} mind keeps to its goal"
         is_first_step = mind.steps_over == 0
-        if is_first_step and mind.need_states[mind.need_names.index(name)]["failures"] == VAIN:
+        if is_first_step and mind.need_states[mind.need_names.index(name)]["vain_tries"] == VAIN:
             return "; having been tried again in vain, it lets another goal take a step first"
         overdue = f"; being overdue, it counts for {rival:.3g}" * (
             rival > mind.needs[name]["insistence"]

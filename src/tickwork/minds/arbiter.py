@@ -116,13 +116,12 @@ def take_next_step(context: MindContext, mind: Mind, is_blind: bool) -> bool:
     if (is_planned or mind.activity == IDLING) and undoes_kept_goal(context, mind, mind.goal, step):
         # A fresh plan was made knowing what is kept, so no better one is to be had.
         if is_planned and mind.cursor == 0:
-            shelve(context, mind, mind.goal)
+            shelve(context, mind, mind.goal, NONE)
     elif is_blind or preconditions_hold(context, mind, step):
         emit_intent(context, mind, step)
         mind.cursor += 1
         if is_planned:
-            need_state = need_state_of(context, mind.goal)
-            need_state.failures = max(need_state.failures, 0)
+            need_state_of(context, mind.goal).vain_tries = 0
         return True
     drop_plan(context, mind)
     return False

@@ -117,6 +117,8 @@ class MindContext(Tables):
     board: Array[Assertion]
     common_knowledge: Array[Assertion]
     """The other two together: what everyone is born knowing, and what is reserved now."""
+    unreserved: Vector[Assertion]
+    """Scratch, for common knowledge without the reservations."""
     walking: Late
     """`keep_to_route`, in a world where a route can be barred."""
 

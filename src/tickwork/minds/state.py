@@ -68,8 +68,8 @@ class Mind(Row):
     has_triggers: Flag
 
 
-VAIN = -2
-"""In `NeedState.failures`, marks a need that was taken up again and still found no plan."""
+VAIN = 2
+"""The `NeedState.vain_tries` of a need that was taken up again and still found no plan."""
 
 
 class NeedState(Row):
@@ -84,8 +84,9 @@ class NeedState(Row):
     attended: I4
     """It has been passed over since this tick or since it woke, whichever is later."""
     failures: I1
-    """How many of its plans have failed in a row. Below 0, it counts failures to find one instead:
-    how often all of its goals have been tried in vain since it last took a step, down to VAIN."""
+    """How many of its plans have failed in a row."""
+    vain_tries: I1
+    """How often no plan has been found for any of its goals since it took a step, up to VAIN."""
     give_ups: I1
     """How many thoughts about it in a row have reached the cap on fuel."""
     is_ripe: Flag

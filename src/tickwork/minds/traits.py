@@ -169,6 +169,8 @@ class Traits(Tables):
     is_event: Derived[Array[np.bool_]]
     is_beyond_doubt: Derived[Array[np.bool_]]
     """By predicate: events and the job board, which are never blamed for a failure."""
+    is_spoken_for: Derived[Array[np.bool_]]
+    """By predicate, whether its facts say what others have reserved."""
     covers: Derived[Matrix[np.bool_]]
     """By sense and predicate."""
     is_shared: Derived[Array[np.bool_]]

@@ -2,6 +2,7 @@ import pytest
 
 import tickwork as tw
 from tests.minds.kit import of, terms, when, world
+from tickwork.explain.story.sentences import tell
 
 SMITHY = """
 (places yard shop) (path yard shop :length 5) (things sword)
@@ -142,3 +143,22 @@ def test_cancel_drops_an_order_and_the_step_in_hand():
     ).step(20, events=True)
     assert [(e["tick"], e["cause"]) for e in of(events, "stop")] == [(6, "cancelled")]
     assert not of(events, "done")
+
+
+def test_what_a_dropped_plan_reserved_is_free_before_the_tick_is_over():
+    smithy = world(f"{SMITHY} (on-tick 4 (retract (ordered bo)))").run(6)
+    assert holders(smithy) == ["bo"]
+    assert not holders(smithy.run(1))
+
+
+def test_one_who_lacks_only_what_is_reserved_is_said_to_wait_for_it():
+    smithy = world(SMITHY + LATE)
+    (stuck,) = of(smithy.step(4, events=True), "no-plan", "cy")
+    assert stuck["awaits"] == "shop"
+    assert "and waits for the shop" in tell(stuck, smithy.stage.vocabulary).sentence
+
+
+def test_one_who_could_not_use_what_is_reserved_is_not_said_to_wait_for_it():
+    lame = "(agent cy :kind smith :at yard :actions (forge)) (on-tick 3 (assert (ordered cy)))"
+    (stuck,) = of(world(SMITHY + lame).step(4, events=True), "no-plan", "cy")
+    assert "awaits" not in stuck

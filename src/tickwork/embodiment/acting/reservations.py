@@ -106,9 +106,18 @@ class JobBoard:
         """Before minds are visited, so that all who wait for a thing get the same chance."""
         release(self._pool.first, self._board)
         if grant(self._pool.first, self._board) or self._board.news.count:
-            self._post()
-            spread_news(self._pool.first, self._board)
+            self._announce()
         self._share()
+
+    def close(self) -> None:
+        """After thought, so that a mind whose new plan needs the same things keeps them."""
+        release(self._pool.first, self._board)
+        if self._board.news.count:
+            self._announce()
+
+    def _announce(self) -> None:
+        self._post()
+        spread_news(self._pool.first, self._board)
 
     def _post(self) -> None:
         list_facts(self._pool.first, self._board)

@@ -1,15 +1,18 @@
 """Carrying what minds say: in person at once, and over a channel by way of the messages domain."""
 
+import numpy as np
+
 from tickwork.core.containers.vector import Vector, append, live, push
 from tickwork.core.kernel import kernel
 from tickwork.core.limits import ARITY
 from tickwork.core.notation.terms import FIRST_AGENT, NO_FACT, SELF, substitute, with_count
 from tickwork.core.prefetch import ahead
 from tickwork.core.random import below, blend
+from tickwork.core.rows import Array
 from tickwork.embodiment.acting.intents import record
 from tickwork.embodiment.sensing.change_routing import post_to
 from tickwork.embodiment.sensing.values import tell_value
-from tickwork.embodiment.state import Bodies, Utterance, Worker, atom_of
+from tickwork.embodiment.state import Utterance, Worker, atom_of
 from tickwork.flow.grid import is_cell
 from tickwork.flow.ways import ways_from
 from tickwork.logic.knowledge import Note, note_key
@@ -33,11 +36,12 @@ from tickwork.minds.traits import ASK, NONE, TELL
 from tickwork.minds.values.speech import answered_word, knows_value, told_word
 from tickwork.minds.values.state import STATED
 from tickwork.minds.values.store import believed_word
+from tickwork.planning.queries import index_of
 from tickwork.planning.schemas import Step
 from tickwork.planning.steps import effects
 from tickwork.truth.rules.actions import FiringResult
 from tickwork.truth.space.movement import leads_to
-from tickwork.truth.state import NOBODY
+from tickwork.truth.state import NOBODY, Truth
 from tickwork.truth.storage.facts import is_true, row_of
 from tickwork.truth.storage.population import agents_at, sort_occupants
 
@@ -108,7 +112,7 @@ def _speak(worker: Worker, mind: Mind, step: Step) -> bool:
     out, hearer = bodies.heard if channel == NONE else bodies.posted, step.arguments[HEARER]
     before, public = out.count, _objective(worker, literal, FIRST_AGENT + mind.id)
     if channel == NONE:
-        _say_in_person(bodies, context.slot, hearer, public, when, blend(draw, 0))
+        _say_in_person(worker, hearer, public, when, blend(draw, 0))
     else:
         _utter(out, mind, hearer, public, when, channel)
     for at in range(before, out.count):
@@ -133,47 +137,52 @@ def _put_number(context: MindContext, mind: Mind, said: Utterance, cell: int, wo
 
 
 @kernel
-def _say_in_person(
-    bodies: Bodies, slot: int, hearer: int, literal: int, when: int, draw: int
-) -> None:
-    truth, mind, own = bodies.truth, bodies.minds.rows[slot], bodies.rows[slot]
+def _say_in_person(worker: Worker, hearer: int, literal: int, when: int, draw: int) -> None:
+    bodies, truth, slot = worker.bodies, worker.bodies.truth, worker.context.slot
+    mind, own = bodies.minds.rows[slot], bodies.rows[slot]
     sort_occupants(truth)  # A world that has no speech of its own can be given some by an order.
-    present = agents_at(truth, truth.population.places[own])
-    if truth.places.capacity == 1 and is_cell(truth.places.grid, truth.population.places[own]):
-        _say_next_door(bodies, slot, hearer, literal, when, draw)
-    elif hearer == EVERYONE:
-        for row in present:
-            if row != own and bodies.slots[row] != NONE:
-                _utter(bodies.heard, mind, atom_of(bodies, row), literal, when, NONE)
-    elif hearer == ANYONE:
-        if len(present) > 1:
-            row = present[below(draw, len(present) - 1)]
-            row = present[len(present) - 1] if row == own else row
-            _utter(bodies.heard, mind, atom_of(bodies, row), literal, when, NONE)
-    else:
-        row = row_of(truth, hearer - FIRST_AGENT)
-        if row != NOBODY and truth.population.places[row] == truth.population.places[own]:
-            _utter(bodies.heard, mind, hearer, literal, when, NONE)
+    earshot = _earshot(worker, own)
+    if hearer == EVERYONE:
+        for place in earshot:
+            for row in agents_at(truth, place):
+                if row != own and bodies.slots[row] != NONE:
+                    _utter(bodies.heard, mind, atom_of(bodies, row), literal, when, NONE)
+        return
+    is_named = hearer != ANYONE
+    row = row_of(truth, hearer - FIRST_AGENT) if is_named else _anyone(truth, earshot, own, draw)
+    if row != NOBODY and index_of(earshot, truth.population.places[row]) >= 0:
+        _utter(bodies.heard, mind, atom_of(bodies, row), literal, when, NONE)
 
 
 @kernel
-def _say_next_door(
-    bodies: Bodies, slot: int, hearer: int, literal: int, when: int, draw: int
-) -> None:
-    """Where a cell holds only one, those who are a step away are the ones who are present."""
-    truth, heard, own = bodies.truth, bodies.heard, bodies.rows[slot]
-    here, first = truth.population.places[own], heard.count
-    for way in ways_from(truth.places.ways, here):
-        for row in agents_at(truth, here + way.offset):
-            agent = atom_of(bodies, row)
-            is_meant = (hearer == agent) | (hearer == ANYONE) | (hearer == EVERYONE)
-            for at in range(first, heard.count):  # Two ways may lead to one cell.
-                is_meant &= heard.cells[at].hearer != agent
-            if is_meant and row != own and leads_to(truth, own, here + way.offset):
-                _utter(heard, bodies.minds.rows[slot], agent, literal, when, NONE)
-    if hearer == ANYONE and heard.count > first:
-        heard.cells[first] = heard.cells[first + below(draw, heard.count - first)]
-        heard.count = first + 1
+def _earshot(worker: Worker, row: int) -> Array[np.int32]:
+    """The speaker's place and, where a cell holds only one, the places that are a step away."""
+    truth, places = worker.bodies.truth, worker.frontier
+    here, places.count = truth.population.places[row], 0
+    append(places, here)
+    if truth.places.capacity == 1 and is_cell(truth.places.grid, here):
+        for way in ways_from(truth.places.ways, here):
+            is_new = index_of(live(places), here + way.offset) < 0
+            if is_new and leads_to(truth, row, here + way.offset):
+                append(places, here + way.offset)
+    return live(places)
+
+
+@kernel
+def _anyone(truth: Truth, earshot: Array[np.int32], own: int, draw: int) -> int:
+    """The row of one of the others there, by lot, or NOBODY."""
+    count, last = 0, own
+    for place in earshot:
+        present = agents_at(truth, place)
+        count, last = count + len(present), present[len(present) - 1] if len(present) else last
+    # The lot falls on one of all but the last, who stands in for the speaker.
+    chosen = below(draw, count - 1) if count > 1 else count
+    for place in earshot:
+        present = agents_at(truth, place)
+        if chosen < len(present):
+            return int(last if present[chosen] == own else present[chosen])
+        chosen -= len(present)
+    return NOBODY
 
 
 @kernel
@@ -187,7 +196,7 @@ def _demonstrate(worker: Worker, mind: Mind, step: Step) -> bool:
             return False
     if context.effects.count:
         key = note_key(Note.SCHEMA, step.action)
-        _say_in_person(bodies, context.slot, EVERYONE, key, bodies.minds.tick, 0)
+        _say_in_person(worker, EVERYONE, key, bodies.minds.tick, 0)
     return True
 
 

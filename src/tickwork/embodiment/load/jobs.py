@@ -23,3 +23,4 @@ def mark_predicates(traits: Traits, repertoire: Repertoire, events: Collection[i
     predicates = np.arange(traits.covers.shape[1])
     traits.is_event = np.isin(predicates, list(events))
     traits.is_beyond_doubt = np.isin(predicates, [*events, *repertoire.board_predicates])
+    traits.is_spoken_for = np.isin(predicates, [b.spoken_for for b in repertoire.board.values()])

@@ -163,7 +163,7 @@ class MindsMigration:
         self._is_goalless &= self._temperaments != NONE
         minds["goal"][self._is_goalless], minds["waiting"][self._is_goalless] = NONE, 0
         subjects[is_stale[:, :-1]] = 0
-        for name in "woke", "shelved", "failures":
+        for name in "woke", "shelved", "failures", "vain_tries":
             need_states[name][is_stale[:, :-1]] = 0
         # A shelved goal is kept under a hash of its literals. A new action may make it possible.
         before, after = (each["minds.shelf.cells"]["literal"] for each in (self._saved, self.state))

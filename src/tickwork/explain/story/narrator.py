@@ -150,8 +150,8 @@ class _Thread:
                 continue
             event = event | {"wanted": True} if term in wanted else event
             if kind == "stall":
-                folded += [] if term in answered or self._told.get(subject) == [] else [event]
-            elif self._changes(subject, event.get("steps", [])):
+                folded += [] if term in answered or self._is_stuck(subject) else [event]
+            elif self._changes(subject, event.get("steps", event.get("awaits", ""))):
                 folded.append(event)
             elif kind == "plan":
                 folded.append(event | {"repeated": True} if term in wanted else event)
@@ -159,6 +159,10 @@ class _Thread:
                 self._told.pop("leak", None)
                 self._told.pop("looking", None)
         return folded
+
+    def _is_stuck(self, subject: str) -> bool:
+        """What was last told of a goal is its plan's steps, or else the name of what it awaits."""
+        return isinstance(self._told.get(subject), str)
 
 
 def _is_cause(event: Event) -> bool:

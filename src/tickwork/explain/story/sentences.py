@@ -23,6 +23,7 @@ _SENTENCES = {
     "stall wanted": ("🤔", "{who} <want> {aim}, and <stop> to think"),
     "no-plan": ("🤷", "{who} <know> no way {way}"),
     "no-plan wanted": ("🤷", "{who} <want> {aim}, but <know> no way"),
+    "no-plan awaits": ("⏳", "{who} <want> {aim}, and <wait> for {awaits}, which is reserved"),
     "gave-up": ("😵", "{who} <give> up, for now, thinking of a way {way}"),
     "gave-up wanted": ("😵", "{who} <want> {aim}, but <give> up thinking how, for now"),
     "plan": ("💡", "{who} <plan>{from_habit} to {steps}"),
@@ -85,8 +86,8 @@ _SENTENCES = {
 }
 """By kind of event, or by kind and a detail. A <verb> agrees with the agents."""
 
-_DETAILS = ("times", "repeated", "wanted", "felt", "found", "late", "brings", "symbol")
-"""Fields that call for another sentence by being there. The first six are the narrator's."""
+_DETAILS = ("awaits", "times", "repeated", "wanted", "felt", "found", "late", "brings", "symbol")
+"""Fields that call for another sentence by being there. The first that has one is used."""
 
 _ABOUT_THE_MIND = frozenset(
     {

@@ -57,7 +57,7 @@ def next_goal(context: MindContext, mind: Mind) -> int:
     best, most = NONE, -1 if mind.goal == NONE else priority(context, mind, mind.goal) - 1
     for goal in range(temperament_of(context, mind).needs):
         if _is_rival(context, mind, goal):
-            if need_state_of(context, goal).failures == VAIN and _gives_way(context, mind, goal):
+            if need_state_of(context, goal).vain_tries == VAIN and _gives_way(context, mind, goal):
                 continue
             if is_at_a_pause(context, mind):
                 pressing = priority(context, mind, goal)
@@ -90,7 +90,7 @@ def _gives_way(context: MindContext, mind: Mind, vain: int) -> bool:
         for goal in range(temperament_of(context, mind).needs):
             other = need_state_of(context, goal)
             is_ahead = other.attended < need_state_of(context, vain).attended
-            if _is_rival(context, mind, goal) and (other.failures != VAIN or is_ahead):
+            if _is_rival(context, mind, goal) and (other.vain_tries != VAIN or is_ahead):
                 return True
     return False
 

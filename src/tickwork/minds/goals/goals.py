@@ -61,7 +61,8 @@ def review(context: MindContext, mind: Mind) -> None:
             need_state.level, need_state.since, need_state.is_ripe = 0, context.minds.tick, False
             context.has_reset_drives = True
         if not is_open:
-            need_state.woke = need_state.shelved = need_state.failures = need_state.give_ups = 0
+            need_state.woke = need_state.shelved = 0
+            need_state.failures = need_state.vain_tries = need_state.give_ups = 0
         elif need_state.woke == 0:
             need_state.woke = context.minds.tick
         mind.wants |= is_open
@@ -99,7 +100,7 @@ def _review_subjects(context: MindContext, mind: Mind, goal: int) -> bool:
     if not has_last:
         if mind.shelves and mind.goal == goal:
             strike_off(context, goal, key_of(literals_of(context, mind, goal)))
-        need_state.failures = min(need_state.failures, 0)
+        need_state.failures = 0
         take_way(context, mind, goal, 0)
     if mind.goal == goal:
         if has_last:
@@ -127,11 +128,14 @@ def _review_shelf(context: MindContext, mind: Mind, goal: int, ways: int) -> Non
 
 
 @kernel
-def shelve(context: MindContext, mind: Mind, goal: int) -> None:
-    """Set an impossible goal aside. A need with other subjects tries those first."""
+def shelve(context: MindContext, mind: Mind, goal: int, awaited: int) -> None:
+    """Set an impossible goal aside. A need with other subjects tries those first.
+
+    `awaited` is for the trace: something reserved that is all that stands in the way, or NONE.
+    """
     keeper = keeper_above(context, mind, goal) if temperament_of(context, mind).keeps else NONE
     if keeper == NONE:
-        log_goal(context, mind, EventKind.NO_PLAN, goal, 0)
+        log_goal(context, mind, EventKind.NO_PLAN, goal, awaited)
     else:
         log_goal(context, mind, EventKind.HOLD_BACK, goal, need_of(context, mind, keeper).name)
     need_state_of(context, goal).is_held_back = keeper != NONE
@@ -157,9 +161,9 @@ def _set_aside(context: MindContext, mind: Mind, goal: int) -> None:
     if mind.goal == goal:
         abandon(context, mind)
     need_state = need_state_of(context, goal)
-    need_state.failures = min(need_state.failures, 0)
+    need_state.failures = 0
     if need_of(context, mind, goal).condition == NONE:
-        _count_failure(context, mind, goal, True)
+        _count_try(context, mind, goal, True)
         _put_off(context, mind, goal)
     else:
         if need_state.give_ups:
@@ -169,17 +173,17 @@ def _set_aside(context: MindContext, mind: Mind, goal: int) -> None:
         mind.shelves = True
         ways, _ = find_ways(context, mind, goal, False)
         list_shelf(context, goal)
-        _count_failure(context, mind, goal, keep_untried(context, mind, goal, ways) == 0)
+        _count_try(context, mind, goal, keep_untried(context, mind, goal, ways) == 0)
         _review_subjects(context, mind, goal)
 
 
 @kernel(inline=True)
-def _count_failure(context: MindContext, mind: Mind, goal: int, is_last_way: bool) -> None:
+def _count_try(context: MindContext, mind: Mind, goal: int, is_last_way: bool) -> None:
     """A need that is tried in vain is not being passed over, even if news keeps waking it."""
     need_state = need_state_of(context, goal)
     if is_last_way:
-        need_state.failures = max(need_state.failures - 1, VAIN)
-    if need_state.failures == VAIN:
+        need_state.vain_tries = min(need_state.vain_tries + 1, VAIN)
+    if need_state.vain_tries == VAIN:
         need_state.attended = min(context.minds.tick + _wait(context, mind, goal), NEVER)
 
 

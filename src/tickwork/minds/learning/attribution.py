@@ -65,9 +65,9 @@ def attribute(context: MindContext, mind: Mind) -> None:
         is_explained = _deny(context, mind, failed.belief)
     if failed.need != NONE:
         need_state = need_state_of(context, failed.need)
-        need_state.failures = 0 if is_explained else max(need_state.failures, 0) + 1
+        need_state.failures = 0 if is_explained else need_state.failures + 1
         if need_state.failures >= STRIKES and need_state.woke:
-            shelve(context, mind, failed.need)
+            shelve(context, mind, failed.need, NONE)
         need_state.failures %= STRIKES
 
 

@@ -106,7 +106,7 @@ class Repertoire:
         self.programs = Programs(PRIMITIVES, stage.vocabulary.words)
         self.actions = {name: ActionForm(Schema(name)) for name in BUILT_IN_ACTIONS}
         self.actions["go"] = ActionForm(Schema("go", ("?place",), ("place",)))
-        self._board, self.jobs = board, dict[str, Job]()
+        self.board, self.jobs = board, dict[str, Job]()
         self.board_predicates = {each for both in board.values() for each in both} - {NONE}
         self.rules: dict[str, Clause] = {}
         self.needs: dict[str, NeedForm] = {}
@@ -227,7 +227,7 @@ class Repertoire:
         )
         job = self.jobs[schema.name] = read_job(options, schema)
         schema = with_events(
-            with_job(schema, job, self._board), options.get("does"), self._vocabulary
+            with_job(schema, job, self.board), options.get("does"), self._vocabulary
         )
         really = [*nodes["really" if "really" in options else "pre"], *kinds]
         made, shifts = effects.made, amounts.shifts
@@ -323,7 +323,7 @@ class Repertoire:
             rest = [variable for variable in condition.variables if variable not in first]
             condition = condition._replace(variables=first + rest)
             jobs = [(a.schema, self.jobs[n]) for n, a in self.actions.items() if n in self.jobs]
-            condition.literals.extend(unreserved_subjects(terms, jobs, self._board))
+            condition.literals.extend(unreserved_subjects(terms, jobs, self.board))
         elif flag(options, "keep"):
             raise options["keep"].mistake("a goal is kept while its :if holds, so :keep needs one")
         elif any(

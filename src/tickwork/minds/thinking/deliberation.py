@@ -65,7 +65,7 @@ from tickwork.minds.learning.expectations import rely_on
 from tickwork.minds.learning.macro_utility import charge_matching, compiles, recall_best
 from tickwork.minds.prefetch import NEAR, fetch_lists, fetch_mind
 from tickwork.minds.state import Mind
-from tickwork.minds.thinking.board import fork_board, hide_board
+from tickwork.minds.thinking.board import find_awaited, fork_board, hide_board
 from tickwork.minds.thinking.primitives import (
     Call,
     Label,
@@ -209,7 +209,7 @@ def _begin(context: MindContext, mind: Mind) -> int:
     for at in range(len(literals) - 1, -1, -1):
         goal = cons(machine, box(machine, Label.LITERAL, literals[at]), goal)
     give(machine, goal)
-    return max(need_state_of(context, mind.goal).failures, 0)
+    return int(need_state_of(context, mind.goal).failures)
 
 
 @kernel
@@ -422,11 +422,11 @@ def _conclude(context: MindContext, mind: Mind) -> None:
         _install(context, mind, at, effort)
     elif context.ran_out:
         give_up(context, mind, goal)
-    elif lead != NO_FACT and need_state_of(context, goal).failures >= 0:
+    elif lead != NO_FACT and need_state_of(context, goal).vain_tries == 0:
         # It thinks again at once, but only once, or steady news would keep it from all else.
-        need_state_of(context, goal).failures = -1
+        need_state_of(context, goal).vain_tries = 1
     else:
-        shelve(context, mind, goal)
+        shelve(context, mind, goal, find_awaited(context, mind))
         if lead != NO_FACT:
             unshelve_by(context, mind, lead)
         elif temperament_of(context, mind).asks:
