@@ -80,3 +80,12 @@ def test_one_that_masks_is_stalled_without_being_seen_to_be():
     later = [e for e in events if e["agent"] == who and lesson["tick"] + 20 < e["tick"] < until]
     assert when(later, "stall", "(rested self)")
     assert not when(later, "leak", "yawn")
+
+
+@pytest.mark.filterwarnings("ignore:.*none of its actions")
+def test_an_answer_on_the_very_next_tick_counts_as_following_the_symbol():
+    world = tw.loads("""(world w) (predicate rocked (agent))
+        (need comfort :goal (rocked self) :start 0.5 :leak cry)
+        (law rock :if ((distressed ?who cry)) :does ((assert (rocked ?who))))
+        (kind baby :needs (comfort) :learns true) (agent ada :kind baby)""")
+    assert lessons(world.step(1500, events=True)) == {("complain", "cry")}

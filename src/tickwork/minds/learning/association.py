@@ -126,19 +126,26 @@ def _learn(context: MindContext, learning: Learning, mind: Mind, percepts: Array
     for trial in learning.trials[context.slot]:
         if trial.agent and tick > trial.control + CONTROL_WINDOWS * span:
             _close(context, learning, mind, trial, trial.control + CONTROL_WINDOWS * span)
+    # A symbol is first seen on the tick after it is shown, along with a prompt answer to it.
     for percept in percepts:
         has_parted |= percept.form == Seen.LEAVING or percept.form == Seen.PARTING
-        is_seen = percept.form == Seen.FACT or is_change(percept.form)
+        if _is_cue(percept):
+            _notice_cue(context, learning, mind, percept.literal, span)
+    for percept in percepts:
         if percept.form == Seen.TOLD:
             if percept.literal < 0:
                 _take_on_trust(context, mind, percept)
-        elif is_seen and predicate_of(percept.literal) == BuiltIn.DISTRESSED:
-            _notice_cue(context, learning, mind, percept.literal, span)
-        elif is_change(percept.form):
+        elif is_change(percept.form) and not _is_cue(percept):
             _notice_outcome(context, learning, percept)
     for trial in learning.trials[context.slot]:
         if has_parted and trial.agent > SELF and seen_at(context, trial.agent) == NONE:
             _close(context, learning, mind, trial, tick)
+
+
+@kernel(inline=True)
+def _is_cue(percept: Percept) -> bool:
+    is_seen = percept.form == Seen.FACT or is_change(percept.form)
+    return is_seen and predicate_of(percept.literal) == BuiltIn.DISTRESSED
 
 
 @kernel
