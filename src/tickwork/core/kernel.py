@@ -20,6 +20,7 @@ import numba
 from tickwork.core.jit.cache import is_cached
 from tickwork.core.jit.compiler import Callee, entry_point
 from tickwork.core.jit.fallback import interpreted
+from tickwork.core.jit.features import Specialisable
 from tickwork.core.rows import numba_type
 
 F = TypeVar("F", bound=Callable[..., Any])
@@ -39,15 +40,23 @@ numba.extending.typeof_impl.register(_CodeType)(lambda codes, _: numba.types.Mod
 numba.extending.typeof_impl.register(Code)(lambda code, _: numba.types.int64)
 
 
-class _Kernel:
-    def __init__(self, function: Callable[..., Any], inline: bool, short_loops: bool) -> None:
+class _Kernel(Specialisable):
+    is_feature_test = False
+
+    def __init__(
+        self, function: Callable[..., Any], inline: bool, short_loops: bool, is_plain: bool = False
+    ) -> None:
         functools.update_wrapper(self, function)
-        self.function, self._short_loops = function, short_loops
-        self._numba_type_ = Callee(function, inline)
+        self.function, self._short_loops, self.is_plain = function, short_loops, is_plain
+        self._numba_type_ = Callee(function, inline, is_plain)
+
+    @functools.cached_property
+    def plain(self) -> "_Kernel":
+        return _Kernel(self.function, self._numba_type_.inline, self._short_loops, is_plain=True)
 
     @functools.cached_property
     def entry(self) -> Any:
-        return entry_point(self.function, self._short_loops)
+        return entry_point(self.function, self._short_loops, self.is_plain)
 
     __call__ = property(operator.attrgetter("entry"))
     """Unlike a method, this adds no Python frame to the call."""
@@ -77,6 +86,19 @@ def expression(function: F) -> F:
     return cast("F", inlined)
 
 
+def feature_test(function: F) -> F:
+    """An inlined kernel with no effect, which is false in a plain world. See `jit/features.py`."""
+    test = kernel(inline=True)(function)
+    if isinstance(test, _Kernel):
+        test.is_feature_test = True
+    return test
+
+
+def version_of(entry: F, is_plain: bool) -> F:
+    """The kernel to call from Python. In a plain world both versions give the same result."""
+    return cast("F", entry.plain) if is_plain and isinstance(entry, _Kernel) else entry
+
+
 def prepare(*kernels: Callable[..., Any]) -> None:
     """Compile kernels for their annotated types now, so that no tick waits for the compiler."""
     for each in kernels:
@@ -97,15 +119,16 @@ def preparing_meanwhile(*large: Callable[..., Any]) -> Iterator[None]:
     with contextlib.ExitStack() as processes:
         for each in large:
             if can_start and isinstance(each, _Kernel) and not is_cached(each.entry):
-                processes.enter_context(_compiling(each.function))
+                processes.enter_context(_compiling(each.function, each.is_plain))
         yield
     prepare(*large)
 
 
-def _compiling(function: Callable[..., Any]) -> "subprocess.Popen[bytes]":
+def _compiling(function: Callable[..., Any], is_plain: bool) -> "subprocess.Popen[bytes]":
     program = (
-        f"import sys; sys.path[:] = {sys.path!r}; from {__name__} import prepare;"
-        f"from {function.__module__} import {function.__name__} as it; prepare(it)"
+        f"import sys; sys.path[:] = {sys.path!r}; from {__name__} import prepare, version_of;"
+        f"from {function.__module__} import {function.__name__} as it;"
+        f"prepare(version_of(it, {is_plain}))"
     )
     command, quiet = [sys.executable, "-c", program], subprocess.DEVNULL
     return subprocess.Popen(command, stdin=quiet, stdout=quiet, stderr=quiet)

@@ -26,17 +26,19 @@ from numba.core import (
 from numba.core.registry import CPUDispatcher, cpu_target
 
 from tickwork.core.jit.cache import Cache
+from tickwork.core.jit.features import DropFeatures
 from tickwork.core.jit.lowering import Lean, call_of
 
 # Reference counting costs a hundred times the work of a small kernel, so kernels cannot allocate.
 _OPTIONS = {"nopython": True, "_nrt": False, "error_model": "numpy", "no_cfunc_wrapper": True}
 
 
-def entry_point(function: Callable[..., Any], short_loops: bool) -> Any:
+def entry_point(function: Callable[..., Any], short_loops: bool, is_plain: bool) -> Any:
     """A dispatcher that Python can call, which releases the GIL and is cached on disk."""
     options = {**_OPTIONS, "nogil": True}
-    pipeline = _ShortLoopPipeline if short_loops else _EntryPipeline
-    cache = Cache(function, entry_point, short_loops)
+    settings = {"widens_loops": not short_loops, "is_plain": is_plain}
+    pipeline = type("Pipeline", (_EntryPipeline,), settings)
+    cache = Cache(function, entry_point, short_loops, is_plain)
     dispatcher = CPUDispatcher(cache.function, targetoptions=options, pipeline_class=pipeline)
     dispatcher._cache = cache
     return dispatcher
@@ -45,11 +47,11 @@ def entry_point(function: Callable[..., Any], short_loops: bool) -> Any:
 class Callee(types.Callable, types.Dummy):
     """A kernel as other kernels see it: every integer argument is widened to int64."""
 
-    def __init__(self, function: Callable[..., Any], inline: bool) -> None:
-        self._function = function
+    def __init__(self, function: Callable[..., Any], inline: bool, is_plain: bool) -> None:
+        self._function, self._is_plain = function, is_plain
         self.inline = inline
         self._signatures: dict[tuple[Any, ...], Any] = {}
-        super().__init__(f"kernel({function.__module__}.{function.__qualname__}@{id(function)})")
+        super().__init__(f"kernel({function.__module__}.{function.__qualname__}@{id(self)})")
 
     def get_call_type(self, context: Any, args: tuple[Any, ...], kws: dict[str, Any]) -> Any:
         python_signature = inspect.signature(self._function)
@@ -72,6 +74,7 @@ class Callee(types.Callable, types.Dummy):
         target = cpu_target.target_context
         library = Unoptimised(target.codegen(), self._function.__qualname__)
         pipeline = _Pipeline(Typing(), target, library, args, None, flags, {})
+        pipeline.is_plain = self._is_plain
         result = pipeline.compile_extra(self._function)
         target.insert_func_defn([(call_of(result.fndesc, library), (self, args), args)])
         return result.signature
@@ -143,6 +146,8 @@ def _signature_of(function: Any, args: tuple[Any, ...]) -> Any:
 
 
 class _Pipeline(compiler.CompilerBase):
+    is_plain: bool
+
     def define_pipelines(self) -> list[Any]:
         manager = compiler.DefaultPassBuilder.define_nopython_pipeline(self.state)
         swap = {
@@ -151,12 +156,14 @@ class _Pipeline(compiler.CompilerBase):
         }
         needed = (each for each in manager.passes if each[0] not in NEEDLESS_PASSES)
         manager.passes = [(swap.get(step, step), label) for step, label in needed]
+        if self.is_plain:
+            manager.add_pass_after(DropFeatures, untyped_passes.IRProcessing)
         manager.finalize()
         return [manager]
 
 
 class _EntryPipeline(_Pipeline):
-    widens_loops = True
+    widens_loops: bool
 
     def compile_extra(self, function: Callable[..., Any]) -> Any:
         self.state.library = Whole(self.state.targetctx.codegen(), function.__qualname__)
@@ -164,10 +171,6 @@ class _EntryPipeline(_Pipeline):
         self.state.library.enable_object_caching()
         with without_collection():
             return super().compile_extra(function)
-
-
-class _ShortLoopPipeline(_EntryPipeline):
-    widens_loops = False
 
 
 @contextlib.contextmanager
