@@ -7,6 +7,7 @@ import pytest
 
 from tickwork.flow.grid import Grid
 from tickwork.flow.sight import Eye, can_see, cone_of, is_in_cone, look
+from tickwork.flow.wedges import MOST_RADIUS
 
 NUDGE = Fraction(1, 10**6)
 
@@ -79,6 +80,20 @@ def test_whoever_is_seen_sees_back_even_from_a_doorway(seed):
         sees[one, view(eye, flags, one, 20)] = True
         assert sees[one].tolist() == [can_see(grid, flags, one, b) for b in range(opaque.size)]
     assert (sees == sees.T).all()
+
+
+@pytest.mark.parametrize("seed", range(9))
+def test_a_shorter_radius_shows_just_the_nearer_part_of_a_view(seed):
+    random = np.random.default_rng(seed)
+    flags = (random.random(40 * 36) < random.choice([0.02, 0.1])).astype(np.uint8)
+    eye = Eye(Grid(width=40, height=36, wraps=seed % 3 == 0))
+    for origin in random.integers(0, len(flags), 3).tolist():
+        far = np.array(view(eye, flags, origin, 50))
+        apart = abs(np.array(np.divmod(far, 40)).T - divmod(origin, 40))
+        apart = np.minimum(apart, (36, 40) - apart) if eye.grid.wraps else apart
+        for radius in range(MOST_RADIUS + 2):
+            near = far[(apart**2).sum(axis=1) <= radius**2]
+            assert view(eye, flags, origin, radius) == near.tolist()
 
 
 def test_a_long_wall_is_seen_without_gaps():

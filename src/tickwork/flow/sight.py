@@ -8,7 +8,8 @@ Between a clear cell and an opaque one it is enough that any part of the opaque 
 reached. Otherwise a long wall would be seen with gaps in it.
 
 Light is followed outward through each quarter, a row at a time. A slope is `column / depth`, and
-is held as a fraction, since the answer turns on exact ties.
+is held as a fraction, since the answer turns on exact ties. A small radius has all of its slopes
+worked out beforehand, in `wedges.py`.
 """
 
 import math
@@ -16,10 +17,12 @@ import math
 import numpy as np
 
 from tickwork.core.containers.vector import Vector, push, reserve
+from tickwork.core.jit.intrinsics import window
 from tickwork.core.kernel import kernel
 from tickwork.core.rows import I4, Array, Matrix, Row
-from tickwork.core.state import Tables
+from tickwork.core.state import Tables, grow
 from tickwork.flow.grid import Grid, coordinates, displacement
+from tickwork.flow.wedges import MOST_RADIUS, Patch, patches_within
 
 OPAQUE = 1
 """The bit of a cell's flags that sight reads."""
@@ -41,17 +44,30 @@ class Eye(Tables):
 
     grid: Grid
     is_lit: Array[np.uint8]
-    """By cell. It is clear between calls."""
+    """By cell, and clear between calls. One more, at the end, stands for all off the grid."""
     offsets: Matrix[np.int32]
     """By axis and `middle + distance`, what that column or row adds to the index of a cell."""
     middle: int
     beams: Vector[Beam]
     seen: Vector[np.int32]
+    patches: Vector[Patch]
+    tables: Matrix[np.int64]
+    """By radius, where its patches start and how many they are, once it has been asked for."""
 
     def __init__(self, grid: Grid) -> None:
-        middle = max(grid.width, grid.height)
-        offsets, is_lit = np.zeros((2, 2 * middle + 1), np.int32), np.zeros(grid.cells, np.uint8)
-        super().__init__(grid=grid, is_lit=is_lit, offsets=offsets, middle=middle)
+        middle = max(grid.width, grid.height, MOST_RADIUS)
+        super().__init__(
+            grid=grid,
+            is_lit=np.zeros(grid.cells + 1, np.uint8),
+            offsets=np.zeros((2, 2 * middle + 1), np.int32),
+            middle=middle,
+            tables=np.zeros((MOST_RADIUS + 1, 2), np.int64),
+        )
+
+    def grow(self, radius: int, _: int) -> None:
+        patches = patches_within(radius)
+        self.tables[radius] = self.patches.count, len(patches)
+        self.patches.extend(patches)
 
 
 def cone_of(degrees: float) -> int:
@@ -149,6 +165,10 @@ def look(eye: Eye, flags: Array[np.uint8], origin: int, radius: int) -> None:
                 cell = eye.offsets[0, eye.middle + dx] + eye.offsets[1, eye.middle + dy]
                 if dx * dx + dy * dy <= radius * radius and can_see(grid, flags, origin, cell):
                     eye.is_lit[cell] = 1
+    elif 0 < radius <= MOST_RADIUS:
+        _shut_axis(eye, 0, left, right, radius)
+        _shut_axis(eye, 1, up, down, radius)
+        _cast_wedges(eye, flags, radius)
     else:
         _cast(eye, flags, 0, radius, (-left, -up, down))
         _cast(eye, flags, 0, radius, (right, -up, down))
@@ -164,6 +184,44 @@ def _lay_axis(eye: Eye, axis: int, first: int, back: int, forth: int) -> None:
     for distance in range(back, forth + 1):
         eye.offsets[axis, eye.middle + distance] = at * stride
         at = 0 if at + 1 == size else at + 1
+
+
+@kernel(inline=True)
+def _shut_axis(eye: Eye, axis: int, back: int, forth: int, radius: int) -> None:
+    """Whatever lies beyond the edge hides nothing, since a line that leaves never comes back."""
+    for distance in range(min(back, forth) + 1, radius + 1):
+        if distance > back:
+            eye.offsets[axis, eye.middle - distance] = len(eye.is_lit)
+        if distance > forth:
+            eye.offsets[axis, eye.middle + distance] = len(eye.is_lit)
+
+
+@kernel
+def _cast_wedges(eye: Eye, flags: Array[np.uint8], radius: int) -> None:
+    """All four quarters at once, since none waits for another."""
+    if eye.tables[radius, 1] == 0:
+        grow(eye, radius, 0)
+    columns, rows, middle = eye.offsets[0], eye.offsets[1], eye.middle
+    east = west = south = north = 0
+    for patch in window(eye.patches.cells, eye.tables[radius, 0], eye.tables[radius, 1]):
+        if patch.is_first:
+            east = west = south = north = -1
+        out, back, aside = middle + patch.depth, middle - patch.depth, middle + patch.column
+        rays, row, column = (patch.rays, patch.middle), rows[aside], columns[aside]
+        cells = columns[out] + row, columns[back] + row, rows[out] + column, rows[back] + column
+        east = _shine(eye, flags, cells[0], rays, east)
+        west = _shine(eye, flags, cells[1], rays, west)
+        south = _shine(eye, flags, cells[2], rays, south)
+        north = _shine(eye, flags, cells[3], rays, north)
+
+
+@kernel(inline=True)
+def _shine(eye: Eye, flags: Array[np.uint8], cell: int, rays: tuple[int, int], light: int) -> int:
+    """Light a cell, given all of its rays and those of its middle. Returns the light left."""
+    off_grid = len(eye.is_lit) - 1
+    stopped = rays[0] & -int(flags[min(cell, off_grid - 1)] & OPAQUE)
+    eye.is_lit[min(cell, off_grid)] |= light & (stopped | rays[1]) != 0
+    return light & ~stopped
 
 
 @kernel
