@@ -1,4 +1,5 @@
 import json
+import re
 from pathlib import Path
 
 import pytest
@@ -45,3 +46,12 @@ def test_an_unsupported_feature_exits_with_2_and_its_name(plan):
 def test_a_missing_file_is_named(tickwork):
     result = tickwork("plan", "nowhere.pddl", "p.pddl")
     assert (result.status, "nowhere.pddl" in result.err) == (2, True)
+
+
+def test_the_guide_prints_what_it_shows(tickwork):
+    page = (Path(__file__).parents[2] / "docs/pddl.md").read_text("utf-8")
+    for name, text in re.findall(r"^```pddl\n; (\S+)\n(.*?)^```", page, re.M | re.S):
+        Path(name).write_text(text, "utf-8")
+    shown = re.findall(r"^```console\n\$ tickwork (.*?)\n(.*?)^```", page, re.M | re.S)
+    assert len(shown) == 3
+    assert [tickwork(*command.split()).out for command, _ in shown] == [out for _, out in shown]
