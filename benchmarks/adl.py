@@ -38,14 +38,15 @@ def _children_seconds() -> float:
 
 
 def _attempt(command: Sequence[object], patience: int) -> Run:
-    before = _children_seconds()
+    # The system's limit goes by a coarser clock, which can run ahead.
+    before, most = _children_seconds(), patience + 1 + patience // 20
     with tempfile.TemporaryDirectory() as folder:
         done = subprocess.run(
             [sys.executable, *map(str, command)],
             cwd=folder,
             capture_output=True,
             text=True,
-            preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_CPU, (patience, patience)),
+            preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_CPU, (most, most)),
         )
     seconds = _children_seconds() - before
     cost = re.search(r"(?:; cost =|Plan cost:) (\d+)", done.stdout)
@@ -102,4 +103,5 @@ def rows(options: Options) -> Iterator[Row]:
         for name in (each.__name__ for each in problems.ADL):
             ladder = ladder_of(Path(folder), name)[: 2 if options.quick else None]
             tickwork(ladder[0])
-            yield row_of(name, our_climb(ladder, patience), *their_climb(ladder, patience), patience)
+            ours = our_climb(ladder, patience)
+            yield row_of(name, ours, *their_climb(ladder, patience), patience)

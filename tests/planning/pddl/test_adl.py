@@ -6,8 +6,10 @@ import random
 
 import pytest
 
+from benchmarks import problems
 from tickwork.core.errors import Source
-from tickwork.planning.pddl import Result, solve, solver
+from tickwork.core.kernel import COMPILED
+from tickwork.planning.pddl import Result, attempt, solve, solve_files, solver
 
 OBJECTS = {"ball": ["a", "b"], "box": ["c"], "ghost": [], "object": ["a", "b", "c"]}
 ARITIES = {"p": 0, "q": 1, "r": 1, "fixed": 2}
@@ -113,10 +115,17 @@ def files(actions, start, goal):
     return Source("domain", domain), Source("problem", problem)
 
 
+@pytest.fixture
+def unsplit(monkeypatch):
+    """Search whole states, and refine from the very start."""
+    monkeypatch.setattr(solver, "as_strips", lambda _: None)
+    monkeypatch.setattr(attempt, "_FIRST_EFFORT", 1)
+
+
 @pytest.mark.parametrize("splits", [True, False])
-def test_plans_are_valid_and_cheapest_whether_actions_are_split_or_not(splits, monkeypatch):
+def test_plans_are_valid_and_cheapest_whether_actions_are_split_or_not(splits, request):
     if not splits:
-        monkeypatch.setattr(solver, "as_strips", lambda _: None)
+        request.getfixturevalue("unsplit")
     lengths = []
     for seed in range(150):
         rng = random.Random(seed)
@@ -155,3 +164,18 @@ def test_many_independent_conditions_are_not_split_into_every_case():
     sources = Source("d", domain), Source("p", problem)
     assert sorted(solve(*sources).plan) == ["(flip all)", "(flip half)"]
     assert solve(*sources, fuel=1).result == Result.OUT_OF_FUEL
+
+
+@pytest.mark.skipif(not COMPILED, reason="too slow without the compiler")
+@pytest.mark.parametrize("name", [each.__name__ for each in problems.ADL])
+def test_estimates_of_whole_states_lead_to_the_cost_that_splitting_finds(name, request, tmp_path):
+    suite = [problems.write(tmp_path, name, size, seed) for size in (3, 4) for seed in range(2)]
+    costs = [solve_files(*each).cost for each in suite]
+    request.getfixturevalue("unsplit")
+    assert [solve_files(*each).cost for each in suite] == costs
+
+
+@pytest.mark.skipif(not COMPILED, reason="too slow without the compiler")
+def test_estimates_solve_a_problem_with_far_more_states_than_the_fuel(tmp_path):
+    """Each pot is thrown, loaded, dipped and loaded. There are two firings and three glazes."""
+    assert solve_files(*problems.write(tmp_path, "potters", 10, 1), fuel=10**6).cost == 45

@@ -7,8 +7,9 @@ mutexes, variables       facts that are never true together, and the state varia
 spaces                   the goals that regression can reach, in the problem and in its dual
 patterns, flaws          which few variables to look at together
 projections, partitions  distances seen through those, with costs shared so that they add up
-guided, stubborn         the search under those estimates, and the orders that it can skip
-refinement, attempt      search and better estimates, in turn
+estimates, refinement    the best of those partitions, and better ones for a search under way
+attempt                  search and better estimates, in turn
+guided, stubborn         that search in a space, and the orders that it can skip
 solver                   the race between the two spaces
 """
 

@@ -1,6 +1,8 @@
 """The regression search of a space, guided by the best of several cost partitions."""
 
-from collections.abc import Sequence
+import functools
+from collections.abc import Callable
+from typing import Any
 
 import numpy as np
 
@@ -8,12 +10,16 @@ from tickwork.core.jit.intrinsics import lowest_one, window, wrap
 from tickwork.core.kernel import kernel
 from tickwork.core.rows import I4, Array, Matrix, Row
 from tickwork.core.state import Tables
+from tickwork.planning.pddl.attempt import Attempt
+from tickwork.planning.pddl.estimates import Estimates, add_up, is_current, requeue
 from tickwork.planning.pddl.partitions import Partition
+from tickwork.planning.pddl.patterns import Scout
 from tickwork.planning.pddl.projections import Digit
+from tickwork.planning.pddl.refinement import Refiner
 from tickwork.planning.pddl.spaces import Space, decode, worth_trying
 from tickwork.planning.pddl.stubborn import Stubborn, prune
+from tickwork.planning.pddl.variables import Variables
 from tickwork.planning.search.astar import (
-    HOPELESS,
     NO_NODE,
     NO_OPERATOR,
     Search,
@@ -28,7 +34,8 @@ from tickwork.planning.search.astar import (
 )
 from tickwork.planning.search.regression import Bits
 
-LANES = 16
+_PRUNING_TRIAL = 1000
+"""Actions offered, after which stubborn sets must have pruned a fifth to stay in use."""
 
 
 class Lookup(Row):
@@ -41,69 +48,81 @@ class Guide(Tables):
     space: Space
     digits: Array[Digit]
     lookups: Array[Lookup]
-    distances: Matrix[np.int32]
-    """A row for each state of each projection, and a lane for each partition: one cache line."""
-    sums: Array[np.int32]
+    estimates: Estimates
     values: Array[np.int32]
     actions: Array[np.int64]
     stubborn: Stubborn
     pruning: int
     effort: int
-    """What the kernels have done, in rough nanoseconds."""
+    """What the present call has done, in rough nanoseconds."""
 
-    def __init__(self, space: Space) -> None:
-        super().__init__(
+
+class SpaceSearch(Attempt):
+    def __init__(self, variables: Variables, pose: Callable[..., tuple[Space, Search]]) -> None:
+        space, search = pose(variables)
+        super().__init__(search)
+        self._variables, self._space = variables, space
+        self._guide = Guide(
             space=space,
-            sums=np.zeros(LANES, np.int32),
             values=np.zeros(len(space.fields), np.int32),
             actions=np.zeros(space.allowed.shape[1], np.int64),
+            stubborn=Stubborn(space=space),
         )
+        if not space.backward:
+            self._guide.stubborn.fill(variables)
+            self._guide.pruning = True
 
-    def adopt(self, partitions: Sequence[Partition]) -> None:
-        offsets, lookups, end, offset = {}, [], 0, 0
-        for projection in {each: None for partition in partitions for each in partition}:
-            offsets[projection], end = offset, end + len(projection.digits)
+    @property
+    def plan(self) -> list[int]:
+        steps = self._variables.sources[self.search.plan.values].tolist()
+        return steps if self._space.backward else steps[::-1]
+
+    def _advance(self, fuel: int, effort: int) -> int:
+        guide, stubborn = self._guide, self._guide.stubborn
+        made = advance(guide, self.search, fuel, effort)
+        if stubborn.offered > _PRUNING_TRIAL and 5 * stubborn.kept > 4 * stubborn.offered:
+            guide.pruning = False
+        return made
+
+    def _reconsider(self, start: int, end: int) -> int:
+        return reconsider(self._guide, self.search, start, end)
+
+    def _new_refiner(self) -> Refiner:
+        return Refiner(self._space.costs, functools.partial(Scout, self._space, self._variables))
+
+    def _samples(self, places: Any) -> Any:
+        samples = np.zeros((1 + len(places), len(self._space.fields)), np.int32)
+        samples[0] = self._space.root
+        read_samples(self._space, self.search, places, samples[1:])
+        return samples
+
+    def _adopt(self, partitions: list[Partition]) -> None:
+        guide, lookups, end = self._guide, [], 0
+        offsets = guide.estimates.adopt(partitions)
+        for projection, offset in offsets.items():
+            end += len(projection.digits)
             lookups.append((end, offset))
-            offset += projection.states
-        distances = np.zeros((offset, LANES), np.int32)
-        for lane, partition in enumerate(partitions):
-            for projection, table in partition.items():
-                distances[offsets[projection] :][: len(table), lane] = table
-        distances[distances.min(axis=1) == HOPELESS] = HOPELESS
-        self.digits = np.frombuffer(
-            b"".join(each.digits.tobytes() for each in offsets), Digit
-        ).copy()
-        self.lookups, self.distances = np.array(lookups, Lookup), distances
+        digits = bytearray().join(each.digits.tobytes() for each in offsets)
+        guide.digits, guide.lookups = np.frombuffer(digits, Digit), np.array(lookups, Lookup)
 
 
 @kernel
 def _estimate(guide: Guide, goal: Array[Bits]) -> int:
-    """A sum that overflows wraps to something smaller, and so still does not overshoot."""
     decode(guide.space, goal, guide.values)
     guide.effort += 50 + len(guide.values) + len(guide.digits) + 4 * len(guide.lookups)
-    # With a constant count of lanes, LLVM would unroll the additions and not vectorise them.
-    sums, start = guide.sums, 0
-    for lane in range(LANES):
-        sums[lane] = 0
-    for lookup in guide.lookups:
+    start = 0
+    for at, lookup in enumerate(guide.lookups):
         row = lookup.offset
         for digit in window(guide.digits, start, lookup.end - start):
             row += guide.values[digit.variable] * digit.stride
-        start = lookup.end
-        if guide.distances[row, 0] == HOPELESS:
-            return HOPELESS
-        for lane in range(len(sums)):
-            sums[lane] += guide.distances[row, lane]
-    best = 0
-    for lane in range(LANES):
-        best = max(best, sums[lane])
-    return best
+        guide.estimates.rows[at], start = row, lookup.end
+    return add_up(guide.estimates)
 
 
 @kernel
-def advance(guide: Guide, search: Search, fuel: int, effort: int) -> None:
-    """Search on, until there is a result or the guide has made so much effort."""
-    space, actions = guide.space, guide.actions
+def advance(guide: Guide, search: Search, fuel: int, effort: int) -> int:
+    """Search on, until there is a result or it has made so much effort. Returns what it made."""
+    space, actions, guide.effort = guide.space, guide.actions, 0
     if search.nodes.count == 0:
         restart(search)
         _consider(guide, search, NO_OPERATOR, 0)
@@ -121,6 +140,7 @@ def advance(guide: Guide, search: Search, fuel: int, effort: int) -> None:
                 guide.effort += 35 + 4 * search.width
                 if step_back(search, space.operators[index]):
                     _consider(guide, search, index, space.costs[index])
+    return guide.effort
 
 
 @kernel(inline=True)
@@ -131,14 +151,13 @@ def _consider(guide: Guide, search: Search, action: int, cost: int) -> None:
 
 
 @kernel
-def reconsider(guide: Guide, search: Search, start: int, end: int) -> None:
-    """Queue again these entries of a frontier whose count was set to 0. No estimate is lowered."""
+def reconsider(guide: Guide, search: Search, start: int, end: int) -> int:
+    guide.effort = 0
     for index in range(start, end):
         entry = search.frontier.cells[index]
-        node, old = node_in(entry), entry.item >> 32
-        if entry.rank - old == search.nodes.cells[node].cost:
-            new = _estimate(guide, goal_of(search, node))
-            enqueue(search, node, HOPELESS if new == HOPELESS else max(old, new))
+        if is_current(search, entry):
+            requeue(search, entry, _estimate(guide, goal_of(search, node_in(entry))))
+    return guide.effort
 
 
 @kernel

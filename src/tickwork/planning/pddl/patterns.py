@@ -16,19 +16,17 @@ import numpy as np
 
 from tickwork.planning.pddl.flaws import blame
 from tickwork.planning.pddl.partitions import CostShares
-from tickwork.planning.pddl.projections import Projection, Projector
+from tickwork.planning.pddl.projections import CALL_EFFORT, MOST_STATES, Projection, Projector
 from tickwork.planning.pddl.spaces import Space
 from tickwork.planning.pddl.variables import Variables
 from tickwork.planning.search.astar import HOPELESS
 
 Pattern: TypeAlias = tuple[int, ...]
 
-_MOST_STATES = 2**18
 _MOST_ARCS = 2**22
 _ARC_EFFORT = 25
 _STATE_EFFORT = 500
 """Of finding a typical state's arcs, and of the partitions that it then takes part in."""
-_CALL_EFFORT = 20_000
 _LEAST_EFFORT = 500_000
 
 
@@ -39,6 +37,10 @@ class Find(NamedTuple):
     projection: Projection
     distances: Any
     wants: Any
+
+
+def most_arcs(effort: int) -> int:
+    return min(_MOST_ARCS, max(effort, _LEAST_EFFORT) // _ARC_EFFORT)
 
 
 class Scout:
@@ -79,7 +81,7 @@ class Scout:
                     yield longer
 
     def _random(self, goal: int, effort: int) -> Pattern:
-        states = min(effort // (_STATE_EFFORT * len(self._goals)), _MOST_STATES)
+        states = min(effort // (_STATE_EFFORT * len(self._goals)), MOST_STATES)
         pattern, room = [goal], states // self._sizes[goal]
         while fitting := [each for each in self._next_to(pattern) if self._sizes[each] <= room]:
             pattern.append(self._chance.choice(fitting))
@@ -108,7 +110,7 @@ class Scout:
 
     def _culprits(self, find: Find, sample: Any, most_values: int) -> list[int]:
         """Variables that block the path; else that it leaves wrong; else that it never mends."""
-        self.effort += _CALL_EFFORT
+        self.effort += CALL_EFFORT
         space, values, faults = self._space, sample.copy(), np.zeros(len(sample), np.int64)
         blame(space, find.projection, self._ledger.onward, values, faults)
         wrong = ~space.final[space.fields["first"] + values]
@@ -120,11 +122,10 @@ class Scout:
 
     def _look(self, pattern: Pattern, effort: int) -> Find | None:
         """None if it would take much more than this effort."""
-        self.effort += 2 * _CALL_EFFORT
-        if math.prod(self._sizes[each] for each in pattern) > min(_MOST_STATES, effort):
+        self.effort += 2 * CALL_EFFORT
+        if math.prod(self._sizes[each] for each in pattern) > min(MOST_STATES, effort):
             return None
-        most_arcs = min(_MOST_ARCS, max(effort, _LEAST_EFFORT) // _ARC_EFFORT)
-        projection = self._projector.project(pattern, most_arcs)
+        projection = self._projector.project(pattern, most_arcs(effort))
         self.effort += _ARC_EFFORT * self._projector.moves.count
         self.effort += 4 * len(pattern) * len(self._space.costs)
         if not projection:

@@ -20,6 +20,10 @@ from tickwork.core.state import Tables
 from tickwork.planning.pddl.spaces import Space, narrow
 from tickwork.planning.pddl.variables import ANY
 
+MOST_STATES = 2**18
+CALL_EFFORT = 20_000
+"""Of the Python around a kernel."""
+
 Index = Annotated[int, np.uint32]
 """Unsigned, which spares the hottest loops Python's check for a negative index."""
 
@@ -96,13 +100,19 @@ class Projector(Tables):
         for variable in pattern:
             rows.append((variable, states))
             states *= self.sizes[variable]
-        digits, bounds = np.array(rows, Digit), np.zeros(states + 1, np.int32)
+        digits = np.array(rows, Digit)
         if not explore(self, digits, np.zeros(states, np.bool_), most_arcs):
             return None
-        arcs = np.empty(self.moves.count, Arc)
-        sort_by_target(self.moves, bounds, arcs)
+        bounds, arcs = arcs_of(self.moves, states)
         members, finals = self.members.values.copy(), self.finals.values.copy()
         return Projection(digits=digits, members=members, bounds=bounds, arcs=arcs, finals=finals)
+
+
+def arcs_of(moves: Vector[Move], states: int) -> tuple[Any, Any]:
+    """The `bounds` and `arcs` of a projection."""
+    bounds, arcs = np.zeros(states + 1, np.int32), np.empty(moves.count, Arc)
+    sort_by_target(moves, bounds, arcs)
+    return bounds, arcs
 
 
 @kernel

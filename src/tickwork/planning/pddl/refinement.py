@@ -2,17 +2,15 @@
 
 import itertools
 import random
-from collections.abc import Iterator, Mapping
-from typing import Any
+from collections.abc import Callable, Iterator, Mapping
+from typing import Any, Protocol
 
 import numpy as np
 
-from tickwork.planning.pddl.guided import LANES
+from tickwork.planning.pddl.estimates import LANES
 from tickwork.planning.pddl.partitions import FARTHEST, CostShares, Partition
-from tickwork.planning.pddl.patterns import Find, Pattern, Scout
+from tickwork.planning.pddl.patterns import Find, Pattern
 from tickwork.planning.pddl.projections import Projection
-from tickwork.planning.pddl.spaces import Space
-from tickwork.planning.pddl.variables import Variables
 from tickwork.planning.search.astar import HOPELESS
 
 _POOL_STATES = 2**21
@@ -21,11 +19,18 @@ _JITTER = 3
 """How far chance may scale a projection's merit, so that orders differ."""
 
 
+class Finder(Protocol):
+    @property
+    def effort(self) -> int: ...
+
+    def finds(self, samples: Any, effort: int) -> Iterator[Find]: ...
+
+
 class Refiner:
-    def __init__(self, space: Space, variables: Variables) -> None:
+    def __init__(self, costs: Any, scout: Callable[[CostShares], Finder]) -> None:
         self.partitions: list[Partition] = []
-        self._costs, self._ledger = space.costs, CostShares(space.costs)
-        self._scout = Scout(space, variables, self._ledger)
+        self._costs, self._ledger = costs, CostShares(costs)
+        self._scout = scout(self._ledger)
         self._pool: dict[Pattern, Find] = {}
         self._chance = random.Random(0)
 

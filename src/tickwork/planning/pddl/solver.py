@@ -2,7 +2,7 @@
 
 import itertools
 import time
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
 from fractions import Fraction
 from pathlib import Path
@@ -14,9 +14,10 @@ from tickwork.core.kernel import prepare
 from tickwork.core.notation.reader import read_source
 from tickwork.planning.pddl import flaws, guided, mutexes, partitions, projections, spaces
 from tickwork.planning.pddl.adl import forward
+from tickwork.planning.pddl.adl import projections as fact_projections
 from tickwork.planning.pddl.adl.grounding import GroundProblem, ground_adl
 from tickwork.planning.pddl.adl.splitting import FINISH, as_strips
-from tickwork.planning.pddl.attempt import SpaceSearch
+from tickwork.planning.pddl.attempt import Attempt
 from tickwork.planning.pddl.grounding import Strips, ground
 from tickwork.planning.pddl.problem import Atom, Problem
 from tickwork.planning.pddl.reader import read_problem
@@ -53,9 +54,12 @@ def solve(domain: Source, problem: Source, fuel: int | None = None) -> Solution:
     if task is None:
         return Solution(Result.EXHAUSTED, seconds=seconds)
     fuel = _UNLIMITED if fuel is None else min(fuel, _UNLIMITED)
-    _compile() if isinstance(task, Strips) else prepare(forward.begin, forward.advance)
+    _compile(isinstance(task, Strips))
     start = time.perf_counter()
-    solution = _solve(task, fuel) if isinstance(task, Strips) else _search_states(task, fuel)
+    if isinstance(task, Strips):
+        solution = _solve(task, fuel)
+    else:
+        solution = _race(task, iter([forward.ForwardSearch(task)]), fuel)
     cost = None if solution.cost is None else solution.cost + (read.first_cost or 0)
     return replace(solution, cost=cost, seconds=seconds + time.perf_counter() - start)
 
@@ -67,25 +71,21 @@ def _ground(problem: Problem) -> Strips | GroundProblem | None:
     return as_strips(whole) or whole
 
 
-def _search_states(problem: GroundProblem, fuel: int) -> Solution:
-    states = forward.ForwardSearch(problem)
-    result, search = states.run(fuel, limits.PDDL_SEARCH_BYTES), states.search
-    if result != Result.PLAN:
-        return Solution(result, fuel_used=search.fuel_used)
-    plan = _written(problem.actions[step].name for step in states.plan)
-    return Solution(result, plan, search.cost * problem.unit, search.fuel_used)
-
-
 def _written(steps: Iterable[Atom]) -> tuple[str, ...]:
     """Free actions may follow the one that stands for the goal, and could undo it."""
     return tuple(f"({' '.join(step)})" for step in itertools.takewhile(FINISH.__ne__, steps))
 
 
-def _compile() -> None:
+def _compile(is_strips: bool) -> None:
     HashMap()
-    prepare(mutexes.sweep, spaces.allow_companions, spaces.impose, spaces.tell_manners_apart)
-    prepare(projections.explore, projections.sort_by_target, partitions.claim, flaws.blame)
-    prepare(guided.advance, guided.reconsider, guided.read_samples)
+    prepare(projections.sort_by_target, partitions.claim)
+    if is_strips:
+        prepare(mutexes.sweep, spaces.allow_companions, spaces.impose, spaces.tell_manners_apart)
+        prepare(projections.explore, flaws.blame)
+        prepare(guided.advance, guided.reconsider, guided.read_samples)
+    else:
+        prepare(fact_projections.explore, fact_projections.hash_each)
+        prepare(forward.advance, forward.reconsider, forward.read_samples)
 
 
 def _solve(strips: Strips, fuel: int) -> Solution:
@@ -95,30 +95,31 @@ def _solve(strips: Strips, fuel: int) -> Solution:
     pairs = mutexes.Pairs(strips)
     if needs & forbids or not pairs.allow_all(needs):
         return Solution(Result.EXHAUSTED)
-    return _race(strips, Variables(strips, pairs), fuel)
+    variables, poses = Variables(strips, pairs), (spaces.backward_space, spaces.dual_space)
+    return _race(strips, (guided.SpaceSearch(variables, pose) for pose in poses), fuel)
 
 
-def _race(strips: Strips, variables: Variables, fuel: int) -> Solution:
-    attempts = [SpaceSearch(variables, spaces.backward_space)]
+def _race(task: Strips | GroundProblem, entrants: Iterator[Attempt], fuel: int) -> Solution:
+    """One more enters after each turn, so that an easy problem pays only for the first."""
+    attempts = [next(entrants)]
     attempt, used, room = attempts[0], 0, limits.PDDL_SEARCH_BYTES
     while True:
         result = attempt.take_turn(fuel - used, room)
         used = sum(each.search.fuel_used for each in attempts)
         room = limits.PDDL_SEARCH_BYTES - sum(each.bytes_held for each in attempts)
         if result == Result.PLAN:
-            plan = _written(strips.actions[step].name for step in attempt.plan)
-            return Solution(result, plan, attempt.search.cost * strips.unit, used)
+            plan = _written(task.actions[step].name for step in attempt.plan)
+            return Solution(result, plan, attempt.search.cost * task.unit, used)
         if result == Result.EXHAUSTED or used >= fuel or room <= 0:
             return Solution(result, fuel_used=used)
-        if len(attempts) == 1:
-            attempts.append(SpaceSearch(variables, spaces.dual_space))
+        attempts += itertools.islice(entrants, 1)
         attempt = _next_up(attempts)
 
 
-def _next_up(attempts: list[SpaceSearch]) -> SpaceSearch:
+def _next_up(attempts: list[Attempt]) -> Attempt:
     """Bounds are compared after equally many turns, or whichever led at first would stay ahead."""
-    rested, busy = sorted(attempts, key=lambda each: each.effort)
-    if _LEAD * rested.effort <= busy.effort:
+    rested = min(attempts, key=lambda each: each.effort)
+    if _LEAD * rested.effort <= max(each.effort for each in attempts):
         return rested
     turns = min(len(each.bounds) for each in attempts)
     return max(reversed(attempts), key=lambda each: each.bounds[turns - 1])

@@ -34,9 +34,9 @@ class Stubborn(Tables):
     offered: int
     kept: int
 
-    def fill(self, space: Space, variables: Variables) -> None:
-        touches = variables.touches
-        self.space, self.touches, self.bounds = space, touches, variables.bounds
+    def fill(self, variables: Variables) -> None:
+        space, touches = self.space, variables.touches
+        self.touches, self.bounds = touches, variables.bounds
         self.givers, self.users = np.zeros((2, *space.allowed.shape), np.int64)
         self.members, self.visited = np.zeros((2, space.allowed.shape[1]), np.int64)
         self.taken = np.zeros(len(space.final), np.int8)

@@ -1,211 +1,195 @@
-"""Cheapest-first search through whole states, which takes any condition and effect as it is.
+"""A* through whole states, which takes any condition and effect as it is.
 
 It runs on the A* of regression. There a state is a goal that fixes every bit, and a successor that
 meets the problem's goal is stored as the empty goal, which ends the search when its turn comes.
 """
 
-from collections import Counter
+import functools
+from typing import Any, cast
 
 import numpy as np
 
-from tickwork.core.containers.bitset import bitset, clear_bit, has_bit, set_bit
+from tickwork.core.containers.bitset import clear_bit, set_bit
+from tickwork.core.containers.hashmap import HashMap, lookup
 from tickwork.core.containers.vector import reserve
 from tickwork.core.jit.intrinsics import lowest_one, wrap
 from tickwork.core.kernel import kernel
-from tickwork.core.rows import I4, I8, Array, Row
+from tickwork.core.rows import Array, Matrix
 from tickwork.core.state import Tables
-from tickwork.planning.pddl.adl.conditions import Condition, junction, parts_of
 from tickwork.planning.pddl.adl.grounding import GroundProblem
+from tickwork.planning.pddl.adl.patterns import FactScout
+from tickwork.planning.pddl.adl.projections import FactProjection, hash_of
+from tickwork.planning.pddl.adl.states import HOLDS, StateSpace, Transition, holds
+from tickwork.planning.pddl.attempt import Attempt
+from tickwork.planning.pddl.estimates import Estimates, add_up, is_current, requeue
+from tickwork.planning.pddl.partitions import Partition
+from tickwork.planning.pddl.refinement import Refiner
 from tickwork.planning.search.astar import (
+    HOPELESS,
+    NO_NODE,
     NO_OPERATOR,
-    Result,
     Search,
     current,
     enqueue,
+    goal_of,
     keep,
     next_goal,
+    node_in,
     restart,
     take_cheapest,
 )
-
-_HOLDS, _FAILS = -1, -2
-_LONGEST_CALL = 2**16
-"""States expanded in one kernel call, during which Ctrl-C has to wait."""
+from tickwork.planning.search.regression import Bits
 
 
-class Test(Row):
-    """A condition is a chain of these, which ends at _HOLDS or _FAILS as soon as that is known."""
-
-    fact: I4
-    if_true: I4
-    if_false: I4
-
-
-class Effect(Row):
-    literal: I4
-    test: I4
-
-
-class Transition(Row):
-    cost: I8
-    action: I4
-    literals: I4
-    """The first test of the plain part of its precondition."""
-    rest: I4
-    """The first test of the rest. Many actions may share it, so it is tested once for a state."""
-    first_effect: I4
-    stop_effect: I4
-
-
-class StateSpace(Tables):
-    tests: Array[Test]
-    effects: Array[Effect]
-    """Those of an action have its deletions first."""
-    transitions: Array[Transition]
-    """Sorted by a fact that each needs, its trigger. Only those of true facts are tried."""
-    triggered: Array[np.int32]
-    """By fact, where its transitions begin."""
-    goal: int
+class StateGuide(Tables):
+    space: StateSpace
     least_cost: int
     tested: Array[np.int64]
     """By test: the last expansion that began a chain there, negated if that failed."""
     before: Array[np.int64]
     after: Array[np.int64]
+    estimates: Estimates
+    masks: Matrix[np.int64]
+    salts: Array[np.int64]
+    rows: HashMap
+    """By the hash of a projection's state, its row of distances."""
+    effort: int
 
 
-class ForwardSearch:
+class ForwardSearch(Attempt):
     def __init__(self, problem: GroundProblem) -> None:
-        always = len(problem.facts)
-        """A fact that every state has. It keeps a state apart from the empty goal."""
-        self._tests: list[tuple[int, int, int]] = []
-        self._chains: dict[tuple[Condition, int, int], int] = {}
-        needs = [
-            [n for n in parts_of(a.pre) if isinstance(n, int) and n >= 0] for a in problem.actions
-        ]
-        uses = Counter(fact for each in needs for fact in each)
-        # A fact that is false at the start, and that few actions need, is probably seldom true.
-        triggers = [
-            min(each, key=lambda f: (f in problem.start, uses[f]), default=always) for each in needs
-        ]
-        effects, transitions = list[tuple[int, int]](), []
-        for index in np.argsort(triggers, kind="stable").tolist():
-            action, first = problem.actions[index], len(effects)
-            effects += (
-                (each, self._chain(action.effects[each])) for each in sorted(action.effects)
-            )
-            parts = parts_of(action.pre)
-            literals = self._chain(junction(False, (p for p in parts if isinstance(p, int))))
-            rest = self._chain(junction(False, (p for p in parts if not isinstance(p, int))))
-            transitions.append((action.cost, index, literals, rest, first, len(effects)))
-        start = bitset([fact in problem.start or fact == always for fact in range(always + 1)])
-        self._space = StateSpace(
-            goal=self._chain(problem.goal),
-            tests=np.array(self._tests, Test.dtype),
-            effects=np.array(effects, Effect.dtype),
-            transitions=np.array(transitions, Transition.dtype),
-            triggered=np.searchsorted(sorted(triggers), range(always + 2)).astype(np.int32),
+        self._problem, space = problem, StateSpace(problem)
+        super().__init__(Search(width=len(space.start)))
+        self.search.start.extend(np.zeros_like(space.start))
+        self._guide = StateGuide(
+            space=space,
             least_cost=min((action.cost for action in problem.actions), default=0),
-            tested=np.zeros(len(self._tests), np.int64),
-            before=np.zeros_like(start),
-            after=start,
+            tested=np.zeros(len(space.tests), np.int64),
+            before=np.zeros_like(space.start),
+            after=space.start.copy(),
         )
-        self.search = Search(width=len(start))
-        self.search.start.extend(np.zeros_like(start))
-        begin(self._space, self.search)
-
-    def _chain(self, condition: Condition, if_true: int = _HOLDS, if_false: int = _FAILS) -> int:
-        """The first test of a condition."""
-        if (key := (condition, if_true, if_false)) in self._chains:
-            return self._chains[key]
-        if isinstance(condition, int):
-            test = (
-                (condition, if_true, if_false)
-                if condition >= 0
-                else (~condition, if_false, if_true)
-            )
-            first = len(self._tests)
-            self._tests.append(test)
-        else:
-            first = if_false if condition.is_or else if_true
-            for part in reversed(condition.parts):
-                first = self._chain(
-                    part, *((if_true, first) if condition.is_or else (first, if_false))
-                )
-        self._chains[key] = first
-        return first
-
-    def run(self, fuel: int, room: int) -> Result:
-        """Until it ends, has expanded `fuel` states, or holds `room` bytes."""
-        search = self.search
-        vectors = search.goals, search.nodes, search.slots, search.frontier
-        while True:
-            advance(self._space, search, min(fuel, search.fuel_used + _LONGEST_CALL))
-            is_spent = search.fuel_used >= fuel or sum(v.cells.nbytes for v in vectors) >= room
-            if is_spent or search.result != Result.OUT_OF_FUEL:
-                return Result(search.result)
 
     @property
     def plan(self) -> list[int]:
         return self.search.plan.values.tolist()[::-1]
 
+    def _advance(self, fuel: int, effort: int) -> int:
+        return advance(self._guide, self.search, fuel, effort)
+
+    def _reconsider(self, start: int, end: int) -> int:
+        return reconsider(self._guide, self.search, start, end)
+
+    def _new_refiner(self) -> Refiner:
+        costs = np.array([action.cost for action in self._problem.actions], np.int64)
+        return Refiner(costs, functools.partial(FactScout, self._problem, self._guide.space))
+
+    def _samples(self, places: Any) -> Any:
+        samples = np.tile(self._guide.space.start, (1 + len(places), 1))
+        read_samples(self.search, places, samples[1:])
+        return samples
+
+    def _adopt(self, partitions: list[Partition]) -> None:
+        guide, estimates, rows = self._guide, Estimates(), HashMap()
+        projections = cast("list[FactProjection]", list(estimates.adopt(partitions)))
+        keys = np.concatenate([np.zeros(0, np.int64), *(each.keys for each in projections)])
+        rows.fill(keys, np.arange(len(keys)))
+        # Were two hashes ever alike, a state would get another's distances. The old ones then stay.
+        if projections and rows.count == len(keys):
+            guide.estimates, guide.rows = estimates, rows
+            guide.masks = np.array([each.mask for each in projections])
+            guide.salts = np.array([each.salt for each in projections])
+
 
 @kernel
-def begin(space: StateSpace, search: Search) -> None:
-    restart(search)
-    _offer(space, search, NO_OPERATOR, 0)
-
-
-@kernel
-def advance(space: StateSpace, search: Search, fuel: int) -> None:
-    while take_cheapest(search, fuel):
-        state = current(search)
+def advance(guide: StateGuide, search: Search, fuel: int, effort: int) -> int:
+    """Search on, until there is a result or it has made so much effort. Returns what it made."""
+    space, guide.effort = guide.space, 0
+    if search.nodes.count == 0:
+        restart(search)
+        _offer(guide, search, NO_OPERATOR, 0)
+    while take_cheapest(search, fuel if guide.effort < effort else 0):
+        _read_state(current(search), guide.before)
+        guide.effort += 200
         for word in range(search.width):
-            space.before[word] = state[word].value
-        for word in range(search.width):
-            facts = space.before[word]
+            facts = guide.before[word]
             while facts:
                 fact = 64 * word + lowest_one(facts)
                 facts &= wrap(facts - 1)
                 for at in range(space.triggered[fact], space.triggered[fact + 1]):
-                    _try(space, search, space.transitions[at])
+                    _try(guide, search, space.transitions[at])
+    return guide.effort
 
 
 @kernel(inline=True)
-def _try(space: StateSpace, search: Search, transition: Transition) -> None:
-    if not _holds(space, transition.literals, space.before):
+def _read_state(goal: Array[Bits], state: Array[np.int64]) -> None:
+    for word in range(len(state)):
+        state[word] = goal[word].value
+
+
+@kernel(inline=True)
+def _try(guide: StateGuide, search: Search, transition: Transition) -> None:
+    space, before, rest = guide.space, guide.before, transition.rest
+    guide.effort += 5
+    if not holds(space, transition.literals, before, before):
         return
-    rest = transition.rest
-    if rest != _HOLDS:
-        if abs(space.tested[rest]) != search.fuel_used:
-            holds = _holds(space, rest, space.before)
-            space.tested[rest] = search.fuel_used if holds else -search.fuel_used
-        if space.tested[rest] < 0:
+    if rest != HOLDS:
+        if abs(guide.tested[rest]) != search.fuel_used:
+            is_met = holds(space, rest, before, before)
+            guide.tested[rest] = search.fuel_used if is_met else -search.fuel_used
+        if guide.tested[rest] < 0:
             return
     for word in range(search.width):
-        space.after[word] = space.before[word]
+        guide.after[word] = before[word]
     for at in range(transition.first_effect, transition.stop_effect):
         effect = space.effects[at]
-        if _holds(space, effect.test, space.before):
+        if holds(space, effect.test, before, before):
             if effect.literal < 0:
-                clear_bit(space.after, ~effect.literal)
+                clear_bit(guide.after, ~effect.literal)
             else:
-                set_bit(space.after, effect.literal)
-    _offer(space, search, transition.action, transition.cost)
+                set_bit(guide.after, effect.literal)
+    guide.effort += 50 + 3 * (transition.stop_effect - transition.first_effect)
+    _offer(guide, search, transition.action, transition.cost)
 
 
 @kernel(inline=True)
-def _offer(space: StateSpace, search: Search, action: int, cost: int) -> None:
-    is_done = _holds(space, space.goal, space.after)
+def _offer(guide: StateGuide, search: Search, action: int, cost: int) -> None:
+    is_done = holds(guide.space, guide.space.goal, guide.after, guide.after)
     reserve(search.goals, search.width)
     state, mask = next_goal(search), 0 if is_done else -1
     for word in range(search.width):
-        state[word].mask, state[word].value = mask, space.after[word] & mask
-    enqueue(search, keep(search, action, cost), 0 if is_done else space.least_cost)
+        state[word].mask, state[word].value = mask, guide.after[word] & mask
+    node = keep(search, action, cost)
+    if node != NO_NODE:
+        enqueue(search, node, 0 if is_done else _estimate(guide, guide.after))
 
 
-@kernel(inline=True)
-def _holds(space: StateSpace, at: int, state: Array[np.int64]) -> bool:
-    while at >= 0:
-        test = space.tests[at]
-        at = test.if_true if has_bit(state, test.fact) else test.if_false
-    return at == _HOLDS
+@kernel
+def _estimate(guide: StateGuide, state: Array[np.int64]) -> int:
+    """Of a state that can be reached, and so is in every projection, and that is not the end."""
+    rows = guide.estimates.rows
+    guide.effort += 30 + len(rows) * (10 + 3 * len(state))
+    for at in range(len(rows)):
+        rows[at] = lookup(guide.rows, hash_of(state, guide.masks[at], guide.salts[at]))
+    estimate = add_up(guide.estimates)
+    return HOPELESS if estimate == HOPELESS else max(estimate, guide.least_cost)
+
+
+@kernel
+def reconsider(guide: StateGuide, search: Search, start: int, end: int) -> int:
+    guide.effort = 0
+    for index in range(start, end):
+        entry = search.frontier.cells[index]
+        if is_current(search, entry):
+            goal = goal_of(search, node_in(entry))
+            _read_state(goal, guide.after)
+            requeue(search, entry, _estimate(guide, guide.after) if goal[0].mask else 0)
+    return guide.effort
+
+
+@kernel
+def read_samples(search: Search, entries: Array[np.int64], out: Matrix[np.int64]) -> None:
+    """The states at these places in the frontier. The empty goal leaves its row as it was."""
+    for index in range(len(entries)):
+        goal = goal_of(search, node_in(search.frontier.cells[entries[index]]))
+        if goal[0].mask:
+            _read_state(goal, out[index])
