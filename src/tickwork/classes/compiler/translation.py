@@ -5,7 +5,7 @@ import operator
 import re
 from typing import Any
 
-from numba.core import compiler, compiler_machinery, errors, typed_passes, types
+from numba.core import compiler, compiler_machinery, errors, typed_passes, types, untyped_passes
 from numba.core.registry import cpu_target
 from numba.core.typeconv import Conversion
 from numba.core.typing import signature
@@ -18,7 +18,7 @@ from tickwork.classes.compiler.frontend import Frontend, Inner
 from tickwork.classes.compiler.operations import Operations, held, widened
 from tickwork.classes.compiler.types import Binding, Known, Refusal, bare, cause_in, describe
 from tickwork.core.jit.cache import copy_into
-from tickwork.core.jit.compiler import NEEDLESS_PASSES, Typing, Unoptimised
+from tickwork.core.jit.compiler import Typing, Unoptimised
 
 _TRUSTED = (api.__name__, tasks.__name__)
 _HARMLESS = (Conversion.exact, Conversion.promote, Conversion.safe)
@@ -126,12 +126,23 @@ class _Lowering(typed_passes.NativeLowering):
     )
 
 
+# They serve closures, `with`, `literally` and whole-array expressions, which do not get this far.
+_NEEDLESS_PASSES = (
+    untyped_passes.WithLifting,
+    untyped_passes.InlineClosureLikes,
+    untyped_passes.MakeFunctionToJitFunction,
+    untyped_passes.InlineInlinables,
+    untyped_passes.FindLiterallyCalls,
+    untyped_passes.LiteralUnroll,
+    untyped_passes.LiteralPropagationSubPipelinePass,
+    typed_passes.NopythonRewrites,
+)
+
+
 class Pipeline(compiler.CompilerBase):
     def define_pipelines(self) -> list[Any]:
         manager = compiler.DefaultPassBuilder.define_nopython_pipeline(self.state)
-        # Legalization is what frees lists and arrays, which a kernel does not have.
-        needless = set(NEEDLESS_PASSES) - {typed_passes.IRLegalization}
-        steps = [each for each in manager.passes if each[0] not in needless]
+        steps = [each for each in manager.passes if each[0] not in _NEEDLESS_PASSES]
         swap = {typed_passes.NativeLowering: _Lowering}
         manager.passes = [(swap.get(step, step), label) for step, label in steps]
         manager.finalize()

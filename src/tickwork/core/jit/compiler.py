@@ -19,7 +19,6 @@ from numba.core import (
     codegen,
     compiler,
     compiler_machinery,
-    typed_passes,
     types,
     untyped_passes,
 )
@@ -27,7 +26,8 @@ from numba.core.registry import CPUDispatcher, cpu_target
 
 from tickwork.core.jit.cache import Cache
 from tickwork.core.jit.features import DropFeatures
-from tickwork.core.jit.lowering import Lean, call_of
+from tickwork.core.jit.lowering import call_of
+from tickwork.core.jit.passes import PASSES
 
 # Reference counting costs a hundred times the work of a small kernel, so kernels cannot allocate.
 _OPTIONS = {"nopython": True, "_nrt": False, "error_model": "numpy", "no_cfunc_wrapper": True}
@@ -94,45 +94,14 @@ def _widen(kind: Any) -> Any:
     return types.int64 if narrow else kind
 
 
-@compiler_machinery.register_pass(mutates_CFG=True, analysis_only=False)
-class _InferViews(typed_passes.NopythonTypeInference):
-    """Lets a callee return a view, which Numba forbids when it is not counting references."""
-
-    _name = "tickwork_type_inference"
-
-    def run_pass(self, state: Any) -> Any:
-        bare = state.targetctx
-        state.targetctx = bare.subtarget(enable_nrt=True)
-        changed = super().run_pass(state)
-        state.targetctx = bare
-        return changed
-
-
-@compiler_machinery.register_pass(mutates_CFG=True, analysis_only=False)
-class _LowerLeanly(typed_passes.NativeLowering):
-    _name = "tickwork_lowering"
-    lowering_class = Lean
-
-
-# They serve closures, `with`, `literally` and whole-array expressions, which no kernel has.
-NEEDLESS_PASSES = (
-    untyped_passes.WithLifting,
-    untyped_passes.InlineClosureLikes,
-    untyped_passes.MakeFunctionToJitFunction,
-    untyped_passes.InlineInlinables,
-    untyped_passes.FindLiterallyCalls,
-    untyped_passes.LiteralUnroll,
-    untyped_passes.LiteralPropagationSubPipelinePass,
-    typed_passes.NopythonRewrites,
-    typed_passes.IRLegalization,
-)
-
-
 class Typing:
     """Numba's typing context, but it works out each operator on each pair of types only once."""
 
     def __getattr__(self, name: str) -> Any:
         return getattr(cpu_target.typing_context, name)
+
+    def refresh(self) -> None:
+        """The target's context, which Numba refreshes next, does this too."""
 
     def resolve_function_type(self, function: Any, args: Any, kws: Any) -> Any:
         if kws:
@@ -149,15 +118,11 @@ class _Pipeline(compiler.CompilerBase):
     is_plain: bool
 
     def define_pipelines(self) -> list[Any]:
-        manager = compiler.DefaultPassBuilder.define_nopython_pipeline(self.state)
-        swap = {
-            typed_passes.NopythonTypeInference: _InferViews,
-            typed_passes.NativeLowering: _LowerLeanly,
-        }
-        needed = (each for each in manager.passes if each[0] not in NEEDLESS_PASSES)
-        manager.passes = [(swap.get(step, step), label) for step, label in needed]
+        manager = compiler_machinery.PassManager("kernel")
+        for each in PASSES:
+            manager.add_pass(each)
         if self.is_plain:
-            manager.add_pass_after(DropFeatures, untyped_passes.IRProcessing)
+            manager.add_pass_after(DropFeatures, untyped_passes.FixupArgs)
         manager.finalize()
         return [manager]
 

@@ -4,12 +4,14 @@ Numba's general forms take about thirty instructions each, and the time to compi
 number. An index here also never counts from the end, which saves a test on every access.
 """
 
+import functools
 from typing import Any
 
 from llvmlite import ir
 from numba.core import cgutils, config, lowering, types
 from numba.core import ir as numba_ir
 from numba.core.callconv import RETCODE_OK
+from numba.core.registry import cpu_target
 from numba.np import arrayobj
 
 WORD = ir.IntType(64)
@@ -21,7 +23,7 @@ _ITEMS, _DATA, _SHAPE, _STRIDES = 2, 4, 5, 6
 def make_array(context: Any, builder: Any, kind: Any, address: Any, shape: list[Any]) -> Any:
     """A C-ordered array over memory that something else keeps alive."""
     form = context.get_value_type(kind)
-    stride = WORD(context.get_abi_sizeof(context.get_data_type(kind.dtype)))
+    stride = WORD(_size_of(kind.dtype))
     blank = [None, None, None, stride, None, None, form.elements[_STRIDES]([stride] * len(shape))]
     array = builder.insert_value(form(blank), builder.bitcast(address, form.elements[_DATA]), _DATA)
     items = None
@@ -31,6 +33,12 @@ def make_array(context: Any, builder: Any, kind: Any, address: Any, shape: list[
             array = builder.insert_value(array, builder.mul(items, stride), [_STRIDES, axis])
         items = extent if items is None else builder.mul(items, extent)
     return builder.insert_value(array, items, _ITEMS)
+
+
+@functools.cache
+def _size_of(cell: Any) -> int:
+    context = cpu_target.target_context
+    return int(context.get_abi_sizeof(context.get_data_type(cell)))
 
 
 def data_of(builder: Any, array: Any) -> Any:
