@@ -104,5 +104,5 @@ def test_the_joiner_needs_room_for_the_key_and_the_mason_brings_full_loads():
 
 
 def test_the_guide_to_laws_vaccinates_six_for_each_shelf():
-    world = tw.loads(text_of("models"))
+    world = tw.loads("".join(blocks(ROOT / "docs/models.md", "lisp")))
     assert [world.run(5).metrics()["vaccinated"] for _ in range(3)] == [6, 12, 18]

@@ -45,11 +45,10 @@ def test_metrics_and_queries_see_a_betrayal():
 @pytest.mark.parametrize(
     ("text", "warning"),
     [
-        ("(path home pond :if ((fed ann)))", "ann knows itself only as self"),
         ("(action a () :pre ((fed bo))) (agent bo :kind fisher :actions (a eat))", None),
         ("(kind idler) (agent bo :kind idler) (belief (bo) (at fish pond))", "has no mind"),
-        ("(sense envy :of (fed))", "only with :agents true"),
-        ("(sense envy :of (fed) :agents true)", None),
+        ("(sense envy :of (fed) :agents false)", "only with :agents true"),
+        ("(sense envy :of (fed))", None),
     ],
 )
 def test_what_can_have_no_effect_is_warned_of(text, warning):

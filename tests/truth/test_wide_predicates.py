@@ -4,6 +4,7 @@ import pytest
 
 import tickwork as tw
 from tickwork.core.errors import WorldWarning
+from tickwork.truth.substrate import TruthSubstrate
 
 # Five agents and a place leave each agent 9 bits, so ids pass what fits within a few ticks.
 CLUB = """(world club) (grid 5 5) (predicate met (agent agent agent agent agent place))
@@ -72,3 +73,23 @@ def test_more_agents_at_once_than_it_can_name_are_refused():
         tw.loads(CLUB.replace("agents 40", "agents 600"))
     with pytest.raises(tw.BadInput, match="over 511 agents at once"):
         tw.loads(CLUB.replace("(remove ?a)", "")).run(20)
+
+
+def test_the_error_at_the_last_birth_names_the_predicate():
+    with pytest.warns(WorldWarning), pytest.raises(tw.BadInput, match="as many as 'met' can name"):
+        tw.loads(CLUB + "(sense sight :of (met))").run(100)
+
+
+def test_minds_are_born_and_talk_with_ids_that_two_agents_in_one_fact_could_not_have(tmp_path):
+    world = tw.loads("""(world w) (predicate sick (agent)) (sense eyes :of (at sick))
+        (action cure (?who - agent) :pre ((sick ?who)) :del ((sick ?who)))
+        (need care :if ((sick ?who) (!= ?who self)) :goal (not (sick ?who)))
+        (kind doctor :senses (eyes) :needs (care) :actions (cure))
+        (kind patient :facts ((sick self)) :idle ((tell everyone (sick self))))
+        (agent first :kind doctor) (on-tick 1 (remove first))
+        (on-tick 2 (spawn doctor here) (spawn patient here))""").run(1)
+    world.stage.get(TruthSubstrate).state.population.born = born = 200_000_000
+    cures = [e for e in world.step(6, events=True) if e["event"] == "done" and "cure" in e["term"]]
+    assert [(e["agent"], e["term"]) for e in cures] == [(f"#{born}", f"(cure #{born + 1})")]
+    world.save(tmp_path / "old.tick")
+    assert tw.load(tmp_path / "old.tick").digest() == world.digest()

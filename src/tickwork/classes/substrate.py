@@ -248,7 +248,7 @@ class ClassesSubstrate(Substrate):
         wanted = max(_FIRST_ROWS, 3 * rows if rows < 2**14 else rows // 4)
         allowed = min(limits.POPULATION - population.alive, most - population.born)
         truth.tick = self._run.tick
-        make_room(truth, max(min(wanted, allowed), 1), most)
+        make_room(truth, max(min(wanted, allowed), 1), self.stage.vocabulary)
         self._find_arrays()
 
     @property

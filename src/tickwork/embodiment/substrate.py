@@ -112,7 +112,7 @@ class MindsSubstrate(Substrate):
         self.assembly = Assembly(stage, self.truth, self.repertoire)
         if stage.mistakes.found:
             return
-        warn(self.assembly)
+        warn(self.assembly, has_daemons=any(self.meddlers.values()))
         self.state = self.assembly.bodies(any(self.meddlers.values()))
         self.learning = self.assembly.learning
         self.wording = Wording(self.assembly)

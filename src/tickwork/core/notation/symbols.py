@@ -190,7 +190,8 @@ class Vocabulary:
         ids = min(self.most_agents, (1 << max(bits[AGENT], 0)) - 1) if AGENT in tags else None
         if left < 0 or (ids is not None and ids < min(least_ids, self.most_agents)):
             raise LimitExceeded("a mind cannot test this for so many agents and places at once")
-        self.most_agents = ids or self.most_agents
+        if ids and ids < self.most_agents:
+            self.most_agents, self.births_limited_by = ids, text
         while any(each.name == name for each in self.predicates):
             name += "*"
         predicate = self.add_predicate(name, list(variables.values()))

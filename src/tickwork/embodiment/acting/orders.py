@@ -8,13 +8,14 @@ from tickwork.core.containers.ragged import assign
 from tickwork.core.kernel import kernel
 from tickwork.core.notation.symbols import Scope, Vocabulary
 from tickwork.core.notation.syntax import Form, Node
-from tickwork.core.notation.terms import FIRST_AGENT
+from tickwork.core.notation.terms import FIRST_AGENT, SELF
 from tickwork.core.rows import Array
 from tickwork.core.substrate import Batch, Effect
 from tickwork.embodiment.state import Worker
 from tickwork.minds.acting.plans import abandon, cut_short, drop_plan
 from tickwork.minds.acting.triggers import forget_triggers
 from tickwork.minds.context import Cause, attend
+from tickwork.minds.load.own_name import as_self
 from tickwork.minds.load.parse import Repertoire
 from tickwork.minds.load.trait_tables import ground_step
 from tickwork.minds.state import ORDERS
@@ -73,14 +74,17 @@ class Order(_Directive):
         who, *steps = form.arguments(2)
         super().__init__(vocabulary, worker, who, scope)
         self._steps = [repertoire.step(step, {**scope, "self": "agent"}) for step in steps]
+        self._named = {each for step in self._steps for each in step.arguments}
+        self._named |= {each for step in self._steps if step.said for each in step.said.arguments}
 
     def apply(self, batch: Batch) -> None:
         for row, slot in enumerate(self._slots(batch)):
             values = {name: int(atoms[row]) for name, atoms in batch.columns.items()}
-            steps = np.array(
-                [ground_step(self._vocabulary, step, values) for step in self._steps], Step
-            )
-            obey(self._worker(), slot, steps)
+            own = values[self._who] if isinstance(self._who, str) else self._who
+            values = {name: SELF if atom == own else atom for name, atom in values.items()}
+            written = as_self(self._steps, own) if own in self._named else self._steps
+            steps = [ground_step(self._vocabulary, step, values) for step in written]
+            obey(self._worker(), slot, np.array(steps, Step))
 
 
 @kernel

@@ -91,7 +91,9 @@ class Assembly:
             self.rules.add(clause)
         for predicate in np.flatnonzero(repertoire.formulas.is_evaluated()).tolist():
             self.rules.add_computed(predicate)
-        tabulator, self._installed = TraitTables(stage, repertoire), []
+        tabulator = TraitTables(stage, repertoire)
+        self.installed: list[list[int]] = []
+        """By temperament, its senses."""
         for kind, profile in enumerate(profiles.profiles):
             with stage.mistakes.gather():
                 schemas = self._schemas(profile.name)
@@ -100,7 +102,7 @@ class Assembly:
                 rules = tabulator.chosen(profile, "rules", repertoire.rules)
                 rules = [self._rule(at, profile.name) for at in rules + repertoire.common_rules]
                 self.rules.innate[kind, rules] = ONE
-                self._installed.append(tabulator.chosen(profile, "senses", self.sense_reader.names))
+                self.installed.append(tabulator.chosen(profile, "senses", self.sense_reader.names))
                 tabulator.add(profile, schemas)
         if not stage.mistakes.found:
             self.traits = tabulator.tables()
@@ -116,7 +118,7 @@ class Assembly:
                 self.library.numbers.route_costs = np.array(tabulator.route_costs)
             with stage.mistakes.gather():
                 self.numbers = NumberModel(truth, repertoire, self.sense_reader)
-                self.numbers.lay_out(self._installed, tabulator.reads, self.traits)
+                self.numbers.lay_out(self.installed, tabulator.reads, self.traits)
 
     def schemas_of(self, kind: int) -> list[Schema]:
         """Those that a temperament is born with."""
@@ -239,7 +241,7 @@ class Assembly:
             memories=Ragged[Memory](0, grain),
             glimpses=Ragged[Glimpse](0, grain),
         )
-        senses = self.sense_reader.tables(self._installed)
+        senses = self.sense_reader.tables(self.installed)
         senses.are_meddled_with = has_meddlers or len(senses.filters) > 0
         has_outer_goal = ((traits.needs["condition"] == NONE) & ~traits.needs["is_bodily"]).any()
         bodies = Bodies(

@@ -29,7 +29,7 @@ class Profiles:
             for names in form.items
             for name in (names if isinstance(names, Form) else [names])
         }
-        forms = stage.each("action", "need", "reaction", "rule", "kind")
+        forms = stage.each("action", "need", "reaction", "rule", "kind", "path", "paths")
         self._singled_out |= {word.value for word in words_in(forms)}
         self.profiles: list[Profile] = []
         self.names: list[set[str]] = []

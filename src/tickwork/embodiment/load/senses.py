@@ -72,9 +72,12 @@ class SenseReader:
         if "memory" in options:
             word = self._vocabulary.add_word(name.name())
             self._memories[word] = options["memory"].integer(1, limits.TICKS // 4)
-        sees_agents = flag(options, "agents")
+        of_agents = [node for node in options["of"].form() if self._is_about_agents(node)]
+        sees_agents = flag(options, "agents") if "agents" in options else bool(of_agents)
         if not sees_agents:
-            self._warn_of_the_unsensed(options["of"].form())
+            for node in of_agents:
+                cause = f"'{node}' is about agents, so this sense carries it only with :agents true"
+                self._stage.mistakes.warn(node.mistake(cause))
             hears_distress = covers[BuiltIn.DISTRESSED]
             covers &= self._layouts["first_agent"] < 0
             carries &= self._layouts["first_agent"] < 0
@@ -110,12 +113,10 @@ class SenseReader:
             raise self._vocabulary.unknown(node, "predicate or attribute", known)
         return known[node.word()]
 
-    def _warn_of_the_unsensed(self, predicates: Form) -> None:
-        for node in predicates:
-            layout = self._layouts[self._predicate(node)]
-            if layout["first_agent"] >= 0 and not node.is_word("at", "distressed"):
-                cause = f"'{node}' is about agents, so this sense carries it only with :agents true"
-                self._stage.mistakes.warn(node.mistake(cause))
+    def _is_about_agents(self, node: Node) -> bool:
+        """`at` also shows things, and distress is heard without seeing whose it is."""
+        has_agent = self._layouts[self._predicate(node)]["first_agent"] >= 0
+        return bool(has_agent) and not node.is_word("at", "distressed")
 
     def _depend_on(self, terms: Iterable[Term], looked_at: str | None) -> None:
         """Note who must look around again when a fact that a view depends on changes."""

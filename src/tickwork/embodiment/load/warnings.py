@@ -9,19 +9,21 @@ from tickwork.core.notation.symbols import Term
 from tickwork.core.notation.syntax import Form, Node
 from tickwork.core.notation.terms import SELF, BuiltIn
 from tickwork.embodiment.load.build import Assembly
+from tickwork.embodiment.load.unperceived import warn_of_the_unperceived
 from tickwork.minds.load.formulas import CLOCK
 from tickwork.minds.load.guards import may_be
 from tickwork.minds.load.parse import NeedForm
 from tickwork.minds.load.variable_sorts import forms_within
-from tickwork.minds.traits import NONE
 from tickwork.planning.schemas import Schema
 
 
-def warn(assembly: Assembly) -> None:
+def warn(assembly: Assembly, has_daemons: bool) -> None:
+    """Daemons and filters written in Python can show a mind anything."""
     for kind, own in enumerate(assembly.needs):
         for need in own.values():
             _warn_if_hopeless(assembly, kind, need)
-    _warn_of_names_in_gates(assembly)
+    if not has_daemons:
+        warn_of_the_unperceived(assembly)
     _warn_of_unreal_conditions(assembly)
 
 
@@ -41,24 +43,20 @@ def _warn_if_hopeless(assembly: Assembly, kind: int, need: NeedForm) -> None:
             goal = assembly.stage.vocabulary.show(term)
             listed = assembly.profiles.profiles[kind].options["needs"]
             cause = f"none of its actions can bring about {goal}, for {need.name.name()}"
+            if assembly.stage.vocabulary.predicates[term.predicate].name in _unforeseen(assembly):
+                cause += "; minds plan with :add and :del, and not with an assert or a retract"
             assembly.stage.mistakes.warn(listed.mistake(cause))
+
+
+def _unforeseen(assembly: Assembly) -> set[str]:
+    """The names in the facts that actions change only in their `:does`."""
+    effects = forms_within(values_of(assembly.stage.each("action"), ":does"))
+    return {w.value for w in words_in(e for e in effects if e.is_form("assert", "retract"))}
 
 
 def _changes(schema: Schema) -> list[Term]:
     moves = [Term(BuiltIn.AT_AGENT, (SELF,), negated) for negated in (False, True)]
     return moves if schema.name == "go" else list(schema.changes)
-
-
-def _warn_of_names_in_gates(assembly: Assembly) -> None:
-    """All minds share the map, so none can have `self` put for its name there."""
-    stage = assembly.stage
-    cast = zip(assembly.truth.cohorts, assembly.profiles.of_cohort, strict=True)
-    minds = {str(c.form.items[1]) for c, kind in cast if kind != NONE and c.form.is_form("agent")}
-    for form in stage.each("path"):
-        for word in words_in(values_of([form], ":if")):
-            if word.value in minds:
-                cause = f"{word} knows itself only as self, and takes this for somebody else"
-                stage.mistakes.warn(word.mistake(cause))
 
 
 def _warn_of_unreal_conditions(assembly: Assembly) -> None:

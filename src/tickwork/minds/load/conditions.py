@@ -85,6 +85,13 @@ class BeliefReader:
         named = (name for term in (*literals, *tests) for name in term.variables)
         return BelievedCondition(literals, tests, list(dict.fromkeys(named)))
 
+    def solvable(self, conditions: tree.Conditions) -> Term:
+        """A goal that says that these have a solution, and keeps their variables to itself."""
+        self._refuse_the_unplannable((tree.Not(conditions[0].node, conditions),), GOAL)
+        return self._formulas.compound(
+            self.scope, [], conditions, lambda: [self.body(conditions, ["self"], {}, GOAL)]
+        )
+
     def trigger(self, node: Node) -> tuple[Term, tree.Conditions]:
         """What must be perceived, and for a comparison what must then be so of the value."""
         inner, negated = without_nots(node)
@@ -109,10 +116,18 @@ class BeliefReader:
         """The variables that have values, with their sorts."""
         return {name: sort for name, sort in self.scope.items() if name in self.bound}
 
-    def clause(self, head: Node, body: Sequence[Node]) -> Clause:
-        conclusion = as_felt(self.trees.term(head))
-        self.bound |= {name for name in conclusion.variables if self.scope[name] != "count"}
-        premises = _premises(*self.conditions(body, STANDING)[:2])
+    def clause(self, head: Node, body: Sequence[Node], is_listed: bool) -> Clause:
+        """The question gives the head's variables their values, unless it asks for a list of them.
+
+        For that, each which no condition binds ranges over its sort.
+        """
+        conclusion, conditions = as_felt(self.trees.term(head)), self.trees.conditions(body)
+        names = [name for name in conclusion.variables if self.scope[name] != "count"]
+        found = tree.bound_by(each for each in conditions if not isinstance(each, tree.Ranges))
+        loose = [name for name in names if is_listed and name not in found]
+        self.bound |= {*names} - {*loose}
+        conditions += tuple(tree.Ranges(head, name) for name in dict.fromkeys(loose))
+        premises = _premises(*self.lower(conditions, STANDING)[:2])
         return simplified(Clause(Literal(*conclusion), tuple(premises)), head)
 
     def formula(self, number: tree.Expression, given: Sequence[str] = ()) -> Formula:

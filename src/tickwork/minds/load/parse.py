@@ -39,7 +39,7 @@ from tickwork.minds.load.jobs import (
 )
 from tickwork.minds.load.near_rules import NearRules
 from tickwork.minds.load.stocks import counted_things, with_stocks
-from tickwork.minds.load.variable_sorts import agents_in, things_in, written
+from tickwork.minds.load.variable_sorts import agents_in, listed_conclusions, things_in, written
 from tickwork.minds.thinking.primitives import PRIMITIVES
 from tickwork.minds.traits import ASK, NONE, TELL
 from tickwork.planning.schemas import Schema, Transfer, is_position
@@ -103,6 +103,7 @@ class Repertoire:
         self._stage, self._vocabulary, self.nearness = stage, stage.vocabulary, nearness
         self.formulas = Formulas(stage, founders)
         self._planned = {str(name) for name in words_in(values_of(stage.forms, ":actions"))}
+        self._listed = listed_conclusions(stage)
         self.programs = Programs(PRIMITIVES, stage.vocabulary.words)
         self.actions = {name: ActionForm(Schema(name)) for name in BUILT_IN_ACTIONS}
         self.actions["go"] = ActionForm(Schema("go", ("?place",), ("place",)))
@@ -156,11 +157,17 @@ class Repertoire:
             conditions = reader.trees.conditions(nodes)
             self.formulas.read_by_all |= {each.predicate for each in tree.terms_read(*conditions)}
             if {*tree.bound_by(conditions)} - {"self"}:
-                # Denying them twice leaves their variables inside, and says that a solution exists.
-                none = tree.Not(nodes[0], conditions)
-                conditions = (tree.Not(nodes[0], (none,)),)
-            return tuple(reader.lower(conditions, GOAL).literals)
+                return (reader.solvable(conditions),)
+            return tuple(reader.lower(tuple(map(self._personal, conditions)), GOAL).literals)
         return ()
+
+    def _personal(self, condition: tree.Condition) -> tree.Condition:
+        """A gate's fact that names an agent becomes a rule, so that its mind gets its own copy."""
+        fact = without_nots(condition.node)[0]
+        is_fact = fact.is_form(*self._vocabulary.predicate_ids)
+        if is_fact and any(str(each) in self._vocabulary.sorts["agent"] for each in fact):
+            return tree.Or(condition.node, ((condition,),))
+        return condition
 
     def _read_all(self, head: str, table: dict[str, T], read: Callable[[Form], T]) -> None:
         def add(form: Form) -> None:
@@ -282,7 +289,9 @@ class Repertoire:
         body = items_of(options.get("if"))
         if any(map(self._has_nested_term, [head, *body])) or head.is_form("not", "="):
             return read_rule(head, body, self._vocabulary, agents_in(form, self._vocabulary, {}))
-        return self._reader(form, [head, *body]).clause(head, body)
+        return self._reader(form, [head, *body]).clause(
+            head, body, head.form().head in self._listed
+        )
 
     def _has_nested_term(self, node: Node) -> bool:
         """Such as `(cons ?head ?tail)`, which only rules have. The prover reads those itself."""

@@ -86,11 +86,12 @@ class Gates(list[Gate]):
 
 
 def _is_a_fact(vocabulary: Vocabulary, node: Node) -> bool:
-    """One that packs into a literal."""
+    """One that packs into the same literal for every mind, which an agent's name does not."""
     form, _ = without_nots(node)
     fits = (
         each.value <= MOST_COUNT if isinstance(each, Number) else each.is_word(str(each))
         for each in form
     )
     is_ground = not any(each.is_variable() for each in form)
-    return form.is_form(*vocabulary.predicate_ids) and is_ground and all(fits)
+    is_common = not any(str(each) in vocabulary.sorts["agent"] for each in form.items[1:])
+    return form.is_form(*vocabulary.predicate_ids) and is_ground and is_common and all(fits)

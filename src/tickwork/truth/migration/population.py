@@ -162,7 +162,7 @@ class Recasting:
         sizes = [cohort.count for cohort in cohorts]
         if not (count := sum(sizes)):
             return 0
-        make_room(truth, count, self._stage.vocabulary.most_agents)
+        make_room(truth, count, self._stage.vocabulary)
         population.free.count -= count
         rows = np.array(population.free.cells[population.free.count :][:count][::-1])
         population.ids[rows] = population.born + np.arange(count)

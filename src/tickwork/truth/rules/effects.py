@@ -429,7 +429,7 @@ class Deed:
         is_given_more = kind.outfit.facts or kind.outfit.holds.keys() - inherited
 
         def births(table: Bindings) -> None:
-            make_room(truth, table.rows, context.vocabulary.most_agents)
+            make_room(truth, table.rows, context.vocabulary)
             bear(table)
             if name:
                 agent = int(truth.population.ids[table.column(slot)[0]])

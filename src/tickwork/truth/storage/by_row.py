@@ -38,7 +38,9 @@ def private_predicates(stage: Stage) -> set[str]:
             effects += items_of(does)
     shared += [each for each in effects if not each.is_form(*VERBS, *ASSIGNMENTS)]
     names = {str(form.items[1]) for form in stage.each("predicate") if form.items[1:]}
-    names |= set() if "minds" in stage.substrates else {"betrayed"}
+    said = {word.value for word in words_in(stage.forms)}
+    if "minds" not in stage.substrates or not said & {"betrayed", "paranoid", "policy"}:
+        names.add("betrayed")  # A mind believes one only when its policy blames an informant.
     return names - {word.value for word in words_in(shared)}
 
 

@@ -12,6 +12,7 @@ from tickwork.core.containers.vector import append, live, push
 from tickwork.core.errors import LimitExceeded
 from tickwork.core.jit.intrinsics import lowest_one, window, wrap
 from tickwork.core.kernel import kernel
+from tickwork.core.notation.symbols import Vocabulary
 from tickwork.core.notation.terms import AGENT, predicate_of, subject_of
 from tickwork.truth.state import ENDLESS, FEW, NEWBORN, NOBODY, UNMOVED, UNPLACED, Truth
 from tickwork.truth.storage.facts import list_facts, mentions_the_dead, write
@@ -128,7 +129,7 @@ def agents_at(truth: Truth, place: int) -> Any:
     return window(truth.occupants.rows, starts[place], starts[place + 1] - starts[place])
 
 
-def make_room(truth: Truth, births: int, most_ever: int) -> None:
+def make_room(truth: Truth, births: int, vocabulary: Vocabulary) -> None:
     """Have a free row for each of these births, or refuse them all."""
     population = truth.population
     if population.alive + births > limits.POPULATION:
@@ -136,10 +137,11 @@ def make_room(truth: Truth, births: int, most_ever: int) -> None:
             f"at tick {truth.tick} the population would reach {population.alive + births:,}, "
             f"over the limit of {limits.POPULATION:,}"
         )
-    if population.born + births > most_ever:
+    if population.born + births > vocabulary.most_agents:
+        widest = vocabulary.births_limited_by
         raise LimitExceeded(
-            f"at tick {truth.tick} over {most_ever:,} agents would have been born, which is as "
-            "many as this world's widest predicate can name"
+            f"at tick {truth.tick} over {vocabulary.most_agents:,} agents would have been born, "
+            f"which is as many as {repr(widest) if widest else 'a world'} can name"
         )
     if births <= population.free.count:
         return
