@@ -8,12 +8,13 @@ from benchmarks.soak import MIXED
 from tests.embodiment.random_worlds import random_world
 from tests.embodiment.test_changing_maps import random_colony
 from tests.fuzz.trees import parse, show
+from tests.test_docs import PAGES, blocks
 from tickwork.explain.story.narrator import Narrator
 from tickwork.world.model.sources import built_in_worlds
 from tickwork.world.persistence.atomic_files import json_lines
 
 _TESTS = Path(__file__).parents[1]
-_SMALL = {"side": 24}
+_SMALL = {"side": 36, "width": 36}
 _CROWD = 12
 
 
@@ -24,7 +25,21 @@ def worlds():
     texts = {path.stem: path.read_text("utf-8") for path in paths}
     texts |= {f"random-{seed}": random_world(seed) for seed in range(8)}
     texts |= {f"colony-{seed}": random_colony(seed) for seed in (0, 2)}
+    texts |= _worlds_of_the_manual()
     return {name: list(map(_shrunk, parse(text))) for name, text in texts.items()}
+
+
+def _worlds_of_the_manual():
+    """Each with all the blocks that add to it. Between them they use what the manual teaches."""
+    texts = {}
+    for page in PAGES:
+        for number, block in enumerate(blocks(page, "lisp")):
+            if "(world " in block:
+                name = f"{page.stem}-{number}"
+                texts[name] = block
+            elif texts and name.startswith(f"{page.stem}-"):
+                texts[name] += block
+    return texts
 
 
 def _shrunk(form):
@@ -33,8 +48,8 @@ def _shrunk(form):
     return form
 
 
-def open_sample(name):
-    return tw.loads("\n".join(map(show, worlds()[name])), threads=1)
+def open_sample(name, more=""):
+    return tw.loads("\n".join(map(show, worlds()[name])) + more, threads=1)
 
 
 def exercise(world, ticks):

@@ -25,6 +25,11 @@ COMMANDS = {
         (audit ada operating) (send ada bo email (fraud machine)) (wiretap machine email ada)
         (forge machine ada bo email (approved coin)) (reroute machine email ada bo) (remove ada)
         (introduce ada machine email) (make-tokens cpu thought 2) (spawn staff hall)""",
+    "outpost": """(assert (planned p-15-9)) (retract (marked p-9-9)) (assert (wall p-8-8))
+        (set (mud p-3-3) 4) (add (hp colonist-1) -70) (set (skill colonist-2) (uniform 0 9))
+        (do colonist-1 (go p-20-20) (sleep-rough)) (cancel colonist-1) (remove colonist-3)
+        (spawn colonist random :holds (log 3) :values (hp 20) :name bob) (wander colonist-2)
+        ((take berries p-1-1 1) (put sword colonist-0 1)) (spawn raider p-9-9)""",
 }
 
 
@@ -42,7 +47,7 @@ def _after(world, keywords):
 def test_mutated_commands_are_refused_or_applied():
     opened = {name: open_sample(name).run(5) for name in COMMANDS}
     samples = {name: parse(text) for name, text in COMMANDS.items()}
-    mutator = Mutator([*samples.values(), worlds()["mixed"], worlds()["lab"]])
+    mutator = Mutator([*samples.values(), *(worlds()[name] for name in COMMANDS)])
 
     def mutate(rng):
         name = rng.choice(list(samples))
@@ -61,7 +66,7 @@ def test_mutated_commands_are_refused_or_applied():
 
 
 def test_mutated_queries_and_questions_are_refused_or_answered():
-    names = ("mixed", "colony", "random-1", "wolf-sheep")
+    names = ("mixed", "colony", "random-1", "wolf-sheep", "outpost", "market", "whodunit")
     opened = {name: open_sample(name).run(20) for name in names}
     samples = {name: _after(name, (":if", ":pre")) for name in names}
     mutator = Mutator(worlds().values())
@@ -85,7 +90,7 @@ def test_mutated_queries_and_questions_are_refused_or_answered():
 
 
 def test_mutated_requests_all_get_an_answer_that_names_a_cause(monkeypatch):
-    world, failures = open_sample("mixed").run(5), []
+    world, failures = open_sample("mixed", "(tool stock :does ((put fish ?p 1)))").run(5), []
     monkeypatch.setattr(requests, "describe_failure", lambda error: failures.append(error) or "no")
     samples = [
         {"op": "step", "ticks": 1, "events": ["ada", 1], "id": 1},
@@ -94,6 +99,10 @@ def test_mutated_requests_all_get_an_answer_that_names_a_cause(monkeypatch):
         {"op": "agent", "agent": "ada"},
         {"op": "why", "agent": 0, "term": "(fed self)", "tick": 2, "past": True},
         {"op": "rewind", "tick": 3},
+        {"op": "why", "term": "(at fish pond)"},
+        {"op": "agents", "columns": ["id", "place"]},
+        {"op": "tool", "name": "stock", "targets": ["pond"]},
+        {"op": "reload", "set": {"rail_gate": 64}, "seed": 2, "renames": {}, "drop": []},
         {"op": "metrics"},
         {"op": "digest"},
     ]
