@@ -117,7 +117,7 @@ def random_files(seed):
 def one_space(request, monkeypatch):
     """Let one space have every turn but the first, and refine from the very start."""
     monkeypatch.setattr(attempt, "_FIRST_EFFORT", 1)
-    monkeypatch.setattr(solver, "_next_up", lambda attempts: attempts[request.param == "dual"])
+    monkeypatch.setattr(solver, "_next_up", lambda attempts: attempts[request.param != "dual"])
 
 
 @pytest.mark.usefixtures("one_space")

@@ -174,6 +174,8 @@ class Scope:
         return self._atom(node, "function", self.functions)
 
     def _atom(self, node: Node, what: str, arities: Mapping[str, int]) -> Atom:
+        if atom := self._plain_atom(node.form(), arities):
+            return atom
         items = parts_of(node)
         if not items:
             raise node.expected(f"a {what}")
@@ -186,6 +188,18 @@ class Scope:
             wanted = counted(arities[head], "argument")
             raise node.mistake(f"'{head}' takes {wanted}, not {len(items) - 1}")
         return head, *map(self._term, items[1:])
+
+    def _plain_atom(self, form: Form, arities: Mapping[str, int]) -> Atom | None:
+        """Nearly every atom is a declared name and known terms, each a word by itself."""
+        words = [item.value if isinstance(item, Word) else "" for item in form.items]
+        if not words or arities.get(words[0]) != len(words) - 1:
+            return None
+        for at in range(1, len(words)):
+            if words[at] in self.variables:
+                words[at] = self.variables[words[at]]
+            elif words[at] not in self.objects:
+                return None
+        return tuple(words)
 
     def _term(self, node: Node) -> str:
         if isinstance(node, Word) and (node.value in self.variables or node.value in self.objects):

@@ -95,7 +95,7 @@ def _solve(strips: Strips, fuel: int) -> Solution:
     pairs = mutexes.Pairs(strips)
     if needs & forbids or not pairs.allow_all(needs):
         return Solution(Result.EXHAUSTED)
-    variables, poses = Variables(strips, pairs), (spaces.backward_space, spaces.dual_space)
+    variables, poses = Variables(strips, pairs), (spaces.dual_space, spaces.backward_space)
     return _race(strips, (guided.SpaceSearch(variables, pose) for pose in poses), fuel)
 
 
@@ -122,4 +122,4 @@ def _next_up(attempts: list[Attempt]) -> Attempt:
     if _LEAD * rested.effort <= max(each.effort for each in attempts):
         return rested
     turns = min(len(each.bounds) for each in attempts)
-    return max(reversed(attempts), key=lambda each: each.bounds[turns - 1])
+    return max(attempts, key=lambda each: each.bounds[turns - 1])
