@@ -96,16 +96,21 @@ class Mistakes(BadInput):
     def warn(self, warning: Mistake) -> None:
         self._warnings.setdefault(warning.args, warning)
 
-    @contextlib.contextmanager
-    def gather(self) -> Iterator[None]:
+    def gather(self) -> contextlib.AbstractContextManager[None]:
         """Note a mistake raised in the block, and go on after it."""
-        try:
-            yield
-        except Mistake as mistake:
-            if all(mistake.args != earlier.args for earlier in self.found):
-                self.found.append(mistake)
-            if len(self.found) >= self.MOST:
-                raise self from None
+        return self
+
+    def __enter__(self) -> None:
+        pass
+
+    def __exit__(self, _: object, error: BaseException | None, __: object) -> bool:
+        if not isinstance(error, Mistake):
+            return False
+        if all(error.args != earlier.args for earlier in self.found):
+            self.found.append(error)
+        if len(self.found) >= self.MOST:
+            raise self from None
+        return True
 
     def check(self) -> None:
         if self.found:

@@ -9,6 +9,7 @@
 A kernel takes a `Pond` as one pointer, and reads and writes `pond.fish[i]` and `pond.caught`.
 """
 
+import array
 import ctypes
 import functools
 import typing
@@ -55,37 +56,38 @@ class Tables:
     """
 
     def __init__(self, **values: Any) -> None:
-        blank, empty_arrays, inner = self._blank()
-        words = blank.copy()[_MARGIN:]
-        words[0] = id(self)
-        self._words = words.data
-        self._address = ctypes.addressof(ctypes.c_char.from_buffer(words))
-        vars(self).update(empty_arrays, _numba_type_=self.numba_type())
+        blank, attributes, inner = self._blank()
+        self.__dict__.update(attributes)
+        self._words = words = memoryview(blank[:])[_MARGIN:]
+        words[0], self._address = id(self), ctypes.addressof(ctypes.c_char.from_buffer(words))
         for name, tables in inner.items():
-            setattr(self, name, values.pop(name) if name in values else tables())
+            if name not in values:
+                setattr(self, name, tables())
+        fields = self._fields() if values else ()
         for name, value in values.items():
-            if name not in self._fields():
+            if name not in fields:
                 raise TypeError(f"{type(self).__name__} has no field {name!r}")
             setattr(self, name, value)
 
     @classmethod
     @functools.cache
     def _blank(cls) -> tuple[Any, dict[str, Any], dict[str, Any]]:
-        """The words and the empty arrays that all instances start with, and the inner `Tables`.
+        """The words and the attributes that all instances start with, and the inner `Tables`.
 
         A world has hundreds of arrays that stay empty, and making each would slow every load.
         """
-        fields, arrays, inner = cls._fields(), {}, {}
-        words = np.zeros(4 * len(fields) + 2 * _MARGIN + 1, np.int64)
+        fields, inner = cls._fields(), {}
+        attributes: dict[str, Any] = {"_numba_type_": cls.numba_type()}
+        words = array.array("q", [0] * (4 * len(fields) + 2 * _MARGIN + 1))
         for name, field in fields.items():
             if is_array(field.hint):
                 dtype, dimensions = array_form(field.hint)
                 empty = np.zeros((0,) * dimensions, dtype)
                 words[_MARGIN + field.slot.word] = empty.ctypes.data
-                arrays[name] = empty if COMPILED else widened(empty)
+                attributes[name] = empty if COMPILED else widened(empty)
             elif field.hint is not int:
                 inner[name] = field.hint
-        return words, arrays, inner
+        return words, attributes, inner
 
     @classmethod
     def _hints(cls) -> dict[str, Any]:
@@ -102,7 +104,8 @@ class Tables:
             bare = typing.get_args(hint)[0] if marks else hint
             slot = Slot(numba_type(bare), word, fixed=bare is not int and "moves" not in marks)
             fields[name] = _Field(bare, "derived" in marks, slot, Marks.among(marks))
-            setattr(cls, name, _Integer(word) if bare is int else _Reference(name, bare, word))
+            reference = _ArrayField if is_array(bare) else _TablesField
+            setattr(cls, name, _Integer(word) if bare is int else reference(name, bare, word))
             word += 1 + (array_form(bare)[1] if is_array(bare) else 0)
         return fields
 
@@ -149,24 +152,34 @@ class _Integer:
         tables._words[self._word] = int(value)
 
 
-class _Reference:
-    """Keeps an array or nested `Tables` alive, and its address where kernels look for it."""
+class _ArrayField:
+    """Keeps an array alive, and its address and shape where kernels look for them."""
 
     def __init__(self, name: str, hint: Any, word: int) -> None:
         self._name, self._hint, self._word = name, hint, word
-        self._form = array_form(hint) if is_array(hint) else None
+        self._dtype, self._dimensions = array_form(hint)
 
     def __set__(self, tables: Tables, value: Any) -> None:
-        if self._form:
-            value = np.ascontiguousarray(value, self._form[0])
-            fits, words = value.ndim == self._form[1], (value.ctypes.data, *value.shape)
-        else:
-            fits, words = value._numba_type_ == self._hint.numba_type(), (value._address,)
-        if not fits:
+        value, words, word = np.ascontiguousarray(value, self._dtype), tables._words, self._word
+        if value.ndim != self._dimensions:
             raise TypeError(f"{type(tables).__name__}.{self._name} must be {self._hint}")
-        vars(tables)[self._name] = value if COMPILED else widened(value)
-        for offset, word in enumerate(words):
-            tables._words[self._word + offset] = word
+        tables.__dict__[self._name] = value if COMPILED else widened(value)
+        words[word] = value.ctypes.data
+        for extent in value.shape:
+            word += 1
+            words[word] = extent
+
+
+class _TablesField:
+    """The same for nested `Tables`."""
+
+    def __init__(self, name: str, hint: Any, word: int) -> None:
+        self._name, self._hint, self._word, self._kind = name, hint, word, hint.numba_type()
+
+    def __set__(self, tables: Tables, value: Any) -> None:
+        if value._numba_type_ is not self._kind and value._numba_type_ != self._kind:
+            raise TypeError(f"{type(tables).__name__}.{self._name} must be {self._hint}")
+        tables.__dict__[self._name], tables._words[self._word] = value, value._address
 
 
 @primitive(emit_grow)
@@ -209,7 +222,7 @@ def require_within(values: Any, low: int, high: int, what: str) -> None:
 
 
 def raw_bytes(values: np.ndarray[Any, Any]) -> Any:
-    return np.ascontiguousarray(values).reshape(-1).view(np.uint8)
+    return np.ascontiguousarray(values).ravel().view(np.uint8)
 
 
 def copied(values: np.ndarray[Any, Any]) -> Any:

@@ -67,8 +67,8 @@ class FlowGraph(Topology):
     numba_type = Topology.numba_type
 
     def __init__(self, nodes: int = 0, grain: int = GRAIN) -> None:
-        super().__init__(taps=Ragged[np.int32](0, grain))
-        self.links, self.hops = Ragged[Link](0, _ONE_POOL), Ragged[Hop](0, _ONE_POOL)
+        links, hops = Ragged[Link](0, _ONE_POOL), Ragged[Hop](0, _ONE_POOL)
+        super().__init__(taps=Ragged[np.int32](0, grain), links=links, hops=hops)
         self.ensure_nodes(nodes)
 
     @staticmethod

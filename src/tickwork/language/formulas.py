@@ -25,10 +25,9 @@ def declare_formula(vocabulary: Vocabulary, form: Form) -> None:
     vocabulary.formulas[name] = form
 
 
-def _items(form: Form) -> Iterator[tuple[Node, bool]]:
-    """Each item, and whether it is a list of names and numbers, which only looks like a form."""
-    for at, item in enumerate(form.items):
-        yield item, at > 0 and form.items[at - 1].is_word(":holds", ":values")
+def _is_list(form: Form, at: int) -> bool:
+    """Whether an item is a list of names and numbers, which only looks like a form."""
+    return at > 0 and form.items[at - 1].is_word(":holds", ":values")
 
 
 def forms_in(nodes: Iterable[Node]) -> Iterator[Form]:
@@ -37,8 +36,9 @@ def forms_in(nodes: Iterable[Node]) -> Iterator[Form]:
         if isinstance(node, Form):
             if node.items and isinstance(node.items[0], Word):
                 yield node
-            for item, is_list in _items(node):
-                yield from forms_in(item if is_list and isinstance(item, Form) else [item])
+            for at, item in enumerate(node.items):
+                if isinstance(item, Form):
+                    yield from forms_in(item if _is_list(node, at) else [item])
 
 
 def expand(formulas: Mapping[str, Form], node: Node) -> Node:
@@ -72,7 +72,8 @@ class _Expansion:
             raise node.mistake(f"conditions may nest {limits.CONDITION_DEPTH} deep at most")
         self._count(len(within) > 0, len(within))
         items = tuple(
-            self.of(i, arguments, within, depth + 1, listed) for i, listed in _items(node)
+            self.of(item, arguments, within, depth + 1, _is_list(node, at))
+            for at, item in enumerate(node.items)
         )
         form = node if items == node.items and not within else Form(node.source, node.offset, items)
         if is_list or not form.is_form(*self._formulas):

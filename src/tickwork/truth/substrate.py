@@ -207,7 +207,7 @@ class TruthSubstrate(Substrate, Questions):
         if self.continuum:
             self.continuum.prepare()
         self.gate_conditions.prepare()
-        self.terrain.prepare(self.scratch())
+        self.terrain.prepare()
         if self.state.values.attributes:
             prepare(collect_values, write_values, value_of, write_value)
 

@@ -30,7 +30,7 @@ class HashMap(Tables):
 
     def __init__(self) -> None:
         super().__init__()
-        self.fill(np.zeros(0, np.int64), np.zeros(0, np.int32))
+        self.fill((), ())
 
     def items(self) -> tuple[Any, Any]:
         """Keys and values, in no useful order."""
@@ -41,9 +41,10 @@ class HashMap(Tables):
         """Replace everything."""
         prepare(_store_all)
         bits = (2 * max(len(keys), room) + 15).bit_length()
-        self.entries = np.zeros(1 << bits, Bucket)
+        self.entries = np.zeros(1 << bits, Bucket.dtype)
         self.count, self.era, self.shift = 0, 1, 64 - bits
-        _store_all(self, np.array(keys, np.int64), np.array(values, np.int32))
+        if len(keys):
+            _store_all(self, np.array(keys, np.int64), np.array(values, np.int32))
 
     def grow(self, needed: int, _: int) -> None:
         self.fill(*self.items(), room=needed)

@@ -48,7 +48,7 @@ class Vector(Container[Cell]):
         end = self.count + len(values)
         if end > len(self.cells):
             self.grow(end, 0)
-        if getattr(values, "dtype", None) == self.cells.dtype:
+        if self.cells.dtype.names and getattr(values, "dtype", None) == self.cells.dtype:
             # NumPy copies records field by field, which is ten times slower.
             raw_bytes(self.cells[self.count : end])[:] = raw_bytes(values)
         else:
@@ -56,9 +56,10 @@ class Vector(Container[Cell]):
         self.count = end
 
     def grow(self, needed: int, afresh: int) -> None:
-        old = self.cells[: 0 if afresh else None]
-        cells = np.zeros(max(needed, len(old) * 3 // 2, 16), old.dtype)
-        raw_bytes(cells)[: old.nbytes] = raw_bytes(old)
+        old, kept = self.cells, 0 if afresh else len(self.cells)
+        cells = np.zeros(max(needed, kept * 3 // 2, 16), old.dtype)
+        if kept:
+            raw_bytes(cells)[: old.nbytes] = raw_bytes(old)
         self.cells = cells
 
     def snapshot(self) -> Snapshot:

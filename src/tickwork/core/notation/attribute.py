@@ -1,6 +1,7 @@
 """An attribute, as the vocabulary knows it."""
 
 import functools
+from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any
 
@@ -24,13 +25,14 @@ class Attribute:
     start: int | float
     """Its `:start` if that is a plain number, or else whatever it can hold that is nearest to 0."""
     form: Form
+    options: Mapping[str, Node]
 
     @property
     def dtype(self) -> Any:
         return np.float64 if self.is_real else np.int64
 
     def option(self, name: str) -> Node | None:
-        return self.form.options(*OPTIONS).get(name)
+        return self.options.get(name)
 
     @functools.cached_property
     def labels(self) -> dict[int, str]:
@@ -44,13 +46,13 @@ class Attribute:
     def is_flag(self) -> bool:
         return self.labels == {0: "false", 1: "true"}
 
-    @functools.cached_property
+    @property
     def is_link(self) -> bool:
         """Whether a value is the id of an agent, or -1 for none."""
-        return flag(self.form.options(*OPTIONS), "link")
+        return flag(self.options, "link")
 
     def word(self, number: int | float) -> int:
-        return int((np.array(number, self.dtype) + 0).view(np.int64))
+        return int(np.float64(number + 0.0).view(np.int64) if self.is_real else np.int64(number))
 
     def number(self, word: int) -> int | float:
         number: int | float = np.array(word, np.int64).view(self.dtype).item()

@@ -53,14 +53,19 @@ def fold(name: str) -> str:
 
 
 def read(source: Source) -> list[Node]:
-    for surplus in itertools.islice(_TOKEN.finditer(source.text), limits.FILE_TOKENS, None):
+    counted = source.text if len(source.text) > limits.FILE_TOKENS else ""
+    for surplus in itertools.islice(_TOKEN.finditer(counted), limits.FILE_TOKENS, None):
         cause = f"a file may have {limits.FILE_TOKENS:,} words and brackets at most"
         raise Mistake(cause, source, surplus.start())
     items: list[Node] = []
     open_lists: list[tuple[int, list[Node]]] = []
+    names: dict[str, str] = {}
+    """By spelling, those that have been checked already."""
     for match in _TOKEN.finditer(source.text):
-        kind, offset = match.lastgroup, match.start()
-        if kind == "open":
+        token, offset = match[0], match.start()
+        if token in names:
+            items.append(Word(source, offset, names[token]))
+        elif (kind := match.lastgroup) == "open":
             if len(open_lists) == limits.NESTING:
                 raise Mistake(f"lists nest deeper than {limits.NESTING}", source, offset)
             open_lists.append((offset, items))
@@ -72,9 +77,11 @@ def read(source: Source) -> list[Node]:
             outer.append(Form(source, start, tuple(items)))
             items = outer
         elif kind == "text":
-            items.append(_text(match.group(), source, offset))
-        elif kind == "word" and (name := fold(match.group())):
+            items.append(_text(token, source, offset))
+        elif kind == "word" and (name := fold(token)):
             items.append(_word(name, source, offset))
+            if isinstance(items[-1], Word):
+                names[token] = name
     if open_lists:
         raise Mistake("this bracket is never closed", source, open_lists[0][0])
     return items

@@ -6,7 +6,7 @@ from collections.abc import Collection, Iterator, Mapping
 from dataclasses import dataclass
 from decimal import Decimal
 from fractions import Fraction
-from typing import TypeVar
+from typing import Final, TypeVar
 
 from tickwork.core.errors import Mistake, Source, unknown
 from tickwork.core.text import counted
@@ -14,12 +14,15 @@ from tickwork.core.text import counted
 T = TypeVar("T")
 
 
-@dataclass(frozen=True, slots=True, eq=False)
+@dataclass(slots=True, eq=False)
 class Node:
-    """Each accessor returns the node as that kind of value, or raises a `Mistake` at it."""
+    """Each accessor returns the node as that kind of value, or raises a `Mistake` at it.
 
-    source: Source
-    offset: int
+    Nodes are shared, and never changed. They are not frozen, since that triples the cost of one.
+    """
+
+    source: Final[Source]
+    offset: Final[int]
 
     def mistake(self, cause: str) -> Mistake:
         return Mistake(cause, self.source, self.offset)
@@ -32,7 +35,8 @@ class Node:
         return isinstance(self, Word) and self.value in names
 
     def is_form(self, *heads: str) -> bool:
-        return isinstance(self, Form) and bool(self.items) and self.items[0].is_word(*heads)
+        first = self.items[0] if isinstance(self, Form) and self.items else None
+        return isinstance(first, Word) and first.value in heads
 
     def is_variable(self) -> bool:
         return isinstance(self, Word) and self.value.startswith("?")
@@ -44,9 +48,9 @@ class Node:
         return self.value
 
     def name(self) -> str:
-        if (word := self.word())[0] in "?:$":
+        if not isinstance(self, Word) or self.value[0] in "?:$":
             raise self.expected("a name")
-        return word
+        return self.value
 
     def one_of(self, what: str, *known: Collection[str]) -> str:
         word = self.word()
@@ -56,7 +60,7 @@ class Node:
         raise self.mistake(unknown(what, word, itertools.chain(*known)))
 
     def lookup(self, what: str, known: Mapping[str, T]) -> T:
-        return known[self.one_of(what, known)]
+        return known[word if (word := self.word()) in known else self.one_of(what, known)]
 
     def flag(self) -> bool:
         if not self.is_word("true", "false"):
@@ -67,8 +71,8 @@ class Node:
         if not isinstance(self, Number):
             raise self.expected("a number")
         # Python compares a fraction with a float slowly, and an int with one quickly.
-        is_whole = self.value.denominator == 1
-        if not low <= (self.value.numerator if is_whole else self.value) <= high:
+        floor = self.value.numerator // self.value.denominator
+        if not (low <= floor < floor + 1 <= high or low <= self.value <= high):
             raise self.expected(f"a number from {low:,} to {high:,}")
         return self.value
 
@@ -88,36 +92,36 @@ class Node:
         return self
 
 
-@dataclass(frozen=True, slots=True, eq=False)
+@dataclass(slots=True, eq=False)
 class Word(Node):
-    value: str
+    value: Final[str]
 
     def __str__(self) -> str:
         return self.value
 
 
-@dataclass(frozen=True, slots=True, eq=False)
+@dataclass(slots=True, eq=False)
 class Number(Node):
-    value: Fraction
+    value: Final[Fraction]
 
     def __str__(self) -> str:
         top, bottom = self.value.as_integer_ratio()
         return str(top) if bottom == 1 else format(Decimal(top) / bottom, "f")
 
 
-@dataclass(frozen=True, slots=True, eq=False)
+@dataclass(slots=True, eq=False)
 class Text(Node):
-    value: str
+    value: Final[str]
 
     def __str__(self) -> str:
         return json.dumps(self.value, ensure_ascii=False)
 
 
-@dataclass(frozen=True, slots=True, eq=False)
+@dataclass(slots=True, eq=False)
 class Form(Node):
     """A list. As a form it is `(head argument … :option value …)`."""
 
-    items: tuple[Node, ...]
+    items: Final[tuple[Node, ...]]
 
     def __str__(self) -> str:
         return f"({' '.join(map(str, self.items))})"
@@ -159,10 +163,10 @@ class Form(Node):
                 raise keyword.mistake(f":{name} is given twice")
             if at + 1 == len(self.items):
                 raise keyword.mistake(f":{name} needs a value")
-            found[name] = self.items[at + 1]
-            if found[name].is_word("'"):
+            found[name] = value = self.items[at + 1]
+            if isinstance(value, Word) and value.value == "'":
                 cause = f"the value of :{name} cannot be quoted, which would make it mere data"
-                raise found[name].mistake(f"{cause}; write the list or the program itself")
+                raise value.mistake(f"{cause}; write the list or the program itself")
         return found
 
     def parts(self, count: int, *allowed: str) -> tuple[tuple[Node, ...], dict[str, Node]]:

@@ -103,7 +103,10 @@ class Terrain:
         if self._context.truth.places.has_terrain:
             terrain.bind(length_for, self._evaluator(scratch))
 
-    def prepare(self, scratch: Scratch) -> None:
+    def prepare(self) -> None:
+        if not self.programs:
+            return
+        scratch = Scratch.of(self._context)
         self._own = self._evaluator(scratch)
         self.bind(self._context.truth.places.terrain, scratch)
         prepare(*[flag_cells] * self._has_flags, *[corners] * ("blocked" in self.programs))

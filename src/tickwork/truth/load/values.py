@@ -72,6 +72,8 @@ def _in_order(values: Mapping[Attribute, FirstValue]) -> list[FirstValue]:
         value: [other for other in values.values() if other.attribute.predicate in value.reads]
         for value in values.values()
     }
+    if not any(needs.values()):
+        return list(needs)
     try:
         return list(graphlib.TopologicalSorter(needs).static_order())
     except graphlib.CycleError as cycle:
@@ -182,7 +184,8 @@ class FirstValues:
         for attribute in self._context.truth.values.dense_attributes():
             self._context.truth.values.column(attribute)[:] = attribute.start
         for value in self._of_others:
-            value.write(np.arange(len(self._context.truth.values.column(value.attribute))))
+            if not isinstance(value.node, Number):
+                value.write(np.arange(len(self._context.truth.values.column(value.attribute))))
         self._write_facts()
         waiting = []
         for cohort, values in zip(self._cohorts, self._of_cohorts, strict=True):

@@ -86,7 +86,7 @@ class Facts(Tables):
         self.nowhere, self.first_row = vocabulary.place_count, vocabulary.place_count + 2
         self.twinned = (layouts["first_agent"] >= 0) & (layouts["first_place"] >= 0)
         self.watched = np.zeros(len(layouts), bool)
-        self.by_row = np.isin(np.arange(len(layouts)), [*vocabulary.by_row])
+        self.by_row = np.array([each in vocabulary.by_row for each in range(len(layouts))])
         self.relations = np.flatnonzero((layouts["tags"] == AGENT).sum(axis=1) > 1).astype(np.int32)
         self.shelves = np.zeros(len(layouts), DenseColumn)
         self.shelved = np.zeros((2, MOST_WORDS * WORD_BITS), np.int64)
@@ -125,7 +125,8 @@ class Facts(Tables):
         return words[:split].reshape(self.nowhere, places), words[split:].reshape(rows + 1, agents)
 
     def set_rows(self, rows: int) -> None:
-        self.words = np.pad(self.words, (0, self.words_for(rows) - len(self.words)))
+        more = np.zeros(self.words_for(rows) - len(self.words), self.words.dtype)
+        self.words = np.concatenate([self.words, more])
         self.lists.set_rows(self.first_row + rows)
         self.holders = with_room_for(self.holders, len(self.lists))
         self.listed = with_room_for(self.listed, len(self.lists))
@@ -139,6 +140,8 @@ class Facts(Tables):
         sides = self.by_home(np.asarray(self.words), homes - self.first_row)
         for predicate, shelf in enumerate(np.asarray(self.shelves)):
             size, _, offset, width, side, _ = shelf.item()
+            if not (size or len(predicates)):
+                continue
             has = np.zeros(homes, bool)
             has[owners[predicates == predicate]] = True
             mask, first = ((1 << size * width) - 1) << offset, (0, self.first_row - 1)[side]
