@@ -34,6 +34,9 @@ def main() -> int:
     parser = argparse.ArgumentParser(prog="python -m benchmarks", description=__doc__)
     parser.add_argument("areas", nargs="*", metavar="AREA", help=f"of {', '.join(areas())}")
     parser.add_argument("--pddl", type=Path, metavar="DIR", help="a folder of planning problems")
+    parser.add_argument(
+        "--baseline", type=Path, metavar="DIR", help="a checkout to time the village beside"
+    )
     parser.add_argument("--quick", action="store_true", help="small sizes and few repeats")
     parser.add_argument("--markdown", action="store_true", help="print the table as Markdown")
     arguments = parser.parse_args()
@@ -41,8 +44,10 @@ def main() -> int:
         parser.error(f"unknown area '{strangers[0]}'; there are {', '.join(areas())}")
     if arguments.pddl and not arguments.pddl.is_dir():
         parser.error(f"{arguments.pddl} is not a folder")
+    if arguments.baseline and not (arguments.baseline / "src" / "tickwork").is_dir():
+        parser.error(f"{arguments.baseline} is not a checkout of Tickwork")
 
-    options, rows, failed = Options(arguments.quick, arguments.pddl), [], []
+    options, rows, failed = Options(arguments.quick, arguments.pddl, arguments.baseline), [], []
     for area in arguments.areas or areas():
         with ProcessPoolExecutor(1, multiprocessing.get_context("spawn")) as process:
             try:

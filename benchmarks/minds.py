@@ -1,5 +1,6 @@
-"""The village beside Mesa, and other worlds of minds beside the village."""
+"""The village beside Mesa and an earlier commit, and other worlds of minds beside the village."""
 
+import contextlib
 import math
 import multiprocessing
 import os
@@ -7,23 +8,40 @@ import resource
 import subprocess
 import sys
 import tempfile
-from collections.abc import Iterator
+import time
+from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ProcessPoolExecutor
 from importlib import resources
+from pathlib import Path
+from typing import Any, TypeVar
 
 import numpy as np
 from scipy.spatial import KDTree
 
 import tickwork as tw
 from benchmarks.peers.village import Village
-from benchmarks.table import Figure, Options, Row, measure, seconds
+from benchmarks.table import Figure, Options, Row, measure, seconds, side_by_side
+from tickwork.core.threads import Threads
+
+T = TypeVar("T")
 
 PEOPLE_A_PLACE = 8
+
+_VILLAGE_ON_CALL = """
+import sys, tickwork
+world = tickwork.load("village", side={side}, people={people})
+for ticks in sys.stdin:
+    world.step(int(ticks))
+    print(world.metrics()["meals"], flush=True)
+"""
 
 
 def rows(options: Options) -> Iterator[Row]:
     people = 20_000 if options.quick else 1_000_000
     yield from _village(people, options)
+    if options.baseline:
+        yield beside_baseline(people, options.baseline)
+    yield serial_share(people)
     yield from _other_worlds(people // 10)
     yield market(people // 10)
     if not options.quick:
@@ -64,7 +82,7 @@ def _village(people: int, options: Options) -> Iterator[Row]:
     ticks = f"{rate.median / people:.1f} ticks a second"
     yield Row(f"village, {people:,} minds", rate, "Mesa", theirs, target=100, note=ticks)
     yield Row("The same: state a mind", Figure((state / people,), "B"), limit=1000)
-    yield Row("The same: peak memory", Figure((peak,), "B"), limit=2e9)
+    yield Row("The same: peak memory", Figure((peak,), "B"), limit=1.5e9)
     yield Row("The same: loading", loading, limit=3)
 
     small = tw.load("village")
@@ -77,6 +95,56 @@ def _village(people: int, options: Options) -> Iterator[Row]:
         village.step(300)
         fed.append(village.metrics()["meals"])
     yield Row("Meals on the default budget, against unlimited", Figure((fed[0] / fed[1],), "×"))
+
+
+@contextlib.contextmanager
+def _village_of(source: Path, people: int) -> Iterator[Callable[[int], int]]:
+    """In a process that imports Tickwork from a folder. A call runs ticks, and counts the meals."""
+    command = [sys.executable, "-c", _VILLAGE_ON_CALL.format(side=_side(people), people=people)]
+    environment, pipe = os.environ | {"PYTHONPATH": str(source.resolve())}, subprocess.PIPE
+    with subprocess.Popen(command, stdin=pipe, stdout=pipe, env=environment, text=True) as process:
+
+        def step(ticks: int) -> int:
+            assert process.stdin and process.stdout
+            print(ticks, file=process.stdin, flush=True)
+            return int(process.stdout.readline())
+
+        yield step
+
+
+def beside_baseline(people: int, checkout: Path) -> Row:
+    """Over ticks 100 to 300, taking turns of 20."""
+    own = Path(tw.__file__).parents[1]
+    with _village_of(own, people) as ours, _village_of(checkout / "src", people) as theirs:
+        ours(100)
+        theirs(100)
+        times = side_by_side(lambda: ours(20), lambda: theirs(20), repeats=10, warm=False)
+        note = f"{ours(0) / theirs(0):.3f} times as many meals"
+    now, then = (each.rate(20 * people, "steps") for each in times)
+    return Row(f"village, {people:,} minds", now, "The baseline", then, target=2, note=note)
+
+
+class _TimedThreads(Threads):
+    """Counts the processor time of the work that is spread over threads."""
+
+    spread = 0.0
+
+    def run(self, function: Callable[..., T], calls: Sequence[tuple[Any, ...]]) -> list[T]:
+        start, results = time.process_time(), super().run(function, calls)
+        self.spread += time.process_time() - start if len(calls) > 1 else 0
+        return results
+
+
+def serial_share(people: int) -> Row:
+    """Of the processor time, so it does not depend on how many cores there are."""
+    threads, shares = _TimedThreads(2), []
+    village = tw.load("village", side=_side(people), people=people, threads=threads)
+    village.step(100)
+    for _ in range(4):
+        threads.spread, start = 0.0, time.process_time()
+        village.step(50)
+        shares.append(100 * (1 - threads.spread / (time.process_time() - start)))
+    return Row("The same: the part on one thread", Figure(tuple(shares), "%"), limit=3)
 
 
 def _roads(side: int) -> str:
@@ -92,7 +160,7 @@ def _roads(side: int) -> str:
 
 
 def _other_worlds(people: int) -> Iterator[Row]:
-    """Each may cost twice as much a mind as the village, or with speech three times."""
+    """Each may cost twice as much a mind as the village."""
     size = {"side": _side(people), "people": people}
     village = _rate(tw.load("village", **size))
     text = (resources.files("tickwork") / "worlds/village.world").read_text("utf-8")
@@ -127,9 +195,9 @@ def _other_worlds(people: int) -> Iterator[Row]:
 
     crowd = {"folk": people * 2 // 3, "cooks": people // 6, "thieves": people // 6}
     culture = _rate(tw.load("culture", side=round((people / 6) ** 0.5), **crowd), 1500, 1700)
-    yield Row(f"culture, {people:,} minds", culture, "village", village, 1 / 3)
+    yield Row(f"culture, {people:,} minds", culture, "village", village, 1 / 2)
     rumour = _rate(tw.load("rumour", people=people, liars=people // 30), 100, 380)
-    yield Row(f"rumour, {people:,} minds", rumour, "village", village, 1 / 3)
+    yield Row(f"rumour, {people:,} minds", rumour, "village", village, 1 / 2)
 
 
 def market(people: int) -> Row:

@@ -23,6 +23,8 @@ class Options:
     quick: bool = False
     """Small sizes and few repeats: shows that a benchmark runs, not how fast."""
     pddl: Path | None = None
+    baseline: Path | None = None
+    """A checkout of an earlier commit."""
 
     @property
     def repeats(self) -> int:
