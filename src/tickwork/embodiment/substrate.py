@@ -9,7 +9,7 @@ import numpy as np
 
 from tickwork.core.copies import copy_state
 from tickwork.core.digests import digest_in_place
-from tickwork.core.kernel import prepare
+from tickwork.core.kernel import F, prepare, version_of
 from tickwork.core.limits import THOUGHT_FUEL
 from tickwork.core.migration.fields import fields_of
 from tickwork.core.migration.migration import Migration
@@ -116,7 +116,7 @@ class MindsSubstrate(Substrate):
         self.state = self.assembly.bodies(any(self.meddlers.values()))
         self.learning = self.assembly.learning
         self.wording = Wording(self.assembly)
-        self._budget = Budget(stage.settings, stage.threads)
+        self._budget = Budget(stage.settings, stage.threads, self.assembly.is_plain)
         self.truth.watch(self.assembly.posted)
         self.truth.watch(self.assembly.watched())
         if self._speaks or self.state.senses.sees_agents:
@@ -133,11 +133,14 @@ class MindsSubstrate(Substrate):
         return bool(self.learning or self._words & {"tell", "ask"} or has_messages)
 
     def slow_to_compile(self) -> Sequence[Callable[..., Any]]:
-        return think_all, visit_all
+        return self._version(think_all), self._version(visit_all)
+
+    def _version(self, entry: F) -> F:
+        return version_of(entry, self.assembly.is_plain)
 
     def prepare(self) -> None:
         is_used: dict[tuple[Any, ...], object] = {
-            (gather, settle, route, sense_all, leak_all, add_up): True,
+            (*map(self._version, (gather, sense_all, leak_all)), settle, route, add_up): True,
             (start_minds, subscribe_all, write_facts, pruning.find_macros): True,
             (recognise_selves,): len(self.assembly.common),
             (filter_all,): len(self.state.senses.filters),
@@ -179,7 +182,7 @@ class MindsSubstrate(Substrate):
         pool.open_journals()
         if self.onlooker:
             self.onlooker()
-        pool.run(gather)
+        pool.run(self._version(gather))
         queue = pool.merged_queue()
         if queue.walks.count or queue.attempts.count:
             told = len(self.stage.events or ())
@@ -215,7 +218,7 @@ class MindsSubstrate(Substrate):
             if bodies.posted.count:
                 post.send(stage, bodies)
         self._map_phases.before_senses()
-        self.pool.run(sense_all)
+        self.pool.run(self._version(sense_all))
         if self._events and self._events.state.occurrences.count:
             self._happenings.index(
                 self._events.state.occurrences.values, bodies.minds.traits.nowhere
@@ -240,7 +243,7 @@ class MindsSubstrate(Substrate):
             self.pool.run(remember_all)
         if self._board:
             self._board.settle()
-        self.pool.run(visit_all)
+        self.pool.run(self._version(visit_all))
         if self.learning:
             calls = [(worker.context, self.learning, worker.due) for worker in self.pool]
             self.stage.threads.run(learn_all, calls)
@@ -249,7 +252,7 @@ class MindsSubstrate(Substrate):
         pool, bodies = self.pool, self.state
         self._budget.spend(pool.shares, len(bodies.rows) - bodies.free.count)
         self.assembly.macros.adopt(worker.context.planner for worker in pool)
-        pool.run(leak_all)
+        pool.run(self._version(leak_all))
         pool.empty_outboxes()
         if self._board:
             self._board.close()

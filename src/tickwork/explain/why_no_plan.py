@@ -9,6 +9,7 @@ from collections.abc import Iterator
 
 import numpy as np
 
+from tickwork.core.kernel import version_of
 from tickwork.core.notation.symbols import Term
 from tickwork.core.notation.terms import DENIED, MOST_COUNT, PLACE, with_count
 from tickwork.explain.mind_view import Record, records
@@ -34,7 +35,8 @@ Path = tuple[int, ...]
 
 def impasse(justification: Justification, need: int) -> Reason:
     mind = justification.mind
-    result = think_all(mind.worker.context, np.array([mind.slot], np.int64), 0, need)
+    think = version_of(think_all, mind.assembly.is_plain)
+    result = think(mind.worker.context, np.array([mind.slot], np.int64), 0, need)
     if result == Result.PLAN:
         return Reason(
             "no-order", "it could make a plan now, but had none, or its steps kept failing"

@@ -7,7 +7,7 @@ import numpy as np
 
 from tickwork.core.containers.vector import Vector
 from tickwork.core.jit.intrinsics import window
-from tickwork.core.kernel import kernel
+from tickwork.core.kernel import feature_test, kernel
 from tickwork.core.limits import ARITY
 from tickwork.core.rows import I1, I4, Array, Flag, Matrix, Row
 from tickwork.core.state import Derived, Tables
@@ -130,13 +130,18 @@ def _latest(rules: Rules, predicate: int) -> int:
 
 @kernel(inline=True)
 def last_rule(rules: Rules, predicate: int) -> int:
-    return max(_latest(rules, predicate), NONE)
+    return max(_latest(rules, predicate), NONE) if derives(rules, predicate) else NONE
 
 
-@kernel(inline=True)
+@feature_test
 def derives(rules: Rules, predicate: int) -> bool:
     """Whether any rule, whoever holds it, concludes this predicate, or it is computed."""
     return _latest(rules, predicate) != NONE
+
+
+@feature_test
+def has_rules(rules: Rules) -> bool:
+    return rules.rules.count > 0
 
 
 @kernel(inline=True)

@@ -12,7 +12,7 @@ import numpy as np
 
 from tickwork.core.jit.intrinsics import copy_cells
 from tickwork.core.jit.late import invoke
-from tickwork.core.kernel import Code, kernel
+from tickwork.core.kernel import Code, feature_test, kernel
 from tickwork.core.notation.terms import predicate_of
 from tickwork.core.rows import Array
 from tickwork.logic.knowledge import Knowledge
@@ -53,7 +53,7 @@ class Request(Code):
     """Whether a computed literal rests on a value that is out of view."""
 
 
-@kernel(inline=True)
+@feature_test
 def has_evaluator(knowledge: Knowledge) -> bool:
     return knowledge.evaluator.address != 0
 
@@ -64,24 +64,24 @@ def nature_of(knowledge: Knowledge, predicate: int) -> int:
     return natures[predicate] if 0 <= predicate < len(natures) else Nature.STORED
 
 
-@kernel(inline=True)
+@feature_test
 def is_computed(knowledge: Knowledge, literal: int) -> bool:
     return nature_of(knowledge, predicate_of(literal)) == Nature.COMPUTED
 
 
-@kernel(inline=True)
+@feature_test
 def is_attribute(knowledge: Knowledge, literal: int) -> bool:
     return nature_of(knowledge, predicate_of(literal)) == Nature.ATTRIBUTE
 
 
-@kernel(inline=True)
+@feature_test
 def is_evaluated(knowledge: Knowledge, predicate: int) -> bool:
     """Whether the evaluator has the facts of a predicate, rather than assertions and rules."""
     nature = nature_of(knowledge, predicate)
     return nature == Nature.ATTRIBUTE or nature == Nature.COMPUTED
 
 
-@kernel(inline=True)
+@feature_test
 def is_condition(knowledge: Knowledge, literal: int) -> bool:
     """Whether it stands for a condition, and so can be neither perceived nor asserted."""
     nature = nature_of(knowledge, predicate_of(literal))

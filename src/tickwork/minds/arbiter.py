@@ -17,6 +17,8 @@ from tickwork.minds.context import (
     Cause,
     EventKind,
     MindContext,
+    explores,
+    is_job,
     need_of,
     need_state_of,
     temperament_of,
@@ -95,13 +97,13 @@ def _reconsider(context: MindContext, mind: Mind, is_blind: bool) -> None:
     if mind.goal != NONE and need_state_of(context, mind.goal).woke == 0:
         abandon(context, mind)
     goal = next_goal(context, mind)
-    if temperament_of(context, mind).explores and invoke(context.explore, goal, 0):
+    if explores(context, mind) and invoke(context.explore, goal, 0):
         return
     if goal != NONE:
         cut_short(context, mind, Cause.NEED)
         drop_plan(context, mind)
         mind.goal, mind.waiting = goal, 0
-        if need_of(context, mind, goal).condition != NONE:
+        if is_job(context, mind, goal):
             choose_subject(context, mind, goal)
         log_goal(context, mind, EventKind.GOAL, goal, need_of(context, mind, goal).name)
 

@@ -7,7 +7,7 @@ from tickwork.core.containers.heap import Ranked
 from tickwork.core.containers.ragged import cells
 from tickwork.core.containers.vector import Vector, append, push
 from tickwork.core.jit.late import Late
-from tickwork.core.kernel import Code, kernel
+from tickwork.core.kernel import Code, feature_test, kernel
 from tickwork.core.notation.terms import Pattern
 from tickwork.core.rows import I4, I8, Array, Row
 from tickwork.core.state import Tables
@@ -197,9 +197,14 @@ def trait(context: MindContext, mind: Mind, which: int) -> int:
 
 @kernel(inline=True)
 def _value_of(context: MindContext, mind: Mind, value: TraitValue) -> int:
-    if value.span < 0 and value.formula != NONE:
+    if _is_computed(value):
         return _worked_out(context, value.formula)
     return reading(context.traits, value, mind.id)
+
+
+@feature_test
+def _is_computed(value: TraitValue) -> bool:
+    return value.span < 0 and value.formula != NONE
 
 
 @kernel
@@ -212,10 +217,36 @@ def need_of(context: MindContext, mind: Mind, goal: int) -> Need:
     return context.traits.needs[mind.temperament, goal]
 
 
+@feature_test
+def is_job(context: MindContext, mind: Mind, goal: int) -> bool:
+    """Whether a need has a condition, where others have a drive."""
+    return need_of(context, mind, goal).condition != NONE
+
+
+@feature_test
+def keeps(context: MindContext, mind: Mind) -> bool:
+    return temperament_of(context, mind).keeps
+
+
+@feature_test
+def explores(context: MindContext, mind: Mind) -> bool:
+    return temperament_of(context, mind).explores
+
+
+@feature_test
+def learns(context: MindContext, mind: Mind) -> bool:
+    return temperament_of(context, mind).learns
+
+
+@feature_test
+def asks(context: MindContext, mind: Mind) -> bool:
+    return temperament_of(context, mind).asks
+
+
 @kernel(inline=True)
 def need_trait(context: MindContext, mind: Mind, goal: int, which: int) -> int:
     value = context.traits.need_values[mind.temperament, goal, which]
-    if which == NeedTrait.RISES and value.span < 0:
+    if which == NeedTrait.RISES and _is_computed(value):
         return context.minds.values.rates[context.slot, goal]
     return _value_of(context, mind, value)
 

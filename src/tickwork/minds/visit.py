@@ -2,14 +2,22 @@
 
 from tickwork.core.containers.vector import append, live, push
 from tickwork.core.jit.late import invoke
-from tickwork.core.kernel import kernel
+from tickwork.core.kernel import feature_test, kernel
 from tickwork.core.notation.terms import INDEX, subject_of
 from tickwork.core.rows import Array
 from tickwork.minds.acting.plans import drop_plan, is_busy
 from tickwork.minds.arbiter import Decision, reflex_arbiter
 from tickwork.minds.beliefs.perception import deliver, position
 from tickwork.minds.beliefs.store import next_lapse
-from tickwork.minds.context import EventKind, MindContext, need_state_of, temperament_of
+from tickwork.minds.context import (
+    EventKind,
+    MindContext,
+    explores,
+    keeps,
+    learns,
+    need_state_of,
+    temperament_of,
+)
 from tickwork.minds.goals.choice import may_be_interrupted
 from tickwork.minds.goals.goals import log_goal, review
 from tickwork.minds.goals.insistence import insistence, top_goal
@@ -41,9 +49,9 @@ def visit(context: MindContext, mind: Mind, percepts: Array[Percept]) -> None:
         return
 
     deliver(context, mind, percepts)
-    if context.walking.address and mind.steps:
+    if _can_be_barred(context) and mind.steps:
         invoke(context.walking, 0, 0)
-    if temperament_of(context, mind).explores and context.news.count:
+    if explores(context, mind) and context.news.count:
         invoke(context.take_bearings, 0, 0)
     if context.effects.count:
         _own_up(context, mind, percepts)
@@ -65,6 +73,11 @@ def visit(context: MindContext, mind: Mind, percepts: Array[Percept]) -> None:
         mind.is_stalled = False
 
 
+@feature_test
+def _can_be_barred(context: MindContext) -> bool:
+    return context.walking.address != 0
+
+
 @kernel(inline=True)
 def _arrives(context: MindContext, hop: Step, percepts: Array[Percept]) -> bool:
     """Whether the body's first word is that a hop has worked, which leaves nothing to expect."""
@@ -76,7 +89,7 @@ def _arrives(context: MindContext, hop: Step, percepts: Array[Percept]) -> bool:
 def _own_up(context: MindContext, mind: Mind, percepts: Array[Percept]) -> None:
     """Mark the changes that the mind's own act explains, so that it learns nothing from them."""
     action = context.minds.intents[context.slot].action
-    if temperament_of(context, mind).learns and context.traits.signals[action] == NONE:
+    if learns(context, mind) and context.traits.signals[action] == NONE:
         for percept in percepts:
             for effect in live(context.effects):
                 if is_change(percept.form) and subject_of(percept.literal) == subject_of(effect):
@@ -122,12 +135,12 @@ def next_visit(context: MindContext, mind: Mind) -> int:
     minds, temperament = context.minds, temperament_of(context, mind)
     # One that is queued is left to the budget, since most have a plan before the tick ends.
     is_queued = mind.is_stalled and mind.goal != NONE
-    if not is_queued and (mind.is_stalled or mind.leak != NONE or temperament.learns):
+    if not is_queued and (mind.is_stalled or mind.leak != NONE or learns(context, mind)):
         append(context.restless, context.slot)
     if is_busy(context):
         return minds.tick + 1 if may_be_interrupted(context, mind) else minds.ends[context.slot]
     # What holds a need back, or keeps it from exploring, can lapse by the mere passing of time.
-    is_restrained = mind.wants and (temperament.keeps or temperament.explores)
+    is_restrained = mind.wants and (keeps(context, mind) or explores(context, mind))
     if mind.goal != NONE or temperament.idle_steps or mind.has_triggers or is_restrained:
         return minds.tick + 1
     soonest = next_lapse(context, mind) if temperament.is_watchful else NEVER

@@ -2,18 +2,18 @@
 
 from tickwork.core.containers.ragged import cells
 from tickwork.core.containers.vector import live, push
-from tickwork.core.kernel import kernel
+from tickwork.core.kernel import feature_test, kernel
 from tickwork.core.limits import COUNT, TICKS
 from tickwork.core.notation.terms import NO_FACT, PLACE, Pattern, ground
 from tickwork.core.rows import Array
 from tickwork.logic.knowledge import Supposed
-from tickwork.logic.values import evaluate, suppose_value, value_of
+from tickwork.logic.values import evaluate, has_evaluator, suppose_value, value_of
 from tickwork.planning.formulas import NO_FORMULA, Computation
 from tickwork.planning.planner import Planner, layouts_of
 from tickwork.planning.schemas import Library, Step
 
 
-@kernel(inline=True)
+@feature_test
 def has_numbers(library: Library, action: int) -> bool:
     """Whether a schema has a comparison, an update, a computed amount or a computed cost."""
     return bool(library.numbers.pricings[action].has_numbers)
@@ -54,6 +54,8 @@ def step_cost(planner: Planner, step: Step) -> float:
 @kernel(inline=True)
 def route_formula(planner: Planner) -> int:
     """The mind's `:route-cost`, or NO_FORMULA."""
+    if not has_evaluator(planner.prover.knowledge):
+        return NO_FORMULA
     formulas = planner.library.numbers.route_costs
     return int(formulas[planner.prover.knowledge.kind]) if len(formulas) else NO_FORMULA
 

@@ -6,7 +6,7 @@ from tickwork.core import limits
 from tickwork.core.containers.hashmap import HashMap, clear
 from tickwork.core.containers.vector import Vector, append
 from tickwork.core.jit.intrinsics import window
-from tickwork.core.kernel import kernel
+from tickwork.core.kernel import feature_test, kernel
 from tickwork.core.notation.terms import UNBOUND, Layout
 from tickwork.core.random import blend
 from tickwork.core.rows import Array
@@ -154,11 +154,22 @@ def end_thought(planner: Planner, result: int) -> int:
     return Result.OUT_OF_FUEL if planner.out_of_fuel else result
 
 
+@feature_test
+def _has_lore(planner: Planner) -> bool:
+    """Whether the mind has a note on any schema or rule. Those follow its other notes."""
+    for said in planner.prover.knowledge.own:
+        if said.literal >= note_key(Note.SCHEMA, 0):
+            return bool(said.literal < 0)
+    return False
+
+
 @kernel
 def holds_schema(planner: Planner, action: int) -> bool:
     knowledge = planner.prover.knowledge
     innate = planner.library.innate[knowledge.kind, action]
-    return standing(knowledge, Note.SCHEMA, action, innate) > HALF
+    if _has_lore(planner):
+        return standing(knowledge, Note.SCHEMA, action, innate) > HALF
+    return innate > HALF
 
 
 @kernel
@@ -169,8 +180,9 @@ def repertoire(planner: Planner) -> int:
     if edition != planner.edition:
         _begin_edition(planner, edition)
     key = planner.kind_keys.cells[knowledge.kind]
-    for note in between(knowledge.own, note_key(Note.SCHEMA, 0), 0):
-        key = blend(key, note.literal + (strength(note) > HALF))
+    if _has_lore(planner):
+        for note in between(knowledge.own, note_key(Note.SCHEMA, 0), 0):
+            key = blend(key, note.literal + (strength(note) > HALF))
     return key
 
 

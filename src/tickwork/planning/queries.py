@@ -4,7 +4,7 @@ import numpy as np
 
 from tickwork.core.containers.vector import Vector, append, live, reserve
 from tickwork.core.jit.intrinsics import window
-from tickwork.core.kernel import Code, kernel
+from tickwork.core.kernel import Code, feature_test, kernel
 from tickwork.core.limits import ARITY
 from tickwork.core.notation.terms import (
     DENIED,
@@ -49,7 +49,7 @@ class Derivation(Code):
     """They conclude things of objects that no fact names, so their conclusions cannot be listed."""
 
 
-@kernel(inline=True)
+@feature_test
 def is_derived(planner: Planner, literal: int) -> bool:
     return derives(planner.prover.rules, predicate_of(literal))
 
@@ -212,7 +212,7 @@ def can_effect(planner: Planner, literal: int, blank: int) -> bool:
     return False
 
 
-@kernel(inline=True)
+@feature_test
 def is_volatile(planner: Planner, literal: int) -> bool:
     return is_derived(planner, literal) and derivation(planner, literal) & Derivation.VOLATILE != 0
 

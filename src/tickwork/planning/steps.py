@@ -174,7 +174,7 @@ def destination(planner: Planner, goal: Literals) -> int:
 def preconditions(planner: Planner, step: Step, out: Vector[np.int64]) -> None:
     """In the schema's order. Those of a hop from `planner.here` are its gate's."""
     out.count = 0
-    if step.action == GO:
+    if step.action == GO and has_gates(planner.library):
         for literal in toll(planner.library, planner.here, step.arguments[0] & INDEX):
             append(out, literal)
     action = planner.library.actions.cells[step.action]
@@ -251,7 +251,8 @@ def reliance(planner: Planner, goal: Literals, steps: Array[Step], out: Vector[R
         elif _unfold_constants(planner, step):
             place = place_after(planner, place)
         summarise(planner, index, out)
-        if len(cells(planner.library.numbers.transfers, step.action)):
+        library = planner.library
+        if has_numbers(library, step.action) and len(cells(library.numbers.transfers, step.action)):
             return
     need_all(planner, goal)
     summarise(planner, len(steps), out)

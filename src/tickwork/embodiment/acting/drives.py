@@ -14,10 +14,10 @@ from tickwork.core.notation.terms import (
 )
 from tickwork.core.prefetch import ahead
 from tickwork.embodiment.state import Bodies, Pending, Worker
-from tickwork.minds.context import need_of, need_state_of, need_trait, temperament_of
+from tickwork.minds.context import is_job, need_of, need_state_of, need_trait, temperament_of
 from tickwork.minds.prefetch import FAR, fetch_need_states
 from tickwork.minds.state import Mind
-from tickwork.minds.traits import NEVER, NONE, NeedTrait, goal_patterns
+from tickwork.minds.traits import NEVER, NeedTrait, goal_patterns
 from tickwork.truth.storage.facts import is_true, prefetch_about
 
 
@@ -36,10 +36,7 @@ def _ripening(worker: Worker, mind: Mind, goal: int) -> int:
 def schedule(worker: Worker, mind: Mind) -> None:
     context, soonest = worker.context, NEVER
     for goal in range(temperament_of(context, mind).needs):
-        if (
-            need_of(context, mind, goal).condition == NONE
-            and not need_state_of(context, goal).is_ripe
-        ):
+        if not is_job(context, mind, goal) and not need_state_of(context, goal).is_ripe:
             soonest = min(soonest, _ripening(worker, mind, goal))
     worker.bodies.ripens[context.slot] = soonest
 
@@ -68,7 +65,7 @@ def start_drive(worker: Worker, mind: Mind, goal: int) -> None:
     context, need_state = worker.context, need_state_of(worker.context, goal)
     need_state.level = need_trait(context, mind, goal, NeedTrait.START)
     need_state.since = context.minds.tick
-    if need_of(context, mind, goal).condition == NONE:
+    if not is_job(context, mind, goal):
         need_state.is_ripe = _ripening(worker, mind, goal) <= context.minds.tick
         make_goal(worker, mind, goal, not need_state.is_ripe)
 
@@ -92,8 +89,8 @@ def ripen(worker: Worker) -> None:
         context.slot = due[at]
         mind = context.minds.rows[context.slot]
         for goal in range(temperament_of(context, mind).needs):
-            need_state, need = need_state_of(context, goal), need_of(context, mind, goal)
-            is_asleep = need.condition == NONE and not need_state.is_ripe
+            need_state = need_state_of(context, goal)
+            is_asleep = not is_job(context, mind, goal) and not need_state.is_ripe
             if is_asleep and _ripening(worker, mind, goal) <= context.minds.tick:
                 need_state.is_ripe = True
                 make_goal(worker, mind, goal, False)
@@ -110,7 +107,7 @@ def reset_drives(worker: Worker, mind: Mind, felt: int) -> None:
     for goal in range(temperament_of(context, mind).needs):
         need, need_state = need_of(context, mind, goal), need_state_of(context, goal)
         is_unfelt = need.is_bodily and not need.reads & felt
-        if is_unfelt or need.condition != NONE or need.is_inferred:
+        if is_unfelt or is_job(context, mind, goal) or need.is_inferred:
             continue
         is_met = True
         for pattern in goal_patterns(context.traits, need):

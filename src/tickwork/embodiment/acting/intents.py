@@ -13,7 +13,7 @@ from tickwork.core.random import blend
 from tickwork.core.rows import Array
 from tickwork.embodiment.acting.drives import ripen
 from tickwork.embodiment.state import Pending, Worker
-from tickwork.minds.acting.plans import resume
+from tickwork.minds.acting.plans import is_resumable, resume
 from tickwork.minds.context import EventKind, log_step, trait
 from tickwork.minds.goals.choice import spend_time
 from tickwork.minds.prefetch import FAR
@@ -63,7 +63,7 @@ def launch(worker: Worker, mind: Mind) -> None:
             step.arguments[0] = PLACE + way_out(truth, terrain, row, here, draw)
         length = length_of_way(truth, terrain, row, step.arguments[0] - PLACE)
         takes = min(takes * length, TICKS - 1)
-    elif worker.context.traits.is_resumable[step.action]:
+    elif is_resumable(worker.context, step):
         takes = resume(worker.context, mind, step, takes)
     spend_time(worker.context, mind, step.action, takes)
     bodies.began[slot], bodies.minds.ends[slot] = bodies.minds.tick, bodies.minds.tick + takes

@@ -17,6 +17,7 @@ from tickwork.minds.context import (
     EventKind,
     MindContext,
     attend,
+    learns,
     log,
     need_of,
     need_state_of,
@@ -47,7 +48,7 @@ def leak_all(worker: Worker) -> None:
 @kernel
 def _distress(context: MindContext, mind: Mind, tick: int) -> int:
     """The symbol that a mind shows, or NONE."""
-    if temperament_of(context, mind).learns and is_busy(context):
+    if learns(context, mind) and is_busy(context):
         signal = context.traits.signals[context.minds.intents[context.slot].action]
         if signal != NONE:
             return signal

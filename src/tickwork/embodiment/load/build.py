@@ -53,6 +53,9 @@ from tickwork.truth.events import EventsSubstrate
 from tickwork.truth.state import Passer
 from tickwork.truth.substrate import TruthSubstrate
 
+_OPTIONAL = "keeps", "interrupts", "explores", "learns", "asks"
+"""The flags of a temperament that have a `feature_test`."""
+
 
 class Assembly:
     """The model of a world's minds. Making it finds every mistake in their forms."""
@@ -119,6 +122,27 @@ class Assembly:
             with stage.mistakes.gather():
                 self.numbers = NumberModel(truth, repertoire, self.sense_reader)
                 self.numbers.lay_out(self.installed, tabulator.reads, self.traits)
+
+    @functools.cached_property
+    def is_plain(self) -> bool:
+        """Whether every `feature_test` is false, so that the plain kernels will do.
+
+        Nothing that happens in a run can change it.
+        """
+        places, temperaments = self.truth.state.places, self.traits.temperaments
+        features = [
+            self.rules.rules.count,
+            self.repertoire.formulas.is_used,
+            self.repertoire.board_predicates,
+            self.truth.gates,
+            self.truth.terrain.paths,
+            places.has_terrain,
+            places.capacity,
+            self.traits.is_resumable.any(),
+            any(need.condition for needs in self.needs for need in needs.values()),
+            *(temperaments[flag].any() for flag in _OPTIONAL),
+        ]
+        return not any(features)
 
     def schemas_of(self, kind: int) -> list[Schema]:
         """Those that a temperament is born with."""

@@ -2,7 +2,7 @@
 
 from tickwork.core.containers.ragged import cells, delete, insert, resize
 from tickwork.core.jit.intrinsics import copy_cells
-from tickwork.core.kernel import kernel
+from tickwork.core.kernel import feature_test, kernel
 from tickwork.core.limits import ARITY, UNFINISHED
 from tickwork.core.notation.terms import PLACE
 from tickwork.minds.context import EventKind, MindContext, log_step
@@ -44,6 +44,11 @@ def emit_intent(context: MindContext, mind: Mind, step: Step) -> None:
     log_step(context, mind.id, EventKind.ACT, step, 0)
 
 
+@feature_test
+def is_resumable(context: MindContext, step: Step) -> bool:
+    return bool(context.traits.is_resumable[step.action])
+
+
 @kernel
 def cut_short(context: MindContext, mind: Mind, cause: int) -> None:
     """Stop the step in hand, if there is one. It has no effect, but the work may be kept."""
@@ -53,7 +58,7 @@ def cut_short(context: MindContext, mind: Mind, cause: int) -> None:
         return
     minds.ends[slot] = 0
     log_step(context, mind.id, EventKind.STOP, step, cause)
-    if context.traits.is_resumable[step.action]:
+    if is_resumable(context, step):
         if len(cells(minds.unfinished, slot)) == UNFINISHED:
             delete(minds.unfinished, slot, 0)
         at = len(cells(minds.unfinished, slot))

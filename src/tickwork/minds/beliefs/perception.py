@@ -18,7 +18,7 @@ from tickwork.core.notation.terms import (
 )
 from tickwork.core.rows import Array
 from tickwork.logic.knowledge import FRESH, HALF, ONE, find, first_from, is_held, of_predicate
-from tickwork.logic.rules import derives
+from tickwork.logic.rules import derives, has_rules
 from tickwork.logic.values import Request, request
 from tickwork.minds.beliefs.store import believe, erase, fresh_at, reads_bit, trust_in, where, whose
 from tickwork.minds.beliefs.views import (
@@ -76,7 +76,7 @@ def deliver(context: MindContext, mind: Mind, percepts: Array[Percept]) -> None:
                 _perceive_absent(context, mind, percept.sense, percept.stamp)
     if context.met_others:
         _keep_latest_whereabouts(context)
-    if context.prover.rules.rules.count:
+    if has_rules(context.prover.rules):
         _correct_rules(context, mind)
 
 

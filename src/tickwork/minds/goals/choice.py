@@ -9,9 +9,16 @@ Insistence decides, with four amendments. Each is there so that a need which cou
 """
 
 from tickwork.core.containers.ragged import cells
-from tickwork.core.kernel import kernel
+from tickwork.core.kernel import feature_test, kernel
 from tickwork.minds.acting.plans import is_busy
-from tickwork.minds.context import MindContext, need_of, need_state_of, temperament_of, trait
+from tickwork.minds.context import (
+    MindContext,
+    is_job,
+    need_of,
+    need_state_of,
+    temperament_of,
+    trait,
+)
 from tickwork.minds.goals.insistence import drive, insistence
 from tickwork.minds.state import ORDERS, PURSUIT, VAIN, Mind
 from tickwork.minds.traits import ASK, NONE, UNIT, Commitment, Trait
@@ -121,7 +128,7 @@ def _is_hop(context: MindContext, at: int) -> bool:
 def bar_for(context: MindContext, mind: Mind, rival: int) -> int:
     """What a rival must exceed to replace the mind's goal."""
     own = priority(context, mind, mind.goal)
-    is_due_a_break = _is_job(context, mind, mind.goal) and _is_full_drive(context, mind, rival)
+    is_due_a_break = is_job(context, mind, mind.goal) and _is_full_drive(context, mind, rival)
     if is_due_a_break and is_at_a_pause(context, mind):
         return own - 1
     bar = with_hysteresis(context, mind, own)
@@ -143,14 +150,9 @@ def with_hysteresis(context: MindContext, mind: Mind, pressing: int) -> int:
 
 
 @kernel(inline=True)
-def _is_job(context: MindContext, mind: Mind, goal: int) -> bool:
-    return need_of(context, mind, goal).condition != NONE
-
-
-@kernel(inline=True)
 def _is_full_drive(context: MindContext, mind: Mind, goal: int) -> bool:
     is_full = drive(context, mind, goal, context.minds.tick) == UNIT
-    return is_full and not _is_job(context, mind, goal)
+    return is_full and not is_job(context, mind, goal)
 
 
 @kernel(inline=True)
@@ -176,7 +178,7 @@ def _credit(context: MindContext, goal: int, ticks: int, progress: int) -> None:
     need_state_of(context, goal).attended = context.minds.tick + ticks - waited
 
 
-@kernel(inline=True)
+@feature_test
 def may_be_interrupted(context: MindContext, mind: Mind) -> bool:
     """Whether a need that `:interrupts` is waiting, and so could win on any tick."""
     return temperament_of(context, mind).interrupts and _has_interrupter(context, mind)

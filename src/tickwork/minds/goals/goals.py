@@ -5,13 +5,15 @@ from tickwork.core.containers.vector import append
 from tickwork.core.kernel import kernel
 from tickwork.core.notation.terms import NO_FACT, SELF, BuiltIn, predicate_of
 from tickwork.logic.knowledge import find
-from tickwork.logic.values import Request, request
+from tickwork.logic.values import Request, has_evaluator, request
 from tickwork.minds.acting.plans import abandon
 from tickwork.minds.beliefs.store import whose
 from tickwork.minds.context import (
     EventKind,
     MindContext,
+    is_job,
     is_traced,
+    keeps,
     log,
     need_of,
     need_state_of,
@@ -42,7 +44,7 @@ def review(context: MindContext, mind: Mind) -> None:
     temperament = temperament_of(context, mind)
     if not (temperament.is_watchful or mind.shelves or temperament.reads & context.touched):
         return
-    if temperament.retimes:
+    if has_evaluator(context.knowledge) and temperament.retimes:
         request(context.knowledge, Request.RETIME, 0)
     mind.wants = False
     for goal in range(temperament.needs):
@@ -52,7 +54,7 @@ def review(context: MindContext, mind: Mind) -> None:
             take_down(context, goal, context.minds.tick)
         if need.is_bodily and not need.reads & context.touched:
             is_open = need_state.woke != 0
-        elif need.condition != NONE:
+        elif is_job(context, mind, goal):
             is_open = _review_subjects(context, mind, goal)
         else:
             is_awake = need.is_bodily or need_state.is_ripe
@@ -66,7 +68,7 @@ def review(context: MindContext, mind: Mind) -> None:
         elif need_state.woke == 0:
             need_state.woke = context.minds.tick
         mind.wants |= is_open
-    if temperament.keeps:
+    if keeps(context, mind):
         _review_kept(context, mind)
 
 
@@ -75,8 +77,8 @@ def _review_kept(context: MindContext, mind: Mind) -> None:
     """A goal that was shelved while a stronger need kept its own is tried again after that."""
     needs = temperament_of(context, mind).needs
     for goal in range(needs):
-        keeps = need_of(context, mind, goal).keeps
-        need_state_of(context, goal).is_kept = keeps and met_ways(context, mind, goal) > 0
+        is_keeper = need_of(context, mind, goal).keeps
+        need_state_of(context, goal).is_kept = is_keeper and met_ways(context, mind, goal) > 0
     for goal in range(needs):
         need_state = need_state_of(context, goal)
         if need_state.is_held_back and keeper_above(context, mind, goal) == NONE:
@@ -133,7 +135,7 @@ def shelve(context: MindContext, mind: Mind, goal: int, awaited: int) -> None:
 
     `awaited` is for the trace: something reserved that is all that stands in the way, or NONE.
     """
-    keeper = keeper_above(context, mind, goal) if temperament_of(context, mind).keeps else NONE
+    keeper = keeper_above(context, mind, goal) if keeps(context, mind) else NONE
     if keeper == NONE:
         log_goal(context, mind, EventKind.NO_PLAN, goal, awaited)
     else:
@@ -162,7 +164,7 @@ def _set_aside(context: MindContext, mind: Mind, goal: int) -> None:
         abandon(context, mind)
     need_state = need_state_of(context, goal)
     need_state.failures = 0
-    if need_of(context, mind, goal).condition == NONE:
+    if not is_job(context, mind, goal):
         _count_try(context, mind, goal, True)
         _put_off(context, mind, goal)
     else:
@@ -210,7 +212,7 @@ def unshelve_by(context: MindContext, mind: Mind, literal: int) -> None:
         if need_state.give_ups:
             mind.shelves |= need_state.shelved != 0
             continue
-        if need_of(context, mind, goal).condition != NONE:
+        if is_job(context, mind, goal):
             mark_leads(context, goal, literal)
         elif need_state.shelved and _bears_on_need(context, mind, goal, literal):
             need_state.shelved = 0

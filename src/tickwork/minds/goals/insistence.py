@@ -4,6 +4,7 @@ from tickwork.core.kernel import kernel
 from tickwork.logic.values import evaluate_trait
 from tickwork.minds.context import (
     MindContext,
+    is_job,
     need_of,
     need_state_of,
     need_trait,
@@ -17,9 +18,9 @@ MOST_URGENT = 4
 
 @kernel(inline=True)
 def drive(context: MindContext, mind: Mind, goal: int, tick: int) -> int:
-    need = need_of(context, mind, goal)
-    if need.condition != NONE:
-        return UNIT if need.drive == NONE else _believed_drive(context, need.drive)
+    if is_job(context, mind, goal):
+        formula = need_of(context, mind, goal).drive
+        return UNIT if formula == NONE else _believed_drive(context, formula)
     need_state = need_state_of(context, goal)
     return min(
         need_state.level

@@ -9,7 +9,13 @@ from tickwork.core.rows import Array
 from tickwork.logic.knowledge import Stance, stance_of
 from tickwork.minds.beliefs.conditions import answer, satisfy, unbound
 from tickwork.minds.beliefs.store import whose
-from tickwork.minds.context import MindContext, need_of, need_state_of, temperament_of
+from tickwork.minds.context import (
+    MindContext,
+    keeps,
+    need_of,
+    need_state_of,
+    temperament_of,
+)
 from tickwork.minds.goals.bindings import ground_goal, is_met, width_of
 from tickwork.minds.goals.insistence import insistence
 from tickwork.minds.state import Mind
@@ -72,7 +78,7 @@ def kept_literals(context: MindContext, mind: Mind) -> Array[np.int64]:
 @kernel(inline=True)
 def undoes_kept_goal(context: MindContext, mind: Mind, goal: int, step: Step) -> bool:
     """Whether a step for a goal, or for NONE, would undo what a stronger need keeps."""
-    return temperament_of(context, mind).keeps and _undoes_kept_goal(context, mind, goal, step)
+    return keeps(context, mind) and _undoes_kept_goal(context, mind, goal, step)
 
 
 @kernel

@@ -10,7 +10,7 @@ from tickwork.core import limits
 from tickwork.core.containers.ragged import cells, resize
 from tickwork.core.containers.vector import append, live, push
 from tickwork.core.jit.intrinsics import copy_cells, window
-from tickwork.core.kernel import kernel
+from tickwork.core.kernel import feature_test, kernel
 from tickwork.core.limits import ARITY
 from tickwork.core.notation.terms import (
     DENIED,
@@ -192,7 +192,7 @@ def preconditions_hold(context: MindContext, mind: Mind, step: Step) -> bool:
     return passes_tests(context.planner, step)
 
 
-@kernel(inline=True)
+@feature_test
 def _is_inferred(context: MindContext, literal: int) -> bool:
     """Whether it is left to the rules to say."""
     has_rules = literal >= 0 and derives(context.prover.rules, predicate_of(literal))

@@ -5,7 +5,7 @@ It changes while a thought is suspended, so the thought's fork takes a copy of i
 
 from tickwork.core.containers.ragged import cells, insert
 from tickwork.core.containers.vector import append, live
-from tickwork.core.kernel import kernel
+from tickwork.core.kernel import feature_test, kernel
 from tickwork.core.notation.terms import argument_of, predicate_of
 from tickwork.logic.knowledge import find
 from tickwork.minds.beliefs.store import is_asserted
@@ -35,13 +35,18 @@ def hide_board(context: MindContext) -> None:
     context.knowledge.common = context.fixed_knowledge
 
 
+@feature_test
+def has_board(context: MindContext) -> bool:
+    return len(context.board) > 0
+
+
 @kernel
 def find_awaited(context: MindContext, mind: Mind) -> int:
     """What another has reserved, if the mind's goal would have a plan but for that. Or else NONE.
 
     Only the trace says so. So an untraced mind is spared the search, and it costs no fuel.
     """
-    if not (len(context.board) and is_traced(context, mind.id) and _hide_reservations(context)):
+    if not (has_board(context) and is_traced(context, mind.id) and _hide_reservations(context)):
         return NONE
     context.prover.fuel = AWAITING_FUEL
     fol_plan(context.planner, literals_of(context, mind, mind.goal))

@@ -51,8 +51,10 @@ from tickwork.minds.context import (
     FUEL,
     EventKind,
     MindContext,
+    asks,
     attend,
     is_traced,
+    keeps,
     need_state_of,
     need_trait,
     temperament_of,
@@ -65,7 +67,7 @@ from tickwork.minds.learning.expectations import rely_on
 from tickwork.minds.learning.macro_utility import charge_matching, compiles, recall_best
 from tickwork.minds.prefetch import NEAR, fetch_lists, fetch_mind
 from tickwork.minds.state import Mind
-from tickwork.minds.thinking.board import find_awaited, fork_board, hide_board
+from tickwork.minds.thinking.board import find_awaited, fork_board, has_board, hide_board
 from tickwork.minds.thinking.primitives import (
     Call,
     Label,
@@ -202,7 +204,7 @@ def _begin(context: MindContext, mind: Mind) -> int:
     machine, goal = context.machine, NIL
     context.planner.chain.phase = Phase.FRESH
     start(machine, temperament_of(context, mind).deliberate)
-    if temperament_of(context, mind).keeps:
+    if keeps(context, mind):
         for kept in kept_literals(context, mind):
             goal = cons(machine, box(machine, Label.LITERAL, int(kept)), goal)
     literals = literals_of(context, mind, mind.goal)
@@ -218,7 +220,8 @@ def _suspend(context: MindContext, mind: Mind, failures: int) -> None:
     if not mind.is_thinking:
         mind.is_thinking = True
         assign(minds.forks, context.slot, context.knowledge.own)
-        fork_board(context)
+        if has_board(context):
+            fork_board(context)
         fork_values(context.knowledge)
     assign(minds.plans, context.slot, live(context.drafts))
     thought = resize(minds.thoughts, context.slot, WORDS + len(frozen))
@@ -429,7 +432,7 @@ def _conclude(context: MindContext, mind: Mind) -> None:
         shelve(context, mind, goal, find_awaited(context, mind))
         if lead != NO_FACT:
             unshelve_by(context, mind, lead)
-        elif temperament_of(context, mind).asks:
+        elif asks(context, mind):
             plan_questions(context, mind, literals_of(context, mind, goal))
 
 

@@ -4,6 +4,7 @@ from typing import Any
 
 import numpy as np
 
+from tickwork.core.kernel import version_of
 from tickwork.minds.context import MindContext
 from tickwork.minds.thinking.deliberation import think_all
 from tickwork.minds.traits import NONE
@@ -16,7 +17,8 @@ MOST_SPARE = 64
 class PausedSearches:
     """Threads may share it, since no two serve the same slot."""
 
-    def __init__(self) -> None:
+    def __init__(self, is_plain: bool) -> None:
+        self._think_all = version_of(think_all, is_plain)
         self._by_slot: dict[int, Chain] = {}
         self._spare: list[Chain] = []
 
@@ -34,11 +36,11 @@ class PausedSearches:
             own = planner.chain
             for slot in slots[is_paused].reshape(-1, 1):
                 planner.chain = self._by_slot.pop(int(slot[0]))
-                used += think_all(context, slot, grant, NONE)
+                used += self._think_all(context, slot, grant, NONE)
                 self._put_away(int(slot[0]), planner.chain)
             planner.chain, slots = own, slots[~is_paused]
         while len(slots):
-            used += think_all(context, slots, grant, NONE)
+            used += self._think_all(context, slots, grant, NONE)
             if planner.chain.phase != Phase.FRESH:
                 self._put_away(int(slots[context.served - 1]), planner.chain)
                 planner.chain = self._take_spare()

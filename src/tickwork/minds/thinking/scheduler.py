@@ -29,7 +29,7 @@ class Share(NamedTuple):
 
 
 class Budget:
-    def __init__(self, settings: Mapping[str, Node], threads: Threads) -> None:
+    def __init__(self, settings: Mapping[str, Node], threads: Threads, is_plain: bool) -> None:
         budget, self._threads = settings.get("budget"), threads
         self._fuel = int(budget.value) if isinstance(budget, Number) else None
         self._slice, self._is_paced = SLICE, "slice" in settings
@@ -38,7 +38,8 @@ class Budget:
             self._fuel, self._slice = 2**62, limits.THOUGHT_FUEL
         if self._is_paced:
             self._slice = settings["slice"].integer(1)
-        self._paused = PausedSearches()
+        self._is_plain = is_plain
+        self.forget()
 
     def spend(self, workers: Sequence[Share], population: int) -> None:
         """Share out one tick's fuel among the minds that the workers have queued.
@@ -81,7 +82,7 @@ class Budget:
 
     def forget(self) -> None:
         """Call it when the minds' state has been replaced."""
-        self._paused = PausedSearches()
+        self._paused = PausedSearches(self._is_plain)
 
     def _in_turn(self, contexts: Sequence[MindContext], fuel: int) -> Any:
         """Take the minds in mid-thought off their queues. Each tick, others of them come first."""

@@ -1,6 +1,6 @@
 """Where a mind believes that cells are full."""
 
-from tickwork.core.kernel import kernel
+from tickwork.core.kernel import feature_test, kernel
 from tickwork.core.notation.terms import DENIED, PLACE, SELF, BuiltIn, argument_of, with_argument
 from tickwork.flow.grid import is_cell
 from tickwork.logic.knowledge import between, is_held
@@ -23,7 +23,7 @@ def is_full(planner: Planner, place: int, since: int) -> bool:
     return 0 < planner.router.capacity <= others and is_cell(grid, place)
 
 
-@kernel(inline=True)
+@feature_test
 def is_taken(planner: Planner, site: int) -> bool:
     knowledge = planner.prover.knowledge
     tick = knowledge.horizon + knowledge.memory

@@ -6,7 +6,7 @@ from tickwork.core.containers.search import lower_bound
 from tickwork.core.containers.vector import append, live, push
 from tickwork.core.jit.intrinsics import window
 from tickwork.core.jit.late import invoke
-from tickwork.core.kernel import kernel
+from tickwork.core.kernel import feature_test, kernel
 from tickwork.core.notation.terms import DENIED, predicate_of
 from tickwork.core.rows import Array
 from tickwork.flow.graph import UNGATED
@@ -20,17 +20,17 @@ from tickwork.planning.routing.state import BLOCKED, Bearing, Chart, Path
 from tickwork.planning.schemas import Library
 
 
-@kernel(inline=True)
+@feature_test
 def has_gates(library: Library) -> bool:
     return len(library.gate_literals) > 0
 
 
-@kernel(inline=True)
+@feature_test
 def has_terrain(planner: Planner) -> bool:
     return planner.router.chart.update.address != 0
 
 
-@kernel(inline=True)
+@feature_test
 def has_obstacles(planner: Planner) -> bool:
     """Whether what a mind believes has any bearing on its routes."""
     return has_gates(planner.library) or has_terrain(planner)
@@ -48,7 +48,7 @@ def bearing_of(planner: Planner, literal: int) -> int:
     return bearings[predicate_of(literal)] + 0 if len(bearings) and literal >= 0 else 0
 
 
-@kernel(inline=True)
+@feature_test
 def may_open(planner: Planner, literal: int) -> bool:
     """Whether coming to believe it could unblock a cell or add a path."""
     shuts = Bearing.FACT_SHUTS if literal & DENIED else Bearing.DENIAL_SHUTS

@@ -3,7 +3,7 @@
 from tickwork.core.containers.bitset import has_bit
 from tickwork.core.jit.intrinsics import prefetch
 from tickwork.core.jit.late import Late, invoke
-from tickwork.core.kernel import kernel
+from tickwork.core.kernel import feature_test, kernel
 from tickwork.core.notation.terms import FIRST_AGENT, SELF, substitute
 from tickwork.core.random import below, blend, stream
 from tickwork.flow.graph import UNGATED
@@ -33,10 +33,21 @@ def gate_is_open(truth: Truth, gate: int, row: int) -> bool:
     return program == NO_PROGRAM or invoke(places.gatekeeper, program, agent) != 0
 
 
+@feature_test
+def _is_bound(terrain: Late) -> bool:
+    return terrain.address != 0
+
+
+@feature_test
+def _has_obstacles(truth: Truth, terrain: Late) -> bool:
+    places = truth.places
+    return len(places.gate_programs) > 0 or places.capacity != 0 or _is_bound(terrain)
+
+
 @kernel(inline=True)
 def length_into(terrain: Late, place: int, row: int) -> int:
     """Of an agent's step into a place, or 0 if that is blocked. Each thread has its `terrain`."""
-    return invoke(terrain, place, row) if terrain.address else 1
+    return invoke(terrain, place, row) if _is_bound(terrain) else 1
 
 
 @kernel(inline=True)
@@ -60,7 +71,7 @@ def _length_along(truth: Truth, terrain: Late, row: int, way: Way) -> int:
     """How long a way from where an agent stands is, or 0 if it cannot be taken."""
     if way.gate != UNGATED and not gate_is_open(truth, way.gate, row):
         return 0
-    return _length_over(truth, terrain, row, way) if terrain.address else way.length + 0
+    return _length_over(truth, terrain, row, way) if _is_bound(terrain) else way.length + 0
 
 
 @kernel
@@ -107,7 +118,7 @@ def leads_to(truth: Truth, row: int, target: int) -> bool:
 @kernel(inline=True)
 def length_of_way(truth: Truth, terrain: Late, row: int, target: int) -> int:
     """That of the shortest open path. Walking into a wall takes as long as a path of length 1."""
-    if truth.places.even and not terrain.address:
+    if truth.places.even and not _is_bound(terrain):
         return 1
     return max(_shortest_way(truth, terrain, row, target), 1)
 
@@ -144,7 +155,7 @@ def way_out(truth: Truth, terrain: Late, row: int, here: int, draw: int) -> int:
     """A random place that an agent can reach in a hop and that has room, or else `here`."""
     places = truth.places
     ways = ways_from(places.ways, here)
-    if len(places.gate_programs) or places.capacity or terrain.address or not len(ways):
+    if _has_obstacles(truth, terrain) or not len(ways):
         return _any_way_out(truth, terrain, row, here, draw)
     return here + ways[below(draw, len(ways))].offset
 
