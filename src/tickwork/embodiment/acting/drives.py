@@ -21,7 +21,7 @@ from tickwork.minds.traits import NEVER, NeedTrait, goal_patterns
 from tickwork.truth.storage.facts import is_true, prefetch_about
 
 
-@kernel
+@kernel(inline=True)
 def _ripening(worker: Worker, mind: Mind, goal: int) -> int:
     """The tick on which a drive reaches `:wakes`."""
     context, need_state = worker.context, need_state_of(worker.context, goal)
@@ -32,12 +32,19 @@ def _ripening(worker: Worker, mind: Mind, goal: int) -> int:
     return min(need_state.since + (short + rises - 1) // rises, NEVER) if rises else NEVER
 
 
+@kernel(inline=True)
+def _next_ripening(worker: Worker, mind: Mind, goal: int) -> int:
+    """The same, but NEVER for a need that is ripe already or has no drive."""
+    if is_job(worker.context, mind, goal) or need_state_of(worker.context, goal).is_ripe:
+        return NEVER
+    return _ripening(worker, mind, goal)
+
+
 @kernel
 def schedule(worker: Worker, mind: Mind) -> None:
     context, soonest = worker.context, NEVER
     for goal in range(temperament_of(context, mind).needs):
-        if not is_job(context, mind, goal) and not need_state_of(context, goal).is_ripe:
-            soonest = min(soonest, _ripening(worker, mind, goal))
+        soonest = min(soonest, _next_ripening(worker, mind, goal))
     worker.bodies.ripens[context.slot] = soonest
 
 
@@ -88,15 +95,15 @@ def ripen(worker: Worker) -> None:
         fetch_body(bodies, ahead(due, at, FAR))
         context.slot = due[at]
         mind = context.minds.rows[context.slot]
+        soonest = NEVER
         for goal in range(temperament_of(context, mind).needs):
-            need_state = need_state_of(context, goal)
-            is_asleep = not is_job(context, mind, goal) and not need_state.is_ripe
-            if is_asleep and _ripening(worker, mind, goal) <= context.minds.tick:
-                need_state.is_ripe = True
+            tick = _next_ripening(worker, mind, goal)
+            if tick <= context.minds.tick:
+                need_state_of(context, goal).is_ripe, tick = True, NEVER
                 make_goal(worker, mind, goal, False)
                 bodies.pending[context.slot] |= Pending.TOUCHED
-        context.minds.wakes[context.slot] = 0
-        schedule(worker, mind)
+            soonest = min(soonest, tick)
+        context.minds.wakes[context.slot], bodies.ripens[context.slot] = 0, soonest
 
 
 @kernel

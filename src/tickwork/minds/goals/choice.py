@@ -61,6 +61,19 @@ def next_goal(context: MindContext, mind: Mind) -> int:
     """
     if mind.goal != NONE and not is_open_to_rivals(context, mind):
         return NONE
+    # Most often no goal or only one could be taken up, and then nothing need be weighed.
+    rivals, last = 0, NONE
+    for goal in range(temperament_of(context, mind).needs):
+        is_rival = _is_rival(context, mind, goal)
+        rivals, last = rivals + is_rival, goal if is_rival else last
+    is_unopposed = rivals == 1 and mind.goal == NONE
+    if rivals == 0 or (is_unopposed and need_state_of(context, last).vain_tries != VAIN):
+        return last
+    return _strongest_rival(context, mind)
+
+
+@kernel
+def _strongest_rival(context: MindContext, mind: Mind) -> int:
     best, most = NONE, -1 if mind.goal == NONE else priority(context, mind, mind.goal) - 1
     for goal in range(temperament_of(context, mind).needs):
         if _is_rival(context, mind, goal):
@@ -78,8 +91,8 @@ def next_goal(context: MindContext, mind: Mind) -> int:
 @kernel(inline=True)
 def _is_rival(context: MindContext, mind: Mind, goal: int) -> bool:
     need_state = need_state_of(context, goal)
-    is_heard = need_of(context, mind, goal).interrupts or not is_busy(context)
-    return need_state.woke != 0 and need_state.shelved == 0 and goal != mind.goal and is_heard
+    is_heard = need_of(context, mind, goal).interrupts | (not is_busy(context))
+    return (need_state.woke != 0) & (need_state.shelved == 0) & (goal != mind.goal) & is_heard
 
 
 @kernel
