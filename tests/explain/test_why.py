@@ -393,3 +393,12 @@ def test_a_name_of_both_an_action_and_a_predicate_is_answered_as_each_that_fits(
 def test_a_question_about_the_dead_is_answered_with_their_death():
     world = tw.loads("(world w) (kind k) (agent ada :kind k) (on-tick 2 (remove ada))").run(3)
     assert world.why("ada", "(at self here)").find("change")[0]["tick"] == 2
+
+
+def test_a_price_that_cannot_be_paid_is_what_a_step_misses():
+    world = tw.loads("""(world w) (things coin) (attribute price () :start 9)
+        (action buy () :does ((take coin self (price))))
+        (action bet () :does ((take coin self (uniform 5 9))))
+        (kind k :actions (buy)) (agent ada :kind k :holds (coin 2))""").run(1)
+    assert one(world.why("ada", "(buy)"), "missing")["term"] == "(holds ada coin (price))"
+    assert not world.why("ada", "(bet)").find("missing")

@@ -9,13 +9,14 @@ import numpy as np
 from tickwork.core.errors import Mistake
 from tickwork.core.notation.reader import read_one
 from tickwork.core.notation.symbols import Term
-from tickwork.core.notation.syntax import Node, Number
+from tickwork.core.notation.syntax import Node
 from tickwork.core.notation.terms import COUNTED, INDEX, NUMBER, PLACE, BuiltIn
 from tickwork.explain.believed import read_claim
 from tickwork.explain.mind_view import MindView, records
 from tickwork.explain.tree import Reason
 from tickwork.flow.graph import UNGATED
 from tickwork.flow.grid import corners
+from tickwork.language.formulas import expand, forms_in
 from tickwork.logic.matching import affirmed, filled, show, subject
 from tickwork.planning.schemas import GO
 from tickwork.truth.load.terrain import CELL
@@ -175,12 +176,14 @@ class TruthView:
         return reasons
 
     def _supply_for(self, take: Node, values: dict[str, str]) -> str | None:
-        """The condition that a `take` of a fixed amount implies."""
+        """The condition that a `take` implies, unless chance decides its amount."""
         thing, holder, *amount = take.form().arguments(2, 3)
         what, whose = _put_in(str(thing), values), _put_in(str(holder), values)
-        if "?" in what + whose or not all(isinstance(n, Number) and n.value for n in amount):
+        count = "".join(f" {_put_in(str(n), values)}" for n in amount if str(n) != "1")
+        parts = forms_in(expand(self._vocabulary.formulas, n) for n in amount)
+        is_drawn = any(part.is_form("uniform", "normal", "pick") for part in parts)
+        if "?" in what + whose + count or count == " 0" or is_drawn:
             return None
-        count = "".join(f" {n}" for n in amount if str(n) != "1")
         is_place = self._vocabulary.find(whose, "place") is not None
         return f"(at {what} {whose}{count})" if is_place else f"(holds {whose} {what}{count})"
 

@@ -119,6 +119,8 @@ class Phrases:
     def _outcome(self, effect: Form) -> Predication | None:
         """What one of truth's own effects does."""
         first, *rest = effect.items[1:]
+        if effect.is_form("do"):
+            return Predication(self.noun(first), "be", f"told to {self.plan(rest)}")
         match effect.head, [self.noun(each) for each in rest]:
             case "assert" | "retract", _:
                 return self._clauses(first, denied=effect.head == "retract")[0]
