@@ -8,7 +8,10 @@ from tests.test_docs import ROOT, blocks
 
 def text_of(page, world=0):
     """A block without a `world` form adds to the one before it."""
-    return "(world " + "".join(blocks(ROOT / f"docs/{page}.md", "lisp")).split("(world ")[1 + world]
+    texts = []
+    for block in blocks(ROOT / f"docs/{page}.md", "lisp"):
+        texts.append(block if "(world " in block else texts.pop() + block)
+    return texts[world]
 
 
 def story(page, ticks, world=0, edit=("", "")):
@@ -104,5 +107,35 @@ def test_the_joiner_needs_room_for_the_key_and_the_mason_brings_full_loads():
 
 
 def test_the_guide_to_laws_vaccinates_six_for_each_shelf():
-    world = tw.loads("".join(blocks(ROOT / "docs/models.md", "lisp")))
+    world = tw.loads(text_of("models"))
     assert [world.run(5).metrics()["vaccinated"] for _ in range(3)] == [6, 12, 18]
+
+
+def test_each_shopper_weighs_the_price_against_the_walk():
+    events = story("values", 12)
+    shops = [deeds(events, who)[0] for who in ("ada", "bo", "cy")]
+    assert shops == ["(buy bazaar)", "(buy corner)", "(buy bazaar)"]
+    assert [e["culprit"] for e in of(events, "cy", "blame")] == ["bo"]
+
+
+def test_the_knight_plans_seven_blows_and_runs_home():
+    events = story("values", 20, world=1)
+    assert of(events, "kay", "plan")[0]["steps"].count("(strike grim)") == 7
+    assert of(events, "kay", "done")[-1]["term"] == "(go p-0-0)"
+
+
+def test_the_colonist_fetches_the_key_and_goes_round_the_new_wall():
+    events = story("maps", 25)
+    assert deeds(events, "bo") == ["(pick-up p-0-3)", "(fell p-6-0)"]
+    assert [e["term"] for e in of(events, "bo", "surprise")] == ["(not (wall p-4-1))"]
+
+
+def test_the_walker_drinks_above_the_tannery_unless_told_otherwise():
+    assert deeds(story("logic", 8), "ada") == ["(drink spring)"]
+    told = ("(agent ada", "(belief (ada) (not (foul ford))) (agent ada")
+    assert deeds(story("logic", 8, edit=told), "ada") == ["(drink mill)"]
+
+
+def test_the_foragers_multiply_and_then_level_off():
+    counts = tw.loads(text_of("numbers")).series(400, every=100)["foragers"]
+    assert min(counts[2:]) > 1.5 * counts[0] and max(counts[2:]) < 1.25 * min(counts[2:])
