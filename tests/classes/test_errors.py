@@ -176,3 +176,17 @@ def test_ctrl_c_stops_an_endless_loop():
     timer.start()
     with pytest.raises(KeyboardInterrupt):
         tw.load(Endless)
+
+
+def test_setting_a_name_that_has_no_type_says_how_to_make_it_a_field():
+    class Miser(tw.Agent):
+        wealth = 1
+
+        def step(self):
+            self.wealth += 1
+
+    class Town(tw.Model):
+        kinds = (Miser,)
+
+    with pytest.raises(tw.BadInput, match="give it a type, as `wealth: int = 1`"):
+        tw.load(Town)

@@ -30,7 +30,10 @@ class Handle:
 
 def no_field(cls: type, name: str) -> str:
     if hasattr(cls, name):
-        return f"{cls.__name__}.{name} is not a field, so it cannot be set"
+        value = getattr(cls, name)
+        hint = f"; give it a type, as `{name}: {type(value).__name__} = {value!r}`"
+        is_number = isinstance(value, int | float)
+        return f"{cls.__name__}.{name} is not a field, so it cannot be set{hint * is_number}"
     return (
         f"{cls.__name__} has no field '{name}'; declare it in the class, as `{name}: float = 0.0`"
     )
