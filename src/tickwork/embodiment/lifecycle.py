@@ -10,7 +10,7 @@ from tickwork.core.kernel import kernel
 from tickwork.core.notation.terms import SELF
 from tickwork.core.rows import Array
 from tickwork.embodiment.acting.drives import start_drives
-from tickwork.embodiment.sensing.daemons import kind_of
+from tickwork.embodiment.sensing.change_routing import kind_of
 from tickwork.embodiment.sensing.subscriptions import subscribe, subscribe_all
 from tickwork.embodiment.sensing.values import endow
 from tickwork.embodiment.state import Bodies, Pending, Worker

@@ -4,7 +4,7 @@ import numpy as np
 
 from tickwork.core.kernel import prepare
 from tickwork.core.notation.symbols import patterns
-from tickwork.embodiment.acting.crowds import Crowd, give_way
+from tickwork.embodiment.acting.crowds import Crowd, give_way, mark_standing
 from tickwork.embodiment.lifecycle import resubscribe
 from tickwork.embodiment.sensing.sight import blocks_for, mark_the_sighted
 from tickwork.embodiment.sensing.touch import Touch, feel_obstacles
@@ -21,6 +21,9 @@ class MapPhases:
         if places.capacity:
             self._crowd = Crowd(worker=worker)
             prepare(give_way)
+            if worker.bodies.senses.sees_agents:
+                worker.bodies.minds.is_stood_in = np.zeros(places.count, np.bool_)
+                prepare(mark_standing)
         if places.capacity or places.has_terrain:
             felt = [term for term in terrain.facts("blocked") if set(term.variables) == {CELL}]
             cell = np.zeros(1, np.int32)
@@ -39,6 +42,8 @@ class MapPhases:
         if self._paths and bodies.senses.farthest and self._paths.have_changed():
             resubscribe(self._worker)
             bodies.everyone |= Pending.LOOK
+        if self._crowd and bodies.senses.sees_agents:
+            mark_standing(self._crowd)
         if self._touch:
             feel_obstacles(self._touch)
         if self._blocks:

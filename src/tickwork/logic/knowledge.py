@@ -78,6 +78,8 @@ class Knowledge(Tables):
 
     natures: Derived[Array[np.int8]]
     """By predicate, a `values.Nature`. This and the rest are empty in a world with no numbers."""
+    spatial_facts: Derived[int]
+    """About how many facts of the map one condition may have to go through."""
     evaluator: Derived[Late]
     given: Derived[Array[np.int32]]
     number: Derived[Array[np.float64]]

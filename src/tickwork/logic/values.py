@@ -26,6 +26,9 @@ class Nature(Code):
     COMPUTED = 2
     COMPOUND = 3
     """It stands for an `or`, or for what a `not` denies, and only rules conclude it."""
+    NEARNESS = 4
+    VISIBILITY = 5
+    """These two relate a pair of places, by the map that is believed. No plan changes them."""
 
 
 class Request(Code):
@@ -78,14 +81,20 @@ def is_attribute(knowledge: Knowledge, literal: int) -> bool:
 def is_evaluated(knowledge: Knowledge, predicate: int) -> bool:
     """Whether the evaluator has the facts of a predicate, rather than assertions and rules."""
     nature = nature_of(knowledge, predicate)
-    return nature == Nature.ATTRIBUTE or nature == Nature.COMPUTED
+    return nature != Nature.STORED and nature != Nature.COMPOUND
 
 
 @feature_test
 def is_condition(knowledge: Knowledge, literal: int) -> bool:
     """Whether it stands for a condition, and so can be neither perceived nor asserted."""
     nature = nature_of(knowledge, predicate_of(literal))
-    return nature == Nature.COMPUTED or nature == Nature.COMPOUND
+    return nature != Nature.STORED and nature != Nature.ATTRIBUTE
+
+
+@feature_test
+def is_spatial(knowledge: Knowledge, literal: int) -> bool:
+    nature = nature_of(knowledge, predicate_of(literal))
+    return nature == Nature.NEARNESS or nature == Nature.VISIBILITY
 
 
 @kernel(inline=True)

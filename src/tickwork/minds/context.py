@@ -6,6 +6,7 @@ from tickwork.core.containers.hashmap import MISSING, HashMap, lookup
 from tickwork.core.containers.heap import Ranked
 from tickwork.core.containers.ragged import cells
 from tickwork.core.containers.vector import Vector, append, push
+from tickwork.core.jit.intrinsics import copy_cells
 from tickwork.core.jit.late import Late
 from tickwork.core.kernel import Code, feature_test, kernel
 from tickwork.core.notation.terms import Pattern
@@ -224,6 +225,11 @@ def is_job(context: MindContext, mind: Mind, goal: int) -> bool:
 
 
 @feature_test
+def ranks_subjects(context: MindContext, mind: Mind, goal: int) -> bool:
+    return bool(need_of(context, mind, goal).ranks_subjects)
+
+
+@feature_test
 def keeps(context: MindContext, mind: Mind) -> bool:
     return temperament_of(context, mind).keeps
 
@@ -248,7 +254,17 @@ def need_trait(context: MindContext, mind: Mind, goal: int, which: int) -> int:
     value = context.traits.need_values[mind.temperament, goal, which]
     if which == NeedTrait.RISES and _is_computed(value):
         return context.minds.values.rates[context.slot, goal]
-    return _value_of(context, mind, value)
+    if _is_computed(value):
+        return int(evaluate_for_need(context, goal, value.formula))
+    return reading(context.traits, value, mind.id)
+
+
+@kernel
+def evaluate_for_need(context: MindContext, goal: int, formula: int) -> float:
+    """The variables of the formula are the first of the need's subject."""
+    subject, given = context.minds.subjects[context.slot, goal], context.knowledge.given
+    copy_cells(given, 0, subject, 0, min(len(subject), len(given)))
+    return evaluate_trait(context.knowledge, formula)
 
 
 @kernel(inline=True)

@@ -210,7 +210,7 @@ class Minds(Tables):
     rows: Annotated[Array[Mind], BY_SLOT, Expendable()]
     need_states: Annotated[Matrix[NeedState], By("slot", "need"), Was("urges")]
     subjects: Annotated[Cube[np.int32], By("slot", "need"), Refers("atom", NONE), Expendable()]
-    """By slot and need, what the variables of its goal stand for. Empty if no goal has any."""
+    """By slot and need, what the variables of its goal, drive and weight stand for."""
     intents: Annotated[Array[Step], BY_SLOT, Refers("step")]
     """The queue out: what each mind is doing, or last did."""
     ends: Annotated[Array[np.int32], BY_SLOT]
@@ -237,5 +237,7 @@ class Minds(Tables):
     """When each next needs a visit. An early one changes nothing, so this is not state."""
     worked: Derived[Array[np.int32]]
     """When an action of each last took effect. A mind may read it only for what it has in view."""
+    is_stood_in: Derived[Array[np.bool_]]
+    """By place, whether it is full and nobody there is walking. The same holds of reading it."""
     traits: Derived[Traits]
     tick: Derived[int]

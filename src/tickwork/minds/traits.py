@@ -131,6 +131,8 @@ class Need(Row):
     """Whether only a rule can conclude part of its goal, so that truth has no say in its drive."""
     keeps: Flag
     interrupts: Flag
+    ranks_subjects: Flag
+    """Whether its drive or its weight depends on what the variables of its `:if` stand for."""
 
 
 class Reaction(Row):

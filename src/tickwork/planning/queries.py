@@ -21,11 +21,12 @@ from tickwork.logic.clauses import EQUAL
 from tickwork.logic.knowledge import FRESH, HALF, Assertion, find, first_from, is_held, testimony
 from tickwork.logic.prover import Proof, instances, prove
 from tickwork.logic.rules import NONE, body_of, derives, head_of, last_rule, rule_strength
-from tickwork.logic.values import Nature, has_evaluator, nature_of, value_of
+from tickwork.logic.values import Nature, has_evaluator, is_spatial, nature_of, value_of
 from tickwork.planning.count_effects import UNLIMITED, CountEffect
 from tickwork.planning.outlines import (
     Atoms,
     Literals,
+    field_of,
     holdings,
     is_position,
     outline_of,
@@ -119,6 +120,10 @@ def _span(layer: Array[Assertion], literal: int, blank: int) -> Array[Assertion]
 @kernel
 def is_crowded(planner: Planner, literal: int, blank: int) -> bool:
     common = planner.prover.knowledge.common
+    if is_spatial(planner.prover.knowledge, literal):
+        layout = layouts_of(planner)[predicate_of(literal)]
+        is_open = blank == field_of(layout, 0) | field_of(layout, 1)
+        return is_open and len(planner.library.atlas.styles) ** 2 > CROWD
     return len(common) > CROWD and len(_span(common, literal, blank)) > CROWD
 
 

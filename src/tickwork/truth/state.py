@@ -42,6 +42,8 @@ class Passer(Tables):
     ignores_gates: int
     terrain: Late
     """If it is bound, a blocked cell is reached but not passed."""
+    heeds_walls: int
+    """Whether the same holds of a cell that is blocked to nobody in particular."""
     notes_gates: int
     shut: Vector[ShutGate]
 
@@ -63,6 +65,8 @@ class Places(Tables):
     """See `length_into`. It is for one thread at a time, and is bound only with `has_terrain`."""
     has_terrain: int
     """Whether the grid has `:blocked` or `:length`."""
+    has_walls: int
+    """Whether it has `:blocked`."""
     flags: Array[np.uint8]
     """By cell: whether it is opaque, and whether it is blocked to nobody in particular."""
     even: int

@@ -89,3 +89,13 @@ def test_those_who_find_one_seat_taken_go_to_another():
     )
     run(world, 50)
     assert len(world.query("(rested ?a)")) == 4
+
+
+@pytest.mark.parametrize("start", ["p-0-1", "p-1-1"])
+def test_a_walker_goes_round_one_whom_it_sees_standing_without_bumping_into_them(start):
+    ward = tw.loads(f"""(world w) (grid 5 3 :capacity 1) (sense eyes :of (at) :sight 8 :agents true)
+        (need post :if () :goal (at self p-4-1)) (kind patient) (agent pia :kind patient :at p-2-1)
+        (kind nurse :needs (post) :senses (eyes) :actions (go))
+        (agent nell :kind nurse :at {start})""")
+    kinds = {event["event"] for event in ward.step(8, events=True)}
+    assert ward.agents["nell"].place == "p-4-1" and not kinds & {"failed", "surprise"}

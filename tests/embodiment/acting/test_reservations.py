@@ -162,3 +162,9 @@ def test_one_who_could_not_use_what_is_reserved_is_not_said_to_wait_for_it():
     lame = "(agent cy :kind smith :at yard :actions (forge)) (on-tick 3 (assert (ordered cy)))"
     (stuck,) = of(world(SMITHY + lame).step(4, events=True), "no-plan", "cy")
     assert "awaits" not in stuck
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_of_two_who_ask_at_once_the_nearer_gets_it(seed):
+    near = "(agent cy :kind smith :at shop :facts ((ordered self)))"
+    assert holders(world(SMITHY + near, f":seed {seed}").run(2)) == ["cy"]

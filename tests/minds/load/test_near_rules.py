@@ -61,20 +61,58 @@ def test_a_mind_that_sees_everybody_judges_as_truth_does(seed):
     assert believed and believed == world.query(f"(is ?a k) (is ?b k) {seen} (near ?a ?b {hops})")
 
 
-def test_a_map_too_large_to_know_is_refused(monkeypatch):
-    monkeypatch.setattr("tickwork.core.limits.PLACES", 20)
-    with pytest.raises(tw.BadInput, match="over 20 pairs"):
-        walk("(need follow :if ((is ?m mark)) :goal (near self ?m 5))", ":needs (follow)", 0)
+def walled(seed, text):
+    """Nine agents among walls and windows, all of which everybody knows."""
+    draw = random.Random(seed)
+    rows = " ".join(f'"{"".join(draw.choices("..##=", [3, 3, 1, 1, 1], k=7))}"' for _ in range(6))
+    return kit.world(f"""(predicate wall (place)) (predicate pane (place))
+        (grid 7 6 :neighbours {4 + 4 * (seed % 2)} :wrap {str(seed % 3 == 0).lower()}
+          :blocked (or (wall ?p) (pane ?p)) :opaque (wall ?p))
+        (tiles :rows ({rows}) :legend ("#" (wall ?p) "=" (pane ?p)) :known true)
+        (predicate close (agent place)) (kind k :actions (go) :rules (r))
+        (agents 9 :kind k :at random) {text}""")
 
 
-@pytest.mark.parametrize(("neighbours", "hops"), [(4, 1), (4, 3), (8, 2), (8, 9)])
-def test_on_a_plain_grid_minds_know_the_same_pairs_as_truth(neighbours, hops):
-    world = tw.loads(
-        f"""(world w) (grid 5 3 :neighbours {neighbours}) (kind k :actions (wave))
-        (action wave (?p - place) :pre ((near self ?p {hops})))"""
+@pytest.mark.parametrize("seed", range(4))
+@pytest.mark.parametrize("head", ["near", "visible"])
+@pytest.mark.parametrize("form", ["{}", "(= (count ?q (= ?q ?p) {}) 1)"])
+def test_among_walls_a_mind_judges_as_truth_does(seed, head, form):
+    tested = form.format(f"({head} self ?p 3)")
+    world = walled(seed, f"(rule r (close self ?p) :if ((is ?p place) {tested}))").run(1)
+    believed = world.query("(is ?a k) (is ?p place) (believes ?a (close self ?p))")
+    really = world.query(f"(is ?a k) (is ?p place) ({head} ?a ?p 3)")
+    assert believed == really and 9 < len(really) < 9 * 42
+
+
+YARD = """(predicate wall (place)) (predicate barred (agent))
+(grid 3 4 :blocked (wall ?p) :opaque (wall ?p))
+(tiles :rows (".#." ".#." ".#." "...") :legend ("#" (wall ?p)) :known true)
+(need order :if ((is ?x visitor)) :goal (barred ?x))
+(kind visitor) (kind porter :needs (order) :actions (go bar))
+(agent vic :kind visitor :at p-2-0) (agent otto :kind porter :at p-0-0)
+(belief (otto) (at vic p-2-0))"""
+
+
+@pytest.mark.parametrize(
+    ("test", "place"), [("near self ?x 2", "2-2"), ("visible self ?x 5", "2-3")]
+)
+def test_a_mind_goes_round_a_wall_to_come_near_or_into_sight(test, place):
+    world = kit.world(f"{YARD} (action bar (?x - visitor) :pre (({test})) :add ((barred ?x)))")
+    events = world.step(12, events=True)
+    assert world.query("(barred vic)") and not kit.of(events, "failed")
+    assert world.agents["otto"].place == f"p-{place}"
+    assert "believes" in world.agents["otto"].why("(barred vic)")
+
+
+def test_a_wide_radius_on_a_large_map_costs_nothing_in_advance():
+    world = kit.world(
+        """(grid 400 400) (predicate glad (agent)) (need joy :goal (glad self) :start 1)
+        (action wave () :pre ((near self p-40-0 30)) :add ((glad self)))
+        (kind k :needs (joy) :actions (go wave)) (agent ann :kind k :at p-0-0)"""
     )
-    known = map(
-        world.stage.vocabulary.show, world.stage.substrates["minds"].assembly.common["literal"]
-    )
-    pairs = world.query(f"((is ?p place) (is ?q place) (near ?p ?q {hops}))")
-    assert set(known) == {f"(within-{hops} {pair['?p']} {pair['?q']})" for pair in pairs}
+    assert world.run(14).query("(glad ann)") and world.agents["ann"].place == "p-10-0"
+
+
+def test_what_is_blocked_cannot_depend_on_going_round_what_is():
+    with pytest.raises(tw.BadInput, match="goes round blocked cells"):
+        kit.world("(grid 5 5 :blocked (near ?p p-0-0 2))")

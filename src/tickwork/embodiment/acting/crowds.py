@@ -28,6 +28,8 @@ class Crowd(Tables):
     """By cell, the walk of one who cannot leave it. Of several, it is one by lot."""
     marks: Vector[np.int32]
     """By walk."""
+    stood_in: Vector[np.int32]
+    """The cells that are marked in `Minds.is_stood_in`."""
 
 
 @kernel
@@ -101,3 +103,18 @@ def _may_clear(bodies: Bodies, cell: int) -> bool:
         if is_walking and minds.intents[slot].arguments[0] & INDEX != bodies.vantages[slot]:
             return True
     return bool(bodies.truth.places.room[cell] > 0)
+
+
+@kernel
+def mark_standing(crowd: Crowd) -> None:
+    """Call it just before the daemons run, while those who have just arrived can be told."""
+    bodies, is_stood_in = crowd.worker.bodies, crowd.worker.bodies.minds.is_stood_in
+    for cell in live(crowd.stood_in):
+        is_stood_in[cell] = False
+    crowd.stood_in.count = 0
+    sort_occupants(bodies.truth)
+    for row in range(len(bodies.truth.population.ids)):
+        cell = bodies.truth.population.places[row]
+        if bodies.truth.population.ids[row] != NOBODY and not _may_clear(bodies, cell):
+            is_stood_in[cell] = True
+            append(crowd.stood_in, cell)

@@ -206,7 +206,10 @@ def release(worker: Worker, board: Board) -> None:
 
 @kernel
 def grant(worker: Worker, board: Board) -> int:
-    """Settle what new plans ask for: by lot, orders first, and all or nothing. Counts grants."""
+    """Settle what new plans ask for, all or nothing, and count the grants.
+
+    Orders come first, then whoever has the fewest steps to take before it needs any, then a lot.
+    """
     context, bodies, claims = worker.context, worker.bodies, 0
     minds = context.minds
     for slot in range(len(minds.rows)):
@@ -216,8 +219,9 @@ def grant(worker: Worker, board: Board) -> int:
             context.slot = slot
             _list_wanted(context, board, mind)
             if board.wanted.count:
-                lot = blend(blend(bodies.draws + 1, minds.tick), mind.id) & (2**60 - 1)
-                heap_push(board.claimants, lot + (mind.activity != ORDERS) * 2**60, slot)
+                lot = blend(blend(bodies.draws + 1, minds.tick), mind.id) & (2**36 - 1)
+                wait = 0 if mind.activity == ORDERS else 1 + _steps_before_use(context, mind)
+                heap_push(board.claimants, min(wait, 2**24) << 36 | lot, slot)
     clear(board.holders)
     for held in live(bodies.reservations)[
         : bodies.reservations.count * (board.claimants.count > 0)
@@ -226,6 +230,14 @@ def grant(worker: Worker, board: Board) -> int:
     while board.claimants.count:
         claims += _claim(worker, board, attend(context, heap_pop(board.claimants)[1]))
     return claims
+
+
+@kernel(inline=True)
+def _steps_before_use(context: MindContext, mind: Mind) -> int:
+    steps, at = cells(context.minds.plans, context.slot), 0
+    while at < mind.steps and not context.traits.reserves[steps[at].action]:
+        at += 1
+    return at
 
 
 @kernel

@@ -144,7 +144,7 @@ def _say_in_person(worker: Worker, hearer: int, literal: int, when: int, draw: i
     earshot = _earshot(worker, own)
     if hearer == EVERYONE:
         for place in earshot:
-            for row in agents_at(truth, place):
+            for row in agents_at(truth, int(place)):
                 if row != own and bodies.slots[row] != NONE:
                     _utter(bodies.heard, mind, atom_of(bodies, row), literal, when, NONE)
         return
@@ -173,12 +173,12 @@ def _anyone(truth: Truth, earshot: Array[np.int32], own: int, draw: int) -> int:
     """The row of one of the others there, by lot, or NOBODY."""
     count, last = 0, own
     for place in earshot:
-        present = agents_at(truth, place)
+        present = agents_at(truth, int(place))
         count, last = count + len(present), present[len(present) - 1] if len(present) else last
     # The lot falls on one of all but the last, who stands in for the speaker.
     chosen = below(draw, count - 1) if count > 1 else count
     for place in earshot:
-        present = agents_at(truth, place)
+        present = agents_at(truth, int(place))
         if chosen < len(present):
             return int(last if present[chosen] == own else present[chosen])
         chosen -= len(present)

@@ -232,8 +232,7 @@ class Assembly:
     @functools.cached_property
     def common(self) -> Any:
         kinds = list(self.profiles.known_kinds(self.truth)) if self._mentions_kinds else []
-        nearby = self.repertoire.nearness.facts(self.library.atlas)
-        literals = distinct(np.concatenate([self.truth.known, np.array(kinds, np.int64), *nearby]))
+        literals = distinct(np.concatenate([self.truth.known, np.array(kinds, np.int64)]))
         on_board = np.isin(literals >> PREDICATE_SHIFT, list(self.repertoire.board_predicates))
         literals = literals[~on_board]
         common = np.zeros(len(literals), Assertion)
@@ -245,8 +244,7 @@ class Assembly:
         """With no minds in it yet."""
         traits, schemas = self.traits, self.library.schemas
         grain = self.stage.threads.grain_for(sum(cohort.count for cohort in self.truth.cohorts))
-        goals = (need.goal for need in self.repertoire.needs.values())
-        subjects = max((len({n for t in goal for n in t.variables}) for goal in goals), default=0)
+        subjects = max((len(need.subject) for need in self.repertoire.needs.values()), default=0)
         minds = Minds(
             traits=traits,
             need_states=np.zeros((0, traits.needs.shape[1]), NeedState),

@@ -28,15 +28,16 @@ class TerrainModel:
         """It adds formulas, so it is made before their evaluators are."""
         self._terrain, self._places = truth.terrain, truth.state.places
         self._vocabulary, self._formulas = truth.stage.vocabulary, formulas
-        self._entries = dict.fromkeys(WALKED, NO_FORMULA)
-        for option in self._terrain.programs.keys() & self._entries.keys():
+        self._entries = dict.fromkeys((*WALKED, "opaque"), NO_FORMULA)
+        charted = self._entries if formulas.judges_sight else WALKED
+        for option in filter(self._terrain.programs.__contains__, charted):
             program = self._terrain.programs[option]
             tests = [part for part in program.tree if isinstance(part, tree.Condition)]
             number = next((p for p in program.tree if isinstance(p, tree.Expression)), None)
             formula = formulas.add(program.scope, [CELL], tests, number)
             formulas.read_by_all |= {term.predicate for term in formula.reads}
             self._entries[option] = formula.entry
-        self._reads = self._terrain.reads(*WALKED)
+        self._reads = self._terrain.reads(*charted)
         self._paths = self._terrain.paths.predicate if self._terrain.paths else NONE
 
     def _bearings(self) -> Any:
@@ -60,7 +61,7 @@ class TerrainModel:
         can_change = places.has_terrain or self._paths != NONE
         if self._terrain.programs or can_change:
             planner.router.chart.bearings = self._bearings()
-        if can_change:
+        if can_change or self._entries["opaque"] != NO_FORMULA:
             self._chart(context)
         if can_change or not places.plain:
             use_seals(planner)

@@ -15,6 +15,7 @@ from tickwork.core.notation.terms import COUNTED, PLACE, SELF, BuiltIn, Pattern
 from tickwork.embodiment.load.senses import SenseReader
 from tickwork.embodiment.sensing.values import sense_values
 from tickwork.embodiment.state import ValueSenses, Worker
+from tickwork.flow.sight import Eye
 from tickwork.language.attributes import ranges
 from tickwork.language.programs import machine_for
 from tickwork.logic.knowledge import ONE
@@ -26,8 +27,12 @@ from tickwork.minds.traits import NEVER, Trait, Traits
 from tickwork.minds.values.evaluator import serve
 from tickwork.minds.values.questions import Evaluator
 from tickwork.minds.values.state import BelievedValue, ValueBeliefs
+from tickwork.minds.values.vicinity import MindsEye, Vicinity, list_in_sight
 from tickwork.truth.storage.value_store import OWNERS
 from tickwork.truth.substrate import TruthSubstrate
+
+_NEIGHBOURS = 32
+"""For each place, so many facts of a spatial predicate are allowed for in a condition's fuel."""
 
 
 class NumberModel:
@@ -37,8 +42,9 @@ class NumberModel:
         self._truth, self._vocabulary = truth, truth.stage.vocabulary
         self._formulas, self._reader = repertoire.formulas, senses
         self._depth = self._formulas.depth(repertoire.rules.values())
-        # A formula that asks about a path has the terrain's own formulas worked out meanwhile.
-        self._depth *= 1 + truth.state.places.has_terrain
+        # A question about the map has the terrain's own formulas worked out meanwhile.
+        self._depth += bool(self._formulas.spatial)
+        self._depth *= 1 + bool(truth.terrain.programs)
         senses.exact.update(self._things(self._formulas.exact[BuiltIn.AT_THING]))
         self.senses = ValueSenses()
         repertoire.is_sealed = True
@@ -128,6 +134,8 @@ class NumberModel:
         context, knowledge = worker.context, worker.context.knowledge
         knowledge.natures = self._formulas.natures()
         knowledge.given, knowledge.number = np.zeros(limits.ARITY, np.int32), np.zeros(1)
+        places = self._vocabulary.place_count
+        knowledge.spatial_facts = places * min(places, _NEIGHBOURS) * bool(self._formulas.spatial)
         late, caller = knowledge.evaluator, context.prover
         for level in range(self._depth):
             evaluator = Evaluator(
@@ -135,6 +143,7 @@ class NumberModel:
                 machine=machine_for(self._formulas.programs),
                 caller=caller,
                 prover=Prover(knowledge=knowledge, rules=caller.rules),
+                vicinity=self._vicinity(context),
                 is_outermost=level == 0,
                 pattern=np.zeros(1, Pattern),
                 atoms=np.zeros(limits.ARITY, np.int32),
@@ -142,6 +151,18 @@ class NumberModel:
             late.bind(serve, evaluator)
             late, caller = evaluator.deeper, evaluator.prover
         worker.value_senses.bind(sense_values, worker)
+
+    def _vicinity(self, context: MindContext) -> Vicinity:
+        places = self._truth.state.places
+        vicinity = Vicinity(context=context, is_plain=places.plain, has_walls=places.has_walls)
+        vicinity.extents = np.zeros(len(self._vocabulary.predicates), np.int32)
+        for predicate, (_, extent) in self._formulas.spatial.items():
+            vicinity.extents[predicate] = extent
+        if self._formulas.judges_sight:
+            eye, flags = Eye(places.grid), np.zeros(places.grid.cells, np.uint8)
+            eye.seen = vicinity.places
+            vicinity.look.bind(list_in_sight, MindsEye(context=context, eye=eye, flags=flags))
+        return vicinity
 
 
 def reset_numbers(context: MindContext) -> None:

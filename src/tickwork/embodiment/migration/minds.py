@@ -150,7 +150,7 @@ class MindsMigration:
         """A need whose goal has changed keeps its drive, and is otherwise judged anew."""
         migration, minds = self._migration, self._minds
         need_states, subjects = self.state["minds.need_states"], self.state["minds.subjects"]
-        changed = migration.changed("need", ":goal", ":if")
+        changed = migration.changed("need", ":goal", ":if", ":drive")
         # A spare row and column, both false, are where NONE points.
         table = np.zeros((len(self._assembly.needs) + 1, need_states.shape[1] + 1), bool)
         for row, needs in zip(table, self._assembly.needs, strict=False):

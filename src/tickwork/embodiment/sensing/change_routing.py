@@ -7,10 +7,12 @@ from tickwork.core.notation.terms import (
     DENIED,
     FIRST_AGENT,
     MOST_COUNT,
+    PREDICATE_SHIFT,
     BuiltIn,
     argument_of,
     count_in,
     predicate_of,
+    with_argument,
     with_count,
 )
 from tickwork.embodiment.sensing.subscriptions import subscribe
@@ -44,6 +46,9 @@ def route(worker: Worker, changes: Changes) -> None:
             post_at(bodies, places[row], atom_of(bodies, row), Seen.SIGHTING)
         for death in live(changes.died):
             post_at(bodies, death.place, FIRST_AGENT + death.id, Seen.PARTING)
+            # Unlike one who walks out of view, it is seen to be no more.
+            gone = kind_of(worker, death.row, FIRST_AGENT + death.id) | DENIED
+            post_at(bodies, death.place, gone, Seen.FALL)
     has_anyone_moved = changes.moves.count or changes.born.count or changes.died.count
     if has_anyone_moved and bodies.senses.scopes[BuiltIn.AT_AGENT] & (
         Audience.THERE | Audience.EVERYONE
@@ -157,3 +162,12 @@ def _mark_witnesses(bodies: Bodies, place: int, pending: int) -> None:
             if bodies.marks[subscriber] == 0:
                 append(bodies.marked, subscriber)
             bodies.marks[subscriber] |= pending
+
+
+@kernel
+def kind_of(worker: Worker, row: int, agent: int) -> int:
+    """`(is agent kind)`."""
+    truth = worker.bodies.truth
+    layout, kind = truth.facts.layouts[BuiltIn.IS], truth.population.kinds[row]
+    literal = with_argument(layout, BuiltIn.IS << PREDICATE_SHIFT, 0, agent)
+    return with_argument(layout, literal, 1, truth.population.kind_atoms[kind])

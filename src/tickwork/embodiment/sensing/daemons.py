@@ -13,7 +13,6 @@ from tickwork.core.notation.terms import (
     DENIED,
     FIRST_AGENT,
     PLACE,
-    PREDICATE_SHIFT,
     SELF,
     BuiltIn,
     predicate_of,
@@ -24,7 +23,7 @@ from tickwork.core.notation.terms import (
 from tickwork.core.prefetch import ahead
 from tickwork.core.rows import Array
 from tickwork.embodiment.acting.drives import fetch_body, reset_drives
-from tickwork.embodiment.sensing.change_routing import as_seen
+from tickwork.embodiment.sensing.change_routing import as_seen, kind_of
 from tickwork.embodiment.sensing.subscriptions import within
 from tickwork.embodiment.state import Bodies, Pending, Worker, atom_of
 from tickwork.logic.knowledge import FRESH
@@ -349,15 +348,6 @@ def _first_for(bodies: Bodies, sense: int, at: int) -> int:
 def whereabouts(worker: Worker, agent: int, place: int) -> int:
     layout = worker.bodies.truth.facts.layouts[BuiltIn.AT_AGENT]
     return with_argument(layout, position(worker.context, place), 0, agent)
-
-
-@kernel
-def kind_of(worker: Worker, row: int, agent: int) -> int:
-    """`(is agent kind)`."""
-    truth = worker.bodies.truth
-    layout, kind = truth.facts.layouts[BuiltIn.IS], truth.population.kinds[row]
-    literal = with_argument(layout, BuiltIn.IS << PREDICATE_SHIFT, 0, agent)
-    return with_argument(layout, literal, 1, truth.population.kind_atoms[kind])
 
 
 @kernel

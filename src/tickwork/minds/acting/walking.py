@@ -14,6 +14,7 @@ from tickwork.core.rows import Array
 from tickwork.core.state import Tables
 from tickwork.flow.grid import corners
 from tickwork.language.attributes import NO_PATH
+from tickwork.logic.knowledge import FRESH
 from tickwork.logic.values import is_attribute
 from tickwork.minds.acting.plans import is_busy
 from tickwork.minds.beliefs.paths import path_cell
@@ -32,6 +33,8 @@ from tickwork.planning.schemas import GO, Step
 
 REJOIN = 12
 """How many hops ahead a way round somebody comes back to the route."""
+FORESIGHT = 4
+"""How many hops ahead a walker heeds those who stand still. Further off, they may yet move."""
 SLACK = 8
 """A way round a wall that adds more hops than this and a quarter calls for a new plan."""
 
@@ -58,6 +61,9 @@ def keep_to_route(walking: Walking, _: int, __: int) -> int:
             _after_stumbling(walking, mind, _target(step))
         elif has_terrain(context.planner) and (step.action != GO or context.news.count):
             _look_ahead(context, mind, step)
+    has_route = mind.activity == PURSUIT or mind.cursor < mind.walk_end
+    if len(minds.is_stood_in) and has_route and not is_busy(context):
+        _avoid_standing(context, mind)
     return is_walking + 0
 
 
@@ -94,6 +100,17 @@ def _look_ahead(context: MindContext, mind: Mind, step: Step) -> None:
         context.surprised |= not _go_round(context, mind, mind.cursor, origin)
     elif bearing_of(context.planner, news) & Bearing.SLOWS:
         _go_round(context, mind, mind.cursor, origin)
+
+
+@kernel
+def _avoid_standing(context: MindContext, mind: Mind) -> None:
+    """Go round whoever is seen to stand still on the next few cells, short of the leg's end."""
+    leg = _leg_from(context, mind, mind.cursor)
+    for at in range(min(FORESIGHT, len(leg) - 1)):
+        cell = _target(leg[at])
+        if context.minds.is_stood_in[cell] and is_full(context.planner, cell, FRESH):
+            _go_round_crowd(context, mind, mind.cursor, cell)
+            return
 
 
 @kernel
@@ -196,7 +213,9 @@ def _go_round_crowd(context: MindContext, mind: Mind, first: int, full: int) -> 
     router.avoids_crowds = True
     is_found = _find(context, mind, mind.here, _target(leg[hops - 1]))
     router.avoids_crowds = False
-    if is_found and _target(context.planner.steps.cells[0]) != full:
+    for hop in live(context.planner.steps):
+        is_found = is_found and _target(hop) != full
+    if is_found:
         _splice(context, mind, first, hops)
 
 
@@ -208,7 +227,9 @@ def _splice(context: MindContext, mind: Mind, first: int, hops: int) -> None:
     plan = resize(context.minds.plans, context.slot, mind.steps + max(gain, 0))
     copy_cells(plan, first + len(route), plan, first + hops, rest)
     copy_cells(plan, first, route, 0, len(route))
-    mind.steps, mind.cursor, context.effects.count = mind.steps + gain, first, 0
+    context.effects.count *= first == mind.cursor
+    mind.steps, mind.cursor = mind.steps + gain, first
+    mind.walk_end += gain * (mind.walk_end >= first + hops)
     resize(context.minds.plans, context.slot, mind.steps)
     for expectation in cells(context.minds.expectations, context.slot):
         if expectation.step >= first + hops:

@@ -16,7 +16,7 @@ from tickwork.core.notation.terms import (
     with_count,
 )
 from tickwork.core.rows import Array
-from tickwork.logic.knowledge import Stance, stance_of
+from tickwork.logic.knowledge import Knowledge, Stance, stance_of
 from tickwork.logic.prover import ALL, solve
 from tickwork.minds.beliefs.store import REFLEX_FUEL
 from tickwork.minds.context import MindContext
@@ -44,15 +44,19 @@ def shows(
     return match(layouts, pattern, literal, bindings)
 
 
+@kernel(inline=True)
+def fuel_for_condition(knowledge: Knowledge) -> int:
+    """Enough to go through all that is believed, a few times over."""
+    return REFLEX_FUEL + 8 * (len(knowledge.own) + len(knowledge.common) + knowledge.spatial_facts)
+
+
 @kernel
 def satisfy(context: MindContext, condition: Condition, bindings: Array[np.int32]) -> int:
     """Find the ways in which a condition is believed, and count them. See `answer`."""
     patterns, width = context.traits.patterns, len(bindings)
     literals = window(patterns, condition.start, condition.tests - condition.start)
     context.answers.count = 0
-    context.prover.fuel = (
-        REFLEX_FUEL + 8 * len(context.knowledge.own) + 8 * len(context.knowledge.common)
-    )
+    context.prover.fuel = fuel_for_condition(context.knowledge)
     solve(context.prover, literals, bindings, context.answers, ALL)
     kept = 0
     for index in range(context.answers.count // width):

@@ -20,6 +20,7 @@ from tickwork.core.rows import Array
 from tickwork.logic.knowledge import FRESH, HALF, ONE, find, first_from, is_held, of_predicate
 from tickwork.logic.rules import derives, has_rules
 from tickwork.logic.values import Request, request
+from tickwork.minds.beliefs.deaths import forget_the_dead
 from tickwork.minds.beliefs.store import believe, erase, fresh_at, reads_bit, trust_in, where, whose
 from tickwork.minds.beliefs.views import (
     bit_for,
@@ -58,6 +59,8 @@ def deliver(context: MindContext, mind: Mind, percepts: Array[Percept]) -> None:
             if placeless != -1 and where(context, max(percept.literal, 0)) == NONE:
                 placeless |= bit_for(percept.stamp)
             perceive(context, mind, percept.literal, percept.source, percept.stamp)
+            if percept.form == Seen.FALL and predicate_of(percept.literal) == BuiltIn.IS:
+                forget_the_dead(context, whose(context, percept.literal))
         elif percept.form == Seen.TOLD:
             _hear(context, mind, percept)
         elif percept.form == Seen.READINGS:

@@ -55,6 +55,7 @@ class ChartBuilder(Tables):
     context: MindContext
     blocked: int
     length: int
+    opaque: int
     """Formulas of a cell, or NO_FORMULA."""
     local: Array[np.int32]
     """The predicates and attributes that they read at that cell, and those read elsewhere."""
@@ -125,7 +126,7 @@ def _hash_beliefs(builder: ChartBuilder, predicates: Array[np.int32]) -> int:
 def _draw_common(builder: ChartBuilder) -> None:
     chart, grid = builder.context.planner.router.chart, builder.context.planner.library.atlas.grid
     builder.grounds.count = chart.lengths.count = chart.was_open.count = builder.overlays.count = 0
-    chart.has_changed_all = True
+    chart.is_opaque.count, chart.has_changed_all = 0, True
     clear(builder.children)
     _add_ground(builder, 0)
     _add_ground(builder, 0)
@@ -189,6 +190,7 @@ def _add_ground(builder: ChartBuilder, example: int) -> int:
     ground = push(builder.grounds)
     ground.known_for, ground.cells, ground.example = 0, 0, example
     append(builder.context.planner.router.chart.lengths, 1)
+    append(builder.context.planner.router.chart.is_opaque, False)
     append(builder.context.planner.router.chart.was_open, builder.grounds.count == 1)
     return builder.grounds.count - 1
 
@@ -207,7 +209,7 @@ def _set_ground(builder: ChartBuilder, cell: int, ground: int) -> None:
 
 @kernel
 def _measure(builder: ChartBuilder) -> None:
-    """Bring up to date the length of each ground that some cell has."""
+    """Bring up to date each ground that some cell has."""
     chart = builder.context.planner.router.chart
     chart.least = limits.LENGTH
     for index in range(BARE, builder.grounds.count):
@@ -216,6 +218,9 @@ def _measure(builder: ChartBuilder) -> None:
             if ground.known_for != builder.outlook:
                 length = _length_into(builder, example_of(builder, index))
                 chart.lengths.cells[index] = length
+                if builder.opaque != NO_FORMULA:
+                    is_opaque = evaluate_at(builder, builder.opaque, example_of(builder, index))
+                    chart.is_opaque.cells[index] = is_opaque != 0
                 if length != BLOCKED and not chart.was_open.cells[index]:
                     chart.was_open.cells[index] = True
                     chart.has_changed_all |= ground.known_for != 0

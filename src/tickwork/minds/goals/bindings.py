@@ -16,7 +16,9 @@ from tickwork.minds.context import (
     MindContext,
     need_of,
     need_state_of,
+    ranks_subjects,
 )
+from tickwork.minds.goals.insistence import insistence
 from tickwork.minds.goals.shelving import key_of, list_shelf
 from tickwork.minds.state import Mind
 from tickwork.minds.traits import NONE, goal_patterns
@@ -53,10 +55,13 @@ def is_met(context: MindContext, literals: Array[np.int64]) -> bool:
 
 @kernel
 def choose_subject(context: MindContext, mind: Mind, goal: int) -> None:
-    """Take the nearest way that is not shelved. A lot breaks ties, so that a crowd spreads out."""
-    ways, _ = find_ways(context, mind, goal, False)
-    list_shelf(context, goal)
-    ways = keep_untried(context, mind, goal, ways)
+    """Of the most insistent ways that are not shelved, take the nearest.
+
+    A lot breaks ties, so that a crowd spreads out.
+    """
+    ways = untried_ways(context, mind, goal)
+    if ranks_subjects(context, mind, goal):
+        ways, _ = keep_most_insistent(context, mind, goal, ways)
     context.rivals.count = 0
     for index in range(ways):
         literals = ground_goal(context, mind, goal, _way(context, mind, goal, index))
@@ -67,6 +72,37 @@ def choose_subject(context: MindContext, mind: Mind, goal: int) -> None:
         take_way(
             context, mind, goal, nearest(context, mind, live(context.rivals)) if ways > 1 else 0
         )
+
+
+@kernel
+def untried_ways(context: MindContext, mind: Mind, goal: int) -> int:
+    """Count the ways that leave the goal unmet and are not shelved."""
+    ways, _ = find_ways(context, mind, goal, False)
+    list_shelf(context, goal)
+    return keep_untried(context, mind, goal, ways)
+
+
+@kernel
+def keep_most_insistent(context: MindContext, mind: Mind, goal: int, ways: int) -> tuple[int, int]:
+    """Drop the ways that press less than another. Returns how many are left, and how they press."""
+    kept, most = 0, -1
+    for index in range(ways):
+        _swap_subject(context, mind, goal, index)
+        pressing = insistence(context, mind, goal, context.minds.tick)
+        _swap_subject(context, mind, goal, index)
+        if pressing > most:
+            kept, most = 0, pressing
+        if pressing == most:
+            _move_way(context, width_of(context, mind, goal), index, kept)
+            kept += 1
+    return kept, most
+
+
+@kernel
+def _swap_subject(context: MindContext, mind: Mind, goal: int, index: int) -> None:
+    subject, way = subject_of_goal(context, goal), _way(context, mind, goal, index)
+    for slot in range(len(subject)):
+        subject[slot], way[slot] = way[slot], subject[slot]
 
 
 @kernel
@@ -89,6 +125,7 @@ def find_ways(context: MindContext, mind: Mind, goal: int, stops_at_last: bool) 
             _move_way(context, len(bindings), index, ways)
             ways += 1
             if has_last and stops_at_last:
+                take_way(context, mind, goal, ways - 1)
                 break
     return ways, has_last
 

@@ -16,9 +16,11 @@ from tickwork.minds.context import (
     is_job,
     need_of,
     need_state_of,
+    ranks_subjects,
     temperament_of,
     trait,
 )
+from tickwork.minds.goals.bindings import keep_most_insistent, untried_ways
 from tickwork.minds.goals.insistence import drive, insistence
 from tickwork.minds.state import ORDERS, PURSUIT, VAIN, Mind
 from tickwork.minds.traits import ASK, NONE, UNIT, Commitment, Trait
@@ -57,7 +59,8 @@ def _defers(context: MindContext, mind: Mind) -> int:
 def next_goal(context: MindContext, mind: Mind) -> int:
     """The goal to switch to, or NONE. One that is met or impossible has been given up already.
 
-    In the middle of a step, only a need that `:interrupts` is heard.
+    In the middle of a step, only a need that `:interrupts` is heard. It is the mind's own goal if
+    that should take up another subject.
     """
     if mind.goal != NONE and not is_open_to_rivals(context, mind):
         return NONE
@@ -67,9 +70,11 @@ def next_goal(context: MindContext, mind: Mind) -> int:
         is_rival = _is_rival(context, mind, goal)
         rivals, last = rivals + is_rival, goal if is_rival else last
     is_unopposed = rivals == 1 and mind.goal == NONE
-    if rivals == 0 or (is_unopposed and need_state_of(context, last).vain_tries != VAIN):
-        return last
-    return _strongest_rival(context, mind)
+    is_settled = rivals == 0 or (is_unopposed and need_state_of(context, last).vain_tries != VAIN)
+    best = last if is_settled else _strongest_rival(context, mind)
+    if best != NONE or mind.goal == NONE or not ranks_subjects(context, mind, mind.goal):
+        return best
+    return mind.goal if _has_graver_subject(context, mind) else NONE
 
 
 @kernel
@@ -86,6 +91,16 @@ def _strongest_rival(context: MindContext, mind: Mind) -> int:
             if pressing > most and (mind.goal == NONE or pressing > bar_for(context, mind, goal)):
                 best, most = goal, pressing
     return best
+
+
+@kernel
+def _has_graver_subject(context: MindContext, mind: Mind) -> bool:
+    """Another subject of the need in hand takes over as a rival need would."""
+    goal = mind.goal
+    if is_busy(context) and not need_of(context, mind, goal).interrupts:
+        return False
+    _, pressing = keep_most_insistent(context, mind, goal, untried_ways(context, mind, goal))
+    return pressing > bar_for(context, mind, goal)
 
 
 @kernel(inline=True)
@@ -201,7 +216,8 @@ def may_be_interrupted(context: MindContext, mind: Mind) -> bool:
 def _has_interrupter(context: MindContext, mind: Mind) -> bool:
     for goal in range(temperament_of(context, mind).needs):
         need_state = need_state_of(context, goal)
-        is_waiting = (need_state.woke or need_state.is_ripe) and goal != mind.goal
-        if is_waiting and need_of(context, mind, goal).interrupts:
+        need = need_of(context, mind, goal)
+        is_rival = goal != mind.goal or need.ranks_subjects
+        if need.interrupts and is_rival and (need_state.woke or need_state.is_ripe):
             return True
     return False

@@ -17,10 +17,19 @@ from tickwork.minds.context import (
     log,
     need_of,
     need_state_of,
+    ranks_subjects,
     temperament_of,
     trait,
 )
-from tickwork.minds.goals.bindings import find_ways, is_met, keep_untried, literals_of, take_way
+from tickwork.minds.goals.bindings import (
+    find_ways,
+    is_met,
+    keep_most_insistent,
+    keep_untried,
+    literals_of,
+    take_way,
+    untried_ways,
+)
 from tickwork.minds.goals.keeping import keeper_above, met_ways
 from tickwork.minds.goals.shelving import (
     key_of,
@@ -77,8 +86,10 @@ def _review_kept(context: MindContext, mind: Mind) -> None:
     """A goal that was shelved while a stronger need kept its own is tried again after that."""
     needs = temperament_of(context, mind).needs
     for goal in range(needs):
-        is_keeper = need_of(context, mind, goal).keeps
-        need_state_of(context, goal).is_kept = is_keeper and met_ways(context, mind, goal) > 0
+        need, need_state = need_of(context, mind, goal), need_state_of(context, goal)
+        need_state.is_kept = need.keeps and met_ways(context, mind, goal) > 0
+        if need_state.is_kept and need.ranks_subjects and not need_state.woke:
+            take_way(context, mind, goal, 0)  # How hard it keeps the goal depends on a subject.
     for goal in range(needs):
         need_state = need_state_of(context, goal)
         if need_state.is_held_back and keeper_above(context, mind, goal) == NONE:
@@ -94,7 +105,10 @@ def _review_subjects(context: MindContext, mind: Mind, goal: int) -> bool:
     The need is shelved for as long as every such way is.
     """
     need_state, tick = need_state_of(context, goal), context.minds.tick
-    ways, has_last = find_ways(context, mind, goal, mind.goal == goal or not mind.shelves)
+    ranks = ranks_subjects(context, mind, goal)
+    ways, has_last = find_ways(
+        context, mind, goal, mind.goal == goal or not (mind.shelves or ranks)
+    )
     if ways == 0:
         if mind.shelves:
             take_down(context, goal, NEVER)
@@ -110,13 +124,18 @@ def _review_subjects(context: MindContext, mind: Mind, goal: int) -> bool:
         abandon(context, mind)
         take_down(context, goal, tick)
     if mind.shelves:
-        _review_shelf(context, mind, goal, ways)
+        ways = _review_shelf(context, mind, goal, ways)
+    if ranks and keep_most_insistent(context, mind, goal, ways)[0]:
+        take_way(context, mind, goal, 0)
     return True
 
 
 @kernel
-def _review_shelf(context: MindContext, mind: Mind, goal: int, ways: int) -> None:
-    """A lead waits until the untried ways have had their turn, or it could keep them from it."""
+def _review_shelf(context: MindContext, mind: Mind, goal: int, ways: int) -> int:
+    """Keep the untried ways, and count them.
+
+    A lead waits until those have had their turn, or it could keep them from it.
+    """
     need_state, has_lead = need_state_of(context, goal), list_shelf(context, goal)
     untried = keep_untried(context, mind, goal, ways)
     if (untried and need_state.shelved) or (has_lead and not untried):
@@ -127,6 +146,7 @@ def _review_shelf(context: MindContext, mind: Mind, goal: int, ways: int) -> Non
         need_state.shelved = 0
     elif not need_state.shelved:
         _put_off(context, mind, goal)
+    return untried
 
 
 @kernel
@@ -173,9 +193,7 @@ def _set_aside(context: MindContext, mind: Mind, goal: int) -> None:
             strike_off(context, goal, key_of(literals_of(context, mind, goal)))
         put_on_shelf(context, goal, literals_of(context, mind, goal), _wait(context, mind, goal))
         mind.shelves = True
-        ways, _ = find_ways(context, mind, goal, False)
-        list_shelf(context, goal)
-        _count_try(context, mind, goal, keep_untried(context, mind, goal, ways) == 0)
+        _count_try(context, mind, goal, untried_ways(context, mind, goal) == 0)
         _review_subjects(context, mind, goal)
 
 

@@ -1,9 +1,9 @@
 """Level 2: how much each goal presses."""
 
 from tickwork.core.kernel import kernel
-from tickwork.logic.values import evaluate_trait
 from tickwork.minds.context import (
     MindContext,
+    evaluate_for_need,
     is_job,
     need_of,
     need_state_of,
@@ -20,7 +20,7 @@ MOST_URGENT = 4
 def drive(context: MindContext, mind: Mind, goal: int, tick: int) -> int:
     if is_job(context, mind, goal):
         formula = need_of(context, mind, goal).drive
-        return UNIT if formula == NONE else _believed_drive(context, formula)
+        return UNIT if formula == NONE else _believed_drive(context, goal, formula)
     need_state = need_state_of(context, goal)
     return min(
         need_state.level
@@ -30,8 +30,8 @@ def drive(context: MindContext, mind: Mind, goal: int, tick: int) -> int:
 
 
 @kernel
-def _believed_drive(context: MindContext, formula: int) -> int:
-    return int(min(max(evaluate_trait(context.knowledge, formula), 0.0), 1.0) * UNIT + 0.5)
+def _believed_drive(context: MindContext, goal: int, formula: int) -> int:
+    return int(min(max(evaluate_for_need(context, goal, formula), 0.0), 1.0) * UNIT + 0.5)
 
 
 @kernel(inline=True)

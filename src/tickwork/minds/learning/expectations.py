@@ -25,12 +25,13 @@ from tickwork.core.notation.terms import (
 from tickwork.core.rows import Array
 from tickwork.logic.knowledge import FRESH, HALF, Note, Stance, stance
 from tickwork.logic.prover import Proof, prove
-from tickwork.logic.rules import derives, rule_strength
+from tickwork.logic.rules import derives, has_rules, rule_strength
 from tickwork.logic.values import has_evaluator, is_attribute, is_condition
 from tickwork.minds.beliefs.store import consider, is_asserted, reinforce, whose
 from tickwork.minds.beliefs.views import is_in_view
 from tickwork.minds.context import MindContext, trait
 from tickwork.minds.learning.attribution import attribute
+from tickwork.minds.learning.grounds import has_strayed, list_grounds, places_another
 from tickwork.minds.state import EFFECT, NO_LINK, PURSUIT, Expectation, Mind
 from tickwork.minds.traits import NEVER, NONE, Trait, is_built_in
 from tickwork.planning.numeric import has_numbers, read_by
@@ -110,6 +111,8 @@ def rely_on(context: MindContext, mind: Mind, goal: Array[np.int64], steps: Arra
             continue
         if not is_condition(context.knowledge, relied.literal):
             _rely(context, mind, relied.literal, relied.step)
+    if has_rules(context.prover.rules):
+        _rely_on_grounds(context, mind, steps)
     if has_evaluator(context.knowledge):
         _rely_on_values(context, mind, steps)
     return True
@@ -120,6 +123,18 @@ def _rely(context: MindContext, mind: Mind, literal: int, step: int) -> None:
     earlier = links_on(context, literal)
     if len(earlier) == 0 or EFFECT < earlier[0].step < step:
         expect(context, mind, literal, literal, step)
+
+
+@kernel
+def _rely_on_grounds(context: MindContext, mind: Mind, steps: Array[Step]) -> None:
+    """It is no surprise that another moves, so no belief answers for where one is expected."""
+    list_grounds(context, steps)
+    for relied in live(context.reliances):
+        trace_lineage(context, relied.literal)
+        if not places_another(context, relied.literal):
+            _rely(context, mind, relied.literal, relied.step)
+        elif len(links_on(context, relied.literal)) == 0:
+            expect(context, mind, relied.literal, NO_FACT, relied.step)
 
 
 @kernel
@@ -231,6 +246,9 @@ def check_expectations(context: MindContext, mind: Mind, done: int) -> None:
         predicted, step = links[0].predicted, links[0].step
         if links[0].lapses < context.minds.tick or EFFECT < step < done:
             withdraw(context, mind, predicted)
+        elif has_rules(context.prover.rules) and step != EFFECT and links[0].belief == NO_FACT:
+            context.surprised |= has_strayed(context, mind, predicted)
+            at += len(links)
         elif is_attribute(context.knowledge, predicted):
             at = _check_value(context, mind, at, links)
         elif not is_in_view(context, predicted) or _is_about_inferred_self(

@@ -243,13 +243,15 @@ class _Lowering:
     def _fact(self, condition: tree.Condition) -> Term | None:
         """The one literal that says it, if there is one."""
         self._formulas.note_count(condition)
-        if isinstance(condition, tree.Near):
+        if isinstance(condition, tree.Near | tree.Visible):
             ends = sorted((condition.one, condition.other), key=lambda end: end != "self")
             ends.sort(key=lambda end: not self._is_agent(end))
             agents = sum(map(self._is_agent, ends))
-            predicate = self._reader.trees.vocabulary.predicate_ids.get(
-                f"{NEARNESS[agents]}-{condition.hops}"
-            )
+            if isinstance(condition, tree.Near):
+                name = f"{NEARNESS['near'][agents]}-{condition.hops}"
+            else:
+                name = f"{NEARNESS['visible'][agents]}-{condition.radius}"
+            predicate = self._reader.trees.vocabulary.predicate_ids.get(name)
             return None if predicate is None else Term(predicate, tuple(ends))
         if isinstance(condition, tree.Compare):
             return _as_count(condition)
@@ -314,7 +316,7 @@ class _Lowering:
 
 
 def _is_fact(condition: tree.Condition) -> bool:
-    return isinstance(condition, tree.Literal | tree.Near)
+    return isinstance(condition, tree.Literal | tree.Near | tree.Visible)
 
 
 def _without_denied_ors(conditions: tree.Conditions) -> Iterator[tree.Condition]:

@@ -2,7 +2,7 @@
 
 import dataclasses
 import functools
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from fractions import Fraction
 from typing import Any, TypeVar
 
@@ -32,7 +32,9 @@ CLOCK = Term(-2, ())
 
 
 class Formulas:
-    def __init__(self, stage: Stage, founders: int) -> None:
+    def __init__(
+        self, stage: Stage, founders: int, spatial: Mapping[int, tuple[Nature, int]]
+    ) -> None:
         has_births = any(form.is_form("spawn") for form in forms_within(stage.forms))
         self._least_ids = max(founders, _IDS_FOR_BIRTHS * has_births)
         self._vocabulary = stage.vocabulary
@@ -45,6 +47,9 @@ class Formulas:
 
         Its formula for any other mask of given arguments comes so many before, and its gap next.
         """
+        self.spatial = spatial
+        """See `NearRules.spatial`."""
+        self.judges_sight = any(form.is_form("visible") for form in forms_within(stage.forms))
         self.compounds: dict[int, list[Clause]] = {}
         self.statements: list[Formula] = []
         """The numbers that steps of speech state."""
@@ -76,8 +81,6 @@ class Formulas:
             self.note_count(part)
             if isinstance(part, tree.Age):
                 self.aged.add(part.term.predicate)
-            if isinstance(part, tree.Visible):
-                raise part.node.mistake("a mind cannot judge what is 'visible'; give it a sense")
         reads = [as_felt(term) for term in tree.terms_read(*parts)]
         is_timed = any(isinstance(part, tree.Tick | tree.Age) for part in tree.walk(*parts))
         self._reads[entry] = parts[0].node, reads + [CLOCK] * is_timed
@@ -160,7 +163,7 @@ class Formulas:
 
     @property
     def is_used(self) -> bool:
-        has_any = self._compiled or self.compounds or self._vocabulary.attributes
+        has_any = self._compiled or self.compounds or self.spatial or self._vocabulary.attributes
         return bool(has_any or self.spends_much)
 
     def compiled(self) -> Any:
@@ -172,11 +175,12 @@ class Formulas:
             Nature.ATTRIBUTE
         )
         natures[list(self.tests)], natures[list(self.compounds)] = Nature.COMPUTED, Nature.COMPOUND
+        natures[list(self.spatial)] = [nature for nature, _ in self.spatial.values()]
         return natures
 
     def is_evaluated(self) -> Any:
         """By predicate, whether the prover must leave it to the evaluator."""
-        return np.isin(self.natures(), [Nature.ATTRIBUTE, Nature.COMPUTED])
+        return ~np.isin(self.natures(), [Nature.STORED, Nature.COMPOUND])
 
     def read_by(self, written: object) -> set[int]:
         """The predicates that anything written mentions, and those that their conditions do."""

@@ -1,7 +1,7 @@
 """The forms that say what minds can want, do and infer: action, need, reaction, rule and policy."""
 
 import itertools
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from fractions import Fraction
 from pathlib import Path
 from typing import NamedTuple, TypeVar
@@ -79,6 +79,8 @@ class NeedForm(NamedTuple):
     goal: list[Term]
     condition: BelievedCondition | None
     options: dict[str, Node]
+    subject: Scope
+    """The first of the condition's variables: those of the goal, then of its drive and weights."""
 
 
 class ReactionForm(NamedTuple):
@@ -100,8 +102,8 @@ class Repertoire:
         founders: int,
         gates: Sequence[Sequence[Node]] = (),
     ) -> None:
-        self._stage, self._vocabulary, self.nearness = stage, stage.vocabulary, nearness
-        self.formulas = Formulas(stage, founders)
+        self._stage, self._vocabulary = stage, stage.vocabulary
+        self.formulas = Formulas(stage, founders, nearness.spatial)
         self._planned = {str(name) for name in words_in(values_of(stage.forms, ":actions"))}
         self._listed = listed_conclusions(stage)
         self.programs = Programs(PRIMITIVES, stage.vocabulary.words)
@@ -327,8 +329,10 @@ class Repertoire:
         terms = reader.conditions(items_of(goal), GOAL).literals
         if not terms:
             raise goal.expected("at least one fact")
+        first = list(dict.fromkeys(name for term in terms for name in term.variables))
         if condition:
-            first = list(dict.fromkeys(name for term in terms for name in term.variables))
+            weighed = {word.value for word in words_in(self._numbers_for(name, drive))}
+            first += [each for each in condition.variables if each in weighed - {*first}]
             rest = [variable for variable in condition.variables if variable not in first]
             condition = condition._replace(variables=first + rest)
             jobs = [(a.schema, self.jobs[n]) for n, a in self.actions.items() if n in self.jobs]
@@ -341,7 +345,15 @@ class Repertoire:
             for term in terms
         ):
             raise goal.mistake("a drive cannot undo an event, so a need for one must have an :if")
-        return NeedForm(name, terms, condition, options)
+        subject = {variable: reader.scope[variable] for variable in first}
+        return NeedForm(name, terms, condition, options, subject)
+
+    def _numbers_for(self, need: Node, drive: Node | None) -> Iterator[Node]:
+        """Its drive, and whatever weight any kind or agent gives it."""
+        yield from filter(None, [drive])
+        for weights in values_of(self._stage.forms, ":weights"):
+            items = weights.items if isinstance(weights, Form) else ()
+            yield from (b for a, b in itertools.pairwise(items) if a.is_word(need.name()))
 
     def _reaction(self, form: Form) -> ReactionForm:
         (name,), options = form.parts(1, "on", "if", "do", "priority")

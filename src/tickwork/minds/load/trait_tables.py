@@ -10,9 +10,9 @@ from typing import Any, NamedTuple, TypeVar
 import numpy as np
 
 from tickwork.core import limits
-from tickwork.core.forms import flag, items_of, pairs
+from tickwork.core.forms import flag, items_of, pairs, words_in
 from tickwork.core.notation.reader import read_one
-from tickwork.core.notation.symbols import Term, Vocabulary, patterns
+from tickwork.core.notation.symbols import Scope, Term, Vocabulary, patterns
 from tickwork.core.notation.syntax import Form, Node, Number, Word
 from tickwork.core.notation.terms import (
     AGENT,
@@ -186,7 +186,7 @@ class TraitTables:
         need_values = [
             [
                 *self._needs[n][1],
-                self._trait_value(weights.get(n), f"{n} weight", _WEIGHT, profile.agents),
+                self._weight(weights.get(n), repertoire.needs[n], profile.agents),
             ]
             for n in names
         ]
@@ -194,6 +194,10 @@ class TraitTables:
         rows = [
             (self._needs[name] if need == repertoire.needs[name] else self._need(need))[0]
             for name, need in needs.items()
+        ]
+        rows = [
+            (*row, bool(_given(need, weights.get(name), need.options.get("drive"))))
+            for row, (name, need) in zip(rows, needs.items(), strict=True)
         ]
         reactions = self._own_reactions(profile, schemas)
         self._own_needs.append(rows)
@@ -305,6 +309,12 @@ class TraitTables:
         self._scripts += (ground_step(self._stage.vocabulary, step, {}) for step in steps)
         return range(len(self._scripts) - len(steps), len(self._scripts))
 
+    def _weight(self, node: Node | None, need: NeedForm, agents: range) -> tuple[int, ...]:
+        name = f"{need.name.name()} weight"
+        if node and (given := _given(need, node)):
+            return self._computed(node, name, _WEIGHT, given)
+        return self._trait_value(node, name, _WEIGHT, agents)
+
     def _trait_value(
         self, node: Node | None, name: str, scale: Scale, agents: range
     ) -> tuple[int, ...]:
@@ -318,15 +328,15 @@ class TraitTables:
         if node.is_form("data"):
             return 0, -1, 0, self._column(node, scale, agents) - agents.start, NO_FORMULA
         if not (node.is_form("uniform") and all(isinstance(n, Number) for n in node.items[1:])):
-            return self._computed(node, name, scale)
+            return self._computed(node, name, scale, {})
         low, high = map(number, node.parts(2)[0])
         if low > high:
             raise node.mistake("the low end comes first")
         return low, high - low, self._stage.lasting_purpose(name), 0, NO_FORMULA
 
-    def _computed(self, node: Node, name: str, scale: Scale) -> tuple[int, ...]:
+    def _computed(self, node: Node, name: str, scale: Scale, given: Scope) -> tuple[int, ...]:
         """Its formula gives it in its units, within its bounds. A whole number rounds up."""
-        reader = BeliefReader(self._stage, self._repertoire.formulas, name, [node])
+        reader = BeliefReader(self._stage, self._repertoire.formulas, name, [node], given)
         number = reader.trees.number(node, whole=scale.unit == 1)
         if isinstance(number, tree.Constant):
             if not scale.low <= number.value <= scale.high:
@@ -340,7 +350,7 @@ class TraitTables:
         number = call(node, "min", [number, exactly(node, scale.high)])
         number = call(node, "*", [number, exactly(node, scale.unit)])
         number = call(node, "ceil" if scale.unit == 1 else "round", [number])
-        return scale.default, -1, 0, 0, self._kept(reader.formula(number))
+        return scale.default, -1, 0, 0, self._kept(reader.formula(number, list(given)))
 
     def _column(self, node: Form, scale: Scale, agents: range) -> int:
         values = np.asarray(node.parts(1)[0][0].lookup("column of data", self._stage.arrays))
@@ -387,13 +397,13 @@ class TraitTables:
         drive = NO_FORMULA
         if node := need.options.get("drive"):
             with self._stage.mistakes.gather():
-                drive = self._drive(node, name)
+                drive = self._drive(node, name, _given(need, node))
         return (*row, drive, is_bodily, is_inferred, keeps, interrupts), values
 
-    def _drive(self, node: Node, need: str) -> int:
+    def _drive(self, node: Node, need: str, given: Scope) -> int:
         """Its draws are those of the test by which the need wakes."""
-        reader = BeliefReader(self._stage, self._repertoire.formulas, f"need {need}", [node])
-        return self._kept(reader.formula(reader.trees.number(node)))
+        reader = BeliefReader(self._stage, self._repertoire.formulas, f"need {need}", [node], given)
+        return self._kept(reader.formula(reader.trees.number(node), list(given)))
 
     def _is_inferred(self, term: Term) -> bool:
         schemas = (action.schema for action in self._repertoire.actions.values())
@@ -456,6 +466,22 @@ class TraitTables:
         traits.installed.fill_from(self._installed)
         traits.concealed.fill_from(self._concealed)
         return traits
+
+
+def _given(need: NeedForm, *numbers: Node | None) -> Scope:
+    """As much of a need's subject as holds every variable of it that the numbers use."""
+    names, used = list(need.subject), 0
+    for word in words_in(filter(None, numbers)):
+        if word.value in names:
+            used = max(used, names.index(word.value) + 1)
+            if need.subject[word.value] == "count":
+                raise word.mistake(f"{word} is a count, so write (amount …) here instead")
+            if used > limits.ARITY:
+                raise word.mistake(
+                    f"this can use only the first {limits.ARITY} variables of a need"
+                )
+    sorts = need.subject
+    return {name: "symbol" if sorts[name] == "count" else sorts[name] for name in names[:used]}
 
 
 def _with_schemas(steps: Sequence[WrittenStep], schemas: Sequence[int]) -> list[WrittenStep]:

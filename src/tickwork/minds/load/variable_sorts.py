@@ -13,8 +13,8 @@ from tickwork.language.sorts import ranges_over
 Signatures = Mapping[str, Sequence[str]]
 """By the head of a form, the sorts of its arguments."""
 
-NEARNESS = ("within", "nigh", "near")
-"""The predicates for `near`, by how many of its two ends are agents."""
+NEARNESS = {"near": ("within", "nigh", "near"), "visible": ("in-sight", "overlooks", "sees")}
+"""The predicates for each condition, by how many of its two ends are agents."""
 
 
 def forms_within(nodes: Iterable[Node]) -> Iterator[Form]:
@@ -35,7 +35,7 @@ def agents_in(form: Form, vocabulary: Vocabulary, steps: Signatures) -> Scope:
             continue
         head, *arguments = map(str, part.items)
         has_agent = any(a == "self" or a in vocabulary.sorts["agent"] for a in arguments)
-        if head == "near" or (head in ("=", "!=") and has_agent):
+        if head in NEARNESS or (head in ("=", "!=") and has_agent):
             uses = dict.fromkeys(arguments, "agent") | uses
         sorts = zip(arguments, signatures.get(head, ()), strict=False)
         uses |= {argument: sort for argument, sort in sorts if sort}

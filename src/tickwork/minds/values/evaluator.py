@@ -2,12 +2,14 @@
 
 import math
 
+from tickwork.core import limits
 from tickwork.core.containers.ragged import assign, cells
 from tickwork.core.containers.vector import append, live
 from tickwork.core.jit.late import invoke
 from tickwork.core.kernel import kernel
 from tickwork.core.notation.terms import (
     DENIED,
+    PLACE,
     PREDICATE_SHIFT,
     SELF,
     UNBOUND,
@@ -21,7 +23,7 @@ from tickwork.core.rows import Array
 from tickwork.language.machine import begin, result, retry
 from tickwork.language.scalars import as_real
 from tickwork.logic.knowledge import FRESH, between
-from tickwork.logic.values import Request, is_attribute
+from tickwork.logic.values import Nature, Request, is_attribute, is_spatial, nature_of
 from tickwork.minds.context import MindContext, need_state_of, temperament_of
 from tickwork.minds.state import Mind
 from tickwork.minds.traits import NONE, UNIT, NeedTrait
@@ -46,6 +48,7 @@ from tickwork.minds.values.store import (
     testimony_on,
     word_for,
 )
+from tickwork.minds.values.vicinity import is_around, places_around
 
 _LEAST_SHORTFALL = 1e-9
 """That of a strict comparison whose sides are equal."""
@@ -149,6 +152,8 @@ def _give(evaluator: Evaluator, literal: int) -> int:
 @kernel
 def _holds(evaluator: Evaluator, fact: int) -> bool:
     """A `pick` chooses its variable even if that is given, so a solution may be another fact."""
+    if is_spatial(evaluator.context.knowledge, fact):
+        return _are_related(evaluator, fact)
     index = _give(evaluator, fact)
     return _solve(evaluator, index) and _solution(evaluator, index, predicate_of(fact)) == fact
 
@@ -189,6 +194,9 @@ def _list(evaluator: Evaluator, predicate: int) -> None:
         _list_cells(evaluator, own_values(context), wanted, fixed)
         _list_cells(evaluator, context.minds.values.common, wanted, fixed)
         return
+    if is_spatial(context.knowledge, wanted):
+        _list_pairs(evaluator, wanted, mask)
+        return
     index = context.minds.values.tests[predicate] + mask
     is_solved = _solve(evaluator, index)
     while is_solved:
@@ -196,6 +204,43 @@ def _list(evaluator: Evaluator, predicate: int) -> None:
         if fact & fixed == wanted:
             append(evaluator.caller.facts, fact)
         is_solved = answer_all(evaluator, retry(evaluator.machine))
+
+
+@kernel(inline=True)
+def _relation(evaluator: Evaluator, literal: int) -> tuple[int, bool]:
+    """Of a spatial predicate: its distance, and whether that is by sight."""
+    predicate = predicate_of(literal)
+    by_sight = nature_of(evaluator.context.knowledge, predicate) == Nature.VISIBILITY
+    return evaluator.vicinity.extents[predicate] + 0, by_sight
+
+
+@kernel
+def _are_related(evaluator: Evaluator, fact: int) -> bool:
+    layout = evaluator.context.knowledge.layouts[predicate_of(fact)]
+    one, other = argument_of(layout, fact, 0) - PLACE, argument_of(layout, fact, 1) - PLACE
+    extent, by_sight = _relation(evaluator, fact)
+    are_places = max(one, other) < evaluator.context.traits.nowhere
+    return are_places and is_around(evaluator.vicinity, one, other, extent, by_sight)
+
+
+@kernel
+def _list_pairs(evaluator: Evaluator, wanted: int, given: int) -> None:
+    """`given` has a bit for each end that is. Both relations hold either way round."""
+    context, facts = evaluator.context, evaluator.caller.facts
+    if given == 3:
+        if _are_related(evaluator, wanted):
+            append(facts, wanted)
+        return
+    layout, known = context.knowledge.layouts[predicate_of(wanted)], given >> 1
+    extent, by_sight = _relation(evaluator, wanted)
+    first = argument_of(layout, wanted, known) - PLACE
+    for centre in range(first, min(first + 1 if given else limits.PLACES, context.traits.nowhere)):
+        half = with_argument(layout, wanted, known, PLACE + centre)
+        for place in places_around(evaluator.vicinity, centre, extent, by_sight):
+            append(facts, with_argument(layout, half, 1 - known, PLACE + int(place)))
+        if facts.count > limits.PROOF_FUEL:
+            evaluator.caller.fuel = -1  # No proof could go through them all.
+            return
 
 
 @kernel

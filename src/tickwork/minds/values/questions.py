@@ -29,7 +29,6 @@ from tickwork.core.notation.terms import (
 from tickwork.core.random import stream
 from tickwork.core.rows import Array
 from tickwork.core.state import Tables
-from tickwork.flow.flood import begin_flood, cross, is_new, leads_on
 from tickwork.flow.graph import UNGATED
 from tickwork.flow.ways import ways_from
 from tickwork.language.machine import FIRST_LISTING, FIRST_QUESTION, Machine, Op, reply
@@ -39,7 +38,8 @@ from tickwork.logic.knowledge import testimony
 from tickwork.logic.prover import Proof, Prover, instances, prove
 from tickwork.logic.rules import NONE, derives
 from tickwork.logic.values import is_attribute
-from tickwork.minds.beliefs.store import REFLEX_FUEL, where, whose
+from tickwork.minds.beliefs.conditions import fuel_for_condition
+from tickwork.minds.beliefs.store import where, whose
 from tickwork.minds.beliefs.views import is_in_view
 from tickwork.minds.context import MindContext
 from tickwork.minds.values.store import (
@@ -49,7 +49,8 @@ from tickwork.minds.values.store import (
     testimony_on,
     value_strength,
 )
-from tickwork.planning.routing.ways import is_passable, length_into, paths_from, update_chart
+from tickwork.minds.values.vicinity import Vicinity, consult_chart, is_around, places_around
+from tickwork.planning.routing.ways import is_passable, length_into, paths_from
 
 
 class Evaluator(Tables):
@@ -70,7 +71,7 @@ class Evaluator(Tables):
     atoms: Array[np.int32]
     found: Vector[np.int64]
     reached: HashMap
-    places: Vector[np.int32]
+    vicinity: Vicinity
 
 
 @kernel(inline=True)
@@ -131,8 +132,7 @@ def _read(evaluator: Evaluator, question: int) -> Scalar:
 
 @kernel(inline=True)
 def _refuel(evaluator: Evaluator) -> None:
-    knowledge = evaluator.context.knowledge
-    evaluator.prover.fuel = REFLEX_FUEL + 8 * (len(knowledge.own) + len(knowledge.common))
+    evaluator.prover.fuel = fuel_for_condition(evaluator.context.knowledge)
 
 
 @kernel
@@ -185,6 +185,11 @@ def _answer(evaluator: Evaluator, question: int) -> Scalar:
         _look_up(evaluator, BuiltIn.AT_AGENT, as_felt(context, machine.one), UNBOUND)
         found = live(evaluator.found)
         return whole(PLACE + where(context, found[0])) if len(found) else no_value()
+    if question == Op.VISIBLE:
+        one, other = machine.one - PLACE, machine.other - PLACE
+        are_places = min(one, other) >= 0 and max(one, other) < context.traits.nowhere
+        is_so = are_places and is_around(evaluator.vicinity, one, other, machine.literal, True)
+        return whole(int(is_so))
     if question == Op.STREAM:
         tick = _now(context) if evaluator.draws_afresh else 0
         return whole(stream(context.minds.values.seed, machine.literal, tick))
@@ -238,7 +243,8 @@ def _list(evaluator: Evaluator, question: int) -> None:
     elif not 0 <= machine.one - PLACE < evaluator.context.traits.nowhere:
         return
     elif question == Op.NEAR:
-        _list_near(evaluator, machine.one - PLACE, machine.other)
+        for place in places_around(evaluator.vicinity, machine.one - PLACE, machine.other, False):
+            append(machine.items, PLACE + place)
     else:
         _list_paths(evaluator, machine.one - PLACE, machine.other != 0)
 
@@ -283,22 +289,8 @@ def _offer(evaluator: Evaluator, atom: int) -> None:
 
 
 @kernel
-def _list_near(evaluator: Evaluator, centre: int, hops: int) -> None:
-    """With every gate open, as the rules for `near` have it."""
-    found, reached, at = evaluator.places, evaluator.reached, 0
-    begin_flood(found, reached, centre)
-    while leads_on(found, reached, at, hops):
-        for way in ways_from(evaluator.context.minds.values.both_ways, found.cells[at]):
-            if is_new(found, reached, at, way):
-                cross(found, reached, at, way)
-        at += 1
-    for place in live(found):
-        append(evaluator.machine.items, PLACE + place)
-
-
-@kernel
 def _list_paths(evaluator: Evaluator, place: int, is_inward: bool) -> None:
-    _consult_chart(evaluator)
+    consult_chart(evaluator.context)
     clear(evaluator.reached)
     for way in ways_from(evaluator.context.minds.values.both_ways, place):
         _offer_path(evaluator, place, place + way.offset, is_inward)
@@ -310,15 +302,6 @@ def _list_paths(evaluator: Evaluator, place: int, is_inward: bool) -> None:
 def _offer_path(evaluator: Evaluator, place: int, other: int, is_inward: bool) -> None:
     if _leads(evaluator, other, place) if is_inward else _leads(evaluator, place, other):
         _offer(evaluator, PLACE + other)
-
-
-@kernel(inline=True)
-def _consult_chart(evaluator: Evaluator) -> None:
-    """Drawing it leaves no mark, since how much must be drawn depends on what the thread has."""
-    read = evaluator.context.knowledge.cells_read
-    fuel, count, evaluator.prover.fuel = evaluator.prover.fuel, read.count, 2**62
-    update_chart(evaluator.context.planner)
-    evaluator.prover.fuel, read.count = fuel, count
 
 
 @kernel

@@ -54,6 +54,8 @@ class Chart(Tables):
     """By ground, of a step into it."""
     least: int
     """The least of those lengths, BLOCKED aside."""
+    is_opaque: Vector[np.bool_]
+    """By ground. It is empty if beliefs cannot change the chart."""
     was_open: Vector[np.bool_]
     """By ground, whether its length has ever been other than BLOCKED."""
     changed: Vector[np.int32]

@@ -80,6 +80,7 @@ class Gates(list[Gate]):
         if any(gate.program for gate in self):
             scratch = Scratch.of(self._context)
             scratch.passer = Passer(ways=places.nearness.ways, ignores_gates=True)
+            scratch.passer.heeds_walls = places.has_walls
             scratch.grow()  # Or its first use would call Python while it held the lock.
             cells = {"bindings": np.zeros(1, np.int32), "lock": np.zeros(1, np.int64)}
             places.gatekeeper.bind(admits, Gatekeeper(scratch=scratch, **cells))

@@ -87,6 +87,7 @@ def _declare_grid(stage: Stage, places: Places, form: Form) -> dict[str, Node]:
     )
     if "capacity" in options:
         places.capacity = options["capacity"].integer(1, limits.POPULATION)
+    places.has_walls = "blocked" in options
     places.has_terrain = "blocked" in options or "length" in options
     return {name: options[name] for name in TERRAIN_OPTIONS if name in options}
 
@@ -127,6 +128,7 @@ def build_map(stage: Stage, places: Places, gates: Gates) -> None:
     places.graph.connect_all(sources, targets, gate=keys)
     places.ways.lay(places.graph, places.lengths, places.grid)
     places.nearness = Passer(ways=Ways() if one_way else places.ways, row=NOBODY)
+    places.nearness.heeds_walls = places.has_walls
     if one_way:
         both_ways = FlowGraph(places.count)
         both_ways.link_all(sources, targets, gate=keys)

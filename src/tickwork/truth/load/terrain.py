@@ -26,6 +26,7 @@ from tickwork.truth.space.cells import (
     length_for,
 )
 from tickwork.truth.space.changing_paths import ChangingPaths
+from tickwork.truth.space.distance import goes_round_walls
 
 __all__ = ["CELL", "Terrain"]
 
@@ -151,6 +152,9 @@ def _read(context: Context, option: str, node: Node) -> RowProgram:
     for part in tree.walk(*program.tree):
         if isinstance(part, _REFUSED):
             raise part.node.mistake(f":{option} cannot depend on chance, on paths or on sight")
+        if isinstance(part, tree.Near) and goes_round_walls(context.truth.places, part.hops):
+            cause = f"beyond one hop 'near' goes round blocked cells, so :{option} cannot use it"
+            raise part.node.mistake(cause)
         if option == "opaque" and "self" in part.mentions:
             raise part.node.mistake("a cell is opaque to all or none, so self has no place here")
     return program

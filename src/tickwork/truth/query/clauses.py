@@ -10,7 +10,7 @@ from tickwork.language.tree import Argument, Literal, Near, Path, Visible
 from tickwork.truth.query.bindings import Bindings
 from tickwork.truth.query.joins import Index, look_up, match, occupying, of_kind, scan, standing
 from tickwork.truth.query.query_plan import QueryPlan
-from tickwork.truth.space.distance import spread
+from tickwork.truth.space.distance import goes_round_walls, spread
 from tickwork.truth.space.paths import follow_paths, in_sight, look_around
 
 
@@ -136,6 +136,8 @@ def join_near(plan: QueryPlan, near: Near | Visible) -> None:
             plan.call(look_around, place, near.radius, multiplies=True)
             place = plan.bind()
     elif near.hops:
+        if goes_round_walls(plan.context.truth.places, near.hops):
+            plan.then(lambda _: plan.context.refresh_terrain())
         plan.call(spread, place, near.hops, multiplies=True)
         place = plan.bind()
     if plan.has(other):

@@ -12,7 +12,7 @@ from tickwork.language.columns import Column, Ratio
 from tickwork.language.tree import Aggregate, Fold, Near, Ranges, is_random, mentioned_in
 from tickwork.truth.query.bindings import Bindings
 from tickwork.truth.query.query_plan import Evaluator, QueryPlan, Solve
-from tickwork.truth.space.distance import Census, count_around, take_census
+from tickwork.truth.space.distance import Census, count_around, goes_round_walls, take_census
 
 
 def by_tally(plan: QueryPlan, count: Aggregate, solve: Solve, one_by_one: Evaluator) -> Evaluator:
@@ -42,6 +42,7 @@ class _Tally:
         self._centre, self._is_agent = plan.slot(centre), plan.is_agent(centre)
         self._counted, self._one_by_one = tally.slots[counted], one_by_one
         self._word = plan.slot(tally.given[0]) if tally.given else None
+        self._context = plan.context
         plan.context.needs(take_census, count_around)
 
     def counts(self, table: Bindings) -> Column:
@@ -50,6 +51,8 @@ class _Tally:
         everybody = len(words) * (truth.population.alive + truth.places.count)
         if 4 * table.rows * (2 * self._hops + 1) ** 2 < everybody:
             return self._one_by_one(table)
+        if goes_round_walls(truth.places, self._hops):
+            self._context.refresh_terrain()
         if self._word is None:
             return Ratio(self._around(table.inner, centres.copy(), []))
         counts = np.empty(table.rows, np.int32)

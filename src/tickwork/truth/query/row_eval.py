@@ -44,7 +44,7 @@ from tickwork.language.reader import Reader
 from tickwork.language.scalars import Scalar, no_value, of_word, whole
 from tickwork.truth.query.bindings import Bindings
 from tickwork.truth.query.context import Context
-from tickwork.truth.space.distance import is_visible, list_ball
+from tickwork.truth.space.distance import goes_round_walls, is_visible, list_ball
 from tickwork.truth.space.paths import list_ends
 from tickwork.truth.state import ENDLESS, NOBODY, Passer, Truth
 from tickwork.truth.storage.fact_store import count_at, spot_of
@@ -91,7 +91,9 @@ class RowProgram:
         self.terms = [_with_self(term) for term in tree.terms_read(*self.tree, places=places)]
         """The facts and cells that it reads."""
         self.changes_by_itself = tree.is_random(*self.tree) or any(
-            isinstance(part, tree.Tick | tree.Path | tree.Visible) for part in tree.walk(*self.tree)
+            isinstance(part, tree.Tick | tree.Path | tree.Visible)
+            or (isinstance(part, tree.Near) and goes_round_walls(context.truth.places, part.hops))
+            for part in tree.walk(*self.tree)
         )
         """Whether it may differ from one tick to the next when none of those has changed."""
         context.needs(run_program)

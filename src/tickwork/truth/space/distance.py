@@ -1,10 +1,10 @@
-"""Distance in hops: along paths in either direction, and never through a shut gate."""
+"""Distance in hops: along paths in either direction, and never through a wall or a shut gate."""
 
 import numpy as np
 
 from tickwork.core.containers.hashmap import HashMap
 from tickwork.core.containers.vector import Vector, live, push, reserve
-from tickwork.core.kernel import kernel
+from tickwork.core.kernel import expression, kernel
 from tickwork.core.rows import Array
 from tickwork.core.state import Tables
 from tickwork.flow.flood import begin_flood, cross, is_new, leads_on
@@ -12,7 +12,7 @@ from tickwork.flow.grid import displacement, is_cell
 from tickwork.flow.sight import can_see
 from tickwork.flow.ways import ways_from
 from tickwork.truth.query.bindings import Bindings, branch, reserve_rows, widen
-from tickwork.truth.space.movement import gate_is_open, length_into
+from tickwork.truth.space.movement import gate_is_open, is_blocked, length_into
 from tickwork.truth.state import Passer, Places, Truth
 
 
@@ -61,7 +61,7 @@ def flood(
     while leads_on(found, seen, at + 1, hops):
         at += 1
         place = int(found.cells[at])
-        if place != origin and not length_into(passer.terrain, place, passer.row):
+        if place != origin and _is_wall(truth, passer, place):
             continue
         for way in ways_from(passer.ways, place):
             if not is_new(found, seen, at, way):
@@ -71,6 +71,19 @@ def flood(
             elif passer.notes_gates:
                 shut = push(passer.shut)
                 shut.gate, shut.beyond = way.gate, place + way.offset
+
+
+@kernel(inline=True)
+def _is_wall(truth: Truth, passer: Passer, place: int) -> bool:
+    if passer.heeds_walls:
+        return is_blocked(truth, place)
+    return not length_into(passer.terrain, place, passer.row)
+
+
+@expression
+def goes_round_walls(places: Places, hops: int) -> bool:
+    """Whether `near` must heed walls. A wall can itself be near, so one hop never does."""
+    return places.has_walls != 0 and hops > 1
 
 
 @kernel(inline=True)
@@ -91,7 +104,7 @@ def is_visible(truth: Truth, one: int, other: int, radius: int) -> bool:
 @kernel(inline=True)
 def list_ball(truth: Truth, passer: Passer, table: Bindings, place: int, hops: int) -> None:
     """Fill the table's ball with the places within so many hops."""
-    if truth.places.plain:
+    if truth.places.plain and not goes_round_walls(truth.places, hops):
         ball_on_grid(truth.places, table, place, hops)
     else:
         flood(truth, passer, table.ball, table.seen, place, hops)
@@ -180,7 +193,7 @@ def count_around(
     for at in range(len(centres)):
         place = truth.population.places[centres[at]] if agents else centres[at]
         itself = census.counted[centres[at]] if agents else 0
-        if truth.places.plain:
+        if truth.places.plain and not goes_round_walls(truth.places, hops):
             centres[at] = _sum_on_grid(truth.places, census.sums, place, hops) - itself
         else:
             centres[at] = _sum_on_graph(truth, table, census.sums, place, hops) - itself
