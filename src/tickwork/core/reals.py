@@ -76,10 +76,13 @@ def scaled(x: float, exponent: int) -> float:
 
 @kernel(inline=True)
 def _polynomial(coefficients: tuple[float, ...], x: float) -> float:
-    total = 0.0
-    for coefficient in coefficients:
-        total = total * x + coefficient
-    return total
+    """Horner's rule in x⁴, on every fourth coefficient: four short chains that run side by side."""
+    square = x * x
+    cubic, quadratic, linear, constant = coefficients[:4]
+    for coefficient in coefficients[4:]:
+        latest = cubic * (square * square) + coefficient
+        cubic, quadratic, linear, constant = quadratic, linear, constant, latest
+    return (cubic * x + quadratic) * square + (linear * x + constant)
 
 
 @kernel(inline=True)
