@@ -82,6 +82,15 @@ def containers(n):
     return len(seen) + counts[0] * 10 + sum(grid * 2) + (2 in seen)
 
 
+def filters(n):
+    odd = [k for k in range(40 * n) if k % 2]
+    neither = [k for k in odd if not k % 3 if k > 30 or k == 9]
+    rows = [row for row in [np.arange(k) for k in range(n)] if len(row) % 3 != 1]
+    inverses = [60 // k for k in range(-n, n) if k]
+    odd.append(odd.pop() + len([k for k in odd if k < 0]))
+    return sum(odd) + 7 * sum(neither) + sum(sum(row) for row in rows) + inverses[n] + len(rows)
+
+
 def arrays(n):
     square = np.ones((2, 3)) * n
     vector = np.array([n, 4.0])
@@ -106,6 +115,7 @@ class Calculator(tw.Model):
     closures = tw.metric(lambda self: closures(self.n))
     constants = tw.metric(lambda self: constants(self.n))
     containers = tw.metric(lambda self: containers(self.n))
+    filters = tw.metric(lambda self: filters(self.n))
     arrays = tw.metric(lambda self: arrays(self.n))
     functions = tw.metric(lambda self: functions(self.n))
 

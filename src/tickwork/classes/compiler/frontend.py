@@ -3,6 +3,7 @@
 - A lambda, an inner function or a comprehension becomes a function that takes what it encloses.
 - A generator expression becomes a loop that does the work of the `sum`, `any` or `all` around it.
 - A variable that may not have been set yet gets a flag, which is tested where it is read.
+- A comprehension that only filters appends every item and takes back the unwanted, with no branch.
 """
 
 import dis
@@ -41,6 +42,10 @@ class Super(NamedTuple):
 
 def require_set(is_set: bool, name: str) -> None:
     """Stands for the test of a variable's flag."""
+
+
+def keep_last(values: list[Any], test: bool, wanted: bool) -> None:
+    """Stands for `if test != wanted: values.pop()`."""
 
 
 class _Interpreter(interpreter.Interpreter):
@@ -96,6 +101,7 @@ class Frontend:
         folds = dict(self._folds())
         for block in self._blocks.values():
             block.body = [new for old in block.body for new in self._rewrite(block, old, folds)]
+        self._straighten_filters()
         self._test_flags()
         for statement in self._assignments():
             if isinstance(statement.value, ir.Global | ir.FreeVar):
@@ -225,6 +231,9 @@ class Frontend:
                 if isinstance(getattr(each, "value", None), ir.Yield):
                     self._fold_in(block, at, fold)
                     break
+        self._drop_dead_blocks()
+
+    def _drop_dead_blocks(self) -> None:
         for label in analysis.compute_cfg_from_blocks(self._blocks).dead_nodes():
             del self._blocks[label]
 
@@ -253,6 +262,43 @@ class Frontend:
         self._blocks[label] = ir.Block(like.scope, like.loc)
         self._blocks[label].body = body
         return label
+
+    def _straighten_filters(self) -> None:
+        self._define()
+        for block in self._blocks.values():
+            if not isinstance(end := block.terminator, ir.Branch):
+                continue
+            ways = (True, end.truebr, end.falsebr), (False, end.falsebr, end.truebr)
+            for wanted, taken, other in ways:
+                body = self._blocks[taken].body
+                listed = self._only_appends(body, block)
+                if listed and self._past_jumps(body[-1].target) == self._past_jumps(other):
+                    writer = _Writer(block, end.loc, self._held)
+                    writer.put(writer.call(keep_last, listed, end.cond, writer.constant(wanted)))
+                    block.body[-1:] = [*body[:-1], *writer.body, body[-1]]
+                    self._blocks[taken].body = body[-1:]
+                    break
+        self._drop_dead_blocks()
+
+    def _only_appends(self, body: list[Any], before: Any) -> Any:
+        """The comprehension's list, if a block only adds a variable that was set just before."""
+        if len(body) != 3 or not isinstance(body[2], ir.Jump):
+            return None
+        method: Any = getattr(body[0], "value", None)
+        call: Any = getattr(body[1], "value", None)
+        if not (_is(method, "getattr") and _is(call, "call") and method.attr == "append"):
+            return None
+        is_own = method.value.is_temp and _is(self._definition(method.value), "build_list")
+        is_set = len(call.args) == 1 and before.find_variable_assignment(call.args[0].name)
+        entrances = [each for each in self._blocks.values() if self._leads_to(each, body)]
+        return method.value if is_own and is_set and len(entrances) == 1 else None
+
+    def _leads_to(self, block: Any, body: list[Any]) -> bool:
+        return any(self._blocks[label].body is body for label in block.terminator.get_targets())
+
+    def _past_jumps(self, label: int) -> int:
+        first = self._blocks[label].body[0]
+        return int(first.target if isinstance(first, ir.Jump) else label)
 
     def _test_flags(self) -> None:
         doubtful = self._doubtful_reads()

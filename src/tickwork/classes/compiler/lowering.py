@@ -6,7 +6,7 @@ from typing import Any
 from numba.core import analysis, cgutils, ir, lowering, types
 from numba.core.callconv import RETCODE_EXC, RETCODE_OK, RETCODE_USEREXC
 
-from tickwork.classes.compiler import primitives, storage
+from tickwork.classes.compiler import lists, primitives, storage
 from tickwork.classes.compiler.operations import Operations
 from tickwork.classes.compiler.types import Binding, Closure, HandleType, raise_if
 from tickwork.core.jit.lowering import WORD, Lean
@@ -133,6 +133,9 @@ class Checked(_WithHandles):
 
         So a line costs nothing until it fails. The sign says who holds the exception, as before.
         """
+        named = inst.target.name if isinstance(inst, ir.Assign) else getattr(inst, "value", None)
+        if isinstance(inst, ir.Assign | ir.Del) and named in self._appenders:
+            return
         builder, start, count = self.builder, self.builder.block, len(self.function.blocks)
         if isinstance(inst, ir.Return) and self._mark:
             self._pop_to(self._mark)
@@ -189,6 +192,7 @@ class Checked(_WithHandles):
     def pre_block(self, block: Any) -> None:
         super().pre_block(block)
         builder, self._label = self.builder, self._labels[id(block)]
+        self._appenders = lists.appenders_in(block, self.typeof)
         if self._label in self._marks:
             self._pop_to(self._marks[self._label])
         if self._label in self._loops and not self._is_short(self._loops[self._label]):
@@ -244,10 +248,19 @@ class Checked(_WithHandles):
         return value
 
     def lower_expr(self, result: Any, expr: Any) -> Any:
+        if expr.op == "call" and expr.func.name in self._appenders:
+            return self._append(expr)
         value = super().lower_expr(result, expr)
         if expr.op == "unary" and expr.fn is operator.neg and result == types.int64:
             self._overflow_if(self.builder.icmp_signed("==", value, WORD(-(2**63))))
         return value
+
+    def _append(self, call: Any) -> Any:
+        name = self._appenders[call.func.name]
+        kind = self.typeof(name)
+        item = self._cast_var(call.args[0], kind.dtype)
+        lists.append(self.context, self.builder, kind, self.loadvar(name), item)
+        return self.context.get_dummy_value()
 
     def _overflow_if(self, condition: Any) -> None:
         raise_if(self.context, self.builder, condition, OverflowError, _OVERFLOW)

@@ -7,7 +7,8 @@ from llvmlite import ir
 from numba.core import cgutils, types
 
 from tickwork.classes import handles
-from tickwork.classes.compiler.frontend import require_set
+from tickwork.classes.compiler.frontend import keep_last, require_set
+from tickwork.classes.compiler.lists import keeping_last
 from tickwork.classes.compiler.storage import cell_of, item_at, reach
 from tickwork.classes.compiler.types import (
     Binding,
@@ -192,5 +193,6 @@ PRIMITIVES: dict[Any, Callable[..., Binding]] = {
     handles.poll: lambda: Binding(types.none, poll),
     model_of: _model_of,
     require_set: _require_set,
+    keep_last: keeping_last,
     isinstance: _isinstance,
 }
