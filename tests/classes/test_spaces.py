@@ -94,6 +94,7 @@ class InAPlane(Checked):
     [
         *((OnAGrid, {"ways": ways, "most": most}) for ways in (4, 8) for most in (0, 1)),
         (OnAGrid, {"width": 2, "height": 20}),
+        (OnAGrid, {"width": 45, "height": 2}),
         (OnARing, {}),
         (InAPlane, {}),
     ],

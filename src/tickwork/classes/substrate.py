@@ -12,6 +12,7 @@ from tickwork.classes.errors import ClassError, refusal
 from tickwork.classes.fields import NO_LINK
 from tickwork.classes.layout import LINKED, layout_of, word_for
 from tickwork.classes.program import KNOWN, classes_of
+from tickwork.classes.runtime.lanes import LANES
 from tickwork.classes.runtime.state import EVERYONE, LAST_KIND, UNGUARDED, Request, Run
 from tickwork.classes.tasks import SETUP, STEP, STEP_ALONE
 from tickwork.classes.trace import Tracer, onlooker_of
@@ -100,7 +101,7 @@ class ClassesSubstrate(Substrate):
             changes=self._truth.changes,
             agent_columns=truth.values.storage["column"][of_agents],
             starts=starts,
-            firsts=np.empty(truth.places.count, np.int32),
+            firsts=np.empty(truth.places.count + LANES, np.int32),
             is_reached=np.zeros(truth.places.count, bool),
             linked=self.stage.vocabulary.predicate_ids[LINKED],
             guarded=UNGUARDED,

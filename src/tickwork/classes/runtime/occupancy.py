@@ -4,11 +4,13 @@ The order of a place's list shows in results, so it must not depend on when a wo
 The lists are therefore built in order of id, by the first question of each tick.
 """
 
+from tickwork.classes.runtime.lanes import LANES, keep_somebody
 from tickwork.classes.runtime.state import ANY_KIND, Run, draw, is_among
-from tickwork.core.containers.vector import append, live, reserve
-from tickwork.core.jit.intrinsics import window
+from tickwork.core.containers.vector import append, live, push, reserve
+from tickwork.core.jit.intrinsics import choose, window
 from tickwork.core.kernel import kernel
 from tickwork.core.random import below
+from tickwork.flow.grid import Grid, coordinates
 from tickwork.flow.ways import ways_from
 from tickwork.truth.space.movement import gate_is_open
 from tickwork.truth.state import NOBODY
@@ -21,18 +23,18 @@ def enter(run: Run, row: int, place: int) -> None:
     run.firsts[place] = row
     run.occupied += first == NOBODY
     # The row after the last is spare, and takes the write that is meant for nobody.
-    run.neighbours[first if first != NOBODY else len(run.ids)].previous = row
+    run.neighbours[choose(first == NOBODY, len(run.ids), first)].previous = row
 
 
 @kernel(inline=True)
 def leave(run: Run, row: int, place: int) -> None:
     after, before = run.neighbours[row].next, run.neighbours[row].previous
-    run.neighbours[after if after != NOBODY else len(run.ids)].previous = before
-    if before == NOBODY:
-        run.firsts[place] = after
-        run.occupied -= after == NOBODY
-    else:
-        run.neighbours[before].next = after
+    # As in `enter`, what does not apply is written to a spare cell, so that no branch must guess.
+    spare, is_first = len(run.ids), before == NOBODY
+    run.neighbours[choose(after == NOBODY, spare, after)].previous = before
+    run.neighbours[choose(is_first, spare, before)].next = after
+    run.firsts[choose(is_first, place, len(run.firsts) - 1)] = after
+    run.occupied -= is_first & (after == NOBODY)
 
 
 @kernel
@@ -116,32 +118,47 @@ def _push_by_hops(run: Run, place: int, radius: int, row: int) -> None:
         is_reached[found.cells[at]] = False
 
 
+@kernel(inline=True)
+def _lanes(count: int, but: int) -> int:
+    """A bit for each of the first so many, but for one that may not be among them."""
+    return (1 << min(count, LANES)) - 1 & ~(1 << choose(but < 0, LANES, min(but, LANES)))
+
+
+@kernel(inline=True)
+def _is_inland(grid: Grid, x: int, y: int, radius: int) -> bool:
+    return min(min(x, y), min(grid.width - 1 - x, grid.height - 1 - y)) >= radius
+
+
 @kernel
 def _list_steps(run: Run, radius: int) -> None:
-    run.across.count, run.down.count, run.steps_radius = 0, 0, radius
+    run.across.count, run.down.count, run.strips.count, run.steps_radius = 0, 0, 0, radius
     for dy in range(-radius, radius + 1):
         reach = radius if run.truth.places.grid.diagonal else radius - abs(dy)
         for dx in range(-reach, reach + 1):
             if dx or dy:
                 append(run.across, dx)
                 append(run.down, dy)
+        for dx in range(-reach, reach + 1, LANES):
+            strip = push(run.strips)
+            strip.offset = dy * run.truth.places.grid.width + dx
+            strip.wanted = _lanes(reach + 1 - dx, -strip.offset)
 
 
 @kernel(inline=True)
-def _push_around(run: Run, place: int, radius: int, row: int) -> None:
+def _push_around(run: Run, place: int, radius: int) -> None:
     places, found, start = run.truth.places, run.found, run.found.count
     if radius < 0:
         raise ValueError("a radius cannot be negative")
     if radius == 0:
         return
     if not places.plain:
-        _push_by_hops(run, place, radius, row)
+        _push_by_hops(run, place, radius, NOBODY)
         return
     y = place // places.grid.width
     x, radius = place - y * places.grid.width, min(radius, places.count)
     # One list of steps serves wherever the reach is not cut short, and does not meet itself.
     is_small = 2 * radius < min(places.grid.width, places.grid.height)
-    is_inland = min(min(x, y), min(places.grid.width - 1 - x, places.grid.height - 1 - y)) >= radius
+    is_inland = _is_inland(places.grid, x, y, radius)
     if not (is_small and (is_inland or places.grid.wraps)):
         _push_cells(run, x, y, radius)
         return
@@ -168,36 +185,93 @@ def _push_around(run: Run, place: int, radius: int, row: int) -> None:
 def push_places(run: Run, place: int, radius: int) -> int:
     """Put the other places within a radius on the stack, and return how many they are."""
     start = run.found.count
-    _push_around(run, place, radius, NOBODY)
+    _push_around(run, place, radius)
     return run.found.count - start
 
 
 @kernel(inline=True)
-def _push_agents(run: Run, place: int, radius: int, kinds: int, asker: int) -> int:
+def _push_line(run: Run, start: int, stop: int, but: int, count: int) -> int:
+    """Write the first agent of each of a run of cells but one, from `count` on. Returns the end."""
+    while start < stop:
+        wanted = _lanes(stop - start, but - start)
+        count += keep_somebody(run.firsts, start, wanted, run.found.cells, count)
+        start += LANES
+    return count
+
+
+@kernel(inline=True)
+def _push_firsts_on_grid(run: Run, place: int, radius: int) -> None:
+    """The cells of a line lie side by side, and so do their first agents."""
+    x, y = coordinates(run.truth.places.grid, place)
+    if not _is_inland(run.truth.places.grid, x, y, radius):
+        _push_firsts_near_edge(run, x, y, radius)
+        return
+    if run.steps_radius != radius:
+        _list_steps(run, radius)
+    reserve(run.found, run.across.count + LANES)
+    cells, count = run.found.cells, run.found.count
+    for strip in live(run.strips):
+        count += keep_somebody(run.firsts, place + strip.offset, strip.wanted, cells, count)
+    run.found.count = count
+
+
+@kernel
+def _push_firsts_near_edge(run: Run, x: int, y: int, radius: int) -> None:
+    grid, found = run.truth.places.grid, run.found
+    width, place, count = grid.width, y * grid.width + x, found.count
+    top, bottom = _span(y, radius, grid.height, grid.wraps)
+    left, right = _span(x, radius, width, grid.wraps)
+    reserve(found, (bottom - top) * (right - left) + LANES)
+    is_split = (x + left < 0) | (x + right > width)
+    for dy in range(top, bottom):
+        line = _wrapped(y + dy, grid.height) * width
+        reach = radius if grid.diagonal else radius - abs(dy)
+        start, stop = x + max(left, -reach), x + min(right, reach + 1)
+        if is_split:
+            count = _push_line(run, line + width + start, line + width, place, count)
+        count = _push_line(run, line + max(start, 0), line + min(stop, width), place, count)
+        if is_split:
+            count = _push_line(run, line, line + stop - width, place, count)
+    found.count = count
+
+
+@kernel
+def _push_firsts_by_hops(run: Run, place: int, radius: int, asker: int) -> None:
     found, start = run.found, run.found.count
-    first_at(run, place)
-    append(found, place)
-    _push_around(run, place, radius, asker)
-    cells, firsts, end, count = found.cells, run.firsts, found.count, start
+    _push_by_hops(run, place, radius, asker)
+    cells, count = found.cells, start
     # Whether a place is empty is anybody's guess, so its first agent is written and then counted.
-    for at in range(start, end):
-        row = firsts[cells[at]]
+    for at in range(start, found.count):
+        row = run.firsts[cells[at]]
         cells[count] = row
         count += row != NOBODY
-    if run.truth.places.capacity != 1 or not run.truth.places.plain:
-        reserve(found, len(run.ids))
-        cells, at = found.cells, start
-        while at < count:
-            row = run.neighbours[cells[at]].next
-            cells[count] = row
-            at, count = at + 1, count + (row != NOBODY)
-    elif kinds == ANY_KIND and asker != NOBODY and not run.is_removed[asker]:
-        # The asker is alone in its cell, which came first.
-        cells[start] = cells[count - 1]
-        found.count = count - 1
-        return count - 1 - start
     found.count = count
-    return keep_others(run, start, kinds, asker)
+
+
+@kernel(inline=True)
+def _push_those_here(run: Run, place: int, kinds: int, asker: int) -> None:
+    row = first_at(run, place)
+    if run.truth.places.capacity == 1 and run.truth.places.plain and row == asker:
+        return
+    reserve(run.found, len(run.ids) + 1)
+    cells, count = run.found.cells, run.found.count
+    while row != NOBODY:
+        cells[count] = row
+        count += (row != asker) & is_among(run, row, kinds)
+        row = run.neighbours[row].next
+    run.found.count = count
+
+
+@kernel(inline=True)
+def _push_the_rest(run: Run, start: int) -> None:
+    """After the first agent of each place on the stack, all the others."""
+    reserve(run.found, len(run.ids))
+    cells, at, count = run.found.cells, start, run.found.count
+    while at < count:
+        row = run.neighbours[cells[at]].next
+        cells[count] = row
+        at, count = at + 1, count + (row != NOBODY)
+    run.found.count = count
 
 
 @kernel(inline=True)
@@ -212,10 +286,24 @@ def keep_others(run: Run, start: int, kinds: int, asker: int) -> int:
     return count - start
 
 
-@kernel
+@kernel(short_loops=True)
 def push_agents(run: Run, place: int, radius: int, kinds: int, asker: int) -> int:
     """Put the agents within a radius of a place on the stack, and return how many they are."""
-    return _push_agents(run, place, radius, kinds, asker)
+    places, found, start = run.truth.places, run.found, run.found.count
+    if radius < 0:
+        raise ValueError("a radius cannot be negative")
+    _push_those_here(run, place, kinds, asker)
+    if radius:
+        others = found.count
+        if places.plain:
+            _push_firsts_on_grid(run, place, min(radius, places.count))
+        else:
+            _push_firsts_by_hops(run, place, radius, asker)
+        if places.capacity != 1 or not places.plain:
+            _push_the_rest(run, others)
+        if kinds != ANY_KIND:
+            keep_others(run, others, kinds, asker)
+    return found.count - start
 
 
 @kernel(inline=True)

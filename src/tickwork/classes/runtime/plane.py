@@ -6,71 +6,17 @@ arrays, with twice the room. The first question of a tick builds them, in order 
 """
 
 import math
-from typing import Any
 
-from llvmlite import ir
-from numba.core import cgutils, types
-
+from tickwork.classes.runtime.lanes import LANES, keep_near
 from tickwork.classes.runtime.occupancy import keep_others
 from tickwork.classes.runtime.state import ANY_KIND, Bucket, Plane, Run
 from tickwork.core.containers.vector import live, reserve
 from tickwork.core.jit.intrinsics import copy_cells
-from tickwork.core.jit.lowering import WORD, data_of
-from tickwork.core.kernel import kernel, primitive
+from tickwork.core.kernel import kernel
 from tickwork.core.state import grow
 
-LANES = 8
 _MARGIN = 1e-9
 """Of a bucket. It covers rounding, so that nobody at exactly the radius is in one left out."""
-
-
-def _emit_keep_near(_: Any, packed: Any, at: Any, left: Any, circle: Any, out: Any, to: Any) -> Any:
-    def emit(context: Any, builder: Any, signature: Any, args: Any) -> Any:
-        def spread(value: Any) -> Any:
-            lanes = ir.VectorType(value.type, LANES)(None)
-            first = builder.insert_element(lanes, value, WORD(0))
-            return builder.shuffle_vector(first, lanes, ir.VectorType(cgutils.int32_t, LANES)(None))
-
-        def address(array: Any, index: Any) -> Any:
-            cell = builder.gep(data_of(builder, array), [index])
-            return builder.bitcast(cell, ir.VectorType(cell.type.pointee, LANES).as_pointer())
-
-        def call(name: str, *given: Any) -> Any:
-            form = ir.FunctionType(given[0].type, [each.type for each in given])
-            return builder.call(cgutils.get_or_insert_function(builder.module, form, name), given)
-
-        def squared(others: Any, own: Any, period: Any) -> Any:
-            gap = call(f"llvm.fabs.v{LANES}f64", builder.fsub(others, own))
-            around = builder.fsub(period, gap)
-            gap = builder.select(builder.fcmp_ordered("<", around, gap), around, gap)
-            return builder.fmul(gap, gap)
-
-        arrays = cgutils.unpack_tuple(builder, args[0])
-        xs, ys, rows = (builder.load(address(each, args[1]), align=4) for each in arrays)
-        x, y, reach, width, height, asker = map(spread, cgutils.unpack_tuple(builder, args[3]))
-        apart = builder.fadd(squared(xs, x, width), squared(ys, y, height))
-        order = ir.VectorType(WORD, LANES)(list(range(LANES)))
-        kept = builder.icmp_signed("<", order, spread(args[2]))
-        kept = builder.and_(kept, builder.fcmp_ordered("<=", apart, reach))
-        kept = builder.and_(kept, builder.icmp_signed("!=", builder.sext(rows, asker.type), asker))
-        chosen = call(f"llvm.experimental.vector.compress.v{LANES}i32", rows, kept, rows)
-        builder.store(chosen, address(args[4], args[5]), align=4)
-        return builder.ctpop(builder.zext(builder.bitcast(kept, ir.IntType(LANES)), WORD))
-
-    return types.int64(packed, types.int64, types.int64, circle, out, types.int64), emit
-
-
-@primitive(_emit_keep_near)
-def _keep_near(packed: Any, at: int, left: int, circle: Any, out: Any, to: int) -> int:
-    """Of the next eight that are left, write the rows of those in a circle. Return how many."""
-    (xs, ys, rows), (x, y, reach, width, height, asker), count = packed, circle, 0
-    for each in range(at, at + min(left, LANES)):
-        dx, dy = abs(xs[each] - x), abs(ys[each] - y)
-        dx, dy = min(dx, width - dx), min(dy, height - dy)
-        if dx * dx + dy * dy <= reach and rows[each] != asker:
-            out[to + count] = rows[each]
-            count += 1
-    return count
 
 
 @kernel(inline=True)
@@ -175,7 +121,7 @@ def push_within(run: Run, asker: int, radius: float, kinds: int) -> int:
             bucket = plane.buckets.cells[first + column - plane.across * (column >= plane.across)]
             at, end = bucket.start + 0, bucket.start + bucket.count
             while True:
-                count += _keep_near(packed, at, end - at, circle, cells, count)
+                count += keep_near(packed, at, end - at, circle, cells, count)
                 at += LANES
                 if at >= end:
                     break

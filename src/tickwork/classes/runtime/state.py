@@ -44,6 +44,13 @@ class Neighbour(Row):
     previous: I4
 
 
+class Strip(Row):
+    """Up to LANES cells of a line, by the offset of the first and a bit for each."""
+
+    offset: I4
+    wanted: I4
+
+
 class Bucket(Row):
     start: I4
     count: I4
@@ -105,12 +112,14 @@ class Run(Tables):
     is_indexed: int
     """Whether the next three are up to date. They are rebuilt on each tick that needs them."""
     firsts: Array[np.int32]
-    """By place, the row of the first agent there."""
+    """By place, the row of the first agent there. It has LANES cells to spare."""
     neighbours: Moving[Array[Neighbour]]
     occupied: int
     across: Vector[np.int32]
     """With `down`, the steps from a cell to those within `steps_radius`."""
     down: Vector[np.int32]
+    strips: Vector[Strip]
+    """The same cells, for one that is that far from every edge."""
     steps_radius: int
     is_reached: Array[np.bool_]
     """By place, for a search of a network. It is all false between searches."""
