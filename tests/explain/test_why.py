@@ -402,3 +402,13 @@ def test_a_price_that_cannot_be_paid_is_what_a_step_misses():
         (kind k :actions (buy)) (agent ada :kind k :holds (coin 2))""").run(1)
     assert one(world.why("ada", "(buy)"), "missing")["term"] == "(holds ada coin (price))"
     assert not world.why("ada", "(bet)").find("missing")
+
+
+def test_a_conclusion_is_found_among_more_pairs_than_could_be_tried():
+    roads = "".join(f"(fact (road place-{n} place-{n + 1}) :known true)" for n in range(60))
+    ada = tw.loads(f"""(world w) (places 61) {roads} (fact (toll place-59) :known true)
+        (predicate road (place place)) (predicate toll (place)) (predicate dear (place place))
+        (rule r (dear ?a ?b) :if ((road ?a ?b) (toll ?a)))
+        (kind k :rules (r) :actions (go)) (agent ada :kind k)""").agents["ada"]
+    assert ada.believes("(dear ?from ?to)")
+    assert ada.beliefs["(dear place-59 place-60)"]["rule"] == "r"

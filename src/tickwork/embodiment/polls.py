@@ -3,13 +3,14 @@
 import numpy as np
 
 from tickwork.core import limits
+from tickwork.core.containers.vector import Vector
 from tickwork.core.kernel import kernel
-from tickwork.core.notation.terms import FIRST_AGENT, SELF, substitute
+from tickwork.core.notation.terms import FIRST_AGENT, SELF, Pattern, substitute
 from tickwork.core.rows import Array
 from tickwork.embodiment.acting.orders import slot_of
 from tickwork.embodiment.state import Worker
 from tickwork.logic.knowledge import HALF, Note, note_index, note_key, standing
-from tickwork.logic.prover import Proof, prove
+from tickwork.logic.prover import Proof, prove, solve
 from tickwork.minds.context import attend
 from tickwork.minds.traits import NONE
 
@@ -27,6 +28,21 @@ def poll_beliefs(
             context.prover.fuel = limits.THOUGHT_FUEL
             literal = substitute(context.knowledge.layouts, literals[at], agents[at], SELF)
             out[at] = prove(context.prover, literal) == Proof.PROVED
+
+
+@kernel
+def poll_solutions(
+    worker: Worker,
+    slot: int,
+    question: Array[Pattern],
+    bindings: Array[np.int32],
+    answers: Vector[np.int32],
+    most: int,
+) -> None:
+    """The ways in which one mind believes a question, as `solve` gives them."""
+    attend(worker.context, slot)
+    worker.context.prover.fuel = limits.THOUGHT_FUEL
+    solve(worker.context.prover, question, bindings, answers, most)
 
 
 @kernel

@@ -33,7 +33,7 @@ from tickwork.embodiment.metrics import MindMetrics
 from tickwork.embodiment.migration.minds import MindsMigration, temperaments_of
 from tickwork.embodiment.migration.numberings import numberings_of
 from tickwork.embodiment.migration.resuming import resume
-from tickwork.embodiment.polls import poll_beliefs, poll_lore
+from tickwork.embodiment.polls import poll_beliefs, poll_lore, poll_solutions
 from tickwork.embodiment.sensing.change_routing import route
 from tickwork.embodiment.sensing.daemons import sense_all
 from tickwork.embodiment.sensing.filters import filter_all
@@ -167,6 +167,8 @@ class MindsSubstrate(Substrate):
         """Compile what a command, a query or a look into a mind can need."""
         prepare(converse, sort_occupants, slot_of, obey, cancel)
         prepare(poll_beliefs, poll_lore, note_key, appraise, count_of)
+        if self.assembly.rule_names:
+            prepare(poll_solutions)
 
     def begin(self) -> None:
         self._reindex()

@@ -9,29 +9,30 @@ from typing import Any
 
 import numpy as np
 
+from tickwork.core.containers.vector import Vector
 from tickwork.core.forms import require_bound, without_nots
 from tickwork.core.limits import COUNT
-from tickwork.core.notation.symbols import Term, Vocabulary
+from tickwork.core.notation.symbols import Term, Vocabulary, patterns
 from tickwork.core.notation.syntax import Form, Node, Number
 from tickwork.core.notation.terms import (
     COUNTED,
     DENIED,
     FIRST_AGENT,
-    INDEX,
     MOST_COUNT,
     NUMBER,
     PREDICATE_SHIFT,
     SELF,
+    UNBOUND,
 )
-from tickwork.embodiment.polls import poll_beliefs
+from tickwork.embodiment.polls import poll_beliefs, poll_solutions
 from tickwork.explain.mind_view import MindView, Record, records, strength
 from tickwork.logic.clauses import EQUAL, Clause
 from tickwork.logic.knowledge import FRESH, HALF, ONE, Note
 from tickwork.logic.matching import Bindings, affirmed, atoms_in, filled, subject, unify
 from tickwork.minds.traits import NONE, UNIT, Trait
 
-MOST_CANDIDATES = 1024
-"""How many instances of one open term are put to the prover."""
+MOST_INSTANCES = 1024
+"""Of one open term, how many are listed from common knowledge, and how many from rules."""
 
 
 def read_claim(vocabulary: Vocabulary, node: Node) -> tuple[Term, Fraction | None]:
@@ -156,7 +157,7 @@ class Believed:
         """Believed facts that fit: first those that are asserted, then those that rules give."""
         own = [e["term"] for e in self.said.values() if e["term"].predicate == pattern.predicate]
         common = map(self._vocabulary.unpack, self._common_fitting(pattern).tolist())
-        candidates = itertools.chain(own, common, self._derivable(pattern))
+        candidates = itertools.chain(own, common, self._concluded(pattern))
         fitting = [
             term
             for term in dict.fromkeys(candidates)
@@ -192,10 +193,10 @@ class Believed:
                 listed[shown] = self.origin(believed, strength(believed))
                 listed[shown]["value"] = self.number(believed)
         clauses, rules = self.mind.assembly.rules.clauses, self.mind.rules
-        heads = (filled(clauses[index].head, {}) for index in rules if rules[index]["held"])
-        for head in dict.fromkeys(
-            h for h in heads if h.predicate not in self._vocabulary.conditions
-        ):
+        built_in = self.mind.assembly.repertoire.common_rules
+        held = (index for index in rules if rules[index]["held"] and index not in built_in)
+        heads = dict.fromkeys(filled(clauses[index].head, {}) for index in held)
+        for head in (each for each in heads if each.predicate not in self._vocabulary.conditions):
             for term in self.instances(head):
                 links = self.lineage(term)
                 if links and links[0]["rule"] != NONE:
@@ -234,29 +235,20 @@ class Believed:
             if isinstance(atom, int) and atom < NUMBER:
                 atoms = atoms_in(self._vocabulary, literals, pattern.predicate, position)
                 literals = literals[atoms == atom]
-        return literals[literals & DENIED == 0][:MOST_CANDIDATES]
+        return literals[literals & DENIED == 0][:MOST_INSTANCES]
 
-    def _derivable(self, pattern: Term) -> Iterator[Term]:
-        """Rules can conclude only about atoms that they name, or that their premises do."""
+    def _concluded(self, pattern: Term) -> list[Term]:
         if not any(self.mind.rules[index]["held"] for index, _, _ in self.rules_for(pattern)):
-            return
-        tags = self._vocabulary.layouts["tags"][pattern.predicate].tolist()
-        choices = [
-            [each] if isinstance(each, int) else [a for a in self._named if a & ~INDEX == tag]
-            for each, tag in zip(pattern.arguments, tags, strict=False)
-        ]
-        for atoms in itertools.islice(itertools.product(*choices), MOST_CANDIDATES):
-            yield Term(pattern.predicate, atoms)
-
-    @functools.cached_property
-    def _named(self) -> list[int]:
-        clauses = [self.mind.assembly.rules.clauses[index] for index in self.mind.rules]
-        premises = {each.predicate for clause in clauses for each in clause.body} - {EQUAL}
-        terms = [e["term"] for e in self.said.values() if e["term"].predicate in premises]
-        terms += [literal for clause in clauses for literal in (clause.head, *clause.body)]
-        atoms = [atom for term in terms for atom in term.arguments if isinstance(atom, int)]
-        for predicate in sorted(premises):
-            for position in range(len(self._vocabulary.predicates[predicate].sorts)):
-                named = atoms_in(self._vocabulary, self._common_of(predicate), predicate, position)
-                atoms += np.unique(named)[:MOST_CANDIDATES].tolist()
-        return list(dict.fromkeys(atoms))
+            return []
+        # In the head of a rule, an argument may be a nested term, which no fact has.
+        given = (
+            a if isinstance(a, int | str) else f"? {at}" for at, a in enumerate(pattern.arguments)
+        )
+        question = Term(pattern.predicate, tuple(given))
+        if not (names := list(dict.fromkeys(question.variables))):
+            return [question]
+        bindings, answers = np.full(len(names), UNBOUND, np.int32), Vector[np.int32]()
+        asked = patterns([question], names)
+        poll_solutions(self.mind.worker, self.mind.slot, asked, bindings, answers, MOST_INSTANCES)
+        rows = np.reshape(answers.values, (-1, len(names))).tolist()
+        return [filled(question, dict(zip(names, row, strict=True))) for row in rows]
