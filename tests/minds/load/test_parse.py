@@ -81,3 +81,19 @@ def test_a_uniform_number_spans_its_range_and_differs_between_agents():
     events = [e for e in test.step(7, events=True) if e["event"] == "no-plan" and e["tick"] > 1]
     first_retry = {e["agent"]: e["tick"] for e in reversed(events)}
     assert set(first_retry.values()) == {4, 5, 6, 7}
+
+
+@pytest.mark.parametrize(
+    ("text", "hint"),
+    [
+        (
+            "(action shout () :does ((tell everyone (rain))))",
+            "write (do self (tell everyone (rain)))",
+        ),
+        ("(reaction r :on (rain) :do ((retract (rain))))", "put it in the :does of an action"),
+    ],
+)
+def test_a_step_and_an_effect_in_each_others_places_are_told_apart(text, hint):
+    with pytest.raises(tw.BadInput) as raised:
+        tw.loads(f"(world w) (predicate rain ()) {text}")
+    assert hint in str(raised.value)

@@ -207,6 +207,9 @@ class Repertoire:
         nodes = {
             name: items_of(options.get(name)) for name in ("pre", "add", "del", "really", "does")
         }
+        for step in (node for node in nodes["does"] if node.is_form("go", "tell", "ask")):
+            cause = f"'{step.form().head}' is a step of a mind, and no effect"
+            raise step.mistake(f"{cause}: write (do self {step})")
         numbers = [options[name] for name in ("takes", "cost") if name in options]
         every = [*itertools.chain(*nodes.values()), *numbers]
         reader = BeliefReader(self._stage, self.formulas, _name_of(form), every, parameters)
@@ -382,6 +385,9 @@ class Repertoire:
     def step(self, node: Node, scope: Scope) -> WrittenStep:
         """Read an action with its arguments, which are constants or variables of the scope."""
         form = node.form()
+        if form.is_form(*self._stage.verbs) and form.head not in {*self.actions, *self.broken}:
+            cause = f"'{form.head}' is an effect, and a mind can only take steps"
+            raise form.mistake(f"{cause}: put it in the :does of an action, and name that here")
         action = list(self.actions).index(_head_of(form).one_of("action", self.actions))
         if action in (TELL, ASK):
             return self._speech(form, action, scope)
