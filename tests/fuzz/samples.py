@@ -14,7 +14,7 @@ from tickwork.world.model.sources import built_in_worlds
 from tickwork.world.persistence.atomic_files import json_lines
 
 _TESTS = Path(__file__).parents[1]
-_SMALL = {"side": 36, "width": 36}
+_SMALL = {"side": 40, "width": 36}
 _CROWD = 12
 
 
