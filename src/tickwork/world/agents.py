@@ -169,7 +169,8 @@ class Agent:
             if "agent" in sorts and name in vocabulary.predicate_ids:
                 words = [f"?{position}" for position in range(len(sorts))]
                 words[sorts.index("agent")] = self.name
-                for values in self.world.query(f"({name} {' '.join(words)})"):
+                pattern = read_text(f"({name} {' '.join(words)})", "query")
+                for values in truth_of(self.world.stage).query([pattern]):
                     facts.append(f"({name} {' '.join(values.get(w, w) for w in words)})")
         return facts
 

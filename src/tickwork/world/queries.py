@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Protocol, cast, runtime_checkable
 from tickwork.core import arguments, limits
 from tickwork.core.errors import BadInput, LimitExceeded, Mistake, Source
 from tickwork.core.notation.reader import read, read_one
-from tickwork.core.notation.syntax import Node
+from tickwork.core.notation.syntax import Form, Node
 from tickwork.core.substrate import Stage
 
 if TYPE_CHECKING:
@@ -42,8 +42,16 @@ def read_conditions(stage: Stage, text: str) -> list[Node]:
     source = Source("<query>", within_limit(text, "query"))
     if not (conditions := read(source)):
         raise Mistake("expected a condition, such as (at ?a ?p)", source, 0)
-    check_questions(stage, *conditions)
+    if not _is_a_listing(conditions):
+        check_questions(stage, *conditions)
     return conditions
+
+
+def _is_a_listing(conditions: list[Node]) -> bool:
+    """One pattern with nothing but variables asks which facts of a predicate the world keeps."""
+    first, *others = conditions
+    arguments = first.items[1:] if isinstance(first, Form) else ()
+    return not others and all(str(each).startswith("?") for each in arguments)
 
 
 def truth_of(stage: Stage) -> "TruthSubstrate":

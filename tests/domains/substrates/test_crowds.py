@@ -46,3 +46,9 @@ def test_every_payment_is_told_however_short_the_journal():
     told = [event for event in world.step(2, events=True) if event["event"] == "payment"]
     assert sorted(event["to"] for event in told) == ["bank"] * 10 + ["rent"] * 10
     assert world.digest() == tw.loads(text).run(2).digest()
+
+
+def test_the_facts_that_are_kept_can_be_listed():
+    world = tw.loads(TOWN)
+    assert {row["?a"] for row in world.query("(can-send ?a ?b ?c)")} == {"ada", "bo"}
+    assert world.agents[5].describe()["facts"] == ["(solvent #5)"]

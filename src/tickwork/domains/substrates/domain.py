@@ -142,7 +142,8 @@ class Domain(Substrate, Generic[State]):
         fits = np.ones(len(columns[0]), bool)
         for argument, sort, indices in zip(node.items[1:], sorts, columns, strict=True):
             if not argument.word().startswith("?"):
-                fits &= indices == self.read(argument, sort)
+                atom = self.stage.vocabulary.argument(argument, sort, {"self": "agent"})
+                fits &= self.names.atoms(sort, indices) == atom
         if fits.any():
             variables = " ".join(f"?{letter}" for letter, _ in zip("abc", sorts, strict=False))
             raise node.mistake(
