@@ -8,6 +8,7 @@ import tickwork as tw
 from tests.viewer.conftest import PATIENCE, hooked
 from tickwork.viewer import chronicle, director
 from tickwork.viewer.dossier import dossier
+from tickwork.viewer.facts import words_of
 from tickwork.viewer.timeline import MOST_SAMPLES
 
 
@@ -335,3 +336,59 @@ def test_the_inspector_opens_for_the_people_of_the_larger_worlds(name):
     world = tw.load(name).run(80)
     for agent in list(world.agents)[:6]:
         assert dossier(agent, None, at_leisure=False)["why"]["text"]
+
+
+def test_a_minds_map_and_beliefs_have_nothing_that_the_worlds_author_did_not_write(view):
+    client = view("outpost")
+    client.ask("command", text="(assert (planned p-15-12))")
+    client.seek(30)
+    scene = client.scene(agent=3, believed=True)
+    terms = [each["term"] for each in (*scene["picture"]["believed"], *scene["agent"]["beliefs"])]
+    written = set(words_of(tw.load("outpost").model.source.text)) | {"reserved", "distressed"}
+    assert "(planned p-15-12)" in terms
+    assert {words_of(term)[0] for term in terms} <= written
+
+
+def test_a_tools_work_shows_before_the_next_tick_and_takes_one_line_of_the_story(view):
+    client = view(
+        tw.loads("""(world w) (grid 3 3) (kind k) (agent ada :kind k) (predicate marked (place))
+        (tool mark :does ((assert (marked ?p))))""")
+    )
+    client.ask("tool", name="mark", targets=["p-0-0", "p-1-0", "p-2-0", "p-1-1"])
+    assert client.scene()["picture"]["awaiting"] == [0, 1, 2, 4]
+    client.seek(1)
+    scene = client.scene()
+    assert scene["picture"]["awaiting"] == []
+    assert scene["story"] == [[1, "🌍", "Now (assert (marked p-0-0)) and 3 more take effect."]]
+
+
+def test_the_story_of_a_crowd_tells_deeds_and_not_every_glance(view):
+    client = view("outpost")
+    client.seek(100)
+    story = " ".join(sentence for _, _, sentence in client.scene()["story"])
+    assert "fells" in story and "and so is fed" in story
+    assert not any(word in story for word in ("notices", "arrives", "plans to"))
+
+
+def test_a_colour_keeps_its_meaning_as_values_draw_together(view):
+    client = view(
+        tw.loads("""(world w) (places a) (kind k) (agents 50 :kind k)
+        (attribute opinion (agent) :real true :start (uniform -1 1))
+        (law agree :if ((is ?a k)) :does ((set (opinion ?a) (/ (opinion ?a) 2))))""")
+    )
+    first = client.scene()["picture"]["colour"]
+    client.seek(20)
+    last = client.scene()["picture"]["colour"]
+    assert (last["low"], last["high"]) == (first["low"], first["high"])
+    assert max(last["counts"]) == 50
+
+
+def test_what_is_too_much_to_draw_is_named(view):
+    client = view(
+        tw.loads("""(world w) (grid 50 50) (symbols oak) (predicate grows (place symbol))
+        (law sow :if ((is ?p place)) :does ((assert (grows ?p oak))))""")
+    )
+    client.seek(1)
+    assert client.scene()["picture"]["left_out"] == ["grows"]
+    near = client.scene(window=[0, 0, 5, 5])["picture"]
+    assert (near["left_out"], len(near["facts"])) == ([], 25)

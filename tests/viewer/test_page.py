@@ -238,7 +238,7 @@ def test_a_knob_shows_the_worlds_value_and_its_turns_arrive_in_order(view, visit
     knob.focus()
     for _ in range(15):
         page.keyboard.press("ArrowRight")
-    expect(page.locator("#waiting")).to_contain_text("and 12 before")
+    expect(page.locator("#waiting")).to_contain_text("12 commands, and then")
     assert client.scene()["waiting"] == [f"(knobs :vol_share {n})" for n in range(1, 16)]
     scrub(page, 2)
     knob.fill("217")
@@ -292,9 +292,39 @@ def test_agents_without_minds_are_coloured_counted_and_explained_by_their_values
     page = visit(view(world))
     expect(page.locator("#histogram")).to_contain_text("age")
     expect(page.locator("#legend")).to_contain_text("scent")
+    page.get_by_text("Style").click()
     page.get_by_label("Colour").select_option("wealth")
     expect(page.locator("#histogram")).to_contain_text("wealth")
     expect(page.locator("#histogram i")).to_have_attribute("title", re.compile(": 31$"))
     page.get_by_role("button", name="zed").click()
     page.locator(".value", has_text="wealth").click()
     expect(page.locator("#why")).to_contain_text("(wealth zed)")
+
+
+def test_a_bar_of_the_histogram_has_the_colour_of_its_agents_on_the_map(view, visit):
+    world = tw.loads("""(world w) (grid 1 1) (kind k) (agent zed :kind k)
+        (attribute group (agent) :min 0 :max 1 :start 1)""")
+    page = visit(view(world))
+    expect(page.locator("#legend")).to_contain_text("group: 0")
+    page.wait_for_function(
+        """() => {
+          const canvas = document.getElementById("canvas");
+          const [r, g, b] = canvas.getContext("2d").getImageData(canvas.width / 2, canvas.height / 2 - 12, 1, 1).data;
+          return getComputedStyle(document.querySelector("#histogram i:last-child")).backgroundColor === `rgb(${r}, ${g}, ${b})`;
+        }"""  # noqa: E501
+    )
+
+
+def test_a_player_takes_a_tool_by_key_and_the_map_keeps_still(view, visit):
+    world = tw.loads("""(world w) (grid 3 3) (predicate marked (place))
+        (tool mark :does ((assert (marked ?p))))""")
+    page = visit(view(world))
+    page.keyboard.press("1")
+    expect(page.get_by_role("button", name="mark")).to_have_attribute("aria-pressed", "true")
+    before = page.locator("#canvas").bounding_box()
+    page.locator("#canvas").click()
+    expect(page.locator("#waiting")).to_contain_text("(marked p-1-1)")
+    assert page.locator("#canvas").bounding_box() == before
+    scrub(page, 1)
+    expect(page.locator("#legend")).to_contain_text("marked")
+    assert page.locator("#canvas").bounding_box() == before

@@ -5,6 +5,7 @@ from typing import Any
 
 from tickwork.core.notation.symbols import Term, Vocabulary
 from tickwork.core.notation.terms import FIRST_AGENT, NUMBER, PLACE, BuiltIn
+from tickwork.core.substrate import Stage
 from tickwork.explain.believed import Believed
 from tickwork.explain.mind_view import MindView
 from tickwork.explain.truth_view import TruthView
@@ -16,11 +17,11 @@ FEW_AGENTS = 60
 
 
 def believed(
-    mind: MindView, view: dict[str, Any], facts: list[Term], visible: Any
+    stage: Stage, mind: MindView, view: dict[str, Any], facts: list[Term], visible: Any
 ) -> list[dict[str, Any]]:
     """Marks with a `verdict`: right, wrong (believed but false) or missed (true, unbelieved)."""
     vocabulary, own, truth = mind.vocabulary, Believed(mind), TruthView(mind)
-    drawn = [open_term(BuiltIn.AT_AGENT, 2), open_term(BuiltIn.AT_THING, 3), *patterns(vocabulary)]
+    drawn = [open_term(BuiltIn.AT_AGENT, 2), open_term(BuiltIn.AT_THING, 3), *patterns(stage)]
     held = [term for pattern in drawn for term in own.instances(pattern)]
     held = [t for t in held if (at := place_in(vocabulary, t)) is None or visible[at - PLACE]]
     verdicts = {subject(term): (term, "right" if truth.is_so(term) else "wrong") for term in held}

@@ -7,7 +7,7 @@ that it has missed are replayed for it in a fork, from a copy of itself as it wa
 import contextlib
 import copy
 from collections import deque
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 
 from tickwork.core.errors import BadInput
 from tickwork.core.notation.symbols import Vocabulary
@@ -27,13 +27,14 @@ _MOST_COPIES, _MOST_EMITTED = 64, 200
 _LONGEST_REPLAY = 5000
 """Ticks. Beyond that, the story begins afresh at the present."""
 _DRAWN = ("say", "surprise", "failed")
+_FEW_AGENTS, _FEW_COMMANDS = 12, 3
 
 
 class _Teller:
     """A narrator that can be copied, without the vocabulary that it only reads."""
 
-    def __init__(self, vocabulary: Vocabulary) -> None:
-        self._vocabulary, self.narrator = vocabulary, Narrator(vocabulary)
+    def __init__(self, vocabulary: Vocabulary, is_brief: bool) -> None:
+        self._vocabulary, self.narrator = vocabulary, Narrator(vocabulary, is_brief)
 
     def __copy__(self) -> "_Teller":
         return copy.deepcopy(self, {id(self._vocabulary): self._vocabulary})
@@ -42,6 +43,8 @@ class _Teller:
 class Chronicle:
     def __init__(self, world: World, on_replay: Callable[[World], None]) -> None:
         self.is_told = 0 < len(world.agents) <= STORY_AGENTS
+        self._is_a_crowd = len(world.agents) > _FEW_AGENTS
+        """If so, all that they perceive and think would scroll by too fast to read."""
         self._on_replay = on_replay
         self._lines: deque[Line] = deque(maxlen=STORY_LINES)
         self._events: deque[Event] = deque(maxlen=STORY_LINES)
@@ -59,8 +62,8 @@ class Chronicle:
             return
         vocabulary, model = world.stage.vocabulary, world.model
         events = world.step(1, len(world.agents) <= 2 * STORY_AGENTS)
-        teller = self._teller or _Teller(vocabulary)
-        self._lines.extend(teller.narrator.lines(events))
+        teller = self._teller or _Teller(vocabulary, self._is_a_crowd)
+        self._lines.extend(_narrate(teller.narrator, events))
         self._events.extend(event for event in events if event["event"] in _DRAWN)
         self._events.extend(_emitted(world))
         # A reload brings other words.
@@ -113,6 +116,16 @@ class Chronicle:
                     self.step(fork)
         if self._heard < world.tick:
             self._teller, self._heard, self._copies[world.tick] = None, world.tick, None
+
+
+def _narrate(narrator: Narrator, events: list[Event]) -> Iterator[Line]:
+    """One drag of a tool may give hundreds of commands, which share a line."""
+    effects = [event for event in events if event["event"] == "effect"]
+    if len(effects) > _FEW_COMMANDS:
+        sentence = f"Now {effects[0]['term']} and {len(effects) - 1:,} more take effect."
+        yield Line(effects[0]["tick"], "🌍", sentence)
+        events = [event for event in events if event["event"] != "effect"]
+    yield from narrator.lines(events)
 
 
 def _emitted(world: World) -> list[Event]:

@@ -6,6 +6,7 @@ from tickwork.core.errors import BadInput
 from tickwork.core.notation.terms import PLACE
 from tickwork.explain.tree import Reason
 from tickwork.explain.truth_view import TruthView
+from tickwork.viewer.facts import scaffolding, words_of
 from tickwork.world.agents import Agent
 
 MOST_ROWS = 200
@@ -14,13 +15,18 @@ MOST_ROWS = 200
 def dossier(agent: Agent, question: str | None, at_leisure: bool) -> dict[str, Any]:
     described, vocabulary = agent.describe(), agent.world.stage.vocabulary
     place = vocabulary.find(described["place"], "place") or PLACE
-    why = _why(agent, question, at_leisure)
+    why, hidden = _why(agent, question, at_leisure), scaffolding(agent.world.stage)
+    beliefs = {
+        text: origin
+        for text, origin in described["beliefs"].items()
+        if hidden.isdisjoint(words_of(text))
+    }
     return described | {
         "at": place - PLACE,
         "holds": list(described["holds"].items())[:MOST_ROWS],
         "needs": [{"name": name, **need} for name, need in described["needs"].items()],
-        "beliefs": _judged(agent, described["beliefs"]),
-        "belief_count": len(described["beliefs"]),
+        "beliefs": _judged(agent, beliefs),
+        "belief_count": len(beliefs),
         "facts": described["facts"][:MOST_ROWS],
         "lore": described["lore"][:MOST_ROWS],
         "values": [[f"({name} {agent.name})", value] for name, value in agent.values.items()],

@@ -5,6 +5,7 @@ from typing import Any
 from tickwork.core.notation.reader import read_one
 from tickwork.core.notation.symbols import Term, Vocabulary
 from tickwork.core.notation.terms import NUMBER, PLACE, BuiltIn
+from tickwork.core.substrate import Stage
 from tickwork.world.queries import truth_of
 from tickwork.world.world import World
 
@@ -12,23 +13,36 @@ MOST_FACTS = 1500
 MOST_PREDICATES = 32
 
 
-def patterns(vocabulary: Vocabulary) -> list[Term]:
+def scaffolding(stage: Stage) -> set[str]:
+    """Predicates that minds reason with, which the world's author never wrote and truth lacks."""
+    return set(stage.declared["minds"].predicates if "minds" in stage.declared else ()) - {
+        "reserved"
+    }
+
+
+def own_predicates(stage: Stage) -> dict[str, tuple[str, ...]]:
+    """The sorts of each predicate that is the world's own, and not built in."""
+    vocabulary, hidden = stage.vocabulary, scaffolding(stage)
+    own = vocabulary.predicates[len(BuiltIn) :]
+    return {n: sorts for n, sorts in own if n in vocabulary.predicate_ids and n not in hidden}
+
+
+def patterns(stage: Stage) -> list[Term]:
     """Of the world's own predicates that are about places or the world at large."""
-    own = list(enumerate(vocabulary.predicates))[len(BuiltIn) :]
-    facts = [(index, sorts) for index, (name, sorts) in own if name in vocabulary.predicate_ids]
-    drawn = [(index, sorts) for index, sorts in facts if "agent" not in sorts]
-    return [open_term(index, len(sorts)) for index, sorts in drawn[:MOST_PREDICATES]]
+    drawn = [(name, sorts) for name, sorts in own_predicates(stage).items() if "agent" not in sorts]
+    ids = stage.vocabulary.predicate_ids
+    return [open_term(ids[name], len(sorts)) for name, sorts in drawn[:MOST_PREDICATES]]
 
 
 def open_term(predicate: int, arity: int) -> Term:
     return Term(int(predicate), tuple(f"?v{position}" for position in range(arity)))
 
 
-def facts_in_view(world: World, visible: Any, tiled: list[str]) -> list[Term]:
-    """A predicate with too many facts in view is left out whole, since a part would mislead."""
-    vocabulary, facts = world.stage.vocabulary, list[Term]()
+def facts_in_view(world: World, visible: Any, tiled: list[str]) -> tuple[list[Term], list[str]]:
+    """And the predicates with too many, which are left out whole, since a part would mislead."""
+    vocabulary, facts, left_out = world.stage.vocabulary, list[Term](), list[str]()
     cells = vocabulary.grid[0] * vocabulary.grid[1]
-    for pattern in patterns(vocabulary):
+    for pattern in patterns(world.stage):
         found, _ = truth_of(world.stage).ask([read_one(vocabulary.show(pattern))]).batch()
         if (place := place_in(vocabulary, pattern)) is not None:
             places = found.column(place) - PLACE
@@ -38,7 +52,13 @@ def facts_in_view(world: World, visible: Any, tiled: list[str]) -> list[Term]:
             columns = [found.column(variable).tolist() for variable in pattern.variables]
             rows = zip(*columns, strict=True) if columns else [()] * found.rows
             facts += [Term(pattern.predicate, row) for row in rows]
-    return facts
+        else:
+            left_out.append(vocabulary.predicates[pattern.predicate].name)
+    return facts, left_out
+
+
+def words_of(term: str) -> list[str]:
+    return term.replace("(", " ").replace(")", " ").split()
 
 
 def place_in(vocabulary: Vocabulary, term: Term) -> Any:

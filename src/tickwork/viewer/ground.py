@@ -7,10 +7,12 @@ import numpy as np
 from tickwork.core.notation.attribute import Attribute
 from tickwork.core.notation.reader import read_one
 from tickwork.core.notation.symbols import Vocabulary
-from tickwork.core.notation.terms import PLACE, BuiltIn
+from tickwork.core.notation.terms import PLACE
+from tickwork.core.substrate import Stage
 from tickwork.truth.space.movement import BLOCKED_FLAG
 from tickwork.truth.substrate import TruthSubstrate
 from tickwork.truth.view import MOST_PLACES, Window
+from tickwork.viewer.facts import own_predicates
 
 MOST_SQUARES = 256
 """To a side."""
@@ -18,20 +20,17 @@ _MOST_TILE_PREDICATES = 7
 _BLOCKED = 1 << _MOST_TILE_PREDICATES
 
 
-def tile_predicates(vocabulary: Vocabulary) -> list[str]:
+def tile_predicates(stage: Stage) -> list[str]:
     """On a grid, the world's first predicates of one place are drawn as tiles."""
-    own = vocabulary.predicates[len(BuiltIn) :] if vocabulary.grid[0] else ()
-    names = [
-        name for name, sorts in own if sorts == ("place",) and name in vocabulary.predicate_ids
-    ]
-    return names[:_MOST_TILE_PREDICATES]
+    names = [name for name, sorts in own_predicates(stage).items() if sorts == ("place",)]
+    return names[:_MOST_TILE_PREDICATES] if stage.vocabulary.grid[0] else []
 
 
 def tiles(truth: TruthSubstrate, window: Window | None) -> dict[str, Any] | None:
     """A bit for each predicate, and one for being blocked."""
     vocabulary, flags = truth.stage.vocabulary, np.asarray(truth.state.places.flags)
     found = {}
-    for name in tile_predicates(vocabulary):
+    for name in tile_predicates(truth.stage):
         batch, _ = truth.ask([read_one(f"({name} ?p)")]).batch()
         found[name] = batch.column("?p") - PLACE
     if not (found or truth.state.places.has_terrain):

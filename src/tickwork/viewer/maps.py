@@ -16,16 +16,17 @@ from tickwork.minds.traits import NONE
 from tickwork.truth.view import places_within
 from tickwork.viewer import ground, style
 from tickwork.viewer.beliefs import FEW_AGENTS, believed
-from tickwork.viewer.facts import facts_in_view, mark_of
+from tickwork.viewer.facts import facts_in_view, mark_of, place_in, words_of
 from tickwork.viewer.focus import focus_of
 from tickwork.viewer.lens import Lens
 from tickwork.world.queries import truth_of
 from tickwork.world.world import World
 
 MOST_GATES = 50
+MOST_AWAITED = 4000
 
 
-def draw_map(world: World, lens: Lens) -> dict[str, Any]:
+def draw_map(world: World, lens: Lens, ranges: style.Ranges) -> dict[str, Any]:
     truth, vocabulary = truth_of(world.stage), world.stage.vocabulary
     view, visible = truth.view(lens.window), places_within(truth.state.places, lens.window)
     mind = None
@@ -33,8 +34,12 @@ def draw_map(world: World, lens: Lens) -> dict[str, Any]:
         mind = world.agents[lens.agent].inspection()
     believer = mind if lens.believed else None
     # A tile says what is really there, so a mind's map has a mark for each of those facts instead.
-    tiled = [] if believer else ground.tile_predicates(vocabulary)
-    facts = facts_in_view(world, visible, tiled)
+    tiled = [] if believer else ground.tile_predicates(world.stage)
+    facts, left_out = facts_in_view(world, visible, tiled)
+    # What a flow says of no place is in that flow's own tab.
+    mapped = [
+        f for f in facts if place_in(vocabulary, f) or f.predicate not in world.stage.governed
+    ]
     picture = {
         **{key: view[key] for key in ("grid", "places", "edges", "kinds", "things", "stocks")},
         **{key: view[key] for key in ("scale", "census", "agent_totals")},
@@ -42,41 +47,57 @@ def draw_map(world: World, lens: Lens) -> dict[str, Any]:
         "stock_map": _shades(view["stock_map"], view["stock_totals"], view["things"]),
         "agents": None if view["agents"] is None else _cast(world, view["agents"], view["names"]),
         "tiles": None if believer else ground.tiles(truth, lens.window),
-        "facts": [mark_of(vocabulary, fact) for fact in facts],
+        "facts": [mark_of(vocabulary, fact) for fact in mapped],
+        "left_out": left_out,
+        "awaiting": _awaiting(world),
         "gates": _gates(world, view["edges"][:, 2], believer),
-        "believed": believer and believed(believer, view, facts, visible),
+        "believed": believer and believed(world.stage, believer, view, facts, visible),
+        "has_tile_facts": bool(ground.tile_predicates(world.stage)),
+        "has_terrain": bool(truth.state.places.has_terrain),
         "is_continuous": bool(vocabulary.extent),
         "focus": mind and focus_of(world, mind),
     }
-    _dress(world, picture, view["agents"], lens, is_bare=bool(believer))
+    _dress(world, picture, view["agents"], lens, ranges)
     return picture
 
 
-def _dress(world: World, picture: dict[str, Any], agents: Any, lens: Lens, is_bare: bool) -> None:
-    """Add the colours, sizes, heat and links of the lens's style."""
+def _dress(
+    world: World, picture: dict[str, Any], agents: Any, lens: Lens, ranges: style.Ranges
+) -> None:
+    """Add the colours, sizes, heat and links of the lens's style. A mind's map has none."""
     truth, attributes = truth_of(world.stage), world.stage.vocabulary.attributes
     offered = style.choices(truth)
     picture["choices"] = offered | {"has_minds": bool(world.simulation.minds)}
     chosen = picture["style"] = style.settled(truth, lens.style, offered)
     picture |= {"colour": None, "size": None, "heat": None, "links": []}
-    if is_bare:
+    if picture["believed"] is not None:
         return
     for what in filter(chosen.get, ("colour", "size")):
-        picture[what] = style.spread(truth, attributes[chosen[what]])
+        picture[what] = style.spread(truth, attributes[chosen[what]], ranges)
         if agents is not None:
             column = truth.state.values.column(attributes[chosen[what]])
             picture["agents"][f"{what}s"] = column[agents[:, 3]]
     if chosen["heat"]:
         picture["heat"] = ground.heat(truth, attributes[chosen["heat"]], lens.window)
     if chosen["links"] and agents is not None:
-        picture["links"] = style.links(truth, chosen["links"], agents[:, 0])
+        if (links := style.links(truth, chosen["links"], agents[:, 0])) is None:
+            picture["left_out"].append(chosen["links"])
+        else:
+            picture["links"] = links
+
+
+def _awaiting(world: World) -> list[int]:
+    """The places that the commands for the next tick name, so that a tool's work shows at once."""
+    words = dict.fromkeys(words_of(" ".join(world.history.waiting(world.tick)[-MOST_AWAITED:])))
+    places = (world.stage.vocabulary.find(word, "place") for word in words)
+    return [place - PLACE for place in places if place]
 
 
 def draw_events(world: World, events: list[Event]) -> list[dict[str, Any]]:
     """Each with the id of its agent, and any place that it names."""
     vocabulary, drawn = world.stage.vocabulary, []
     for event in events:
-        head, *words = str(event["term"]).replace("(", " ").replace(")", " ").split()
+        head, *words = words_of(str(event["term"]))
         places = (vocabulary.find(word, "place") for word in words)
         agent, place = (
             vocabulary.find(event["agent"] or "", "agent"),

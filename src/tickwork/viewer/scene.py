@@ -2,7 +2,7 @@
 
 import contextlib
 import re
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import msgspec
 
@@ -11,6 +11,9 @@ from tickwork.viewer.timeline import Timeline
 from tickwork.world.agents import NoSuchAgent
 from tickwork.world.model.model import Model
 from tickwork.world.world import World
+
+if TYPE_CHECKING:
+    from tickwork.viewer.style import Ranges
 
 MOST_PARAMETERS = 100
 MOST_WAITING = 20
@@ -28,6 +31,7 @@ class Scenery:
         world, timeline = self._world, self._timeline
         if self._model is not world.model:
             self._model, self._panes = world.model, _panes_of(world)
+            self._ranges: Ranges = {}
             self._about = _about(world) | {"run": self._run, "panes": list(self._panes.items())}
         story, waiting = timeline.chronicle.story(world), world.history.waiting(world.tick)
         pane = lens.pane if lens.pane in self._panes else next(iter(self._panes), None)
@@ -50,7 +54,7 @@ class Scenery:
         if pane == "truth":
             from tickwork.viewer.maps import draw_map
 
-            return draw_map(world, lens)
+            return draw_map(world, lens, self._ranges)
         if pane != "lattice":
             from tickwork.viewer.graphs import draw_graph
 

@@ -7,21 +7,24 @@ import numpy as np
 
 from tickwork.core.notation.attribute import Attribute
 from tickwork.core.notation.reader import read_one
-from tickwork.core.notation.terms import FIRST_AGENT, BuiltIn
+from tickwork.core.notation.terms import FIRST_AGENT
 from tickwork.truth.state import NOBODY
 from tickwork.truth.substrate import TruthSubstrate
+from tickwork.viewer.facts import own_predicates
 from tickwork.viewer.ground import value_range
 from tickwork.viewer.lens import Style
 
 MOST_LINKS = 4000
 _BINS = 24
 
+Ranges = dict[str, tuple[int | float, int | float]]
+"""By attribute, the least and the greatest value that have been drawn."""
+
 
 def choices(truth: TruthSubstrate) -> dict[str, list[str]]:
     vocabulary = truth.stage.vocabulary
     attributes = vocabulary.attributes.values()
-    own = vocabulary.predicates[len(BuiltIn) :]
-    pairs = [n for n, sorts in own if sorts == ("agent", "agent") and n in vocabulary.predicate_ids]
+    pairs = [n for n, sorts in own_predicates(truth.stage).items() if sorts == ("agent", "agent")]
     of_agents = [each for each in attributes if each.sorts == ("agent",)]
     positions = ("x", "y") if vocabulary.extent else ()
     numbers = [each.name for each in of_agents if not each.is_link and each.name not in positions]
@@ -39,7 +42,7 @@ def settled(truth: TruthSubstrate, style: Style, offered: dict[str, list[str]]) 
     usual = {
         "colour": offered["colour"][:1] * (is_plain and len(truth.kinds) == 1),
         "size": [],
-        "heat": offered["heat"][:1] * (not truth.state.places.has_terrain),
+        "heat": offered["heat"][:1],
         "links": offered["links"][:1] * is_plain,
     }
     asked = msgspec.structs.asdict(style)
@@ -47,30 +50,38 @@ def settled(truth: TruthSubstrate, style: Style, offered: dict[str, list[str]]) 
     return {what: asked[what] if is_valid[what] else "".join(usual[what]) for what in asked}
 
 
-def spread(truth: TruthSubstrate, attribute: Attribute) -> dict[str, Any]:
-    """An attribute's range, and a histogram of it over all the living."""
+def spread(truth: TruthSubstrate, attribute: Attribute, ranges: Ranges) -> dict[str, Any]:
+    """An attribute's range, and a histogram of it over all the living.
+
+    The range never narrows, or values that draw together would seem to stay as far apart as ever.
+    """
     values = truth.state.values.column(attribute)[np.asarray(truth.state.population.ids) != NOBODY]
-    low, high = value_range(attribute, values)
+    ends = *value_range(attribute, values), *ranges.get(attribute.name, ())
+    low, high = ranges[attribute.name] = min(ends), max(ends)
     bins = _BINS if attribute.is_real else min(int(high - low) + 1, _BINS)
     places = ((values - float(low)) * (bins / (high - low + (not attribute.is_real) or 1))).astype(
         int
     )
     counts = np.bincount(np.minimum(places, bins - 1), minlength=bins)
-    is_named = attribute.labels and bins == high - low + 1
-    labels = (
-        [attribute.labels.get(v, str(v)) for v in range(int(low), int(low) + bins)]
-        if is_named
-        else None
-    )
-    return {"name": attribute.name, "low": low, "high": high, "counts": counts, "labels": labels}
+    each = range(int(low), int(high) + 1) if not attribute.is_real and high - low < _BINS else ()
+    return {
+        "name": attribute.name,
+        "low": low,
+        "high": high,
+        "counts": counts,
+        "has_bar_each": bool(each),
+        "labels": [attribute.labels.get(v, str(v)) for v in each]
+        if attribute.labels and each
+        else None,
+    }
 
 
 def links(truth: TruthSubstrate, name: str, ids: Any) -> Any:
-    """Pairs of ids, both in view. Too many are left out whole, since a part would mislead."""
+    """Pairs of ids, both in view. None if there are too many, since a part would mislead."""
     if attribute := truth.stage.vocabulary.attributes.get(name):
         pairs = np.c_[truth.state.population.ids, truth.state.values.column(attribute)]
     else:
         batch, _ = truth.ask([read_one(f"({name} ?a ?b)")]).batch()
         pairs = np.c_[batch.column("?a"), batch.column("?b")] - FIRST_AGENT
     pairs = np.unique(np.sort(pairs[np.isin(pairs, ids).all(axis=1)], axis=1), axis=0)
-    return pairs if len(pairs) <= MOST_LINKS else []
+    return pairs if len(pairs) <= MOST_LINKS else None

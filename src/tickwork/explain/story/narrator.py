@@ -19,12 +19,14 @@ _NAME = re.compile(r"(?<=[ (])(?!\d+[ )])[^ ()]+")
 """Any word of a term but a count."""
 _WALKS = ("(go ", "(wander)")
 _THOUGHTS = ("stall", "no-plan", "gave-up", "hold-back", "plan")
+_OUTWARD = ("effect", "refused", "law", "code", "spawn", "remove", "done", "say", "read", "alarm")
 _RECURRING = ("payment", "automation")
 
 
 class Narrator:
-    def __init__(self, vocabulary: Vocabulary) -> None:
-        self._vocabulary = vocabulary
+    def __init__(self, vocabulary: Vocabulary, is_brief: bool = False) -> None:
+        """A brief story has what happens, and leaves out walks, percepts and thoughts."""
+        self._vocabulary, self._is_brief = vocabulary, is_brief
         self._threads: dict[str | None, _Thread] = defaultdict(lambda: _Thread(vocabulary))
 
     def lines(self, events: Sequence[Event]) -> Iterator[Line]:
@@ -33,6 +35,8 @@ class Narrator:
         for event in events:
             by_agent[event.get("agent")].append(event)
         stories = {agent: self._threads[agent].edit(own) for agent, own in by_agent.items()}
+        if self._is_brief:
+            stories = {agent: list(filter(_is_outward, own)) for agent, own in stories.items()}
         for event in events:
             if event["event"] == "remove":
                 self._threads.pop(event.get("agent"), None)
@@ -163,6 +167,10 @@ class _Thread:
     def _is_stuck(self, subject: str) -> bool:
         """What was last told of a goal is its plan's steps, or else the name of what it awaits."""
         return isinstance(self._told.get(subject), str)
+
+
+def _is_outward(event: Event) -> bool:
+    return event["event"] in _OUTWARD and not _terms([event], "done", _WALKS)
 
 
 def _is_cause(event: Event) -> bool:

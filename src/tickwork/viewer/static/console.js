@@ -57,8 +57,8 @@ export function showConsole({ about, tick, waiting, waiting_count: count }, hasG
   box.placeholder = `A command: ${verbs.includes("put") ? "(put thing place 1), or a query: ? (at ?thing ?place)" : verbs.map((verb) => `(${verb} …)`).join(" ")}`;
   box.title = `Commands: ${verbs.join(", ")}`;
   if (asked && (asked.run !== run || (hasGoneBack && tick < asked.tick))) answer("");
-  const more = count > MOST_WAITING ? ` and ${number(count - MOST_WAITING)} before` : "";
-  $("waiting").textContent = count ? `Waiting for tick ${number(tick + 1)}: ${waiting.slice(-MOST_WAITING).join(" ")}${more}` : "";
+  const earlier = count > MOST_WAITING ? `${number(count - MOST_WAITING)} commands, and then ` : "";
+  $("waiting").textContent = count ? `Waiting for tick ${number(tick + 1)}: ${earlier}${waiting.slice(-MOST_WAITING).join(" ")}` : "";
 }
 
 export function showStory({ story }) {

@@ -1,6 +1,6 @@
 // How a person, an item and a place are drawn, with as much detail as there is room for.
 
-import { seats } from "./layout.js";
+import { middle, seats } from "./layout.js";
 import { choose, lens } from "./link.js";
 import { ACCENT, AMBER, FAINT, INK, SOFT, WRONG } from "./paint.js";
 
@@ -8,6 +8,8 @@ import { ACCENT, AMBER, FAINT, INK, SOFT, WRONG } from "./paint.js";
 const LEAST_GLYPH = 5;
 const LEAST_PLACE_FOR_GLYPHS = 18;
 const LEAST_BUBBLE = 13;
+const LEAST_PIECE = 10;
+const LEAST_COUNTED = 26;
 const LEAST_CAPTIONED = 18;
 const LARGEST = 36;
 const CAPTION = 28;
@@ -16,6 +18,7 @@ const LEAST_STEP = 56;
 /** The room that a person takes, in sizes. */
 const ELBOW_ROOM = 1.35;
 const MOST_IN_A_TIP = 16;
+const MOST_IN_A_HEAP = 3;
 
 const CHIPS = {
   plain: { fill: "#f8f7f3", stroke: "#e0ddd4", colour: INK },
@@ -64,32 +67,64 @@ export function drawGlyphs(pen, items, area, most = 30) {
   });
 }
 
+/** Items on a board: they overlap rather than shrink. */
+export function drawHeap(pen, items, cell) {
+  const shown = items.slice(0, MOST_IN_A_HEAP);
+  const [[x, y], size] = [middle(cell), cell.w * (shown.length > 1 ? 0.62 : 0.78)];
+  shown.forEach(({ glyph, label }, at) => {
+    const shift = ((at - (shown.length - 1) / 2) * cell.w * 0.7) / shown.length;
+    if (glyph) pen.glyph(glyph, x + shift, y + shift / 2, size);
+    else pen.text(label, x, y + shift, { size: Math.min(size * 0.7, 11), most: cell.w, colour: SOFT });
+  });
+  const { count } = shown.at(-1) ?? {};
+  if (count > 1 && cell.w >= LEAST_COUNTED) pen.text(count, cell.x + cell.w - 2, cell.y + cell.h - 6, { size: 10, weight: 600, align: "right", halo: "#fff" });
+}
+
 /** The size of each of a crowd that fills an area. */
 export const sizeFor = (crowd, area) => Math.min(seats(area, crowd, 1, Infinity).height / ELBOW_ROOM, LARGEST);
 
-/** Where each of those in one place stands, and how large. A few get room for captions. */
-export function seatPeople(people, area, most = LARGEST) {
+/** Where each of those in one place stands, and how large. A few get room for captions.
+ * On a grid, the `usual` size decides between faces and dots for all cells, or a crowd would seem to be of another kind. */
+export function seatPeople(people, area, usual) {
+  const most = usual ?? LARGEST;
   const roomy = seats(area, people.length, 0.68, most * ELBOW_ROOM + CAPTION);
   const captioned = (roomy.height - CAPTION) / ELBOW_ROOM;
   const hasCaptions = captioned >= LEAST_CAPTIONED && people.some(({ name, step }) => step || name[0] !== "#");
   const { height, pitch, seat } = hasCaptions ? roomy : seats(area, people.length, 1, most * ELBOW_ROOM);
   const size = hasCaptions ? captioned : height / ELBOW_ROOM;
-  const isDot = size < LEAST_GLYPH || area.w < LEAST_PLACE_FOR_GLYPHS;
+  const isDot = (usual ?? size) < LEAST_GLYPH || area.w < LEAST_PLACE_FOR_GLYPHS;
   return people.map((person, at) => {
     const [x, y] = seat(at);
     return { person, size: size * (person.scale ?? 1), isDot: isDot || !person.glyph, captionWidth: hasCaptions ? pitch - 4 : 0, point: [x, y - (hasCaptions ? CAPTION / 2 - 2 : 0)] };
   });
 }
 
-export function drawPerson(pen, spots, { person, size, isDot, captionWidth, heading }, [x, y]) {
+/** As pieces on a board: each as large as its cell, and fanned out if several share it. */
+export function standPieces(people, cell) {
+  const [[x, y], size] = [middle(cell), Math.max(Math.min(cell.w * 0.85, 2 * LARGEST), LEAST_PIECE)];
+  const pitch = Math.min(cell.w * 0.45, cell.w / people.length);
+  return people.map((person, at) => ({
+    person,
+    size: size * (person.scale ?? 1) * (people.length > 1 ? 0.85 : 1),
+    isPiece: true,
+    nameLine: at,
+    point: [x + (at - (people.length - 1) / 2) * pitch, y],
+  }));
+}
+
+export function drawPerson(pen, spots, { person, size, isDot, isPiece, captionWidth, heading }, [x, y]) {
   const alpha = person.verdict === "missed" ? 0.3 : 1;
-  if (person.id === lens.agent) pen.disc(x, y, Math.max(size * 0.74, 7), { fill: "#e9edfc", stroke: ACCENT, width: 2 });
+  if (person.id === lens.agent) pen.disc(x, y, Math.max(size * 0.74, 7) + (isPiece ? 4 : 0), { fill: "#e9edfc", stroke: ACCENT, width: 2 });
+  if (isPiece) pen.disc(x, y, size * 0.64, { fill: "#fff", stroke: person.colour, width: 1.5, alpha });
   if (person.verdict in { wrong: 1, missed: 1 }) pen.disc(x, y, size * 0.72, CHIPS[person.verdict]);
-  const fill = person.reaction ? WRONG : person.leak ? AMBER : person.colour;
-  if (person.reaction && !isDot) pen.disc(x, y, size * 0.68, { fill: WRONG, alpha: 0.3 });
+  // A colour that stands for a value must stay, so then a reaction or a leak is only a ring.
+  const alarm = person.reaction ? WRONG : person.leak && AMBER;
+  const [fill, stroke] = person.hasValue ? [person.colour, size >= LEAST_GLYPH && alarm] : [alarm || person.colour];
+  if (person.reaction && !isDot) pen.disc(x, y, Math.max(size * 0.68, 4.5), { fill: WRONG, alpha: size < LEAST_BUBBLE ? 0.8 : 0.3 });
   if (!isDot) pen.glyph(person.glyph, x, y, size, alpha);
   else if (heading) pen.arrowhead([x - heading[0], y - heading[1]], [x + heading[0] * size * 0.6, y + heading[1] * size * 0.6], size * 1.3, { fill });
-  else pen.disc(x, y, Math.max(size * 0.6, 1.2), { fill, alpha });
+  else pen.disc(x, y, Math.max(size * 0.6, 1.6), { fill, stroke, width: 1.5, alpha });
+  if (person.deed && person.deed !== person.goal?.glyph && !isDot && size >= LEAST_BUBBLE) pen.glyph(person.deed, x + size * 0.55, y + size * 0.35, size * 0.65, alpha);
   if (captionWidth) {
     const style = { most: captionWidth, alpha: Math.max(alpha, 0.6), halo: "#fff" };
     pen.text(person.name, x, y + size * 0.74 + 8, { ...style, weight: 600, size: 12 });
@@ -100,11 +135,13 @@ export function drawPerson(pen, spots, { person, size, isDot, captionWidth, head
 }
 
 /** A goal is a white bubble on the right, and a reaction a red one. A leak, which others can see too, is amber on the left. */
-export function drawBubbles(pen, { person, size, isDot }, [x, y]) {
+export function drawBubbles(pen, { person, size, isDot, isPiece, nameLine }, [x, y]) {
   if (isDot) return;
   if (person.leak) drawBubble(pen, person.leak, x, y, -1, size, BUBBLES.leak);
   if (person.reaction && size >= LEAST_BUBBLE) drawBubble(pen, person.reaction, x, y, 1, size, BUBBLES.reaction);
-  else if (person.goal && size >= LEAST_BUBBLE) drawBubble(pen, person.goal, x, y, 1, size, BUBBLES.goal);
+  // Words over every piece would hide the board.
+  else if (person.goal && size >= LEAST_BUBBLE && (person.goal.glyph || !isPiece)) drawBubble(pen, person.goal, x, y, 1, size, BUBBLES.goal);
+  if (isPiece && size >= LEAST_BUBBLE && person.name[0] !== "#") pen.text(person.name, x, y + size * 0.64 + 8 + 12 * nameLine, { size: 11, weight: 600, halo: "#fff" });
 }
 
 function drawBubble(pen, { glyph, name }, x, y, side, size, style) {

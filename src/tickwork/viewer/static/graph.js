@@ -36,7 +36,7 @@ export class GraphPane {
     const { nodes, edges, transit, arrived = [] } = this.picture;
     if (!nodes.length) return pen.text("There is nothing here yet.", pen.width / 2, pen.height / 2, { colour: SOFT });
     const around = ([x, y], tall) => ({ x: x - (tall * SHAPE) / 2, y: y - tall / 2, w: tall * SHAPE, h: tall });
-    this.camera.frame(pen, boundsOf(this.points.map((point) => around(point, this.size))), 44);
+    this.camera.frame(pen, boundsOf(this.points.map((point) => around(point, this.size))), [Math.min(44, pen.width / 20), 44]);
     const tall = Math.min(this.size * this.camera.scale, TALLEST);
     this.boxes = this.points.map((point) => around(this.camera.point(...point), tall));
     const bundles = Map.groupBy(edges, ({ source, target }) => String([source, target].sort()));
@@ -87,12 +87,12 @@ export class GraphPane {
     if (name === this.chosen) pen.box({ x: box.x - 6, y: box.y - 6, w: box.w + 12, h: box.h + 12 }, 13, { fill: "#e9edfc", stroke: ACCENT, width: 2 });
     pen.box(box, 9, { fill: "#fff", stroke: alarm ? WRONG : box.h >= WORDY ? "#d0cdc3" : SOFT, width: alarm ? 2.5 : 1 });
     if (alarm) pen.pill(`🚨 ${alarm}`, x, box.y - 14, { size: 11, fill: "#fde7e9", stroke: WRONG, colour: WRONG });
-    if (box.h >= WORDY) notes.forEach((note, line) => pen.text(note, x, box.y + box.h + 12 + 15 * line, { size: 11.5, colour: SOFT, most: 1.5 * box.w }));
+    if (box.h >= WORDY) notes.forEach((note, line) => pen.text(note, x, box.y + box.h + 12 + 15 * line, { size: 11.5, colour: SOFT, halo: "#f4f2ed", most: 1.5 * box.w }));
     pen.box(box, 9, { fill: "#e8a013", alpha: (box.h >= WORDY ? 0.16 : 0.9) * share });
     if (box.h >= WORDY) {
       const [size, most] = [Math.min(13.5, box.h * 0.34), box.w - 8];
       pen.text([emoji.get(name), name].filter(Boolean).join(" "), x, y - size * 0.6, { size, weight: 600, most });
-      pen.text(amount, x, y + size * 0.72, { size: size * 0.86, colour: SOFT, most });
+      pen.text(pen.measure(amount, size * 0.86) > most ? number(value) : amount, x, y + size * 0.72, { size: size * 0.86, colour: SOFT, most });
     }
     if (tappers.length) {
       const words = box.h >= WORDY ? `👁 ${tappers.join(", ")}` : "👁";

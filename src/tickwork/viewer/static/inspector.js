@@ -6,6 +6,7 @@ import { faceOf } from "./marks.js";
 import { emoji } from "./paint.js";
 
 const MOST_LISTED = 24;
+const MOST_HOPS = 3;
 const OPEN_DEPTH = 6;
 /** The branches of the why tree that the reader has opened or closed, by their path. */
 const toggled = new Map();
@@ -53,16 +54,18 @@ export function showInspector({ agent, alive, pane, picture }) {
   }
 }
 
+const asking = (term) => ({ title: "Click to ask why", onclick: () => look({ question: term }) });
+
 function dossier(agent) {
   if (!agent) return h("p.hint", "Click an agent to see what it needs, plans and believes, and why.");
   const close = h("button", { ariaLabel: "Close", onclick: () => choose(null) }, "✕");
-  const identity = (face, words) => h("div.identity", h("div.face", face), h("div", h("h3", agent.name), h("span.soft", words)), close);
+  const identity = (face, ...lines) => h("div.identity", h("div.face", face), h("div", h("h3", agent.name), lines.map((line) => h("div.soft", line))), close);
   if (agent.is_absent) return identity("💤", "not alive on this tick");
   const { name, kind, place, activity, holds, needs, values, reacting_to: trigger } = agent;
   return [
-    identity(faceOf(name, kind, kinds), `${kind} at ${place} · ${activity ?? "no mind"}${trigger ? ` to ${trigger}` : ""}`),
-    h("div.chips", holds.map(([thing, count]) => h("span.chip", `${emoji.get(thing) ?? ""} ${number(count)} ${thing}`))),
-    values.length > 0 && [h("h2", "Values"), values.map(([cell, value]) => h("button.value.row", { title: "Click to ask why", onclick: () => look({ question: cell }) }, h("code", cell), h("b", number(value))))],
+    identity(faceOf(name, kind, kinds), `${kind} at ${place}`, `${activity ?? "no mind"}${trigger ? ` to ${trigger}` : ""}`),
+    h("div.chips", holds.map(([thing, count]) => h("button.chip", asking(`(holds ${name} ${thing} ${count})`), `${emoji.get(thing) ?? ""} ${number(count)} ${thing}`))),
+    values.length > 0 && [h("h2", "Values"), values.map(([cell, value]) => h("button.value.row", asking(cell), h("code", cell), h("b", number(value))))],
     needs.length > 0 && [h("h2", "Needs"), needs.map(need)],
     activity && plan(agent),
   ];
@@ -73,12 +76,23 @@ function need({ name, goal, state, drive, urgency, weight, insistence }) {
   return h(`div.need.${state}`, { title }, h("div.row", h("span", name, h("code", goal)), h("span.state", state)), bar(state === "met" && drive >= 1 ? 0 : drive));
 }
 
-function plan({ goal, plan: steps, doing }) {
+/** A long walk is one chip, which names where it ends. So is a step that is done over and over. */
+function stepChips(steps) {
+  const isWalk = (step) => step?.startsWith("(go ");
+  const runs = [];
+  steps.forEach((step, at) => (step === steps[at - 1] || (isWalk(step) && isWalk(steps[at - 1])) ? runs.at(-1).push(step) : runs.push([step])));
+  return runs.map((run) => {
+    if (!isWalk(run[0])) return h("span.chip", run[0], run.length > 1 && ` × ${run.length}`);
+    return run.length > MOST_HOPS ? h("span.chip", { title: run.join(" ") }, `${run.length} steps to ${run.at(-1).slice(4, -1)}`) : run.map((step) => h("span.chip", step));
+  });
+}
+
+function plan({ activity, goal, plan: steps, doing }) {
   const ahead = doing && steps[0] === doing.step ? steps.slice(1) : steps;
   const inHand = doing && h("span.chip.chosen", { title: `ticks ${doing.first} to ${doing.last}` }, doing.step);
   return [
-    h("h2", "Plan", goal && h("small", `for ${goal}`)),
-    doing || ahead.length ? h("div.chips.steps", inHand, ahead.map((step) => h("span.chip", step))) : h("span.soft", "None."),
+    h("h2", "Plan", goal && activity !== "reacting" && h("small", `for ${goal}`)),
+    doing || ahead.length ? h("div.chips.steps", inHand, stepChips(ahead)) : h("span.soft", "None."),
   ];
 }
 
@@ -97,7 +111,7 @@ function reason({ kind, text, children, believed, really }, path) {
   return h("details", { open }, summary, under);
 }
 
-const truths = (facts) => [h("h2", "Facts about it"), h("div.chips", facts.map((fact) => h("button.chip", { title: "Click to ask why", onclick: () => look({ question: fact }) }, fact)))];
+const truths = (facts) => [h("h2", "Facts about it"), h("div.chips", facts.map((fact) => h("button.chip", asking(fact), fact)))];
 
 function knowledge({ beliefs, belief_count: count, lore, memories }) {
   const belief = ({ term, really, rule, source, tick, in_view: isInView, confidence }) =>

@@ -32,7 +32,7 @@ class Orbit extends Camera {
     const ends = (pick) => side.map((_, axis) => points.reduce((end, cell) => pick(end, cell[axis]), points[0]?.[axis] ?? 0));
     const [low, high] = [ends(Math.min), ends(Math.max)];
     const reach = Math.max(1.5 * Math.hypot(...high.map((end, axis) => end - low[axis])), LEAST_REACH);
-    const isSmall = points.length > 0 && 2 * reach < Math.hypot(...side);
+    const isSmall = points.length > 0 && 3 * reach < Math.hypot(...side);
     this.subject = isSmall ? { centre: high.map((end, axis) => (end + low[axis] + 1) / 2), reach } : { centre: side.map((length) => length / 2), reach: Math.hypot(...side) };
     this.depthRange = Math.hypot(...side);
     this.leastZoom = (0.7 * this.subject.reach) / Math.hypot(...side);
@@ -82,7 +82,8 @@ export class LatticePane {
     this.drawCloud(pen, { ...whole, w: whole.w - side * 0.85 });
     pen.context.restore();
     this.drawSlice(pen, spots, { x: whole.x + whole.w - side - 18, y: whole.h - side - 18, w: side, h: side });
-    pen.text(`${this.picture.side.join(" × ")} cells. Drag to turn, and Shift-drag to move.`, whole.x + 16, 22, { ...LABEL, align: "left" });
+    const lines = [`${this.picture.side.join(" × ")} cells`, "Drag to turn, Shift-drag to move"];
+    lines.forEach((line, at) => pen.text(line, whole.x + 16, 22 + 17 * at, { ...LABEL, align: "left", most: whole.w - 32 }));
   }
 
   drawCloud(pen, area) {

@@ -1,43 +1,44 @@
-// The key under the map, and the controls above it that say what is drawn.
+// The key under the map, and the switch above it between truth and belief.
 
 import { h, number, swatch, tab } from "./dom.js";
 import { BUBBLES } from "./figures.js";
-import { BLOCKED_COLOUR, WARMTH } from "./ground.js";
-import { lens, look } from "./link.js";
+import { BLOCKED_COLOUR } from "./ground.js";
+import { look } from "./link.js";
 import { VALUE_STOPS, faceOf } from "./marks.js";
 import { FOCUS } from "./overlays.js";
 import { WRONG, emoji } from "./paint.js";
 
-const STYLES = { colour: "Colour", size: "Size", heat: "Heat", links: "Links" };
+const MOST_KEYED_VALUES = 4;
 
 const named = (name) => [emoji.get(name), name].filter(Boolean).join(" ");
-const key = (colour, words, kind) => h("span", swatch(colour, kind), words);
+const key = (colour, words, kind) => h("span", colour && swatch(colour, kind), words);
 const scale = ({ name, low, high }, stops) => h("span", `${name} ${number(low)} `, h("i.ramp", { style: { "--stops": stops.join() } }), ` ${number(high)}`);
 
-export function controlsOf({ chosen, picture: { believed, style, choices } }) {
+export function controlsOf({ chosen, picture: { believed, choices } }) {
   const name = chosen?.activity ? chosen.name : null;
   const offer = { disabled: !name, title: name ? "" : "Choose an agent with a mind" };
-  const menu = ([what, label]) => {
-    const options = ["", ...choices[what]].map((value) => h("option", { value, selected: value === style[what] }, value || "none"));
-    const onchange = ({ target }) => look({ style: { ...lens.style, [what]: target.value } });
-    return options.length > 1 && h("label", label, h("select", { ariaLabel: label, onchange }, options));
-  };
-  const build = () => [
-    !believed && Object.entries(STYLES).map(menu),
+  const build = () =>
     choices.has_minds &&
-      h("div.switch", tab("Truth", !believed, () => look({ believed: false })), tab(name ? `What ${name} believes` : "Beliefs", Boolean(believed), () => look({ believed: true }), offer)),
-  ];
-  return [["map", name, Boolean(believed), style, choices], build];
+    h("div.switch", tab("Truth", !believed, () => look({ believed: false })), tab(name ? `What ${name} believes` : "Beliefs", Boolean(believed), () => look({ believed: true }), offer));
+  return [["map", name, Boolean(believed), choices.has_minds], build];
+}
+
+/** A key for each value if they are named or few, and otherwise a scale. */
+function valueKeys(colour, ofValue) {
+  const { name, low, counts, labels, has_bar_each: hasBarEach } = colour;
+  if (!labels && !(hasBarEach && counts.length <= MOST_KEYED_VALUES)) return scale(colour, VALUE_STOPS);
+  return counts.map((_, at) => key(ofValue(low + at), `${at ? "" : `${name}: `}${labels?.[at] ?? low + at}`));
 }
 
 export function legendOf(pane) {
   const { picture, colours, picked, cells, isCloseUp, tiles } = pane;
-  const { kinds, census, believed, agent_map: crowds, stock_map: stocks, scale: side, colour, heat, focus } = picture;
+  const { kinds, census, believed, agent_map: crowds, stock_map: stocks, scale: side, colour, heat, focus, left_out: leftOut } = picture;
   const marked = Object.keys(FOCUS).filter((name) => focus?.[name].length);
   const focusKeys = () => marked.map((name) => key(FOCUS[name].colour, FOCUS[name].words));
+  const omission = () => leftOut.length > 0 && h("span.error", `Too many to draw: ${leftOut.join(", ")}${cells ? ". Zoom in" : ""}`);
   if (believed) {
     const keys = [["#9ad3aa", "believed and true"], [WRONG, "believed, but false"], ["none", "true, but not believed", "missed"]];
-    return [["beliefs", marked], () => [keys.map((each) => key(...each)), focusKeys()]];
+    return [["beliefs", marked, leftOut], () => [keys.map((each) => key(...each)), focusKeys(), omission()]];
   }
   const layer = (map, index, hue, words) => {
     const isPicked = String(picked) === String([map, index]);
@@ -52,19 +53,23 @@ export function legendOf(pane) {
   const stocked = stocks.peaks.map((most, at) => cells > 0 && isListed("stock_map", at, most));
   const bubbles = Object.keys(BUBBLES).filter((name) => picture.agents?.[`${name}s`].some((sign) => sign >= 0));
   const ground = tiles?.namesIn(tiles.present) ?? [];
+  // A colour needs no key while its emoji is what the map shows.
+  const isPictured = Boolean(tiles) && pane.isPictured;
+  const hueFor = (name, hue) => !(isPictured && emoji.has(name)) && hue;
   const ranges = [colour, heat].map((each) => each && [each.name, each.low, each.high, each.labels]);
   const build = () => [
-    names.map((name, at) => isListed("agent_map", at, counts[at]) && layer("agent_map", at, !colour && colours.kinds[at], `${pane.hasFaces ? faceOf(null, name, kinds) : ""} ${name} ${number(counts[at])}`)),
-    colour && (colour.labels ? colour.labels.map((label, at) => key(colours.values[at], label)) : scale(colour, VALUE_STOPS)),
+    names.map((name, at) => isListed("agent_map", at, counts[at]) && layer("agent_map", at, !colour && hueFor(name, colours.kinds[at]), `${pane.hasFaces ? faceOf(null, name, kinds) : ""} ${name} ${number(counts[at])}`)),
+    colour && valueKeys(colour, colours.ofValue),
     [...colours.worn].map(([name, hue]) => key(hue, named(name))),
-    stocked.map((isStocked, at) => isStocked && layer("stock_map", at, colours.things[at], named(stocks.names[at]))),
-    ground.map((name) => key(tiles.colours[tiles.names.indexOf(name)], named(name))),
-    tiles?.hasBlocked && key(BLOCKED_COLOUR, "blocked"),
-    heat && !alone && scale(heat, WARMTH),
+    stocked.map((isStocked, at) => isStocked && layer("stock_map", at, hueFor(stocks.names[at], colours.things[at]), named(stocks.names[at]))),
+    ground.map((name) => key(hueFor(name, tiles.colours[tiles.names.indexOf(name)]), named(name))),
+    tiles?.showsBlocked(isPictured) && key(BLOCKED_COLOUR, "blocked"),
+    heat && !alone && scale(heat, pane.heatStops),
     bubbles.map((name) => key(BUBBLES[name].fill, name, name)),
     focusKeys(),
     cells > 0 && alone && h("span", "0 ", h("i.ramp"), ` ${number(peak)} in ${side > 1 ? `${side} × ${side} cells` : "a cell"}`),
     cells > 0 && !isCloseUp && !picked && h("span", "Zoom in to see each agent"),
+    omission(),
   ];
-  return [[pane.plan, counts, [...colours.worn], stocked, bubbles, alone, picked, peak, isCloseUp, ground, tiles?.hasBlocked, ranges, marked], build];
+  return [[pane.plan, counts, [...colours.worn], stocked, bubbles, alone, picked, peak, isCloseUp, ground, tiles?.showsBlocked(isPictured), ranges, marked, leftOut, isPictured, pane.heatStops], build];
 }

@@ -12,6 +12,7 @@ import { MapPane } from "./map.js";
 import { emoji } from "./paint.js";
 import { showParameters } from "./parameters.js";
 import { present } from "./stage.js";
+import { showStyles } from "./styles.js";
 import { showToolbox, takeUp, tool } from "./toolbox.js";
 import { showStatus } from "./transport.js";
 
@@ -34,14 +35,15 @@ function showAbout(next) {
 function showPane(scene) {
   const title = (name) => (name === "truth" ? "Map" : name[0].toUpperCase() + name.slice(1));
   show($("panes"), [about.panes, scene.pane], () =>
-    about.panes.map(([name]) => tab(title(name), name === scene.pane, () => look({ pane: name }))),
+    about.panes.length > 1 && about.panes.map(([name]) => tab(title(name), name === scene.pane, () => look({ pane: name }))),
   );
   const kind = new Map(about.panes).get(scene.pane);
   if (kind && !panes.has(scene.pane)) panes.set(scene.pane, new PANES[kind]());
   present(panes.get(scene.pane), scene);
   showInstruments(kind === "lattice" ? scene : null);
   showToolbox(kind === "map" ? about.tools : []);
-  showHistogram(kind === "map" && scene.picture.colour, (share) => panes.get(scene.pane).colours.ofValue(share));
+  showStyles(kind === "map" ? scene.picture : null);
+  showHistogram(kind === "map" && scene.picture.colour, panes.get(scene.pane)?.colours?.ofValue);
   $("inspector").hidden = kind !== "lattice" && !scene.alive && !scene.agent;
 }
 
@@ -62,7 +64,8 @@ function showScene(scene) {
 addEventListener("keydown", ({ key, target }) => {
   if (key !== "Escape" || target.matches("#parameters *, #tick, #knobs *")) return;
   const picking = [...panes.values()].find((pane) => pane.picked);
-  if (tool) takeUp(null);
+  if ($("style").open) $("style").open = false;
+  else if (tool) takeUp(null);
   else if (lens.question || $("question").value) look({ question: ($("question").value = "") || null });
   else if (picking) picking.pick(null);
   else choose(null);

@@ -1,15 +1,15 @@
 // The map: a grid of cells, named places as cards, or both. From afar, a crowd is a density.
 
 import { number } from "./dom.js";
-import { drawBubbles, drawChips, drawGate, drawGlyphs, drawPerson, seatPeople, sizeFor } from "./figures.js";
+import { drawBubbles, drawChips, drawGate, drawGlyphs, drawHeap, drawPerson, seatPeople, sizeFor, standPieces } from "./figures.js";
 import { Glides } from "./glide.js";
-import { Tiles, WARMTH, blend, heat } from "./ground.js";
+import { PALE_WARMTH, PICTURED_CELL, SOIL, Tiles, WARMTH, blend, heat } from "./ground.js";
 import { between, boundsOf, exit, layOut, middle, room } from "./layout.js";
 import { controlsOf, legendOf } from "./legend.js";
 import { lens, look } from "./link.js";
 import { coloursOf, marksOf, valueColours } from "./marks.js";
-import { drawEvents, drawIntentions, drawLinks, drawView } from "./overlays.js";
-import { ACCENT, SOFT, WRONG, emoji, ramp, rgb } from "./paint.js";
+import { drawAwaiting, drawEvents, drawJourney, drawLinks, drawReserved, drawTrail, drawView } from "./overlays.js";
+import { ACCENT, SOFT, emoji, ramp, rgb } from "./paint.js";
 import { Camera, aspect, repaint } from "./stage.js";
 
 const CARD_SHAPE = 1.45;
@@ -19,6 +19,10 @@ const RARE = 2;
 /** In pixels: the least cell that shows its items, and the least that words them. */
 const ITEM_CELL = 26;
 const WORDY_CELL = 130;
+/** In pixels: the least cell whose edges are ruled firmly. */
+const ROOMY_CELL = 44;
+/** In pixels: the least cell in which no item can be overlooked. */
+const PLAIN_CELL = 70;
 /** In pixels: a place stays this high, so that who is there shows, until there are more than a few. */
 const LEAST_CARD = 12;
 const FEW_CARDS = 300;
@@ -50,7 +54,7 @@ export class MapPane {
       kinds: colours.slice(0, kinds.length),
       worn: new Map(worn.map((name, at) => [name, colours[kinds.length + at]])),
       things: colours.slice(kinds.length + worn.length),
-      ...valueColours(picture.colour),
+      ofValue: valueColours(picture.colour),
     };
     const { people, items } = marksOf(picture, this.colours, agent?.id, this.hasFaces || Boolean(picture.believed));
     this.people = Map.groupBy(people, (person) => person.place);
@@ -107,6 +111,21 @@ export class MapPane {
     return !this.picked && Boolean(this.picture.agents || this.picture.believed);
   }
 
+  /** In large cells a heat map is paler, so that what stands on it can be made out. */
+  get heatStops() {
+    if (this.picture.has_terrain) return SOIL;
+    return this.cards.length || this.camera.scale >= ITEM_CELL ? PALE_WARMTH : WARMTH;
+  }
+
+  get isTiled() {
+    return this.picture.has_terrain || this.picture.has_tile_facts;
+  }
+
+  /** Whether each cell is large enough to show its emoji. */
+  get isPictured() {
+    return this.isCloseUp && this.camera.scale >= PICTURED_CELL;
+  }
+
   /** The one layer that is shown as a density in its own right, if any. */
   get loneLayer() {
     const { kinds, heat: field, tiles } = this.picture;
@@ -116,14 +135,17 @@ export class MapPane {
   draw(pen, spots) {
     const [general, seated] = [this.items.get(null) ?? [], []];
     this.hasGeneralFacts ||= general.length > 0;
-    this.camera.frame(pen, this.bounds, this.hasGeneralFacts ? 34 : 14);
+    this.camera.frame(pen, this.bounds, [14, this.hasGeneralFacts ? 34 : 14]);
     if (this.cells) this.drawGrid(pen, spots, seated);
     this.drawPaths(pen, spots);
     this.cards.forEach((_, at) => this.drawCard(pen, spots, this.cells + at, seated));
-    const { focus } = this.picture;
+    const { focus, awaiting } = this.picture;
     const boxes = (places) => places.filter((place) => place < this.cells + this.cards.length).map((place) => this.boxOf(place));
-    if (focus) drawIntentions(pen, boxes(focus.route), boxes(focus.reserved), this.cards.length ? Infinity : 2 * this.camera.scale);
+    if (focus?.route.some((place) => place >= this.cells)) drawJourney(pen, boxes(focus.route));
+    else if (focus) drawTrail(pen, boxes(focus.route), Math.max(Math.min(...this.picture.grid) - 1.5, 1.5) * this.camera.scale);
+    drawAwaiting(pen, boxes(awaiting));
     const points = this.drawPeople(pen, spots, seated);
+    drawReserved(pen, boxes(focus?.reserved ?? []));
     if (!this.picture.believed && !this.picked) {
       this.drawRarities(pen, spots);
       drawEvents(pen, spots, this.events, (agent, place) => points.get(agent) ?? (place === null ? null : boxes([place]).map(middle)[0]));
@@ -140,34 +162,37 @@ export class MapPane {
     this.drawGround(pen, field);
     if (this.picture.focus) drawView(pen, this.picture.focus.view.filter((place) => place < this.cells).map((place) => this.boxOf(place)));
     if (cell >= 11 && !this.picture.is_continuous) {
-      const rule = (from, to) => pen.line([this.camera.point(...from), this.camera.point(...to)], { stroke: "#20242e", alpha: 0.07 });
+      const rule = (from, to) => pen.line([this.camera.point(...from), this.camera.point(...to)], { stroke: "#20242e", alpha: cell >= ROOMY_CELL ? 0.13 : 0.07 });
       for (let x = left; x <= right; x++) rule([x, top], [x, bottom]);
       for (let y = top; y <= bottom; y++) rule([left, y], [right, y]);
     }
     spots.push({ ...field, tip: (pointer) => this.describe(this.cellAt(pointer)) });
     const isShown = (place) => place !== null && place < this.cells && place % width >= left && place % width < right && place >= top * width && place < bottom * width;
     if (this.isCloseUp) this.fillCells(pen, spots, [...new Set([...this.items.keys(), ...this.people.keys()])].filter(isShown), seated);
+    if (!this.loneLayer) this.tiles?.drawEmoji(pen, this.camera, (x, y) => this.isCloseUp && this.items.has(y * width + x));
     const at = this.chosen?.at;
-    if (at < this.cells && (!this.isCloseUp || cell < ITEM_CELL)) {
-      for (const [stroke, width] of [["#fff", 5], [WRONG, 2]]) pen.disc(...middle(this.boxOf(at)), Math.max(cell, 11), { stroke, width });
+    if (at < this.cells && (!this.isCloseUp || cell < (this.isTiled ? PICTURED_CELL : ITEM_CELL))) {
+      for (const [stroke, width] of [["#fff", 5], [ACCENT, 2]]) pen.disc(...middle(this.boxOf(at)), Math.max(cell, 11), { stroke, width });
     }
   }
 
   drawGround(pen, field) {
     const { agent_map: agents, stock_map: stocks, heat: warmth, scale, believed } = this.picture;
     const alone = this.loneLayer;
-    const tints = believed ? [] : [() => blend(stocks, this.colours.things, this.camera.scale < ITEM_CELL ? 0.35 : 0.11)];
+    const isBare = believed || (this.tiles && this.isPictured);
+    const tints = isBare ? [] : [() => blend(stocks, this.colours.things, this.camera.scale < ITEM_CELL ? 0.35 : 0.11)];
     const crowd = this.isCloseUp ? [] : [() => blend(agents, this.colours.kinds, 1)];
-    const key = JSON.stringify([alone, this.camera.scale < ITEM_CELL]);
+    const key = JSON.stringify([alone, isBare, this.camera.scale < ITEM_CELL]);
     if (this.ground?.key !== key) {
       const layers = alone ? [() => heat(this.picture[alone[0]], alone[1])] : [...tints, ...crowd];
-      this.ground = { key, images: layers.map((make) => make()), heat: warmth && !alone && heat(warmth, 0, WARMTH) };
+      this.ground = { key, images: layers.map((make) => make()), heat: warmth && !alone && heat(warmth, 0, this.heatStops) };
     }
     pen.context.save();
     pen.shape((path) => path.rect(field.x, field.y, field.w, field.h), {});
     pen.context.clip();
-    if (this.ground.heat) pen.image(this.ground.heat, this.camera.box({ x: warmth.left, y: warmth.top, w: warmth.shape[2] * warmth.scale, h: warmth.shape[1] * warmth.scale }));
-    if (!alone) this.tiles?.draw(pen, this.camera);
+    const warmed = warmth && { x: warmth.left, y: warmth.top, w: warmth.shape[2] * warmth.scale, h: warmth.shape[1] * warmth.scale };
+    if (this.ground.heat) pen.image(this.ground.heat, this.camera.box(warmed));
+    if (!alone) this.tiles?.drawTints(pen, this.camera);
     for (const image of this.ground.images) pen.image(image, this.camera.box({ x: 0, y: 0, w: image.width * scale, h: image.height * scale }));
     pen.context.restore();
   }
@@ -213,7 +238,7 @@ export class MapPane {
     const [radius, isHere] = [Math.min(12, box.h / 4), this.chosen?.at === place];
     pen.box({ ...box, y: box.y + 2 }, radius, { fill: "#20242e", alpha: 0.06 });
     const { heat: warmth, focus } = this.picture;
-    const ground = warmth ? `rgb(${ramp(WARMTH.map(rgb), 0.75 * warmth.places[place - this.cells])})` : focus?.view.includes(place) ? "#fffbe6" : "#fff";
+    const ground = warmth ? `rgb(${ramp(this.heatStops.map(rgb), warmth.places[place - this.cells])})` : focus?.view.includes(place) ? "#fffbe6" : "#fff";
     pen.box(box, radius, { fill: ground, stroke: isHere ? ACCENT : "#d9d6cd" });
     spots.push({ ...box, tip: () => this.describe(place) });
     const [heading, pad] = box.h > 44 ? [Math.min(30, box.h * 0.27), Math.min(10, box.w * 0.05)] : [0, 1];
@@ -246,17 +271,24 @@ export class MapPane {
   /** Likewise, but all cells are divided alike, and people are of one size in all but the fullest. */
   fillCells(pen, spots, places, seated) {
     const cell = this.camera.scale;
-    const hasStrip = cell >= ITEM_CELL && !this.tiles && places.some((place) => this.items.has(place));
-    const [pad, strip] = [cell >= ITEM_CELL && !this.tiles ? cell * 0.05 : 0, hasStrip ? Math.min(cell * 0.26, 26) : 0];
     const crowds = places.map((place) => this.people.get(place)?.length).filter(Boolean).sort((a, b) => a - b);
+    const usual = crowds[Math.floor(crowds.length * 0.75)] ?? 1;
+    // On a tile map whose people mostly stand alone, each is a piece that fills its cell, as in a board game.
+    const isBoard = this.isTiled && usual <= 2 && this.hasFaces && cell >= PICTURED_CELL;
+    const isDivided = cell >= ITEM_CELL && !isBoard;
+    const hasStrip = isDivided && places.some((place) => this.items.has(place));
+    const [pad, strip] = [isDivided ? cell * 0.06 : 0, hasStrip ? Math.min(cell * 0.26, 26) : 0];
     const floor = { w: cell - 2 * pad, h: cell - 2 * pad - strip };
-    const size = sizeFor(crowds[Math.floor(crowds.length * 0.75)] ?? 1, floor);
+    const size = sizeFor(usual, floor);
     for (const place of places) {
       const [{ x, y }, items, people] = [this.boxOf(place), this.items.get(place) ?? [], this.people.get(place) ?? []];
       const top = { x: x + pad, y: y + pad, w: floor.w, h: people.length && hasStrip ? strip : floor.h };
       if (cell >= WORDY_CELL) drawChips(pen, spots, items, top, 11.5);
-      else if (hasStrip || this.picture.believed || (this.tiles && cell >= 10)) drawGlyphs(pen, items, top, Math.max(cell * 0.42, Math.min(cell, 16)));
-      seated.push(...(people[0]?.point ? people.map((person) => this.inTheOpen(person)) : seatPeople(people, { ...floor, x: x + pad, y: y + pad + strip }, size)));
+      else if (isBoard && !this.picture.believed) drawHeap(pen, items, top);
+      else if (hasStrip || this.picture.believed || (this.tiles && cell >= PICTURED_CELL)) drawGlyphs(pen, items, top, Math.max(cell * 0.42, Math.min(cell, 16)));
+      if (people[0]?.point) seated.push(...people.map((person) => this.inTheOpen(person)));
+      else if (isBoard) seated.push(...standPieces(people, this.boxOf(place)));
+      else seated.push(...seatPeople(people, { ...floor, x: x + pad, y: y + pad + strip }, size));
     }
   }
 
@@ -281,11 +313,14 @@ export class MapPane {
 
   /** A thing that is nearly nowhere else, such as the one wolf, would be lost in a crowd. */
   drawRarities(pen, spots) {
+    if (this.isCloseUp && (this.camera.scale >= PLAIN_CELL || (this.isTiled && this.isPictured))) return;
     const stocks = [...this.items.values()].flat().filter(({ place, thing, glyph }) => glyph && thing !== undefined && place < this.cells);
     for (const alike of Map.groupBy(stocks, (item) => item.thing).values()) {
       for (const { place, glyph, tip } of alike.length <= RARE ? alike : []) {
         if (this.camera.scale >= ITEM_CELL && (this.people.get(place)?.length ?? 0) < 3) continue;
-        const [[x, y], size] = [middle(this.boxOf(place)), Math.max(15, Math.min(this.camera.scale * 0.45, 32))];
+        // On the cell's top edge, so that what those in it do can still be seen.
+        const [box, size] = [this.boxOf(place), Math.max(15, Math.min(this.camera.scale * 0.45, 32))];
+        const [x, y] = [box.x + box.w / 2, box.y + (box.h >= ITEM_CELL ? 0 : box.h / 2)];
         pen.disc(x, y, size * 0.7, { fill: "#fff", stroke: SOFT, alpha: 0.92 });
         pen.glyph(glyph, x, y, size);
         spots.push({ x: x - size / 2, y: y - size / 2, w: size, h: size, tip: () => tip });

@@ -1,8 +1,8 @@
 // What lies on the map, as plain lists: from truth, or from one mind's beliefs.
 //
 // An item is a stock or a fact: {place, glyph, label, tip, verdict}. A person is {id, key, place,
-// glyph, colour, name, goal, leak, reaction, step, verdict}, and perhaps a `point` in continuous space
-// and a `scale`. Only a belief has a verdict, and one that is coloured by a value has no glyph.
+// glyph, colour, name, goal, leak, reaction, step, deed, verdict}, and perhaps a `point` in continuous space
+// and a `scale`. A deed is the emoji of the step in hand. Only a belief has a verdict, and one that is coloured by a value has no glyph.
 
 import { number } from "./dom.js";
 import { PALETTE, emoji, hueOf, ramp, rgb } from "./paint.js";
@@ -28,14 +28,13 @@ export function coloursOf(names) {
   return colours;
 }
 
-/** The colour of a share of an attribute's range. One with labels has a colour of the palette for each. */
-export function valueColours(colour) {
-  const values = colour?.labels?.map((_, at) => PALETTE[at % PALETTE.length]);
-  const stops = VALUE_STOPS.map(rgb);
-  return { values, ofValue: (share) => values?.[Math.round(share * (values.length - 1))] ?? `rgb(${ramp(stops, share)})` };
-}
-
 const shareOf = (value, { low, high }) => (high > low ? (value - low) / (high - low) : 0.5);
+
+/** From a value to its colour, for the map, the legend and the histogram alike. Labels take the palette. */
+export function valueColours(colour) {
+  const stops = VALUE_STOPS.map(rgb);
+  return (value) => (colour.labels ? PALETTE[(value - colour.low) % PALETTE.length] : `rgb(${ramp(stops, shareOf(value, colour))})`);
+}
 
 function people({ agents, kinds, colour, size }, colours, hasFaces) {
   return (agents?.ids ?? []).map((id, at) => {
@@ -46,7 +45,8 @@ function people({ agents, kinds, colour, size }, colours, hasFaces) {
       place: agents.places[at],
       point: agents.points?.[at],
       glyph: hasFaces ? (emoji.get(worn) ?? faceOf(name, kind, kinds)) : null,
-      colour: colour ? colours.ofValue(shareOf(agents.colours[at], colour)) : worn ? colours.worn.get(worn) : colours.kinds[agents.kinds[at]],
+      colour: colour ? colours.ofValue(agents.colours[at]) : worn ? colours.worn.get(worn) : colours.kinds[agents.kinds[at]],
+      hasValue: Boolean(colour),
       scale: size ? 0.45 + 0.85 * Math.sqrt(shareOf(agents.sizes[at], size)) : 1,
       name,
       tip: `${name}, ${[worn, kind].filter(Boolean).join(" ")}${[[colour, agents.colours], [size, agents.sizes]].map(([by, values]) => (by ? `\n${by.name} ${by.labels?.[values[at] - by.low] ?? number(values[at])}` : "")).join("")}`,
@@ -54,6 +54,7 @@ function people({ agents, kinds, colour, size }, colours, hasFaces) {
       goal: sign(agents.signs[agents.goals[at]]),
       leak: sign(agents.signs[agents.leaks[at]]),
       step: agents.steps[at],
+      deed: emoji.get(agents.steps[at]?.match(/[^() ]+/)[0]),
     };
   });
 }
@@ -61,7 +62,7 @@ function people({ agents, kinds, colour, size }, colours, hasFaces) {
 function stock([place, thing, count], { things }) {
   const [name, amount] = [things[thing], count < 0 ? "∞" : number(count)];
   const glyph = emoji.get(name);
-  return { place, thing, glyph, label: glyph ? amount : `${name} ${amount}`, tip: `${count < 0 ? "endless" : amount} ${name}` };
+  return { place, thing, count, glyph, label: glyph ? amount : `${name} ${amount}`, tip: `${count < 0 ? "endless" : amount} ${name}` };
 }
 
 function fact({ place, words, term, verdict, really }) {

@@ -1,6 +1,6 @@
 // What is drawn over the map: the chosen mind's view, route and reservations, links, and events.
 
-import { middle } from "./layout.js";
+import { exit, middle } from "./layout.js";
 import { ACCENT, AMBER, INK, WRONG, emoji } from "./paint.js";
 
 export const FOCUS = {
@@ -8,22 +8,41 @@ export const FOCUS = {
   route: { colour: ACCENT, words: "its route" },
   reserved: { colour: "#9c36b5", words: "reserved by it" },
 };
-const EVENTS = { say: "💬", surprise: "❓", failed: "✖️", remove: "💀" };
+const EVENTS = { say: "💬", surprise: "❓", failed: "✖️" };
 
 export function drawView(pen, boxes) {
   const trace = (path) => boxes.forEach(({ x, y, w, h }) => path.rect(x, y, w, h));
   pen.shape(trace, { fill: FOCUS.view.colour, alpha: 0.33 });
 }
 
-export function drawIntentions(pen, route, reserved, longestStep) {
-  const points = route.map(middle);
+/** Through the middles of cells. A step that is longer than `longest` wraps round the map, and is not drawn. */
+export function drawTrail(pen, boxes, longest) {
+  const points = boxes.map(middle);
   points.slice(1).forEach((to, at) => {
     const from = points[at];
-    const wraps = Math.hypot(to[0] - from[0], to[1] - from[1]) > longestStep;
-    if (!wraps) pen.line([from, to], { stroke: FOCUS.route.colour, width: 2.5, dash: [1, 6], alpha: 0.9 });
+    if (Math.hypot(to[0] - from[0], to[1] - from[1]) <= longest) pen.line([from, to], { stroke: FOCUS.route.colour, width: 2.5, dash: [1, 6], alpha: 0.9 });
   });
   if (points.length > 1) pen.disc(...points.at(-1), 4.5, { stroke: FOCUS.route.colour, width: 2, fill: "#fff" });
-  for (const box of reserved) pen.box(box, 3, { stroke: FOCUS.reserved.colour, width: 2.5 });
+}
+
+/** From the edge of one card to the edge of the next, so as not to cross what is on them. */
+export function drawJourney(pen, boxes) {
+  boxes.slice(1).forEach((to, at) => {
+    const ends = [exit(boxes[at], middle(to)), exit(to, middle(boxes[at]))];
+    pen.line(ends, { stroke: FOCUS.route.colour, width: 2.5 });
+    pen.arrowhead(...ends, 11, { fill: FOCUS.route.colour });
+  });
+}
+
+export function drawReserved(pen, boxes) {
+  for (const { x, y, w, h } of boxes) pen.box({ x: x - 2, y: y - 2, w: w + 4, h: h + 4 }, 4, { stroke: FOCUS.reserved.colour, width: 2 });
+}
+
+/** The places that a waiting command names. */
+export function drawAwaiting(pen, boxes) {
+  const trace = (path) => boxes.forEach(({ x, y, w, h }) => path.roundRect(x + 1, y + 1, w - 2, h - 2, 2));
+  pen.shape(trace, { fill: ACCENT, alpha: 0.15 });
+  pen.shape(trace, { stroke: ACCENT, width: 1.2, dash: [3, 3] });
 }
 
 /** `points` gives where each agent is drawn, by its id. */

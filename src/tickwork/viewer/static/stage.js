@@ -27,8 +27,8 @@ export class Camera {
     [this.zoom, this.shift] = [1, [0, 0]];
   }
 
-  frame(pen, { x, y, w, h }, margin) {
-    const fitted = Math.max(Math.min((pen.width - 2 * margin) / w, (pen.height - 2 * margin) / h), 1e-6);
+  frame(pen, { x, y, w, h }, [across, down]) {
+    const fitted = Math.max(Math.min((pen.width - 2 * across) / w, (pen.height - 2 * down) / h), 1e-6);
     this.scale = fitted * this.zoom;
     this.origin = [
       pen.width / 2 + this.shift[0] - (x + w / 2) * this.scale,
@@ -74,10 +74,14 @@ export function present(next, scene) {
 }
 
 export function repaint() {
-  show($("controls"), ...(pane?.controls() ?? [null, () => null]));
-  show($("legend"), ...(pane?.legend() ?? [null, () => null]));
+  showKeys();
   if (!isScheduled) requestAnimationFrame(paint);
   isScheduled = true;
+}
+
+function showKeys() {
+  show($("controls"), ...(pane?.controls() ?? [null, () => null]));
+  show($("legend"), ...(pane?.legend() ?? [null, () => null]));
 }
 
 function paint() {
@@ -87,6 +91,8 @@ function paint() {
   if (!pane) pen.text("This world has no places, flows or lattice to draw.", pen.width / 2, pen.height / 2);
   if (pane?.draw(pen, spots)) repaint();
   if (tool && pointer && pane?.brush && (!drag || drag.isBrush)) pane.brush(pen, brushed());
+  // Drawing settles the scale, and what needs a key depends on that.
+  showKeys();
   showTip();
 }
 

@@ -11,13 +11,21 @@ let tools = [];
 
 export function takeUp(name) {
   tool = tools.find((each) => each.name === name) ?? null;
-  const button = ({ name, target, does }) => {
+  const button = ({ name, target, does }, at) => {
     const isInHand = name === tool?.name;
-    const title = `${does}\nClick or drag over ${target}s. Hold Shift to move the map.`;
+    const title = `${does}\nClick or drag over ${target}s. Hold Shift to move the map.${at < 9 ? `\nKey: ${at + 1}` : ""}`;
     return h("button", { title, ariaPressed: String(isInHand), onclick: () => takeUp(isInHand ? null : name) }, [emoji.get(name), name].filter(Boolean).join(" "));
   };
   show($("toolbox"), [tools, tool], () => tools.map(button));
 }
+
+addEventListener("keydown", ({ key, target, altKey, ctrlKey, metaKey }) => {
+  const wanted = tools["123456789".indexOf(key)];
+  if (wanted && !(altKey || ctrlKey || metaKey || target.matches("input:not([type=range]), select"))) takeUp(wanted === tool ? null : wanted.name);
+});
+
+// After a click, space should play or pause, and not put the tool down again.
+$("toolbox").onclick = (event) => event.detail && document.activeElement.blur();
 
 export function showToolbox(offered) {
   tools = offered;
