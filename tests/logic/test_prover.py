@@ -9,7 +9,7 @@ from tickwork.core.notation.reader import read, read_one
 from tickwork.core.notation.symbols import Vocabulary, patterns
 from tickwork.core.notation.terms import SELF, UNBOUND
 from tickwork.logic.clauses import read_rule
-from tickwork.logic.knowledge import HALF, ONE, Assertion, Knowledge, Note, note_key
+from tickwork.logic.knowledge import HALF, ONE, OUT_OF_VIEW, Assertion, Knowledge, Note, note_key
 from tickwork.logic.prover import ALL, Proof, Prover, instances, prove, solve, weakest
 from tickwork.logic.rules import Rules
 
@@ -43,10 +43,12 @@ class Mind:
 
     def layer(self, text):
         rows = [(self.literal(node), 5, SELF, ONE, ONE) for node in nodes(text)]
-        return np.array(sorted(rows), Assertion)
+        return np.array([(*row, OUT_OF_VIEW) for row in sorted(rows)], Assertion)
 
     def note(self, rule, confidence, source=SELF):
-        row = np.array([(note_key(Note.RULE, rule), 3, source, confidence, ONE)], Assertion)
+        row = np.array(
+            [(note_key(Note.RULE, rule), 3, source, confidence, ONE, OUT_OF_VIEW)], Assertion
+        )
         self.knowledge.own = np.concatenate([row, self.knowledge.own])
 
     def prove(self, text):

@@ -15,7 +15,7 @@ from tickwork.core.notation.symbols import Term, Vocabulary
 from tickwork.core.notation.terms import INDEX, NUMBER, PLACE, SELF, BuiltIn, Pattern
 from tickwork.flow.graph import FlowGraph
 from tickwork.logic.clauses import read_rule
-from tickwork.logic.knowledge import ONE, Assertion, Knowledge
+from tickwork.logic.knowledge import Knowledge, assertions
 from tickwork.logic.prover import Prover
 from tickwork.logic.rules import Rules
 from tickwork.planning.fol.plan import fol_plan
@@ -169,7 +169,7 @@ class Puzzle:
 
     def assertions(self, terms):
         said = {subject(term): int(self.vocabulary.pack(term)) for term in terms}
-        return np.array([(each, 0, SELF, ONE, ONE) for each in sorted(said.values())], Assertion)
+        return assertions(sorted(said.values()))
 
     def believe(self, text, here=0):
         self.beliefs, self.planner.here = self.terms(text), here

@@ -15,7 +15,7 @@ from tests.planning.puzzles import (
     line,
     random_problem,
 )
-from tickwork.logic.knowledge import HALF, ONE, Assertion, Note, note_key
+from tickwork.logic.knowledge import HALF, ONE, OUT_OF_VIEW, Assertion, Note, note_key
 from tickwork.planning.search.solve import Result
 
 SMELL = "(at fish ?p) (reeks ?p fish)"
@@ -117,7 +117,7 @@ def test_a_mind_without_go_cannot_travel(plan):
 def test_a_doubted_schema_is_not_planned_with(plan):
     puzzle = Puzzle([], [CATCH, EAT]).believe("(at fish p0)")
     assert plan(puzzle, "(fed self)").result == Result.PLAN
-    doubt = np.array([(note_key(Note.SCHEMA, 1), 0, 0, HALF, ONE)], Assertion)
+    doubt = np.array([(note_key(Note.SCHEMA, 1), 0, 0, HALF, ONE, OUT_OF_VIEW)], Assertion)
     puzzle.knowledge.own = np.concatenate([doubt, puzzle.knowledge.own])
     assert plan(puzzle, "(fed self)").result == Result.EXHAUSTED
 

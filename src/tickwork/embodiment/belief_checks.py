@@ -7,7 +7,7 @@ from tickwork.core.kernel import kernel
 from tickwork.core.notation.soundness import Language, is_sound
 from tickwork.core.notation.terms import AGENT, INDEX, INDEX_BITS, PLACE, WORD, ground
 from tickwork.core.rows import Array, Cube, Matrix
-from tickwork.logic.knowledge import FRESH, Assertion
+from tickwork.logic.knowledge import FRESH, OUT_OF_VIEW, Assertion
 from tickwork.minds.state import Mind, NeedState
 from tickwork.minds.traits import NONE, Traits, goal_patterns
 
@@ -24,6 +24,8 @@ def sift_beliefs(
                 return False
             if beliefs[at].literal < 0:
                 append(notes, at)
+                if beliefs[at].place != OUT_OF_VIEW:
+                    return False
             elif not _is_sound_belief(language, beliefs[at]):
                 return False
         start += lengths[slot]
@@ -34,7 +36,10 @@ def sift_beliefs(
 def _is_sound_belief(language: Language, belief: Assertion) -> bool:
     words, places = language.sizes[WORD >> INDEX_BITS], language.sizes[PLACE >> INDEX_BITS]
     has_source = 0 <= belief.source < words or AGENT <= belief.source <= AGENT + INDEX
-    return has_source and belief.tick <= FRESH + 1 + places and is_sound(language, belief.literal)
+    is_placed = belief.place == OUT_OF_VIEW or (
+        belief.tick == FRESH and 0 <= belief.place <= places
+    )
+    return has_source and belief.tick <= FRESH and is_placed and is_sound(language, belief.literal)
 
 
 @kernel

@@ -18,14 +18,23 @@ from tickwork.logic.knowledge import FRESH, Assertion, Note, find, note_index
 from tickwork.minds.beliefs.store import believe, set_confidence
 from tickwork.minds.context import MindContext, attend
 from tickwork.minds.learning.association import Learning
-from tickwork.minds.state import PURSUIT, SENSE_BITS, Mind
+from tickwork.minds.state import PURSUIT, SENSE_BITS, UNKNOWN, Mind
 from tickwork.minds.traits import BODY, NEVER, NONE
 from tickwork.truth.storage.facts import write_fact
 
 
 def columns_of(bodies: Bodies, learning: Learning | None) -> list[tuple[Any, str]]:
     """Every array that has a row for each slot, as its owner and its name."""
-    of_minds = ("rows", "need_states", "subjects", "intents", "ends", "wakes", "worked")
+    of_minds = (
+        "rows",
+        "need_states",
+        "subjects",
+        "intents",
+        "ends",
+        "wakes",
+        "worked",
+        "mentioned",
+    )
     of_bodies = (
         "rows",
         "temperaments",
@@ -45,7 +54,7 @@ def columns_of(bodies: Bodies, learning: Learning | None) -> list[tuple[Any, str
 def lists_of(bodies: Bodies) -> list[Ragged[Any]]:
     minds = bodies.minds
     lists: list[Ragged[Any]] = [minds.beliefs, minds.views, minds.plans, minds.expectations]
-    lists += [minds.triggers, minds.unfinished, minds.memories, minds.glimpses]
+    lists += [minds.records, minds.triggers, minds.unfinished, minds.memories, minds.glimpses]
     lists += [minds.values.own, minds.values.forks] * minds.values.is_used
     return [*lists, minds.shelf, minds.thoughts, minds.forks, bodies.feeds]
 
@@ -100,6 +109,7 @@ def reindex(worker: Worker, tick: int) -> None:
     slots, places = len(bodies.rows), bodies.minds.traits.nowhere + 1
     bodies.minds.tick, bodies.minds.wakes = tick, np.zeros(slots, np.int32)
     bodies.minds.worked = np.zeros(slots, np.int32)
+    bodies.minds.mentioned = np.full(slots, UNKNOWN, np.int64)
     bodies.minds.values.fit(slots)
     bodies.temperaments = np.array(bodies.minds.rows["temperament"])
     bodies.personal, bodies.local = _nones(slots), _nones(places)

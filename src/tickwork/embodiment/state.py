@@ -78,6 +78,8 @@ class SenseTables(Tables):
     """Whether a view may differ on any tick, as one that depends on the clock or a draw does."""
     thresholds: Array[np.int64]
     """`thing << 16 | count` for each count of a stock that matters. With a count of 0, all do."""
+    shows_more: Array[np.bool_]
+    """By sense, whether it can show a shelved fact other than as an aspect."""
     fickle: Array[np.bool_]
     """By temperament: whether a filter has a condition, so that one view can look two ways."""
     filters: Array[Filter]

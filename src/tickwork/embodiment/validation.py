@@ -44,6 +44,7 @@ def validate(snapshot: Mapping[str, Any], assembly: Assembly, fields: list[Field
     checks.marks(fields)
     checks.bodies()
     checks.minds()
+    checks.records()
     checks.plans()
     checks.expectations()
     checks.values()
@@ -141,6 +142,18 @@ class _Checks:
         )
         _, shelved = self._lists("minds.shelf")
         require((shelved["key"] >= 0) & (shelved["until"] >= 0), "shelved goals")
+
+    def records(self) -> None:
+        (lengths, records), shown = self._lists("minds.records"), self._assembly.aspects.shown
+        aspects, keys = (
+            records["aspects"],
+            records["place"].astype(np.int64) << SENSE_BITS | records["sense"],
+        )
+        require(
+            (aspects != 0) & (aspects & ~np.asarray(shown).take(records["sense"]) == 0), "beliefs"
+        )
+        require_within(records["tick"], -(2**31), FRESH + 1, "beliefs")
+        require(np.isin(np.flatnonzero(keys[1:] <= keys[:-1]) + 1, np.cumsum(lengths)), "beliefs")
 
     def plans(self) -> None:
         minds, (lengths, steps) = self._minds, self._lists("minds.plans")

@@ -12,6 +12,7 @@ from tickwork.embodiment.appraisal import Pressure, appraise
 from tickwork.embodiment.substrate import MindsSubstrate
 from tickwork.logic.knowledge import FRESH, HALF, ONE, Note, topic_and_index
 from tickwork.logic.matching import filled, show_all
+from tickwork.logic.spelling import spelled
 from tickwork.minds.load.own_name import as_self
 from tickwork.minds.state import ASKING, EXPLORING, IDLING, ORDERS, PURSUIT
 from tickwork.minds.traits import NONE, UNIT, Trait, is_hop
@@ -48,7 +49,12 @@ class MindView:
     @functools.cached_property
     def assertions(self) -> list[Record]:
         """Its own layer, whether they are held or not. Notes come first."""
-        return records(self.minds.beliefs[self.slot])
+        aspects = self.minds.aspects
+        recorded, _ = spelled(
+            *map(np.asarray, (self.minds.records[self.slot], aspects.rows, aspects.sources))
+        )
+        rows = np.concatenate([np.asarray(self.minds.beliefs[self.slot]), recorded])
+        return records(rows[np.argsort(rows["literal"])])
 
     @functools.cached_property
     def need_states(self) -> list[Record]:

@@ -20,6 +20,7 @@ from tickwork.core.notation.terms import (
 from tickwork.core.rows import Array
 from tickwork.logic.indexing import arity_of, unsigned
 from tickwork.logic.knowledge import Knowledge, between, is_held
+from tickwork.logic.spelling import with_recorded
 
 _END = 2**63 - 1
 
@@ -57,7 +58,8 @@ def asserted(
             return
     low, least = wanted & -span, count_in(wanted)
     high = min(low, _END - span) + span
-    own, common = between(knowledge.own, low, high), between(knowledge.common, low, high)
+    own = with_recorded(knowledge, between(knowledge.own, low, high), wanted, free)
+    common = between(knowledge.common, low, high)
     mine = shared = 0
     while mine < len(own) or shared < len(common):
         said = common[shared].literal if shared < len(common) else _END

@@ -1,8 +1,10 @@
 """What a reasoner has been told: sorted assertions in two layers, its own over common knowledge.
 
 There is at most one assertion on a subject in a layer. One with a count says how many there are
-thought to be. Notes, such as the confidence in a rule, are assertions with negative keys, so one
-copy of the own layer is a whole fork of a mind.
+thought to be. Notes, such as the confidence in a rule, are assertions with negative keys.
+
+Most of what a walker has seen is kept more compactly, in the records of `aspects.py`. They are
+part of the own layer, so a fact is looked up with `own_assertion`, and a run through `spelling.py`.
 """
 
 from typing import Annotated, Any
@@ -14,16 +16,19 @@ from tickwork.core.containers.vector import Vector
 from tickwork.core.jit.intrinsics import window
 from tickwork.core.jit.late import Late
 from tickwork.core.kernel import Code, kernel
-from tickwork.core.notation.terms import DENIED, PREDICATE_SHIFT, Layout, count_in, subject_of
+from tickwork.core.marks import Starts
+from tickwork.core.notation.terms import DENIED, PREDICATE_SHIFT, SELF, Layout, count_in, subject_of
 from tickwork.core.rows import I1, I4, I8, Array, Row
 from tickwork.core.state import Derived, Moving, Tables
+from tickwork.logic.aspects import Aspects, PlaceRecord, aspect_of, first_fact, record_with
 
 ONE = 100
 """Confidence and trust are in percent."""
 HALF = ONE // 2
 
 FRESH = 2**30 + 1
-"""Ticks from here up mark what is in view or felt: it never ages, and is held on any trust."""
+"""The tick of what is in view or felt: it never ages, and is held on any trust."""
+OUT_OF_VIEW = -1
 
 NOTE_BITS = 56
 _ARGUMENTS = (1 << PREDICATE_SHIFT) - 1
@@ -37,6 +42,8 @@ class Assertion(Row):
     confidence: I1
     trust: I1
     """The holder's trust in the source, kept here so that reading a belief is one lookup."""
+    place: Annotated[I4, Starts(OUT_OF_VIEW)]
+    """Where it is in view, or else OUT_OF_VIEW, as for what the body feels."""
 
 
 class Note(Code):
@@ -67,6 +74,12 @@ class Knowledge(Tables):
     layouts: Derived[Array[Layout]]
     common: Moving[Array[Assertion]]
     own: Moving[Array[Assertion]]
+    records: Moving[Array[PlaceRecord]]
+    """The rest of the own layer, in order of place and sense."""
+    aspects: Derived[Aspects]
+    recalled: Derived[Array[Assertion]]
+    spelled: Derived[Vector[Assertion]]
+    """Scratch for what is read from the records: one assertion, and a run of them."""
     horizon: Derived[int]
     """Assertions from before this tick are no longer believed."""
     memory: Derived[int]
@@ -91,6 +104,14 @@ class Knowledge(Tables):
     """Scratch, for the updates of one step."""
     is_forked: Derived[int]
     """Whether values are read as they were when a suspended thought began."""
+
+
+def assertions(literals: Any, tick: int = 0) -> Array[Assertion]:
+    """Of what a reasoner takes for certain, on its own word."""
+    rows = np.zeros(len(literals), Assertion)
+    rows["literal"], rows["tick"], rows["source"], rows["place"] = literals, tick, SELF, OUT_OF_VIEW
+    rows["confidence"] = rows["trust"] = ONE
+    return rows
 
 
 @kernel(inline=True)
@@ -172,12 +193,53 @@ def stance_of(said: int, fact: int) -> int:
     return Stance.AFFIRMS if count_in(said) >= count_in(fact) else Stance.DENIES
 
 
+@kernel(inline=True)
+def source_of(knowledge: Knowledge, record: PlaceRecord) -> int:
+    return int(knowledge.aspects.sources[record.sense])
+
+
+@kernel(inline=True)
+def is_record_held(knowledge: Knowledge, record: PlaceRecord) -> bool:
+    horizon = horizon_for(knowledge, source_of(knowledge, record))
+    return record.tick >= horizon and (record.tick == FRESH or record.trust > HALF)
+
+
+@kernel(inline=True)
+def spell(knowledge: Knowledge, record: PlaceRecord, fact: int, out: Assertion) -> None:
+    """Write out the assertion that a record makes of one of its facts."""
+    out.literal, out.tick, out.source = fact, record.tick, source_of(knowledge, record)
+    out.confidence, out.trust = ONE, record.trust
+    out.place = record.place if record.tick == FRESH else OUT_OF_VIEW
+
+
+@kernel
+def own_assertion(knowledge: Knowledge, literal: int) -> Array[Assertion]:
+    """That on a literal's subject, held or not, as an array of one or else of none.
+
+    It is only to be read, and is good until the next call.
+    """
+    at = record_with(knowledge.aspects, knowledge.records, literal)
+    if at >= 0:
+        record, aspect = knowledge.records[at], aspect_of(knowledge.aspects, literal)
+        fact = first_fact(knowledge.aspects, aspect, record.place)
+        spell(knowledge, record, fact, knowledge.recalled[0])
+        return knowledge.recalled
+    at = find(knowledge.own, literal)
+    return window(knowledge.own, max(at, 0), 1 if at >= 0 else 0)
+
+
+@kernel(inline=True)
+def most_assertions(knowledge: Knowledge) -> int:
+    """No fewer than the own layer has."""
+    return len(knowledge.own) + len(knowledge.records) * len(knowledge.aspects.rows)
+
+
 @kernel
 def testimony(knowledge: Knowledge, fact: int) -> Array[Assertion]:
-    """The held assertion on a fact's subject, as an array of one, or else of none."""
-    at = find(knowledge.own, fact)
-    if at >= 0 and is_held(knowledge, knowledge.own[at]):
-        return window(knowledge.own, at, 1)
+    """Like `own_assertion`, but only if it is held, and otherwise that of common knowledge."""
+    said = own_assertion(knowledge, fact)
+    if len(said) and is_held(knowledge, said[0]):
+        return said
     at = find(knowledge.common, fact)
     return window(knowledge.common, max(at, 0), 1 if at >= 0 else 0)
 

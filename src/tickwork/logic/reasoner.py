@@ -12,7 +12,7 @@ from tickwork.core.kernel import kernel
 from tickwork.core.notation.reader import read
 from tickwork.core.notation.symbols import Vocabulary
 from tickwork.core.notation.syntax import Form, Node, Number, Word
-from tickwork.core.notation.terms import SELF, UNBOUND
+from tickwork.core.notation.terms import UNBOUND
 from tickwork.core.rows import Array
 from tickwork.logic.clauses import (
     Argument,
@@ -24,7 +24,7 @@ from tickwork.logic.clauses import (
     simplified,
     variables_of,
 )
-from tickwork.logic.knowledge import ONE, Assertion, Knowledge
+from tickwork.logic.knowledge import Assertion, Knowledge, assertions
 from tickwork.logic.lineage import trace
 from tickwork.logic.rules import NONE, Rules
 from tickwork.logic.tableau import Prover
@@ -128,7 +128,7 @@ class Reasoner:
     def _assertions(self, facts: list[Node]) -> Array[Assertion]:
         """Of two that speak of one fact, the later wins."""
         said = {literal >> 1: literal for literal in map(self.vocabulary.literal, facts)}
-        return np.array([(each, 0, SELF, ONE, ONE) for each in sorted(said.values())], Assertion)
+        return assertions(sorted(said.values()))
 
     def _answer(self, question: Question, solution: int) -> dict[str, str]:
         frame = self.prover.attempts.cells["frame"][solution]

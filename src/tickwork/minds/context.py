@@ -145,6 +145,8 @@ class MindContext(Tables):
     readings: Vector[Reading]
     """The same for values. Those before `readings_read` have been taken in."""
     readings_read: int
+    unchecked: Vector[Percept]
+    """The views and sightings from which something that is believed may be missing."""
     news: Vector[np.int64]
     """What this mind has just perceived."""
     stalled: Vector[Ranked]
@@ -152,6 +154,7 @@ class MindContext(Tables):
     restless: Vector[np.int32]
     """The minds whose leak may have begun or ended."""
 
+    all_beliefs: Vector[Assertion]
     goal: Vector[np.int64]
     effects: Vector[np.int64]
     literals: Vector[np.int64]
@@ -174,6 +177,7 @@ def attend(context: MindContext, slot: int) -> Mind:
     mind = context.minds.rows[slot]
     context.slot = slot
     context.knowledge.own = cells(context.minds.beliefs, slot)
+    context.knowledge.records = cells(context.minds.records, slot)
     context.knowledge.common = context.common_knowledge
     context.knowledge.kind = mind.temperament
     context.knowledge.memory, context.knowledge.is_forked = (

@@ -14,7 +14,7 @@ FAR, NEAR = 8, 3
 NEXT_LINES = 48
 """How far ahead to load a column of int32. There are too many for the processor to follow."""
 
-_MOST_ASSERTIONS = 128
+_MOST_BELIEFS = 128
 
 
 @kernel(inline=True)
@@ -23,6 +23,8 @@ def fetch_mind(minds: Minds, slot: int) -> None:
     fetch_need_states(minds, slot)
     prefetch(minds.intents, slot)
     prefetch(minds.beliefs.spans, slot)
+    prefetch(minds.records.spans, slot)
+    prefetch(minds.mentioned, slot)
     prefetch(minds.plans.spans, slot)
     prefetch(minds.expectations.spans, slot)
     prefetch(minds.views.spans, slot)
@@ -36,8 +38,9 @@ def fetch_need_states(minds: Minds, slot: int) -> None:
 
 @kernel(inline=True)
 def fetch_beliefs(minds: Minds, slot: int) -> None:
-    beliefs = cells(minds.beliefs, slot)
-    prefetch_run(beliefs, 0, min(len(beliefs) + 1, _MOST_ASSERTIONS))
+    beliefs, records = cells(minds.beliefs, slot), cells(minds.records, slot)
+    prefetch_run(beliefs, 0, min(len(beliefs) + 1, _MOST_BELIEFS))
+    prefetch_run(records, 0, min(len(records) + 1, _MOST_BELIEFS))
 
 
 @kernel(inline=True)

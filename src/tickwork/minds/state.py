@@ -11,6 +11,7 @@ from tickwork.core.marks import By, Expendable, Refers, Sorted, Was
 from tickwork.core.notation.terms import NO_FACT
 from tickwork.core.rows import I1, I2, I4, I8, Array, Cube, Flag, Matrix, Row
 from tickwork.core.state import Derived, Tables
+from tickwork.logic.aspects import Aspects, PlaceRecord
 from tickwork.logic.knowledge import Assertion
 from tickwork.minds.traits import NONE, Traits
 from tickwork.minds.values.state import ValueBeliefs
@@ -194,16 +195,20 @@ def is_change(form: Any) -> Any:
 
 class Percept(Row):
     literal: I8
-    """For a sighting or a parting, the agent."""
+    """For a sighting or a parting, `(at agent place)`."""
     mind: I4
     source: I4
-    stamp: I4
-    """The tick of the observation, or `fresh_at` the place where it stays in view."""
+    tick: I4
+    place: I4
+    """Both as in an `Assertion`."""
+    aspects: I4
+    """Of a view, those that it shows. Any other facts that it shows follow it one by one."""
     form: I2
     sense: I2
 
 
 SENSE_BITS = 6
+UNKNOWN = -1
 
 
 class Minds(Tables):
@@ -216,6 +221,8 @@ class Minds(Tables):
     ends: Annotated[Array[np.int32], BY_SLOT]
     """When each intent finishes, or 0."""
     beliefs: Annotated[Ragged[Assertion], BY_SLOT, Refers("assertion"), Sorted("literal")]
+    records: Annotated[Ragged[PlaceRecord], BY_SLOT, Sorted("place", "sense")]
+    """The rest of its beliefs."""
     views: Annotated[Ragged[np.int32], BY_SLOT, Refers("view"), Sorted()]
     """Where its senses reach: `place << SENSE_BITS | sense`, ascending."""
     plans: Annotated[Ragged[Step], BY_SLOT, Refers("step")]
@@ -239,5 +246,11 @@ class Minds(Tables):
     """When an action of each last took effect. A mind may read it only for what it has in view."""
     is_stood_in: Derived[Array[np.bool_]]
     """By place, whether it is full and nobody there is walking. The same holds of reading it."""
+    mentioned: Derived[Array[np.int64]]
+    """The `bit_for` each place that a mind's assertions name or are in view at, or UNKNOWN.
+
+    It spares most hops a search. It may have more, and may lack where the mind itself is.
+    """
     traits: Derived[Traits]
+    aspects: Derived[Aspects]
     tick: Derived[int]

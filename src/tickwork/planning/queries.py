@@ -18,9 +18,18 @@ from tickwork.core.notation.terms import (
 )
 from tickwork.core.rows import Array
 from tickwork.logic.clauses import EQUAL
-from tickwork.logic.knowledge import FRESH, HALF, Assertion, find, first_from, is_held, testimony
+from tickwork.logic.knowledge import (
+    FRESH,
+    HALF,
+    Assertion,
+    first_from,
+    is_held,
+    own_assertion,
+    testimony,
+)
 from tickwork.logic.prover import Proof, instances, prove
 from tickwork.logic.rules import NONE, body_of, derives, head_of, last_rule, rule_strength
+from tickwork.logic.spelling import list_recorded
 from tickwork.logic.values import Nature, has_evaluator, is_spatial, nature_of, value_of
 from tickwork.planning.count_effects import UNLIMITED, CountEffect
 from tickwork.planning.outlines import (
@@ -139,16 +148,25 @@ def list_said(planner: Planner, literal: int, blank: int) -> Literals:
     """The instances of an outline that are believed without any rule. It costs no fuel."""
     knowledge, found = planner.prover.knowledge, planner.found
     own, common = _span(knowledge.own, literal, blank), _span(knowledge.common, literal, blank)
-    found.count = 0
+    list_recorded(knowledge, literal, blank, found)
     reserve(found, len(own) + len(common) + 1)
     for said in own:
         _keep_if(found, said.literal, literal, blank, is_held(knowledge, said))
+        _sink_last(live(found))
     for said in common:
-        at = find(knowledge.own, said.literal)
-        _keep_if(
-            found, said.literal, literal, blank, at < 0 or not is_held(knowledge, knowledge.own[at])
-        )
+        mine = own_assertion(knowledge, said.literal)
+        is_overruled = len(mine) > 0 and is_held(knowledge, mine[0])
+        _keep_if(found, said.literal, literal, blank, not is_overruled)
     return live(found)
+
+
+@kernel(inline=True)
+def _sink_last(literals: Literals) -> None:
+    """Put the last in its place among the rest, which ascend."""
+    at = len(literals) - 1
+    while at > 0 and literals[at - 1] > literals[at]:
+        literals[at - 1], literals[at] = literals[at], literals[at - 1]
+        at -= 1
 
 
 @kernel(inline=True)

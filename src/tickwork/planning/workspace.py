@@ -10,6 +10,7 @@ from tickwork.core.containers.vector import Vector
 from tickwork.core.limits import ARITY
 from tickwork.core.rows import I1, I4, I8, Array, Flag, Row
 from tickwork.core.state import Moving, Tables
+from tickwork.logic.aspects import PlaceRecord
 from tickwork.logic.knowledge import Assertion
 from tickwork.planning.count_effects import CountEffect
 from tickwork.planning.outlines import Outline
@@ -34,6 +35,7 @@ class Imagination(Tables):
     """A fork of a mind's own beliefs."""
 
     real: Moving[Array[Assertion]]
+    real_records: Moving[Array[PlaceRecord]]
     real_place: int
     layer: Vector[Assertion]
     suppositions: Vector[Supposition]

@@ -154,7 +154,7 @@ def test_a_wall_that_all_know_is_not_remembered_again():
     world.step(70)
     minds = world.stage.substrates["minds"].state.minds
     assert world.agents["ada"].believes("(wall p-0-0)")
-    assert len(minds.beliefs[0]) + len(minds.values.own[0]) < 25
+    assert len(minds.beliefs[0]) + len(minds.records[0]) + len(minds.values.own[0]) < 25
 
 
 def test_a_mind_judges_path_on_the_map_that_it_believes():

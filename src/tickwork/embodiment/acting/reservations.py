@@ -33,7 +33,7 @@ from tickwork.core.state import Tables, raw_bytes
 from tickwork.embodiment.acting.orders import slot_of
 from tickwork.embodiment.state import Worker
 from tickwork.embodiment.workers import WorkerPool
-from tickwork.logic.knowledge import FRESH, ONE, Assertion, find, first_from
+from tickwork.logic.knowledge import FRESH, Assertion, assertions, find, first_from
 from tickwork.minds.acting.plans import abandon, cut_short, drop_plan
 from tickwork.minds.beliefs.store import believe, erase
 from tickwork.minds.context import Cause, EventKind, MindContext, attend, log
@@ -122,9 +122,7 @@ class JobBoard:
     def _post(self) -> None:
         list_facts(self._pool.first, self._board)
         literals = np.sort(np.concatenate([self._notices, self._board.facts.values]))
-        posted = np.zeros(len(literals), Assertion)
-        posted["literal"], posted["tick"], posted["source"] = literals, FRESH, SELF
-        posted["confidence"] = posted["trust"] = ONE
+        posted = assertions(literals, FRESH)
         self._posted, self._shared_with = posted, 0
         self._common = _merged(self._fixed, posted)
         self._share()

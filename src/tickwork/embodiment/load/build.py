@@ -11,6 +11,7 @@ from tickwork.core.notation.syntax import Word
 from tickwork.core.notation.terms import PREDICATE_SHIFT, SELF, BuiltIn
 from tickwork.core.random import purpose
 from tickwork.core.substrate import Stage
+from tickwork.embodiment.load.aspects import lay_out_aspects, note_common_knowledge
 from tickwork.embodiment.load.jobs import mark_predicates, tabulate_jobs
 from tickwork.embodiment.load.profiles import Profiles
 from tickwork.embodiment.load.senses import SenseReader
@@ -20,7 +21,8 @@ from tickwork.embodiment.load.values import NumberModel
 from tickwork.embodiment.sensing.sight import give_sight
 from tickwork.embodiment.state import Bodies, Worker
 from tickwork.flow.columns import distinct
-from tickwork.logic.knowledge import ONE, Assertion, Knowledge
+from tickwork.logic.aspects import PlaceRecord
+from tickwork.logic.knowledge import ONE, Assertion, Knowledge, assertions
 from tickwork.logic.lisp import Machine
 from tickwork.logic.prover import Prover
 from tickwork.logic.rules import Rules
@@ -234,11 +236,7 @@ class Assembly:
         kinds = list(self.profiles.known_kinds(self.truth)) if self._mentions_kinds else []
         literals = distinct(np.concatenate([self.truth.known, np.array(kinds, np.int64)]))
         on_board = np.isin(literals >> PREDICATE_SHIFT, list(self.repertoire.board_predicates))
-        literals = literals[~on_board]
-        common = np.zeros(len(literals), Assertion)
-        common["literal"], common["source"] = literals, SELF
-        common["confidence"] = common["trust"] = ONE
-        return common
+        return assertions(literals[~on_board])
 
     def bodies(self, has_meddlers: bool) -> Bodies:
         """With no minds in it yet."""
@@ -252,6 +250,7 @@ class Assembly:
             values=self.numbers.beliefs(self.profiles.inborn_values, grain),
             tallies=np.zeros(FUEL + 1, np.int64),
             beliefs=Ragged[Assertion](0, grain),
+            records=Ragged[PlaceRecord](0, grain),
             views=Ragged[np.int32](0, grain),
             plans=Ragged[Step](0, grain),
             expectations=Ragged[Expectation](0, grain),
@@ -265,6 +264,13 @@ class Assembly:
         )
         senses = self.sense_reader.tables(self.installed)
         senses.are_meddled_with = has_meddlers or len(senses.filters) > 0
+        # A feed can give any mind any sense.
+        together = [range(len(senses.rows))] if "reach" in self.stage.substrates else self.installed
+        self.aspects = lay_out_aspects(self.truth.state.facts, traits, senses, together)
+        note_common_knowledge(
+            self.aspects, self.stage.vocabulary.layouts, traits, self.common, self._terrain.scenery
+        )
+        minds.aspects = self.aspects
         has_outer_goal = ((traits.needs["condition"] == NONE) & ~traits.needs["is_bodily"]).any()
         bodies = Bodies(
             minds=minds,
@@ -284,6 +290,7 @@ class Assembly:
 
     def worker(self, bodies: Bodies) -> Worker:
         knowledge = Knowledge(layouts=self.stage.vocabulary.layouts, common=self.common)
+        knowledge.aspects, knowledge.recalled = self.aspects, np.zeros(1, Assertion)
         knowledge.memories = self.sense_reader.memories()
         prover = Prover(knowledge=knowledge, rules=self.rules)
         planner = Planner(prover, self.library, self.macros)

@@ -12,7 +12,7 @@ from tickwork.core.notation.syntax import Form, Node
 from tickwork.core.notation.terms import FIRST_AGENT, SELF, BuiltIn, subject_of
 from tickwork.core.substrate import Stage
 from tickwork.language.reader import Reader
-from tickwork.logic.knowledge import ONE, Note, note_key
+from tickwork.logic.knowledge import ONE, OUT_OF_VIEW, Note, note_key
 from tickwork.minds.load.trait_tables import MINDFUL, Profile, lists_sources
 from tickwork.minds.traits import NONE
 from tickwork.truth.load.kinds import Cohort
@@ -94,7 +94,14 @@ class Profiles:
             with self._stage.mistakes.gather():
                 for who, how_far in pairs(trust) if trust and lists_sources(trust) else ():
                     key = note_key(int(Note.TRUST), self._source(who, senses))
-                    self.heritage[at][key] = (key, 0, SELF, round(how_far.number(0, 1) * ONE), ONE)
+                    self.heritage[at][key] = (
+                        key,
+                        0,
+                        SELF,
+                        round(how_far.number(0, 1) * ONE),
+                        ONE,
+                        OUT_OF_VIEW,
+                    )
         self._stage.read_each("belief", lambda form: self._read_belief(form, senses))
 
     def _source(self, node: Node, senses: Mapping[str, int]) -> int:
@@ -123,7 +130,14 @@ class Profiles:
                 raise what.mistake("a mind's body tells it where it is; a filter can deceive it")
             literal = int(self._vocabulary.pack(own))
             if word is None:
-                self.heritage[at][subject_of(literal)] = (literal, 0, source, confidence, ONE)
+                self.heritage[at][subject_of(literal)] = (
+                    literal,
+                    0,
+                    source,
+                    confidence,
+                    ONE,
+                    OUT_OF_VIEW,
+                )
             else:
                 self.inborn_values[at][literal] = (literal, word, 0, source, confidence)
 

@@ -40,6 +40,11 @@ class TerrainModel:
         self._reads = self._terrain.reads(*charted)
         self._paths = self._terrain.paths.predicate if self._terrain.paths else NONE
 
+    @property
+    def scenery(self) -> set[int]:
+        """The predicates of which a mind remembers only what common knowledge lacks."""
+        return {*self._terrain.reads(*WALKED, "opaque").local} - self._formulas.aged - {*COUNTED}
+
     def _bearings(self) -> Any:
         bearings = np.zeros(len(self._vocabulary.predicates), np.int8)
         either = Bearing.FACT_SHUTS | Bearing.DENIAL_SHUTS
@@ -49,8 +54,7 @@ class TerrainModel:
             bearings[predicate] |= either if predicate in COUNTED and not is_denied else 0
         bearings[list(self._terrain.reads("length").local)] |= Bearing.SLOWS
         bearings[list(self._terrain.reads("blocked").general)] |= Bearing.EVERYWHERE
-        scenery = self._terrain.reads(*WALKED, "opaque").local - self._formulas.aged - {*COUNTED}
-        bearings[list(scenery)] |= Bearing.IS_SCENERY
+        bearings[list(self.scenery)] |= Bearing.IS_SCENERY
         if self._paths != NONE:
             bearings[self._paths] = either | Bearing.EVERYWHERE
         return bearings

@@ -13,10 +13,11 @@ from tickwork.core.notation.terms import COUNTED, DENIED, MOST_COUNT, PREDICATE_
 from tickwork.core.state import Snapshot, nest, part, require, require_within, stored
 from tickwork.domains.substrates.messages import MessagesSubstrate
 from tickwork.embodiment.load.build import Assembly
+from tickwork.embodiment.migration.records import with_records_renumbered
 from tickwork.embodiment.migration.translators import Translators
 from tickwork.embodiment.state import Bodies
 from tickwork.flow.columns import distinct
-from tickwork.logic.knowledge import FRESH
+from tickwork.logic.knowledge import FRESH, OUT_OF_VIEW
 from tickwork.minds.state import EFFECT, PURSUIT
 from tickwork.minds.traits import NEVER, NONE, is_built_in
 from tickwork.truth.migration.population import cohorts_of
@@ -65,6 +66,7 @@ class MindsMigration:
 
     def snapshot(self) -> Snapshot:
         saved = self._with_values_converted(self._without_thoughts(self._saved))
+        saved = with_records_renumbered(saved, self._bodies, self._temperaments, self._migration)
         self.state = self._carrier.carry(self._bodies, saved)
         self._minds = self.state["minds.rows"]
         self._carry_learning()
@@ -242,11 +244,13 @@ class MindsMigration:
         carries = np.asarray(traits.covers) | shown if shown.size else np.asarray(traits.covers)
         for lists in "minds.beliefs", "minds.values.own":
             beliefs = self.state[f"{lists}.cells"]
-            rows = np.flatnonzero((beliefs["tick"] > FRESH) & (beliefs["literal"] >= 0))
-            for sense, name in enumerate(traits.sense_names.tolist()):
+            rows = np.flatnonzero((beliefs["tick"] >= FRESH) & (beliefs["literal"] >= 0))
+            for sense, name in enumerate(traits.sense_names.tolist()[1:], 1):
                 own = rows[beliefs["source"][rows] == name]
                 is_carried = carries[sense, beliefs["literal"][own] >> PREDICATE_SHIFT]
                 beliefs["tick"][own[~is_carried]] = self._assembly.stage.tick
+        beliefs = self.state["minds.beliefs.cells"]
+        beliefs["place"][beliefs["tick"] != FRESH] = OUT_OF_VIEW
 
     def _keep_one_a_subject(self, lists: str) -> None:
         """Where two names have become one, the belief in the greater count stays."""

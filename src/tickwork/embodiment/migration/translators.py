@@ -14,7 +14,7 @@ from tickwork.core.rows import Array
 from tickwork.core.state import Snapshot, Tables, part, require, require_within
 from tickwork.embodiment.load.build import Assembly
 from tickwork.embodiment.migration.numberings import needs_of
-from tickwork.logic.knowledge import FRESH, Assertion, Note, note_key, topic_and_index
+from tickwork.logic.knowledge import OUT_OF_VIEW, Assertion, Note, note_key, topic_and_index
 from tickwork.minds.acting.reactions import ANYONE, CHANNEL, EVERYONE, HEARER, OPEN, SAID
 from tickwork.minds.learning.macro_utility import MacroNote
 from tickwork.minds.state import SENSE_BITS
@@ -25,8 +25,6 @@ from tickwork.planning.macros.store import Macros, stored_macros
 
 LORE = "lore"
 """To drop this is to drop whatever minds have learned that they could no longer learn."""
-
-_FIRST_VIEW = FRESH + 1
 
 
 class Origins(Tables):
@@ -45,7 +43,7 @@ def _translate_origins(origins: Origins, rows: Array[Assertion]) -> bool:
         row = rows[at]
         if row.literal < 0:
             continue
-        source, place = row.source + 0, row.tick - _FIRST_VIEW
+        source, place = row.source + 0, row.place + 0
         if source < 0 or len(origins.words) <= source < PLACE or place >= len(origins.places):
             return False
         if source < PLACE and origins.words[source] == GONE:
@@ -53,8 +51,9 @@ def _translate_origins(origins: Origins, rows: Array[Assertion]) -> bool:
         elif source < PLACE:
             row.source = origins.words[source]
         if place >= 0:
-            is_gone = origins.places[place] == GONE
-            row.tick = origins.now if is_gone else _FIRST_VIEW + origins.places[place]
+            row.place = origins.places[place]
+            if origins.places[place] == GONE:
+                row.tick, row.place = origins.now, OUT_OF_VIEW
     return True
 
 

@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from tickwork.core.containers.bitset import has_bit
 from tickwork.core.containers.hashmap import MISSING, lookup
 from tickwork.core.containers.ragged import assign, cells
 from tickwork.core.containers.sorting import sort_distinct
@@ -15,6 +16,7 @@ from tickwork.core.notation.terms import (
     PLACE,
     SELF,
     BuiltIn,
+    count_in,
     predicate_of,
     substitute,
     with_argument,
@@ -26,12 +28,13 @@ from tickwork.embodiment.acting.drives import fetch_body, reset_drives
 from tickwork.embodiment.sensing.change_routing import as_seen, kind_of
 from tickwork.embodiment.sensing.subscriptions import within
 from tickwork.embodiment.state import Bodies, Pending, Worker, atom_of
-from tickwork.logic.knowledge import FRESH
+from tickwork.logic.aspects import aspect_of
+from tickwork.logic.knowledge import FRESH, OUT_OF_VIEW
 from tickwork.minds.beliefs.perception import position
-from tickwork.minds.beliefs.store import fresh_at, reads_bit, where, whose
+from tickwork.minds.beliefs.store import reads_bit, where, whose
 from tickwork.minds.beliefs.views import sense_in
 from tickwork.minds.prefetch import FAR, NEXT_LINES
-from tickwork.minds.state import SENSE_BITS, Seen, has_literal
+from tickwork.minds.state import SENSE_BITS, Percept, Seen, has_literal
 from tickwork.minds.traits import BODY, NONE
 from tickwork.truth.query.row_eval import satisfies
 from tickwork.truth.state import ShutGate
@@ -43,6 +46,7 @@ from tickwork.truth.storage.facts import (
     is_true,
     prefetch_at,
     row_of,
+    shelved_at,
 )
 from tickwork.truth.storage.population import agents_at
 
@@ -104,7 +108,7 @@ def _sense(worker: Worker, slot: int) -> None:
     context.slot, before = slot, context.percepts.count
     if place != bodies.vantages[slot] or pending & Pending.BORN:
         bodies.vantages[slot] = place
-        _emit(worker, position(context, place), Seen.FACT, BODY, FRESH)
+        _emit(worker, position(context, place), Seen.FACT, BODY, OUT_OF_VIEW)
     felt = _feel_changes(worker) if bodies.personal[slot] != NONE else 0
     # The body reports every change, so a view of it can only add to that where filters meddle.
     if pending & Pending.BORN or (
@@ -141,14 +145,17 @@ def _sense_values(worker: Worker, pending: int, felt: int) -> None:
             )
             at = _first_for(bodies, sense, notice.next)
     if may_differ and invoke(worker.value_senses, slot, felt | pending & Pending.BORN):
-        _emit(worker, 0, Seen.READINGS, BODY, FRESH)
+        _emit(worker, 0, Seen.READINGS, BODY, OUT_OF_VIEW)
 
 
 @kernel(inline=True)
-def _emit(worker: Worker, literal: int, form: int, sense: int, stamp: int) -> None:
-    percept = push(worker.context.percepts)
-    percept.literal, percept.form, percept.sense, percept.stamp = literal, form, sense, stamp
+def _emit(worker: Worker, literal: int, form: int, sense: int, place: int) -> Percept:
+    """Of what is in view at a place, or is felt."""
+    percept: Percept = push(worker.context.percepts)
+    percept.literal, percept.form, percept.sense, percept.place = literal, form, sense, place
     percept.mind, percept.source = worker.context.slot, worker.context.traits.sense_names[sense]
+    percept.tick, percept.aspects = FRESH, 0
+    return percept
 
 
 @kernel(inline=True)
@@ -157,21 +164,21 @@ def _own_atom(worker: Worker) -> int:
 
 
 @kernel(inline=True)
-def _show(worker: Worker, literal: int, form: int, sense: int, stamp: int) -> None:
+def _show(worker: Worker, literal: int, form: int, sense: int, place: int) -> None:
     """Emit a fact of the world, if the sense carries it."""
     if worker.context.traits.covers[sense, predicate_of(literal)]:
         if worker.bodies.truth.facts.layouts[predicate_of(literal)].first_agent < 0:
-            _emit(worker, literal, form, sense, stamp)
+            _emit(worker, literal, form, sense, place)
         else:
-            _show_personal(worker, literal, form, sense, stamp)
+            _show_personal(worker, literal, form, sense, place)
 
 
 @kernel
-def _show_personal(worker: Worker, literal: int, form: int, sense: int, stamp: int) -> None:
+def _show_personal(worker: Worker, literal: int, form: int, sense: int, place: int) -> None:
     """Facts about oneself are the body's to report, and no other sense's."""
     literal = substitute(worker.bodies.truth.facts.layouts, literal, _own_atom(worker), SELF)
     if (whose(worker.context, literal) == SELF) == (sense == BODY):
-        _emit(worker, literal, form, sense, stamp)
+        _emit(worker, literal, form, sense, place)
 
 
 @kernel
@@ -182,11 +189,11 @@ def _feel_changes(worker: Worker) -> int:
     while at != NONE:
         notice = bodies.notices.cells[at]
         if notice.form == Seen.TOLD:
-            _emit(worker, notice.literal, Seen.TOLD, BODY, notice.stamp)
-            worker.context.percepts.cells[worker.context.percepts.count - 1].source = notice.source
+            told = _emit(worker, notice.literal, Seen.TOLD, BODY, OUT_OF_VIEW)
+            told.source, told.tick = notice.source, notice.stamp
         else:
             felt |= reads_bit(notice.literal)
-            _show(worker, notice.literal, notice.form, BODY, FRESH)
+            _show(worker, notice.literal, notice.form, BODY, OUT_OF_VIEW)
         at = notice.next
     return felt
 
@@ -194,13 +201,14 @@ def _feel_changes(worker: Worker) -> int:
 @kernel
 def _view_body(worker: Worker) -> None:
     row = worker.bodies.rows[worker.context.slot]
+    itself = position(worker.context, worker.bodies.vantages[worker.context.slot])
     if worker.bodies.senses.are_meddled_with:
-        _emit(worker, SELF, Seen.PARTING, BODY, FRESH)
-    _emit(worker, SELF, Seen.SIGHTING, BODY, FRESH)
+        _emit(worker, itself, Seen.PARTING, BODY, OUT_OF_VIEW)
+    _emit(worker, itself, Seen.SIGHTING, BODY, OUT_OF_VIEW)
     worker.facts.count = 0
     facts_about(worker.bodies.truth, row, worker.facts)
     for literal in live(worker.facts):
-        _show(worker, literal, Seen.FACT, BODY, FRESH)
+        _show(worker, literal, Seen.FACT, BODY, OUT_OF_VIEW)
 
 
 @kernel(inline=True)
@@ -279,7 +287,8 @@ def _show_gate(worker: Worker, shut: ShutGate, sense: int) -> None:
         is_there = where(worker.context, literal) == shut.beyond
         if is_there and whose(worker.context, literal) == NONE and not is_true(truth, literal):
             actual = as_seen(worker.bodies, with_count(literal, count_of(truth, literal)))
-            _show(worker, actual, Seen.TOLD, sense, worker.bodies.minds.tick)
+            if worker.context.traits.covers[sense, predicate_of(literal)]:
+                _emit(worker, actual, Seen.TOLD, sense, OUT_OF_VIEW).tick = worker.bodies.minds.tick
 
 
 @kernel(inline=True)
@@ -299,24 +308,40 @@ def _can_see(worker: Worker, condition: int, place: int) -> bool:
 
 
 @kernel(inline=True)
-def _frame(worker: Worker, view: int, form: int) -> None:
-    _emit(worker, 0, form, sense_in(view), fresh_at(view >> SENSE_BITS))
+def _frame(worker: Worker, view: int, form: int) -> Percept:
+    return _emit(worker, 0, form, sense_in(view), view >> SENSE_BITS)
 
 
 @kernel(inline=True)
 def _view_place(worker: Worker, view: int) -> None:
+    """A place that shows nothing but aspects takes one percept."""
     truth, place, sense = worker.bodies.truth, view >> SENSE_BITS, sense_in(view)
-    _frame(worker, view, Seen.VIEW)
-    worker.facts.count = 0
-    if place == worker.context.traits.nowhere:
-        facts_nowhere(truth, worker.facts)
-    else:
-        facts_at(truth, place, worker.facts)
-    for literal in live(worker.facts):
-        _show(worker, as_seen(worker.bodies, literal), Seen.FACT, sense, fresh_at(place))
+    percept = _frame(worker, view, Seen.VIEW)
+    may_show_more = worker.bodies.senses.shows_more[sense] or has_bit(truth.facts.listed, place)
+    if may_show_more and _list_facts(worker, sense, place):
+        for literal in live(worker.facts):
+            _show(worker, literal, Seen.FACT, sense, place)
+    elif place != worker.context.traits.nowhere:
+        percept.aspects = shelved_at(truth, place) & worker.bodies.minds.aspects.shown[sense]
     if worker.bodies.senses.rows[sense].sees_agents and place != worker.context.traits.nowhere:
         for row in agents_at(truth, place):
             _sight(worker, atom_of(worker.bodies, row), sense, place)
+
+
+@kernel
+def _list_facts(worker: Worker, sense: int, place: int) -> bool:
+    """Put a place's facts in `worker.facts`. Returns whether a sense shows any that has no bit."""
+    bodies, aspects, has_others = worker.bodies, worker.bodies.minds.aspects, False
+    worker.facts.count = 0
+    if place == worker.context.traits.nowhere:
+        facts_nowhere(bodies.truth, worker.facts)
+    else:
+        facts_at(bodies.truth, place, worker.facts)
+    for at in range(worker.facts.count):
+        worker.facts.cells[at] = fact = as_seen(bodies, worker.facts.cells[at])
+        has_a_bit = aspect_of(aspects, fact) & aspects.shown[sense] != 0 and count_in(fact) == 1
+        has_others |= worker.context.traits.covers[sense, predicate_of(fact)] and not has_a_bit
+    return has_others
 
 
 @kernel
@@ -326,13 +351,13 @@ def _report_changes(worker: Worker, view: int) -> None:
     while at != NONE:
         notice = bodies.notices.cells[at]
         if has_literal(notice.form):
-            _show(worker, notice.literal, notice.form, sense, fresh_at(place))
+            _show(worker, notice.literal, notice.form, sense, place)
         elif notice.form == Seen.SIGHTING:
             _sight(worker, notice.literal, sense, place)
         elif notice.literal != _own_atom(worker):
-            gone = whereabouts(worker, notice.literal, place) | DENIED
-            _show(worker, gone, Seen.FACT, sense, fresh_at(place))
-            _emit(worker, notice.literal, Seen.PARTING, sense, fresh_at(place))
+            there = whereabouts(worker, notice.literal, place)
+            _show(worker, there | DENIED, Seen.FACT, sense, place)
+            _emit(worker, there, Seen.PARTING, sense, place)
         at = _first_for(bodies, sense, notice.next)
 
 
@@ -353,15 +378,15 @@ def whereabouts(worker: Worker, agent: int, place: int) -> int:
 @kernel
 def _sight(worker: Worker, agent: int, sense: int, place: int) -> None:
     """Another agent has come into view, and with it the facts about it that have no place."""
-    truth, stamp = worker.bodies.truth, fresh_at(place)
+    truth, there = worker.bodies.truth, whereabouts(worker, agent, place)
     row = row_of(truth, agent - FIRST_AGENT)
     if agent == _own_atom(worker):
         return
-    _emit(worker, agent, Seen.SIGHTING, sense, stamp)
-    _show(worker, kind_of(worker, row, agent), Seen.FACT, sense, stamp)
-    _show(worker, whereabouts(worker, agent, place), Seen.FACT, sense, stamp)
+    _emit(worker, there, Seen.SIGHTING, sense, place)
+    _show(worker, kind_of(worker, row, agent), Seen.FACT, sense, place)
+    _show(worker, there, Seen.FACT, sense, place)
     worker.facts.count = 0
     facts_about(truth, row, worker.facts)
     for literal in live(worker.facts):
         if truth.facts.layouts[predicate_of(literal)].first_place < 0:
-            _show(worker, literal, Seen.FACT, sense, stamp)
+            _show(worker, literal, Seen.FACT, sense, place)

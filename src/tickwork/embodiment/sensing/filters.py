@@ -8,10 +8,9 @@ from tickwork.core.kernel import kernel
 from tickwork.core.notation.terms import DENIED, NO_FACT, SELF, ground, predicate_of, substitute
 from tickwork.core.rows import Array
 from tickwork.embodiment.state import Filter, Worker, atom_of
-from tickwork.logic.knowledge import FRESH
+from tickwork.logic.knowledge import FRESH, OUT_OF_VIEW
 from tickwork.minds.beliefs.conditions import shows, unbound
 from tickwork.minds.beliefs.store import where, whose
-from tickwork.minds.beliefs.views import place_of
 from tickwork.minds.state import Percept, has_literal
 from tickwork.minds.traits import BODY, NONE
 from tickwork.truth.query.row_eval import satisfies
@@ -52,7 +51,7 @@ def _rewrite(worker: Worker, rule: Filter, percept: Percept) -> bool:
             append(worker.filtered, percept)
             made = worker.filtered.cells[worker.filtered.count - 1]
             made.literal = substitute(layouts, becomes, agent, SELF) | has_ended
-            settle_stamp(worker, made)
+            settle_age(worker, made)
     return True
 
 
@@ -62,17 +61,15 @@ def _holds(worker: Worker, condition: int, bindings: Array[np.int32]) -> bool:
 
 
 @kernel
-def settle_stamp(worker: Worker, percept: Percept) -> None:
+def settle_age(worker: Worker, percept: Percept) -> None:
     """A percept that lies outside the view it came with must age, since nothing will end it."""
     context, literal = worker.context, percept.literal
     if percept.sense == BODY:
         belongs = whose(context, literal) == SELF
     else:
-        is_there = where(context, literal) == NONE or where(context, literal) == place_of(
-            percept.stamp
-        )
+        is_there = where(context, literal) == NONE or where(context, literal) == percept.place
         belongs = is_there and whose(context, literal) != SELF
-    if percept.stamp >= FRESH and not (
+    if percept.tick == FRESH and not (
         belongs and context.traits.covers[percept.sense, predicate_of(literal)]
     ):
-        percept.stamp = context.minds.tick
+        percept.tick, percept.place = context.minds.tick, OUT_OF_VIEW

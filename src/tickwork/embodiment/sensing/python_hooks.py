@@ -19,8 +19,9 @@ from tickwork.core.notation.terms import (
 from tickwork.core.rows import Array
 from tickwork.core.substrate import Batch
 from tickwork.embodiment.acting.orders import slot_of
-from tickwork.embodiment.sensing.filters import settle_stamp
+from tickwork.embodiment.sensing.filters import settle_age
 from tickwork.embodiment.state import Worker
+from tickwork.logic.knowledge import OUT_OF_VIEW
 from tickwork.logic.matching import atoms_in, subject
 from tickwork.minds.state import Percept, Seen, has_literal
 from tickwork.minds.traits import BODY, NONE
@@ -33,7 +34,7 @@ POSITION, ENDED = "percept", "ended"
 def address(worker: Worker, percepts: Array[Percept], agents: Array[np.int64]) -> None:
     for at in range(len(percepts)):
         percepts[at].mind = slot_of(worker, agents[at] - FIRST_AGENT)
-        settle_stamp(worker, percepts[at])
+        settle_age(worker, percepts[at])
 
 
 class PythonHooks:
@@ -86,7 +87,8 @@ class PythonHooks:
         """Nothing will end such a percept, so it ages from this tick on."""
         percepts = np.zeros(batch.rows, Percept)
         percepts["literal"], percepts["source"] = self._literals(term, batch), source
-        percepts["stamp"], percepts["form"], percepts["sense"] = self._minds.tick, Seen.FACT, BODY
+        percepts["tick"], percepts["place"] = self._minds.tick, OUT_OF_VIEW
+        percepts["form"], percepts["sense"] = Seen.FACT, BODY
         self._add(percepts, batch, np.full(batch.rows, len(self._percepts)))
 
     def commit(self) -> None:

@@ -14,6 +14,7 @@ from tickwork.core.notation.terms import DENIED, FIRST_AGENT, PLACE, SELF, predi
 from tickwork.core.rows import Array, Matrix
 from tickwork.core.state import Tables
 from tickwork.embodiment.state import Worker
+from tickwork.logic.knowledge import OUT_OF_VIEW
 from tickwork.minds.beliefs.memories import remember, weigh_report
 from tickwork.minds.beliefs.views import sense_in
 from tickwork.minds.context import attend
@@ -83,8 +84,8 @@ def _show(worker: Worker, event: int, sense: int, first: int) -> None:
             return
     percept = push(merged)
     percept.literal, percept.form, percept.sense = literal, Seen.FACT, sense
-    percept.mind, percept.stamp = context.slot, context.minds.tick
-    percept.source = context.traits.sense_names[sense]
+    percept.mind, percept.tick, percept.place = context.slot, context.minds.tick, OUT_OF_VIEW
+    percept.source, percept.aspects = context.traits.sense_names[sense], 0
     context.minds.wakes[context.slot] = 0
 
 
@@ -100,9 +101,7 @@ def remember_all(worker: Worker) -> None:
         if is_literal and context.traits.is_event[predicate_of(percept.literal)]:
             mind = attend(context, percept.mind)
             if percept.form == Seen.TOLD:
-                is_kept = weigh_report(
-                    context, mind, percept.literal, percept.source, percept.stamp
-                )
+                is_kept = weigh_report(context, mind, percept.literal, percept.source, percept.tick)
                 percept.form = Seen.FACT
             elif not percept.literal & DENIED:
                 remember(context, percept.literal, context.minds.tick, percept.source, False)

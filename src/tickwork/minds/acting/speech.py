@@ -23,7 +23,16 @@ from tickwork.core.notation.terms import (
 from tickwork.core.random import below
 from tickwork.core.rows import Array
 from tickwork.flow.ways import ways_from
-from tickwork.logic.knowledge import FRESH, HALF, Note, between, is_held, note_key, strength
+from tickwork.logic.knowledge import (
+    FRESH,
+    HALF,
+    Note,
+    between,
+    is_held,
+    most_assertions,
+    note_key,
+    strength,
+)
 from tickwork.logic.prover import Proof, instances, prove
 from tickwork.logic.values import is_attribute, is_condition
 from tickwork.minds.acting.reactions import CHANNEL, EVERYONE, HEARER, word
@@ -64,7 +73,7 @@ def _believed(context: MindContext, literal: int, gaps: int) -> Array[np.int64]:
             ~position if is_gap else argument_of(layout, literal, position)
         )
     if not literal & DENIED:
-        context.prover.fuel = REFLEX_FUEL + len(context.knowledge.own)
+        context.prover.fuel = REFLEX_FUEL + most_assertions(context.knowledge)
         instances(context.prover, pattern, unbound(context.bindings, ARITY), context.literals)
         return live(context.literals)
     pattern.negated, low = True, pattern.predicate << PREDICATE_SHIFT

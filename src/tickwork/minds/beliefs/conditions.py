@@ -16,7 +16,7 @@ from tickwork.core.notation.terms import (
     with_count,
 )
 from tickwork.core.rows import Array
-from tickwork.logic.knowledge import Knowledge, Stance, stance_of
+from tickwork.logic.knowledge import Knowledge, Stance, most_assertions, stance_of
 from tickwork.logic.prover import ALL, solve
 from tickwork.minds.beliefs.store import REFLEX_FUEL
 from tickwork.minds.context import MindContext
@@ -47,7 +47,9 @@ def shows(
 @kernel(inline=True)
 def fuel_for_condition(knowledge: Knowledge) -> int:
     """Enough to go through all that is believed, a few times over."""
-    return REFLEX_FUEL + 8 * (len(knowledge.own) + len(knowledge.common) + knowledge.spatial_facts)
+    return REFLEX_FUEL + 8 * (
+        most_assertions(knowledge) + len(knowledge.common) + knowledge.spatial_facts
+    )
 
 
 @kernel

@@ -17,23 +17,51 @@ from tickwork.core.notation.terms import (
     with_count,
 )
 from tickwork.core.rows import Array
-from tickwork.logic.knowledge import FRESH, HALF, ONE, find, first_from, is_held, of_predicate
+from tickwork.logic.aspects import common_at, find_record, first_fact
+from tickwork.logic.knowledge import (
+    FRESH,
+    HALF,
+    ONE,
+    OUT_OF_VIEW,
+    Assertion,
+    find,
+    first_from,
+    is_held,
+    is_record_held,
+    of_predicate,
+    own_assertion,
+)
 from tickwork.logic.rules import derives, has_rules
 from tickwork.logic.values import Request, request
 from tickwork.minds.beliefs.deaths import forget_the_dead
-from tickwork.minds.beliefs.store import believe, erase, fresh_at, reads_bit, trust_in, where, whose
-from tickwork.minds.beliefs.views import (
+from tickwork.minds.beliefs.store import (
+    believe,
+    believe_at,
     bit_for,
+    erase,
+    note_mentions,
+    reads_bit,
+    sweep,
+    trust_in,
+    unpack,
+    where,
+    whose,
+)
+from tickwork.minds.beliefs.views import (
+    age_record,
+    asserted_at,
     find_misderived,
     find_missing,
     is_in_view,
+    is_mentioned,
     lose_sight,
-    placeless_stamps,
+    places_with_assertions_in_view,
+    record_view,
     sense_in,
 )
 from tickwork.minds.context import EventKind, MindContext, log
 from tickwork.minds.goals.goals import unshelve_by
-from tickwork.minds.state import SENSE_BITS, Mind, Percept, Seen, has_literal
+from tickwork.minds.state import SENSE_BITS, UNKNOWN, Mind, Percept, Seen, has_literal
 from tickwork.minds.traits import BODY, NONE
 
 _PERCEPTS_AHEAD = 32
@@ -52,35 +80,98 @@ def percepts_for(context: MindContext, slot: int, start: int) -> Array[Percept]:
 
 @kernel
 def deliver(context: MindContext, mind: Mind, percepts: Array[Percept]) -> None:
-    context.met_others = False
-    placeless = placeless_stamps(context) if len(percepts) > _FEW_PERCEPTS else -1
+    """What is missing from a view is looked for last, since a later percept may yet show it."""
+    context.met_others, context.unchecked.count = False, 0
+    if context.minds.mentioned[context.slot] == UNKNOWN:
+        note_mentions(context)
+    in_view = places_with_assertions_in_view(context) if len(percepts) > _FEW_PERCEPTS else -1
     for percept in percepts:
-        if has_literal(percept.form) and percept.form != Seen.TOLD:
-            if placeless != -1 and where(context, max(percept.literal, 0)) == NONE:
-                placeless |= bit_for(percept.stamp)
-            perceive(context, mind, percept.literal, percept.source, percept.stamp)
-            if percept.form == Seen.FALL and predicate_of(percept.literal) == BuiltIn.IS:
-                forget_the_dead(context, whose(context, percept.literal))
-        elif percept.form == Seen.TOLD:
+        form, place = percept.form, percept.place
+        if form == Seen.VIEW:
+            _enter_view(context, mind, percept)
+        elif form == Seen.LEAVING:
+            age_record(context, percept.sense, place)
+            if in_view & bit_for(place) and is_mentioned(context, place):
+                lose_sight(context, percept.sense, place, NONE)
+        elif form == Seen.TOLD:
             _hear(context, mind, percept)
-        elif percept.form == Seen.READINGS:
+        elif has_literal(form):
+            in_view |= bit_for(place)
+            perceive(context, mind, percept.literal, percept.source, percept.tick, place)
+            if form == Seen.FALL and predicate_of(percept.literal) == BuiltIn.IS:
+                forget_the_dead(context, whose(context, percept.literal))
+        elif form == Seen.READINGS:
             _take_readings(context, mind)
-        elif percept.form != Seen.VIEW:
-            agent = NONE if percept.form == Seen.LEAVING else percept.literal
-            if percept.form != Seen.SIGHTING:
-                is_bare = agent == NONE and not placeless & bit_for(percept.stamp)
-                lose_sight(context, percept.sense, percept.stamp, agent, is_bare)
-            context.touched |= -1 if agent == SELF else 0
-    for percept in percepts:
-        if percept.form == Seen.VIEW or percept.form == Seen.SIGHTING:
-            agent = NONE if percept.form == Seen.VIEW else percept.literal
-            find_missing(context, percept.sense, percept.stamp, agent)
-            if context.literals.count:
-                _perceive_absent(context, mind, percept.sense, percept.stamp)
+        else:
+            _meet_or_part(context, percept)
+    for view in live(context.unchecked):
+        agent = NONE if view.form == Seen.VIEW else whose(context, view.literal)
+        find_missing(context, view.sense, view.place, agent)
+        _perceive_absent(context, mind, view.sense, view.place)
     if context.met_others:
         _keep_latest_whereabouts(context)
     if has_rules(context.prover.rules):
         _correct_rules(context, mind)
+
+
+@kernel(inline=True)
+def _enter_view(context: MindContext, mind: Mind, view: Percept) -> None:
+    """Mostly a place is new, or is as it was, and then its record is all that has to be written."""
+    knowledge, aspects, seen = context.knowledge, context.knowledge.aspects, view.aspects + 0
+    if seen and context.minds.tick >= mind.sweep:
+        sweep(context, mind)
+    at = find_record(knowledge.records, view.place, view.sense)
+    recorded = knowledge.records[at].aspects + 0 if at >= 0 else 0
+    asserted = (
+        asserted_at(context, view.sense, view.place) if is_mentioned(context, view.place) else 0
+    )
+    is_closed_by_bits = aspects.shown[view.sense] != 0 and view.place != context.traits.nowhere
+    if asserted | (recorded | common_at(aspects, view.place)) & ~seen or not is_closed_by_bits:
+        append(context.unchecked, view)
+    if recorded & ~seen or asserted & seen or trust_in(context, mind, view.source) < ONE:
+        _enter_fact_by_fact(context, mind, view, at)
+    elif seen:
+        known = recorded if at >= 0 and is_record_held(knowledge, knowledge.records[at]) else 0
+        record_view(context, view, at, ONE)
+        while seen:
+            fact = first_fact(aspects, seen, view.place)
+            _notice(context, mind, fact, view.source)
+            if seen & -seen & ~known:
+                context.touched |= reads_bit(fact)
+                if mind.shelves:
+                    unshelve_by(context, mind, fact)
+            seen &= seen - 1
+
+
+@kernel
+def _enter_fact_by_fact(context: MindContext, mind: Mind, view: Percept, at: int) -> None:
+    """For a place where something has gone, was believed otherwise, or can restore some trust."""
+    knowledge = context.knowledge
+    if at >= 0:
+        unpack(context, at, knowledge.records[at].aspects)
+    for is_perceived in False, True:
+        left = view.aspects + 0
+        while left:
+            fact = first_fact(knowledge.aspects, left, view.place)
+            if is_perceived:
+                delete(context.minds.beliefs, context.slot, find(knowledge.own, fact))
+                knowledge.own = cells(context.minds.beliefs, context.slot)
+            else:
+                perceive(context, mind, fact, view.source, FRESH, view.place)
+            left &= left - 1
+    if view.aspects:
+        at = find_record(knowledge.records, view.place, view.sense)
+        record_view(context, view, at, trust_in(context, mind, view.source))
+
+
+@kernel
+def _meet_or_part(context: MindContext, percept: Percept) -> None:
+    agent = whose(context, percept.literal)
+    if percept.form == Seen.SIGHTING:
+        append(context.unchecked, percept)
+    else:
+        lose_sight(context, percept.sense, percept.place, agent)
+    context.touched |= -1 if agent == SELF else 0
 
 
 @kernel
@@ -91,7 +182,7 @@ def _correct_rules(context: MindContext, mind: Mind) -> None:
         place, sense = view >> SENSE_BITS, sense_in(view)
         if not is_beyond_rules >> sense & 1:
             is_beyond_rules |= wrap((not find_misderived(context, sense, place)) << sense)
-            _perceive_absent(context, mind, sense, fresh_at(place))
+            _perceive_absent(context, mind, sense, place)
 
 
 @kernel
@@ -104,53 +195,54 @@ def _take_readings(context: MindContext, mind: Mind) -> None:
 
 
 @kernel(inline=True)
-def perceive(context: MindContext, mind: Mind, literal: int, source: int, stamp: int) -> None:
+def _notice(context: MindContext, mind: Mind, literal: int, source: int) -> None:
     log(context, mind.id, EventKind.PERCEPT, literal, source, 0)
     append(context.news, literal)
-    if predicate_of(literal) != BuiltIn.AT_AGENT:
-        _take_in(context, mind, literal, source, stamp)
-    elif whose(context, literal) == SELF:
-        if not literal & DENIED:
-            _arrive(context, mind, literal)
-    elif literal & DENIED:
-        _lose_track(context, mind, literal, source, stamp)
-    else:
+
+
+@kernel
+def perceive(
+    context: MindContext, mind: Mind, literal: int, source: int, tick: int, place: int
+) -> None:
+    _notice(context, mind, literal, source)
+    if predicate_of(literal) == BuiltIn.AT_AGENT:
+        if whose(context, literal) == SELF:
+            if not literal & DENIED:
+                _arrive(context, mind, literal)
+            return
+        if literal & DENIED:
+            _lose_track(context, mind, literal, source, tick, place)
+            return
         context.met_others = True
-        _take_in(context, mind, literal, source, stamp)
-
-
-@kernel(inline=True)
-def _take_in(context: MindContext, mind: Mind, literal: int, source: int, stamp: int) -> None:
-    if stamp < FRESH and not literal & DENIED:
-        literal, source, stamp = _fit_to_view(context, literal, source, stamp)
-    if not believe(context, mind, literal, source, stamp):
+    if tick < FRESH and not literal & DENIED:
+        literal, source, tick, place = _fit_to_view(context, literal, source, tick)
+    if not believe_at(context, mind, literal, source, tick, place):
         # Where there are filters the body is viewed after each act, which must fire no reaction.
-        context.news.count -= stamp == FRESH
+        context.news.count -= tick == FRESH and place == OUT_OF_VIEW
     elif mind.shelves:
         unshelve_by(context, mind, literal)
 
 
 @kernel
-def _fit_to_view(context: MindContext, literal: int, source: int, stamp: int) -> tuple[int, ...]:
+def _fit_to_view(context: MindContext, literal: int, source: int, tick: int) -> tuple[int, ...]:
     """An invented percept of a fact that is in view must not make it look out of view.
 
     The view would then find it missing, and deny it. A percept with no count says "some", which
     adds nothing to what is seen.
     """
-    at = find(context.knowledge.own, literal)
-    if at >= 0:
-        seen = context.knowledge.own[at]
-        if seen.tick >= FRESH and not seen.literal & DENIED:
+    for seen in own_assertion(context.knowledge, literal):
+        if seen.tick == FRESH and not seen.literal & DENIED:
             if count_in(literal) == 1:
-                return seen.literal, int(seen.source), int(seen.tick)
-            return literal, source, int(seen.tick)
-    return literal, source, stamp
+                return seen.literal, int(seen.source), int(seen.tick), int(seen.place)
+            return literal, source, int(seen.tick), int(seen.place)
+    return literal, source, tick, OUT_OF_VIEW
 
 
 @kernel
-def _perceive_absent(context: MindContext, mind: Mind, sense: int, stamp: int) -> None:
+def _perceive_absent(context: MindContext, mind: Mind, sense: int, place: int) -> None:
+    source = context.traits.sense_names[sense]
     for literal in live(context.literals):
-        perceive(context, mind, with_count(literal, 0), context.traits.sense_names[sense], stamp)
+        perceive(context, mind, with_count(literal, 0), source, FRESH, place)
 
 
 @kernel(inline=True)
@@ -185,13 +277,15 @@ def _arrive(context: MindContext, mind: Mind, literal: int) -> None:
 
 
 @kernel
-def _lose_track(context: MindContext, mind: Mind, literal: int, source: int, stamp: int) -> None:
+def _lose_track(
+    context: MindContext, mind: Mind, literal: int, source: int, tick: int, place: int
+) -> None:
     """Where someone is not is worth keeping only if common knowledge or a rule says otherwise."""
     at = find(context.knowledge.own, literal)
     if find(context.knowledge.common, literal) >= 0 or derives(
         context.prover.rules, BuiltIn.AT_AGENT
     ):
-        believe(context, mind, literal, source, stamp)
+        believe_at(context, mind, literal, source, tick, place)
     elif at >= 0:
         erase(context, at)
 
@@ -200,6 +294,12 @@ def _lose_track(context: MindContext, mind: Mind, literal: int, source: int, sta
 def _places_another(context: MindContext, literal: int) -> bool:
     is_position = predicate_of(literal) == BuiltIn.AT_AGENT and not literal & DENIED
     return is_position and whose(context, literal) != SELF
+
+
+@kernel(inline=True)
+def _recency(assertion: Assertion) -> int:
+    """A filter can show one agent at two places at once. The place then breaks the tie."""
+    return assertion.tick + assertion.place + 1
 
 
 @kernel
@@ -214,12 +314,12 @@ def _keep_latest_whereabouts(context: MindContext) -> None:
     for assertion in whereabouts:
         agent = whose(context, assertion.literal)
         is_met = met & bit_for(agent) and _places_another(context, assertion.literal)
-        if is_met and assertion.tick > lookup(context.seen, agent):
-            store(context.seen, agent, assertion.tick)
+        if is_met and _recency(assertion) > lookup(context.seen, agent):
+            store(context.seen, agent, _recency(assertion))
     for at in range(first + len(whereabouts) - 1, first - 1, -1):
         agent = whose(context, own[at].literal)
         is_met = met & bit_for(agent) and _places_another(context, own[at].literal)
-        if is_met and own[at].tick < lookup(context.seen, agent):
+        if is_met and _recency(own[at]) < lookup(context.seen, agent):
             delete(context.minds.beliefs, context.slot, at)
     context.knowledge.own = cells(context.minds.beliefs, context.slot)
 
@@ -228,18 +328,18 @@ def _keep_latest_whereabouts(context: MindContext) -> None:
 def _hear(context: MindContext, mind: Mind, told: Percept) -> None:
     """Hearsay yields to one's own eyes and to newer word. Only a change of mind is perceived."""
     literal = told.literal
-    if literal < 0 or is_in_view(context, literal) or told.stamp < context.knowledge.horizon:
+    if literal < 0 or is_in_view(context, literal) or told.tick < context.knowledge.horizon:
         return
     is_credible = trust_in(context, mind, told.source) > HALF
-    at = find(context.knowledge.own, literal)
-    if at >= 0 and is_held(context.knowledge, context.knowledge.own[at]):
-        earlier = context.knowledge.own[at]
-        if earlier.tick >= told.stamp or not is_credible:
+    said = own_assertion(context.knowledge, literal)
+    if len(said) and is_held(context.knowledge, said[0]):
+        earlier = said[0]
+        if earlier.tick >= told.tick or not is_credible:
             return
         if earlier.literal == literal:
-            believe(context, mind, literal, told.source, told.stamp)
+            believe(context, mind, literal, told.source, told.tick)
             return
     if is_credible:
-        perceive(context, mind, literal, told.source, told.stamp)
+        perceive(context, mind, literal, told.source, told.tick, OUT_OF_VIEW)
     else:
-        believe(context, mind, literal, told.source, told.stamp)
+        believe(context, mind, literal, told.source, told.tick)

@@ -10,9 +10,11 @@ from tickwork.core.notation.terms import (
     argument_of,
     predicate_of,
 )
+from tickwork.logic.aspects import aspect_of, first_fact, record_with
 from tickwork.logic.knowledge import (
     FRESH,
     ONE,
+    OUT_OF_VIEW,
     Assertion,
     Note,
     Stance,
@@ -20,6 +22,8 @@ from tickwork.logic.knowledge import (
     horizon_for,
     is_held,
     note_key,
+    source_of,
+    spell,
     stance,
 )
 from tickwork.logic.prover import Proof, prove
@@ -33,14 +37,14 @@ REFLEX_FUEL = 1000
 
 
 @kernel(inline=True)
-def fresh_at(place: int) -> int:
-    """The stamp of what is in view at a place. That of the body is FRESH itself."""
-    return FRESH + 1 + place
+def reads_bit(literal: int) -> int:
+    return 1 << (predicate_of(literal) % READS_BITS)
 
 
 @kernel(inline=True)
-def reads_bit(literal: int) -> int:
-    return 1 << (predicate_of(literal) % READS_BITS)
+def bit_for(number: int) -> int:
+    """One bit of a set that errs toward having a number. Cells in a line get different bits."""
+    return 1 << number % 61
 
 
 @kernel(inline=True)
@@ -57,6 +61,23 @@ def where(context: MindContext, literal: int) -> int:
     if layout.first_place < 0:
         return NONE
     return argument_of(layout, literal, layout.first_place) & INDEX
+
+
+@kernel(inline=True)
+def _mention_in(context: MindContext, assertion: Assertion) -> int:
+    """Its part of `Minds.mentioned`. One that is in view names that place, or none."""
+    place = max(assertion.place + 0, where(context, assertion.literal))
+    return bit_for(place) if place != NONE else 0
+
+
+@kernel
+def note_mentions(context: MindContext) -> None:
+    """Work out `Minds.mentioned` afresh."""
+    mentioned = 0
+    for assertion in context.knowledge.own:
+        if assertion.literal >= 0:
+            mentioned |= _mention_in(context, assertion)
+    context.minds.mentioned[context.slot] = mentioned
 
 
 @kernel(inline=True)
@@ -82,45 +103,89 @@ def consider(context: MindContext, literal: int) -> int:
     return prove(context.prover, literal)
 
 
-@kernel
-def believe(context: MindContext, mind: Mind, literal: int, source: int, stamp: int) -> bool:
+@kernel(inline=True)
+def believe(context: MindContext, mind: Mind, literal: int, source: int, tick: int) -> bool:
     """Assert a literal in place of whatever was said on its subject. Returns whether it is news."""
-    at = find(context.knowledge.own, literal)
-    is_news = True
+    return believe_at(context, mind, literal, source, tick, OUT_OF_VIEW)
+
+
+@kernel
+def believe_at(
+    context: MindContext, mind: Mind, literal: int, source: int, tick: int, place: int
+) -> bool:
+    """The same for one that may be in view at a place."""
+    knowledge, is_news = context.knowledge, True
+    at = record_with(knowledge.aspects, knowledge.records, literal)
     if at >= 0:
-        earlier = context.knowledge.own[at]
-        is_news = earlier.literal != literal or not is_held(context.knowledge, earlier)
-        if mind.doubts and earlier.literal == literal and earlier.tick < FRESH <= stamp:
+        unpack(context, at, aspect_of(knowledge.aspects, literal))
+    at = find(knowledge.own, literal)
+    if at >= 0:
+        earlier = knowledge.own[at]
+        is_news = earlier.literal != literal or not is_held(knowledge, earlier)
+        if mind.doubts and earlier.literal == literal and earlier.tick < FRESH == tick:
             reinforce(context, mind, Note.TRUST, earlier.source)
     else:
         at = make_room(context, mind, literal, ~at)
-    assertion = context.knowledge.own[at]
-    assertion.literal, assertion.source, assertion.tick = literal, source, stamp
+    assertion = knowledge.own[at]
+    assertion.literal, assertion.source = literal, source
+    assertion.tick, assertion.place = tick, place
     assertion.confidence, assertion.trust = ONE, trust_in(context, mind, source)
+    context.minds.mentioned[context.slot] |= _mention_in(context, assertion)
     context.touched |= reads_bit(literal) if is_news else 0
     return is_news
+
+
+@kernel
+def unpack(context: MindContext, at: int, aspects: int) -> None:
+    """Turn some aspects of a record into assertions, which can be changed one by one."""
+    knowledge, left = context.knowledge, aspects
+    while left:
+        fact = first_fact(knowledge.aspects, left, knowledge.records[at].place)
+        row = ~find(knowledge.own, fact)
+        knowledge.own = insert(context.minds.beliefs, context.slot, row)
+        spell(knowledge, knowledge.records[at], fact, knowledge.own[row])
+        left &= left - 1
+    context.minds.mentioned[context.slot] |= bit_for(knowledge.records[at].place)
+    drop_aspects(context, at, aspects)
+
+
+@kernel
+def drop_aspects(context: MindContext, at: int, aspects: int) -> None:
+    record = context.knowledge.records[at]
+    record.aspects &= ~aspects
+    if record.aspects == 0:
+        delete(context.minds.records, context.slot, at)
+        context.knowledge.records = cells(context.minds.records, context.slot)
 
 
 @kernel
 def make_room(context: MindContext, mind: Mind, key: int, at: int) -> int:
     """Open a row for a key that belongs at a position, and return where it is after any sweep."""
     if context.minds.tick >= mind.sweep:
-        _sweep(context, mind)
+        sweep(context, mind)
         at = ~find(context.knowledge.own, key)
     context.knowledge.own = insert(context.minds.beliefs, context.slot, at)
+    context.knowledge.own[at].place = OUT_OF_VIEW
     return at
 
 
 @kernel
-def _sweep(context: MindContext, mind: Mind) -> None:
+def sweep(context: MindContext, mind: Mind) -> None:
     """Reuse the space of what is too old to be believed."""
-    own, kept, oldest = context.knowledge.own, 0, context.minds.tick
+    knowledge, oldest = context.knowledge, context.minds.tick
+    own, kept = knowledge.own, 0
     for at in range(len(own)):
         own[kept] = own[at]
-        is_remembered = own[at].tick >= horizon_for(context.knowledge, own[at].source)
-        kept += own[at].literal < 0 or is_remembered
+        kept += own[at].literal < 0 or own[at].tick >= horizon_for(knowledge, own[at].source)
         oldest = min(oldest, own[at].tick if own[at].literal >= 0 else oldest)
-    context.knowledge.own = resize(context.minds.beliefs, context.slot, kept)
+    knowledge.own = resize(context.minds.beliefs, context.slot, kept)
+    note_mentions(context)
+    records, kept = knowledge.records, 0
+    for at in range(len(records)):
+        records[kept] = records[at]
+        kept += records[at].tick >= horizon_for(knowledge, source_of(knowledge, records[at]))
+        oldest = min(oldest, records[at].tick)
+    knowledge.records = resize(context.minds.records, context.slot, kept)
     memory = trait(context, mind, Trait.MEMORY)
     mind.sweep = min(max(oldest + memory, context.minds.tick) + memory // 16 + 1, NEVER)
 
@@ -139,6 +204,8 @@ def next_lapse(context: MindContext, mind: Mind) -> int:
     for assertion in context.knowledge.own:
         if assertion.literal >= 0:
             soonest = min(soonest, lapse_of(context, assertion.tick, assertion.source))
+    for record in context.knowledge.records:
+        soonest = min(soonest, lapse_of(context, record.tick, source_of(context.knowledge, record)))
     return soonest
 
 
@@ -195,6 +262,9 @@ def set_confidence(
         for assertion in context.knowledge.own:
             if assertion.source == index and assertion.literal >= note_key(Note.SCHEMA, 0):
                 assertion.trust = confidence
+        for record in context.knowledge.records:
+            if source_of(context.knowledge, record) == index:
+                record.trust = confidence
 
 
 @kernel

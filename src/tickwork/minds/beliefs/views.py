@@ -1,6 +1,6 @@
 """What a mind has in view. A view is closed: what is believed there and not found is absent."""
 
-from tickwork.core.containers.ragged import cells, delete
+from tickwork.core.containers.ragged import cells, delete, insert
 from tickwork.core.containers.search import lower_bound
 from tickwork.core.containers.vector import append, live, push
 from tickwork.core.jit.intrinsics import window
@@ -17,20 +17,31 @@ from tickwork.core.notation.terms import (
     with_argument,
 )
 from tickwork.core.rows import Array
-from tickwork.logic.knowledge import FRESH, Assertion, between, find, is_held
+from tickwork.logic.aspects import OTHER_FACTS, aspects_of, common_at, find_record
+from tickwork.logic.knowledge import (
+    FRESH,
+    OUT_OF_VIEW,
+    Assertion,
+    between,
+    find,
+    is_held,
+    own_assertion,
+)
 from tickwork.logic.prover import instances
 from tickwork.logic.rules import derives
-from tickwork.minds.beliefs.store import REFLEX_FUEL, fresh_at, is_well_known, where, whose
+from tickwork.minds.beliefs.store import (
+    REFLEX_FUEL,
+    bit_for,
+    drop_aspects,
+    is_well_known,
+    where,
+    whose,
+)
 from tickwork.minds.context import MindContext
-from tickwork.minds.state import SENSE_BITS
+from tickwork.minds.state import SENSE_BITS, Percept
 from tickwork.minds.traits import NONE
 from tickwork.planning.routing.state import Bearing
 from tickwork.planning.routing.ways import bearing_of
-
-
-@kernel(inline=True)
-def place_of(stamp: int) -> int:
-    return stamp - fresh_at(0)
 
 
 @kernel(inline=True)
@@ -55,8 +66,8 @@ def sense_for(context: MindContext, predicate: int, place: int) -> int:
 def seen_at(context: MindContext, agent: int) -> int:
     """The place at which another agent is in view, or NONE."""
     for assertion in about(context, context.knowledge.own, BuiltIn.IS, 0, agent):
-        if assertion.tick > FRESH:
-            return place_of(assertion.tick)
+        if assertion.place != OUT_OF_VIEW:
+            return assertion.place
     return NONE
 
 
@@ -97,35 +108,63 @@ def _framed(
     return about(context, window(layer, 0, len(layer) * is_shown), predicate, position, atom)
 
 
-@kernel(inline=True)
-def bit_for(number: int) -> int:
-    """One bit of a set that errs toward having a number. Cells in a line get different bits."""
-    return 1 << number % 61
-
-
 @kernel
-def placeless_stamps(context: MindContext) -> int:
-    """Those of the facts in view that name no place, such as what somebody holds.
-
-    Such facts do not sort by place, so each view that ends would have to look through them all.
-    """
-    stamps = 0
+def places_with_assertions_in_view(context: MindContext) -> int:
+    """The `bit_for` each. Of a wide view, most places have nothing but their record."""
+    places = 0
     for assertion in context.knowledge.own:
-        if assertion.tick > FRESH and where(context, max(assertion.literal, 0)) == NONE:
-            stamps |= bit_for(assertion.tick)
-    return stamps
+        places |= bit_for(assertion.place) if assertion.place != OUT_OF_VIEW else 0
+    return places
+
+
+@kernel(inline=True)
+def is_mentioned(context: MindContext, place: int) -> bool:
+    """Whether any assertion may name a place, or be in view there."""
+    return context.minds.mentioned[context.slot] & bit_for(place) != 0
 
 
 @kernel
-def lose_sight(context: MindContext, sense: int, stamp: int, agent: int, is_bare: bool) -> None:
-    """Let what was in view about an agent, or for NONE at a place, begin to age.
+def asserted_at(context: MindContext, sense: int, place: int) -> int:
+    """The aspects of each of a sense's predicates on which something is asserted of a place.
 
-    A view that `is_bare` is known to have held only facts that name its place.
+    If there is any such predicate, it has OTHER_FACTS too.
     """
-    place = place_of(stamp)
+    knowledge, found = context.knowledge, 0
     for predicate in cells(context.traits.sensed, sense):
-        if is_bare and context.knowledge.layouts[predicate].first_place < 0:
-            continue
+        layout = knowledge.layouts[predicate]
+        if layout.first_place >= 0 and len(
+            about(context, knowledge.own, predicate, layout.first_place, PLACE + place)
+        ):
+            found |= aspects_of(knowledge.aspects, predicate) | OTHER_FACTS
+    return found
+
+
+@kernel(inline=True)
+def record_view(context: MindContext, view: Percept, at: int, trust: int) -> None:
+    """Make a view's aspects its record. `at` is what `find_record` says."""
+    if at < 0:
+        at = ~at
+        context.knowledge.records = insert(context.minds.records, context.slot, at)
+    record = context.knowledge.records[at]
+    record.place, record.sense, record.aspects = view.place, view.sense, view.aspects
+    record.tick, record.trust = FRESH, trust
+
+
+@kernel(inline=True)
+def age_record(context: MindContext, sense: int, place: int) -> None:
+    """Of a view that has ended."""
+    aspects = context.knowledge.aspects
+    at = find_record(context.knowledge.records, place, sense)
+    if at >= 0:
+        context.knowledge.records[at].tick = context.minds.tick - 1
+        if aspects.scenery:
+            drop_aspects(context, at, aspects.scenery & common_at(aspects, place))
+
+
+@kernel
+def lose_sight(context: MindContext, sense: int, place: int, agent: int) -> None:
+    """Let the assertions that were in view about an agent, or for NONE at a place, begin to age."""
+    for predicate in cells(context.traits.sensed, sense):
         is_shared = agent == NONE and context.traits.is_shared[predicate]
         shown_by = sense_for(context, predicate, place) if is_shared else NONE
         if shown_by != NONE and shown_by != sense:
@@ -133,8 +172,9 @@ def lose_sight(context: MindContext, sense: int, stamp: int, agent: int, is_bare
         has_lost = False
         for assertion in _framed(context, context.knowledge.own, predicate, place, agent):
             is_lost = agent == NONE or whose(context, assertion.literal) == agent
-            if is_lost and assertion.tick == stamp:
-                assertion.tick, has_lost = context.minds.tick - 1, True
+            if is_lost and assertion.tick == FRESH and assertion.place == place:
+                assertion.tick, assertion.place = context.minds.tick - 1, OUT_OF_VIEW
+                has_lost = True
         if (
             has_lost
             and bearing_of(context.planner, predicate << PREDICATE_SHIFT) & Bearing.IS_SCENERY
@@ -156,9 +196,12 @@ def _leave_to_common_knowledge(context: MindContext, predicate: int, place: int)
 
 
 @kernel
-def find_missing(context: MindContext, sense: int, stamp: int, agent: int) -> None:
-    """Put in `context.literals` what is asserted within a view, but was not among its facts."""
-    knowledge, place = context.knowledge, place_of(stamp)
+def find_missing(context: MindContext, sense: int, place: int, agent: int) -> None:
+    """Put in `context.literals` what is asserted within a view, but was not among its facts.
+
+    What a record had and the view lacked has been unpacked by now.
+    """
+    knowledge = context.knowledge
     context.literals.count = 0
     for predicate in cells(context.traits.sensed, sense):
         if not _is_closed(context, predicate, place, agent):
@@ -211,6 +254,6 @@ def _suspect(context: MindContext, literal: int, agent: int) -> None:
     owner = whose(context, literal)
     is_shown = owner != SELF if agent == NONE else owner == agent
     if is_shown and not literal & DENIED:
-        at = find(context.knowledge.own, literal)
-        if at < 0 or context.knowledge.own[at].tick < FRESH:
+        said = own_assertion(context.knowledge, literal)
+        if len(said) == 0 or said[0].tick < FRESH:
             append(context.literals, literal)

@@ -1,10 +1,11 @@
 """Which needs have an open goal, and which of those are shelved."""
 
 from tickwork.core.containers.ragged import cells
-from tickwork.core.containers.vector import append
+from tickwork.core.containers.vector import append, live
 from tickwork.core.kernel import kernel
 from tickwork.core.notation.terms import NO_FACT, SELF, BuiltIn, predicate_of
 from tickwork.logic.knowledge import find
+from tickwork.logic.spelling import spell_all
 from tickwork.logic.values import Request, has_evaluator, request
 from tickwork.minds.acting.plans import abandon
 from tickwork.minds.beliefs.store import whose
@@ -241,7 +242,8 @@ def unshelve_by(context: MindContext, mind: Mind, literal: int) -> None:
 def new_lead(context: MindContext, mind: Mind) -> int:
     """A belief, gained since its thought forked, that would unshelve its goal, or NO_FACT."""
     fork = cells(context.minds.forks, context.slot)
-    for assertion in context.knowledge.own:
+    spell_all(context.knowledge, context.all_beliefs)
+    for assertion in live(context.all_beliefs):
         literal = int(assertion.literal)
         if literal < 0 or (
             predicate_of(literal) == BuiltIn.AT_AGENT and whose(context, literal) == SELF

@@ -13,7 +13,7 @@ from tickwork.core.notation.terms import (
     with_argument,
     with_count,
 )
-from tickwork.logic.knowledge import FRESH, find
+from tickwork.logic.knowledge import FRESH, own_assertion
 from tickwork.logic.lisp import (
     NIL,
     Status,
@@ -130,8 +130,8 @@ def _deny(context: MindContext, mind: Mind, belief: int) -> bool:
         return request(context.knowledge, Request.FORGET, belief) != 0
     if is_condition(context.knowledge, belief) and consider(context, belief) != Proof.PROVED:
         return True
-    at = find(context.knowledge.own, belief)
-    is_settled = context.knowledge.own[at].tick >= FRESH if at >= 0 else is_in_view(context, belief)
+    said = own_assertion(context.knowledge, belief)
+    is_settled = said[0].tick == FRESH if len(said) else is_in_view(context, belief)
     if not is_settled:
         fewer = count_in(belief) - (not belief & DENIED)
         believe(context, mind, with_count(belief, fewer), SELF, context.minds.tick)

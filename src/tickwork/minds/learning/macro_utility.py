@@ -38,6 +38,7 @@ class MacroNote(Row):
     length: I1
     """Its steps, walking aside."""
     need: I1
+    unused: I4
 
 
 _MACRO_NOTE = MacroNote.dtype

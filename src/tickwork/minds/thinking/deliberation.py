@@ -43,6 +43,7 @@ from tickwork.logic.lisp import (
     unbox,
 )
 from tickwork.logic.prover import Proof, prove
+from tickwork.logic.spelling import adopt, spell_all
 from tickwork.logic.values import fork_values
 from tickwork.minds.acting.plans import drop_plan
 from tickwork.minds.acting.reactions import get_wide, put_wide
@@ -219,7 +220,8 @@ def _suspend(context: MindContext, mind: Mind, failures: int) -> None:
     minds, frozen = context.minds, freeze(context.machine)
     if not mind.is_thinking:
         mind.is_thinking = True
-        assign(minds.forks, context.slot, context.knowledge.own)
+        spell_all(context.knowledge, context.all_beliefs)
+        assign(minds.forks, context.slot, live(context.all_beliefs))
         if has_board(context):
             fork_board(context)
         fork_values(context.knowledge)
@@ -238,7 +240,7 @@ def _suspend(context: MindContext, mind: Mind, failures: int) -> None:
 def _resume(context: MindContext) -> int:
     thought = cells(context.minds.thoughts, context.slot)
     hide_board(context)
-    context.knowledge.own = cells(context.minds.forks, context.slot)
+    adopt(context.knowledge, cells(context.minds.forks, context.slot))
     context.knowledge.is_forked = True
     context.planner.here, context.knowledge.horizon = thought[HERE], thought[HORIZON]
     context.paid, context.too_little = thought[PAID], thought[TOO_LITTLE]

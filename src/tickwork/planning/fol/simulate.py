@@ -1,7 +1,7 @@
 """Trying steps out on a fork of the mind's beliefs, which the prover then sees as its own."""
 
 from tickwork.core.containers.hashmap import MISSING, clear, lookup, store
-from tickwork.core.containers.vector import append, live, push, reserve
+from tickwork.core.containers.vector import append, live, push
 from tickwork.core.jit.intrinsics import copy_cells, window
 from tickwork.core.kernel import kernel
 from tickwork.core.notation.terms import (
@@ -12,7 +12,8 @@ from tickwork.core.notation.terms import (
     subject_of,
     with_count,
 )
-from tickwork.logic.knowledge import FRESH, ONE, find
+from tickwork.logic.knowledge import FRESH, ONE, OUT_OF_VIEW, find
+from tickwork.logic.spelling import adopt, spell_all
 from tickwork.logic.values import has_evaluator, suppose_value
 from tickwork.planning.count_effects import UNLIMITED, count_after
 from tickwork.planning.numeric import has_numbers, suppose_updates
@@ -28,13 +29,11 @@ from tickwork.planning.workspace import Supposition
 def imagine(planner: Planner) -> None:
     """Fork the beliefs. Call `wake` before the thought ends."""
     fork, knowledge = planner.imagination, planner.prover.knowledge
-    fork.real, fork.real_place = knowledge.own, planner.here
-    fork.layer.count = fork.suppositions.count = fork.originals.count = 0
+    fork.real, fork.real_records, fork.real_place = knowledge.own, knowledge.records, planner.here
+    fork.suppositions.count = fork.originals.count = 0
     clear(fork.index)
-    reserve(fork.layer, len(fork.real))
-    fork.layer.count = len(fork.real)
-    copy_cells(fork.layer.cells, 0, fork.real, 0, len(fork.real))
-    knowledge.own = live(fork.layer)
+    spell_all(knowledge, fork.layer)
+    adopt(knowledge, live(fork.layer))
 
 
 @kernel
@@ -51,7 +50,7 @@ def take_as_counted(planner: Planner, goal: Literals) -> None:
 @kernel(inline=True)
 def wake(planner: Planner) -> None:
     fork, knowledge = planner.imagination, planner.prover.knowledge
-    knowledge.own, planner.here = fork.real, fork.real_place
+    knowledge.own, knowledge.records, planner.here = fork.real, fork.real_records, fork.real_place
     knowledge.supposed.count = 0
 
 
@@ -86,6 +85,7 @@ def suppose(planner: Planner, literal: int) -> None:
     fork.suppositions.cells[index].literal = literal
     said = fork.layer.cells[at]
     said.literal, said.tick, said.source, said.confidence = literal, FRESH, SELF, ONE
+    said.place = OUT_OF_VIEW
 
 
 @kernel

@@ -15,6 +15,7 @@ from tickwork.core.limits import ARITY
 from tickwork.core.notation.terms import INDEX, resolve, subject_of, with_count
 from tickwork.core.random import blend
 from tickwork.core.rows import Array
+from tickwork.logic.aspects import aspect_of
 from tickwork.logic.knowledge import first_from, is_held
 from tickwork.planning.goap.compile import LOAD, Form, compile_frame, effects_of, lift
 from tickwork.planning.goap.counts import search_counts
@@ -118,8 +119,10 @@ def _project(planner: Planner, frame: Frame, key: int) -> int:
             at < len(own) and subject_of(own[at].literal) == subject and is_held(knowledge, own[at])
         ):
             count = count_said(own[at].literal)
+        elif len(knowledge.common) or aspect_of(knowledge.aspects, subject):
+            count = count_believed(planner, subject)
         else:
-            count = count_believed(planner, subject) if len(knowledge.common) else 0
+            count = 0
         frames.start.cells[index] = count = min(count, cells[index].top)
         key = blend(key, index << 32 | count) if count else key
     return key

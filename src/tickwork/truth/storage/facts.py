@@ -6,7 +6,7 @@ from tickwork.core.containers.bitset import has_bit
 from tickwork.core.containers.hashmap import lookup
 from tickwork.core.containers.ragged import cells
 from tickwork.core.containers.vector import Vector, append, push
-from tickwork.core.jit.intrinsics import lowest_one, prefetch
+from tickwork.core.jit.intrinsics import lowest_one, prefetch, window
 from tickwork.core.kernel import Code, kernel
 from tickwork.core.notation.terms import (
     AGENT,
@@ -191,6 +191,16 @@ def facts_about(truth: Truth, row: int, out: Vector[np.int64]) -> None:
 @kernel(inline=True)
 def facts_nowhere(truth: Truth, out: Vector[np.int64]) -> None:
     list_facts(truth.facts, truth.facts.nowhere, 0, out)
+
+
+@kernel(inline=True)
+def shelved_at(truth: Truth, place: int) -> int:
+    """A bit for each count that is shelved at a place, and then its first word of bits."""
+    side, present = truth.facts.sides[PLACES], 0
+    words = window(truth.facts.words, place * side.stride, side.stride)
+    for word in range(side.counts):
+        present |= (words[word] != 0) << word
+    return present | words[side.counts] << side.counts if side.counts < side.stride else present
 
 
 @kernel(inline=True)

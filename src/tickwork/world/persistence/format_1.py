@@ -10,13 +10,16 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import Any
 
 import numpy as np
+from numpy.lib.recfunctions import append_fields
 
 from tickwork.core.forms import words_in
 from tickwork.core.migration.legend import Argument, Legend, Predicate
 from tickwork.core.notation.syntax import Form, Node
+from tickwork.core.state import Snapshot
 from tickwork.core.substrate import Stage
 
 _PREDICATE_SHIFT = 53
+_FRESH = 2**30 + 1
 _WORD, _PLACE, _AGENT, _NUMBER = (tag << 29 for tag in range(4))
 _TAGS = {"place": _PLACE, "agent": _AGENT, "count": _NUMBER}
 _BUILT_IN_PREDICATES = (
@@ -53,6 +56,18 @@ def legend_of(stage: Stage, state: Mapping[str, Any]) -> Legend:
     return Legend(
         *places, [*words], today.agents, sorts, predicates, _PREDICATE_SHIFT, numberings, layout
     )
+
+
+def with_places(state: Snapshot) -> Snapshot:
+    """That release kept the place at which a belief was in view in its tick, counted from FRESH."""
+    beliefs = state.get("minds.minds.beliefs.cells")
+    if beliefs is None:
+        return state
+    is_in_view = (beliefs["tick"] > _FRESH) & (beliefs["literal"] >= 0)
+    places = np.where(is_in_view, beliefs["tick"] - (_FRESH + 1), -1)
+    beliefs = append_fields(beliefs, "place", places, usemask=False)
+    beliefs["tick"][is_in_view] = _FRESH
+    return {**state, "minds.minds.beliefs.cells": beliefs}
 
 
 def _names(stage: Stage, head: str) -> list[str]:

@@ -69,13 +69,13 @@ def _built(save: Save, threads: Threads, revision: Revision | None) -> Simulatio
 
 def _upgrade(save: Save, simulation: Simulation) -> MigrationReport:
     """Have it take on a state that another release has numbered and laid out."""
-    legend = save.legend
+    legend, state = save.legend, save.state
     if legend is None:
         as_written = dataclasses.replace(
             simulation.stage, forms=outline(save.model, Mistakes()).forms
         )
-        legend = format_1.legend_of(as_written, save.state)
-    return simulation.prepare().migrate(save.state, legend, simulation)
+        legend, state = format_1.legend_of(as_written, state), format_1.with_places(state)
+    return simulation.prepare().migrate(state, legend, simulation)
 
 
 def _copy(snapshot: Snapshot) -> Snapshot:
