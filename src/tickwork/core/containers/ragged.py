@@ -8,14 +8,16 @@ from typing import Any
 import numpy as np
 
 from tickwork.core.containers.vector import Container
-from tickwork.core.jit.intrinsics import array_at, copy_cells
+from tickwork.core.jit.intrinsics import array_at, choose, copy_cells
 from tickwork.core.kernel import kernel, prepare
 from tickwork.core.rows import I4, I8, Array, Cell, Row
 from tickwork.core.state import Derived, Snapshot, grow, raw_bytes, require, stored
 from tickwork.core.threads import GRAIN
 
 _SHORT = 6
-_SPARE_BYTES = 56
+_HEADROOM_BYTES = 64
+"""The least free room at the end of a long list, in a new pool."""
+_SPARE_BYTES = 32
 """The least free room in a new pool, for each of its rows."""
 _MAPPED_BYTES = 2**18
 _HUGE_PAGE = 2**21
@@ -32,8 +34,14 @@ def _allocate(cells: int, dtype: Any) -> Any:
     except OSError as error:
         raise MemoryError(error.strerror) from None
     with contextlib.suppress(AttributeError, OSError):  # Only some Linux kernels have huge pages.
-        pages.madvise(mmap.MADV_HUGEPAGE, 0, size - size % _HUGE_PAGE)
+        pages.madvise(mmap.MADV_HUGEPAGE, 0, (size + dtype.itemsize) // _HUGE_PAGE * _HUGE_PAGE)
     return np.frombuffer(pages, dtype, cells)
+
+
+def _in_whole_pages(cells: int, dtype: Any) -> int:
+    """So many or more, so that a large pool lies wholly in huge pages, and is like others."""
+    size = cells * dtype.itemsize
+    return cells if size < _HUGE_PAGE // 2 else (size + -size % _HUGE_PAGE) // dtype.itemsize
 
 
 class Span(Row):
@@ -63,9 +71,12 @@ class Ragged(Container[Cell]):
     def __init__(self, rows: int = 0, grain: int = GRAIN) -> None:
         super().__init__(shift=grain.bit_length() - 1)
         self._pools: list[Any] = []
+        self._outgrown: dict[int, Any] = {}
+        """Under 0, the pool that was last left: another run can use it, and be spared the zeroing
+        of fresh pages. Of two threads that `pop` it, only one gets it."""
         self._spare = np.zeros(0, Span)
         self.set_rows(rows)
-        prepare(_gather)
+        prepare(_gather, _allot)
 
     @property
     def grain(self) -> int:
@@ -126,19 +137,18 @@ class Ragged(Container[Cell]):
         self.fill([len(each) for each in lists], [cell for each in lists for cell in each])
 
     def grow(self, shard: int, extra: int) -> None:
-        """Move a run's lists to a larger pool, in row order and without the holes."""
-        spans = self._spans_of(shard)
-        # A short list keeps the room that it has needed, unless it is empty. Long ones all get
-        # headroom now, since each that outgrew its place would leave a large hole.
-        lengths = spans["length"]
-        kept = np.minimum(spans["capacity"], 2 * _SHORT) * (lengths > 0)
-        headroom = np.maximum(lengths >> 3, _SHORT)
-        spans["capacity"] = np.where(lengths > _SHORT, lengths + headroom, kept)
-        used = int(spans["capacity"].sum())
-        spare = max(used // 16, len(spans) * _SPARE_BYTES // self.like.itemsize)
-        pool = _allocate(used + spare + 2 * extra + 16, self.like.dtype)
-        _gather(spans, raw_bytes(self._pools[shard]), raw_bytes(pool), pool.itemsize, True)
+        """Move a run's lists to another pool, in row order and without the holes."""
+        spans, old, dtype = self._spans_of(shard), self._pools[shard], self.like.dtype
+        used = _allot(spans, max(_HEADROOM_BYTES // dtype.itemsize, 1))
+        spare = max(used // 16, len(spans) * _SPARE_BYTES // dtype.itemsize)
+        room = _in_whole_pages(used + spare + 2 * extra + 16, dtype)
+        pool = self._outgrown.pop(0, self.like)
+        if not room <= len(pool) <= room + room // 4:
+            pool = _allocate(room, dtype)
+        _gather(spans, raw_bytes(old), raw_bytes(pool), pool.itemsize, True)
         self._adopt(shard, pool, used)
+        if len(self._pools) > 1:
+            self._outgrown[0] = old
 
     def snapshot(self) -> Snapshot:
         lengths = np.array(self.spans["length"])
@@ -161,6 +171,24 @@ class Ragged(Container[Cell]):
     def _adopt(self, shard: int, pool: Any, used: int) -> None:
         self._pools[shard] = pool
         self.shards[shard] = (pool.ctypes.data, used, len(pool))
+
+
+@kernel
+def _allot(spans: Array[Span], headroom: int) -> int:
+    """Give each list its capacity in a new pool, and return their sum.
+
+    A short list keeps the room that it has needed, unless it is empty. Long ones all get headroom
+    now, since each that outgrew its place would leave a large hole.
+    """
+    total = 0
+    for row in range(len(spans)):
+        span = spans[row]
+        kept = min(span.capacity + 0, 2 * _SHORT) * (span.length > 0)
+        span.capacity = choose(
+            span.length > _SHORT, span.length + max(span.length >> 3, headroom), kept
+        )
+        total += span.capacity
+    return total
 
 
 @kernel
