@@ -64,3 +64,12 @@ def test_threads_saves_and_rewinds_change_nothing(seed, tmp_path):
     for each in world, tw.load(tmp_path / "run.tick"):
         each.step(TICKS - each.tick)
         assert each.digest() == expected[-1]
+
+
+def test_one_who_moves_as_a_path_changes_goes_on_perceiving():
+    world = tw.loads(
+        """(world w) (places a b c d) (path a b) (things fish) (sense eyes :of (at) :range 1)
+        (kind k :senses (eyes) :actions (go)) (agent ann :kind k :at a)
+        (on-tick 2 (move ann c) (connect c d)) (on-tick 4 (put fish d 1))"""
+    )
+    assert "(at fish d)" in [e["term"] for e in world.step(5, events=True) if "term" in e]

@@ -37,10 +37,19 @@ class MapPhases:
         if self._crowd:
             give_way(self._crowd)
 
+    def before_routing(self) -> None:
+        """Subscriptions follow the paths first, since routing adds those of whoever has moved."""
+        if self._has_new_paths():
+            resubscribe(self._worker)
+
+    def _has_new_paths(self) -> bool:
+        return bool(
+            self._paths and self._worker.bodies.senses.farthest and self._paths.have_changed()
+        )
+
     def before_senses(self) -> None:
         bodies = self._worker.bodies
-        if self._paths and bodies.senses.farthest and self._paths.have_changed():
-            resubscribe(self._worker)
+        if self._has_new_paths():
             bodies.everyone |= Pending.LOOK
         if self._crowd and bodies.senses.sees_agents:
             mark_standing(self._crowd)

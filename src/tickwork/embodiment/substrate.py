@@ -211,6 +211,7 @@ class MindsSubstrate(Substrate):
             post.connect(bodies, feed, self.assembly.sense_reader.names[feed.sense])
         if self._board:
             self._board.note(changes)
+        self._map_phases.before_routing()
         route(worker, changes)
         if bodies.minds.values.is_used:
             route_values(worker, changes)

@@ -39,7 +39,8 @@ def check_ids(stage: Stage, truth: Truth, cohorts: Sequence[Cohort]) -> None:
         cause = f"the predicate with the most arguments can name {most:,} agents at once"
         raise cohorts[-1].form.mistake(cause)
     name = vocabulary.births_limited_by
-    forms = [f for f in stage.each("predicate", "attribute", "event") if str(f.items[1]) == name]
+    declared = stage.each("predicate", "attribute", "event")
+    forms = [form for form in declared if form.items[1:] and str(form.items[1]) == name]
     if vocabulary.most_agents < _AMPLE_BIRTHS and "spawn" in vocabulary.sorts["symbol"] and forms:
         cause = f"'{name}' is so wide that a run stops after {vocabulary.most_agents:,} births"
         stage.mistakes.warn(forms[0].mistake(f"{cause}; split it, or use it in laws alone"))
