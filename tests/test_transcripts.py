@@ -11,7 +11,7 @@ from tests.cli.conftest import tickwork  # noqa: F401 (a fixture)
 DOCS = Path(__file__).parents[1] / "docs"
 PAGES = [
     *("detection", "economy", "flows", "lattice", "machine-work", "messages", "reach"),
-    *("sweeps", "beliefs", "talking", "why", "values"),
+    *("cli", "saves", "sweeps", "beliefs", "talking", "why", "values"),
 ]
 
 
