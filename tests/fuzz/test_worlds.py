@@ -24,8 +24,8 @@ def test_the_samples_use_every_form_that_needs_no_array_from_python():
     assert known_heads(()) - used == {"paths", "component"}
 
 
-def test_every_sample_opens():
-    assert all(open_sample(name).tick == 0 for name in worlds())
+def test_every_sample_runs():
+    assert all(open_sample(name).run(12).tick == 12 for name in worlds())
 
 
 def test_scrambled_files_are_read_or_refused(tmp_path):

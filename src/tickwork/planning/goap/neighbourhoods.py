@@ -115,7 +115,7 @@ def _intern(planner: Planner) -> int:
     cache, places = planner.neighbourhoods, planner.objects
     if cache.offsets.count > 8 * planner.frames.room:
         forget_neighbourhoods(cache)
-    key = places.count = 0
+    key, places.count = cache.order.count, 0
     while cache.order.count:
         place = heap_pop(cache.order)[0]
         store(cache.slots, place, places.count)
@@ -137,7 +137,8 @@ def _intern(planner: Planner) -> int:
 @kernel
 def _shape(planner: Planner) -> int:
     """A hash of the paths among the places, and of which of them a schema or a gate names."""
-    library, shape = planner.library, 0
+    # From a state of 0, `blend` makes 0 of -1, so a lone place would pass for no place at all.
+    library, shape = planner.library, planner.objects.count
     for atom in live(planner.objects):
         shape = blend(shape, identity(planner, atom))
         for way in ways_from(library.atlas, atom & INDEX):
