@@ -64,3 +64,21 @@ def test_hopeless_needs_take_turns_with_a_lesser_one_that_was_hopeless_too():
     )
     assert terms(events, "no-plan").count("(swept self)") >= 2
     assert terms(events, "done") == ["(sweep)"]
+
+
+def test_a_builder_with_one_log_of_two_knows_at_once_that_there_is_no_way():
+    """It must stand beside the site, so a search forward would try every place on the map."""
+    events = trace(
+        """(grid 30 30) (things log) (predicate built (place)) (attribute skill (agent))
+        (action pick-up (?p - place) :pre ((at self ?p) (at log ?p))
+          :does ((take log ?p 1) (put log self 1) (add (skill self) 1)))
+        (action stack () :pre ((at self p-0-0)) :does ((take log self 1) (put log p-0-0 1)))
+        (action build (?p - place) :pre ((near self ?p 1) (not (at self ?p))) :add ((built ?p))
+          :does ((take log self 2)) :takes (- 40 (skill self)))
+        (need building :if () :goal (built p-9-9))
+        (kind k :needs (building) :actions (go pick-up stack build) :holds (log 1))
+        (agent ada :kind k :at p-5-5)""",
+        1,
+        ":budget 2000",
+    )
+    assert when(events, "no-plan") == [1]

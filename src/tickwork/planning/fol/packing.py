@@ -19,12 +19,11 @@ from tickwork.core.notation.terms import DENIED, is_counted, subject_of
 from tickwork.core.random import blend
 from tickwork.planning.count_effects import UNLIMITED, regress_count
 from tickwork.planning.fol.draft import Progress, lighten, take
-from tickwork.planning.fol.state import NONE, RULE, Measure, Packing, Want
+from tickwork.planning.fol.state import FINISH, NONE, RULE, Measure, Packing, Want
 from tickwork.planning.fol.wants import GOAL, held, needs_of, services_of, situate
 from tickwork.planning.outlines import Atoms
 from tickwork.planning.planner import Planner, spend
 from tickwork.planning.queries import load_of
-from tickwork.planning.schemas import GO
 from tickwork.planning.steps import load_gain, unfold
 
 MOST_FUEL = 50_000
@@ -59,7 +58,8 @@ def begin_packing(planner: Planner) -> bool:
     packing.deadline = planner.chain.spent + MOST_FUEL
     _add_load(packing, NONE, GOAL)
     for step in live(agenda.steps):
-        if step.action != GO and len(cells(planner.library.numbers.transfers, step.action)):
+        is_schema = step.action not in (FINISH, RULE)
+        if is_schema and len(cells(planner.library.numbers.transfers, step.action)):
             return False
     return True
 
