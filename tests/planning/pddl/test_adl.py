@@ -10,6 +10,7 @@ from benchmarks import problems
 from tickwork.core.errors import Source
 from tickwork.core.kernel import COMPILED
 from tickwork.planning.pddl import Result, attempt, solve, solve_files, solver
+from tickwork.planning.pddl.adl import splitting
 
 OBJECTS = {"ball": ["a", "b"], "box": ["c"], "ghost": [], "object": ["a", "b", "c"]}
 ARITIES = {"p": 0, "q": 1, "r": 1, "fixed": 2}
@@ -123,7 +124,10 @@ def unsplit(monkeypatch):
 
 
 @pytest.mark.parametrize("splits", [True, False])
-def test_plans_are_valid_and_cheapest_whether_actions_are_split_or_not(splits, request):
+def test_plans_are_valid_and_cheapest_whether_actions_are_split_or_not(
+    splits, request, monkeypatch
+):
+    monkeypatch.setattr(splitting, "_SPARE", 10**4)
     if not splits:
         request.getfixturevalue("unsplit")
     lengths = []
@@ -168,8 +172,9 @@ def test_many_independent_conditions_are_not_split_into_every_case():
 
 @pytest.mark.skipif(not COMPILED, reason="too slow without the compiler")
 @pytest.mark.parametrize("name", [each.__name__ for each in problems.ADL])
-def test_estimates_of_whole_states_lead_to_the_cost_that_splitting_finds(name, request, tmp_path):
+def test_whole_states_lead_to_the_cost_that_splitting_finds(name, request, monkeypatch, tmp_path):
     suite = [problems.write(tmp_path, name, size, seed) for size in (3, 4) for seed in range(2)]
+    monkeypatch.setattr(splitting, "_SPARE", 10**4)
     costs = [solve_files(*each).cost for each in suite]
     request.getfixturevalue("unsplit")
     assert [solve_files(*each).cost for each in suite] == costs

@@ -131,7 +131,7 @@ def explore(work: FactProjector) -> None:
         for each in work.transitions:
             if holds(space, each.literals, may, must) and holds(space, each.rest, may, must):
                 _follow(work, source, each)
-        work.effort += 4 * len(work.transitions)
+        work.effort += 12 * len(work.transitions)
         work.room -= len(work.transitions) >> 3
         source += 1
 
@@ -156,11 +156,11 @@ def _follow(work: FactProjector, source: int, transition: Transition) -> None:
                 set_bit(most, effect.literal)
                 if is_sure:
                     set_bit(least, effect.literal)
-    work.effort += 5 * (transition.stop_effect - transition.first_effect)
+    work.effort += 10 * (transition.stop_effect - transition.first_effect)
     copy_cells(after, 0, least, 0, width)
     while work.room >= 0:
         target = _number_of(work, after)
-        work.effort += 30
+        work.effort += 100
         work.room -= 1
         if target != source:
             _add_move(work, source, transition.action, target)

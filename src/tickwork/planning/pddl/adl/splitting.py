@@ -10,8 +10,11 @@ from tickwork.planning.pddl.grounding import Action, Strips, relevant_part
 FINISH = ()
 """The name of the free action that stands for a goal with a disjunction."""
 
-_GROWTH, _SPARE = 8, 2000
-"""Splitting may multiply the actions so many times, and add so many more."""
+_GROWTH, _SPARE = 3, 100
+"""Splitting may multiply the actions so many times, and add so many more.
+
+Beyond that, searching whole states is the quicker.
+"""
 
 
 class _TooMany(Exception):
