@@ -79,3 +79,34 @@ def test_leaving_out_dead_ends_changes_no_route_as_walls_come_and_go(diagonal):
         origin, *sites = random.choice(np.flatnonzero(pruned.lengths), 4).tolist()
         assert pruned.ask(origin, sites, origin) == plain.ask(origin, sites, origin)
     assert (pruned.planner.router.dead_ends > 0).sum() > 1000
+
+
+def huts(random, diagonal, wraps=False, mud=0.0):
+    """Open ground, with sites in two huts whose doors face away from the far corner."""
+    lengths = 1 + 2 * (random.random((150, 150)) < mud)
+    for top, left in (4, 4), (6, 16):
+        lengths[top : top + 9, left : left + 9] = 0
+        lengths[top + 1 : top + 8, left + 1 : left + 8] = random.integers(1, 2 + (mud > 0), (7, 7))
+        lengths[top, left + 4] = 1
+    return Land(lengths, diagonal, wraps), [8 * 150 + 8, 10 * 150 + 20, 9 * 150 + 7]
+
+
+@pytest.mark.parametrize("diagonal", [False, True])
+def test_a_site_in_a_far_building_does_not_flood_the_ground_between(diagonal):
+    land, sites = huts(np.random.default_rng(0), diagonal)
+    _, route, _, _ = land.ask(90 * 150 + 140, sites[:1])
+    assert land.planner.router.entries.count < 6 * len(route)
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_looking_back_leaves_every_route_shortest(seed):
+    random = np.random.default_rng(seed)
+    land, sites = huts(random, seed & 1, wraps=seed > 1, mud=0.02)
+    origin, looked = 75 * 150 + 85, 0
+    naive = land.naive_costs(origin)
+    for chosen in sites[:1], sites[1:2], sites[2:], sites:
+        costs, route, _, _ = land.ask(origin, chosen, seed)
+        assert costs == sorted(naive[site] for site in chosen)
+        assert land.lengths[route].sum() == costs[0]
+        looked += land.planner.router.back.places.count > 0
+    assert looked

@@ -7,19 +7,22 @@ A **label** is `era << ERA_SHIFT` less twice the cost, plus one once the place i
 label is better, and any label of this search is above all those of the last, so none is cleared.
 """
 
+import numpy as np
+
 from tickwork.core import limits
 from tickwork.core.containers.bitset import has_bit
 from tickwork.core.containers.heap import heap_pop, heap_push
 from tickwork.core.containers.vector import live, reserve
-from tickwork.core.jit.intrinsics import lowest_one, shift_right, wrap
+from tickwork.core.jit.intrinsics import choose, copy_cells, lowest_one, shift_right, wrap
 from tickwork.core.kernel import kernel
+from tickwork.core.rows import Array
 from tickwork.flow.grid import Grid, coordinates, hops_across, is_cell
 from tickwork.planning.formulas import NO_FORMULA
 from tickwork.planning.numeric import hop_cost, route_formula
 from tickwork.planning.planner import Planner
 from tickwork.planning.routing.crowding import EVER, is_full
-from tickwork.planning.routing.graph import HEADINGS, RouteGraph
-from tickwork.planning.routing.state import BLOCKED, BUCKETS, NO_ROUTE, Box, Router
+from tickwork.planning.routing.graph import HEADINGS, RouteGraph, Step
+from tickwork.planning.routing.state import BLOCKED, BUCKETS, NO_ROUTE, Box, Chart, Router
 from tickwork.planning.routing.ways import length_into, open_ways
 
 ERA_SHIFT = 48
@@ -54,7 +57,20 @@ def guess(grid: Grid, router: Router, place: int) -> int:
     if router.box.most == 0 or not is_cell(grid, place):
         return router.box.most
     x, y = coordinates(grid, place)
-    return min(_hops_to(grid, router.box, x, y) * router.box.least, router.box.most)
+    return _guess_at(grid, router, place, x, y)
+
+
+@kernel(inline=True)
+def _guess_at(grid: Grid, router: Router, cell: int, x: int, y: int) -> int:
+    box, back = router.box, router.back
+    left = min(_hops_to(grid, box, x, y) * box.least, box.most)
+    if back.bound == 0:
+        return left
+    columns = _gap(x, back.x, back.x, grid.width, grid.wraps)
+    hops = hops_across(grid, columns, _gap(y, back.y, back.y, grid.height, grid.wraps))
+    # The search back paid to enter this cell, which a route from it does not.
+    rest = back.bound - hops * box.least - length_into(router.chart, cell)
+    return max(left, rest - back.savings[cell])
 
 
 @kernel
@@ -62,7 +78,7 @@ def aim_at_nothing(planner: Planner, least: int) -> None:
     router, box = planner.router, planner.router.box
     has_surcharges = router.avoids_crowds != 0 or route_formula(planner) != NO_FORMULA
     router.unit = TICK * planner.pace if has_surcharges else 1
-    box.least = least * router.unit
+    box.least, router.back.bound = least * router.unit, 0
     box.left, box.right, box.top, box.bottom, box.most = limits.PLACES, -1, limits.PLACES, -1, FAR
 
 
@@ -94,6 +110,31 @@ def allow_for_short_cuts(atlas: RouteGraph, router: Router) -> None:
 @kernel
 def begin_search(planner: Planner, origin: int) -> None:
     router = planner.router
+    _forget_search(planner, origin)
+    router.rank = guess(planner.library.atlas.grid, router, origin)
+    reserve(router.entries, 1)
+    _enqueue(router, origin, router.era << ERA_SHIFT, router.rank)
+
+
+@kernel
+def begin_search_from(planner: Planner, cells: Array[np.int32]) -> None:
+    """From all of them at once, each at the cost of entering it."""
+    router = planner.router
+    _forget_search(planner, cells[0])
+    router.rank = 0
+    reserve(router.entries, len(cells))
+    for at in range(len(cells)):
+        cell = int(cells[at])
+        cost, left = (
+            length_into(router.chart, cell),
+            guess(planner.library.atlas.grid, router, cell),
+        )
+        _enqueue(router, cell, (router.era << ERA_SHIFT) - 2 * cost, cost + left)
+
+
+@kernel
+def _forget_search(planner: Planner, origin: int) -> None:
+    router = planner.router
     if router.era == 2 ** (63 - ERA_SHIFT) - 1:
         router.era = 0
         for at in range(len(router.labels)):
@@ -102,9 +143,6 @@ def begin_search(planner: Planner, origin: int) -> None:
     router.origin, router.settled, router.pruning = origin, NO_ROUTE, False
     router.heading = (planner.tie_break >> 1 & 0xFFFF) * HEADINGS >> 16
     router.entries.count = router.later.count = router.shut_gates.count = router.filled = 0
-    router.rank = guess(planner.library.atlas.grid, router, origin)
-    reserve(router.entries, 1)
-    _enqueue(router, origin, router.era << ERA_SHIFT, router.rank)
 
 
 @kernel(inline=True)
@@ -121,6 +159,12 @@ def _is_pruned(router: Router, place: int) -> bool:
 @kernel(inline=True)
 def is_reached(router: Router, place: int) -> bool:
     return router.labels[_slot(router, place)] > (router.era - 1 << ERA_SHIFT) + 1
+
+
+@kernel(inline=True)
+def is_settled(router: Router, place: int) -> bool:
+    """Of a place that has been reached."""
+    return router.labels[_slot(router, place)] & 1 == 1
 
 
 @kernel(inline=True)
@@ -149,8 +193,8 @@ def _enqueue(router: Router, place: int, label: int, rank: int) -> None:
 
 @kernel(inline=True)
 def _stack(router: Router, index: int, bucket: int) -> None:
-    is_filled = router.filled >> bucket & 1
-    router.entries.cells[index].next = router.buckets[bucket] if is_filled else NO_ROUTE
+    is_filled = router.filled >> bucket & 1 == 1
+    router.entries.cells[index].next = choose(is_filled, router.buckets[bucket], NO_ROUTE)
     router.buckets[bucket] = index
     router.filled |= wrap(1 << bucket)
 
@@ -178,7 +222,7 @@ def _settle_next(router: Router) -> int:
         entry = router.entries.cells[index]
         router.buckets[bucket] = entry.next
         router.filled ^= wrap((entry.next == NO_ROUTE) << bucket)
-        if not router.labels[_slot(router, entry.place)] & 1:
+        if not is_settled(router, entry.place):
             router.labels[_slot(router, entry.place)] += 1
             router.settled = index
             return int(entry.place)
@@ -205,41 +249,35 @@ def search(planner: Planner, most: int) -> int:
 
 @kernel(inline=True)
 def _step_from(atlas: RouteGraph, router: Router, cell: int) -> None:
-    """No branch could guess which neighbours are worth a step, so they are gathered as bits."""
-    grid, box, width = atlas.grid, router.box, atlas.grid.width
+    """Steps are tried in an order that goes by the heading, so each one's test is easy to guess."""
+    grid, box, chart = atlas.grid, router.box, router.chart
     here = router.labels[_slot(router, cell)] - 1
-    around = _look(router, here, cell - width, 0) | _look(router, here, cell - 1, 1)
-    around |= _look(router, here, cell + 1, 2) | _look(router, here, cell + width, 3)
-    if grid.diagonal:
-        above, below = cell - width, cell + width
-        around |= _look(router, here, above - 1, 4) | _look(router, here, above + 1, 5)
-        around |= _look(router, here, below - 1, 6) | _look(router, here, below + 1, 7)
-    better = int(atlas.allowed[around & 0xFF]) & around >> 8
-    if better == 0:
-        return
     x, y = coordinates(grid, cell)
     heading = router.heading
     if box.most:
         across, down = (x < box.left) - (x > box.right), (y < box.top) - (y > box.bottom)
         heading = 2 * (3 * down + across + 4) + (heading & 1)
-    moves = int(atlas.moves[heading, better])
+    # It is nearly always the same as before. Behind a branch, no step need wait to know that.
+    if heading != router.turned_to:
+        router.turned_to = heading
+        copy_cells(router.steps, 0, atlas.steps[heading], 0, len(router.steps))
     reserve(router.entries, 8)
-    while moves:
-        dx, dy, moves = (moves & 3) - 2, (moves >> 2 & 3) - 2, moves >> 4
-        target = cell + dy * width + dx
-        if _is_pruned(router, target):
-            continue
-        label = here - 2 * length_into(router.chart, target)
-        left = min(_hops_to(grid, box, x + dx, y + dy) * box.least, box.most)
-        _enqueue(router, target, label, (((router.era << ERA_SHIFT) - label) >> 1) + left)
+    for step in router.steps:
+        target = cell + step.offset
+        length = length_into(chart, target)
+        label = here - 2 * length
+        if choose(length == BLOCKED, 0, label) > router.labels[_slot(router, target)]:
+            if _is_pruned(router, target) or (grid.diagonal and _cuts_corner(chart, cell, step)):
+                continue
+            left = _guess_at(grid, router, target, x + step.dx, y + step.dy)
+            _enqueue(router, target, label, (((router.era << ERA_SHIFT) - label) >> 1) + left)
 
 
 @kernel(inline=True)
-def _look(router: Router, here: int, cell: int, bit: int) -> int:
-    """One bit for whether a neighbour is open, and a byte higher for whether a step helps."""
-    length = length_into(router.chart, cell)
-    is_better = here - 2 * length > router.labels[_slot(router, cell)]
-    return ((length != BLOCKED) | is_better << 8) << bit
+def _cuts_corner(chart: Chart, cell: int, step: Step) -> bool:
+    return (
+        min(length_into(chart, cell + step.one), length_into(chart, cell + step.other)) == BLOCKED
+    )
 
 
 @kernel

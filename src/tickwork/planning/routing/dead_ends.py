@@ -24,6 +24,7 @@ from tickwork.planning.routing.state import Router
 SHUT, KEPT = 0, -1
 """Any other mark is that of a pruned place: one more than the place that is its way out."""
 NOWHERE, MANY = -1, -2
+_LEAST_SHARE = 32
 
 
 class DeadEnds(Tables):
@@ -34,6 +35,13 @@ class DeadEnds(Tables):
     marks: Array[np.int32]
     ends: Vector[np.int32]
     """The places that were let back in for the last search."""
+    pruned: int
+
+
+@kernel(inline=True)
+def is_worth_using(index: DeadEnds) -> bool:
+    """Where few places are pruned, looking each one up costs more than it saves."""
+    return _LEAST_SHARE * index.pruned > len(index.marks)
 
 
 @kernel
@@ -56,7 +64,7 @@ def prune_search(index: DeadEnds) -> None:
         if index.marks[place] == SHUT:
             _admit(index, place)
         _restore(index, place)
-    router.pruning = True
+    router.pruning = is_worth_using(index)
 
 
 @kernel(inline=True)
@@ -71,6 +79,7 @@ def _take_in_all(index: DeadEnds) -> None:
     for place in range(len(marks)):
         opened += _has_opened(index, place)
     if opened:
+        index.pruned = 0
         for place in range(len(marks)):
             marks[place] = KEPT if marks[place] != SHUT or _has_opened(index, place) else SHUT
         for place in range(len(marks)):
@@ -90,6 +99,7 @@ def _restore(index: DeadEnds, place: int) -> None:
     while index.marks[place] > 0:
         onward = index.marks[place] - 1
         index.marks[place], place = KEPT, onward
+        index.pruned -= 1
 
 
 @kernel
@@ -99,6 +109,7 @@ def _prune(index: DeadEnds, place: int) -> None:
         if onward < 0:
             return
         index.marks[place], place = onward + 1, onward
+        index.pruned += 1
 
 
 @kernel(inline=True)

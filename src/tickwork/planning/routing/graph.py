@@ -1,6 +1,5 @@
 """The map as it was built, with what a search needs to know of it."""
 
-import functools
 import math
 from typing import Any
 
@@ -16,7 +15,17 @@ __all__ = ["HEADINGS", "RouteGraph", "ways_from"]
 
 HEADINGS = 18
 NEIGHBOURS = (0, -1), (-1, 0), (1, 0), (0, 1), (-1, -1), (1, -1), (-1, 1), (1, 1)
-"""In a set of neighbours, bit `i` stands for the one that lies at `NEIGHBOURS[i]`."""
+
+
+class Step(Row):
+    """From a cell to a neighbour."""
+
+    offset: I4
+    dx: I4
+    dy: I4
+    one: I4
+    other: I4
+    """The offsets of the cells that it passes between. For a straight step, both are its own."""
 
 
 class Landing(Row):
@@ -31,10 +40,10 @@ class RouteGraph(Ways):
     landings: Derived[Array[Landing]]
     is_two_way: Derived[int]
     """Whether every path has one back, with the same gate."""
-    allowed: Derived[Array[np.uint8]]
-    """By the set of open neighbours, those that a step may go to."""
-    moves: Derived[Matrix[np.int64]]
-    """By heading and a set of neighbours, the steps to them. See `_moves`."""
+    is_even: Derived[int]
+    """Whether every path has a length of 1."""
+    steps: Derived[Matrix[Step]]
+    """By heading, the steps of the grid in the order in which a search tries them."""
 
     def __init__(self, graph: FlowGraph, lengths: Any, grid: Grid) -> None:
         edges, lengths = np.asarray(graph.edges.values), np.asarray(lengths)
@@ -48,8 +57,8 @@ class RouteGraph(Ways):
             grid=grid,
             landings=landings,
             is_two_way=_are_two_way(edges[is_listed]),
-            allowed=_allowed(),
-            moves=_moves(),
+            is_even=(lengths == 1).all(),
+            steps=_steps(grid),
         )
         self.lay(graph, lengths, grid)
 
@@ -61,26 +70,20 @@ def _are_two_way(edges: Any) -> bool:
     return np.array_equal(there[one], back[other]) and np.array_equal(gates[one], gates[other])
 
 
-@functools.cache
-def _allowed() -> Any:
-    """A diagonal step needs the cells on both sides of it to be open too."""
-    is_open = {step: np.arange(256) >> bit & 1 for bit, step in enumerate(NEIGHBOURS)} | {(0, 0): 1}
-    steps = enumerate(NEIGHBOURS)
-    return sum((is_open[x, y] & is_open[x, 0] & is_open[0, y]) << bit for bit, (x, y) in steps)
+def _steps(grid: Grid) -> Any:
+    """A heading is one of nine directions, and a bit to settle ties. Steps go on a stack, so the
+    one that points most nearly along it comes last."""
+    rows = {}
+    for dx, dy in NEIGHBOURS[: len(grid.steps)]:
+        offset = dy * grid.width + dx
+        rows[dx, dy] = offset, dx, dy, *((dx, offset - dx) if dx and dy else (offset, offset))
+    return np.array([[rows[each] for each in order if each in rows] for order in _ORDERS], Step)
 
 
-@functools.cache
-def _moves() -> Any:
-    """Steps, packed from the lowest bits up in the order in which they go on a stack. The one that
-    points most nearly along the heading comes last.
+def _order(heading: int) -> list[tuple[int, int]]:
+    down, across = heading // 6 - 1, heading // 2 % 3 - 1
+    aims = {(x, y): -(x * across + y * down) / math.hypot(x, y) for x, y in NEIGHBOURS}
+    return sorted(NEIGHBOURS[:: -1 if heading & 1 else 1], key=aims.__getitem__)[::-1]
 
-    A step is `dx + 2 | dy + 2 << 2`. A heading is one of nine directions, and a bit to settle ties.
-    """
-    moves = np.zeros((HEADINGS, 256), np.int64)
-    for heading, packed in enumerate(moves):
-        down, across = heading // 6 - 1, heading // 2 % 3 - 1
-        aims = {(x, y): -(x * across + y * down) / math.hypot(x, y) for x, y in NEIGHBOURS}
-        for dx, dy in sorted(NEIGHBOURS[:: -1 if heading & 1 else 1], key=aims.__getitem__):
-            has_it = np.arange(256) >> NEIGHBOURS.index((dx, dy)) & 1 == 1
-            packed[has_it] = packed[has_it] << 4 | dx + 2 | dy + 2 << 2
-    return moves
+
+_ORDERS = list(map(_order, range(HEADINGS)))

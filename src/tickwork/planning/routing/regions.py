@@ -3,7 +3,7 @@
 A search that fails has been all over a region, and may leave a **seal**: the region, and the fence
 of blocked cells and shut gates round it. While all of that fence stands in a mind's beliefs,
 nothing outside can be reached from inside, whoever's search it was. And a search that goes on for
-long looks back from its sites, which finds one that is walled in after a few steps.
+long floods out from its sites, which finds one that is walled in after a few steps.
 
 Neither ever changes an answer, so each thread keeps its own.
 """
@@ -20,17 +20,18 @@ from tickwork.core.state import Tables
 from tickwork.flow.graph import UNGATED
 from tickwork.planning.planner import Planner
 from tickwork.planning.routing.astar import FAR, PAUSED, begin_search, is_reached, search
-from tickwork.planning.routing.dead_ends import DeadEnds, prune_search
+from tickwork.planning.routing.dead_ends import DeadEnds, is_worth_using, prune_search
 from tickwork.planning.routing.graph import ways_from
+from tickwork.planning.routing.lookback import set_out
 from tickwork.planning.routing.state import BLOCKED, NO_ROUTE, Chart
 from tickwork.planning.routing.ways import is_open, length_into, open_ways
 
 SEALS = 7
 FENCED = 1 << SEALS
 SHORT_SEARCH = 2048
-"""So many places are searched before anything else is tried."""
-LOOK_BACK = 64
-"""A look back covers one place for every so many that the search has."""
+"""So many places are searched before a cache is tried, unless dead ends are known to abound."""
+FLOOD_SHARE = 64
+"""The flood from the sites covers one place for every so many that the search has."""
 
 
 class Seals(Tables):
@@ -56,6 +57,7 @@ def use_seals(planner: Planner) -> None:
     if places > SHORT_SEARCH:
         can_prune = atlas.is_two_way and not router.chart.has_paths
         router.dead_ends = np.zeros(places * can_prune, np.int32)
+        router.back.savings = np.zeros(places, np.int64)
         seals = Seals(
             planner=planner,
             marks=np.zeros(places, np.uint8),
@@ -70,13 +72,15 @@ def use_seals(planner: Planner) -> None:
 def search_with_seals(seals: Seals, _: int, __: int) -> int:
     """The next site, or NO_ROUTE."""
     planner, stretch = seals.planner, SHORT_SEARCH
-    place = search(planner, stretch)
+    place = set_out(planner) if planner.router.settled == NO_ROUTE else PAUSED
+    if place == PAUSED and not is_worth_using(seals.dead_ends):
+        place = search(planner, stretch)
     if place == PAUSED and _is_sealed_off(seals):
         return NO_ROUTE
     if place == PAUSED and len(seals.dead_ends.marks):
         prune_search(seals.dead_ends)
     while place == PAUSED:
-        if planner.library.atlas.is_two_way and _is_walled_in(seals, stretch // LOOK_BACK):
+        if planner.library.atlas.is_two_way and _is_walled_in(seals, stretch // FLOOD_SHARE):
             return NO_ROUTE
         stretch *= 4
         place = search(planner, stretch)

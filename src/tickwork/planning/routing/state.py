@@ -9,7 +9,7 @@ from tickwork.core.kernel import Code
 from tickwork.core.rows import I4, Array, Row
 from tickwork.core.state import Tables
 from tickwork.flow.ways import Way
-from tickwork.planning.routing.graph import RouteGraph
+from tickwork.planning.routing.graph import RouteGraph, Step
 
 NO_ROUTE = -1
 BLOCKED = 0
@@ -97,9 +97,24 @@ class Box(Tables):
     """No guess is higher, since a path off the grid may be a short cut."""
 
 
+class Back(Tables):
+    """What a search back from the sites has found. See `lookback.py`."""
+
+    bound: int
+    """The rank that it got to, or 0 if there was no such search."""
+    x: int
+    y: int
+    """Of the origin."""
+    savings: Array[np.int64]
+    """By place, how far under the bound its rank was, if it was settled."""
+    places: Vector[np.int32]
+    """Those that may have a saving."""
+
+
 class Router(Tables):
     chart: Chart
     box: Box
+    back: Back
     sites: Vector[np.int32]
     is_site: Array[np.int64]
     target: Array[np.int32]
@@ -108,6 +123,9 @@ class Router(Tables):
     swept: int
     heading: int
     """Which way a search with no sites leans."""
+    steps: Array[Step]
+    turned_to: int
+    """The heading whose order those steps are in."""
     unit: int
     """What a length of 1 costs. It is 1 unless hops have surcharges, which need finer steps."""
     capacity: int
@@ -146,6 +164,7 @@ class Router(Tables):
         chart.has_changed_all = True
         super().__init__(
             chart=chart,
+            steps=np.array(atlas.steps[0]),
             target=0 * one,
             is_site=np.zeros(places // 64 + 1, np.int64),
             labels=np.zeros(1 << places.bit_length(), np.int64),
