@@ -59,11 +59,20 @@ def _shorter(apart: int, size: int, wraps: int) -> int:
     return apart
 
 
-@kernel
+@kernel(inline=True)
 def displacement(grid: Grid, origin: int, target: int) -> tuple[int, int]:
     """The shortest (dx, dy) from one cell to another."""
     (x, y), (to_x, to_y) = coordinates(grid, origin), coordinates(grid, target)
     return _shorter(to_x - x, grid.width, grid.wraps), _shorter(to_y - y, grid.height, grid.wraps)
+
+
+@kernel(inline=True)
+def neighbour(grid: Grid, cell: int, dx: int, dy: int) -> int:
+    """The cell one step away, which must exist."""
+    if not grid.wraps:
+        return cell + dy * grid.width + dx
+    x, y = coordinates(grid, cell)
+    return (y + dy) % grid.height * grid.width + (x + dx) % grid.width
 
 
 @kernel(inline=True)

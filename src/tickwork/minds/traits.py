@@ -188,6 +188,8 @@ class Traits(Tables):
     """By action, the symbol of distress that doing it shows, or NONE."""
     meanings: Derived[Matrix[np.int32]]
     """By Lisp symbol: the word, place and agent that it names, then the predicate, or NONE."""
+    default_program: Derived[int]
+    """The `Temperament.deliberate` of those with no `:deliberate` of their own, or NONE."""
     written: Derived[int]
     """How many actions the model names. Those after them have to be learned."""
     written_rules: Derived[int]

@@ -21,6 +21,7 @@ from tickwork.planning.schemas import Library, Step
 from tickwork.planning.search.solve import Result
 from tickwork.planning.workspace import (
     Bearings,
+    Errands,
     Frames,
     Imagination,
     Neighbourhoods,
@@ -92,6 +93,7 @@ class Planner(Tables):
     neighbourhoods: Neighbourhoods
     frames: Frames
     bearings: Bearings
+    errands: Errands
 
     def __init__(
         self, prover: Prover, library: Library, macros: Macros, room: int = CACHE_ROOM

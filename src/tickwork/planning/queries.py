@@ -185,13 +185,19 @@ def is_any_said(planner: Planner, literal: int, blank: int) -> bool:
 def list_believed(planner: Planner, pattern: Pattern, bindings: Array[np.int32]) -> Literals:
     """The believed instances of a pattern. Their counts may be above the pattern's."""
     literal, blank = outline_of(layouts_of(planner), pattern, bindings)
-    if is_derived(planner, literal):
-        planner.found.count = 0
-        proof = instances(planner.prover, pattern, bindings, planner.found)
-        planner.out_of_fuel |= proof == Proof.OUT_OF_FUEL
-    else:
-        spend(planner, 1 + len(list_said(planner, literal, blank)) // 16)
+    if not is_derived(planner, literal):
+        return pay_to_list_said(planner, literal, blank)
+    planner.found.count = 0
+    proof = instances(planner.prover, pattern, bindings, planner.found)
+    planner.out_of_fuel |= proof == Proof.OUT_OF_FUEL
     return live(planner.found)
+
+
+@kernel(inline=True)
+def pay_to_list_said(planner: Planner, literal: int, blank: int) -> Literals:
+    said = list_said(planner, literal, blank)
+    spend(planner, 1 + len(said) // 16)
+    return said
 
 
 @kernel

@@ -185,6 +185,32 @@ class Frames(Tables):
     counting: Counting
 
 
+class Errand(Row):
+    """See `macros/errands.py`. A `first_` field and the count after it are a run in `Errands`."""
+
+    goal: I8
+    site: I8
+    blank: I8
+    """With `site`, the outline of what its place must have. It is 0 if any place will do."""
+    takes: I8
+    first_need: I4
+    needs: I4
+    first_step: I4
+    steps: I4
+    first_reliance: I4
+    reliances: I4
+
+
+class Errands(Tables):
+    """The cache of errands, by macro and repertoire."""
+
+    index: HashMap
+    rows: Vector[Errand]
+    needs: Vector[np.int64]
+    steps: Vector[Step]
+    reliances: Vector[Reliance]
+
+
 class Survey(Row):
     """What a goal regresses to, whatever is believed: a run of `Bearings.outlines`."""
 

@@ -69,6 +69,9 @@ class TerrainModel:
             self._chart(context)
         if can_change or not places.plain:
             use_seals(planner)
+        planner.router.is_bare = (
+            places.plain and places.even and not (can_change or places.capacity)
+        )
         if can_change or places.capacity:
             planner.router.capacity = places.capacity
             context.walking.bind(keep_to_route, Walking(context=context, paths=self._paths))

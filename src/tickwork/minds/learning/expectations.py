@@ -36,7 +36,7 @@ from tickwork.minds.state import EFFECT, NO_LINK, PURSUIT, Expectation, Mind
 from tickwork.minds.traits import NEVER, NONE, Trait, is_built_in
 from tickwork.planning.numeric import has_numbers, read_by
 from tickwork.planning.schemas import GO, Step
-from tickwork.planning.steps import passes_tests, preconditions, reliance
+from tickwork.planning.steps import passes_tests, preconditions
 
 
 @kernel
@@ -100,8 +100,7 @@ def expect(context: MindContext, mind: Mind, predicted: int, belief: int, step: 
 
 @kernel
 def rely_on(context: MindContext, mind: Mind, goal: Array[np.int64], steps: Array[Step]) -> bool:
-    """Expect what a plan needs and does not supply. Returns whether it is all still believed."""
-    reliance(context.planner, goal, steps, context.reliances)
+    """Expect a plan's `context.reliances`. Returns whether they are all still believed."""
     for relied in live(context.reliances):
         if relied.step == len(steps) and _is_head_start(goal, relied.literal):
             continue

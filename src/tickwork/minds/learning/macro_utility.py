@@ -15,7 +15,7 @@ from tickwork.minds.beliefs.store import erase, make_room
 from tickwork.minds.context import EventKind, MindContext, log, need_of, trait
 from tickwork.minds.state import Mind
 from tickwork.minds.traits import NEVER, NONE, Trait
-from tickwork.planning.macros.recall import recall
+from tickwork.planning.macros.errands import recall_quickly
 from tickwork.planning.schemas import GO
 from tickwork.planning.search.solve import Result
 
@@ -76,7 +76,7 @@ def recall_best(context: MindContext, mind: Mind, goal: Array[np.int64]) -> int:
             return Result.EXHAUSTED
         last, before = best, context.prover.fuel
         key = note_index(rows[best % MOST_MACROS].literal)
-        result = recall(context.planner, key, goal)
+        result = recall_quickly(context.planner, key, goal)
         if context.prover.fuel < before:
             tried = push(context.tried)
             tried.item, tried.rank = key, before - context.prover.fuel

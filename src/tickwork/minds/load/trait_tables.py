@@ -462,6 +462,7 @@ class TraitTables:
             conditions=np.array(self._conditions, Condition),
             patterns=np.concatenate(self._patterns),
             scripts=np.array(self._scripts, Step),
+            default_program=self._programs.get(self._deliberate, NONE),
         )
         traits.installed.fill_from(self._installed)
         traits.concealed.fill_from(self._concealed)

@@ -84,13 +84,17 @@ from tickwork.planning.fol.state import Phase
 from tickwork.planning.goap.neighbourhoods import fetch_neighbourhood
 from tickwork.planning.goap.plan import goap_plan
 from tickwork.planning.keeping import guards_of, plan_does_harm
+from tickwork.planning.macros.errands import recalled_reliance
 from tickwork.planning.macros.recall import distil
 from tickwork.planning.quality import is_frame_plan_good, is_habit_good
 from tickwork.planning.search.solve import Result
+from tickwork.planning.steps import reliance
 
 DELIBERATE = """(or (good-enough (recall goal))
     (let ((found (or (good-enough (goap-plan goal)) (fol-plan goal))))
       (best-plan)))"""
+HABIT_STEPS = 5
+"""The steps of the machine that `DELIBERATE` takes if its first line gives a plan."""
 
 HERE, HORIZON, PAID, TOO_LITTLE, OUTCOME, RAN_OUT, FAILURES, WORDS = range(8)
 """What a suspended thought holds: the rest of its fork, the state of its searches, the machine."""
@@ -149,13 +153,42 @@ def _diagnose(context: MindContext, mind: Mind, need: int) -> int:
 
 @kernel(inline=True)
 def _think(context: MindContext, mind: Mind, grant: int) -> int:
-    machine = context.machine
     context.drafts.count = context.lineage.count = context.paid = context.too_little = 0
     context.outcome, context.ran_out = Result.PLAN, False
     failures = _resume(context) if mind.is_thinking else _begin(context, mind)
     _brief_planner(context, mind, mind.goal, failures)
+    grant = min(grant, limits.THOUGHT_FUEL - mind.effort)
+    used = 0 if mind.is_thinking else _follow_habit(context, mind, grant)
+    used = used or _run_program(context, mind, grant, failures)
+    if mind.is_stalled or mind.leak != NONE:
+        append(context.restless, context.slot)
+    return used
 
-    fuel = grant = min(grant, limits.THOUGHT_FUEL - mind.effort)
+
+@kernel(inline=True)
+def _follow_habit(context: MindContext, mind: Mind, grant: int) -> int:
+    """Most thoughts are the default program, and end at its first line. This does the same as that
+    without the machine, for the same fuel. If no habit will do, it changes nothing and returns 0.
+    """
+    is_default = temperament_of(context, mind).deliberate == context.traits.default_program
+    allowance = context.prover.fuel = min(grant, RESERVE) - HABIT_STEPS
+    if not is_default or allowance <= 0 or keeps(context, mind):
+        return 0
+    result = recall_best(context, mind, literals_of(context, mind, mind.goal))
+    used = HABIT_STEPS + allowance - context.prover.fuel
+    if result != Result.PLAN or _merit_of(context, Call.RECALL) != Merit.GOOD:
+        return 0
+    mind.effort += used
+    at = _add_draft(context, Call.RECALL, _charge_recall(context, mind, True), Merit.GOOD)
+    _conclude(context, mind, at)
+    return used
+
+
+@kernel
+def _run_program(context: MindContext, mind: Mind, grant: int, failures: int) -> int:
+    machine, fuel = context.machine, grant
+    if not mind.is_thinking:
+        _start_program(context, mind)
     while True:
         status = run(machine, fuel)
         fuel -= machine.fuel_used
@@ -169,11 +202,16 @@ def _think(context: MindContext, mind: Mind, grant: int) -> int:
     is_over = status == Status.DONE or status == Status.FAULT
     if is_over or mind.effort >= limits.THOUGHT_FUEL:
         context.ran_out |= not is_over
-        _conclude(context, attend(context, context.slot))
+        attend(context, context.slot)
+        if machine.status == Status.FAULT:
+            report_fault(context, mind, machine.fault, machine.site)
+        _conclude(
+            context,
+            mind,
+            _draft_in(context, machine.value) if machine.status == Status.DONE else NONE,
+        )
     else:
         _suspend(context, mind, failures)
-    if mind.is_stalled or mind.leak != NONE:
-        append(context.restless, context.slot)
     return grant - fuel
 
 
@@ -202,8 +240,13 @@ def _weigh_goals(context: MindContext, mind: Mind, goal: int) -> None:
 @kernel(inline=True)
 def _begin(context: MindContext, mind: Mind) -> int:
     """Like `_resume`, it returns how often the goal's plans had failed when the thought began."""
-    machine, goal = context.machine, NIL
     context.planner.chain.phase = Phase.FRESH
+    return int(need_state_of(context, mind.goal).failures)
+
+
+@kernel(inline=True)
+def _start_program(context: MindContext, mind: Mind) -> None:
+    machine, goal = context.machine, NIL
     start(machine, temperament_of(context, mind).deliberate)
     if keeps(context, mind):
         for kept in kept_literals(context, mind):
@@ -212,7 +255,6 @@ def _begin(context: MindContext, mind: Mind) -> int:
     for at in range(len(literals) - 1, -1, -1):
         goal = cons(machine, box(machine, Label.LITERAL, literals[at]), goal)
     give(machine, goal)
-    return int(need_state_of(context, mind.goal).failures)
 
 
 @kernel
@@ -358,24 +400,36 @@ def _search(context: MindContext, mind: Mind, call: int) -> int:
 def _value_of(context: MindContext, mind: Mind, call: int, succeeded: bool) -> int:
     if call == Call.BELIEVES:
         return truth(succeeded)
-    macro = NONE
-    if call == Call.RECALL:
-        macro = context.tried.cells[context.tried.count - 1].item if succeeded else NONE
-        context.knowledge.own = cells(context.minds.beliefs, context.slot)
-        charge_matching(context, mind, macro)
-        if mind.is_thinking:
-            context.knowledge.own = cells(context.minds.forks, context.slot)
+    macro = _charge_recall(context, mind, succeeded) if call == Call.RECALL else NONE
     if not succeeded:
         return NIL
+    at = _add_draft(context, call, macro, _merit_of(context, call))
+    return box(context.machine, Label.PLAN, at)
+
+
+@kernel(inline=True)
+def _charge_recall(context: MindContext, mind: Mind, succeeded: bool) -> int:
+    """Returns the macro that served, or NONE. Its worth is noted in the mind, not in the fork."""
+    macro = context.tried.cells[context.tried.count - 1].item if succeeded else NONE
+    context.knowledge.own = cells(context.minds.beliefs, context.slot)
+    charge_matching(context, mind, macro)
+    if mind.is_thinking:
+        context.knowledge.own = cells(context.minds.forks, context.slot)
+    return macro
+
+
+@kernel(inline=True)
+def _add_draft(context: MindContext, call: int, macro: int, merit: int) -> int:
+    """Of the planner's plan. Returns where it begins."""
     at, heading = context.drafts.count, push(context.drafts)
     heading.action = NONE
     heading.arguments[LENGTH] = context.planner.steps.count
     heading.arguments[COST], heading.arguments[METHOD] = context.planner.cost, call
     put_wide(heading, MACRO, macro)
-    heading.arguments[VERDICT] = _merit_of(context, call)
+    heading.arguments[VERDICT] = merit
     for step in live(context.planner.steps):
         append(context.drafts, step)
-    return box(context.machine, Label.PLAN, at)
+    return at
 
 
 @kernel(inline=True)
@@ -413,12 +467,10 @@ def _draft_in(context: MindContext, value: int) -> int:
     )
 
 
-@kernel(inline=True)
-def _conclude(context: MindContext, mind: Mind) -> None:
-    machine, goal, effort = context.machine, mind.goal, mind.effort
-    if machine.status == Status.FAULT:
-        report_fault(context, mind, machine.fault, machine.site)
-    at = _draft_in(context, machine.value) if machine.status == Status.DONE else NONE
+@kernel
+def _conclude(context: MindContext, mind: Mind, at: int) -> None:
+    """End a thought with one of its drafts, or with NONE."""
+    goal, effort = mind.goal, mind.effort
     has_plan = at != NONE and context.drafts.cells[at].arguments[LENGTH] > 0
     lead = new_lead(context, mind) if not has_plan and mind.is_thinking else NO_FACT
     drop_plan(context, mind)
@@ -443,14 +495,19 @@ def _install(context: MindContext, mind: Mind, at: int, effort: int) -> None:
     """Adopt a plan, unless what it relies on has ceased to be believed while it was thought out."""
     heading, goal = context.drafts.cells[at], literals_of(context, mind, mind.goal)
     steps = window(context.drafts.cells, at + 1, heading.arguments[LENGTH])
+    is_recalled = heading.arguments[METHOD] == Call.RECALL
+    if is_recalled:
+        recalled_reliance(context.planner, get_wide(heading, MACRO), goal, steps, context.reliances)
+    else:
+        reliance(context.planner, goal, steps, context.reliances)
     if not rely_on(context, mind, goal, steps):
         drop_plan(context, mind)
         return
     assign(context.minds.plans, context.slot, steps)
     mind.steps, mind.effort, mind.is_stalled = len(steps), effort, False
     need_state_of(context, mind.goal).give_ups = 0
-    mind.is_recalled = heading.arguments[METHOD] == Call.RECALL
-    if mind.is_recalled:
+    mind.is_recalled = is_recalled
+    if is_recalled:
         mind.macro = get_wide(heading, MACRO)
     elif compiles(context, mind):
         context.prover.fuel = limits.THOUGHT_FUEL

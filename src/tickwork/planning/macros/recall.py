@@ -91,7 +91,7 @@ def recall(planner: Planner, key: int, goal: Literals) -> int:
         return Result.EXHAUSTED
     macro = planner.macros.rows.cells[index]
     spend(planner, 1)
-    is_direct = not _needs_rehearsal(planner, macro)
+    is_direct = not needs_rehearsal(planner, macro)
     serves = _is_ready(planner, macro) and not (len(goal) > 1 and _redoes(planner, macro, goal))
     serves = serves and _bind(planner, macro, goal, is_direct)
     if serves and not is_direct:
@@ -126,7 +126,7 @@ def _is_for(planner: Planner, macro: Macro, goal: Literals) -> bool:
 
 
 @kernel
-def _needs_rehearsal(planner: Planner, macro: Macro) -> bool:
+def needs_rehearsal(planner: Planner, macro: Macro) -> bool:
     """Whether obstacles, a load or a rule could spoil it, even though its needs are met."""
     if macro.is_delicate or has_obstacles(planner):
         return True

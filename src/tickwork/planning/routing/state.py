@@ -128,6 +128,8 @@ class Router(Tables):
     """The heading whose order those steps are in."""
     unit: int
     """What a length of 1 costs. It is 1 unless hops have surcharges, which need finer steps."""
+    is_bare: int
+    """Whether the map is a grid and no more, in which every step is always open and of length 1."""
     capacity: int
     """Of a cell, or 0."""
     avoids_crowds: int
