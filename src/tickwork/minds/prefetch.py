@@ -4,7 +4,7 @@ Where a list lies must be loaded before the list can be, so there are two stages
 """
 
 from tickwork.core.containers.ragged import cells
-from tickwork.core.jit.intrinsics import prefetch, prefetch_run
+from tickwork.core.jit.intrinsics import choose, prefetch, prefetch_run
 from tickwork.core.kernel import kernel
 from tickwork.minds.state import Minds
 
@@ -47,8 +47,9 @@ def fetch_beliefs(minds: Minds, slot: int) -> None:
 def fetch_lists(minds: Minds, slot: int) -> None:
     mind = minds.rows[slot]
     fetch_beliefs(minds, slot)
-    if mind.goal >= 0:
-        prefetch_run(cells(minds.plans, slot), mind.cursor, 2)
-        prefetch_run(cells(minds.expectations, slot), 0, 2)
-    if mind.goal >= 0 or mind.expects:
-        prefetch(cells(minds.views, slot), 0)
+    # No branch could guess who has a goal, so for the others it loads what is always at hand.
+    owner = choose(mind.goal >= 0, slot, 0)
+    plan = cells(minds.plans, owner)
+    prefetch(plan, choose(mind.goal >= 0, mind.cursor, 0))
+    prefetch(cells(minds.expectations, owner), 0)
+    prefetch(cells(minds.views, owner), 0)

@@ -115,6 +115,8 @@ class Temperament(Row):
 class Need(Row):
     reads: I8
     """A bit for each predicate of its goal, modulo READS_BITS."""
+    literal: I8
+    """Its goal, if that is one literal with no variables. Or else NO_FACT."""
     goal: I4
     goal_stop: I4
     condition: I4

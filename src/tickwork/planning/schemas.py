@@ -152,6 +152,8 @@ class Action(Row):
     moves_stock: Flag
     is_local: Flag
     is_hopeful: Flag
+    has_fixed_effects: Flag
+    """Whether its effects are all that it does, and depend on no argument and no belief."""
 
 
 class Changer(Row):
@@ -294,6 +296,7 @@ class Library(Tables):
             bool(schema.shifts),
             schema.is_local,
             schema.is_hopeful,
+            _are_fixed(changed) and not (moved or schema.tests or [*schema.numbers.changes]),
         )
         self.actions.extend([(*head, *starts, *flags)])
         self.patterns.extend(rows)
@@ -339,6 +342,12 @@ class Library(Tables):
         atoms = step["arguments"][: len(schema.written)].tolist()
         names = (self.vocabulary.name(a) if a >= 0 else f"?{ascii_lowercase[~a]}" for a in atoms)
         return f"({' '.join([schema.name, *names])})"
+
+
+def _are_fixed(effects: Sequence[Term]) -> bool:
+    subjects = {term._replace(negated=False) for term in effects}
+    is_open = any(term.variables or term.predicate in COUNTED for term in effects)
+    return len(subjects) == len(effects) and not is_open
 
 
 def _atoms_in(terms: Iterable[Term]) -> set[int]:

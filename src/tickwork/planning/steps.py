@@ -206,6 +206,10 @@ def effects(planner: Planner, step: Step, out: Vector[np.int64]) -> None:
     out.count = 0
     if step.action == GO:
         append(out, position_at(layouts, step.arguments[0] & INDEX))
+    if action.has_fixed_effects:
+        for index in range(action.effects, action.stop):
+            append(out, planner.library.literals.cells[index])
+        return
     if not unfold(planner, step):
         return
     for index in range(action.effects, action.stop):

@@ -73,6 +73,32 @@ def choose(condition: bool, first: int, second: int) -> int:
     return first if condition else second
 
 
+def _emit_bits_between(_: Any, array: Any, start: Any, low: Any, high: Any) -> Any:
+    def emit(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        cell = ir.IntType(32)
+        lanes = ir.VectorType(cell, 64)
+        cells = builder.load(
+            builder.bitcast(_address(builder, *args[:2]), lanes.as_pointer()), align=4
+        )
+
+        def repeated(value: Any) -> Any:
+            first = builder.insert_element(lanes(None), builder.trunc(value, cell), cell(0))
+            return builder.shuffle_vector(first, first, lanes(None))
+
+        above = builder.icmp_signed(">=", cells, repeated(args[2]))
+        below = builder.icmp_signed("<=", cells, repeated(args[3]))
+        return builder.bitcast(builder.and_(above, below), WORD)
+
+    return (_INT(array, _INT, _INT, _INT), emit) if array.dtype == types.int32 else None
+
+
+@primitive(_emit_bits_between)
+def bits_between(array: Any, start: int, low: int, high: int) -> int:
+    """A bit for each of the 64 int32 from `start` on that is from `low` to `high`."""
+    cells = np.asarray(array[start : start + 64])
+    return int(np.packbits((low <= cells) & (cells <= high), bitorder="little").view("<i8")[0])
+
+
 def _address(builder: Any, array: Any, index: Any) -> Any:
     return builder.gep(data_of(builder, array), [index])
 

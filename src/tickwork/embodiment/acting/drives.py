@@ -6,6 +6,7 @@ from tickwork.core.kernel import kernel
 from tickwork.core.notation.terms import (
     DENIED,
     FIRST_AGENT,
+    NO_FACT,
     SELF,
     ground,
     is_declared,
@@ -17,7 +18,8 @@ from tickwork.embodiment.state import Bodies, Pending, Worker
 from tickwork.minds.context import is_job, need_of, need_state_of, need_trait, temperament_of
 from tickwork.minds.prefetch import FAR, fetch_need_states
 from tickwork.minds.state import Mind
-from tickwork.minds.traits import NEVER, NeedTrait, goal_patterns
+from tickwork.minds.traits import NEVER, Need, NeedTrait, goal_patterns
+from tickwork.truth.storage.fact_store import count_at, spot_of
 from tickwork.truth.storage.facts import is_true, prefetch_about
 
 
@@ -106,20 +108,35 @@ def ripen(worker: Worker) -> None:
         context.minds.wakes[context.slot], bodies.ripens[context.slot] = 0, soonest
 
 
+@kernel(inline=True)
+def _is_really_met(worker: Worker, mind: Mind, need: Need) -> bool:
+    truth, layouts = worker.bodies.truth, worker.context.knowledge.layouts
+    if (
+        need.is_bodily
+        and need.literal != NO_FACT
+        and layouts[predicate_of(need.literal)].arity == 1
+    ):
+        # SELF has the index 0, so the subject is the key under which truth keeps it.
+        home = truth.facts.first_row + worker.bodies.rows[worker.context.slot]
+        count = count_at(truth.facts, home, spot_of(truth.facts, need.literal & ~DENIED))
+        return (count > 0) != (need.literal & DENIED != 0)
+    is_met = True
+    for pattern in goal_patterns(worker.context.traits, need):
+        felt = ground(layouts, pattern, worker.bindings)
+        is_met &= is_true(truth, substitute(layouts, felt, SELF, FIRST_AGENT + mind.id))
+    return is_met
+
+
 @kernel
 def reset_drives(worker: Worker, mind: Mind, felt: int) -> None:
     """Reset each drive whose goal has come true. `felt` has the `reads_bit` of what has changed."""
-    context, bodies = worker.context, worker.bodies
-    layouts, agent = context.knowledge.layouts, FIRST_AGENT + mind.id
+    context = worker.context
     for goal in range(temperament_of(context, mind).needs):
         need, need_state = need_of(context, mind, goal), need_state_of(context, goal)
         is_unfelt = need.is_bodily and not need.reads & felt
         if is_unfelt or is_job(context, mind, goal) or need.is_inferred:
             continue
-        is_met = True
-        for pattern in goal_patterns(context.traits, need):
-            literal = substitute(layouts, ground(layouts, pattern, worker.bindings), SELF, agent)
-            is_met &= is_true(bodies.truth, literal)
+        is_met = _is_really_met(worker, mind, need)
         if is_met and need_state.is_ripe:
             need_state.level, need_state.since, need_state.is_ripe = 0, context.minds.tick, False
             schedule(worker, mind)

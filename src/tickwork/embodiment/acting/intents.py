@@ -3,7 +3,13 @@
 import numpy as np
 
 from tickwork.core.containers.vector import append, live, push, reserve
-from tickwork.core.jit.intrinsics import copy_cells, lowest_one, prefetch, window
+from tickwork.core.jit.intrinsics import (
+    bits_between,
+    copy_cells,
+    lowest_one,
+    prefetch,
+    wrap,
+)
 from tickwork.core.jit.late import invoke
 from tickwork.core.kernel import kernel
 from tickwork.core.limits import ARITY, TICKS
@@ -32,14 +38,15 @@ def list_due(worker: Worker, ticks: Array[np.int32], low: int, high: int) -> Non
     worker.due.count = count = 0
     reserve(worker.due, worker.stop - worker.start)
     due, start = worker.due.cells, worker.start
-    while start < worker.stop:
-        block, bits = window(ticks, start, min(BLOCK, worker.stop - start)), 0
-        for at in range(len(block)):
-            bits |= ((low <= block[at]) & (block[at] <= high)) << at
+    while start + BLOCK <= worker.stop:
+        bits = bits_between(ticks, start, low, high)
         while bits:
             due[count] = start + lowest_one(bits)
-            count, bits = count + 1, (bits - 1) & bits
+            count, bits = count + 1, wrap(bits - 1) & bits
         start += BLOCK
+    for slot in range(start, worker.stop):
+        due[count] = slot
+        count += low <= ticks[slot] <= high
     worker.due.count = count
 
 
@@ -100,22 +107,24 @@ def gather(worker: Worker) -> None:
 @kernel
 def settle(worker: Worker) -> None:
     """Record how the intents in a worker's queue came out."""
+    done = 0
     for walk in live(worker.queue.walks):
-        record(worker, walk.row, walk.outcome)
+        done += record(worker, walk.row, walk.outcome)
     for attempt in live(worker.queue.attempts):
-        record(worker, attempt.row, attempt.outcome)
+        done += record(worker, attempt.row, attempt.outcome)
         if attempt.outcome == FiringResult.DONE:
             worker.bodies.minds.worked[worker.bodies.slots[attempt.row]] = worker.bodies.minds.tick
+    worker.context.journal.tallies[EventKind.DONE] += done
 
 
 @kernel(inline=True)
-def record(worker: Worker, row: int, outcome: int) -> None:
-    """`gather` counted the act already, so the usual success need not look at it again."""
+def record(worker: Worker, row: int, outcome: int) -> int:
+    """Returns 1 if it is left to the caller to tally a success. `gather` has counted the act."""
     context, bodies = worker.context, worker.bodies
     if outcome == FiringResult.DONE and not context.journal.is_open:
-        context.journal.tallies[EventKind.DONE] += 1
-        return
+        return 1
     step, agent = bodies.minds.intents[bodies.slots[row]], bodies.minds.rows[bodies.slots[row]].id
     worker.acts[step.action] -= outcome != FiringResult.DONE
     happening = EventKind.DONE if outcome == FiringResult.DONE else EventKind.FAILED
     log_step(context, agent, happening, step, outcome)
+    return 0

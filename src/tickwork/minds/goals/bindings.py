@@ -5,7 +5,7 @@ import numpy as np
 from tickwork.core.containers.hashmap import MISSING, lookup
 from tickwork.core.containers.vector import append, live, push
 from tickwork.core.kernel import kernel
-from tickwork.core.notation.terms import NUMBER, PLACE, ground
+from tickwork.core.notation.terms import NO_FACT, NUMBER, PLACE, ground
 from tickwork.core.random import blend
 from tickwork.core.rows import Array
 from tickwork.logic.prover import Proof
@@ -42,7 +42,11 @@ def ground_goal(
 @kernel
 def literals_of(context: MindContext, mind: Mind, goal: int) -> Array[np.int64]:
     """A view that lasts until the next call."""
-    return ground_goal(context, mind, goal, subject_of_goal(context, goal))
+    if need_of(context, mind, goal).literal == NO_FACT:
+        return ground_goal(context, mind, goal, subject_of_goal(context, goal))
+    context.goal.count = 0
+    append(context.goal, need_of(context, mind, goal).literal)
+    return live(context.goal)
 
 
 @kernel

@@ -16,6 +16,7 @@ from tickwork.core.notation.symbols import Scope, Term, Vocabulary, patterns
 from tickwork.core.notation.syntax import Form, Node, Number, Word
 from tickwork.core.notation.terms import (
     AGENT,
+    NO_FACT,
     NUMBER,
     PREDICATE_SHIFT,
     SELF,
@@ -393,7 +394,9 @@ class TraitTables:
         atom, keeps, interrupts = vocabulary.atom(need.name, "symbol"), False, False
         with self._stage.mistakes.gather():
             keeps, interrupts = flag(need.options, "keep"), flag(need.options, "interrupts")
-        row = reads, start, self._pattern_count, condition, atom, leak, NONE
+        is_ground = len(need.goal) == 1 and not need.goal[0].variables
+        literal = int(vocabulary.pack(need.goal[0])) if is_ground else NO_FACT
+        row = reads, literal, start, self._pattern_count, condition, atom, leak, NONE
         drive = NO_FORMULA
         if node := need.options.get("drive"):
             with self._stage.mistakes.gather():
