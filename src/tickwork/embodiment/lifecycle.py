@@ -127,7 +127,7 @@ def resubscribe(worker: Worker) -> None:
     bodies, graph = worker.bodies, worker.bodies.truth.places.graph
     bodies.is_subscribed = np.zeros(len(bodies.marks), bool)
     graph.taps.fill(np.zeros(len(graph.taps), np.int32), [])
-    subscribe_all(worker)
+    subscribe_all(worker, bodies.vantages)
     feeds = _feed_subscriptions(bodies, np.flatnonzero(bodies.feeds.spans["length"]))
     bodies.has_feeds = bool(feeds)
     for place, subscriber in feeds:

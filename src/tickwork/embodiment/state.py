@@ -235,6 +235,7 @@ class IntentQueue(Tables):
     walks: Vector[Walk]
     attempts: Vector[Attempt]
     speakers: Vector[np.int32]
+    new_vantages: Vector[np.int32]
 
 
 class Worker(Tables):

@@ -7,6 +7,7 @@ from typing import Any, Self
 
 import numpy as np
 
+from tickwork.core.containers.vector import Vector
 from tickwork.core.copies import copy_state
 from tickwork.core.digests import digest_in_place
 from tickwork.core.kernel import F, prepare, version_of
@@ -18,6 +19,7 @@ from tickwork.core.notation.syntax import Form, Word
 from tickwork.core.state import Snapshot, digest, nest, part
 from tickwork.core.substrate import Effect, Event, Stage, Substrate
 from tickwork.embodiment.acting import messaging as post
+from tickwork.embodiment.acting.free_walks import are_walks_free, make_free_walks
 from tickwork.embodiment.acting.intents import gather, settle
 from tickwork.embodiment.acting.leakage import leak_all
 from tickwork.embodiment.acting.orders import Cancel, Order, cancel, obey, slot_of
@@ -59,12 +61,14 @@ from tickwork.minds.thinking.deliberation import think_all
 from tickwork.minds.thinking.scheduler import Budget
 from tickwork.minds.traits import NONE
 from tickwork.truth.events import EventsSubstrate
+from tickwork.truth.rules.actions import Walk
 from tickwork.truth.state import Changes
 from tickwork.truth.storage.facts import count_of, write_facts
 from tickwork.truth.storage.population import sort_occupants
 from tickwork.truth.substrate import TruthSubstrate
 
 _LOG = logging.getLogger("tickwork")
+_NO_WALKS = Vector[Walk]()
 
 
 class MindsSubstrate(Substrate):
@@ -117,6 +121,7 @@ class MindsSubstrate(Substrate):
         self.learning = self.assembly.learning
         self.wording = Wording(self.assembly)
         self._budget = Budget(stage.settings, stage.threads, self.assembly.is_plain)
+        self._are_walks_free = are_walks_free(self.state)
         self.truth.watch(self.assembly.posted)
         self.truth.watch(self.assembly.watched())
         if self._speaks or self.state.senses.sees_agents:
@@ -142,6 +147,7 @@ class MindsSubstrate(Substrate):
         is_used: dict[tuple[Any, ...], object] = {
             (*map(self._version, (gather, sense_all, leak_all)), settle, route, add_up): True,
             (start_minds, subscribe_all, write_facts, pruning.find_macros): True,
+            (self._version(make_free_walks),): self._are_walks_free,
             (recognise_selves,): len(self.assembly.common),
             (filter_all,): len(self.state.senses.filters),
             (address,): any(self.meddlers.values()),
@@ -185,10 +191,13 @@ class MindsSubstrate(Substrate):
         if self.onlooker:
             self.onlooker()
         pool.run(self._version(gather))
-        queue = pool.merged_queue()
-        if queue.walks.count or queue.attempts.count:
+        queue = pool.merged_queue(with_walks=not self._are_walks_free)
+        if queue.attempts.count or any(worker.queue.walks.count for worker in pool):
             told = len(self.stage.events or ())
-            self.truth.attempt(queue.walks, queue.attempts)
+            if self._are_walks_free:
+                self.truth.attempt(_NO_WALKS, queue.attempts, self._make_free_walks)
+            else:
+                self.truth.attempt(queue.walks, queue.attempts)
             self._map_phases.give_way()
             settle(pool.first)
             if self.stage.events is not None:
@@ -198,6 +207,13 @@ class MindsSubstrate(Substrate):
                 # A deed is told before the births, deaths and payments that it brings.
                 self.stage.events[told:told] = self._read_journals(refusals)
         pool.empty_outboxes()
+
+    def _make_free_walks(self) -> None:
+        self.pool.run(self._version(make_free_walks))
+        self.truth.state.occupants.current = False
+        for worker in self.pool:
+            if worker.queue.new_vantages.count:
+                subscribe_all(worker, worker.queue.new_vantages.values)
 
     def _read_journals(self, refusals: dict[int, str]) -> list[Event]:
         journals = [worker.context.journal for worker in self.pool]

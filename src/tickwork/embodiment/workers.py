@@ -50,10 +50,11 @@ class WorkerPool:
     def run(self, kernel: Callable[[Worker], Any]) -> None:
         self._stage.threads.run(kernel, self._calls)
 
-    def merged_queue(self) -> IntentQueue:
+    def merged_queue(self, with_walks: bool) -> IntentQueue:
         queue = self.first.queue
         for worker in self._workers[1:]:
-            queue.walks.extend(worker.queue.walks.values)
+            if with_walks:
+                queue.walks.extend(worker.queue.walks.values)
             queue.attempts.extend(worker.queue.attempts.values)
             queue.speakers.extend(worker.queue.speakers.values)
         return queue

@@ -3,7 +3,7 @@
 import contextlib
 import functools
 from collections import Counter
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from typing import Any, Self
 
 import numpy as np
@@ -388,10 +388,18 @@ class TruthSubstrate(Substrate, Questions):
         """What an action really needs and does. Its scope is `self`, then its parameters."""
         return self.resolver.add(scope, list(really), list(delete), list(add), list(does))
 
-    def attempt(self, walks: Vector[Walk], attempts: Vector[Attempt]) -> None:
-        """Resolve one round, and set each `outcome`. `resolver.reasons` explains the refused."""
+    def attempt(
+        self,
+        walks: Vector[Walk],
+        attempts: Vector[Attempt],
+        other_walks: Callable[[], object] = lambda: None,
+    ) -> None:
+        """Resolve one round, and set each `outcome`. `resolver.reasons` explains the refused.
+
+        `other_walks` is called when walks are made: after all is judged, and before any effect.
+        """
         self.context.set_tick()
-        self.resolver.resolve(walks, attempts)
+        self.resolver.resolve(walks, attempts, other_walks)
 
     def watch(self, predicates: Iterable[int]) -> None:
         """Report changes to these, and all moves, births and deaths. Call it in `build`."""

@@ -1,7 +1,10 @@
 """The places within some hops of a vantage, and the subscriptions that follow from them."""
 
+import numpy as np
+
 from tickwork.core.containers.vector import append, live
 from tickwork.core.kernel import kernel
+from tickwork.core.rows import Array
 from tickwork.embodiment.state import Worker
 from tickwork.flow.graph import add_subscription
 from tickwork.truth.space.distance import flood
@@ -32,7 +35,7 @@ def subscribe(worker: Worker, vantage: int) -> None:
 
 
 @kernel
-def subscribe_all(worker: Worker) -> None:
-    for vantage in worker.bodies.vantages:
+def subscribe_all(worker: Worker, vantages: Array[np.int32]) -> None:
+    for vantage in vantages:
         if not worker.bodies.is_subscribed[vantage]:
             subscribe(worker, int(vantage))

@@ -1,6 +1,6 @@
 """What agents try to do, and what really comes of it."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import Annotated
 
 import numpy as np
@@ -202,7 +202,9 @@ class ActionResolver:
         attempt_table.parameters = np.array(padded, Parameter)
         attempt_table.starts, attempt_table.ends = np.zeros((2, len(padded)), np.int32)
 
-    def resolve(self, walks: Vector[Walk], attempts: Vector[Attempt]) -> None:
+    def resolve(
+        self, walks: Vector[Walk], attempts: Vector[Attempt], other_walks: Callable[[], object]
+    ) -> None:
         truth, threads = self._context.truth, self._context.stage.threads
         self.reasons = {}
         deeds = self._loaded(attempts) if attempts.count else []
@@ -218,6 +220,7 @@ class ActionResolver:
             self._tell_outcomes(round, walks, attempts)
         if walks.count and not self._walk:
             _make_walks(truth, walks)
+        other_walks()
         if round:
             round.commit()
 
