@@ -1,4 +1,5 @@
 import logging
+from importlib import resources
 
 import numpy as np
 import pytest
@@ -6,6 +7,7 @@ import pytest
 import tickwork as tw
 from tests.minds.kit import fishing, line, of, terms, trace, when, world
 from tickwork.core import limits
+from tickwork.minds.thinking.deliberation import DELIBERATE
 from tickwork.minds.thinking.scheduler import LEAST_BUDGET
 
 FAR = f"{line(10)} (stock fish :at p-10-0) (fact (at fish p-10-0) :known true)"
@@ -206,3 +208,14 @@ def test_the_default_budget_and_macros_leave_the_village_as_well_fed():
         meals[budget] = village.metrics()["meals"]
     assert meals["default"] >= 0.95 * meals["unlimited"]
     assert meals["default"] == pytest.approx(9400, rel=0.1)
+
+
+@pytest.mark.parametrize("header", ["", ":slice 7", ":slice 10", ":budget unlimited"])
+def test_the_default_program_does_just_what_it_would_if_it_were_written_out(header):
+    text = (resources.files("tickwork") / "worlds/village.world").read_text("utf-8")
+    text = text.replace(":budget $budget", header).replace("(param budget default)", "")
+    written = text.replace(":reach 2", f":reach 2 :deliberate {DELIBERATE}")
+    default, same = (tw.loads(each, {"people": 40}) for each in (text, written))
+    events = default.step(400, events=True)
+    assert events == same.step(400, events=True)
+    assert "macro" in {plan["by"] for plan in of(events, "plan")}

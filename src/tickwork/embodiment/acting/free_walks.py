@@ -9,7 +9,6 @@ from tickwork.core.kernel import kernel
 from tickwork.core.notation.terms import BuiltIn
 from tickwork.embodiment.acting.intents import record
 from tickwork.embodiment.state import Bodies, Pending, Worker
-from tickwork.minds.context import EventKind
 from tickwork.truth.rules.actions import FiringResult
 from tickwork.truth.space.movement import leads_to
 
@@ -23,15 +22,14 @@ def are_walks_free(bodies: Bodies) -> bool:
 @kernel
 def make_free_walks(worker: Worker) -> None:
     """Those in its own queue. It lists in `queue.new_vantages` the places to be subscribed."""
-    bodies, truth, done = worker.bodies, worker.bodies.truth, 0
+    bodies, truth = worker.bodies, worker.bodies.truth
     places, worker.queue.new_vantages.count = truth.population.places, 0
     for walk in live(worker.queue.walks):
         is_open = leads_to(truth, walk.row, walk.target)
-        done += record(worker, walk.row, FiringResult.DONE if is_open else FiringResult.SHUT)
+        record(worker, walk.row, FiringResult.DONE if is_open else FiringResult.SHUT)
         if is_open and walk.target != places[walk.row]:
             places[walk.row] = walk.target
             bodies.pending[bodies.slots[walk.row]] |= Pending.LOOK
             if not bodies.is_subscribed[walk.target]:
                 append(worker.queue.new_vantages, walk.target)
-    worker.context.journal.tallies[EventKind.DONE] += done
     worker.queue.walks.count = 0

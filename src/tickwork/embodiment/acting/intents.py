@@ -107,24 +107,22 @@ def gather(worker: Worker) -> None:
 @kernel
 def settle(worker: Worker) -> None:
     """Record how the intents in a worker's queue came out."""
-    done = 0
     for walk in live(worker.queue.walks):
-        done += record(worker, walk.row, walk.outcome)
+        record(worker, walk.row, walk.outcome)
     for attempt in live(worker.queue.attempts):
-        done += record(worker, attempt.row, attempt.outcome)
+        record(worker, attempt.row, attempt.outcome)
         if attempt.outcome == FiringResult.DONE:
             worker.bodies.minds.worked[worker.bodies.slots[attempt.row]] = worker.bodies.minds.tick
-    worker.context.journal.tallies[EventKind.DONE] += done
 
 
 @kernel(inline=True)
-def record(worker: Worker, row: int, outcome: int) -> int:
-    """Returns 1 if it is left to the caller to tally a success. `gather` has counted the act."""
+def record(worker: Worker, row: int, outcome: int) -> None:
+    """`gather` counted the act already, so the usual success need not look at it again."""
     context, bodies = worker.context, worker.bodies
     if outcome == FiringResult.DONE and not context.journal.is_open:
-        return 1
+        context.journal.tallies[EventKind.DONE] += 1
+        return
     step, agent = bodies.minds.intents[bodies.slots[row]], bodies.minds.rows[bodies.slots[row]].id
     worker.acts[step.action] -= outcome != FiringResult.DONE
     happening = EventKind.DONE if outcome == FiringResult.DONE else EventKind.FAILED
     log_step(context, agent, happening, step, outcome)
-    return 0
