@@ -12,6 +12,7 @@ from tickwork.core.notation.terms import (
 from tickwork.core.prefetch import ahead
 from tickwork.embodiment.acting.drives import fetch_body
 from tickwork.embodiment.state import Worker
+from tickwork.logic.values import has_evaluator
 from tickwork.minds.acting.plans import is_busy
 from tickwork.minds.context import (
     EventKind,
@@ -24,11 +25,13 @@ from tickwork.minds.context import (
     temperament_of,
     trait,
 )
-from tickwork.minds.goals.insistence import insistence
+from tickwork.minds.goals.insistence import insistence, top_goal
 from tickwork.minds.prefetch import FAR
 from tickwork.minds.state import Mind
 from tickwork.minds.traits import NONE, Trait
 from tickwork.minds.visit import troubled_by
+
+_LONGEST_GUESS = 64
 
 
 @kernel(short_loops=True)
@@ -41,8 +44,8 @@ def leak_all(worker: Worker) -> None:
         symbol = _distress(context, mind, minds.tick)
         if symbol != mind.leak:
             _show(worker, mind, symbol)
-        if mind.is_stalled and _may_change(context, mind, symbol):
-            minds.wakes[context.slot] = min(minds.wakes[context.slot], minds.tick + 1)
+        if mind.is_stalled and minds.wakes[context.slot] > minds.tick + 1:
+            minds.wakes[context.slot] = _steady_until(context, mind, minds.wakes[context.slot])
 
 
 @kernel
@@ -63,12 +66,36 @@ def _distress(context: MindContext, mind: Mind, tick: int) -> int:
 
 
 @kernel(inline=True)
-def _may_change(context: MindContext, mind: Mind, symbol: int) -> bool:
-    """Before the mind's next visit. One goal's insistence only rises, but two may change places."""
-    troubles = 0
+def _steady_until(context: MindContext, mind: Mind, wakes: int) -> int:
+    """A tick, no later than the mind's next visit, before which its distress cannot change.
+
+    It changes when the goal that troubles it is overtaken, or passes `:leaks-at`. Insistence only
+    rises, so whatever is below a level at the end of a stretch is below it throughout.
+    """
+    tick = context.minds.tick
+    top = top_goal(context, mind, True, tick) if mind.goal == NONE else mind.goal + 0
+    if top == NONE or mind.masked or not temperament_of(context, mind).leaks:
+        return wakes
+    level, stretch = insistence(context, mind, top, tick), wakes - tick
+    while stretch > 1 and _may_cross(context, mind, top, level, tick + stretch - 1):
+        stretch = min((stretch + 1) // 2, _LONGEST_GUESS)
+    return tick + stretch
+
+
+@kernel
+def _may_cross(context: MindContext, mind: Mind, top: int, level: int, last: int) -> bool:
+    """A formula can also fall, so with those two goals may change places on any tick."""
+    leaks_at = trait(context, mind, Trait.LEAKS_AT)
+    if level <= leaks_at < insistence(context, mind, top, last):
+        return True
     for goal in range(temperament_of(context, mind).needs):
-        troubles += need_state_of(context, goal).woke != 0
-    return troubles > 1 or symbol != _distress(context, mind, context.minds.wakes[context.slot] - 1)
+        if goal != top and need_state_of(context, goal).woke:
+            if has_evaluator(context.knowledge):
+                return True
+            # Of two that are level, the first is on top.
+            if insistence(context, mind, goal, last) + (goal < top) > level:
+                return True
+    return False
 
 
 @kernel
