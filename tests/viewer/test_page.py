@@ -328,3 +328,13 @@ def test_a_player_takes_a_tool_by_key_and_the_map_keeps_still(view, visit):
     scrub(page, 1)
     expect(page.locator("#legend")).to_contain_text("marked")
     assert page.locator("#canvas").bounding_box() == before
+
+
+def test_a_scene_that_lies_across_the_seam_of_a_torus_is_taken_as_one(view, visit, pond):
+    arcs = visit(view(pond)).evaluate(
+        """async () => {
+          const { arcOf } = await import("./lattice.js");
+          return [arcOf([3, 1020, 0, 9], 1024), arcOf([40, 10, 25], 1024), arcOf([7], 1024)];
+        }"""
+    )
+    assert [(arc["start"], arc["extent"]) for arc in arcs] == [(1020, 13), (10, 30), (7, 0)]

@@ -16,6 +16,14 @@ const CORNERS = Array.from({ length: 8 }, (_, at) => [at & 1, (at >> 1) & 1, at 
 const LEAST_REACH = 48;
 const ROUND_POINTS = 3000;
 
+/** Where some positions on a ring begin, and how far they reach: all of it but its widest gap. */
+export function arcOf(positions, length) {
+  const sorted = [...new Set(positions)].sort((a, b) => a - b);
+  const gaps = sorted.map((position, at) => position - (at ? sorted[at - 1] : sorted.at(-1) - length));
+  const widest = gaps.indexOf(Math.max(...gaps));
+  return { start: sorted[widest], extent: length - gaps[widest] };
+}
+
 class Orbit extends Camera {
   reset() {
     super.reset();
@@ -29,13 +37,18 @@ class Orbit extends Camera {
 
   /** It turns about the whole torus, unless all that there is to see lies in a small part of it. */
   aim(side, points) {
-    const ends = (pick) => side.map((_, axis) => points.reduce((end, cell) => pick(end, cell[axis]), points[0]?.[axis] ?? 0));
-    const [low, high] = [ends(Math.min), ends(Math.max)];
-    const reach = Math.max(1.5 * Math.hypot(...high.map((end, axis) => end - low[axis])), LEAST_REACH);
+    const arcs = side.map((length, axis) => arcOf(points.map((cell) => cell[axis]), length));
+    const reach = Math.max(1.5 * Math.hypot(...arcs.map(({ extent }) => extent)), LEAST_REACH);
     const isSmall = points.length > 0 && 3 * reach < Math.hypot(...side);
-    this.subject = isSmall ? { centre: high.map((end, axis) => (end + low[axis] + 1) / 2), reach } : { centre: side.map((length) => length / 2), reach: Math.hypot(...side) };
+    const centre = arcs.map(({ start, extent }, axis) => (start + (extent + 1) / 2) % side[axis]);
+    this.subject = isSmall ? { centre, reach } : { centre: side.map((length) => length / 2), reach: Math.hypot(...side) };
     this.depthRange = Math.hypot(...side);
     this.leastZoom = (0.7 * this.subject.reach) / Math.hypot(...side);
+  }
+
+  /** The middle of a cell, or of its image across a seam of the torus if that is nearer to the subject. */
+  nearest(cell, side) {
+    return cell.map((value, axis) => value + 0.5 - side[axis] * Math.round((value + 0.5 - this.subject.centre[axis]) / side[axis]));
   }
 
   magnify(factor, around) {
@@ -100,7 +113,7 @@ export class LatticePane {
     pen.line(sheet, { fill: "#7f95ff", alpha: 0.08 });
     pen.line(sheet, { stroke: "#7f95ff", alpha: 0.55 });
 
-    const dots = points.map((cell, at) => [...project(cell.map((value) => value + 0.5)), this.brightness(values[at])]);
+    const dots = points.map((cell, at) => [...project(this.camera.nearest(cell, side)), this.brightness(values[at])]);
     const [isRound, { context }] = [dots.length <= ROUND_POINTS, pen];
     for (const [x, y, , light] of dots.sort((a, b) => b[2] - a[2])) {
       const [radius, fill] = [Math.max(this.camera.scale * (0.2 + 0.26 * light), isRound ? 2.2 : 1.2), SHADES[Math.round(light * 31)]];

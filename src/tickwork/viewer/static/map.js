@@ -137,12 +137,13 @@ export class MapPane {
     this.hasGeneralFacts ||= general.length > 0;
     this.camera.frame(pen, this.bounds, [14, this.hasGeneralFacts ? 34 : 14]);
     if (this.cells) this.drawGrid(pen, spots, seated);
-    this.drawPaths(pen, spots);
+    const gated = this.drawPaths(pen);
     this.cards.forEach((_, at) => this.drawCard(pen, spots, this.cells + at, seated));
     const { focus, awaiting } = this.picture;
     const boxes = (places) => places.filter((place) => place < this.cells + this.cards.length).map((place) => this.boxOf(place));
     if (focus?.route.some((place) => place >= this.cells)) drawJourney(pen, boxes(focus.route));
     else if (focus) drawTrail(pen, boxes(focus.route), Math.max(Math.min(...this.picture.grid) - 1.5, 1.5) * this.camera.scale);
+    for (const gate of gated) drawGate(pen, spots, ...gate);
     drawAwaiting(pen, boxes(awaiting));
     const points = this.drawPeople(pen, spots, seated);
     drawReserved(pen, boxes(focus?.reserved ?? []));
@@ -218,8 +219,9 @@ export class MapPane {
     return [this.nameOf(place), ...ground, ...(this.items.get(place) ?? []).slice(0, 12).map((item) => item.tip)].join("\n");
   }
 
-  drawPaths(pen, spots) {
-    const { edges, gates } = this.picture;
+  /** Returns the gates on them, which are drawn later so that no route hides one. */
+  drawPaths(pen) {
+    const [{ edges, gates }, gated] = [this.picture, []];
     const joined = new Set(edges.map(([a, b]) => `${a} ${b}`));
     for (const [a, b, key] of edges) {
       const isMutual = joined.has(`${b} ${a}`);
@@ -228,8 +230,9 @@ export class MapPane {
       const [gate, width] = [gates[key], edges.length > 200 ? 1 : 4];
       pen.line([from, to], { stroke: "#cfcabd", width, dash: gate?.open === false ? [2, 8] : [] });
       if (!isMutual) pen.arrowhead(from, to, 5 + 2 * width, { fill: "#aaa493" });
-      if (gate) drawGate(pen, spots, between(from, to, 0.5), gate, Math.min(Math.hypot(to[0] - from[0], to[1] - from[1]), 110));
+      if (gate) gated.push([between(from, to, 0.5), gate, Math.min(Math.hypot(to[0] - from[0], to[1] - from[1]), 110)]);
     }
+    return gated;
   }
 
   drawCard(pen, spots, place, seated) {
