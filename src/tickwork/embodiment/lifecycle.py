@@ -56,7 +56,7 @@ def lists_of(bodies: Bodies) -> list[Ragged[Any]]:
     lists: list[Ragged[Any]] = [minds.beliefs, minds.views, minds.plans, minds.expectations]
     lists += [minds.records, minds.triggers, minds.unfinished, minds.memories, minds.glimpses]
     lists += [minds.values.own, minds.values.forks] * minds.values.is_used
-    return [*lists, minds.shelf, minds.thoughts, minds.forks, bodies.feeds]
+    return [*lists, minds.lost, minds.shelf, minds.thoughts, minds.forks, bodies.feeds]
 
 
 def give_minds(worker: Worker, learning: Learning | None, rows: Any, temperaments: Any) -> None:

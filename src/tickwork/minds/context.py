@@ -16,6 +16,7 @@ from tickwork.logic.knowledge import Assertion, Knowledge
 from tickwork.logic.lisp import Machine
 from tickwork.logic.prover import Prover
 from tickwork.logic.values import evaluate_trait
+from tickwork.minds.beliefs.join import Join
 from tickwork.minds.state import Expectation, Mind, Minds, NeedState, Percept
 from tickwork.minds.traits import (
     NONE,
@@ -160,6 +161,7 @@ class MindContext(Tables):
     literals: Vector[np.int64]
     bindings: Array[np.int32]
     answers: Vector[np.int32]
+    join: Join
     patterns: Vector[Pattern]
     reliances: Vector[Reliance]
     lineage: Vector[Expectation]

@@ -139,14 +139,10 @@ class Memory(Row):
 
 
 class Glimpse(Row):
-    """A place that an explorer has had in view, with one sense."""
+    """A view that an explorer has had, and when it last did."""
 
-    lost: Annotated[I8, Refers("literal", least=NO_FACT)]
-    """The last fact that it saw to be gone from there, until it stands there. Or else NO_FACT."""
-    place: Annotated[I4, Refers("place")]
-    sense: Annotated[I4, Refers("sense")]
+    view: Annotated[I4, Refers("view")]
     seen: I4
-    lost_at: I4
 
 
 class Expectation(Row):
@@ -235,7 +231,9 @@ class Minds(Tables):
     triggers: Annotated[Ragged[Trigger], BY_SLOT, Expendable()]
     unfinished: Annotated[Ragged[Unfinished], BY_SLOT, Expendable()]
     memories: Annotated[Ragged[Memory], BY_SLOT]
-    glimpses: Annotated[Ragged[Glimpse], BY_SLOT, Sorted("place", "sense"), Expendable()]
+    glimpses: Annotated[Ragged[Glimpse], BY_SLOT, Sorted("view"), Expendable()]
+    lost: Annotated[Ragged[np.int64], BY_SLOT, Refers("literal"), Expendable()]
+    """What an explorer last believed of others who have left its view, latest last."""
     values: ValueBeliefs
     tallies: Annotated[Array[np.int64], By("tally")]
     """By kind of event, and last the fuel."""
@@ -251,6 +249,8 @@ class Minds(Tables):
 
     It spares most hops a search. It may have more, and may lack where the mind itself is.
     """
+    turns: Derived[int]
+    """See `turns_among`. It is 0 in a world with no job board."""
     traits: Derived[Traits]
     aspects: Derived[Aspects]
     tick: Derived[int]

@@ -175,6 +175,10 @@ class Traits(Tables):
     """By predicate: events and the job board, which are never blamed for a failure."""
     is_spoken_for: Derived[Array[np.bool_]]
     """By predicate, whether its facts say what others have reserved."""
+    spoken_for: Derived[Array[np.int64]]
+    """By the tag of an atom, that predicate, or NONE."""
+    signs_of_use: Derived[Array[Pattern]]
+    """What is believed of anything that some action would reserve, such as that it is a forge."""
     covers: Derived[Matrix[np.bool_]]
     """By sense and predicate."""
     is_shared: Derived[Array[np.bool_]]

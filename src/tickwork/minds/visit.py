@@ -21,6 +21,7 @@ from tickwork.minds.context import (
 from tickwork.minds.goals.choice import may_be_interrupted
 from tickwork.minds.goals.goals import log_goal, review
 from tickwork.minds.goals.insistence import insistence, top_goal
+from tickwork.minds.goals.job_board import takes_turns
 from tickwork.minds.idling import idle, mask
 from tickwork.minds.learning.effects import expect_effects
 from tickwork.minds.learning.expectations import check_expectations
@@ -140,7 +141,9 @@ def next_visit(context: MindContext, mind: Mind) -> int:
     if is_busy(context):
         return minds.tick + 1 if may_be_interrupted(context, mind) else minds.ends[context.slot]
     # What holds a need back, or keeps it from exploring, can lapse by the mere passing of time.
-    is_restrained = mind.wants and (keeps(context, mind) or explores(context, mind))
+    is_restrained = mind.wants and (
+        keeps(context, mind) or explores(context, mind) or takes_turns(context)
+    )
     if mind.goal != NONE or temperament.idle_steps or mind.has_triggers or is_restrained:
         return minds.tick + 1
     soonest = next_lapse(context, mind) if temperament.is_watchful else NEVER

@@ -1,4 +1,5 @@
 from tests.minds.kit import of, terms, when, world
+from tickwork.minds.state import SENSE_BITS
 
 FORAGER = """
 (grid 9 9) (things berries) (predicate fed (agent)) (sense eyes :of (at) :range 1)
@@ -23,7 +24,7 @@ def test_an_explorer_records_each_place_that_it_has_seen_once_and_in_order():
     ada, seen = forager("").agents["ada"], set()
     for _ in ada.world.ticks(40):
         seen |= {row["?p"] for row in ada.world.query("(is ?p place) (near ada ?p 1)")}
-    places = ada.inspection().minds.glimpses[0]["place"].tolist()
+    places = (ada.inspection().minds.glimpses[0]["view"] >> SENSE_BITS).tolist()
     assert places == sorted(int(x) + 9 * int(y) for _, x, y in (p.split("-") for p in seen))
 
 

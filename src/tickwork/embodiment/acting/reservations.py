@@ -37,8 +37,8 @@ from tickwork.logic.knowledge import FRESH, Assertion, assertions, find, first_f
 from tickwork.minds.acting.plans import abandon, cut_short, drop_plan
 from tickwork.minds.beliefs.store import believe, erase
 from tickwork.minds.context import Cause, EventKind, MindContext, attend, log
-from tickwork.minds.goals.goals import unshelve_by
-from tickwork.minds.load.jobs import BoardPredicates
+from tickwork.minds.goals.job_board import heed_notices, heed_release, spoken_for, turns_among
+from tickwork.minds.load.jobs import BoardPredicates, by_tag
 from tickwork.minds.state import ORDERS, PURSUIT, Mind
 from tickwork.minds.traits import NONE
 from tickwork.planning.schemas import Step
@@ -46,20 +46,19 @@ from tickwork.truth.state import Changes
 from tickwork.truth.storage.facts import write_fact
 from tickwork.truth.substrate import TruthSubstrate
 
-_SORTS_BY_TAG = ("symbol", "place", "agent")
-
 
 class Board(Tables):
     """None of it is state, which is `Bodies.reservations`."""
 
-    spoken_for: Array[np.int64]
     reserved: Array[np.int64]
     """By the tag of an atom, the predicate, or NONE."""
     holders: HashMap
     wanted: Vector[np.int32]
     claimants: Heap
-    news: Vector[np.int64]
-    """What has become true, and has yet to take goals off any shelf."""
+    notices: Vector[np.int64]
+    freed: Vector[np.int32]
+    """What has been posted or taken down, and what released, that no mind has yet heeded."""
+    leads: HashMap
     facts: Vector[np.int64]
 
 
@@ -71,16 +70,15 @@ class JobBoard:
         predicates: Mapping[str, BoardPredicates],
         posted: Collection[int],
     ) -> None:
-        rows = [predicates.get(sort, (NONE, NONE)) for sort in _SORTS_BY_TAG]
         self._pool, self._truth, self._predicates = pool, truth, list(posted)
         self._fixed = np.asarray(pool.first.context.fixed_knowledge)
-        self._board = Board(spoken_for=[r[0] for r in rows], reserved=[r[1] for r in rows])
+        self._board = Board(reserved=[each.reserved for each in by_tag(predicates)])
         prepare(release, grant, list_facts, spread_news, first_from)
 
     def reindex(self) -> None:
         """Work out what follows from the state. A patch may have made a sort unreservable."""
         held = self._pool.first.bodies.reservations
-        tags = np.flatnonzero(np.asarray(self._board.spoken_for) != NONE)
+        tags = np.flatnonzero(np.asarray(self._pool.first.context.traits.spoken_for) != NONE)
         kept = np.array(held.values[np.isin(held.values["what"] >> INDEX_BITS, tags)])
         held.count = 0
         held.extend(kept)
@@ -90,7 +88,8 @@ class JobBoard:
             term = Term(predicate, tuple(f"?{at}" for at in range(len(sorts))))
             batch, _ = self._truth.ask([read_one(f"({name} {' '.join(term.variables)})")]).batch()
             found.append(np.full(batch.rows, vocabulary.pack(term, batch.columns), np.int64))
-        self._notices, self._board.news.count = np.concatenate(found), 0
+        self._notices = np.concatenate(found)
+        self._board.notices.count = self._board.freed.count = 0
         self._post()
 
     def note(self, changes: Changes) -> None:
@@ -100,19 +99,22 @@ class JobBoard:
         if len(literals):
             kept = self._notices[~np.isin(self._notices, literals & ~DENIED)]
             self._notices = np.concatenate([kept, literals[literals & DENIED == 0]])
-            self._board.news.extend(np.sort(literals))
+            self._board.notices.extend(np.sort(literals))
 
     def settle(self) -> None:
         """Before minds are visited, so that all who wait for a thing get the same chance."""
         release(self._pool.first, self._board)
-        if grant(self._pool.first, self._board) or self._board.news.count:
+        bodies = self._pool.first.bodies
+        bodies.minds.turns = turns_among(len(bodies.rows) - bodies.free.count)
+        has_news = self._board.notices.count or self._board.freed.count
+        if grant(self._pool.first, self._board) or has_news:
             self._announce()
         self._share()
 
     def close(self) -> None:
         """After thought, so that a mind whose new plan needs the same things keeps them."""
         release(self._pool.first, self._board)
-        if self._board.news.count:
+        if self._board.freed.count:
             self._announce()
 
     def _announce(self) -> None:
@@ -153,14 +155,17 @@ def spread_news(worker: Worker, board: Board) -> None:
     One whose goals may come off the shelf is woken in any case, since that can end its distress.
     """
     context, minds = worker.context, worker.context.minds
+    has_news = board.notices.count + board.freed.count > 0
+    clear(board.leads)
     for slot in range(len(minds.rows)):
         if minds.ends[slot] == 0:
             minds.wakes[slot] = 0
-        if board.news.count and minds.rows[slot].shelves:
+        if has_news and minds.rows[slot].shelves:
             mind, minds.wakes[slot] = attend(context, slot), 0
-            for literal in live(board.news):
-                unshelve_by(context, mind, literal)
-    board.news.count = 0
+            heed_notices(context, mind, live(board.notices), board.leads)
+            for atom in live(board.freed):
+                heed_release(context, mind, atom)
+    board.notices.count = board.freed.count = 0
 
 
 @kernel
@@ -186,17 +191,19 @@ def _add_wanted(context: MindContext, board: Board, step: Step) -> None:
 def release(worker: Worker, board: Board) -> None:
     """Let go of whatever is no longer wanted."""
     context, reservations, kept = worker.context, worker.bodies.reservations, 0
+    listed = NONE
     for held in live(reservations):
         slot, is_wanted = slot_of(worker, held.holder), False
         if slot != NONE:
-            context.slot = slot
-            _list_wanted(context, board, context.minds.rows[slot])
+            if slot != listed:
+                context.slot = listed = slot
+                _list_wanted(context, board, context.minds.rows[slot])
             for atom in live(board.wanted):
                 is_wanted |= atom == held.what
             if not is_wanted:
                 _record(worker, board, attend(context, slot), held.what, False)
         if not is_wanted:
-            append(board.news, _spoken_for(context, board, held.what) | DENIED)
+            append(board.freed, held.what)
         reservations.cells[kept] = held
         kept += is_wanted
     reservations.count = kept
@@ -268,7 +275,7 @@ def _record(worker: Worker, board: Board, mind: Mind, atom: int, is_held: bool) 
     """Tell truth and the holder, to whom the thing is reserved by `self` and not spoken for."""
     context = worker.context
     log(context, mind.id, EventKind.RESERVE if is_held else EventKind.RELEASE, atom, 0, 0)
-    _amend(context, mind, _spoken_for(context, board, atom) | DENIED, is_held)
+    _amend(context, mind, spoken_for(context, atom) | DENIED, is_held)
     if board.reserved[atom >> INDEX_BITS] != NONE:
         fact = _reserved(context, board, atom, FIRST_AGENT + mind.id)
         write_fact(worker.bodies.truth, fact if is_held else fact | DENIED)
@@ -285,14 +292,6 @@ def _amend(context: MindContext, mind: Mind, literal: int, is_believed: bool) ->
 
 
 @kernel
-def _spoken_for(context: MindContext, board: Board, atom: int) -> int:
-    predicate = board.spoken_for[atom >> INDEX_BITS]
-    return with_argument(
-        context.knowledge.layouts[predicate], predicate << PREDICATE_SHIFT, 0, atom
-    )
-
-
-@kernel
 def _reserved(context: MindContext, board: Board, atom: int, holder: int) -> int:
     predicate = board.reserved[atom >> INDEX_BITS]
     layout = context.knowledge.layouts[predicate]
@@ -305,7 +304,7 @@ def _reserved(context: MindContext, board: Board, atom: int, holder: int) -> int
 def list_facts(worker: Worker, board: Board) -> None:
     board.facts.count = 0
     for held in live(worker.bodies.reservations):
-        append(board.facts, _spoken_for(worker.context, board, held.what))
+        append(board.facts, spoken_for(worker.context, held.what))
         if board.reserved[held.what >> INDEX_BITS] != NONE:
             holder = FIRST_AGENT + held.holder
             append(board.facts, _reserved(worker.context, board, held.what, holder))

@@ -26,7 +26,8 @@ from tickwork.logic.knowledge import ONE, Assertion, Knowledge, assertions
 from tickwork.logic.lisp import Machine
 from tickwork.logic.prover import Prover
 from tickwork.logic.rules import Rules
-from tickwork.minds.acting.exploring import explore, take_bearings
+from tickwork.minds.acting.exploring import explore
+from tickwork.minds.beliefs.glimpses import take_bearings
 from tickwork.minds.context import FUEL, MindContext, TraceBuffer
 from tickwork.minds.learning.association import TRIALS, Count, Learning, Trial
 from tickwork.minds.learning.hypotheses import Hypotheses
@@ -260,6 +261,7 @@ class Assembly:
             triggers=Ragged[Trigger](0, grain),
             unfinished=Ragged[Unfinished](0, grain),
             memories=Ragged[Memory](0, grain),
+            lost=Ragged[np.int64](0, grain),
             glimpses=Ragged[Glimpse](0, grain),
         )
         senses = self.sense_reader.tables(self.installed)

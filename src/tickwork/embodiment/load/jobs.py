@@ -4,6 +4,8 @@ from collections.abc import Collection, Sequence
 
 import numpy as np
 
+from tickwork.core.notation.symbols import patterns
+from tickwork.minds.load.jobs import by_tag, signs_of_use
 from tickwork.minds.load.parse import Repertoire
 from tickwork.minds.traits import NONE, Traits
 from tickwork.planning.schemas import Schema
@@ -24,3 +26,10 @@ def mark_predicates(traits: Traits, repertoire: Repertoire, events: Collection[i
     traits.is_event = np.isin(predicates, list(events))
     traits.is_beyond_doubt = np.isin(predicates, [*events, *repertoire.board_predicates])
     traits.is_spoken_for = np.isin(predicates, [b.spoken_for for b in repertoire.board.values()])
+    traits.spoken_for = np.array([each.spoken_for for each in by_tag(repertoire.board)])
+    signs = (
+        sign
+        for name, job in repertoire.jobs.items()
+        for sign in signs_of_use(repertoire.actions[name].schema, job, repertoire.board)
+    )
+    traits.signs_of_use = patterns(list(dict.fromkeys(signs)), ["?it"])

@@ -12,8 +12,12 @@ from tickwork.minds.context import MindContext
 from tickwork.minds.state import Mind
 from tickwork.minds.traits import NONE
 from tickwork.planning.planner import begin_thought
-from tickwork.planning.routing.routes import NO_ROUTE, next_as_near
+from tickwork.planning.routing.crowding import is_taken
+from tickwork.planning.routing.routes import NO_ROUTE, least_cost, next_as_near, route_cost
 from tickwork.planning.routing.routes import nearest as nearest_site
+
+CLOSE = 12
+"""A site within so many hops is found soon enough by searching all round."""
 
 
 @kernel
@@ -61,8 +65,30 @@ def _first_met(context: MindContext, mind: Mind, rivals: Array[Ranked]) -> int:
     planner, best = context.planner, NONE
     planner.pace, planner.tie_break, context.prover.fuel = 1, 0, REFLEX_FUEL
     begin_thought(planner)
+    _drop_the_far(context, mind)
     place, _ = nearest_site(planner, mind.here, live(planner.sites))
     while place != NO_ROUTE:
         best = _better(rivals, best, lookup(context.seen, PLACE + place))
         place = next_as_near(planner)
     return best
+
+
+@kernel
+def _drop_the_far(context: MindContext, mind: Mind) -> None:
+    """Keep the sites that could be as near as the one that looks nearest is.
+
+    A search for sites on all sides has nothing to aim at, and spreads evenly over the map.
+    """
+    planner, sites = context.planner, context.planner.sites
+    closest, least = NONE, 2**62
+    for site in live(sites):
+        bound = least_cost(planner, mind.here, site)
+        closest, least = (site + 0, bound) if bound < least else (closest, least)
+    is_worth_it = least > CLOSE and not is_taken(planner, closest)
+    cost = route_cost(planner, mind.here, closest) if is_worth_it else NO_ROUTE
+    if cost != NO_ROUTE:
+        kept = 0
+        for site in live(sites):
+            sites.cells[kept] = site
+            kept += least_cost(planner, mind.here, site) <= cost
+        sites.count = kept

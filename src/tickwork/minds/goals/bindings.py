@@ -4,12 +4,14 @@ import numpy as np
 
 from tickwork.core.containers.hashmap import MISSING, lookup
 from tickwork.core.containers.vector import append, live, push
+from tickwork.core.jit.intrinsics import copy_cells, window
 from tickwork.core.kernel import kernel
 from tickwork.core.notation.terms import NO_FACT, NUMBER, PLACE, ground
 from tickwork.core.random import blend
 from tickwork.core.rows import Array
-from tickwork.logic.prover import Proof
-from tickwork.minds.beliefs.conditions import answer, satisfy, unbound
+from tickwork.logic.prover import ALL, Proof
+from tickwork.minds.beliefs.conditions import answer, fuel_for_condition, unbound
+from tickwork.minds.beliefs.join import begin_join, next_solution, solution
 from tickwork.minds.beliefs.proximity import nearest
 from tickwork.minds.beliefs.store import consider
 from tickwork.minds.context import (
@@ -21,7 +23,7 @@ from tickwork.minds.context import (
 from tickwork.minds.goals.insistence import insistence
 from tickwork.minds.goals.shelving import key_of, list_shelf
 from tickwork.minds.state import Mind
-from tickwork.minds.traits import NONE, goal_patterns
+from tickwork.minds.traits import NONE, Condition, goal_patterns
 
 
 @kernel(inline=True)
@@ -63,7 +65,7 @@ def choose_subject(context: MindContext, mind: Mind, goal: int) -> None:
 
     A lot breaks ties, so that a crowd spreads out.
     """
-    ways = untried_ways(context, mind, goal)
+    ways = untried_ways(context, mind, goal, ALL)
     if ranks_subjects(context, mind, goal):
         ways, _ = keep_most_insistent(context, mind, goal, ways)
     context.rivals.count = 0
@@ -79,11 +81,59 @@ def choose_subject(context: MindContext, mind: Mind, goal: int) -> None:
 
 
 @kernel
-def untried_ways(context: MindContext, mind: Mind, goal: int) -> int:
-    """Count the ways that leave the goal unmet and are not shelved."""
-    ways, _ = find_ways(context, mind, goal, False)
+def begin_ways(context: MindContext, mind: Mind, goal: int, is_same_subject: bool) -> None:
+    """Begin to go through the ways of a need's condition: all, or those that have its subject."""
+    condition, patterns = _condition_of(context, mind, goal), context.traits.patterns
+    bindings, subject = (
+        unbound(context.bindings, width_of(context, mind, goal)),
+        subject_of_goal(context, goal),
+    )
+    copy_cells(bindings, 0, subject, 0, len(subject) * is_same_subject)
+    literals = window(patterns, condition.start, condition.tests - condition.start)
+    tests = window(patterns, condition.tests, condition.stop - condition.tests)
+    begin_join(context.join, literals, tests, bindings, fuel_for_condition(context.knowledge))
+
+
+@kernel(inline=True)
+def _condition_of(context: MindContext, mind: Mind, goal: int) -> Condition:
+    return context.traits.conditions[need_of(context, mind, goal).condition]
+
+
+@kernel
+def next_way(context: MindContext, mind: Mind, goal: int, is_goal_met: bool) -> bool:
+    """Go on to the next in which the goal is met, or is not. Its goal is left in `context.goal`."""
+    while next_solution(context.join, context.prover):
+        if is_met(context, ground_goal(context, mind, goal, solution(context.join))) == is_goal_met:
+            return True
+    return False
+
+
+@kernel
+def next_untried_way(context: MindContext, mind: Mind, goal: int) -> bool:
+    """The next whose goal is unmet, and is not among those that `list_shelf` has listed."""
+    while next_way(context, mind, goal, False):
+        if context.seen.count == 0 or lookup(context.seen, key_of(live(context.goal))) == MISSING:
+            return True
+    return False
+
+
+@kernel(inline=True)
+def keep_way(context: MindContext) -> None:
+    """Add the way in hand to the `answer`s."""
+    for atom in solution(context.join):
+        append(context.answers, atom)
+
+
+@kernel
+def untried_ways(context: MindContext, mind: Mind, goal: int, most: int) -> int:
+    """Find up to so many ways that leave the goal unmet and are not shelved. See `answer`."""
+    ways = context.answers.count = 0
     list_shelf(context, goal)
-    return keep_untried(context, mind, goal, ways)
+    begin_ways(context, mind, goal, False)
+    while ways < most and next_untried_way(context, mind, goal):
+        keep_way(context)
+        ways += 1
+    return ways
 
 
 @kernel
@@ -110,60 +160,46 @@ def _swap_subject(context: MindContext, mind: Mind, goal: int, index: int) -> No
 
 
 @kernel
-def find_ways(context: MindContext, mind: Mind, goal: int, stops_at_last: bool) -> tuple[int, bool]:
-    """Count the ways that leave the goal unmet, and say whether the last one taken is one."""
-    condition = context.traits.conditions[need_of(context, mind, goal).condition]
-    if (
-        stops_at_last
-        and need_state_of(context, goal).woke
-        and _last_still_holds(context, mind, goal)
-    ):
-        return 1, True
-    bindings = unbound(context.bindings, width_of(context, mind, goal))
-    ways, has_last = 0, False
-    for index in range(satisfy(context, condition, bindings)):
-        if not is_met(
-            context, ground_goal(context, mind, goal, answer(context, index, len(bindings)))
-        ):
-            has_last |= _is_same_goal(context, mind, goal)
-            _move_way(context, len(bindings), index, ways)
-            ways += 1
-            if has_last and stops_at_last:
-                take_way(context, mind, goal, ways - 1)
-                break
-    return ways, has_last
+def renew_subject(context: MindContext, mind: Mind, goal: int) -> tuple[bool, bool]:
+    """Keep to the last subject if its goal is still wanted, and otherwise take any that is.
+
+    Returns whether there is any, and whether it is the last.
+    """
+    was_open = need_state_of(context, goal).woke != 0 or mind.goal == goal
+    if was_open:
+        begin_ways(context, mind, goal, True)
+        if next_way(context, mind, goal, False):
+            return True, True
+    # The goal may still be the same, through other values of the variables that are not in it.
+    may_be_same = was_open and _has_spare_variables(context, mind, goal)
+    is_same, context.answers.count = False, 0
+    begin_ways(context, mind, goal, False)
+    while not is_same and next_way(context, mind, goal, False):
+        is_same = _is_same_goal(context, mind, goal)
+        if is_same or context.answers.count == 0:
+            context.answers.count = 0
+            keep_way(context)
+        if not may_be_same:
+            break
+    if context.answers.count:
+        take_way(context, mind, goal, 0)
+    return context.answers.count > 0, is_same
 
 
-@kernel
-def _last_still_holds(context: MindContext, mind: Mind, goal: int) -> bool:
-    """It usually does, and then a thousand marked trees need not be gone through."""
-    condition = context.traits.conditions[need_of(context, mind, goal).condition]
-    bindings, subject = (
-        unbound(context.bindings, width_of(context, mind, goal)),
-        subject_of_goal(context, goal),
-    )
-    for slot in range(len(subject)):
-        bindings[slot] = subject[slot]
-    holds = satisfy(context, condition, bindings) > 0
-    return holds and not is_met(context, literals_of(context, mind, goal))
-
-
-@kernel
-def keep_untried(context: MindContext, mind: Mind, goal: int, ways: int) -> int:
-    """Drop the ways whose goals `list_shelf` has listed, and count the rest."""
-    kept = 0
-    for index in range(ways):
-        literals = ground_goal(context, mind, goal, _way(context, mind, goal, index))
-        if lookup(context.seen, key_of(literals)) == MISSING:
-            _move_way(context, width_of(context, mind, goal), index, kept)
-            kept += 1
-    return kept
+@kernel(inline=True)
+def _has_spare_variables(context: MindContext, mind: Mind, goal: int) -> bool:
+    """Whether the subject holds more of the condition's variables than the goal has."""
+    in_goal = 0
+    for pattern in goal_patterns(context.traits, need_of(context, mind, goal)):
+        for position in range(context.knowledge.layouts[pattern.predicate].arity):
+            in_goal = max(in_goal, -pattern.arguments[position])
+    held = min(len(subject_of_goal(context, goal)), _condition_of(context, mind, goal).variables)
+    return bool(held > in_goal)
 
 
 @kernel(inline=True)
 def width_of(context: MindContext, mind: Mind, goal: int) -> int:
-    condition = context.traits.conditions[need_of(context, mind, goal).condition]
-    return max(condition.variables, len(subject_of_goal(context, goal)), 1)
+    return max(_condition_of(context, mind, goal).variables, len(subject_of_goal(context, goal)), 1)
 
 
 @kernel

@@ -10,6 +10,7 @@ Insistence decides, with four amendments. Each is there so that a need which cou
 
 from tickwork.core.containers.ragged import cells
 from tickwork.core.kernel import feature_test, kernel
+from tickwork.logic.prover import ALL
 from tickwork.minds.acting.plans import is_busy
 from tickwork.minds.context import (
     MindContext,
@@ -22,6 +23,7 @@ from tickwork.minds.context import (
 )
 from tickwork.minds.goals.bindings import keep_most_insistent, untried_ways
 from tickwork.minds.goals.insistence import drive, insistence
+from tickwork.minds.goals.job_board import awaits_turn, takes_turns
 from tickwork.minds.state import ORDERS, PURSUIT, VAIN, Mind
 from tickwork.minds.traits import ASK, NONE, UNIT, Commitment, Trait
 from tickwork.planning.schemas import GO
@@ -99,7 +101,8 @@ def _has_graver_subject(context: MindContext, mind: Mind) -> bool:
     goal = mind.goal
     if is_busy(context) and not need_of(context, mind, goal).interrupts:
         return False
-    _, pressing = keep_most_insistent(context, mind, goal, untried_ways(context, mind, goal))
+    ways = untried_ways(context, mind, goal, ALL)
+    _, pressing = keep_most_insistent(context, mind, goal, ways)
     return pressing > bar_for(context, mind, goal)
 
 
@@ -107,7 +110,10 @@ def _has_graver_subject(context: MindContext, mind: Mind) -> bool:
 def _is_rival(context: MindContext, mind: Mind, goal: int) -> bool:
     need_state = need_state_of(context, goal)
     is_heard = need_of(context, mind, goal).interrupts | (not is_busy(context))
-    return (need_state.woke != 0) & (need_state.shelved == 0) & (goal != mind.goal) & is_heard
+    is_rival = (need_state.woke != 0) & (need_state.shelved == 0) & (goal != mind.goal) & is_heard
+    if takes_turns(context) and is_rival:
+        return not awaits_turn(context, mind, goal)
+    return is_rival
 
 
 @kernel

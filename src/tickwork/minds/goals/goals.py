@@ -5,6 +5,7 @@ from tickwork.core.containers.vector import append, live
 from tickwork.core.kernel import kernel
 from tickwork.core.notation.terms import NO_FACT, SELF, BuiltIn, predicate_of
 from tickwork.logic.knowledge import find
+from tickwork.logic.prover import ALL
 from tickwork.logic.spelling import spell_all
 from tickwork.logic.values import Request, has_evaluator, request
 from tickwork.minds.acting.plans import abandon
@@ -23,11 +24,10 @@ from tickwork.minds.context import (
     trait,
 )
 from tickwork.minds.goals.bindings import (
-    find_ways,
     is_met,
     keep_most_insistent,
-    keep_untried,
     literals_of,
+    renew_subject,
     take_way,
     untried_ways,
 )
@@ -105,49 +105,43 @@ def _review_subjects(context: MindContext, mind: Mind, goal: int) -> bool:
 
     The need is shelved for as long as every such way is.
     """
-    need_state, tick = need_state_of(context, goal), context.minds.tick
-    ranks = ranks_subjects(context, mind, goal)
-    ways, has_last = find_ways(
-        context, mind, goal, mind.goal == goal or not (mind.shelves or ranks)
-    )
-    if ways == 0:
+    need_state, is_pursued = need_state_of(context, goal), mind.goal == goal
+    last = key_of(literals_of(context, mind, goal)) if mind.shelves and is_pursued else 0
+    is_open, has_last = renew_subject(context, mind, goal)
+    if not is_open:
         if mind.shelves:
             take_down(context, goal, NEVER)
         return False
+    if is_pursued and has_last:
+        return True
     if not has_last:
-        if mind.shelves and mind.goal == goal:
-            strike_off(context, goal, key_of(literals_of(context, mind, goal)))
         need_state.failures = 0
-        take_way(context, mind, goal, 0)
-    if mind.goal == goal:
-        if has_last:
-            return True
+    if is_pursued:
+        if mind.shelves:
+            strike_off(context, goal, last)
         abandon(context, mind)
-        take_down(context, goal, tick)
+        take_down(context, goal, context.minds.tick)
     if mind.shelves:
-        ways = _review_shelf(context, mind, goal, ways)
-    if ranks and keep_most_insistent(context, mind, goal, ways)[0]:
-        take_way(context, mind, goal, 0)
+        _review_shelf(context, mind, goal)
+    if ranks_subjects(context, mind, goal):
+        ways = untried_ways(context, mind, goal, ALL)
+        if keep_most_insistent(context, mind, goal, ways)[0]:
+            take_way(context, mind, goal, 0)
     return True
 
 
 @kernel
-def _review_shelf(context: MindContext, mind: Mind, goal: int, ways: int) -> int:
-    """Keep the untried ways, and count them.
-
-    A lead waits until those have had their turn, or it could keep them from it.
-    """
+def _review_shelf(context: MindContext, mind: Mind, goal: int) -> None:
+    """A lead waits until the untried ways have had their turn, or it could keep them from it."""
     need_state, has_lead = need_state_of(context, goal), list_shelf(context, goal)
-    untried = keep_untried(context, mind, goal, ways)
+    untried = context.seen.count == 0 or untried_ways(context, mind, goal, 1) > 0
     if (untried and need_state.shelved) or (has_lead and not untried):
         take_down(context, goal, context.minds.tick)
-        list_shelf(context, goal)
-        untried = untried or keep_untried(context, mind, goal, ways)
+        untried = untried or untried_ways(context, mind, goal, 1) > 0
     if untried:
         need_state.shelved = 0
     elif not need_state.shelved:
         _put_off(context, mind, goal)
-    return untried
 
 
 @kernel
@@ -194,7 +188,7 @@ def _set_aside(context: MindContext, mind: Mind, goal: int) -> None:
             strike_off(context, goal, key_of(literals_of(context, mind, goal)))
         put_on_shelf(context, goal, literals_of(context, mind, goal), _wait(context, mind, goal))
         mind.shelves = True
-        _count_try(context, mind, goal, untried_ways(context, mind, goal) == 0)
+        _count_try(context, mind, goal, untried_ways(context, mind, goal, 1) == 0)
         _review_subjects(context, mind, goal)
 
 

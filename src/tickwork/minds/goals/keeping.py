@@ -7,16 +7,21 @@ from tickwork.core.kernel import kernel
 from tickwork.core.notation.terms import DENIED, SELF, BuiltIn, predicate_of, subject_of
 from tickwork.core.rows import Array
 from tickwork.logic.knowledge import Stance, stance_of
-from tickwork.minds.beliefs.conditions import answer, satisfy, unbound
+from tickwork.minds.beliefs.conditions import answer
 from tickwork.minds.beliefs.store import whose
 from tickwork.minds.context import (
     MindContext,
     keeps,
-    need_of,
     need_state_of,
     temperament_of,
 )
-from tickwork.minds.goals.bindings import ground_goal, is_met, width_of
+from tickwork.minds.goals.bindings import (
+    begin_ways,
+    ground_goal,
+    keep_way,
+    next_way,
+    width_of,
+)
 from tickwork.minds.goals.insistence import insistence
 from tickwork.minds.state import Mind
 from tickwork.minds.traits import NONE, WANDER
@@ -27,14 +32,11 @@ from tickwork.planning.steps import effects
 @kernel
 def met_ways(context: MindContext, mind: Mind, goal: int) -> int:
     """Count the ways in which a need's condition holds and its goal does too. See `answer`."""
-    condition = context.traits.conditions[need_of(context, mind, goal).condition]
-    width, met = width_of(context, mind, goal), 0
-    for index in range(satisfy(context, condition, unbound(context.bindings, width))):
-        way = answer(context, index, width)
-        if is_met(context, ground_goal(context, mind, goal, way)):
-            for slot in range(width):
-                answer(context, met, width)[slot] = way[slot]
-            met += 1
+    met = context.answers.count = 0
+    begin_ways(context, mind, goal, False)
+    while next_way(context, mind, goal, True):
+        keep_way(context)
+        met += 1
     return met
 
 

@@ -13,8 +13,9 @@ from tickwork.core.errors import Mistake
 from tickwork.core.forms import flag, items_of, without_nots
 from tickwork.core.notation.symbols import Term, Vocabulary
 from tickwork.core.notation.syntax import Form, Node
-from tickwork.core.notation.terms import BuiltIn
+from tickwork.core.notation.terms import SELF, BuiltIn
 from tickwork.core.substrate import Stage
+from tickwork.logic.matching import filled
 from tickwork.minds.traits import NONE
 from tickwork.planning.schemas import Schema
 
@@ -27,6 +28,11 @@ class BoardPredicates(NamedTuple):
 
     spoken_for: int
     reserved: int
+
+
+def by_tag(board: Mapping[str, BoardPredicates]) -> list[BoardPredicates]:
+    """In the order of the tags of atoms."""
+    return [board.get(sort, BoardPredicates(NONE, NONE)) for sort in ("symbol", "place", "agent")]
 
 
 class Job(NamedTuple):
@@ -152,3 +158,19 @@ def unreserved_subjects(
 def _sort_reserved(schema: Schema, job: Job, argument: int | str) -> str:
     """The sort of an argument that the action reserves, or else nothing."""
     return next((schema.sorts[at] for at in job.reserves if schema.variables[at] == argument), "")
+
+
+def signs_of_use(schema: Schema, job: Job, board: Mapping[str, BoardPredicates]) -> Iterator[Term]:
+    """For each parameter that it reserves, the preconditions that say what will do, as of `?it`.
+
+    If there are none, anything will that is not spoken for.
+    """
+    for at in job.reserves:
+        name = schema.variables[at]
+        signs = [
+            term
+            for term in schema.pre
+            if set(term.variables) == {name} and not term.negated and SELF not in term.arguments
+        ]
+        for term in signs or [_is_free(name, schema.sorts[at], board)]:
+            yield filled(term, {name: "?it"})

@@ -64,6 +64,8 @@ SMALL_MAP = 32
 """On a map of no more places, a search that fails has tried them all for every parameter."""
 LOOSE_PLACES = 3
 """On a larger one, how many are tried for a parameter that nothing picks out."""
+FAR_OFF = 24
+"""Beyond so many hops, places are ranked as the crow flies, which spares a search of the map."""
 _FAR = 2**40
 
 
@@ -290,8 +292,9 @@ def _find_nearest(planner: Planner, conditions: Array[Pattern]) -> None:
     planner.sites.count = 0
     clear(agenda.nearness)
     for step in live(agenda.candidates):
-        if _place_of(conditions, step) != NONE:
-            append(planner.sites, _place_of(conditions, step))
+        site = _place_of(conditions, step)
+        if site != NONE and least_cost(planner, planner.here, site) <= FAR_OFF * planner.pace:
+            append(planner.sites, site)
     if planner.sites.count:
         place = nearest(planner, planner.here, live(planner.sites))[0]
         while place != NO_ROUTE and agenda.nearness.count < agenda.breadth:
