@@ -8,35 +8,72 @@ import numpy as np
 
 import tickwork as tw
 from benchmarks.table import Figure, Options, Row
+from tickwork.embodiment.substrate import MindsSubstrate
+from tickwork.minds.context import EventKind
 
-STARVING = 1000
-"""Ticks of hunger, which is four times as long as a meal lasts."""
+STARVING = 900
+"""Ticks of hunger. With the wait for an inspection, it is four times as long as a meal lasts."""
+INSPECTION = 100
+JOBS = {"fell": "marked", "build": "planned"}
+"""By action, the fact that calls for it."""
 
 
 def audit(seed: int, ticks: int) -> Counter[str]:
-    """Count, over one run, each thing that a player would take for a fault."""
+    """Count, over one run, each thing that a player would take for a fault.
+
+    It reads the minds' tables, since putting every percept into words would cost more than the run.
+    """
     world, found = tw.load("outpost", seed=seed, history_bytes=0), Counter[str]()
-    minds = world.stage.substrates["minds"].state.minds
-    hungry_since: dict[str, int] = {}
-    for events in world.ticks(ticks, events=True):
-        for event in events:
-            kind, term, who = event["event"], event["term"] or "", event["agent"]
-            if kind == "percept" and term == "(not (fed self))":
-                hungry_since.setdefault(who, event["tick"])
-            elif kind == "remove" or (kind == "percept" and term == "(fed self)"):
-                found["starved"] += event["tick"] - hungry_since.pop(who, event["tick"]) > STARVING
-            elif term.startswith(("(fell ", "(build ")):
-                found["jobs"] += kind == "done"
-                found["in vain"] += kind == "failed" or event.get("cause") == "futile"
-        rows = np.asarray(minds.rows)
+    substrate = world.stage.get(MindsSubstrate)
+    minds, starving = substrate.state.minds, set[tuple[int, int]]()
+    names = [schema.name for schema in substrate.assembly.library.schemas]
+    jobs = {names.index(action): sign for action, sign in JOBS.items()}
+    in_hand: dict[int, tuple[str, int]] = {}
+    for _ in world.ticks(ticks):
+        rows, intents = np.asarray(minds.rows), np.asarray(minds.intents)
         found["mind-ticks"] += np.count_nonzero(rows["id"] >= 0)
         found["waiting"] += np.count_nonzero(rows["waiting"])
-    found["starved"] += sum(world.tick - since > STARVING for since in hungry_since.values())
+        columns = intents["action"], intents["arguments"][:, 0], minds.ends, rows["id"]
+        actions, places, ends, ids = (column.tolist() for column in columns)
+        before, in_hand = in_hand, {}
+        for slot, action in enumerate(actions):
+            if action in jobs and ends[slot] and ids[slot] >= 0:
+                in_hand[slot] = (
+                    f"({jobs[action]} {world.stage.vocabulary.name(places[slot])})",
+                    ends[slot],
+                )
+        found["in vain"] += len(in_hand) - len({sign for sign, _ in in_hand.values()})
+        for slot, (sign, end) in before.items() - in_hand.items():
+            is_done = minds.worked[slot] == world.tick
+            found["jobs"] += is_done
+            # A job that is broken off while it is still wanted can be taken up again.
+            found["in vain"] += not is_done and (end == world.tick or not world.query(sign))
+        if world.tick % INSPECTION == 0:
+            starving |= _starving(world)
+            found["left reserved"] += _left_reserved(world)
+    found["starved"], found["gave up"] = len(starving), minds.tallies[EventKind.GAVE_UP]
+    return found
+
+
+def _starving(world: tw.World) -> set[tuple[int, int]]:
+    """Who has been hungry for too long, and since when."""
+    substrate = world.stage.get(MindsSubstrate)
+    minds, needs = substrate.state.minds, substrate.assembly.needs
+    return {
+        (int(row["id"]), since)
+        for row, states in zip(np.asarray(minds.rows), np.asarray(minds.need_states), strict=True)
+        if row["id"] >= 0 and "hunger" in (own := list(needs[row["temperament"]]))
+        if 0 < (since := int(states[own.index("hunger")]["woke"])) < world.tick - STARVING
+    }
+
+
+def _left_reserved(world: tw.World) -> int:
+    left = 0
     for row in world.query("(reserved ?p ?who)"):
         holder = world.agents[row["?who"]]
         steps = [*holder.plan, (holder.doing or {}).get("step", "")]
-        found["left reserved"] += not any(step.endswith(f" {row['?p']})") for step in steps)
-    return found
+        left += not any(step.endswith(f" {row['?p']})") for step in steps)
+    return left
 
 
 def slow_tick(world: tw.World, warm_up: int, ticks: int) -> Figure:
@@ -54,8 +91,8 @@ def rows(options: Options) -> Iterator[Row]:
     seeds, ticks = (1, 500) if options.quick else (20, 20_000)
     found = sum((audit(seed, ticks) for seed in range(1, seeds + 1)), Counter[str]())
     run = f"{seeds} runs of {ticks:,} ticks, {found['jobs']:,} jobs"
-    faults = found["starved"] + found["in vain"] + found["left reserved"]
-    work = "Outpost: starvings, jobs begun in vain, and reservations left"
+    faults = sum(found[each] for each in ("starved", "in vain", "left reserved", "gave up"))
+    work = "Outpost: starvings, jobs in vain, reservations left, and thoughts given up"
     yield Row(work, Figure((faults,), "faults"), limit=0, note=run)
     share = 100 * found["waiting"] / found["mind-ticks"]
     yield Row("Outpost: time spent waiting to think", Figure((share,), "%"), limit=2, note=run)

@@ -4,7 +4,7 @@ from benchmarks.colony import audit
 def test_nobody_starves_no_job_is_done_twice_or_left_reserved_and_thought_keeps_up():
     found = audit(seed=1, ticks=2000)
     assert found["jobs"] > 15
-    assert found["starved"] == found["in vain"] == found["left reserved"] == 0
+    assert found["starved"] == found["in vain"] == found["left reserved"] == found["gave up"] == 0
     assert found["waiting"] < 0.02 * found["mind-ticks"]
 
 

@@ -173,8 +173,8 @@ class TruthSubstrate(Substrate, Questions):
         stage.read_each("fact", self._read_fact)
         known = (literals for literals, is_known in self._facts if is_known)
         self.known = distinct(np.concatenate([_OWN_COUNTS, *known]))
-        earlier = Counter[int]()
-        stage.read_each("stock", lambda form: self._stocks.append(Stock(stage, form, earlier)))
+        earlier, facts = Counter[int](), [literals for literals, _ in self._facts]
+        stage.read_each("stock", lambda f: self._stocks.append(Stock(stage, f, earlier, facts)))
         stage.read_each("law", self._read_law)
         self._phases = in_phases(list(self.laws.values()))
         self._regrowths = regrowths(self._stocks)

@@ -168,3 +168,29 @@ def test_one_who_could_not_use_what_is_reserved_is_not_said_to_wait_for_it():
 def test_of_two_who_ask_at_once_the_nearer_gets_it(seed):
     near = "(agent cy :kind smith :at shop :facts ((ordered self)))"
     assert holders(world(SMITHY + near, f":seed {seed}").run(2)) == ["cy"]
+
+
+def test_a_release_wakes_only_those_who_could_use_the_thing():
+    naps = """(places loft) (path yard loft) (predicate bed (place)) (fact (bed loft) :known true)
+    (action nap (?p - place) :pre ((at self ?p) (bed ?p)) :reserves (?p) :takes 2)
+    (kind idler :actions (go nap) :idle ((nap loft))) (agent di :kind idler :at loft)
+    (on-tick 5 (do di (go yard)))"""
+    events = world(SMITHY + LATE + naps).step(14, events=True)
+    assert set(when(events, "release", "loft")) & set(range(4, 12))
+    assert when(events, "goal", agent="cy") == [3, 12]
+
+
+def test_a_crowd_takes_turns_at_the_board_and_still_does_each_job_once():
+    site = world(
+        """(grid 20 20) (predicate marked (place)) (board marked)
+        (law survey :from 3 :every 1000 :if ((is ?p place)) :chance 0.05
+          :does ((assert (marked ?p))))
+        (action dig (?p - place) :pre ((at self ?p) (marked ?p)) :del ((marked ?p)) :reserves (?p))
+        (need digging :if ((marked ?p)) :goal (not (marked ?p)))
+        (kind digger :needs (digging) :actions (go dig)) (agents 640 :kind digger :at random)"""
+    )
+    events = site.step(40, events=True)
+    dug = [term for term in terms(events, "act") if term.startswith("(dig")]
+    assert len(dug) == len(set(dug)) > 10 and not site.query("(marked ?p)")
+    assert len(of(events, "plan")) < 640 / 3
+    assert site.fork(4).run(36).digest() == site.digest()

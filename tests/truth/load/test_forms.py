@@ -100,3 +100,13 @@ def test_places_paths_stocks_agents_and_facts_can_come_as_columns():
 def test_a_column_that_does_not_fit_is_refused(column):
     with pytest.raises(Mistakes, match=r"\(data "):
         built("(places 3) (kind cat) (agents 2 :kind cat :at {at})", at=column)
+
+
+def test_a_stock_keeps_off_the_places_that_it_excepts():
+    text = """(world w) (predicate wall (place)) (predicate bed (place)) (things moss) (grid 4 1)
+    (tiles :rows (".#..") :legend ("#" (wall ?p))) (fact (bed p-3-0))
+    (stock moss :at everywhere :except ({}) :amount 2)"""
+    grown = tw.loads(text.format("wall bed")).query("(at moss ?p)")
+    assert [row["?p"] for row in grown] == ["p-0-0", "p-2-0"]
+    with pytest.raises(tw.BadInput, match="facts of one place"):
+        tw.loads(text.format("holds"))

@@ -2,7 +2,7 @@
 
 import functools
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -35,6 +35,7 @@ from tickwork.truth.state import ENDLESS, Truth
 from tickwork.truth.storage.fact_store import count_at, set_shelved, shelved_count, spot_of
 from tickwork.truth.storage.facts import change, count_of, write_fact, write_facts
 
+_NONE = np.zeros(0, np.int64)
 _NEEDS = {"start": "amount", "regrows": "amount", "every": "regrows", "from": "regrows"}
 
 
@@ -79,9 +80,16 @@ class Regrowth(NamedTuple):
 
 
 class Stock:
-    def __init__(self, stage: Stage, form: Form, earlier: Counter[int]) -> None:
-        """`earlier` counts the stocks of each thing, so that each draws places of its own."""
-        (thing,), options = form.parts(1, "at", "amount", "start", "regrows", "every", "from")
+    def __init__(
+        self, stage: Stage, form: Form, earlier: Counter[int], facts: Sequence[Any]
+    ) -> None:
+        """`earlier` counts the stocks of each thing, so that each draws places of its own.
+
+        `facts` has the columns of literals that the world starts with.
+        """
+        (thing,), options = form.parts(
+            1, "at", "except", "amount", "start", "regrows", "every", "from"
+        )
         for option, needed in _NEEDS.items():
             if option in options and needed not in options:
                 raise options[option].mistake(f"a stock with :{option} needs :{needed}")
@@ -89,6 +97,10 @@ class Stock:
         self._use = f"stock {thing} {earlier[self._thing]}"
         earlier[self._thing] += 1
         self.places = self._read_places(form.required(options, "at"))
+        for name in options["except"].form() if "except" in options else ():
+            self.places = self.places[
+                ~np.isin(self._literals_of(name), np.concatenate([_NONE, *facts]))
+            ]
         self.full = self._read_amounts(options, "amount", np.full(len(self.places), ENDLESS))
         self.start = self._read_amounts(options, "start", self.full)
         self.gain = number(options, "regrows", 0, 0, limits.COUNT)
@@ -114,6 +126,16 @@ class Stock:
         if len(places) > 1 and len(distinct(places)) < len(places):
             raise node.mistake("a stock may name each place only once")
         return places
+
+    def _literals_of(self, name: Node) -> Any:
+        """The fact of a predicate for each of its places."""
+        vocabulary = self._stage.vocabulary
+        predicate = vocabulary.predicate(name)
+        if tuple(vocabulary.predicates[predicate].sorts) != ("place",):
+            raise name.mistake(
+                f"a stock keeps off facts of one place, such as (wall ?p), and '{name}' has none"
+            )
+        return vocabulary.pack(Term(predicate, ("?place",)), {"?place": PLACE + self.places})
 
     def _by_first_model(self) -> list[Any]:
         """The places that each patch brought are drawn from apart, and leave the rest as it was."""
