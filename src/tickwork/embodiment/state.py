@@ -101,6 +101,16 @@ class Told(Row):
     """Another that was said to the same mind, or MISSING."""
 
 
+class Rereading(Code):
+    """Why a mind's values are read. They combine as bits."""
+
+    BODY = 1
+    VIEWS = 2
+    """It has looked around, so that all is read."""
+    CHANGES = 4
+    SPEECH = 8
+
+
 class ValueSenses(Tables):
     """Which values minds perceive. It is empty in a world with no numbers, and is not state."""
 

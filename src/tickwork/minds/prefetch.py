@@ -5,7 +5,7 @@ Where a list lies must be loaded before the list can be, so there are two stages
 
 from tickwork.core.containers.ragged import cells
 from tickwork.core.jit.intrinsics import choose, prefetch, prefetch_run
-from tickwork.core.kernel import kernel
+from tickwork.core.kernel import feature_test, kernel
 from tickwork.minds.state import Minds
 
 FAR, NEAR = 8, 3
@@ -15,6 +15,12 @@ NEXT_LINES = 48
 """How far ahead to load a column of int32. There are too many for the processor to follow."""
 
 _MOST_BELIEFS = 128
+_MOST_VALUES = 64
+
+
+@feature_test
+def _has_values(minds: Minds) -> bool:
+    return minds.values.is_used != 0
 
 
 @kernel(inline=True)
@@ -28,6 +34,8 @@ def fetch_mind(minds: Minds, slot: int) -> None:
     prefetch(minds.plans.spans, slot)
     prefetch(minds.expectations.spans, slot)
     prefetch(minds.views.spans, slot)
+    if _has_values(minds):
+        prefetch(minds.values.own.spans, slot)
 
 
 @kernel(inline=True)
@@ -47,6 +55,9 @@ def fetch_beliefs(minds: Minds, slot: int) -> None:
 def fetch_lists(minds: Minds, slot: int) -> None:
     mind = minds.rows[slot]
     fetch_beliefs(minds, slot)
+    if _has_values(minds):
+        values = cells(minds.values.own, slot)
+        prefetch_run(values, 0, min(len(values) + 1, _MOST_VALUES))
     # No branch could guess who has a goal, so for the others it loads what is always at hand.
     owner = choose(mind.goal >= 0, slot, 0)
     plan = cells(minds.plans, owner)

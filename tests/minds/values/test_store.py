@@ -200,3 +200,28 @@ def test_a_mind_with_no_plan_asks_about_the_values_that_it_lacked():
         (agent a :kind k :at home) (agent b :kind sage :at home) (belief (b) (= (depth well) 5))"""
     ).step(14, events=True)
     assert "(dive well)" in terms(events, "done", "a")
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_what_is_read_on_change_is_just_what_is_in_view(seed):
+    test = world(
+        """(grid 5 1) (things tea) (attribute hp (agent) :start 9) (attribute mud (place))
+        (attribute price (place thing)) (sense eyes :of (hp mud price) :range 1 :agents true)
+        (kind k :senses (eyes)) (agent a :kind k :at p-2-0) (kind other)
+        (agents 6 :kind other :at random) (fact (= (price p-1-0 tea) 1))
+        (law stray :if ((is ?b agent)) :chance 0.2 :does ((move ?b random)))
+        (law ail :if ((is ?b other)) :chance 0.2 :does ((add (hp ?b) 1)))
+        (law swap :if ((is ?b other)) :chance 0.03 :does ((remove ?b) (spawn other random)))
+        (law rain :if ((is ?p place)) :chance 0.2
+          :does ((add (mud ?p) 1) (add (price ?p tea) 2)))""",
+        f":seed {seed}",
+    )
+    for _ in range(60):
+        test.step()
+        near = "(at a ?here) (near ?here ?p 1)"
+        others = test.query(f"{near} (at ?b ?p) (is ?b other) (= ?n (hp ?b))")
+        true = {f"(= (hp {row['?b']}) {row['?n']})" for row in others}
+        for row in test.query(f"{near} (= ?n (mud ?p)) (= ?m (price ?p tea))"):
+            true.add(f"(= (mud {row['?p']}) {row['?n']})")
+            true |= {f"(= (price {row['?p']} tea) {row['?m']})"} if row["?m"] else set()
+        assert {term for term, each in values(test, "a").items() if each["in_view"]} == true

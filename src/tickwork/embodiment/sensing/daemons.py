@@ -27,7 +27,7 @@ from tickwork.core.rows import Array
 from tickwork.embodiment.acting.drives import fetch_body, reset_drives
 from tickwork.embodiment.sensing.change_routing import as_seen, kind_of
 from tickwork.embodiment.sensing.subscriptions import within
-from tickwork.embodiment.state import Bodies, Pending, Worker, atom_of
+from tickwork.embodiment.state import Bodies, Pending, Rereading, Worker, atom_of
 from tickwork.logic.aspects import aspect_of
 from tickwork.logic.knowledge import FRESH, OUT_OF_VIEW
 from tickwork.minds.beliefs.perception import position
@@ -130,21 +130,25 @@ def _sense(worker: Worker, slot: int) -> None:
 
 @kernel
 def _sense_values(worker: Worker, pending: int, felt: int) -> None:
-    """Values are listed whole, so that is done only if one of them could be other than it was."""
+    """Have them read, if one of them could be other than it was."""
     bodies, slot = worker.bodies, worker.context.slot
     senses = bodies.value_senses
-    may_differ = felt != 0 or pending & (Pending.LOOK | Pending.BORN) != 0
-    may_differ = may_differ or (senses.told.count > 0 and lookup(senses.last_told, slot) != MISSING)
+    causes = Rereading.BODY if felt or pending & Pending.BORN else 0
+    if senses.told.count > 0 and lookup(senses.last_told, slot) != MISSING:
+        causes |= Rereading.SPEECH
+    if pending & (Pending.LOOK | Pending.BORN):
+        causes |= Rereading.VIEWS
     for view in cells(bodies.minds.views, slot):
+        if causes & (Rereading.VIEWS | Rereading.CHANGES):
+            break
         sense = sense_in(view)
-        at = _first_for(bodies, sense, int(bodies.local[view >> SENSE_BITS]))
-        while at != NONE and senses.shows_values[sense] and not may_differ:
+        at = first_for(bodies, sense, int(bodies.local[view >> SENSE_BITS]))
+        while at != NONE and senses.shows_values[sense] and not causes & Rereading.CHANGES:
             notice = bodies.notices.cells[at]
-            may_differ = (
-                not has_literal(notice.form) or senses.carries[sense, predicate_of(notice.literal)]
-            )
-            at = _first_for(bodies, sense, notice.next)
-    if may_differ and invoke(worker.value_senses, slot, felt | pending & Pending.BORN):
+            if not has_literal(notice.form) or senses.carries[sense, predicate_of(notice.literal)]:
+                causes |= Rereading.CHANGES
+            at = first_for(bodies, sense, notice.next)
+    if causes and invoke(worker.value_senses, slot, causes):
         _emit(worker, 0, Seen.READINGS, BODY, OUT_OF_VIEW)
 
 
@@ -347,7 +351,7 @@ def _list_facts(worker: Worker, sense: int, place: int) -> bool:
 @kernel
 def _report_changes(worker: Worker, view: int) -> None:
     bodies, place, sense = worker.bodies, view >> SENSE_BITS, sense_in(view)
-    at = _first_for(bodies, sense, int(bodies.local[place]))
+    at = first_for(bodies, sense, int(bodies.local[place]))
     while at != NONE:
         notice = bodies.notices.cells[at]
         if has_literal(notice.form):
@@ -358,11 +362,11 @@ def _report_changes(worker: Worker, view: int) -> None:
             there = whereabouts(worker, notice.literal, place)
             _show(worker, there | DENIED, Seen.FACT, sense, place)
             _emit(worker, there, Seen.PARTING, sense, place)
-        at = _first_for(bodies, sense, notice.next)
+        at = first_for(bodies, sense, notice.next)
 
 
 @kernel(inline=True)
-def _first_for(bodies: Bodies, sense: int, at: int) -> int:
+def first_for(bodies: Bodies, sense: int, at: int) -> int:
     """A sense that is blind to agents leaps over their notices, or a crowd would be quadratic."""
     if at == NONE or bodies.senses.rows[sense].sees_agents:
         return at

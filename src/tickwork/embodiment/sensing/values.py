@@ -1,4 +1,4 @@
-"""Step 3 of the tick for values: whenever a mind is marked, its senses list those in view."""
+"""Step 3 of the tick for values: a mind that looks around reads all, and then what changes."""
 
 import numpy as np
 
@@ -8,8 +8,10 @@ from tickwork.core.containers.vector import live, push
 from tickwork.core.kernel import kernel
 from tickwork.core.notation.terms import (
     DENIED,
+    FIRST_AGENT,
     MOST_COUNT,
     PLACE,
+    PREDICATE_SHIFT,
     SELF,
     BuiltIn,
     argument_of,
@@ -22,17 +24,18 @@ from tickwork.core.notation.terms import (
 )
 from tickwork.core.rows import Array
 from tickwork.embodiment.sensing.change_routing import alert, post_at, post_to
-from tickwork.embodiment.state import Bodies, Pending, Utterance, Worker, atom_of
+from tickwork.embodiment.sensing.daemons import first_for
+from tickwork.embodiment.state import Bodies, Notice, Pending, Rereading, Utterance, Worker, atom_of
 from tickwork.logic.knowledge import find
 from tickwork.minds.beliefs.store import whose
 from tickwork.minds.beliefs.views import about, sense_in
 from tickwork.minds.context import attend
-from tickwork.minds.state import SENSE_BITS, Seen
+from tickwork.minds.state import SENSE_BITS, Seen, has_literal
 from tickwork.minds.traits import BODY, NONE
-from tickwork.minds.values.state import FELT, IN_VIEW, BelievedValue
+from tickwork.minds.values.state import FELT, IN_VIEW, BelievedValue, Says
 from tickwork.minds.values.store import believe_value
 from tickwork.truth.state import NOBODY, Changes
-from tickwork.truth.storage.facts import count_of, facts_about, facts_at
+from tickwork.truth.storage.facts import count_of, facts_about, facts_at, row_of
 from tickwork.truth.storage.population import agents_at
 from tickwork.truth.storage.values import exists, value_of, values_about, values_at, values_nowhere
 
@@ -106,44 +109,92 @@ def _is_large(bodies: Bodies, literal: int) -> bool:
 
 
 @kernel(short_loops=True)
-def sense_values(worker: Worker, slot: int, feels_change: int) -> int:
-    """Queue a mind's readings, and return whether it has any use for a delivery."""
-    bodies, senses, before = (
-        worker.bodies,
-        worker.bodies.value_senses,
-        worker.context.readings.count,
-    )
-    if feels_change:
-        _read_agent(worker, bodies.rows[slot], BODY)
+def sense_values(worker: Worker, slot: int, causes: int) -> int:
+    """Queue a mind's readings, for some `Rereading`s. Returns whether there are any."""
+    bodies, senses = worker.bodies, worker.bodies.value_senses
+    before = worker.context.readings.count
     looks = senses.looks[bodies.temperaments[slot]] or bodies.has_feeds
-    for view in cells(bodies.minds.views, slot):
-        if looks and senses.shows_values[sense_in(view)]:
-            _read_view(worker, view >> SENSE_BITS, sense_in(view))
+    # Old beliefs are swept away on this word, so one who never looks needs it too.
+    if causes & Rereading.VIEWS if looks else causes != Rereading.VIEWS:
+        _signal(worker, Says.NEW_VIEWS, 0, SELF)
+    if causes & Rereading.BODY:
+        _read_agent(worker, bodies.rows[slot], BODY)
+    if looks and causes & Rereading.VIEWS:
+        for view in cells(bodies.minds.views, slot):
+            if senses.shows_values[sense_in(view)]:
+                _read_view(worker, view >> SENSE_BITS, sense_in(view))
+    elif looks and causes & Rereading.CHANGES:
+        _read_changes(worker)
     at = lookup(senses.last_told, slot) if senses.told.count else MISSING
     while at != MISSING:
         told = senses.told.cells[at]
         _queue(worker, told.literal, told.word, told.source, told.tick)
         at = told.earlier
-    return int(looks or worker.context.readings.count > before)
+    return int(worker.context.readings.count > before)
 
 
 @kernel(inline=True)
 def _read_view(worker: Worker, place: int, sense: int) -> None:
+    bodies = worker.bodies
+    _read_place(worker, place, sense)
+    if bodies.senses.rows[sense].sees_agents and place != bodies.minds.traits.nowhere:
+        for row in agents_at(bodies.truth, place):
+            _read_other(worker, row, sense)
+
+
+@kernel
+def _read_changes(worker: Worker) -> None:
+    """Those who have left a place go first, since they may have come to another that is in view."""
+    bodies, context = worker.bodies, worker.context
+    for is_parting in (True, False):
+        for view in cells(bodies.minds.views, context.slot):
+            place, sense = view >> SENSE_BITS, sense_in(view)
+            at, has_changed = first_for(bodies, sense, int(bodies.local[place])), False
+            while at != NONE and bodies.value_senses.shows_values[sense]:
+                notice = bodies.notices.cells[at]
+                if is_parting and notice.form == Seen.PARTING:
+                    _signal(worker, Says.PARTING, 0, notice.literal)
+                elif not is_parting and notice.form != Seen.PARTING:
+                    has_changed |= _read_notice(worker, notice, place, sense)
+                at = first_for(bodies, sense, notice.next)
+            if has_changed:
+                _read_place(worker, place, sense)
+
+
+@kernel(inline=True)
+def _read_notice(worker: Worker, notice: Notice, place: int, sense: int) -> bool:
+    """Read the agent that it is about, if any. Returns whether it is about a value of the place."""
+    truth, agent = worker.bodies.truth, notice.literal
+    if has_literal(notice.form):
+        if not _is_carried(worker, predicate_of(notice.literal), sense):
+            return False
+        agent = whose(worker.context, notice.literal)
+    if agent != NONE:
+        row = row_of(truth, agent - FIRST_AGENT)
+        if row != NOBODY and truth.population.places[row] == place:
+            _read_other(worker, row, sense)
+    return agent == NONE
+
+
+@kernel
+def _read_place(worker: Worker, place: int, sense: int) -> None:
     bodies, truth = worker.bodies, worker.bodies.truth
     worker.cells.count = worker.facts.count = 0
     if place == bodies.minds.traits.nowhere:
         values_nowhere(truth, worker.cells)
-        _read_cells(worker, sense, NONE, NONE)
-        return
-    values_at(truth, place, worker.cells)
-    if bodies.value_senses.has_exact_stocks:
-        facts_at(truth, place, worker.facts)
+        place = NONE
+    else:
+        values_at(truth, place, worker.cells)
+        if bodies.value_senses.has_exact_stocks:
+            facts_at(truth, place, worker.facts)
     _read_cells(worker, sense, place, NONE)
-    if bodies.senses.rows[sense].sees_agents:
-        for row in agents_at(truth, place):
-            if row != bodies.rows[worker.context.slot]:
-                _read_agent(worker, row, sense)
-                _read_relations(worker, atom_of(bodies, row), sense)
+
+
+@kernel
+def _read_other(worker: Worker, row: int, sense: int) -> None:
+    if row != worker.bodies.rows[worker.context.slot]:
+        _read_agent(worker, row, sense)
+        _read_relations(worker, atom_of(worker.bodies, row), sense)
 
 
 @kernel
@@ -170,14 +221,22 @@ def _read_cells(worker: Worker, sense: int, place: int, agent: int) -> None:
         has_agent, has_place = layout.first_agent >= 0, layout.first_place >= 0
         if has_agent != (agent != NONE) or (not has_agent and has_place != (place != NONE)):
             continue
+        if not _is_carried(worker, predicate, sense):
+            continue
         position = layout.first_agent if has_agent else layout.first_place
         atom = agent if has_agent else PLACE + place
         for drawn in cells(senses.drawn, predicate):
             cell = with_argument(layout, drawn, position, atom) if position >= 0 else drawn
             _look_up(worker, int(cell), sense)
-        own, common = cells(bodies.minds.values.own, context.slot), bodies.minds.values.common
-        _check(worker, about(context, own, predicate, position, atom), sense, agent)
+        common = bodies.minds.values.common
         _check(worker, about(context, common, predicate, position, atom), sense, agent)
+        if has_agent or not has_place:
+            own = cells(bodies.minds.values.own, context.slot)
+            _check(worker, about(context, own, predicate, position, atom), sense, agent)
+        else:
+            # This is on every hop, so it is left to the visit, which has the beliefs at hand.
+            rest = with_argument(layout, int(predicate) << PREDICATE_SHIFT, position, atom)
+            _signal(worker, Says.UNWRITTEN, rest, context.traits.sense_names[sense])
 
 
 @kernel
@@ -216,14 +275,18 @@ def _own_atom(worker: Worker) -> int:
     return atom_of(worker.bodies, worker.bodies.rows[worker.context.slot])
 
 
+@kernel(inline=True)
+def _is_carried(worker: Worker, predicate: int, sense: int) -> bool:
+    bodies = worker.bodies
+    if sense == BODY:
+        return bool(bodies.value_senses.feels[bodies.temperaments[worker.context.slot], predicate])
+    return bool(bodies.value_senses.carries[sense, predicate])
+
+
 @kernel
 def _show(worker: Worker, cell: int, word: int, sense: int) -> None:
-    bodies, context, predicate = worker.bodies, worker.context, predicate_of(cell)
-    if sense == BODY:
-        is_carried = bodies.value_senses.feels[bodies.temperaments[context.slot], predicate]
-    else:
-        is_carried = bodies.value_senses.carries[sense, predicate]
-    if is_carried:
+    context, predicate = worker.context, predicate_of(cell)
+    if _is_carried(worker, predicate, sense):
         if context.knowledge.layouts[predicate].first_agent >= 0:
             cell = substitute(context.knowledge.layouts, cell, _own_atom(worker), SELF)
         stamp = FELT if sense == BODY else IN_VIEW
@@ -234,4 +297,11 @@ def _show(worker: Worker, cell: int, word: int, sense: int) -> None:
 def _queue(worker: Worker, cell: int, word: int, source: int, tick: int) -> None:
     reading = push(worker.context.readings)
     reading.literal, reading.word, reading.mind = cell, word, worker.context.slot
-    reading.source, reading.tick = source, tick
+    reading.source, reading.tick, reading.says = source, tick, Says.VALUE
+
+
+@kernel(inline=True)
+def _signal(worker: Worker, says: int, literal: int, source: int) -> None:
+    reading = push(worker.context.readings)
+    reading.says, reading.literal, reading.source = says, literal, source
+    reading.mind = worker.context.slot

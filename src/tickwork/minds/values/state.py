@@ -5,6 +5,7 @@ from typing import Annotated
 import numpy as np
 
 from tickwork.core.containers.ragged import Ragged
+from tickwork.core.kernel import Code
 from tickwork.core.limits import ARITY
 from tickwork.core.marks import By, Refers, Sorted
 from tickwork.core.rows import I1, I4, I8, Array, Flag, Matrix, Row
@@ -15,6 +16,19 @@ from tickwork.logic.knowledge import FRESH
 
 FELT, IN_VIEW = FRESH, FRESH + 1
 """The ticks of a value that the body reports, and of one that another sense shows now."""
+
+
+class Says(Code):
+    """What a `Reading` says."""
+
+    VALUE = 0
+    NEW_VIEWS = 1
+    """Whatever was in view is so no longer, unless it is read again."""
+    PARTING = 2
+    """The same of the values of one agent, its `source`."""
+    UNWRITTEN = 3
+    """The cells of its attribute and place that have not been read have their `:start`."""
+
 
 STATED = 5
 """The argument of a `tell` that has one more than the index of its statement, or 0."""
@@ -37,6 +51,7 @@ class Reading(Row):
     mind: I4
     source: I4
     tick: I4
+    says: I1
 
 
 class CompiledFormula(Row):

@@ -10,6 +10,7 @@ from tickwork.core.notation.terms import (
     DENIED,
     FIRST_AGENT,
     MOST_COUNT,
+    PLACE,
     SELF,
     count_in,
     is_counted,
@@ -21,14 +22,16 @@ from tickwork.core.rows import Array
 from tickwork.language.attributes import clamped
 from tickwork.logic.knowledge import FRESH, HALF, ONE, Note, find, horizon_for, testimony
 from tickwork.logic.values import is_condition
-from tickwork.minds.beliefs.store import erase, reads_bit, reinforce, trust_in
+from tickwork.minds.beliefs.store import erase, reads_bit, reinforce, trust_in, where, whose
+from tickwork.minds.beliefs.views import about
 from tickwork.minds.context import EventKind, MindContext, log
 from tickwork.minds.state import Mind
-from tickwork.minds.values.state import IN_VIEW, BelievedValue, Reading
+from tickwork.minds.values.state import IN_VIEW, BelievedValue, Reading, Says
 from tickwork.planning.numeric import may_read
 
 _LARGEST_WHOLE = 2.0**63 - 1024
 """The last double below 2⁶³."""
+_NONE_STALE = -1
 
 
 @kernel(inline=True)
@@ -146,33 +149,69 @@ def forget_value(context: MindContext, cell: int) -> bool:
 
 @kernel
 def deliver_readings(context: MindContext, mind: Mind) -> None:
-    """Believe this mind's part of `context.readings`. The cells that changed join its news.
-
-    The senses list all that they show, so whatever was in view and is not listed begins to age.
-    """
-    for believed in cells(context.minds.values.own, context.slot):
-        believed.tick = context.minds.tick - 1 if believed.tick == IN_VIEW else believed.tick
+    """Believe this mind's part of `context.readings`. The cells that changed join its news."""
+    first_stale = _NONE_STALE
     readings = live(context.readings)
     while context.readings_read < len(readings):
         reading = readings[context.readings_read]
         if reading.mind != context.slot:
             break
         context.readings_read += 1
-        if is_counted(reading.literal):
+        if reading.says == Says.NEW_VIEWS:
+            first_stale = _age(context)
+        elif reading.says == Says.PARTING:
+            _part_with(context, reading.source)
+        elif reading.says == Says.UNWRITTEN:
+            _see_unwritten(context, mind, reading)
+        elif is_counted(reading.literal):
             believe_value(context, reading.literal, reading.word, reading.source, reading.tick)
             context.touched |= reads_bit(reading.literal)
         elif reading.source < FIRST_AGENT or _is_worth_hearing(context, mind, reading):
             _take_in(context, mind, reading)
     if context.readings_read == len(readings):
         context.readings.count = context.readings_read = 0
-    _sweep(context)
+    if first_stale != _NONE_STALE:
+        _sweep(context, first_stale)
 
 
 @kernel(inline=True)
-def _sweep(context: MindContext) -> None:
+def _age(context: MindContext) -> int:
+    """Take all out of view, and return the position of the first that may be swept away."""
+    own = cells(context.minds.values.own, context.slot)
+    first_stale = _NONE_STALE
+    for at in range(len(own) - 1, -1, -1):
+        if own[at].tick == IN_VIEW:
+            own[at].tick, first_stale = context.minds.tick - 1, at
+        elif own[at].tick < horizon_for(context.knowledge, own[at].source):
+            first_stale = at
+    return first_stale
+
+
+@kernel
+def _part_with(context: MindContext, agent: int) -> None:
+    for believed in cells(context.minds.values.own, context.slot):
+        if believed.tick == IN_VIEW and whose(context, believed.literal) == agent:
+            believed.tick = context.minds.tick - 1
+
+
+@kernel
+def _see_unwritten(context: MindContext, mind: Mind, reading: Reading) -> None:
+    """A view is closed: a cell that the mind has a belief about is seen, even if never written."""
+    predicate, place = predicate_of(reading.literal), where(context, reading.literal)
+    position = context.knowledge.layouts[predicate].first_place
+    reading.tick, reading.word = IN_VIEW, context.minds.values.ranges[predicate].start
+    own = cells(context.minds.values.own, context.slot)
+    for believed in about(context, own, predicate, position, PLACE + place):
+        if believed.tick < FRESH and where(context, believed.literal) == place:
+            reading.literal = believed.literal
+            _take_in(context, mind, reading)
+
+
+@kernel(inline=True)
+def _sweep(context: MindContext, first: int) -> None:
     """Free the room of what has been forgotten, and of ordinary ground that has just left view."""
-    own, kept = cells(context.minds.values.own, context.slot), 0
-    for at in range(len(own)):
+    own, kept = cells(context.minds.values.own, context.slot), first
+    for at in range(first, len(own)):
         own[kept] = own[at]
         is_remembered = own[at].tick >= horizon_for(context.knowledge, own[at].source)
         is_just_lost = own[at].tick == context.minds.tick - 1
