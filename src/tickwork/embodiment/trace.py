@@ -11,9 +11,18 @@ from tickwork.core.notation.terms import DENIED, FIRST_AGENT, PREDICATE_SHIFT, S
 from tickwork.core.substrate import Event
 from tickwork.embodiment.load.build import Assembly
 from tickwork.logic.knowledge import Note, topic_and_index
-from tickwork.minds.acting.reactions import ANYONE, CHANNEL, EVERYONE, HEARER, LORE, OPEN, SAID
+from tickwork.minds.acting.reactions import (
+    ANYONE,
+    CHANNEL,
+    EVERYONE,
+    HEARER,
+    LORE,
+    OPEN,
+    SAID,
+    wide,
+)
 from tickwork.minds.context import Cause, EventKind, TraceBuffer, TraceEvent
-from tickwork.minds.thinking.deliberation import COST, LENGTH, METHOD
+from tickwork.minds.thinking.deliberation import COST, LENGTH, MACRO, METHOD
 from tickwork.minds.thinking.primitives import Call, Verdict
 from tickwork.minds.traits import ASK, NONE, TELL, WANDER
 from tickwork.planning.schemas import Step
@@ -211,4 +220,8 @@ class Wording:
     def _plan(self, steps: list[bytes], at: int) -> Event:
         _, *heading = memoryview(steps[at]).cast("i").tolist()
         words = [self._deed(step)[0] for step in steps[at + 1 : at + 1 + heading[LENGTH]]]
-        return {"steps": words, "by": METHODS[heading[METHOD]], "fuel": heading[COST]}
+        plan: Event = {"steps": words, "by": METHODS[heading[METHOD]], "fuel": heading[COST]}
+        (key,) = wide(np.array([heading]), MACRO).tolist() if plan["by"] == "fol" else [NONE]
+        if key != NONE:
+            plan["habit"] = self._assembly.macros.describe(key, self._assembly.library)
+        return plan

@@ -24,10 +24,18 @@ from tickwork.core.state import part, require, require_within, stored
 from tickwork.domains.substrates.messages import MessagesSubstrate
 from tickwork.embodiment.belief_checks import goals_are_sound, sift_beliefs
 from tickwork.embodiment.load.build import Assembly
-from tickwork.embodiment.migration.translators import wide
 from tickwork.embodiment.state import Utterance
 from tickwork.logic.knowledge import FRESH, ONE, Note, topic_and_index
-from tickwork.minds.acting.reactions import ANYONE, CHANNEL, EVERYONE, HEARER, LORE, OPEN, SAID
+from tickwork.minds.acting.reactions import (
+    ANYONE,
+    CHANNEL,
+    EVERYONE,
+    HEARER,
+    LORE,
+    OPEN,
+    SAID,
+    wide,
+)
 from tickwork.minds.learning.macro_utility import MOST_MACROS, MacroNote
 from tickwork.minds.state import EFFECT, SENSE_BITS, Mind
 from tickwork.minds.thinking.deliberation import HERE, LENGTH, MACRO, METHOD, WORDS
@@ -198,7 +206,8 @@ class _Checks:
         at = np.asarray(found.values)
         notes, owners = cells.take(at), np.searchsorted(np.cumsum(lengths), at, "right")
         topics, indices = topic_and_index(notes["literal"])
-        require_within(topics, Note.RULE, Note.TRUST + 1, "notes")
+        require_within(topics, Note.RULE, max(Note) + 1, "notes")
+        require_within(indices[topics == Note.LET_DOWN], 0, self._places, "let-downs")
         require_within(indices[topics == Note.RULE], 0, len(self._assembly.rule_names), "rules")
         require_within(
             indices[topics == Note.SCHEMA],

@@ -194,6 +194,7 @@ class Explanation:
         mind, made = self._mind, self._outcomes.since("plan", self._first)
         how = "recalled" if mind.row["is_recalled"] else "found"
         how += f" by {made['by']} at tick {made['tick']}" if made else ""
+        how += f", with the habit {made['habit']} as a step," if made and "habit" in made else ""
         text = f"{self._progress()}, a plan for {mind.goal} {how} for {mind.row['effort']:,} fuel"
         fields = {"steps": mind.plan, "goal": mind.goal, "fuel": mind.row["effort"]}
         fields |= {name: made and made[name] for name in ("by", "tick")}

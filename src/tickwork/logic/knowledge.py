@@ -53,6 +53,8 @@ class Note(Code):
     SCHEMA = 2
     MACRO = 3
     TRUST = 4
+    LET_DOWN = 5
+    """By place. Its confidence is how often the place has failed, and its tick when it last did."""
 
 
 class Stance(Code):

@@ -4,13 +4,14 @@ from tickwork.core.containers.ragged import cells
 from tickwork.core.containers.vector import live, push
 from tickwork.core.kernel import feature_test, kernel
 from tickwork.core.limits import COUNT, TICKS
-from tickwork.core.notation.terms import NO_FACT, PLACE, Pattern, ground
+from tickwork.core.notation.terms import DENIED, NO_FACT, PLACE, Pattern, ground, predicate_of
 from tickwork.core.rows import Array
 from tickwork.logic.knowledge import Supposed
 from tickwork.logic.values import evaluate, has_evaluator, suppose_value, value_of
 from tickwork.planning.formulas import NO_FORMULA, Computation
+from tickwork.planning.let_downs import is_wary, reluctance
 from tickwork.planning.planner import Planner, layouts_of
-from tickwork.planning.schemas import Library, Step
+from tickwork.planning.schemas import Changer, Library, Step
 
 
 @feature_test
@@ -19,9 +20,20 @@ def has_numbers(library: Library, action: int) -> bool:
     return bool(library.numbers.pricings[action].has_numbers)
 
 
+@feature_test
+def is_priced(library: Library, action: int) -> bool:
+    return bool(library.numbers.pricings[action].cost != NO_FORMULA)
+
+
+@feature_test
+def has_amounts(library: Library, action: int) -> bool:
+    """Whether it puts or takes an amount that is computed."""
+    return len(cells(library.numbers.transfers, action)) > 0
+
+
 @kernel(inline=True)
 def is_quantitative(library: Library, action: int) -> bool:
-    """Whether what a step needs, does or costs varies, so that no frame or macro can hold it."""
+    """Whether what a step needs, does or costs varies, so that no frame can hold it."""
     return has_numbers(library, action) or library.actions.cells[action].moves_stock
 
 
@@ -44,11 +56,29 @@ def _ticks(planner: Planner, formula: int, step: Step) -> float:
 
 @kernel
 def step_cost(planner: Planner, step: Step) -> float:
-    """In ticks, for any step but `go`: its `:cost`, or else its `:takes`."""
-    formula = planner.library.numbers.pricings[step.action].cost
-    if formula == NO_FORMULA:
-        return float(planner.library.actions.cells[step.action].takes)
-    return _ticks(planner, formula, step)
+    """In ticks, for any step but `go`: its `:cost`, or else its `:takes`, and any reluctance."""
+    takes = planner.library.actions.cells[step.action].takes
+    return surcharge(planner, step) + (0 if is_priced(planner.library, step.action) else takes)
+
+
+@kernel(inline=True)
+def surcharge(planner: Planner, step: Step) -> float:
+    """The part of a step's cost that may depend on its arguments."""
+    ticks = 0.0
+    if is_priced(planner.library, step.action):
+        ticks = _ticks(planner, planner.library.numbers.pricings[step.action].cost, step)
+    return ticks + reluctance(planner, step) if is_wary(planner) else ticks
+
+
+@kernel
+def works_against(library: Library, changer: Changer, comparison: int) -> bool:
+    """Whether an update can only ever move a comparison's sides the wrong way."""
+    trend = library.numbers.trends[predicate_of(comparison)]
+    attribute, wanted = trend[0], -trend[1] if comparison & DENIED else trend[1]
+    for update in cells(library.numbers.updates, changer.action):
+        if update.pattern == changer.pattern and update.sign * wanted < 0:
+            return bool(library.patterns.cells[update.pattern].predicate == attribute)
+    return False
 
 
 @kernel(inline=True)

@@ -25,6 +25,7 @@ from tickwork.planning.workspace import (
     Frames,
     Imagination,
     Neighbourhoods,
+    Recollection,
     Reliance,
     Visit,
 )
@@ -76,8 +77,8 @@ class Planner(Tables):
     partials: Vector[Step]
     popped: Array[Step]
     situated: Array[Step]
-    macro_objects: Array[Step]
-    """One row each: see `pop_partial`, `situate` and `recall`."""
+    """One row each: see `pop_partial` and `situate`."""
+    recollection: Recollection
     found: Vector[np.int64]
     predicates: Vector[np.int32]
     unfolded: Vector[CountEffect]
@@ -110,7 +111,7 @@ class Planner(Tables):
             outweighs=np.zeros(limits.NEEDS, np.int8),
             popped=np.zeros(1, Step),
             situated=np.zeros(1, Step),
-            macro_objects=np.zeros(1, Step),
+            recollection=Recollection(bound=np.zeros(1, Step), chosen=np.zeros(1, Step)),
             neighbourhoods=Neighbourhoods(visits=np.zeros(visits, Visit)),
             frames=Frames(room=room),
             router=Router(library.atlas),

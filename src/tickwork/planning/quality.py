@@ -3,14 +3,18 @@
 from tickwork.core.containers.vector import live
 from tickwork.core.kernel import kernel
 from tickwork.core.limits import ARITY
+from tickwork.logic.values import has_evaluator
+from tickwork.planning.fol.state import MARGIN
 from tickwork.planning.formulas import NO_FORMULA
-from tickwork.planning.numeric import route_formula
+from tickwork.planning.let_downs import is_wary, reluctance_of_plan
+from tickwork.planning.numeric import is_quantitative, route_formula
 from tickwork.planning.outlines import Literals, outline_of
 from tickwork.planning.planner import Planner, layouts_of, unbound
 from tickwork.planning.queries import can_effect, is_any_said, is_derived
-from tickwork.planning.relevance import survey_of
+from tickwork.planning.relevance import Part, survey_of
 from tickwork.planning.routing.ways import has_obstacles
-from tickwork.planning.schemas import GO, conditions_of
+from tickwork.planning.schemas import GO, NO_SITE, conditions_of
+from tickwork.planning.workspace import Survey
 
 
 @kernel(inline=True)
@@ -21,27 +25,71 @@ def _is_within_bound(cost: int, least: int) -> bool:
 
 @kernel
 def is_habit_good(planner: Planner, goal: Literals) -> bool:
-    """Of a plan just recalled. While no other method is open, the nearest places for it will do.
+    """Of a plan just recalled. While no other method is open, the cheapest places for it will do.
 
     That is not so of a goal in several parts, whose errands might be better run in another order.
+    And where numbers leave slow thought as the only other way to plan, a round of several sites
+    must be as good as slow thought would settle for. The best first site may be far from the next.
     """
     survey, walks, was_hop = survey_of(planner, goal), 0, False
     for step in live(planner.steps):
         walks, was_hop = walks + (step.action == GO and not was_hop), step.action == GO
     is_only_way = (walks <= 1 or len(goal) == 1) and not survey.has_other_choices
-    for at in range(survey.first_rival, survey.last_rival):
-        is_only_way = is_only_way and not _is_alternative(
-            planner, planner.bearings.rivals.cells[at]
-        )
+    if has_evaluator(planner.prover.knowledge) and _is_a_round_with_numbers(planner):
+        is_only_way = is_only_way and planner.cost <= MARGIN * planner.recollection.least_cost
+    is_only_way = is_only_way and not _has_alternative(planner, survey)
     return is_only_way or _is_within_bound(planner.cost, survey.last_step)
+
+
+@kernel
+def _is_a_round_with_numbers(planner: Planner) -> bool:
+    """Whether the plan has numbers, and more than one of its schemas is done at a site."""
+    library, first, is_round, is_numerical = planner.library, GO, False, False
+    for step in live(planner.steps):
+        is_numerical |= is_quantitative(library, step.action)
+        if step.action != GO and library.actions.cells[step.action].site != NO_SITE:
+            first = step.action if first == GO else first
+            is_round |= step.action != first
+    return is_round and is_numerical
+
+
+@kernel(inline=True)
+def _has_alternative(planner: Planner, survey: Survey) -> bool:
+    """Whether a schema that the plan does without could make it much cheaper.
+
+    It could do the work of one of the plan's steps, or alter a cost. And if `recall` had to pass
+    over a much better place, any schema at all might be the one to make that place suit.
+    """
+    rivals = planner.bearings.rivals.cells
+    is_hindered = not _is_within_bound(planner.cost, planner.cost - planner.recollection.forgone)
+    first = survey.first_rival
+    while first < survey.last_rival:
+        last, part = first + 1, rivals[first].part
+        while last < survey.last_rival and rivals[last].outline == rivals[first].outline:
+            last += 1
+        matters = is_hindered or part & Part.COST != 0
+        for at in range(first, last if last - first > 1 and part & Part.NEED else first):
+            matters = matters or _is_in_plan(planner, rivals[at].action)
+        for at in range(first, last if matters else first):
+            if _is_alternative(planner, rivals[at].action):
+                return True
+        first = last
+    return False
+
+
+@kernel(inline=True)
+def _is_in_plan(planner: Planner, action: int) -> bool:
+    for step in live(planner.steps):
+        if step.action == action:
+            return True
+    return False
 
 
 @kernel
 def _is_alternative(planner: Planner, action: int) -> bool:
     """Whether the plan does without a schema, which lacks nothing that the mind cannot get."""
-    for step in live(planner.steps):
-        if step.action == action:
-            return False
+    if _is_in_plan(planner, action):
+        return False
     for pattern in conditions_of(planner.library, action):
         literal, blank = outline_of(layouts_of(planner), pattern, unbound(planner, ARITY))
         is_plain = not (pattern.negated or is_derived(planner, literal))
@@ -57,6 +105,9 @@ def is_frame_plan_good(planner: Planner, goal: Literals) -> bool:
     """Of the cheapest plan in a frame. Any that is cheaper must first walk out of the frame."""
     survey, atlas = survey_of(planner, goal), planner.library.atlas
     if route_formula(planner) != NO_FORMULA:
+        return False
+    if is_wary(planner) and reluctance_of_plan(planner):
+        # A frame is shared by all minds, so its search knew nothing of this one's let-downs.
         return False
     if planner.first_agent == len(atlas.styles):
         return True

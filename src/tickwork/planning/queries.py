@@ -57,6 +57,8 @@ class Derivation(Code):
     """What they conclude depends on something that the mind can change."""
     OPEN = 2
     """They conclude things of objects that no fact names, so their conclusions cannot be listed."""
+    NUMERIC = 4
+    """What they conclude depends on a comparison."""
 
 
 @feature_test
@@ -246,6 +248,17 @@ def is_volatile(planner: Planner, literal: int) -> bool:
     return is_derived(planner, literal) and derivation(planner, literal) & Derivation.VOLATILE != 0
 
 
+@kernel(inline=True)
+def is_numeric(planner: Planner, literal: int) -> bool:
+    return is_derived(planner, literal) and derivation(planner, literal) & Derivation.NUMERIC != 0
+
+
+@kernel(inline=True)
+def is_given(planner: Planner, literal: int, blank: int) -> bool:
+    """Whether no instance can ever be true that is not believed now."""
+    return not (can_effect(planner, literal, blank) or is_volatile(planner, literal))
+
+
 @kernel
 def derivation(planner: Planner, literal: int) -> int:
     """Look over the held rules for a literal's predicate, and those that they lean on."""
@@ -255,7 +268,7 @@ def derivation(planner: Planner, literal: int) -> int:
     while done < predicates.count:
         rule = last_rule(rules, predicates.cells[done])
         if nature_of(planner.prover.knowledge, predicates.cells[done]) == Nature.COMPUTED:
-            traits |= Derivation.VOLATILE | Derivation.OPEN
+            traits |= Derivation.VOLATILE | Derivation.OPEN | Derivation.NUMERIC
         done += 1
         while rule != NONE:
             if rule_strength(rules, planner.prover.knowledge, rule) > HALF:
@@ -292,7 +305,7 @@ def variables_in(arguments: Atoms) -> int:
 
 
 @kernel
-def index_of(values: Array[np.int32], value: int) -> int:
+def index_of(values: Atoms, value: int) -> int:
     """Where a value first stands, or -1."""
     for index in range(len(values)):
         if values[index] == value:

@@ -1,12 +1,14 @@
 """What could matter to a goal, whatever the mind now believes. None of it costs fuel."""
 
 from tickwork.core.containers.hashmap import MISSING, clear, lookup, store
-from tickwork.core.containers.vector import Vector, append, push
+from tickwork.core.containers.ragged import cells
+from tickwork.core.containers.vector import Vector, push
 from tickwork.core.jit.intrinsics import window
-from tickwork.core.kernel import kernel
+from tickwork.core.kernel import Code, kernel
 from tickwork.core.limits import ARITY
 from tickwork.core.notation.terms import (
     DENIED,
+    PREDICATE_SHIFT,
     SELF,
     UNBOUND,
     Pattern,
@@ -17,10 +19,10 @@ from tickwork.core.notation.terms import (
 from tickwork.core.random import blend
 from tickwork.core.rows import Array
 from tickwork.logic.clauses import EQUAL
-from tickwork.logic.rules import NONE, body_of, last_rule
-from tickwork.logic.values import is_computed, is_condition
+from tickwork.logic.rules import NONE, body_of, derives, last_rule
+from tickwork.logic.values import is_attribute, is_computed, is_condition
 from tickwork.planning.count_effects import UNLIMITED
-from tickwork.planning.numeric import has_numbers, may_read, read_by
+from tickwork.planning.numeric import has_numbers, is_priced, may_read, read_by
 from tickwork.planning.outlines import (
     Literals,
     Outline,
@@ -35,10 +37,21 @@ from tickwork.planning.outlines import (
     write_pattern,
 )
 from tickwork.planning.planner import Planner, layouts_of, repertoire, unbound
-from tickwork.planning.queries import concludes, is_any_said, is_volatile, serves
+from tickwork.planning.queries import concludes, is_any_said, is_numeric, is_volatile, serves
 from tickwork.planning.routing.ways import may_open
 from tickwork.planning.schemas import PLACES, changers_of, conditions_of
 from tickwork.planning.workspace import Bearings, Survey
+
+
+class Part(Code):
+    """How an outline comes to bear on a goal. They combine as bits."""
+
+    NEED = 1
+    """It is a part of the goal, or a step or a rule needs it."""
+    COST = 2
+    """A step's cost is worked out from it."""
+    INPUT = 4
+    """Some other number is."""
 
 
 @kernel
@@ -122,52 +135,61 @@ def _regress(planner: Planner, goal: Literals, survey: Survey) -> None:
     done, travels, gates, after_gates = cache.outlines.count, False, 0, 0
     clear(cache.seen)
     for literal in goal:
-        _note(cache, literal, 0)
+        _note(cache, literal, 0, Part.NEED)
     own = cache.outlines.count
     while done < cache.outlines.count:
         literal, blank = cache.outlines.cells[done].literal, cache.outlines.cells[done].blank
         done += 1
         first = cache.rivals.count
-        ways, quickest = _regress_outline(planner, literal, blank, survey)
+        ways, quickest = _regress_outline(planner, done - 1, survey)
         # Walking is one way to be anywhere, and going round is one way past a gate.
         is_travel = is_position(layouts, literal & ~blank) or gates <= done - 1 < after_gates
         ways, schemas = ways + is_travel, cache.rivals.count - first
-        survey.has_other_choices |= ways > max(schemas, 1)
-        cache.rivals.count -= schemas == 1
+        # The ways to meet a step's comparison matter only when it fails, and `recall` says so then.
+        is_own = done <= own or gates <= done - 1 < after_gates
+        survey.has_other_choices |= ways > max(schemas, 1) and (
+            is_own or not is_numeric(planner, literal)
+        )
         if done <= own:
             survey.last_step = 0 if is_travel else min(survey.last_step, quickest)
         if is_position(layouts, literal & ~blank) and not travels:
             travels = True
-            _note(cache, 0, places_blank(layouts))
+            _note(cache, 0, places_blank(layouts), Part.NEED)
             gates = cache.outlines.count
             for part in planner.library.gate_literals:
-                _note(cache, part, 0)
+                _note(cache, part, 0, Part.NEED)
             after_gates = cache.outlines.count
         if planner.carries < UNLIMITED and is_holding(layouts, literal):
             held, things = holdings(layouts)
-            _note(cache, held | DENIED, things)
+            _note(cache, held | DENIED, things, Part.NEED)
+    for at in range(survey.first_rival, cache.rivals.count):
+        outline = cache.outlines.cells[cache.rivals.cells[at].outline]
+        cache.rivals.cells[at].part = lookup(cache.seen, blend(outline.literal, outline.blank))
 
 
 @kernel
-def _regress_outline(planner: Planner, literal: int, blank: int, survey: Survey) -> tuple[int, int]:
+def _regress_outline(planner: Planner, index: int, survey: Survey) -> tuple[int, int]:
     """Returns how many schemas and rules could make it true, and the least that one would cost."""
     library, rules, ways, quickest = planner.library, planner.prover.rules, 0, UNLIMITED
+    outline = planner.bearings.outlines.cells[index]
+    literal, blank = outline.literal, outline.blank
     for changer in changers_of(library, literal, blank):
         if serves(planner, changer, literal, blank):
-            action, is_fixed = library.actions.cells[changer.action], True
+            action = library.actions.cells[changer.action]
             for pattern in conditions_of(library, changer.action):
-                _note_pattern(planner, pattern, 0)
+                _note_pattern(planner, pattern, 0, Part.NEED)
             if has_numbers(library, changer.action):
-                _note_reads(planner, read_by(library, changer.action), action.arity)
-                is_fixed = False
-            append(planner.bearings.rivals, changer.action)
-            ways, quickest = ways + 1, min(quickest, action.takes if is_fixed else 0)
+                _note_numbers(planner, changer.action, survey)
+            rival = push(planner.bearings.rivals)
+            rival.action, rival.outline = changer.action, index
+            least = 0 if is_priced(library, changer.action) else action.takes
+            ways, quickest = ways + 1, min(quickest, least)
             survey.acts_from_afar |= is_position(layouts_of(planner), literal & ~blank)
             for slot in range(action.arity):
                 survey.acts_from_afar |= action.sorts[slot] == PLACES and slot != ~action.site
     if is_computed(planner.prover.knowledge, literal):
         bind_arguments(layouts_of(planner), literal, blank, unbound(planner, ARITY))
-        _note_reads(planner, may_read(library, predicate_of(literal)), ARITY)
+        _note_reads(planner, may_read(library, predicate_of(literal)), ARITY, Part.INPUT)
         return 2, 0
     rule, can_sway = last_rule(rules, predicate_of(literal)), is_volatile(planner, literal)
     while rule != NONE:
@@ -176,30 +198,45 @@ def _regress_outline(planner: Planner, literal: int, blank: int, survey: Survey)
             for goal in body_of(rules, rule):
                 if goal.predicate != EQUAL:
                     part, gaps = outline_of(layouts_of(planner), goal, planner.bindings)
-                    _note(planner.bearings, part ^ (literal & DENIED), gaps)
+                    _note(planner.bearings, part ^ (literal & DENIED), gaps, Part.NEED)
         rule = rules.rules.cells[rule].earlier
     return ways, quickest
 
 
 @kernel
-def _note_reads(planner: Planner, patterns: Array[Pattern], given: int) -> None:
+def _note_numbers(planner: Planner, action: int, survey: Survey) -> None:
+    library, arity = planner.library, planner.library.actions.cells[action].arity
+    for transfer in cells(library.numbers.transfers, action):
+        if library.patterns.cells[transfer.pattern].negated:
+            _note_pattern(planner, library.patterns.cells[transfer.pattern], DENIED, Part.NEED)
+    _note_reads(planner, read_by(library, action), arity, Part.INPUT)
+    _note_reads(planner, cells(library.numbers.cost_reads, action), arity, Part.COST)
+    for pattern in cells(library.numbers.cost_reads, action):
+        survey.has_other_choices |= derives(planner.prover.rules, pattern.predicate) and not (
+            is_attribute(planner.prover.knowledge, pattern.predicate << PREDICATE_SHIFT)
+        )
+
+
+@kernel
+def _note_reads(planner: Planner, patterns: Array[Pattern], given: int, part: int) -> None:
     """A change either way in what a number is worked out from may help."""
     for slot in range(given, 2 * ARITY):
         planner.bindings[slot] = UNBOUND
     for pattern in patterns:
-        _note_pattern(planner, pattern, 0)
-        _note_pattern(planner, pattern, DENIED)
+        _note_pattern(planner, pattern, 0, part)
+        _note_pattern(planner, pattern, DENIED, part)
 
 
 @kernel(inline=True)
-def _note_pattern(planner: Planner, pattern: Pattern, denial: int) -> None:
+def _note_pattern(planner: Planner, pattern: Pattern, denial: int, part: int) -> None:
     literal, blank = outline_of(layouts_of(planner), pattern, planner.bindings)
-    _note(planner.bearings, literal ^ denial, blank)
+    _note(planner.bearings, literal ^ denial, blank, part)
 
 
 @kernel
-def _note(cache: Bearings, literal: int, blank: int) -> None:
-    if lookup(cache.seen, blend(literal, blank)) == MISSING:
-        store(cache.seen, blend(literal, blank), 0)
+def _note(cache: Bearings, literal: int, blank: int, part: int) -> None:
+    parts = lookup(cache.seen, blend(literal, blank))
+    store(cache.seen, blend(literal, blank), part if parts == MISSING else part | parts)
+    if parts == MISSING:
         outline = push(cache.outlines)
         outline.literal, outline.blank = literal, blank

@@ -32,7 +32,13 @@ from tickwork.planning.count_effects import (
     has_needs,
     regress_count,
 )
-from tickwork.planning.numeric import amount_of, has_numbers, predict_updates, target_of
+from tickwork.planning.numeric import (
+    amount_of,
+    has_amounts,
+    has_numbers,
+    predict_updates,
+    target_of,
+)
 from tickwork.planning.outlines import (
     Literals,
     is_holding,
@@ -93,7 +99,7 @@ def unfold(planner: Planner, step: Step) -> bool:
 
     Computed amounts are worked out on what is believed or supposed now.
     """
-    if not _unfold_constants(planner, step):
+    if not unfold_constants(planner, step):
         return False
     return not has_numbers(planner.library, step.action) or _unfold_computed(planner, step)
 
@@ -117,7 +123,8 @@ def _transfer(effect: CountEffect, amount: int, is_taken: bool) -> None:
 
 
 @kernel
-def _unfold_constants(planner: Planner, step: Step) -> bool:
+def unfold_constants(planner: Planner, step: Step) -> bool:
+    """Like `unfold`, but it leaves out the amounts that are computed."""
     action = planner.library.actions.cells[step.action]
     planner.unfolded.count = 0
     for index in range(action.preconditions, action.stop):
@@ -252,11 +259,10 @@ def reliance(planner: Planner, goal: Literals, steps: Array[Step], out: Vector[R
             if not has_gates(planner.library):
                 continue
             need_all(planner, toll(planner.library, origin, place))
-        elif _unfold_constants(planner, step):
+        elif unfold_constants(planner, step):
             place = place_after(planner, place)
         summarise(planner, index, out)
-        library = planner.library
-        if has_numbers(library, step.action) and len(cells(library.numbers.transfers, step.action)):
+        if has_amounts(planner.library, step.action):
             return
     need_all(planner, goal)
     summarise(planner, len(steps), out)

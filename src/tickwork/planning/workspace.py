@@ -45,6 +45,32 @@ class Imagination(Tables):
     """By subject, its supposition."""
 
 
+class Recollection(Tables):
+    """A macro that is being bound."""
+
+    bound: Array[Step]
+    chosen: Array[Step]
+    """One row each: the objects of its variables so far, and the best way yet to add to them."""
+    turn: int
+    """The index of the step in hand."""
+    is_priced: int
+    """Whether any of its steps has a computed cost."""
+    weighs: int
+    """Whether, for that or any other reason, a step may cost more with some objects than others."""
+    bids: Vector[Ranked]
+    refusals: int
+    is_hindered: int
+    """Whether objects have been refused for want of something that the mind might bring about."""
+    least_forgone: int
+    """The shortest walk to a site that was refused so, for the step in hand."""
+    forgone: int
+    """The most that the plan could have saved by all those."""
+    least_cost: int
+    """Of its steps, and the walk to the nearest place that was considered for the first site."""
+    has_walked: int
+    """Whether that walk has been counted."""
+
+
 class Visit(Row):
     """A slot of the cache that leads from a place and a reach to a neighbourhood."""
 
@@ -220,11 +246,20 @@ class Survey(Row):
     """The least that the step which completes the goal could cost."""
     first_rival: I4
     last_rival: I4
-    """In `Bearings.rivals`, each schema that gives a part of it which another gives too."""
+    """In `Bearings.rivals`, each schema that serves each of those outlines."""
     has_other_choices: Flag
     """Whether a rule, a number, a gate or a way of travelling offers a choice as well."""
     acts_from_afar: Flag
     """Whether a step could involve a place that the mind has not walked to."""
+
+
+class Rival(Row):
+    """A schema that serves an outline. Those for one outline stand together."""
+
+    action: I4
+    outline: I4
+    part: I1
+    """The outline's `relevance.Part`s."""
 
 
 class Bearings(Tables):
@@ -232,6 +267,7 @@ class Bearings(Tables):
 
     index: HashMap
     surveys: Vector[Survey]
-    rivals: Vector[np.int32]
+    rivals: Vector[Rival]
     outlines: Vector[Outline]
     seen: HashMap
+    """By outline, its `relevance.Part`s."""

@@ -15,7 +15,7 @@ from tickwork.core.state import Snapshot, Tables, part, require, require_within
 from tickwork.embodiment.load.build import Assembly
 from tickwork.embodiment.migration.numberings import needs_of
 from tickwork.logic.knowledge import OUT_OF_VIEW, Assertion, Note, note_key, topic_and_index
-from tickwork.minds.acting.reactions import ANYONE, CHANNEL, EVERYONE, HEARER, OPEN, SAID
+from tickwork.minds.acting.reactions import ANYONE, CHANNEL, EVERYONE, HEARER, OPEN, SAID, wide
 from tickwork.minds.learning.macro_utility import MacroNote
 from tickwork.minds.state import SENSE_BITS
 from tickwork.minds.traits import ASK, NONE, TELL
@@ -55,12 +55,6 @@ def _translate_origins(origins: Origins, rows: Array[Assertion]) -> bool:
             if origins.places[place] == GONE:
                 row.tick, row.place = origins.now, OUT_OF_VIEW
     return True
-
-
-def wide(arguments: Any, position: int) -> Any:
-    """An int64 that lies in two arguments of each step."""
-    high, low = arguments[:, position], arguments[:, position + 1]
-    return high.astype(np.int64) << 32 | low.astype(np.uint32)
 
 
 def _match_statements(earlier: Assembly, assembly: Assembly, migration: Migration) -> Any:
@@ -225,9 +219,12 @@ class Translators:
 
     def _notes(self, notes: Any, slots: Any) -> Translated:
         topics, indices = topic_and_index(notes["literal"])
-        require_within(topics, Note.RULE, Note.TRUST + 1, "notes")
+        require_within(topics, Note.RULE, max(Note) + 1, "notes")
         is_macro, is_trust = topics == Note.MACRO, topics == Note.TRUST
-        is_lost, is_lore = np.zeros(len(notes), bool), ~is_macro & ~is_trust
+        is_lost, is_lore = np.zeros(len(notes), bool), np.isin(topics, [Note.RULE, Note.SCHEMA])
+        is_let_down = topics == Note.LET_DOWN
+        places, is_lost[is_let_down] = self._migration.translate("place", indices[is_let_down])
+        notes["literal"][is_let_down] = note_key(int(Note.LET_DOWN), 0) + 2 * places
         notes["literal"][is_lore], is_lost[is_lore] = self.lore(notes["literal"][is_lore])
         require(indices[is_trust] < 2**31, "notes")
         sources, is_lost[is_trust] = self._migration.atoms(indices[is_trust], "note of trust")

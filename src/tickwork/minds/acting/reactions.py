@@ -1,5 +1,7 @@
 """Steps that are written out and need no thought: those of reactions, orders and idling."""
 
+from typing import Any
+
 import numpy as np
 
 from tickwork.core.jit.intrinsics import wrap
@@ -32,6 +34,12 @@ LORE = -1
 def put_wide(step: Step, position: int, value: int) -> None:
     """Keep an int64 in two arguments."""
     step.arguments[position], step.arguments[position + 1] = value >> 32, value
+
+
+def wide(arguments: Any, position: int) -> Any:
+    """`get_wide` outside kernels, for the arguments of many steps."""
+    high, low = arguments[:, position], arguments[:, position + 1]
+    return high.astype(np.int64) << 32 | low.astype(np.uint32)
 
 
 @kernel(inline=True)

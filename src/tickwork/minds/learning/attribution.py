@@ -33,6 +33,7 @@ from tickwork.minds.beliefs.store import believe, confidence_in, consider, set_c
 from tickwork.minds.beliefs.views import is_in_view
 from tickwork.minds.context import EventKind, MindContext, log, need_state_of, temperament_of, trait
 from tickwork.minds.goals.goals import shelve
+from tickwork.minds.learning.let_downs import note_let_down
 from tickwork.minds.state import NO_LINK, Mind
 from tickwork.minds.thinking.primitives import (
     Call,
@@ -64,6 +65,7 @@ def attribute(context: MindContext, mind: Mind) -> None:
         _blame(context, mind, failed.belief, _run_policy(context, mind, failed.predicted))
         is_explained = _deny(context, mind, failed.belief)
     if failed.need != NONE:
+        note_let_down(context, mind, failed)
         need_state = need_state_of(context, failed.need)
         need_state.failures = 0 if is_explained else need_state.failures + 1
         if need_state.failures >= STRIKES and need_state.woke:

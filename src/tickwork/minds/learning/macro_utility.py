@@ -13,6 +13,7 @@ from tickwork.core.rows import I1, I4, I8, Array, Row
 from tickwork.logic.knowledge import Assertion, Note, find, note_index, note_key, notes
 from tickwork.minds.beliefs.store import erase, make_room
 from tickwork.minds.context import EventKind, MindContext, log, need_of, trait
+from tickwork.minds.learning.let_downs import forgive
 from tickwork.minds.state import Mind
 from tickwork.minds.traits import NEVER, NONE, Trait
 from tickwork.planning.macros.errands import recall_quickly
@@ -104,6 +105,7 @@ def _pays(context: MindContext, mind: Mind, worth: int) -> bool:
 
 @kernel
 def on_plan_succeeded(context: MindContext, mind: Mind) -> None:
+    forgive(context, mind)
     if mind.macro == NONE:
         return
     key = note_key(Note.MACRO, mind.macro)

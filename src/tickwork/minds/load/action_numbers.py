@@ -53,7 +53,9 @@ class ActionNumbers:
                 self._transfer(effect)
             elif isinstance(effect, tree.Assign) and self._is_believed(effect, effect.value):
                 value = self._formula(on_average(effect.value))
-                self._updates.append(Update(as_felt(effect.term), value, effect.adds))
+                self._updates.append(
+                    Update(as_felt(effect.term), value, effect.adds, _sign_of(effect))
+                )
         cost = (
             self._read_takes(options["takes"], options.get("pre")) if "takes" in options else None
         )
@@ -107,3 +109,9 @@ class ActionNumbers:
 
     def _formula(self, number: tree.Expression) -> Formula:
         return self._reader.formula(number, self._variables)
+
+
+def _sign_of(effect: tree.Assign) -> int:
+    if not (effect.adds and isinstance(effect.value, tree.Constant)):
+        return 0
+    return (effect.value.value > 0) - (effect.value.value < 0)

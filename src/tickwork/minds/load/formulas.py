@@ -21,7 +21,7 @@ from tickwork.logic.clauses import Clause, Literal
 from tickwork.logic.values import Nature
 from tickwork.minds.load.variable_sorts import forms_within
 from tickwork.minds.values.state import CompiledFormula
-from tickwork.planning.formulas import Formula
+from tickwork.planning.formulas import Formula, Trend
 
 P = TypeVar("P", bound=tree.Part)
 
@@ -128,7 +128,8 @@ class Formulas:
             given = [n for at, n in enumerate(arguments) if mask >> at & 1 and n not in picked]
             ranges = [tree.Ranges(tested.node, n) for n in arguments if n not in (*given, *picked)]
             entry = self._compile(scope, arguments, given, (*conditions, *ranges), None, afresh)
-        self.tests[term.predicate] = self._described(entry, arguments, conditions)
+        test = self._described(entry, arguments, conditions)
+        self.tests[term.predicate] = test._replace(trend=_trend(conditions))
         gap = _gap(tested, {*arguments, "self", *tree.bound_by(conditions[:-1])})
         self._compile(scope, arguments, arguments, conditions[:-1], gap, afresh)
         return term
@@ -235,6 +236,17 @@ def _gap(tested: tree.Condition, bound: set[str]) -> tree.Expression:
     if not isinstance(tested, tree.Compare) or {*tested.left.needs, *tested.right.needs} - bound:
         return tree.Constant(tested.node, tree.Type.WHOLE, Fraction(1))
     return call(tested.node, "abs", [call(tested.node, "-", [tested.left, tested.right])])
+
+
+def _trend(conditions: tree.Conditions) -> Trend:
+    """Of an inequality between a cell and something that does not read its attribute."""
+    tested, read = conditions[-1], [term.predicate for term in tree.terms_read(*conditions)]
+    if isinstance(tested, tree.Compare) and tested.sign[0] in "<>":
+        greater = 1 if tested.sign[0] == ">" else -1
+        for side, sign in (tested.left, greater), (tested.right, -greater):
+            if isinstance(side, tree.Value) and read.count(side.term.predicate) == 1:
+                return Trend(side.term.predicate, sign)
+    return Trend()
 
 
 def on_average(part: P) -> P:

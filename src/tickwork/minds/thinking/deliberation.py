@@ -400,7 +400,8 @@ def _search(context: MindContext, mind: Mind, call: int) -> int:
 def _value_of(context: MindContext, mind: Mind, call: int, succeeded: bool) -> int:
     if call == Call.BELIEVES:
         return truth(succeeded)
-    macro = _charge_recall(context, mind, succeeded) if call == Call.RECALL else NONE
+    macro = context.planner.chain.habit if call == Call.FOL_PLAN else NONE
+    macro = _charge_recall(context, mind, succeeded) if call == Call.RECALL else macro
     if not succeeded:
         return NIL
     at = _add_draft(context, call, macro, _merit_of(context, call))

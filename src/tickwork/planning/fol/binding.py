@@ -36,9 +36,9 @@ from tickwork.planning.partials import (
 from tickwork.planning.planner import Planner, layouts_of, spend
 from tickwork.planning.queries import (
     believes,
-    can_effect,
     index_of,
     is_crowded,
+    is_given,
     is_volatile,
     serves,
 )
@@ -67,12 +67,6 @@ LOOSE_PLACES = 3
 FAR_OFF = 24
 """Beyond so many hops, places are ranked as the crow flies, which spares a search of the map."""
 _FAR = 2**40
-
-
-@kernel(inline=True)
-def is_given(planner: Planner, literal: int, blank: int) -> bool:
-    """Whether no instance can ever be true that is not believed now."""
-    return not (can_effect(planner, literal, blank) or is_volatile(planner, literal))
 
 
 @kernel(inline=True)

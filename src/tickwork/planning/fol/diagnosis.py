@@ -6,7 +6,7 @@ from tickwork.planning.fol.estimates import estimate, sort_wants, work_out_deman
 from tickwork.planning.fol.plan import cut_off_sites, fol_plan
 from tickwork.planning.fol.simulate import imagine, start_over, take_as_counted, wake
 from tickwork.planning.fol.state import HOPELESS
-from tickwork.planning.fol.subgoals import regress_next
+from tickwork.planning.fol.subgoals import has_more_to_regress, regress_next
 from tickwork.planning.outlines import Literals
 from tickwork.planning.planner import Planner
 from tickwork.planning.routing.routes import NO_ROUTE, begin_sweep, next_place
@@ -30,7 +30,7 @@ def diagnose(planner: Planner, goal: Literals) -> int:
     imagine(planner)
     take_as_counted(planner, goal)
     start_over(planner)
-    while agenda.regressed < agenda.wants.count:
+    while has_more_to_regress(planner):
         regress_next(planner)
     if _seems_possible(planner):
         # The search has shown that no gate which could be opened is of any help.

@@ -3,10 +3,11 @@
 The draft keeps a stack of **errands**. For the top one it picks the cheapest service, fetches that
 service's needs as further errands, walks to its site, and takes the step in imagination. So what
 it writes is always valid. It never takes a step back, and may fail where a search would not.
+Where the mind has a macro for an errand, that can be the service (`habits`).
 """
 
 from tickwork.core.containers.hashmap import MISSING
-from tickwork.core.containers.vector import append, live, push
+from tickwork.core.containers.vector import live, push
 from tickwork.core.kernel import Code, kernel
 from tickwork.core.notation.terms import DENIED
 from tickwork.core.rows import Array
@@ -19,7 +20,8 @@ from tickwork.planning.fol.estimates import (
     uses_for,
     work_out_demand,
 )
-from tickwork.planning.fol.simulate import is_possible, is_too_heavy, perform
+from tickwork.planning.fol.habits import follow_habit
+from tickwork.planning.fol.simulate import is_possible, is_too_heavy
 from tickwork.planning.fol.state import (
     HOPELESS,
     NONE,
@@ -34,11 +36,11 @@ from tickwork.planning.fol.state import (
 )
 from tickwork.planning.fol.subgoals import want_obstacle
 from tickwork.planning.fol.travel import (
-    add_move,
     find_leg,
     go_to,
     guess_walk,
     is_measured,
+    make_move,
     map_key,
     measure,
     measure_nearest,
@@ -54,7 +56,7 @@ from tickwork.planning.fol.wants import (
     want_for,
 )
 from tickwork.planning.keeping import does_harm
-from tickwork.planning.numeric import step_cost
+from tickwork.planning.macros.learn import NO_MACRO
 from tickwork.planning.outlines import holdings, is_position
 from tickwork.planning.planner import Planner, holds_schema, in_turn, layouts_of, spend
 from tickwork.planning.queries import load_of
@@ -74,10 +76,11 @@ class Progress(Code):
 
 
 @kernel
-def begin_draft(planner: Planner, invests: bool) -> None:
+def begin_draft(planner: Planner, invests: bool, follows_habits: bool) -> None:
     """Start from the imagined state, for which the wants have been estimated and sorted."""
     draft = planner.chain.draft
     draft.setbacks, draft.invests, draft.was_blocked = 0, invests, False
+    draft.follows_habits, draft.habit = follows_habits and planner.chain.habits.count > 0, NO_MACRO
     work_out_demand(planner, False)
     _push_errand(planner, GOAL, 2.0, 2.0, float(planner.carries))
 
@@ -128,6 +131,8 @@ def advance_draft(planner: Planner) -> int:
         _pop_errand(planner)
         return Progress.GOING
     if not _can_repeat(planner, errand, want):
+        if planner.chain.draft.follows_habits and _follow_habit(planner, errand, want):
+            return Progress.GOING
         errand.service = _choose(planner, errand, want)
         if errand.service == NONE:
             return Progress.GOING if _open_way(planner, errand) else _give_up(planner)
@@ -136,6 +141,21 @@ def advance_draft(planner: Planner) -> int:
         if errand.need != NONE:
             return _fetch(planner, errand, uses)
     return _use(planner, errand, want)
+
+
+@kernel
+def _follow_habit(planner: Planner, errand: Errand, want: Want) -> bool:
+    draft = planner.chain.draft
+    if errand.want == GOAL or want.blank:
+        return False
+    key = follow_habit(planner, want, errand.reached)
+    if key == NO_MACRO:
+        return False
+    draft.habit = key if draft.habit == NO_MACRO else draft.habit
+    errand.reached = want.held
+    work_out_demand(planner, False)
+    errand.service, errand.uses, errand.fetches, draft.setbacks = NONE, 0, 0, 0
+    return True
 
 
 @kernel(inline=True)
@@ -311,9 +331,7 @@ def take(planner: Planner, index: int) -> bool:
     if is_too_heavy(planner):
         _want_less(planner)
         return False
-    add_move(planner, NONE, step_cost(planner, step))
-    append(chain.steps, step)
-    perform(planner, step)
+    make_move(planner, step)
     return True
 
 

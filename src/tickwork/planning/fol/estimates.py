@@ -108,7 +108,7 @@ def _adopt_best(planner: Planner, want: Want, cost: float, gap: float) -> None:
 
 @kernel(inline=True)
 def uses_for(gap: float, gain: float) -> float:
-    return float(max(math.ceil(min(gap / gain, ALL) - 1e-9), 1))
+    return 1.0 if gap <= gain else float(max(math.ceil(min(gap / gain, ALL) - 1e-9), 1))
 
 
 @kernel
@@ -239,10 +239,8 @@ def work_out_demand(planner: Planner, only_certain: bool) -> bool:
         suffices &= not (want.due > 0 and want.best == NONE)
         if want.due and want.best != NONE:
             service = agenda.services.cells[want.best]
-            is_sole = len(services_of(agenda, want)) == 1
-            if not only_certain or (
-                is_sole and not agenda.options.cells[service.option].has_numbers
-            ):
+            is_sure = len(services_of(agenda, want)) == 1 and want.measure != Measure.COMPARISON
+            if not only_certain or (is_sure and not agenda.options.cells[service.option].varies):
                 _call_for(
                     agenda, service, uses_for(want.due, service.gain) if service.gain > 0 else 1.0
                 )

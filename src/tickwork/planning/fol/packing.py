@@ -11,7 +11,6 @@ search therefore never goes back to the earlier one, which keeps it near linear 
 
 from tickwork.core.containers.hashmap import MISSING, clear, lookup, store
 from tickwork.core.containers.heap import heap_pop, heap_push
-from tickwork.core.containers.ragged import cells
 from tickwork.core.containers.vector import append, live, push, reserve
 from tickwork.core.jit.intrinsics import copy_cells, window
 from tickwork.core.kernel import kernel
@@ -21,6 +20,7 @@ from tickwork.planning.count_effects import UNLIMITED, regress_count
 from tickwork.planning.fol.draft import Progress, lighten, take
 from tickwork.planning.fol.state import FINISH, NONE, RULE, Measure, Packing, Want
 from tickwork.planning.fol.wants import GOAL, held, needs_of, services_of, situate
+from tickwork.planning.numeric import has_amounts
 from tickwork.planning.outlines import Atoms
 from tickwork.planning.planner import Planner, spend
 from tickwork.planning.queries import load_of
@@ -58,8 +58,7 @@ def begin_packing(planner: Planner) -> bool:
     packing.deadline = planner.chain.spent + MOST_FUEL
     _add_load(packing, NONE, GOAL)
     for step in live(agenda.steps):
-        is_schema = step.action not in (FINISH, RULE)
-        if is_schema and len(cells(planner.library.numbers.transfers, step.action)):
+        if step.action not in (FINISH, RULE) and has_amounts(planner.library, step.action):
             return False
     return True
 

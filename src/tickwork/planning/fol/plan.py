@@ -1,7 +1,8 @@
 """Slow thought: a plan over everything that the mind believes.
 
 1. The goal is regressed to the options that bear on it (`subgoals`).
-2. A plan is drafted by working out what is needed (`draft`). Most thoughts end here.
+2. A plan is drafted by working out what is needed (`draft`), with any of the mind's macros as
+   steps. Most thoughts end here. If the plan may be dear, it is drafted again without them.
 3. If it fails, a search backward finds an order that fits the load limit, or shows that there is
    too little of something (`packing`).
 4. If there is still no plan, or a lower bound says that it may be far from cheap, a best-first
@@ -21,6 +22,7 @@ from tickwork.core.random import blend
 from tickwork.planning.count_effects import UNLIMITED
 from tickwork.planning.fol.draft import Progress, advance_draft, begin_draft, end_draft, take
 from tickwork.planning.fol.estimates import estimate, sort_wants, work_out_demand
+from tickwork.planning.fol.habits import list_habits
 from tickwork.planning.fol.packing import advance_packing, begin_packing, unpack
 from tickwork.planning.fol.simulate import (
     enter,
@@ -32,10 +34,11 @@ from tickwork.planning.fol.simulate import (
     take_as_counted,
     wake,
 )
-from tickwork.planning.fol.state import HOPELESS, NONE, RULE, TRAVEL, Measure, Phase
-from tickwork.planning.fol.subgoals import begin_agenda, regress_next
+from tickwork.planning.fol.state import HOPELESS, MARGIN, NONE, RULE, TRAVEL, Measure, Phase
+from tickwork.planning.fol.subgoals import begin_agenda, has_more_to_regress, regress_next
 from tickwork.planning.fol.travel import go_to, values_key, write_plan
 from tickwork.planning.fol.wants import GOAL, count_key, held, needs_of, reprice
+from tickwork.planning.macros.learn import NO_MACRO
 from tickwork.planning.outlines import Literals, is_holding
 from tickwork.planning.planner import Planner, begin_thought, holds_schema, layouts_of, spend
 from tickwork.planning.queries import count_said
@@ -43,9 +46,6 @@ from tickwork.planning.routing.routes import NO_ROUTE, nearest, next_nearest
 from tickwork.planning.routing.ways import open_ways, update_chart
 from tickwork.planning.schemas import GO, blank_step
 from tickwork.planning.search.solve import Result
-
-MARGIN = 1.2
-"""A plan is kept without more ado if it costs at most so many times a lower bound."""
 
 PATIENCE = 2000
 """The fuel that is spent, once there is a plan, on looking for a cheaper one."""
@@ -111,6 +111,8 @@ def _begin(planner: Planner, goal: Literals) -> None:
     chain.legs.count = chain.hops.count = chain.moves.count = chain.steps.count = 0
     chain.draft.errands.count = chain.draft.reservations.count = 0
     chain.best, chain.deadline, chain.agenda.breadth = NONE, 0, BREADTH
+    chain.habit = NO_MACRO
+    list_habits(planner, goal)
     clear(chain.leg_index)
     for literal in goal:
         append(chain.goal, literal)
@@ -135,7 +137,7 @@ def _work(planner: Planner) -> None:
         start_over(planner)
         chain.phase, chain.must_restart = Phase.REGRESS, False
     elif chain.phase == Phase.REGRESS:
-        if chain.agenda.regressed < chain.agenda.wants.count:
+        if has_more_to_regress(planner):
             regress_next(planner)
         else:
             _begin_search(planner)
@@ -162,7 +164,7 @@ def _begin_search(planner: Planner) -> None:
         _fall_back(planner)
         return
     _add_node(planner)
-    _begin_draft(planner, False)
+    _begin_draft(planner, False, True)
     for want in live(chain.agenda.wants):
         want.plenty = want.consumed + max(want.standing, 0.0) + want.reserved
     for need in live(chain.agenda.needs):
@@ -215,6 +217,10 @@ def _is_worth_trying(planner: Planner, least: float) -> bool:
 def _select(planner: Planner) -> None:
     chain = planner.chain
     is_overdue = chain.was_refused and not chain.is_lenient and chain.spent > SCRUPLES
+    if chain.frontier.count == 0 and chain.best == NONE and chain.agenda.dormant.count:
+        # A comparison may have failed only at a step's site, where no estimate saw it.
+        chain.agenda.is_roused = chain.must_restart = True
+        return
     if chain.frontier.count == 0 or (is_overdue and chain.best == NONE):
         _fall_back(planner)
         return
@@ -224,13 +230,13 @@ def _select(planner: Planner) -> None:
         _return_to_node(planner)
         estimate(planner)
         sort_wants(planner)
-        _begin_draft(planner, False)
+        _begin_draft(planner, False, chain.best == NONE)
 
 
 @kernel
-def _begin_draft(planner: Planner, invests: bool) -> None:
+def _begin_draft(planner: Planner, invests: bool, follows_habits: bool) -> None:
     planner.chain.phase, planner.chain.first_drafted = Phase.DRAFT, planner.chain.moves.count
-    begin_draft(planner, invests)
+    begin_draft(planner, invests, follows_habits)
 
 
 @kernel
@@ -257,7 +263,7 @@ def _keep_plan(planner: Planner) -> None:
     chain, agenda = planner.chain, planner.chain.agenda
     if chain.best == NONE:
         chain.deadline = chain.spent + PATIENCE
-    chain.best = chain.move
+    chain.best, chain.habit = chain.move, chain.draft.habit
     for need in needs_of(agenda, agenda.options.cells[GOAL]):
         gained = min(held(planner, agenda.wants.cells[need.want]) - need.level, need.extra)
         need.level, need.extra = need.level + gained, 0.0
@@ -267,12 +273,14 @@ def _keep_plan(planner: Planner) -> None:
 def _review_start(planner: Planner) -> None:
     """The first draft has measured some walks, which may show that there is no need to search."""
     chain, draft = planner.chain, planner.chain.draft
-    if chain.best == NONE and draft.was_blocked and cut_off_sites(planner):
+    if draft.habit != NO_MACRO and _is_worth_trying(planner, chain.nodes.cells[0].least):
+        _begin_draft(planner, False, False)
+    elif chain.best == NONE and draft.was_blocked and cut_off_sites(planner):
         chain.must_restart = True
     elif chain.best == NONE and chain.agenda.is_narrowed:
         _fall_back(planner)
     elif chain.best == NONE and not draft.invests:
-        _begin_draft(planner, True)
+        _begin_draft(planner, True, False)
     else:
         estimate(planner)
         chain.nodes.cells[0].least = chain.agenda.wants.cells[GOAL].least
@@ -289,7 +297,7 @@ def _pack(planner: Planner) -> None:
     progress = advance_packing(planner) if is_searching else unpack(planner)
     if not is_searching:
         if progress != Progress.GOING:
-            _begin_draft(planner, True)
+            _begin_draft(planner, True, False)
     elif progress == Progress.FAILED:
         _fall_back(planner)
     elif progress == Progress.FINISHED and chain.agenda.lighter != NONE:
@@ -340,7 +348,7 @@ def _list_untried(planner: Planner) -> None:
         option = agenda.options.cells[index]
         is_ready = not option.is_cut_off
         is_ready &= agenda.steps.cells[index].action != RULE or option.site != NONE
-        if option.has_numbers and is_ready:
+        if option.varies and is_ready:
             reprice(planner, index)
         for need in needs_of(agenda, option):
             want = agenda.wants.cells[need.want]

@@ -190,9 +190,14 @@ def enter(planner: Planner, index: int) -> None:
 @kernel
 def go_back(planner: Planner, version: int) -> None:
     """Return to the latest moment, which had this version, and forget it."""
+    enter(planner, planner.chain.moments.count - 1)
+    forget_moment(planner)
+    planner.chain.version = version
+
+
+@kernel(inline=True)
+def forget_moment(planner: Planner) -> None:
     chain = planner.chain
     chain.moments.count -= 1
-    enter(planner, chain.moments.count)
     moment = chain.moments.cells[chain.moments.count]
     chain.facts.count, chain.values.count = moment.first_fact, moment.first_value
-    chain.version = version

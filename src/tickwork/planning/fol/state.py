@@ -20,6 +20,9 @@ NONE = -1
 FINISH, RULE, TRAVEL = -1, -2, -3
 """What stands in a `Step` for an action, where there is none."""
 
+MARGIN = 1.2
+"""A plan is kept without more ado if it costs at most so many times a lower bound."""
+
 HOPELESS = 1e30
 """The cost of what is certain not to be possible."""
 UNLIKELY = 1e9
@@ -78,6 +81,8 @@ class Want(Row):
     measure: I1
     is_borne: Flag
     is_pursued: Flag
+    is_dormant: Flag
+    """Whether it is a comparison that has held in every state so far, and has no services yet."""
 
 
 class Need(Row):
@@ -95,7 +100,7 @@ class Option(Row):
 
     cost: F8
     load_gain: F8
-    """For a step with numbers, these and its needs are as they were last worked out."""
+    """For a step that `varies`, these and its needs are as they were last worked out."""
     travel: F8
     least_travel: F8
     called_for: F8
@@ -108,7 +113,8 @@ class Option(Row):
     """Of which it is an instance, or NONE."""
     serves: I4
     """The want for which it was last found."""
-    has_numbers: Flag
+    varies: Flag
+    """Whether its cost or any of its amounts is computed."""
     is_negotiable: Flag
     """Whether the mind can change something from which its amounts are computed."""
     is_cut_off: Flag
@@ -249,6 +255,9 @@ class Agenda(Tables):
     want_index: HashMap
     regressed: int
     """How many wants have had their services found."""
+    dormant: Vector[np.int32]
+    is_roused: int
+    """Whether a dormant want has been found unmet, so that all are to have their services."""
     options: Vector[Option]
     steps: Vector[Step]
     """By option."""
@@ -292,6 +301,9 @@ class Draft(Tables):
     setbacks: int
     invests: int
     """Whether it may spend what it is gathering, in the hope of more, as a merchant does."""
+    follows_habits: int
+    habit: int
+    """The key of the first macro that it has followed, or NO_MACRO."""
     missed_site: int
     """A site that would have served but for the walk, or NONE."""
     was_blocked: int
@@ -347,6 +359,10 @@ class Chain(Tables):
     node: int
     first_drafted: int
     """The draft's first move."""
+    habit: int
+    """The key of the first macro that is a step of that plan, or NO_MACRO."""
+    habits: Vector[np.int64]
+    """The keys of those that could be."""
     goal: Vector[np.int64]
     agenda: Agenda
     draft: Draft

@@ -27,7 +27,7 @@ from tickwork.logic.clauses import EQUAL
 from tickwork.logic.rules import body_of, last_rule
 from tickwork.logic.values import is_attribute, is_computed
 from tickwork.planning.count_effects import UNLIMITED, CountEffect, effect_on
-from tickwork.planning.fol.binding import bind, is_given, is_presence, site_argument
+from tickwork.planning.fol.binding import bind, is_presence, site_argument
 from tickwork.planning.fol.state import ALL, FINISH, NONE, RULE, Cause, Measure, Option
 from tickwork.planning.fol.wants import (
     GOAL,
@@ -36,11 +36,20 @@ from tickwork.planning.fol.wants import (
     fit_need,
     gain_from,
     held,
+    is_met_comparison,
     situate,
     want_for,
 )
 from tickwork.planning.keeping import does_harm, guards_of
-from tickwork.planning.numeric import has_numbers, may_read, read_by, step_cost
+from tickwork.planning.numeric import (
+    has_amounts,
+    has_numbers,
+    is_priced,
+    may_read,
+    read_by,
+    step_cost,
+    works_against,
+)
 from tickwork.planning.outlines import (
     bind_arguments,
     is_holding,
@@ -55,6 +64,7 @@ from tickwork.planning.queries import (
     can_effect,
     concludes,
     is_derived,
+    is_given,
     is_volatile,
     load_of,
     serves,
@@ -87,6 +97,7 @@ def begin_agenda(planner: Planner) -> None:
     agenda.services.count = agenda.is_narrowed = agenda.roams = planner.objects.count = 0
     agenda.bends_map = agenda.jumps = agenda.has_live_gates = agenda.compares = 0
     agenda.lighter, agenda.regressed, agenda.refusals.count = NONE, 1, 0
+    agenda.dormant.count = agenda.is_roused = 0
     clear(agenda.want_index)
     clear(agenda.option_index)
     add_want(planner, 0, 0, Measure.ASSUMED)
@@ -139,7 +150,7 @@ def _add_option(planner: Planner, first_need: int, site: int, rule: int) -> int:
     option.site, option.serves = site & INDEX if site >= 0 else NONE, NONE
     option.cost = option.load_gain = 0.0
     option.rule = rule
-    option.has_numbers = option.is_negotiable = option.is_cut_off = False
+    option.varies = option.is_negotiable = option.is_cut_off = False
     return agenda.options.count - 1
 
 
@@ -168,15 +179,33 @@ def _note_lack(planner: Planner, want: int, action: int, rule: int) -> None:
         _refuse(planner, want, action, rule, Cause.LACK)
 
 
+@kernel(inline=True)
+def has_more_to_regress(planner: Planner) -> bool:
+    agenda = planner.chain.agenda
+    return agenda.regressed < agenda.wants.count or bool(agenda.is_roused and agenda.dormant.count)
+
+
 @kernel
 def regress_next(planner: Planner) -> None:
-    """Find the services of one more want, and so further wants."""
+    """Find the services of one more want, and so further wants.
+
+    A comparison that holds is left dormant. Most never fail, and whatever changes their sides, as
+    every chore changes one's energy, would fill the agenda for nothing.
+    """
     agenda, knowledge = planner.chain.agenda, planner.prover.knowledge
     index, first = agenda.regressed, agenda.services.count
-    literal, blank = agenda.wants.cells[index].literal, agenda.wants.cells[index].blank
-    agenda.regressed += 1
+    if index < agenda.wants.count:
+        agenda.regressed += 1
+    else:
+        agenda.dormant.count -= 1
+        index = agenda.dormant.cells[agenda.dormant.count]
+    want = agenda.wants.cells[index]
+    literal, blank = want.literal, want.blank
     spend(planner, 1)
-    if is_computed(knowledge, literal):
+    want.is_dormant = not agenda.is_roused and is_met_comparison(planner, want)
+    if want.is_dormant:
+        append(agenda.dormant, index)
+    elif is_computed(knowledge, literal):
         _find_changers_of_sides(planner, index)
     else:
         _find_steps(planner, index, literal, blank)
@@ -215,7 +244,12 @@ def _find_changers_of_sides(planner: Planner, index: int) -> None:
 @kernel
 def _find_steps(planner: Planner, want: int, literal: int, blank: int) -> None:
     agenda = planner.chain.agenda
+    wanted = agenda.wants.cells[want].literal
     for changer in changers_of(planner.library, literal, blank):
+        if is_computed(planner.prover.knowledge, wanted) and works_against(
+            planner.library, changer, wanted
+        ):
+            continue
         if serves(planner, changer, literal, blank):
             add_step(planner.partials, changer.action, planner.bindings)
             bind(planner, conditions_of(planner.library, changer.action))
@@ -243,9 +277,7 @@ def _consider_step(planner: Planner, index: int, step: Step) -> None:
     want, gain = agenda.wants.cells[index], ALL
     if want.measure == Measure.COUNT:
         gain = gain_from(want, effect_on(planner.unfolded, subject_of(want.literal)))
-    if want.measure == Measure.COMPARISON:
-        agenda.options.cells[option].has_numbers = True
-    if gain > 0 or agenda.options.cells[option].has_numbers:
+    if gain > 0 or has_amounts(planner.library, step.action):
         _serve(planner, index, option, gain)
 
 
@@ -253,7 +285,7 @@ def _consider_step(planner: Planner, index: int, step: Step) -> None:
 def _adopt_step(planner: Planner, step: Step) -> int:
     """Make an option of a step that has been unfolded."""
     agenda, library = planner.chain.agenda, planner.library
-    is_numeric, first_need = has_numbers(library, step.action), agenda.needs.count
+    first_need = agenda.needs.count
     site = site_of(library, step.action, step.arguments)
     for effect in live(planner.unfolded):
         if is_position(layouts_of(planner), effect.subject):
@@ -263,14 +295,15 @@ def _adopt_step(planner: Planner, step: Step) -> int:
             agenda.roams |= effect.changes and (effect.gain <= 0 or _clears_a_stock(planner))
             _add_needs(planner, effect, False, not effect.changes)
         else:
-            _add_needs(planner, effect, is_numeric, True)
+            _add_needs(planner, effect, has_amounts(library, step.action), True)
     agenda.roams |= site == UNBOUND and len(tests_of(library, step.action)) > 0
     append(agenda.steps, step)
     store(agenda.option_index, hash_step(step), agenda.options.count)
     index = _add_option(planner, first_need, site, NONE)
     option = agenda.options.cells[index]
     option.cost, option.load_gain = step_cost(planner, situate(planner, step)), load_gain(planner)
-    if is_numeric:
+    option.varies = has_amounts(library, step.action) or is_priced(library, step.action)
+    if has_numbers(library, step.action):
         _want_inputs(planner, option, step)
     return index
 
@@ -321,7 +354,7 @@ def _is_unbearable(planner: Planner) -> bool:
 @kernel
 def _want_inputs(planner: Planner, option: Option, step: Step) -> None:
     """Whatever changes a step's amounts or its cost is worth the search's notice."""
-    option.has_numbers = planner.chain.agenda.compares = True
+    planner.chain.agenda.compares = True
     for pattern in read_by(planner.library, step.action):
         bindings = unbound(planner, 2 * ARITY)
         copy_cells(bindings, 0, step.arguments, 0, ARITY)

@@ -10,16 +10,16 @@ from tickwork.core.kernel import kernel
 from tickwork.core.notation.terms import INDEX, PLACE
 from tickwork.core.random import blend
 from tickwork.core.reals import bits_of
-from tickwork.planning.fol.simulate import is_news, move_to
+from tickwork.planning.fol.simulate import is_news, move_to, perform
 from tickwork.planning.fol.state import HOPELESS, NONE, TRAVEL, Leg, Option, Want
 from tickwork.planning.fol.wants import services_of
 from tickwork.planning.formulas import NO_FORMULA
-from tickwork.planning.numeric import route_formula
+from tickwork.planning.numeric import route_formula, step_cost
 from tickwork.planning.planner import Planner, holds_schema, spend
 from tickwork.planning.queries import believes
 from tickwork.planning.routing.routes import NO_ROUTE, least_cost, nearest, retrace
 from tickwork.planning.routing.ways import has_obstacles, toll
-from tickwork.planning.schemas import GO, blank_step
+from tickwork.planning.schemas import GO, Step, blank_step
 
 HOPS_PER_FUEL = 8
 PATIENCE_PER_HOP = 8
@@ -123,12 +123,20 @@ def _measure_sites(planner: Planner, key: int) -> None:
 
 
 @kernel
-def add_move(planner: Planner, leg: int, cost: float) -> None:
+def _add_move(planner: Planner, leg: int, cost: float) -> None:
     """Extend the plan so far by a move. The caller adds its step."""
     chain = planner.chain
     move = push(chain.moves)
     move.cost, move.parent, move.leg = chain.moves.cells[chain.move].cost + cost, chain.move, leg
     chain.move = chain.moves.count - 1
+
+
+@kernel
+def make_move(planner: Planner, step: Step) -> None:
+    """Extend the plan so far by a step that has been unfolded, and imagine its effects."""
+    _add_move(planner, NONE, step_cost(planner, step))
+    append(planner.chain.steps, step)
+    perform(planner, step)
 
 
 @kernel
@@ -144,7 +152,7 @@ def go_to(planner: Planner, site: int) -> bool:
         leg.cost = HOPELESS
         return False
     move_to(planner, site)
-    add_move(planner, index, leg.cost)
+    _add_move(planner, index, leg.cost)
     blank_step(chain.steps, TRAVEL, 0)
     return True
 

@@ -23,6 +23,7 @@ from tickwork.planning.fol.state import (
     ALL,
     HOPELESS,
     NONE,
+    RULE,
     Agenda,
     Measure,
     Need,
@@ -34,7 +35,7 @@ from tickwork.planning.keeping import amount_kept
 from tickwork.planning.numeric import step_cost
 from tickwork.planning.outlines import is_holding, is_position
 from tickwork.planning.planner import Planner, layouts_of, spend
-from tickwork.planning.queries import believes, count_believed, is_any_said, is_derived
+from tickwork.planning.queries import believes, count_believed, is_any_said, is_derived, is_numeric
 from tickwork.planning.schemas import NO_SITE, Step
 from tickwork.planning.steps import load_gain, unfold
 
@@ -88,7 +89,7 @@ def add_want(planner: Planner, literal: int, blank: int, measure: int) -> None:
     want = push(planner.chain.agenda.wants)
     want.literal, want.blank, want.measure, want.version = literal, blank, measure, NONE
     want.first_service = want.last_service = 0
-    want.most, want.plenty, want.is_pursued = -HOPELESS, 0.0, False
+    want.most, want.plenty, want.is_pursued, want.is_dormant = -HOPELESS, 0.0, False, False
     is_count = measure == Measure.COUNT and not literal & DENIED
     want.is_borne = is_count and is_holding(layouts_of(planner), literal)
     want.reserved = amount_kept(planner, literal) if is_count else 0
@@ -132,12 +133,33 @@ def _take_stock(planner: Planner, want: Want) -> float:
     if want.measure == Measure.COUNT:
         count = count_believed(planner, want.literal)
         return float(-count if want.literal & DENIED else count)
-    if want.measure == Measure.COMPARISON:
-        spend(planner, 1)
-        return -shortfall(planner.prover.knowledge, want.literal)
+    if want.measure == Measure.COMPARISON or want.measure == Measure.CONCLUSION:
+        level = _level_of(planner, want)
+        if want.is_dormant and level < _level_when_met(want):
+            planner.chain.agenda.is_roused = planner.chain.must_restart = True
+        return level
+    return 1.0 * (want.measure == Measure.ASSUMED or is_any_said(planner, want.literal, want.blank))
+
+
+@kernel(inline=True)
+def _level_of(planner: Planner, want: Want) -> float:
     if want.measure == Measure.CONCLUSION:
         return 1.0 * believes(planner, want.literal)
-    return 1.0 * (want.measure == Measure.ASSUMED or is_any_said(planner, want.literal, want.blank))
+    spend(planner, 1)
+    return -shortfall(planner.prover.knowledge, want.literal)
+
+
+@kernel(inline=True)
+def _level_when_met(want: Want) -> float:
+    return 1.0 if want.measure == Measure.CONCLUSION else 0.0
+
+
+@kernel
+def is_met_comparison(planner: Planner, want: Want) -> bool:
+    """Or a conclusion that rests on one."""
+    is_tested = want.measure == Measure.COMPARISON or want.measure == Measure.CONCLUSION
+    is_tested = is_tested and is_numeric(planner, want.literal)
+    return is_tested and held(planner, want) >= _level_when_met(want)
 
 
 @kernel(inline=True)
@@ -169,9 +191,12 @@ def gain_from(want: Want, effect: CountEffect) -> float:
 
 @kernel(inline=True)
 def refresh(planner: Planner, want: Want, service: Service) -> None:
-    """Bring a service whose step has numbers up to date with the imagined state."""
-    has_numbers = planner.chain.agenda.options.cells[service.option].has_numbers
-    if has_numbers and service.version != planner.chain.version:
+    """Bring a service that depends on numbers up to date with the imagined state."""
+    agenda = planner.chain.agenda
+    varies = agenda.options.cells[service.option].varies or (
+        want.measure == Measure.COMPARISON and agenda.steps.cells[service.option].action != RULE
+    )
+    if varies and service.version != planner.chain.version:
         _recompute(planner, want, service)
 
 

@@ -20,6 +20,7 @@ from tickwork.logic.knowledge import first_from, is_held
 from tickwork.planning.goap.compile import LOAD, Form, compile_frame, effects_of, lift
 from tickwork.planning.goap.counts import search_counts
 from tickwork.planning.goap.neighbourhoods import identity, look_around
+from tickwork.planning.let_downs import is_wary, reluctance_of_plan
 from tickwork.planning.outlines import Literals
 from tickwork.planning.partials import add_agents, objects_of
 from tickwork.planning.planner import Planner, begin_thought, end_thought, repertoire, spend
@@ -60,6 +61,7 @@ def goap_plan(planner: Planner, goal: Literals) -> int:
     answer = _answer_for(planner, frame, around.centre, key)
     spend(planner, answer.fuel)
     _read_plan(planner, frame, answer)
+    planner.cost += reluctance_of_plan(planner) if is_wary(planner) else 0
     return end_thought(planner, answer.result)
 
 

@@ -22,6 +22,7 @@ from tickwork.core.notation.terms import (
 from tickwork.core.rows import Array
 from tickwork.logic.rules import derives
 from tickwork.planning.count_effects import UNLIMITED
+from tickwork.planning.let_downs import is_wary
 from tickwork.planning.macros.learn import run_of, steps_of
 from tickwork.planning.macros.recall import needs_rehearsal, recall
 from tickwork.planning.macros.store import Macro
@@ -36,7 +37,7 @@ from tickwork.planning.planner import (
     spend,
     unbound,
 )
-from tickwork.planning.queries import believes, is_crowded, pay_to_list_said
+from tickwork.planning.queries import believes, is_crowded, is_given, pay_to_list_said
 from tickwork.planning.routing.open_ground import walk_to_nearest
 from tickwork.planning.routing.state import NO_ROUTE
 from tickwork.planning.schemas import GO, NO_SITE, Step, add_step, patterns_of, site_of
@@ -50,7 +51,7 @@ def recall_quickly(planner: Planner, key: int, goal: Literals) -> int:
     """The same as `recall`, but of two places that are equally near it may take the other."""
     errand = _errand_for(planner, key)
     if not _serves(errand, goal) or (
-        errand.blank and is_crowded(planner, errand.site, errand.blank)
+        errand.blank and (is_wary(planner) or is_crowded(planner, errand.site, errand.blank))
     ):
         return recall(planner, key, goal)
     begin_thought(planner)
@@ -87,7 +88,7 @@ def _moved(planner: Planner, literal: int, place: int) -> int:
 
 @kernel(inline=True)
 def _run(planner: Planner, errand: Errand) -> bool:
-    cache, place = planner.errands, 0
+    cache, place, planner.recollection.forgone = planner.errands, 0, 0
     for need in window(cache.needs.cells, errand.first_need, errand.needs):
         if not believes(planner, need):
             return False
@@ -99,6 +100,8 @@ def _run(planner: Planner, errand: Errand) -> bool:
         if place == NO_ROUTE:
             return False
         spend(planner, 1)
+        if not is_given(planner, errand.site, errand.blank):
+            planner.recollection.forgone = planner.cost
     for lifted in window(cache.steps.cells, errand.first_step, errand.steps):
         step = add_step(planner.steps, lifted.action, lifted.arguments)
         for position in range(ARITY):

@@ -22,11 +22,12 @@ from tickwork.core.random import blend
 from tickwork.core.rows import Array
 from tickwork.logic.knowledge import NOTE_BITS
 from tickwork.planning.count_effects import UNLIMITED, demand, effect_on, has_needs
+from tickwork.planning.macros.shape import has_fixed_shape
 from tickwork.planning.macros.store import Macro, Macros
-from tickwork.planning.numeric import is_quantitative
+from tickwork.planning.numeric import is_priced, is_quantitative
 from tickwork.planning.outlines import Literals, is_position, place_in, write_pattern
 from tickwork.planning.planner import Planner, layouts_of
-from tickwork.planning.queries import count_believed, index_of, is_derived, is_volatile
+from tickwork.planning.queries import count_believed, index_of, is_derived, is_numeric, is_volatile
 from tickwork.planning.schemas import (
     GO,
     NO_SITE,
@@ -36,7 +37,7 @@ from tickwork.planning.schemas import (
     site_of,
     tests_of,
 )
-from tickwork.planning.steps import destination, need_all, summarise, unfold
+from tickwork.planning.steps import destination, need_all, summarise, unfold_constants
 
 NO_MACRO = -1
 MOST_STEPS = 64
@@ -46,7 +47,7 @@ MOST_STEPS = 64
 def distil(planner: Planner, goal: Literals, steps: Array[Step]) -> int:
     """The key of the plan's macro, which waits in `planner.distilled` if it is new.
 
-    NO_MACRO if the plan is only travel, is very long, depends on amounts, or cannot reach the goal.
+    NO_MACRO if the plan is only travel, is very long, is shaped by numbers, or misses the goal.
     """
     outbox = planner.distilled
     macro = push(outbox.rows)
@@ -54,7 +55,7 @@ def distil(planner: Planner, goal: Literals, steps: Array[Step]) -> int:
     macro.key = NO_MACRO
     if _write_steps(planner, macro, goal, steps) and _write_patterns(planner, macro, goal):
         _generalise(planner, macro)
-        macro.key = hash_of(outbox, macro)
+        macro.key = NO_MACRO if _freezes_a_choice(planner, macro) else hash_of(outbox, macro)
     is_new = lookup(planner.macros.index, macro.key) == lookup(outbox.index, macro.key) == MISSING
     if is_new and macro.key != NO_MACRO:
         store(outbox.index, macro.key, outbox.rows.count - 1)
@@ -79,11 +80,14 @@ def _write_steps(planner: Planner, macro: Macro, goal: Literals, steps: Array[St
     """Keep all but the hops, and regress the goal through them into `planner.summary`."""
     outbox = planner.distilled
     planner.summary.count = planner.reliances.count = 0
-    macro.is_delicate = False
+    macro.is_delicate = is_numerical = False
     for step in steps:
         if step.action != GO:
-            if is_quantitative(planner.library, step.action) or not unfold(planner, step):
+            if not unfold_constants(planner, step):
                 return False
+            is_numerical |= is_quantitative(planner.library, step.action)
+            for effect in live(planner.unfolded):
+                is_numerical |= is_numeric(planner, effect.subject)
             macro.is_delicate |= len(tests_of(planner.library, step.action)) > 0
             _rule_out_waste(planner)
             _take_in(planner, macro, site_of(planner.library, step.action, step.arguments))
@@ -93,7 +97,9 @@ def _write_steps(planner: Planner, macro: Macro, goal: Literals, steps: Array[St
         _rule_out_waste(planner)
     _take_in(planner, macro, destination(planner, goal))
     macro.last_step = outbox.steps.count
-    return 0 < macro.last_step - macro.first_step <= MOST_STEPS
+    macro.is_delicate |= is_numerical
+    is_short = 0 < macro.last_step - macro.first_step <= MOST_STEPS
+    return is_short and (not is_numerical or has_fixed_shape(planner, goal, steps))
 
 
 @kernel
@@ -178,6 +184,19 @@ def _lift(planner: Planner, macro: Macro, atom: int) -> None:
     is_object = 0 <= atom < NUMBER and atom != SELF and lifted.count < ARITY
     if is_object and index_of(live(lifted), atom) < 0 and not _is_named(planner, macro, atom):
         append(lifted, atom)
+
+
+@kernel
+def _freezes_a_choice(planner: Planner, macro: Macro) -> bool:
+    """Whether a step's cost may depend on an argument that has not become a variable."""
+    for step in steps_of(planner.distilled, macro):
+        arity = planner.library.actions.cells[step.action].arity
+        for position in range(arity if is_priced(planner.library, step.action) else 0):
+            atom = step.arguments[position]
+            is_settled = atom == SELF or (atom < PLACE and _is_named(planner, macro, atom))
+            if atom >= 0 and not is_settled:
+                return True
+    return False
 
 
 @kernel

@@ -5,24 +5,9 @@ macros.adopt(planners)          # between ticks
 recall(planner, key, goal)      # then planner.steps and planner.cost
 """
 
-import numpy as np
-
 from tickwork.core.containers.hashmap import MISSING, lookup
-from tickwork.core.containers.vector import append, live
 from tickwork.core.kernel import kernel
-from tickwork.core.limits import ARITY
-from tickwork.core.notation.terms import (
-    INDEX,
-    PLACE,
-    PREDICATE_SHIFT,
-    SELF,
-    UNBOUND,
-    Pattern,
-    argument_of,
-    match,
-    resolve,
-)
-from tickwork.core.rows import Array
+from tickwork.core.notation.terms import INDEX, PREDICATE_SHIFT, UNBOUND, match, resolve
 from tickwork.planning.count_effects import UNLIMITED
 from tickwork.planning.fol.simulate import (
     imagine,
@@ -32,16 +17,23 @@ from tickwork.planning.fol.simulate import (
     perform,
     wake,
 )
-from tickwork.planning.macros.learn import NO_MACRO, distil, mentions, run_of, steps_of
-from tickwork.planning.macros.store import Macro, Macros
-from tickwork.planning.outlines import Literals, is_position, outline_of
-from tickwork.planning.partials import (
-    branch_on_beliefs,
-    is_listable,
-    is_of_sort,
-    is_well_sorted,
-    pop_partial,
+from tickwork.planning.let_downs import is_wary
+from tickwork.planning.macros.binding import (
+    UNFIT,
+    bound_in,
+    bound_objects,
+    fill_in,
+    needs_of,
+    settle,
+    suits,
+    unbind_all,
 )
+from tickwork.planning.macros.learn import NO_MACRO, distil, run_of, steps_of
+from tickwork.planning.macros.sites import NOWHERE, choose_site, count_first_walk, travel
+from tickwork.planning.macros.store import Macro, Macros
+from tickwork.planning.numeric import is_priced, step_cost
+from tickwork.planning.outlines import Literals, is_position, outline_of
+from tickwork.planning.partials import is_of_sort, is_well_sorted
 from tickwork.planning.planner import (
     Planner,
     begin_thought,
@@ -50,75 +42,48 @@ from tickwork.planning.planner import (
     layouts_of,
     spend,
 )
-from tickwork.planning.queries import (
-    believes,
-    index_of,
-    is_crowded,
-    is_volatile,
-    list_believed,
-    variables_in,
-)
-from tickwork.planning.routing.routes import (
-    NO_ROUTE,
-    begin_sweep,
-    has_obstacles,
-    nearest,
-    next_nearest,
-    next_place,
-    retrace,
-    walk,
-)
-from tickwork.planning.schemas import GO, NO_SITE, PLACES, Step, add_step, site_of
+from tickwork.planning.queries import believes, is_volatile, variables_in
+from tickwork.planning.routing.routes import has_obstacles
+from tickwork.planning.schemas import NO_SITE, PLACES, Step, add_step, site_of
 from tickwork.planning.search.solve import Result
 from tickwork.planning.steps import destination, need_all, unfold
 
 __all__ = ["NO_MACRO", "Macros", "distil", "recall"]
 
-NOWHERE = -1
-MOST_BLIND_STOPS = 1024
-"""How far a macro is carried in search of a place, when the places that might do are not listed."""
-
 
 @kernel
 def recall(planner: Planner, key: int, goal: Literals) -> int:
-    """Bind a macro to the nearest objects that suit it, and make it the plan.
+    """Bind a macro to the cheapest objects that suit it, and make it the plan.
 
     EXHAUSTED means only that this macro did not serve. One for another goal costs no fuel.
     """
     begin_thought(planner)
     index = lookup(planner.macros.index, key)
-    if index == MISSING or not _is_for(planner, planner.macros.rows.cells[index], goal):
+    if index == MISSING or not is_for(planner, planner.macros.rows.cells[index], goal):
         return Result.EXHAUSTED
     macro = planner.macros.rows.cells[index]
     spend(planner, 1)
-    is_direct = not needs_rehearsal(planner, macro)
-    serves = _is_ready(planner, macro) and not (len(goal) > 1 and _redoes(planner, macro, goal))
-    serves = serves and _bind(planner, macro, goal, is_direct)
-    if serves and not is_direct:
+    if not is_ready(planner, macro) or (len(goal) > 1 and _redoes(planner, macro, goal)):
+        return end_thought(planner, Result.EXHAUSTED)
+    rehearses = needs_rehearsal(planner, macro)
+    if rehearses:
         imagine(planner)
-        serves = _rehearse(planner, macro, goal)
+    place, end = follow(planner, macro, rehearses), destination(planner, goal)
+    if place != NOWHERE and end != NO_SITE:
+        place = travel(planner, place, end & INDEX)
+    serves = place != NOWHERE
+    if rehearses:
+        serves = serves and _ends_well(planner, goal, place)
         wake(planner)
     return end_thought(planner, Result.PLAN if serves else Result.EXHAUSTED)
 
 
 @kernel(inline=True)
-def _objects(planner: Planner) -> Array[np.int32]:
-    """What the macro's variables are bound to."""
-    return planner.macro_objects[0].arguments
-
-
-@kernel(inline=True)
-def _needs_of(planner: Planner, macro: Macro) -> Array[Pattern]:
-    return run_of(planner.macros, macro.needs, macro.gains)
-
-
-@kernel(inline=True)
-def _is_for(planner: Planner, macro: Macro, goal: Literals) -> bool:
-    patterns, objects = run_of(planner.macros, macro.goal, macro.needs), _objects(planner)
+def is_for(planner: Planner, macro: Macro, goal: Literals) -> bool:
+    patterns, objects = run_of(planner.macros, macro.goal, macro.needs), bound_objects(planner)
     if len(patterns) != len(goal):
         return False
-    for slot in range(ARITY):
-        objects[slot] = UNBOUND
+    unbind_all(planner)
     for index in range(len(goal)):
         if not match(layouts_of(planner), patterns[index], goal[index], objects):
             return False
@@ -127,25 +92,25 @@ def _is_for(planner: Planner, macro: Macro, goal: Literals) -> bool:
 
 @kernel
 def needs_rehearsal(planner: Planner, macro: Macro) -> bool:
-    """Whether obstacles, a load or a rule could spoil it, even though its needs are met."""
+    """Whether obstacles, a load, a number or a rule could spoil it, though its needs are met."""
     if macro.is_delicate or has_obstacles(planner):
         return True
     for step in steps_of(planner.macros, macro):
         if planner.carries < UNLIMITED and planner.library.actions.cells[step.action].moves_goods:
             return True
-    for pattern in _needs_of(planner, macro):
+    for pattern in needs_of(planner, macro):
         if is_volatile(planner, pattern.predicate << PREDICATE_SHIFT):
             return True
     return False
 
 
 @kernel
-def _is_ready(planner: Planner, macro: Macro) -> bool:
+def is_ready(planner: Planner, macro: Macro) -> bool:
     """Whether the mind holds the schemas, and believes the needs that the goal alone binds."""
     for step in steps_of(planner.macros, macro):
         if not holds_schema(planner, step.action):
             return False
-    return _suits(planner, macro, _objects(planner), -1)
+    return suits(planner, macro, bound_objects(planner), -1)
 
 
 @kernel
@@ -154,8 +119,8 @@ def _redoes(planner: Planner, macro: Macro, goal: Literals) -> bool:
     layouts = layouts_of(planner)
     for literal in goal:
         is_skipped = is_position(layouts, literal)
-        for pattern in _needs_of(planner, macro):
-            needed, blank = outline_of(layouts, pattern, _objects(planner))
+        for pattern in needs_of(planner, macro):
+            needed, blank = outline_of(layouts, pattern, bound_objects(planner))
             is_skipped |= needed == literal and blank == 0
         if not is_skipped and believes(planner, literal):
             return True
@@ -163,178 +128,81 @@ def _redoes(planner: Planner, macro: Macro, goal: Literals) -> bool:
 
 
 @kernel
-def _suits(planner: Planner, macro: Macro, objects: Array[np.int32], fresh: int) -> bool:
-    """Whether the variables in `fresh` are distinct objects, and meet their ground needs."""
-    patterns = run_of(planner.macros, macro.goal, macro.stop)
-    for slot in range(ARITY):
-        atom = objects[slot]
-        if atom == UNBOUND or not fresh >> slot & 1:
-            continue
-        if atom == SELF or _occurrences(objects, atom) > 1 or mentions(planner, patterns, atom):
-            return False
-    for pattern in _needs_of(planner, macro):
-        if fresh < 0 or variables_in(pattern.arguments) & fresh:
-            literal, blank = outline_of(layouts_of(planner), pattern, objects)
-            if blank == 0 and not believes(planner, literal):
-                return False
-    return True
+def follow(planner: Planner, macro: Macro, rehearses: bool) -> int:
+    """Add a macro's steps to the plan, and return the place where they end, or else NOWHERE.
 
-
-@kernel(inline=True)
-def _occurrences(objects: Array[np.int32], atom: int) -> int:
-    count = 0
-    for slot in range(ARITY):
-        count += objects[slot] == atom
-    return count
-
-
-@kernel(inline=True)
-def _bound_in(objects: Array[np.int32]) -> int:
-    bound = 0
-    for slot in range(ARITY):
-        bound |= (objects[slot] != UNBOUND) << slot
-    return bound
-
-
-@kernel
-def _bind(planner: Planner, macro: Macro, goal: Literals, is_direct: bool) -> bool:
-    """Bind each site to the nearest place that suits it, in turn, and then whatever is left.
-
-    If the macro is direct, this also writes the plan.
+    Each variable is bound when a step first needs it. If it `rehearses`, the beliefs must be
+    imagined ones, and each step is acted out on them.
     """
-    objects, place = _objects(planner), planner.here
-    for step in steps_of(planner.macros, macro):
-        site = site_of(planner.library, step.action, step.arguments)
-        if site != NO_SITE and resolve(site, objects) == UNBOUND:
-            place = _find_site(planner, macro, place, ~site)
-        elif site != NO_SITE:
-            if not is_of_sort(planner.library, resolve(site, objects), PLACES):
-                return False
-            target = resolve(site, objects) & INDEX
-            place = _travel(planner, place, target) if is_direct else target
-        if place == NOWHERE:
-            return False
-        append(planner.steps, step)
-        planner.cost += planner.library.actions.cells[step.action].takes
-    end = destination(planner, goal)
-    if is_direct and end != NO_SITE and _travel(planner, place, end & INDEX) == NOWHERE:
+    recollection, steps, place = planner.recollection, steps_of(planner.macros, macro), planner.here
+    recollection.forgone = recollection.is_priced = 0
+    recollection.least_cost = recollection.has_walked = 0
+    for step in steps:
+        recollection.is_priced |= macro.is_delicate and is_priced(planner.library, step.action)
+    recollection.weighs = recollection.is_priced or is_wary(planner)
+    for turn in range(len(steps)):
+        recollection.turn = turn
+        place = _reach_site(planner, macro, steps[turn], place)
+        is_last = turn + 1 == len(steps)
+        variables = macro.variables if is_last else variables_in(steps[turn].arguments)
+        if place == NOWHERE or not _bind(planner, macro, variables):
+            return NOWHERE
+        step = add_step(planner.steps, steps[turn].action, steps[turn].arguments)
+        if not (fill_in(step, bound_objects(planner)) and is_well_sorted(planner, step)):
+            return NOWHERE
+        if rehearses:
+            move_to(planner, place)
+        cost = planner.library.actions.cells[step.action].takes
+        cost = int(step_cost(planner, step) + 0.5) if recollection.weighs else cost
+        planner.cost += cost
+        recollection.least_cost += cost
+        if rehearses:
+            if not _act_out(planner, step):
+                return NOWHERE
+            place = planner.here
+    return place
+
+
+@kernel(inline=True)
+def _reach_site(planner: Planner, macro: Macro, lifted: Step, origin: int) -> int:
+    site = site_of(planner.library, lifted.action, lifted.arguments)
+    if site == NO_SITE:
+        return origin
+    atom = resolve(site, bound_objects(planner))
+    if atom == UNBOUND:
+        return choose_site(planner, macro, origin, ~site)
+    if not is_of_sort(planner.library, atom, PLACES):
+        return NOWHERE
+    before, place = planner.cost, travel(planner, origin, atom & INDEX)
+    count_first_walk(planner, planner.cost - before)
+    return place
+
+
+@kernel(inline=True)
+def _bind(planner: Planner, macro: Macro, variables: int) -> bool:
+    """Bind any of some variables that no site has."""
+    recollection = planner.recollection
+    if variables & ~bound_in(bound_objects(planner)) == 0:
+        return True
+    recollection.refusals = recollection.is_hindered = 0
+    price = settle(planner, macro, NO_SITE, 0, UNFIT)
+    if price == UNFIT:
         return False
-    is_bound = macro.variables & ~_bound_in(objects) == 0
-    return (is_bound or _settle(planner, macro, NO_SITE, 0)) and _fill_in(planner)
-
-
-@kernel
-def _fill_in(planner: Planner) -> bool:
-    for step in live(planner.steps):
-        if step.action != GO:
-            for position in range(ARITY):
-                step.arguments[position] = resolve(step.arguments[position], _objects(planner))
-            if index_of(step.arguments, UNBOUND) >= 0 or not is_well_sorted(planner, step):
-                return False
+    recollection.bound[0] = recollection.chosen[0]
+    recollection.forgone += int(price) if recollection.is_hindered else 0
     return True
 
 
 @kernel
-def _find_site(planner: Planner, macro: Macro, origin: int, slot: int) -> int:
-    """Travel to the nearest place that a variable can be, and return it, or NOWHERE."""
-    is_listed, can_travel = _list_sites(planner, macro, slot), holds_schema(planner, GO)
-    if is_listed:
-        place, _ = nearest(planner, origin, live(planner.sites))
-    else:
-        begin_sweep(planner, origin)
-        place, _ = next_place(planner)
-    left = planner.sites.count if is_listed else MOST_BLIND_STOPS
-    while left and (place == origin or (can_travel and place != NO_ROUTE)):
-        if _settle(planner, macro, slot, PLACE + place):
-            retrace(planner)
-            return place
-        left = 0 if planner.out_of_fuel else left - 1
-        place, _ = next_nearest(planner) if is_listed else next_place(planner)
-    return NOWHERE
+def _act_out(planner: Planner, step: Step) -> bool:
+    if not (unfold(planner, step) and is_possible(planner)) or is_too_heavy(planner):
+        return False
+    perform(planner, step)
+    return True
 
 
 @kernel
-def _list_sites(planner: Planner, macro: Macro, slot: int) -> bool:
-    """Put in `planner.sites` the places that meet the first need which mentions a variable."""
-    layouts, objects = layouts_of(planner), _objects(planner)
-    planner.sites.count = 0
-    for pattern in _needs_of(planner, macro):
-        position = index_of(pattern.arguments, ~slot)
-        if position >= 0 and not pattern.negated:
-            literal, blank = outline_of(layouts, pattern, objects)
-            if is_listable(planner, literal) and not is_crowded(planner, literal, blank):
-                for said in list_believed(planner, pattern, objects):
-                    place = argument_of(layouts[pattern.predicate], said, position) & INDEX
-                    append(planner.sites, place)
-                return True
-    return False
-
-
-@kernel
-def _settle(planner: Planner, macro: Macro, slot: int, site: int) -> bool:
-    """Bind a site and the objects that go with it, or with NO_SITE all the rest, if any suit."""
-    objects = _objects(planner)
-    before = _bound_in(objects)
-    planner.partials.count = 0
-    start = add_step(planner.partials, GO, objects)
-    if slot != NO_SITE:
-        start.arguments[slot] = site
-    while planner.partials.count and not planner.out_of_fuel:
-        partial = pop_partial(planner)
-        bound = _bound_in(partial.arguments)
-        near = -1 if slot == NO_SITE else bound & ~before
-        if macro.variables & ~bound and _branch(
-            planner, macro, partial, near, macro.sites & ~bound
-        ):
-            continue
-        if bound == before or _suits(planner, macro, partial.arguments, bound & ~before):
-            planner.macro_objects[0] = partial
-            return True
-    return False
-
-
-@kernel
-def _branch(planner: Planner, macro: Macro, partial: Step, near: int, later: int) -> bool:
-    """Branch on an open need that has some variable of `near`, and none of `later`."""
-    bound = _bound_in(partial.arguments)
-    for pattern in _needs_of(planner, macro):
-        variables = variables_in(pattern.arguments)
-        if variables & ~bound and variables & near and not (variables & later or pattern.negated):
-            spend(planner, 1)
-            branch_on_beliefs(planner, partial, pattern)
-            return True
-    return False
-
-
-@kernel
-def _travel(planner: Planner, origin: int, target: int) -> int:
-    """Add the shortest route to the plan. Returns the target, or NOWHERE."""
-    arrives = origin == target or (holds_schema(planner, GO) and walk(planner, origin, target))
-    return target if arrives else NOWHERE
-
-
-@kernel
-def _rehearse(planner: Planner, macro: Macro, goal: Literals) -> bool:
-    """Write the plan of a bound macro while acting it out in imagination."""
-    planner.steps.count = planner.cost = 0
-    for lifted in steps_of(planner.macros, macro):
-        step = add_step(planner.partials, lifted.action, lifted.arguments)
-        for position in range(ARITY):
-            step.arguments[position] = resolve(step.arguments[position], _objects(planner))
-        if not _arrive(planner, site_of(planner.library, step.action, step.arguments)):
-            return False
-        if not (unfold(planner, step) and is_possible(planner)) or is_too_heavy(planner):
-            return False
-        perform(planner, step)
-        append(planner.steps, step)
-        planner.cost += planner.library.actions.cells[step.action].takes
+def _ends_well(planner: Planner, goal: Literals, place: int) -> bool:
+    move_to(planner, place)
     need_all(planner, goal)
-    return _arrive(planner, destination(planner, goal)) and is_possible(planner)
-
-
-@kernel
-def _arrive(planner: Planner, site: int) -> bool:
-    place = planner.here if site == NO_SITE else _travel(planner, planner.here, site & INDEX)
-    if place != NOWHERE:
-        move_to(planner, place)
-    return place != NOWHERE
+    return is_possible(planner)

@@ -287,17 +287,27 @@ def _hop_from(planner: Planner, place: int) -> None:
     here, cost = router.labels[_slot(router, place)] - 1, cost_of(router, place)
     first = router.heading * len(ways) // HEADINGS
     reserve(router.entries, len(ways))
+    is_owed = router.unit > 1 and _pays_on_leaving(router, place)
+    owed = _surcharge(planner, place) if is_owed else 0
     for turn in range(first, first + len(ways)):
         at = turn - len(ways) if turn >= len(ways) else turn
         way = ways[at if planner.tie_break & 1 else len(ways) - 1 - at]
-        target, step = place + way.offset, way.length * router.unit
+        target, step = place + way.offset, min(way.length * router.unit + owed, MOST_COST - cost)
         if _is_pruned(router, target):
             continue
-        if router.unit > 1 and here - 2 * step > router.labels[_slot(router, target)]:
+        is_due = router.unit > 1 and not _pays_on_leaving(router, target)
+        if is_due and here - 2 * step > router.labels[_slot(router, target)]:
             step = min(step + _surcharge(planner, target), MOST_COST - cost)
         if here - 2 * step > router.labels[_slot(router, target)]:
             left = guess(planner.library.atlas.grid, router, target)
             _enqueue(router, target, here - 2 * step, max(cost + step + left, router.rank))
+
+
+@kernel(inline=True)
+def _pays_on_leaving(router: Router, place: int) -> bool:
+    """A route to a site costs the same if each place on the way is paid for as it is left. Then
+    no surcharge is worked out for the many places that are queued and never settled."""
+    return router.sites.count > 0 and place != router.origin and not has_bit(router.is_site, place)
 
 
 @kernel
