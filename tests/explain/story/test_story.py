@@ -1,6 +1,7 @@
 # ruff: noqa: E501
 import pytest
 
+import tickwork as tw
 from tickwork.core.notation.reader import read_one
 from tickwork.core.notation.symbols import Vocabulary
 from tickwork.explain.story.narrator import Narrator
@@ -22,6 +23,7 @@ def vocabulary():
     [
         ("percept", "(reeks cave fish)", {"source": "smell"}, "👃 Ada notices, by smell, that the cave reeks fish."),
         ("percept", "(not (at fish cave))", {"source": "bo"}, "🐟 Ada hears from Bo that there is no fish at the cave."),
+        ("explore", "(at bo ?place)", {"to": "cave"}, "🔦 Ada goes to look for Bo."),
         ("percept", "(not (fed self))", {"source": "body"}, "👀 Ada is no longer fed."),
         ("percept", "(not (watches self bo))", {"source": "body"}, "👀 Ada no longer watches Bo."),
         ("percept", "(can-send self bo email)", {"source": "body"}, "👀 Ada is able to send Bo (email)."),
@@ -140,3 +142,17 @@ def test_what_is_left_after_spending_is_not_told_as_a_gain(vocabulary):
         ]
         told += [line.sentence for line in narrator.lines(events)]
     assert told == ["Ada catches, and so holds 2 fish.", "Ada eats."]
+
+
+def test_on_a_large_map_scenery_and_repeats_are_left_out_but_not_what_is_acted_on():
+    world = tw.loads("""(world w) (grid 30 5) (things fern plum) (stock fern :at everywhere)
+        (stock plum :at p-9-0 :amount 3) (sense eyes :of (at) :range 9)
+        (action pick (?p - place) :pre ((at self ?p) (at plum ?p)) :does ((put plum self 1)))
+        (need greed :if () :goal (holds self plum 3))
+        (kind k :needs (greed) :senses (eyes) :actions (go pick)) (agent ada :kind k :at p-0-0)""")
+    narrator = Narrator(world.stage.vocabulary)
+    told = [line.sentence for tick in world.ticks(16, events=True) for line in narrator.lines(tick)]
+    assert "plum at p-9-0" in told[1] and not [line for line in told if "p-5-" in line]
+    assert [line for line in told if "picks" in line] == [
+        "Ada picks at p-9-0, and so holds 3 plum."
+    ]

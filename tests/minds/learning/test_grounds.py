@@ -49,3 +49,14 @@ def test_a_mind_drops_a_plan_on_seeing_that_a_rule_has_lost_a_premise():
         (kind k :needs (greed) :senses (eyes) :rules (up) :actions (go pick))
         (agent ann :kind k :at p-0-0)""").step(12, events=True)
     assert when(events, "surprise") == [4] and max(when(events, "act")) == 3
+
+
+def test_one_who_must_reach_a_passer_by_gives_chase_and_is_not_surprised_at_each_step():
+    chase = world("""(grid 30 1) (predicate held (agent))
+        (action seize (?x - hare ?p - place) :pre ((at self ?p) (at ?x ?p)) :add ((held ?x)))
+        (need hunt :if ((is ?x hare)) :goal (held ?x)) (sense nose :of (at) :range 30 :agents true)
+        (kind hare :actions (go)) (agent hob :kind hare :at p-6-0) (on-tick 1 (do hob (go p-20-0)))
+        (kind hound :needs (hunt) :senses (nose) :actions (go seize))
+        (agent rex :kind hound :at p-0-0)""")
+    events = chase.step(30, events=True)
+    assert chase.query("(held hob)") and not of(events, "surprise")

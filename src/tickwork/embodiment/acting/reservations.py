@@ -112,8 +112,12 @@ class JobBoard:
         self._share()
 
     def close(self) -> None:
-        """After thought, so that a mind whose new plan needs the same things keeps them."""
-        release(self._pool.first, self._board)
+        """After thought, so that a mind whose new plan needs the same things keeps them.
+
+        The last worker's journal is read last, so a release follows all else that its holder did.
+        """
+        *_, last = self._pool
+        release(last, self._board)
         if self._board.freed.count:
             self._announce()
 

@@ -15,6 +15,8 @@ _MOST_IN_A_RUN, _RUN_GAP = 2, 8
 """Changes to one subject form a run while they come within so many ticks. Its start is told."""
 _MOST_GROUPED = 32
 """With more agents than this in a tick, each is told of alone."""
+_SMALL_MAP = 100
+"""With more places than this, there is too much in view for all of it to be told."""
 _NAME = re.compile(r"(?<=[ (])(?!\d+[ )])[^ ()]+")
 """Any word of a term but a count."""
 _WALKS = ("(go ", "(wander)")
@@ -74,14 +76,19 @@ class _Thread:
             self._told.clear()
             self._runs.clear()
         is_still_walking = bool(_terms(events, "act", _WALKS))
+        begun = _terms(events, "act")
         events = [_with_lateness(_of_self(event)) for event in events]
         worth_saying = set(map(id, _without_echoes(events, is_first=not self._told)))
         # The reader knows a percept that is left out, so it is remembered as told.
         events = [e for e in events if id(e) in worth_saying or e["event"] == "percept"]
         spent = set(filter(self._is_fewer, _terms(events, "percept", ("(holds self ",))))
         news = [e for e in filter(self._is_news, events) if id(e) in worth_saying]
+        if self._vocabulary.place_count > _SMALL_MAP:
+            news = self._without_scenery(news)
         news = self._fold_thoughts(news)
-        news = _join_percepts(_fold_deed(self._fold_moves(_fold_surprises(news)), spent))
+        news = _join_percepts(self._fold_deed(self._fold_moves(_fold_surprises(news)), spent))
+        if self._vocabulary.place_count > _SMALL_MAP:
+            news = [e for e in news if not (e["event"] == "done" and self._is_routine(e, begun))]
         is_only_a_step = len(news) == 1 and _terms(news, "done", _WALKS) and is_still_walking
         return [] if is_only_a_step else news
 
@@ -116,6 +123,53 @@ class _Thread:
     def _is_sensed(self, event: Event) -> bool:
         source = str(event.get("source"))
         return source != "body" and not self._vocabulary.find(source, "agent")
+
+    def _without_scenery(self, events: list[Event]) -> list[Event]:
+        """What is sensed at a place is told only if it is part of something else that happens."""
+        matters = (e for e in events if e["event"] not in ("percept", "done"))
+        said = (
+            [event.get("term"), event.get("trigger"), *event.get("steps", ())] for event in matters
+        )
+        terms = (str(term) for each in said for term in each if not str(term).startswith(_WALKS))
+        names = {name for term in terms for name in _NAME.findall(term)}
+
+        def is_scenery(event: Event) -> bool:
+            if event["event"] != "percept" or "happened" in event or not self._is_sensed(event):
+                return False
+            words = _NAME.findall(event["term"])
+            places = {word for word in words if self._vocabulary.find(word, "place") is not None}
+            return bool(places) and names.isdisjoint(self._agents_in(event["term"]) or places)
+
+        return [event for event in events if not is_scenery(event)]
+
+    def _agents_in(self, term: str) -> set[str]:
+        words = _NAME.findall(term)
+        return {w for w in words if w != "self" and self._vocabulary.find(w, "agent") is not None}
+
+    def _is_routine(self, deed: Event, begun: list[str]) -> bool:
+        """Of a deed that is done several times over, and to nobody, only the last is told."""
+        is_again = deed["term"] in begun and not deed["term"].startswith(_WALKS)
+        return is_again and not self._agents_in(deed["term"])
+
+    def _fold_deed(self, events: list[Event], spent: set[str]) -> list[Event]:
+        """A deed is told together with what the body gained by it.
+
+        If it is done to another, a value that is not about that one is more likely their doing.
+        """
+        deed = next((event for event in events if event["event"] == "done"), None)
+        if not deed or deed["term"].startswith(_WALKS):
+            return events
+        others = self._agents_in(deed["term"])
+        felt = [
+            event
+            for event in events
+            if event.get("source") == "body"
+            and not (event["term"].startswith("(= ") and others - self._agents_in(event["term"]))
+        ]
+        changes = [event["term"] for event in felt if "happened" not in event]
+        gains = [term for term in changes if not term.startswith("(not ") and term not in spent]
+        told = deed | {"felt": _conjunction(gains[:_MOST_FELT])} if gains else deed
+        return [told if event is deed else event for event in events if event not in felt]
 
     def _is_fewer(self, term: str) -> bool:
         """Whether it says that the agent holds less of a thing than the reader last heard."""
@@ -229,18 +283,6 @@ def _fold_surprises(events: list[Event]) -> list[Event]:
         elif event["event"] != "percept" or event["term"] not in found:
             folded.append(event)
     return folded
-
-
-def _fold_deed(events: list[Event], spent: set[str]) -> list[Event]:
-    """A deed is told together with what the body gained by it."""
-    deed = next((event for event in events if event["event"] == "done"), None)
-    if not deed or deed["term"].startswith(_WALKS):
-        return events
-    felt = [event for event in events if event.get("source") == "body"]
-    changes = [event["term"] for event in felt if "happened" not in event]
-    gains = [term for term in changes if not term.startswith("(not ") and term not in spent]
-    told = deed | {"felt": _conjunction(gains[:_MOST_FELT])} if gains else deed
-    return [told if event is deed else event for event in events if event not in felt]
 
 
 def _join_percepts(events: list[Event]) -> list[Event]:

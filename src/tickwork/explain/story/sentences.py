@@ -17,6 +17,7 @@ from tickwork.explain.story.phrases import Phrases, capital, listed, spaced
 _SENTENCES = {
     "percept": ("👀", "{who} <notice>, by {source}, that {fact}"),
     "percept of self": ("👀", "{who} {state}"),
+    "percept of own": ("👀", "{fact}"),
     "percept from another": ("👂", "{who} <hear> from {source} that {fact}"),
     "goal": ("🎯", "{who} <want> {aim}"),
     "stall": ("🤔", "{who} <stop> to think of a way {way}"),
@@ -40,6 +41,7 @@ _SENTENCES = {
     "release": ("📌", "{who} <release> {claim}"),
     "outbid": ("📌", "{who} <learn> that {holder} has reserved {claim}, and <think> again"),
     "explore": ("🔦", "{who} <go> to look whether {fact}"),
+    "explore anywhere": ("🔦", "{who} <go> to look for {sought}"),
     "act": ("👣", "{who} <set> out to {step}"),
     "act go": ("👣", "{who} <set> out for {object}"),
     "act wander": ("👣", "{who} <wander> about"),
@@ -145,6 +147,7 @@ class _Telling:
             "deed": lambda: say.deed(term),
             "effect": lambda: say.effect(term),
             "object": lambda: say.noun(term.form().items[-1]),
+            "sought": lambda: say.noun(term.form().items[1]),
             "routine": lambda: say.routine(term.form().items[1:]),
             "steps": lambda: say.plan([_parse(step) for step in event["steps"]]),
             "does": lambda: listed([say.effect(_parse(each)) for each in event["does"]], "and"),
@@ -171,7 +174,11 @@ class _Telling:
         if kind == "percept" and self._vocabulary.find(str(event.get("source")), "agent"):
             return "percept from another"
         if kind == "percept" and event.get("source") == "body":
+            if self["fact"].startswith(f"{self['who']}'s "):
+                return "percept of own"
             return "percept of self" if self["fact"].startswith(f"{self['who']} ") else kind
+        if kind == "explore" and self._name.startswith("(at ") and "?place" in self._name:
+            return "explore anywhere"
         if kind == "read" and event["author"] != event["sender"]:
             return "read forged"
         details = [

@@ -27,8 +27,8 @@ from tickwork.logic.knowledge import FRESH, HALF, Note, Stance, stance
 from tickwork.logic.prover import Proof, prove
 from tickwork.logic.rules import derives, has_rules, rule_strength
 from tickwork.logic.values import has_evaluator, is_attribute, is_condition
-from tickwork.minds.beliefs.store import consider, is_asserted, reinforce, whose
-from tickwork.minds.beliefs.views import is_in_view
+from tickwork.minds.beliefs.store import consider, is_asserted, reinforce, where, whose
+from tickwork.minds.beliefs.views import is_in_view, seen_at
 from tickwork.minds.context import MindContext, trait
 from tickwork.minds.learning.attribution import attribute
 from tickwork.minds.learning.grounds import has_strayed, list_grounds, places_another
@@ -245,7 +245,7 @@ def check_expectations(context: MindContext, mind: Mind, done: int) -> None:
         predicted, step = links[0].predicted, links[0].step
         if links[0].lapses < context.minds.tick or EFFECT < step < done:
             withdraw(context, mind, predicted)
-        elif has_rules(context.prover.rules) and step != EFFECT and links[0].belief == NO_FACT:
+        elif step != EFFECT and places_another(context, predicted) and _may_move(context, links[0]):
             context.surprised |= has_strayed(context, mind, predicted)
             at += len(links)
         elif is_attribute(context.knowledge, predicted):
@@ -260,6 +260,14 @@ def check_expectations(context: MindContext, mind: Mind, done: int) -> None:
         else:
             _fail(context, mind, links)
             at = 0
+
+
+@kernel
+def _may_move(context: MindContext, link: Expectation) -> bool:
+    """A move is no surprise if a step need only be near the agent, or if the mind was watching."""
+    now = seen_at(context, whose(context, link.predicted))
+    is_elsewhere = now not in (NONE, where(context, link.predicted))
+    return link.belief == NO_FACT or (is_elsewhere and link.tick >= FRESH)
 
 
 @kernel
