@@ -74,7 +74,7 @@ class Ragged(Container[Cell]):
         self._outgrown: dict[int, Any] = {}
         """Under 0, the pool that was last left: another run can use it, and be spared the zeroing
         of fresh pages. Of two threads that `pop` it, only one gets it."""
-        self._spare = np.zeros(0, Span)
+        self._spare = self.spans
         self.set_rows(rows)
         prepare(_gather, _allot)
 
@@ -92,13 +92,13 @@ class Ragged(Container[Cell]):
     def set_rows(self, rows: int) -> None:
         """Have at least this many rows. New ones are empty."""
         if rows > len(self._spare):
-            self._spare = np.zeros(max(rows, len(self._spare) * 3 // 2), Span)
-            self._spare[: len(self.spans)] = self.spans
+            self._spare = np.zeros(max(rows, len(self._spare) * 3 // 2), Span.dtype)
+            raw_bytes(self._spare)[: self.spans.nbytes] = raw_bytes(self.spans)
         self.spans = self._spare[: max(rows, len(self.spans))]
         if (missing := (rows >> self.shift) + 1 - len(self._pools)) > 0:
             self._pools += [self.like] * missing
-            fresh = np.array([(self.like.ctypes.data, 0, 0)] * missing, Shard)
-            self.shards = np.concatenate([self.shards, fresh])
+            fresh = [(self.like.ctypes.data, 0, 0)] * missing
+            self.shards = np.array(self.shards.tolist() + fresh, Shard.dtype)
 
     def lay_out(self, capacities: Any) -> None:
         """Replace everything by empty lists, with room for `capacities[i]` cells in row `i`."""
