@@ -96,6 +96,7 @@ class TerrainModel:
             is_personal=any("agent" in each.sorts for each in attributes),
             paths=PathBeliefs(predicate=self._paths),
             cell=np.zeros(1, np.int32),
+            differs=np.zeros(self._places.count // 64 + 1, np.int64),
             **self._entries,
         )
         chart.grounds, chart.mask = np.zeros(self._places.count, np.int32), -1

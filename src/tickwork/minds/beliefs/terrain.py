@@ -1,7 +1,8 @@
 """The terrain that a mind believes in, kept as a chart for the router.
 
 A thread has one chart. It is drawn once from common knowledge, and then each mind's own beliefs
-are laid over it and taken off again, so a mind costs what it knows and not what the map holds.
+are laid over it, so a mind costs what it knows and not what the map holds. Only the cells of which
+it believes otherwise than the last mind did are drawn again.
 
 The **ground** of a cell is the list of all that is believed of it, with the cell left out. Grounds
 form a tree, each being its parent and one belief more. `:blocked` and `:length` are worked out once
@@ -14,8 +15,10 @@ import math
 import numpy as np
 
 from tickwork.core import limits
+from tickwork.core.containers.bitset import has_bit, set_bit
 from tickwork.core.containers.hashmap import MISSING, HashMap, clear, lookup, store
-from tickwork.core.containers.vector import Vector, append, live, push
+from tickwork.core.containers.vector import Vector, append, live, push, reserve
+from tickwork.core.jit.intrinsics import copy_cells
 from tickwork.core.kernel import kernel
 from tickwork.core.notation.terms import PLACE, predicate_of, with_argument
 from tickwork.core.random import blend
@@ -48,8 +51,13 @@ class Ground(Row):
 
 
 class Overlay(Row):
+    """One of a mind's own beliefs about a cell."""
+
+    literal: I8
+    word: I8
     cell: I4
     beneath: I4
+    """The ground that the cell had before it."""
 
 
 class ChartBuilder(Tables):
@@ -74,8 +82,10 @@ class ChartBuilder(Tables):
     """By a hash of a ground and a belief."""
     common_grounds: int
     overlays: Vector[Overlay]
-    overlaid: int
-    """A hash of the own beliefs that are laid over the chart."""
+    wanted: Vector[Overlay]
+    """Those of the present mind, while they are compared with those that are laid."""
+    differs: Array[np.int64]
+    """A bit for each cell where they do. It is clear between calls."""
     outlook: int
     """A hash of what is believed of the general predicates."""
     cell: Array[np.int32]
@@ -92,16 +102,17 @@ def draw_chart(builder: ChartBuilder, _: int, __: int) -> int:
     is_stale = not 0 < builder.grounds.count <= builder.common_grounds + SPARE_GROUNDS
     if is_stale:
         _draw_common(builder)
-    overlaid = _hash_beliefs(builder, builder.local)
     who = builder.context.minds.rows[builder.context.slot].id * builder.is_personal
     outlook = blend(_hash_beliefs(builder, builder.general), who) | 1
     outlook = builder.outlook + 1 if builder.is_volatile else outlook
     if builder.context.planner.router.chart.has_paths:
         chart_paths(builder.context, builder.paths)
-    if is_stale or overlaid != builder.overlaid:
+    _list_wanted(builder)
+    has_changed = _compare(builder)
+    if has_changed:
         _lay_over(builder)
-    if is_stale or overlaid != builder.overlaid or outlook != builder.outlook:
-        builder.overlaid, builder.outlook = overlaid, outlook
+    if is_stale or has_changed or outlook != builder.outlook:
+        builder.outlook = outlook
         _measure(builder)
     return builder.grounds.count
 
@@ -141,27 +152,73 @@ def _draw_common(builder: ChartBuilder) -> None:
             _mark_literal(builder, said.literal, 0)
         for known in of_predicate(builder.context.minds.values.common, int(builder.local[at])):
             _mark_literal(builder, known.literal, known.word)
-    builder.common_grounds, builder.overlays.count = builder.grounds.count, 0
+    builder.common_grounds = builder.grounds.count
 
 
 @kernel
-def _lay_over(builder: ChartBuilder) -> None:
-    knowledge = builder.context.knowledge
-    while builder.overlays.count:
-        builder.overlays.count -= 1
-        overlay = builder.overlays.cells[builder.overlays.count]
-        _set_ground(builder, overlay.cell, overlay.beneath)
+def _list_wanted(builder: ChartBuilder) -> None:
+    knowledge, builder.wanted.count = builder.context.knowledge, 0
     for at in range(len(builder.local)):
         predicate = int(builder.local[at])
         for said in own_of_predicate(knowledge, predicate):
             if is_held(knowledge, said):
-                _mark_literal(builder, said.literal, 0)
+                _want(builder, said.literal, 0)
         for believed in of_predicate(own_values(builder.context), predicate):
             if holds_value(builder.context, believed):
-                _mark_literal(builder, believed.literal, believed.word)
+                _want(builder, believed.literal, believed.word)
         for supposed in live(knowledge.supposed):
             if predicate_of(supposed.cell) == predicate:
-                _mark_literal(builder, supposed.cell, believed_word(builder.context, supposed.cell))
+                _want(builder, supposed.cell, believed_word(builder.context, supposed.cell))
+
+
+@kernel(inline=True)
+def _want(builder: ChartBuilder, literal: int, word: int) -> None:
+    overlay = push(builder.wanted)
+    overlay.literal, overlay.word = literal, word
+
+
+@kernel
+def _compare(builder: ChartBuilder) -> bool:
+    """Pair off the wanted and the laid, and note the cell of each that is left without a partner.
+
+    Both mostly ascend. Where they do not, more are left over than need be, which is only slower.
+    """
+    laid, at, pairs = live(builder.overlays), 0, 0
+    for new in live(builder.wanted):
+        while at < len(laid) and laid[at].literal < new.literal:
+            set_bit(builder.differs, laid[at].cell)
+            at += 1
+        if at < len(laid) and laid[at].literal == new.literal and laid[at].word == new.word:
+            new.cell, new.beneath = laid[at].cell, laid[at].beneath
+            at, pairs = at + 1, pairs + 1
+        else:
+            new.cell = where(builder.context, new.literal)
+            set_bit(builder.differs, new.cell)
+    for rest in range(at, len(laid)):
+        set_bit(builder.differs, laid[rest].cell)
+    return pairs < max(len(laid), builder.wanted.count)
+
+
+@kernel
+def _lay_over(builder: ChartBuilder) -> None:
+    """Strip each cell that differs down to common knowledge, and lay on it all that is wanted."""
+    laid, wanted = builder.overlays, builder.wanted
+    grounds = builder.context.planner.router.chart.grounds
+    for at in range(laid.count - 1, -1, -1):
+        old = laid.cells[at]
+        if has_bit(builder.differs, old.cell):
+            _set_ground(builder, old.cell, old.beneath)
+    for new in live(wanted):
+        if has_bit(builder.differs, new.cell):
+            new.beneath = grounds[new.cell]
+            _mark_literal(builder, new.literal, new.word)
+    for overlays in live(laid), live(wanted):
+        for overlay in overlays:
+            builder.differs[overlay.cell >> 6] = 0
+    laid.count = 0
+    reserve(laid, wanted.count)
+    copy_cells(laid.cells, 0, wanted.cells, 0, wanted.count)
+    laid.count = wanted.count
 
 
 @kernel(inline=True)
@@ -181,8 +238,6 @@ def _mark(builder: ChartBuilder, cell: int, belief: int) -> None:
         if child == MISSING:
             child = _add_ground(builder, cell)
             store(builder.children, key, child)
-        overlay = push(builder.overlays)
-        overlay.cell, overlay.beneath = cell, parent
         _set_ground(builder, cell, child)
 
 
