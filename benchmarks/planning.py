@@ -35,6 +35,8 @@ OWN_SIZES = {
     "sidings": 4,
     "telescopes": 4,
 }
+SMALL_SIZES = {"airline": (3, 4), "canteen": (2, 3), "divers": (2, 3), "lawn": (3, 4)}
+"""Of the domains that pyperplan can read. On these, setting up takes as long as searching."""
 SEED = 1
 PYPERPLAN_SETTINGS = ("astar", "lmcut"), ("bfs", "blind"), ("astar", "hmax")
 START_UP_SECONDS = 0.5
@@ -178,3 +180,6 @@ def rows(options: Options) -> Iterator[Row]:
     with tempfile.TemporaryDirectory() as folder:
         suite = [Files(*problems.write(Path(folder), *each, SEED)) for each in OWN_SIZES.items()]
         yield from compare("Optimal PDDL, generated problems", suite[::stride], options)
+        small = ((name, size) for name, sizes in SMALL_SIZES.items() for size in sizes)
+        suite = [Files(*problems.write(Path(folder), *each, SEED)) for each in small]
+        yield from compare("Optimal PDDL, small generated problems", suite[::stride], options)

@@ -32,8 +32,8 @@ _NUMBER = re.compile(r"[-+]?(\d+\.?\d*|\.\d+)(e[-+]?\d{1,2})?")
 def read_source(path: str | Path, errors: str = "strict") -> Source:
     """A UTF-8 file's text, with or without a byte-order mark, and with any line ends."""
     try:
-        with open(path, encoding="utf-8-sig", errors=errors) as file:
-            text = file.read(limits.FILE_BYTES + 1)
+        with open(path, encoding="utf-8", errors=errors) as file:
+            text = file.read(limits.FILE_BYTES + 2).removeprefix("\ufeff")
     except OSError as error:
         raise BadInput(f"cannot read {path}: {error.strerror}") from None
     except UnicodeDecodeError as error:

@@ -69,6 +69,10 @@ class Projection(Tables):
         """Of measuring its distances once, in rough nanoseconds."""
         return 4_000 + 25 * self.states + 5 * (len(self.arcs) + len(self.members))
 
+    def take_arcs(self, moves: Vector[Move], states: int) -> None:
+        self.bounds, self.arcs = np.zeros(states + 1, np.int32), np.empty(moves.count, Arc.dtype)
+        sort_by_target(moves, self)
+
     def ranks(self, values: Any) -> Any:
         """The state of a row of values, or of each of several rows."""
         return values[..., self.digits["variable"]] @ self.digits["stride"].astype(np.int64)
@@ -76,6 +80,7 @@ class Projection(Tables):
 
 class Projector(Tables):
     space: Space
+    digits: Array[Digit]
     names: HashMap
     members: Vector[Member]
     labels: Array[np.int64]
@@ -100,23 +105,18 @@ class Projector(Tables):
         for variable in pattern:
             rows.append((variable, states))
             states *= self.sizes[variable]
-        digits = np.array(rows, Digit)
-        if not explore(self, digits, np.zeros(states, np.bool_), most_arcs):
+        self.digits = np.array(rows, Digit.dtype)
+        if not explore(self, np.zeros(states, np.bool_), most_arcs):
             return None
-        bounds, arcs = arcs_of(self.moves, states)
         members, finals = self.members.values.copy(), self.finals.values.copy()
-        return Projection(digits=digits, members=members, bounds=bounds, arcs=arcs, finals=finals)
-
-
-def arcs_of(moves: Vector[Move], states: int) -> tuple[Any, Any]:
-    """The `bounds` and `arcs` of a projection."""
-    bounds, arcs = np.zeros(states + 1, np.int32), np.empty(moves.count, Arc)
-    sort_by_target(moves, bounds, arcs)
-    return bounds, arcs
+        projection = Projection(digits=self.digits, members=members, finals=finals)
+        projection.take_arcs(self.moves, states)
+        return projection
 
 
 @kernel
-def explore(work: Projector, digits: Array[Digit], seen: Array[np.bool_], most: int) -> bool:
+def explore(work: Projector, seen: Array[np.bool_], most: int) -> bool:
+    digits = work.digits
     _label_actions(work, digits)
     work.queue.count = work.finals.count = work.moves.count = root = visited = 0
     for digit in digits:
@@ -186,7 +186,8 @@ def _leave(work: Projector, digits: Array[Digit], seen: Array[np.bool_], source:
 
 
 @kernel
-def sort_by_target(moves: Vector[Move], bounds: Array[np.int32], arcs: Array[Arc]) -> None:
+def sort_by_target(moves: Vector[Move], projection: Projection) -> None:
+    bounds, arcs = projection.bounds, projection.arcs
     for index in range(moves.count):
         bounds[moves.cells[index].target] += 1
     for state in range(1, len(bounds)):

@@ -77,7 +77,8 @@ def _written(steps: Iterable[Atom]) -> tuple[str, ...]:
 
 
 def _compile(is_strips: bool) -> None:
-    HashMap()
+    # The first call of any kernel makes Numba import more of NumPy, which is part of starting up.
+    HashMap().fill([0], [0])
     prepare(projections.sort_by_target, partitions.claim)
     if is_strips:
         prepare(mutexes.sweep, spaces.allow_companions, spaces.impose, spaces.tell_manners_apart)

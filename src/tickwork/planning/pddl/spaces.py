@@ -34,12 +34,6 @@ class Field(Row):
     count: I4
 
 
-class Demand(Row):
-    action: I4
-    variable: I4
-    value: I4
-
-
 class Space(Tables):
     """Search runs from `root` to any node whose values are all `final`."""
 
@@ -133,10 +127,8 @@ def _space(variables: Variables, facts: list[list[int]], rails: int) -> Space:
 def _tabulate(space: Space, variables: Variables, demands: Any, results: Any) -> None:
     touches = variables.touches
     space.results[touches["variable"], touches["action"]] = results
-    rows = np.zeros(len(touches), Demand)
-    rows["action"], rows["variable"] = touches["action"], touches["variable"]
-    rows["value"] = demands
-    impose(space, rows[demands != ANY], touches["give"][demands != ANY] != ANY)
+    columns = touches["action"], touches["variable"], demands, touches["give"] != ANY
+    impose(space, *(column[demands != ANY] for column in columns))
     space.manners = space.results + np.int32(1)
     numbers = 2 * (len(space.costs) + len(space.final) + 1)
     tell_manners_apart(space, np.zeros(numbers, np.int32))
@@ -172,15 +164,21 @@ def allow_companions(
 
 
 @kernel
-def impose(space: Space, demands: Array[Demand], gives: Array[np.bool_]) -> None:
-    for index in range(len(demands)):
-        demand = demands[index]
-        field = space.fields[demand.variable]
+def impose(
+    space: Space,
+    actions: Array[np.int32],
+    variables: Array[np.int32],
+    demands: Array[np.int32],
+    gives: Array[np.bool_],
+) -> None:
+    """Each action demands a value of a variable, and may be one that gives it."""
+    for index in range(len(actions)):
+        action, field = actions[index], space.fields[variables[index]]
         for value in range(UNKNOWN + space.backward, field.count):
-            clear_bit(space.allowed[field.first + value], demand.action)
-        set_bit(space.allowed[field.first + demand.value], demand.action)
+            clear_bit(space.allowed[field.first + value], action)
+        set_bit(space.allowed[field.first + demands[index]], action)
         if space.backward and gives[index]:
-            set_bit(space.achievers[field.first + demand.value], demand.action)
+            set_bit(space.achievers[field.first + demands[index]], action)
 
 
 @kernel

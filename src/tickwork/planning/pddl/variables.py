@@ -35,7 +35,7 @@ class Variables:
         self.pairs = pairs
         self.sources = np.flatnonzero(pairs.possible)
         """For each action here, its index in the `Strips`."""
-        actions = [strips.actions[index] for index in self.sources.tolist()]
+        actions = [_as_done(strips.actions[index], pairs) for index in self.sources.tolist()]
         self.costs = np.array([action.cost for action in actions], np.int64)
         self.facts = list(_groups(strips, actions, pairs))
         self._check_size(len(strips.facts))
@@ -74,7 +74,7 @@ class Variables:
     def _touches(self, actions: list[Action]) -> Iterator[tuple[int, int, int, int]]:
         for index, action in enumerate(actions):
             needs, gives = self._conditions(action), {}
-            for fact in _real_deletes(action, self.pairs):
+            for fact in action.deletes:
                 variable = self._place[fact][0]
                 gives[variable] = self._none[variable]
             gives.update(map(self._place.__getitem__, action.adds))
@@ -91,13 +91,16 @@ class Variables:
         return [sorted(others - {changed}) for changed, others in enumerate(found)]
 
 
-def _real_deletes(action: Action, pairs: Pairs) -> list[int]:
-    """The deleted facts that could have been true."""
-    return [
+def _as_done(action: Action, pairs: Pairs) -> Action:
+    """With only the deleted facts that could have been true."""
+    if set(action.needs).issuperset(action.deletes):
+        return action
+    deletes = [
         fact
         for fact in action.deletes
         if fact in action.needs or all(pairs.allow(fact, each) for each in (fact, *action.needs))
     ]
+    return action._replace(deletes=deletes)
 
 
 def _groups(strips: Strips, actions: list[Action], pairs: Pairs) -> Iterator[list[int]]:
@@ -110,7 +113,7 @@ def _groups(strips: Strips, actions: list[Action], pairs: Pairs) -> Iterator[lis
     alone = {fact for action in (strips.goal, *actions) for fact in action.forbids}
     traded: dict[int, set[int]] = defaultdict(set)
     for action in actions:
-        for fact in _real_deletes(action, pairs):
+        for fact in action.deletes:
             if fact not in action.needs:
                 alone.add(fact)
             traded[fact].update(action.adds)

@@ -27,7 +27,6 @@ from tickwork.planning.pddl.projections import (
     Member,
     Move,
     Projection,
-    arcs_of,
 )
 
 
@@ -37,9 +36,8 @@ class FactProjection(Projection):
     def __init__(self, work: "FactProjector") -> None:
         members = np.zeros(len(work.transitions), Member)
         members["action"] = members["label"] = work.transitions["action"]
-        bounds, arcs = arcs_of(work.moves, work.keys.count)
-        super().__init__(members=members, bounds=bounds, arcs=arcs)
-        self.finals = work.finals.values.copy()
+        super().__init__(members=members, finals=work.finals.values.copy())
+        self.take_arcs(work.moves, work.keys.count)
         self.mask, self.salt, self.keys = work.mask, work.salt, work.keys.values.copy()
 
     @classmethod
