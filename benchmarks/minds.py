@@ -43,7 +43,7 @@ def rows(options: Options) -> Iterator[Row]:
         yield beside_baseline(people, options.baseline)
     yield serial_share(people)
     yield from _other_worlds(people // 10)
-    yield market(people // 10)
+    yield from with_numbers(people // 10)
     if not options.quick:
         yield from _start_up()
 
@@ -200,10 +200,13 @@ def _other_worlds(people: int) -> Iterator[Row]:
     yield Row(f"rumour, {people:,} minds", rumour, "village", village, 1 / 2)
 
 
-def market(people: int) -> Row:
+def with_numbers(people: int) -> Iterator[Row]:
+    """The market, and first worlds such as a newcomer might write."""
     size = {"side": _side(people), "people": people}
-    village, shoppers = (_rate(tw.load(name, **size)) for name in ("village", "market"))
-    return Row(f"market, {people:,} minds", shoppers, "village", village, 1 / 2)
+    village = _rate(tw.load("village", **size))
+    for world in ["market", *sorted(Path(__file__).with_name("worlds").glob("*.world"))]:
+        rate = _rate(tw.load(world, **size))
+        yield Row(f"{Path(world).stem}, {people:,} minds", rate, "village", village, 1 / 2)
 
 
 def _start_up() -> Iterator[Row]:
