@@ -198,3 +198,13 @@ def test_failures_with_successes_between_them_do_not_shelve_a_goal():
     assert len(when(events, "done")) == 6
     assert len(when(events, "failed")) > 3
     assert not when(events, "no-plan")
+
+
+def test_an_idle_mind_does_not_stroll_off_just_before_a_need_wakes():
+    events = trace(
+        f"""{line(3)} (predicate fed (agent)) (action eat () :add ((fed self)))
+        (need hunger :goal (fed self) :rises 0.04)
+        (kind k :needs (hunger) :actions (go eat) :idle (wander) :pace 5) (agent a :kind k)""",
+        14,
+    )
+    assert (when(events, "goal"), when(events, "act")) == ([13], [1, 6, 14])

@@ -35,6 +35,7 @@ def visit_all(worker: Worker) -> None:
             minds.wakes[slot] = NEVER
             continue
         mind = attend(context, slot)
+        context.ripens = worker.bodies.ripens[slot]
         visit(context, mind, percepts)
         if context.has_reset_drives:
             context.has_reset_drives = False
@@ -49,6 +50,7 @@ def _fetch_for_launch(bodies: Bodies, far: int, near: int) -> None:
     fetch_ways(bodies.truth, bodies.vantages[far], bodies.vantages[near])
     prefetch(bodies.vantages, far + NEXT_LINES)
     prefetch(bodies.rows, far + NEXT_LINES)
+    prefetch(bodies.ripens, far + NEXT_LINES)
     prefetch(bodies.began, far + NEXT_LINES)
     prefetch(bodies.minds.ends, far + NEXT_LINES)
     prefetch(bodies.minds.wakes, far + NEXT_LINES)

@@ -125,6 +125,8 @@ class MindContext(Tables):
     """`keep_to_route`, in a world where a route can be barred."""
 
     slot: int
+    ripens: int
+    """The tick on which the mind's next drive will wake, which it feels coming."""
     touched: int
     """The predicates, as in `Need.reads`, on which this mind has just changed its mind."""
     surprised: int

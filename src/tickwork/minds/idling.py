@@ -8,11 +8,11 @@ from tickwork.logic.knowledge import HALF, Note, standing
 from tickwork.minds.acting.plans import drop_plan, emit_intent, situated
 from tickwork.minds.acting.wayfinding import find_way, is_next_door
 from tickwork.minds.arbiter import take_next_step
-from tickwork.minds.context import MindContext, need_of, temperament_of
+from tickwork.minds.context import MindContext, need_of, temperament_of, trait
 from tickwork.minds.goals.keeping import undoes_kept_goal
 from tickwork.minds.learning.expectations import preconditions_hold
 from tickwork.minds.state import IDLING, Mind
-from tickwork.minds.traits import NONE
+from tickwork.minds.traits import NONE, Trait, is_hop
 from tickwork.planning.schemas import GO, Step
 
 
@@ -24,6 +24,8 @@ def idle(context: MindContext, mind: Mind) -> None:
     temperament = temperament_of(context, mind)
     for _ in range(temperament.idle_steps):
         step = situated(context, mind, context.traits.scripts[temperament.idle + mind.idled])
+        if is_hop(step.action) and _would_be_caught_out(context, mind):
+            return
         is_there = step.action == GO and step.arguments[0] == PLACE + mind.here
         is_worth_trying = not is_there and not undoes_kept_goal(context, mind, NONE, step)
         is_far = is_worth_trying and step.action == GO and not is_next_door(context, mind, step)
@@ -33,6 +35,12 @@ def idle(context: MindContext, mind: Mind) -> None:
         if is_worth_trying and preconditions_hold(context, mind, step):
             emit_intent(context, mind, step)
             return
+
+
+@kernel(inline=True)
+def _would_be_caught_out(context: MindContext, mind: Mind) -> bool:
+    """Whether a drive will wake before a hop could end. The need would have to wait for it."""
+    return 0 < context.ripens - context.minds.tick < trait(context, mind, Trait.PACE)
 
 
 @kernel
