@@ -10,7 +10,8 @@ def towns(play):
 
 
 def arrested(town):
-    return [term.split()[1] for term in town.terms("done", "gus") if term.startswith("(arrest")]
+    deeds = (term.strip("()").split() for term in town.terms("done", "gus"))
+    return [deed[1] for deed in deeds if deed[0] == "arrest"]
 
 
 def test_the_guard_makes_one_arrest_which_is_sometimes_wrong(towns):

@@ -52,3 +52,12 @@ def test_a_guard_goes_to_where_the_thief_last_was_and_then_looks_around():
     ).step(80, events=True)
     assert of(events, "explore")[0]["to"] == "p-15-0"
     assert "(arrest tom p-22-0)" in terms(events, "done")
+
+
+def test_it_looks_for_the_means_before_it_goes_to_see_whether_the_goal_is_met():
+    hauling = """(need store :if () :goal (at berries p-8-8 9))
+    (action pick (?p - place) :pre ((at self ?p) (at berries ?p))
+      :does ((take berries ?p 1) (put berries self 1)))
+    (action drop () :pre ((at self p-8-8)) :does ((take berries self 1) (put berries p-8-8 1)))"""
+    events = forager(hauling, "go pick drop explore", "store").step(4, events=True)
+    assert terms(events, "explore")[0] == "(at berries ?place)"

@@ -11,7 +11,10 @@ from tickwork.core.kernel import kernel
 from tickwork.core.limits import ARITY
 from tickwork.core.notation.terms import (
     INDEX,
+    NO_FACT,
     Pattern,
+    ground,
+    subject_of,
 )
 from tickwork.logic.knowledge import FRESH
 from tickwork.minds.acting.plans import drop_plan, is_busy
@@ -83,10 +86,12 @@ def _outweighs(context: MindContext, mind: Mind, goal: int, rival: int) -> bool:
 def _look_for_what_lacks(context: MindContext, mind: Mind, goal: int) -> bool:
     context.prover.fuel = REFLEX_FUEL
     lacking(context.planner, literals_of(context, mind, goal), context.patterns)
-    for at in range(context.patterns.count):
-        pattern = context.patterns.cells[at]
+    # The means come first. Otherwise all who lack them would troop off to see if the goal is met.
+    count = context.patterns.count
+    for at in range(2 * count):
+        pattern = context.patterns.cells[at % count]
         sense = _sense_of(context, mind, pattern)
-        if sense == NONE:
+        if sense == NONE or _is_part_of_goal(context, mind, goal, pattern) != (at >= count):
             continue
         if mind.activity == EXPLORING and _is_still_worth_it(context, mind, pattern, sense):
             return True
@@ -111,6 +116,17 @@ def _look_for_what_lacks(context: MindContext, mind: Mind, goal: int) -> bool:
             )
             return True
     return False
+
+
+@kernel
+def _is_part_of_goal(context: MindContext, mind: Mind, goal: int, pattern: Pattern) -> bool:
+    lacked, is_part = (
+        ground(context.knowledge.layouts, pattern, unbound(context.bindings, ARITY)),
+        False,
+    )
+    for literal in literals_of(context, mind, goal):
+        is_part |= lacked != NO_FACT and subject_of(literal) == subject_of(lacked)
+    return is_part
 
 
 @kernel
