@@ -18,7 +18,7 @@ from tickwork.logic.knowledge import FRESH, Assertion, Note, find, note_index
 from tickwork.minds.beliefs.store import believe, set_confidence
 from tickwork.minds.context import MindContext, attend
 from tickwork.minds.learning.association import Learning
-from tickwork.minds.state import PURSUIT, SENSE_BITS, UNKNOWN, Mind
+from tickwork.minds.state import PURSUIT, SENSE_BITS, UNKNOWN, Hint, Mind
 from tickwork.minds.traits import BODY, NEVER, NONE
 from tickwork.truth.storage.facts import write_fact
 
@@ -33,7 +33,7 @@ def columns_of(bodies: Bodies, learning: Learning | None) -> list[tuple[Any, str
         "ends",
         "wakes",
         "worked",
-        "mentioned",
+        "hints",
     )
     of_bodies = (
         "rows",
@@ -109,7 +109,8 @@ def reindex(worker: Worker, tick: int) -> None:
     slots, places = len(bodies.rows), bodies.minds.traits.nowhere + 1
     bodies.minds.tick, bodies.minds.wakes = tick, np.zeros(slots, np.int32)
     bodies.minds.worked = np.zeros(slots, np.int32)
-    bodies.minds.mentioned = np.full(slots, UNKNOWN, np.int64)
+    bodies.minds.hints = np.zeros(slots, Hint)
+    bodies.minds.hints["mentioned"] = UNKNOWN
     bodies.minds.values.fit(slots)
     bodies.temperaments = np.array(bodies.minds.rows["temperament"])
     bodies.personal, bodies.local = _nones(slots), _nones(places)

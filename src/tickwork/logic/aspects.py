@@ -13,7 +13,7 @@ from typing import Annotated
 import numpy as np
 
 from tickwork.core.containers.search import lower_bound
-from tickwork.core.jit.intrinsics import lowest_one
+from tickwork.core.jit.intrinsics import choose, lowest_one
 from tickwork.core.kernel import kernel
 from tickwork.core.marks import Refers
 from tickwork.core.notation.terms import PREDICATE_SHIFT, predicate_of
@@ -64,6 +64,10 @@ class Aspects(Tables):
     """By sense, its name."""
     common: Array[np.int32]
     """By place, those of common knowledge. It is empty if that says nothing of any place."""
+    heeded: int
+    """Those that could trigger a reaction or bear on a route. A view's others are not news."""
+    can_be_invented: int
+    """Whether a filter or a daemon can add to a view something that it does not show."""
     scenery: int
     """Those of the terrain, which a mind does not remember where common knowledge has them."""
 
@@ -113,23 +117,39 @@ def first_record(records: Array[PlaceRecord], place: int) -> int:
 @kernel(inline=True)
 def find_record(records: Array[PlaceRecord], place: int, sense: int) -> int:
     """Its position, or else `~` where it would go."""
-    at = first_record(records, place)
-    while at < len(records) and records[at].place == place and records[at].sense <= sense:
-        if records[at].sense == sense:
-            return at
+    return record_from(records, first_record(records, place), place, sense)
+
+
+@kernel(inline=True)
+def is_first_record(records: Array[PlaceRecord], at: int, place: int) -> bool:
+    """Whether `first_record` would say so. There must be some."""
+    last = len(records) - 1
+    is_late = (at > last + 1) | (at > 0) & (records[min(max(at - 1, 0), last)].place >= place)
+    is_early = (at <= last) & (records[min(at, last)].place < place)
+    return not (is_late | is_early)
+
+
+@kernel(inline=True)
+def record_from(records: Array[PlaceRecord], at: int, place: int, sense: int) -> int:
+    """`find_record`, given the `first_record` of the place."""
+    while at < len(records) and (records[at].place == place) & (records[at].sense < sense):
         at += 1
-    return ~at
+    if at == len(records):
+        return ~at
+    return choose((records[at].place == place) & (records[at].sense == sense), at, ~at)
 
 
 @kernel(inline=True)
 def record_with(aspects: Aspects, records: Array[PlaceRecord], literal: int) -> int:
     """The position of the record that has a literal's subject, or -1."""
-    aspect = aspect_of(aspects, literal)
-    if aspect:
-        place = place_of_aspect(aspects, literal)
-        at = first_record(records, place)
-        while at < len(records) and records[at].place == place:
-            if records[at].aspects & aspect:
-                return at
-            at += 1
-    return -1
+    aspect, last = aspect_of(aspects, literal), len(records) - 1
+    if not aspect or last < 0:
+        return -1
+    place = place_of_aspect(aspects, literal)
+    at = min(first_record(records, place), last)
+    # Few places have two records, so this is nearly always false. The rest needs no branch.
+    while (records[min(at + 1, last)].place == place) & (at < last) and not records[
+        at
+    ].aspects & aspect:
+        at += 1
+    return choose((records[at].place == place) & (records[at].aspects & aspect != 0), at, -1)

@@ -207,6 +207,24 @@ def is_record_held(knowledge: Knowledge, record: PlaceRecord) -> bool:
 
 
 @kernel(inline=True)
+def is_recorded(knowledge: Knowledge, fact: int) -> bool:
+    """Whether a record that is held has a fact. There must be some records."""
+    at = record_with(knowledge.aspects, knowledge.records, fact)
+    return (at >= 0) & is_record_held(knowledge, knowledge.records[max(at, 0)])
+
+
+@kernel
+def asserts_any_aspect(knowledge: Knowledge) -> bool:
+    """If not, an aspect is believed to be somewhere only if a record has it."""
+    for predicate in range(len(knowledge.aspects.runs)):
+        if knowledge.aspects.runs[predicate].count:
+            for said in of_predicate(knowledge.own, predicate):
+                if not said.literal & DENIED:
+                    return True
+    return len(knowledge.common) > 0
+
+
+@kernel(inline=True)
 def spell(knowledge: Knowledge, record: PlaceRecord, fact: int, out: Assertion) -> None:
     """Write out the assertion that a record makes of one of its facts."""
     out.literal, out.tick, out.source = fact, record.tick, source_of(knowledge, record)

@@ -14,6 +14,7 @@ from tickwork.logic.aspects import (
     PlaceRecord,
     aspect_of,
     aspects_of,
+    common_at,
     first_fact,
     first_record,
     place_of_aspect,
@@ -84,14 +85,19 @@ def with_recorded(
     if not wanted:
         return said
     knowledge.spelled.count = 0
-    _merge(knowledge, said, _records_like(knowledge, literal, blank), wanted, knowledge.spelled)
+    _merge(
+        knowledge, said, _records_like(knowledge, literal, blank), wanted, False, knowledge.spelled
+    )
     return live(knowledge.spelled)
 
 
-@kernel(inline=True)
-def own_of_predicate(knowledge: Knowledge, predicate: int) -> Array[Assertion]:
-    said = of_predicate(knowledge.own, predicate)
-    return with_recorded(knowledge, said, predicate << PREDICATE_SHIFT, (1 << PREDICATE_SHIFT) - 1)
+@kernel
+def beyond_common(knowledge: Knowledge, predicate: int) -> Array[Assertion]:
+    """The own assertions of a predicate, less the recorded facts that everyone knows anyway."""
+    said, wanted = of_predicate(knowledge.own, predicate), aspects_of(knowledge.aspects, predicate)
+    knowledge.spelled.count = 0
+    _merge(knowledge, said, knowledge.records, wanted, True, knowledge.spelled)
+    return live(knowledge.spelled)
 
 
 @kernel
@@ -103,9 +109,9 @@ def spell_all(knowledge: Knowledge, out: Vector[Assertion]) -> None:
         if aspects.runs[predicate].count:
             stop = first_from(own, (predicate + 1) << PREDICATE_SHIFT)
             said = window(own, start, stop - start)
-            _merge(knowledge, said, records, aspects_of(aspects, predicate), out)
+            _merge(knowledge, said, records, aspects_of(aspects, predicate), False, out)
             start = stop
-    _merge(knowledge, window(own, start, len(own) - start), window(records, 0, 0), 0, out)
+    _merge(knowledge, window(own, start, len(own) - start), window(records, 0, 0), 0, False, out)
 
 
 @kernel(inline=True)
@@ -120,12 +126,14 @@ def _merge(
     said: Array[Assertion],
     records: Array[PlaceRecord],
     wanted: int,
+    skips_common: bool,
     out: Vector[Assertion],
 ) -> None:
     """Append both in order. The wanted aspects are of one predicate, so they sort by place."""
     taken = 0
     for record in records:
         left = record.aspects & wanted
+        left &= ~common_at(knowledge.aspects, record.place) if skips_common else -1
         while left:
             fact = first_fact(knowledge.aspects, left, record.place)
             while taken < len(said) and said[taken].literal < fact:

@@ -4,7 +4,7 @@ Where a list lies must be loaded before the list can be, so there are two stages
 """
 
 from tickwork.core.containers.ragged import cells
-from tickwork.core.jit.intrinsics import choose, prefetch, prefetch_run
+from tickwork.core.jit.intrinsics import choose, prefetch, prefetch_lines, prefetch_run
 from tickwork.core.kernel import feature_test, kernel
 from tickwork.minds.state import Minds
 
@@ -30,7 +30,7 @@ def fetch_mind(minds: Minds, slot: int) -> None:
     prefetch(minds.intents, slot)
     prefetch(minds.beliefs.spans, slot)
     prefetch(minds.records.spans, slot)
-    prefetch(minds.mentioned, slot)
+    prefetch(minds.hints, slot)
     prefetch(minds.plans.spans, slot)
     prefetch(minds.expectations.spans, slot)
     prefetch(minds.views.spans, slot)
@@ -47,8 +47,8 @@ def fetch_need_states(minds: Minds, slot: int) -> None:
 @kernel(inline=True)
 def fetch_beliefs(minds: Minds, slot: int) -> None:
     beliefs, records = cells(minds.beliefs, slot), cells(minds.records, slot)
-    prefetch_run(beliefs, 0, min(len(beliefs) + 1, _MOST_BELIEFS))
-    prefetch_run(records, 0, min(len(records) + 1, _MOST_BELIEFS))
+    prefetch_lines(beliefs, 0, min(len(beliefs), _MOST_BELIEFS), 4)
+    prefetch_lines(records, 0, min(len(records) + 1, _MOST_BELIEFS), 6)
 
 
 @kernel(inline=True)

@@ -207,6 +207,18 @@ SENSE_BITS = 6
 UNKNOWN = -1
 
 
+class Hint(Row):
+    """What spares most hops a search of a mind's beliefs. A poor one changes no result."""
+
+    mentioned: I8
+    """The `bit_for` each place that its assertions name or are in view at, or UNKNOWN.
+
+    It may have more, and may lack where the mind itself is.
+    """
+    record: I4
+    """Where the record of the last view that it entered is, or would be."""
+
+
 class Minds(Tables):
     rows: Annotated[Array[Mind], BY_SLOT, Expendable()]
     need_states: Annotated[Matrix[NeedState], By("slot", "need"), Was("urges")]
@@ -244,11 +256,7 @@ class Minds(Tables):
     """When an action of each last took effect. A mind may read it only for what it has in view."""
     is_stood_in: Derived[Array[np.bool_]]
     """By place, whether it is full and nobody there is walking. The same holds of reading it."""
-    mentioned: Derived[Array[np.int64]]
-    """The `bit_for` each place that a mind's assertions name or are in view at, or UNKNOWN.
-
-    It spares most hops a search. It may have more, and may lack where the mind itself is.
-    """
+    hints: Derived[Array[Hint]]
     turns: Derived[int]
     """See `turns_among`. It is 0 in a world with no job board."""
     traits: Derived[Traits]

@@ -24,6 +24,17 @@ def test_what_a_sense_showed_lasts_for_its_own_memory(kind, nose, last_seen, las
     assert last == {"lit": last_seen, "reeks": last_smelt}
 
 
+@pytest.mark.parametrize("order", [1, -1])
+def test_what_two_senses_show_at_once_lasts_for_the_longer_memory(order):
+    senses = ["(sense eyes :of (lit))", "(sense nose :of (lit) :memory 3)"][::order]
+    test = world(
+        f"""{line(1)} (predicate lit (place)) (fact (lit p-0-0)) {" ".join(senses)}
+        (kind k :senses (eyes nose)) (agent a :kind k :at p-0-0) (on-tick 9 (do a (go p-1-0)))"""
+    )
+    test.step(40)
+    assert test.agents["a"].beliefs["(lit p-0-0)"]["source"] == "eyes"
+
+
 def test_a_need_wakes_on_the_tick_that_a_sense_forgets():
     need = "(need sniff :if ((at self p-1-0)) :goal (reeks p-0-0))"
     test = walker(":needs (sniff)", ":memory 3", need)

@@ -18,7 +18,7 @@ _SHORT = 6
 _HEADROOM_BYTES = 64
 """The least free room at the end of a long list, in a new pool."""
 _SPARE_BYTES = 32
-"""The least free room in a new pool, for each of its rows."""
+"""The free room in a new pool for each short list, since those come and go."""
 _MAPPED_BYTES = 2**18
 _HUGE_PAGE = 2**21
 
@@ -42,6 +42,15 @@ def _in_whole_pages(cells: int, dtype: Any) -> int:
     """So many or more, so that a large pool lies wholly in huge pages, and is like others."""
     size = cells * dtype.itemsize
     return cells if size < _HUGE_PAGE // 2 else (size + -size % _HUGE_PAGE) // dtype.itemsize
+
+
+def _reused(outgrown: Any, cells: int) -> Any:
+    """A pool in the pages of another, if they suit. New ones have room to grow, untouched."""
+    pages = outgrown.base if isinstance(outgrown.base, np.ndarray) else outgrown
+    if len(outgrown) <= cells + cells // 4 and cells <= len(pages):
+        return pages[:cells]
+    is_huge = (cells + 1) * outgrown.itemsize > _HUGE_PAGE
+    return _allocate(2 * cells if is_huge else cells, outgrown.dtype)[:cells]
 
 
 class Span(Row):
@@ -140,14 +149,15 @@ class Ragged(Container[Cell]):
         """Move a run's lists to another pool, in row order and without the holes."""
         spans, old, dtype = self._spans_of(shard), self._pools[shard], self.like.dtype
         used = _allot(spans, max(_HEADROOM_BYTES // dtype.itemsize, 1))
-        spare = max(used // 16, len(spans) * _SPARE_BYTES // dtype.itemsize)
+        short = int(np.count_nonzero(spans["length"] <= _SHORT))
+        spare = min(short * _SPARE_BYTES // dtype.itemsize, 2 * used + short // 8)
+        # Where there are few runs, their pools are small beside the process, and may be roomy.
+        spare = max(spare, used // min(2 * len(self._pools), 32))
         room = _in_whole_pages(used + spare + 2 * extra + 16, dtype)
-        pool = self._outgrown.pop(0, self.like)
-        if not room <= len(pool) <= room + room // 4:
-            pool = _allocate(room, dtype)
+        pool = _reused(self._outgrown.pop(0, np.zeros(0, dtype)), room)
         _gather(spans, raw_bytes(old), raw_bytes(pool), pool.itemsize, True)
         self._adopt(shard, pool, used)
-        if len(self._pools) > 1:
+        if len(self._pools) > 1 or old.nbytes <= 8 * _HUGE_PAGE:
             self._outgrown[0] = old
 
     def snapshot(self) -> Snapshot:

@@ -130,7 +130,16 @@ def prefetch(array: Any, index: int) -> None:
 @kernel(inline=True)
 def prefetch_run(array: Any, start: int, count: int) -> None:
     """The same for consecutive cells."""
+    prefetch_lines(array, start, count, 2)
+
+
+@kernel(inline=True)
+def prefetch_lines(array: Any, start: int, count: int, usual: int) -> None:
+    """A run within the `usual` number of lines takes no branch that could be guessed wrong."""
     byte, last = start * array.itemsize, (start + count) * array.itemsize - 1
+    for _ in range(usual):
+        _fetch_line(array, min(byte, last))
+        byte += _LINE
     while byte < last:
         _fetch_line(array, byte)
         byte += _LINE

@@ -44,16 +44,29 @@ def lay_out_aspects(
         runs=runs[: max(np.flatnonzero(runs["count"]), default=-1) + 1],
         shown=shown,
         sources=traits.sense_names,
+        can_be_invented=senses.are_meddled_with,
     )
 
 
-def note_common_knowledge(
-    aspects: Aspects, layouts: Any, traits: Traits, common: Any, scenery: Collection[int]
+def _bits(is_member: Any) -> int:
+    return sum(1 << aspect for aspect in np.flatnonzero(is_member).tolist())
+
+
+def note_uses(
+    aspects: Aspects, traits: Traits, walked: Collection[int], scenery: Collection[int]
 ) -> None:
+    """`walked` has the predicates that bear on a route."""
+    facts, shifts = (np.asarray(aspects.rows)[name] for name in ("fact", "place_shift"))
+    reactions, places = np.asarray(traits.reactions), (1 << PREDICATE_SHIFT) - (1 << shifts)
+    differs = (facts ^ reactions["value"][:, None]) & reactions["mask"][:, None] & ~places
+    predicates = facts >> PREDICATE_SHIFT
+    aspects.heeded = _bits((differs == 0).any(axis=0) | np.isin(predicates, list(walked)))
+    aspects.scenery = _bits(np.isin(predicates, list(scenery)))
+
+
+def note_common_knowledge(aspects: Aspects, layouts: Any, traits: Traits, common: Any) -> None:
     """Give each place the bits of what a view of it could find missing."""
     literals, facts = np.array(common["literal"]), np.asarray(aspects.rows["fact"])
-    has_bit = np.isin(facts >> PREDICATE_SHIFT, list(scenery))
-    aspects.scenery = sum(1 << aspect for aspect in np.flatnonzero(has_bit).tolist())
     layouts, predicates = np.asarray(layouts), literals >> PREDICATE_SHIFT
     is_sensed = np.asarray(traits.covers)[1:].any(axis=0) & (layouts["first_place"] >= 0)
     literals = literals[is_sensed[predicates] & (literals & DENIED == 0)]

@@ -11,7 +11,7 @@ from tickwork.core.notation.syntax import Word
 from tickwork.core.notation.terms import PREDICATE_SHIFT, SELF, BuiltIn
 from tickwork.core.random import purpose
 from tickwork.core.substrate import Stage
-from tickwork.embodiment.load.aspects import lay_out_aspects, note_common_knowledge
+from tickwork.embodiment.load.aspects import lay_out_aspects, note_common_knowledge, note_uses
 from tickwork.embodiment.load.jobs import mark_predicates, tabulate_jobs
 from tickwork.embodiment.load.profiles import Profiles
 from tickwork.embodiment.load.senses import SenseReader
@@ -269,9 +269,8 @@ class Assembly:
         # A feed can give any mind any sense.
         together = [range(len(senses.rows))] if "reach" in self.stage.substrates else self.installed
         self.aspects = lay_out_aspects(self.truth.state.facts, traits, senses, together)
-        note_common_knowledge(
-            self.aspects, self.stage.vocabulary.layouts, traits, self.common, self._terrain.scenery
-        )
+        note_common_knowledge(self.aspects, self.stage.vocabulary.layouts, traits, self.common)
+        note_uses(self.aspects, traits, self._terrain.walked, self._terrain.scenery)
         minds.aspects = self.aspects
         has_outer_goal = ((traits.needs["condition"] == NONE) & ~traits.needs["is_bodily"]).any()
         bodies = Bodies(

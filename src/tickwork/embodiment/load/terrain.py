@@ -41,6 +41,11 @@ class TerrainModel:
         self._paths = self._terrain.paths.predicate if self._terrain.paths else NONE
 
     @property
+    def walked(self) -> set[int]:
+        """The predicates that bear on a route."""
+        return {*self._reads.local, *self._reads.general}
+
+    @property
     def scenery(self) -> set[int]:
         """The predicates of which a mind remembers only what common knowledge lacks."""
         return {*self._terrain.reads(*WALKED, "opaque").local} - self._formulas.aged - {*COUNTED}

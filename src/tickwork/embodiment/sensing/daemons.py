@@ -1,7 +1,5 @@
 """Step 3 of the tick: daemons turn changes, and places that come into view, into percepts."""
 
-import numpy as np
-
 from tickwork.core.containers.bitset import has_bit
 from tickwork.core.containers.hashmap import MISSING, lookup
 from tickwork.core.containers.ragged import assign, cells
@@ -23,7 +21,6 @@ from tickwork.core.notation.terms import (
     with_count,
 )
 from tickwork.core.prefetch import ahead
-from tickwork.core.rows import Array
 from tickwork.embodiment.acting.drives import fetch_body, reset_drives
 from tickwork.embodiment.sensing.change_routing import as_seen, kind_of
 from tickwork.embodiment.sensing.subscriptions import within
@@ -220,9 +217,10 @@ def _look_around(worker: Worker, vantage: int) -> None:
     """Work out the views anew. One that is new is seen whole, and one that is kept only changes."""
     _list_views(worker, vantage)
     old, new = cells(worker.bodies.minds.views, worker.context.slot), live(worker.views)
-    kept = 0
+    # One who sees one place leaves it before seeing the next, whichever has the lower number.
+    kept, has_moved_on = 0, len(old) == len(new) == 1 and old[0] != new[0]
     for view in new:
-        while kept < len(old) and old[kept] < view:
+        while kept < len(old) and (has_moved_on or old[kept] < view):
             _leave(worker, old[kept])
             kept += 1
         if kept < len(old) and old[kept] == view:
@@ -252,9 +250,10 @@ def _list_views(worker: Worker, vantage: int) -> None:
     worker.views.count = worker.passer.shut.count = 0
     for index in cells(bodies.senses.installed, bodies.temperaments[slot]):
         sense = bodies.senses.rows[index]
-        for place in _places_shown(worker, index, vantage):
-            if sense.condition == NONE or _can_see(worker, sense.condition, int(place)):
-                append(worker.views, place << SENSE_BITS | index)
+        if not sense.range | sense.sight and sense.condition == NONE:
+            append(worker.views, vantage << SENSE_BITS | index)
+        else:
+            _list_places(worker, index, vantage)
         if sense.sees_nowhere and (
             sense.condition == NONE or _can_see(worker, sense.condition, vantage)
         ):
@@ -268,8 +267,9 @@ def _list_views(worker: Worker, vantage: int) -> None:
         sort_distinct(worker.views, worker.frontier)
 
 
-@kernel(inline=True)
-def _places_shown(worker: Worker, index: int, vantage: int) -> Array[np.int32]:
+@kernel
+def _list_places(worker: Worker, index: int, vantage: int) -> None:
+    """Add the views of one sense."""
     sense, earlier = worker.bodies.senses.rows[index], worker.passer.shut.count
     if sense.sight:
         invoke(worker.sight, index, vantage)
@@ -277,7 +277,9 @@ def _places_shown(worker: Worker, index: int, vantage: int) -> Array[np.int32]:
         within(worker, vantage, sense.range, worker.bodies.rows[worker.context.slot])
     for at in range(earlier, worker.passer.shut.count):
         _show_gate(worker, worker.passer.shut.cells[at], index)
-    return live(worker.frontier)
+    for place in live(worker.frontier):
+        if sense.condition == NONE or _can_see(worker, sense.condition, place):
+            append(worker.views, place << SENSE_BITS | index)
 
 
 @kernel
@@ -348,8 +350,14 @@ def _list_facts(worker: Worker, sense: int, place: int) -> bool:
     return has_others
 
 
-@kernel
+@kernel(inline=True)
 def _report_changes(worker: Worker, view: int) -> None:
+    if worker.bodies.local[view >> SENSE_BITS] != NONE:
+        _report_notices(worker, view)
+
+
+@kernel
+def _report_notices(worker: Worker, view: int) -> None:
     bodies, place, sense = worker.bodies, view >> SENSE_BITS, sense_in(view)
     at = first_for(bodies, sense, int(bodies.local[place]))
     while at != NONE:

@@ -1,9 +1,9 @@
 """Step 5 of the tick: percepts become beliefs."""
 
 from tickwork.core.containers.hashmap import clear, lookup, store
-from tickwork.core.containers.ragged import cells, delete
+from tickwork.core.containers.ragged import cells
 from tickwork.core.containers.vector import append, live
-from tickwork.core.jit.intrinsics import prefetch_run, window, wrap
+from tickwork.core.jit.intrinsics import count_ones, prefetch_run, window, wrap
 from tickwork.core.kernel import kernel
 from tickwork.core.notation.terms import (
     DENIED,
@@ -11,13 +11,22 @@ from tickwork.core.notation.terms import (
     PREDICATE_SHIFT,
     SELF,
     BuiltIn,
+    argument_of,
     count_in,
     predicate_of,
     with_argument,
     with_count,
 )
 from tickwork.core.rows import Array
-from tickwork.logic.aspects import common_at, find_record, first_fact
+from tickwork.logic.aspects import (
+    OTHER_FACTS,
+    aspects_of,
+    common_at,
+    find_record,
+    first_fact,
+    first_record,
+    record_from,
+)
 from tickwork.logic.knowledge import (
     FRESH,
     HALF,
@@ -25,7 +34,6 @@ from tickwork.logic.knowledge import (
     OUT_OF_VIEW,
     Assertion,
     find,
-    first_from,
     is_held,
     is_record_held,
     of_predicate,
@@ -41,6 +49,7 @@ from tickwork.minds.beliefs.store import (
     erase,
     note_mentions,
     reads_bit,
+    remove,
     sweep,
     trust_in,
     unpack,
@@ -55,6 +64,7 @@ from tickwork.minds.beliefs.views import (
     is_in_view,
     is_mentioned,
     lose_sight,
+    places_named_nearby,
     places_with_assertions_in_view,
     record_view,
     sense_in,
@@ -82,13 +92,17 @@ def percepts_for(context: MindContext, slot: int, start: int) -> Array[Percept]:
 def deliver(context: MindContext, mind: Mind, percepts: Array[Percept]) -> None:
     """What is missing from a view is looked for last, since a later percept may yet show it."""
     context.met_others, context.unchecked.count = False, 0
-    if context.minds.mentioned[context.slot] == UNKNOWN:
+    if context.minds.hints[context.slot].mentioned == UNKNOWN:
         note_mentions(context)
-    in_view = places_with_assertions_in_view(context) if len(percepts) > _FEW_PERCEPTS else -1
+    in_view = nearby = -1
+    if len(percepts) > _FEW_PERCEPTS:
+        in_view, nearby = places_with_assertions_in_view(context), places_named_nearby(context)
     for percept in percepts:
         form, place = percept.form, percept.place
         if form == Seen.VIEW:
-            _enter_view(context, mind, percept)
+            is_named = nearby & bit_for(place) != 0 and is_mentioned(context, place)
+            asserted = asserted_at(context, percept.sense, place) if is_named else 0
+            _enter_view(context, mind, percept, asserted)
         elif form == Seen.LEAVING:
             age_record(context, percept.sense, place)
             if in_view & bit_for(place) and is_mentioned(context, place):
@@ -115,32 +129,46 @@ def deliver(context: MindContext, mind: Mind, percepts: Array[Percept]) -> None:
 
 
 @kernel(inline=True)
-def _enter_view(context: MindContext, mind: Mind, view: Percept) -> None:
-    """Mostly a place is new, or is as it was, and then its record is all that has to be written."""
+def _enter_view(context: MindContext, mind: Mind, view: Percept, asserted: int) -> None:
+    """Mostly a place is new, or is as it was, and then its record is all that has to be written.
+
+    `asserted` is what `asserted_at` says of it.
+    """
     knowledge, aspects, seen = context.knowledge, context.knowledge.aspects, view.aspects + 0
     if seen and context.minds.tick >= mind.sweep:
         sweep(context, mind)
-    at = find_record(knowledge.records, view.place, view.sense)
+    context.minds.hints[context.slot].record = at = first_record(knowledge.records, view.place)
+    at = record_from(knowledge.records, at, view.place, view.sense)
     recorded = knowledge.records[at].aspects + 0 if at >= 0 else 0
-    asserted = (
-        asserted_at(context, view.sense, view.place) if is_mentioned(context, view.place) else 0
-    )
-    is_closed_by_bits = aspects.shown[view.sense] != 0 and view.place != context.traits.nowhere
-    if asserted | (recorded | common_at(aspects, view.place)) & ~seen or not is_closed_by_bits:
+    expected = asserted & OTHER_FACTS | recorded | common_at(aspects, view.place)
+    if expected & ~seen or aspects.can_be_invented or view.place == context.traits.nowhere:
         append(context.unchecked, view)
     if recorded & ~seen or asserted & seen or trust_in(context, mind, view.source) < ONE:
         _enter_fact_by_fact(context, mind, view, at)
     elif seen:
         known = recorded if at >= 0 and is_record_held(knowledge, knowledge.records[at]) else 0
         record_view(context, view, at, ONE)
-        while seen:
-            fact = first_fact(aspects, seen, view.place)
-            _notice(context, mind, fact, view.source)
-            if seen & -seen & ~known:
-                context.touched |= reads_bit(fact)
-                if mind.shelves:
-                    unshelve_by(context, mind, fact)
-            seen &= seen - 1
+        _notice_aspects(context, mind, view, seen & ~known)
+
+
+@kernel(inline=True)
+def _notice_aspects(context: MindContext, mind: Mind, view: Percept, new: int) -> None:
+    """As `perceive` would, but those that are of no further interest are only counted."""
+    aspects, left = context.knowledge.aspects, new
+    while left:
+        fact = first_fact(aspects, left, 0)
+        context.touched |= reads_bit(fact)
+        left &= ~aspects_of(aspects, predicate_of(fact))
+    left = view.aspects & (-1 if context.journal.is_open else aspects.heeded | new * mind.shelves)
+    context.journal.tallies[EventKind.PERCEPT] += count_ones(view.aspects & ~left)
+    while left:
+        fact, aspect = first_fact(aspects, left, view.place), left & -left
+        log(context, mind.id, EventKind.PERCEPT, fact, view.source, 0)
+        if aspect & aspects.heeded:
+            append(context.news, fact)
+        if aspect & new and mind.shelves:
+            unshelve_by(context, mind, fact)
+        left ^= aspect
 
 
 @kernel
@@ -154,8 +182,7 @@ def _enter_fact_by_fact(context: MindContext, mind: Mind, view: Percept, at: int
         while left:
             fact = first_fact(knowledge.aspects, left, view.place)
             if is_perceived:
-                delete(context.minds.beliefs, context.slot, find(knowledge.own, fact))
-                knowledge.own = cells(context.minds.beliefs, context.slot)
+                remove(context, find(knowledge.own, fact))
             else:
                 perceive(context, mind, fact, view.source, FRESH, view.place)
             left &= left - 1
@@ -194,17 +221,12 @@ def _take_readings(context: MindContext, mind: Mind) -> None:
             unshelve_by(context, mind, context.news.cells[at])
 
 
-@kernel(inline=True)
-def _notice(context: MindContext, mind: Mind, literal: int, source: int) -> None:
-    log(context, mind.id, EventKind.PERCEPT, literal, source, 0)
-    append(context.news, literal)
-
-
 @kernel
 def perceive(
     context: MindContext, mind: Mind, literal: int, source: int, tick: int, place: int
 ) -> None:
-    _notice(context, mind, literal, source)
+    log(context, mind.id, EventKind.PERCEPT, literal, source, 0)
+    append(context.news, literal)
     if predicate_of(literal) == BuiltIn.AT_AGENT:
         if whose(context, literal) == SELF:
             if not literal & DENIED:
@@ -305,23 +327,23 @@ def _recency(assertion: Assertion) -> int:
 @kernel
 def _keep_latest_whereabouts(context: MindContext) -> None:
     """Nobody is in two places. Of the many that a mind may know, few are in its news."""
-    own, met = context.knowledge.own, 0
+    own, layout, met = context.knowledge.own, context.knowledge.layouts[BuiltIn.AT_AGENT], 0
     clear(context.seen)
     for literal in live(context.news):
         is_position = literal >= 0 and _places_another(context, literal)
         met |= bit_for(whose(context, literal)) if is_position else 0
-    first, whereabouts = first_from(own, 0), of_predicate(own, BuiltIn.AT_AGENT)
-    for assertion in whereabouts:
-        agent = whose(context, assertion.literal)
-        is_met = met & bit_for(agent) and _places_another(context, assertion.literal)
-        if is_met and _recency(assertion) > lookup(context.seen, agent):
-            store(context.seen, agent, _recency(assertion))
-    for at in range(first + len(whereabouts) - 1, first - 1, -1):
-        agent = whose(context, own[at].literal)
-        is_met = met & bit_for(agent) and _places_another(context, own[at].literal)
-        if is_met and _recency(own[at]) < lookup(context.seen, agent):
-            delete(context.minds.beliefs, context.slot, at)
-    context.knowledge.own = cells(context.minds.beliefs, context.slot)
+    context.literals.count = 0
+    for assertion in of_predicate(own, BuiltIn.AT_AGENT):
+        agent = argument_of(layout, assertion.literal, 0)
+        if met & bit_for(agent) and _places_another(context, assertion.literal):
+            append(context.literals, assertion.literal)
+            store(context.seen, agent, max(_recency(assertion), lookup(context.seen, agent)))
+    if context.literals.count == context.seen.count:
+        return
+    for literal in live(context.literals):
+        at = find(context.knowledge.own, literal)
+        if _recency(context.knowledge.own[at]) < lookup(context.seen, whose(context, literal)):
+            remove(context, at)
 
 
 @kernel

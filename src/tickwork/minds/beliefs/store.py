@@ -65,19 +65,19 @@ def where(context: MindContext, literal: int) -> int:
 
 @kernel(inline=True)
 def _mention_in(context: MindContext, assertion: Assertion) -> int:
-    """Its part of `Minds.mentioned`. One that is in view names that place, or none."""
+    """Its part of `Hint.mentioned`. One that is in view names that place, or none."""
     place = max(assertion.place + 0, where(context, assertion.literal))
     return bit_for(place) if place != NONE else 0
 
 
 @kernel
 def note_mentions(context: MindContext) -> None:
-    """Work out `Minds.mentioned` afresh."""
+    """Work out `Hint.mentioned` afresh."""
     mentioned = 0
     for assertion in context.knowledge.own:
         if assertion.literal >= 0:
             mentioned |= _mention_in(context, assertion)
-    context.minds.mentioned[context.slot] = mentioned
+    context.minds.hints[context.slot].mentioned = mentioned
 
 
 @kernel(inline=True)
@@ -122,6 +122,8 @@ def believe_at(
     if at >= 0:
         earlier = knowledge.own[at]
         is_news = earlier.literal != literal or not is_held(knowledge, earlier)
+        if not is_news and place != OUT_OF_VIEW and _outlasts(context, mind, earlier, source):
+            source = earlier.source
         if mind.doubts and earlier.literal == literal and earlier.tick < FRESH == tick:
             reinforce(context, mind, Note.TRUST, earlier.source)
     else:
@@ -130,9 +132,17 @@ def believe_at(
     assertion.literal, assertion.source = literal, source
     assertion.tick, assertion.place = tick, place
     assertion.confidence, assertion.trust = ONE, trust_in(context, mind, source)
-    context.minds.mentioned[context.slot] |= _mention_in(context, assertion)
+    context.minds.hints[context.slot].mentioned |= _mention_in(context, assertion)
     context.touched |= reads_bit(literal) if is_news else 0
     return is_news
+
+
+@kernel(inline=True)
+def _outlasts(context: MindContext, mind: Mind, seen: Assertion, source: int) -> bool:
+    """Of two senses that show a fact at once, it is remembered by that with the longer memory."""
+    knowledge = context.knowledge
+    is_longer = horizon_for(knowledge, seen.source) < horizon_for(knowledge, source)
+    return seen.place != OUT_OF_VIEW and is_longer and seen.trust >= trust_in(context, mind, source)
 
 
 @kernel
@@ -145,7 +155,7 @@ def unpack(context: MindContext, at: int, aspects: int) -> None:
         knowledge.own = insert(context.minds.beliefs, context.slot, row)
         spell(knowledge, knowledge.records[at], fact, knowledge.own[row])
         left &= left - 1
-    context.minds.mentioned[context.slot] |= bit_for(knowledge.records[at].place)
+    context.minds.hints[context.slot].mentioned |= bit_for(knowledge.records[at].place)
     drop_aspects(context, at, aspects)
 
 
@@ -193,6 +203,12 @@ def sweep(context: MindContext, mind: Mind) -> None:
 @kernel
 def erase(context: MindContext, at: int) -> None:
     context.touched |= reads_bit(max(context.knowledge.own[at].literal, 0))
+    remove(context, at)
+
+
+@kernel
+def remove(context: MindContext, at: int) -> None:
+    """Like `erase`, for an assertion without which the mind believes the same."""
     delete(context.minds.beliefs, context.slot, at)
     context.knowledge.own = cells(context.minds.beliefs, context.slot)
 

@@ -26,7 +26,7 @@ from tickwork.core.reals import bits_of
 from tickwork.core.rows import I4, I8, Array, Row
 from tickwork.core.state import Tables
 from tickwork.logic.knowledge import is_held, of_predicate
-from tickwork.logic.spelling import own_of_predicate
+from tickwork.logic.spelling import beyond_common
 from tickwork.logic.values import evaluate
 from tickwork.minds.beliefs.paths import PathBeliefs, chart_paths
 from tickwork.minds.beliefs.store import where
@@ -123,7 +123,7 @@ def _hash_beliefs(builder: ChartBuilder, predicates: Array[np.int32]) -> int:
     context, knowledge, key = builder.context, builder.context.knowledge, 0
     for at in range(len(predicates)):
         predicate = int(predicates[at])
-        for said in own_of_predicate(knowledge, predicate):
+        for said in beyond_common(knowledge, predicate):
             key = blend(key, said.literal) if is_held(knowledge, said) else key
         for believed in of_predicate(own_values(context), predicate):
             if holds_value(context, believed):
@@ -160,7 +160,7 @@ def _list_wanted(builder: ChartBuilder) -> None:
     knowledge, builder.wanted.count = builder.context.knowledge, 0
     for at in range(len(builder.local)):
         predicate = int(builder.local[at])
-        for said in own_of_predicate(knowledge, predicate):
+        for said in beyond_common(knowledge, predicate):
             if is_held(knowledge, said):
                 _want(builder, said.literal, 0)
         for believed in of_predicate(own_values(builder.context), predicate):

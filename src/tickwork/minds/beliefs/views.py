@@ -1,9 +1,9 @@
 """What a mind has in view. A view is closed: what is believed there and not found is absent."""
 
-from tickwork.core.containers.ragged import cells, delete, insert
+from tickwork.core.containers.ragged import cells, insert
 from tickwork.core.containers.search import lower_bound
 from tickwork.core.containers.vector import append, live, push
-from tickwork.core.jit.intrinsics import window
+from tickwork.core.jit.intrinsics import choose, window
 from tickwork.core.kernel import kernel
 from tickwork.core.limits import ARITY
 from tickwork.core.notation.terms import (
@@ -17,13 +17,21 @@ from tickwork.core.notation.terms import (
     with_argument,
 )
 from tickwork.core.rows import Array
-from tickwork.logic.aspects import OTHER_FACTS, aspects_of, common_at, find_record
+from tickwork.logic.aspects import (
+    OTHER_FACTS,
+    aspect_of,
+    common_at,
+    first_record,
+    is_first_record,
+    record_from,
+)
 from tickwork.logic.knowledge import (
     FRESH,
     OUT_OF_VIEW,
     Assertion,
     between,
     find,
+    first_from,
     is_held,
     own_assertion,
 )
@@ -34,6 +42,7 @@ from tickwork.minds.beliefs.store import (
     bit_for,
     drop_aspects,
     is_well_known,
+    remove,
     where,
     whose,
 )
@@ -117,25 +126,47 @@ def places_with_assertions_in_view(context: MindContext) -> int:
     return places
 
 
+@kernel
+def places_named_nearby(context: MindContext) -> int:
+    """The `bit_for` each place that an assertion names, from the first in view to the last.
+
+    Somebody who has met many has every bit of `Hint.mentioned`, but few of them here.
+    """
+    own, views, places = context.knowledge.own, cells(context.minds.views, context.slot), 0
+    at = first_from(own, 0) if len(views) else len(own)
+    while at < len(own):
+        start = predicate_of(own[at].literal) << PREDICATE_SHIFT
+        layout = context.knowledge.layouts[predicate_of(start)]
+        if layout.first_place >= 0:
+            shift = layout.shifts[layout.first_place]
+            first, last = views[0] >> SENSE_BITS, views[len(views) - 1] >> SENSE_BITS
+            last = min(last, context.traits.nowhere - 1)
+            for said in between(own, start + (first << shift), start + (last + 1 << shift)):
+                places |= bit_for(where(context, said.literal))
+        at = first_from(own, start + (1 << PREDICATE_SHIFT))
+    return places
+
+
 @kernel(inline=True)
 def is_mentioned(context: MindContext, place: int) -> bool:
     """Whether any assertion may name a place, or be in view there."""
-    return context.minds.mentioned[context.slot] & bit_for(place) != 0
+    return context.minds.hints[context.slot].mentioned & bit_for(place) != 0
 
 
 @kernel
 def asserted_at(context: MindContext, sense: int, place: int) -> int:
-    """The aspects of each of a sense's predicates on which something is asserted of a place.
+    """The aspects of a place on which there are assertions, among a sense's predicates.
 
-    If there is any such predicate, it has OTHER_FACTS too.
+    It has OTHER_FACTS too if there is any assertion that a view could find missing.
     """
     knowledge, found = context.knowledge, 0
     for predicate in cells(context.traits.sensed, sense):
-        layout = knowledge.layouts[predicate]
-        if layout.first_place >= 0 and len(
-            about(context, knowledge.own, predicate, layout.first_place, PLACE + place)
-        ):
-            found |= aspects_of(knowledge.aspects, predicate) | OTHER_FACTS
+        position = knowledge.layouts[predicate].first_place
+        if position >= 0:
+            for said in about(context, knowledge.own, predicate, position, PLACE + place):
+                found |= aspect_of(knowledge.aspects, said.literal)
+                is_felt = said.tick == FRESH and said.place == OUT_OF_VIEW
+                found |= 0 if said.literal & DENIED or is_felt else OTHER_FACTS
     return found
 
 
@@ -153,11 +184,16 @@ def record_view(context: MindContext, view: Percept, at: int, trust: int) -> Non
 @kernel(inline=True)
 def age_record(context: MindContext, sense: int, place: int) -> None:
     """Of a view that has ended."""
-    aspects = context.knowledge.aspects
-    at = find_record(context.knowledge.records, place, sense)
-    if at >= 0:
-        context.knowledge.records[at].tick = context.minds.tick - 1
-        if aspects.scenery:
+    aspects, records = context.knowledge.aspects, context.knowledge.records
+    if len(records):
+        at = context.minds.hints[context.slot].record + 0
+        if not is_first_record(records, at, place):
+            at = first_record(records, place)
+        at = record_from(records, at, place, sense)
+        # Whether the place had a record is anybody's guess, so some record is written either way.
+        record = records[max(at, 0)]
+        record.tick = choose(at >= 0, context.minds.tick - 1, record.tick + 0)
+        if aspects.scenery and at >= 0:
             drop_aspects(context, at, aspects.scenery & common_at(aspects, place))
 
 
@@ -191,8 +227,7 @@ def _leave_to_common_knowledge(context: MindContext, predicate: int, place: int)
         if is_impersonal and assertion.tick < FRESH and is_well_known(context, assertion.literal):
             append(context.literals, assertion.literal)
     for literal in live(context.literals):
-        delete(context.minds.beliefs, context.slot, find(context.knowledge.own, literal))
-        context.knowledge.own = cells(context.minds.beliefs, context.slot)
+        remove(context, find(context.knowledge.own, literal))
 
 
 @kernel

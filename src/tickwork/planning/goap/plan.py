@@ -12,11 +12,11 @@ from tickwork.core.containers.vector import append, live, push, reserve
 from tickwork.core.jit.intrinsics import window
 from tickwork.core.kernel import kernel
 from tickwork.core.limits import ARITY
-from tickwork.core.notation.terms import INDEX, resolve, subject_of, with_count
+from tickwork.core.notation.terms import INDEX, resolve, with_count
 from tickwork.core.random import blend
 from tickwork.core.rows import Array
 from tickwork.logic.aspects import aspect_of
-from tickwork.logic.knowledge import first_from, is_held
+from tickwork.logic.knowledge import asserts_any_aspect, is_recorded
 from tickwork.planning.goap.compile import LOAD, Form, compile_frame, effects_of, lift
 from tickwork.planning.goap.counts import search_counts
 from tickwork.planning.goap.neighbourhoods import identity, look_around
@@ -24,7 +24,7 @@ from tickwork.planning.let_downs import is_wary, reluctance_of_plan
 from tickwork.planning.outlines import Literals
 from tickwork.planning.partials import add_agents, objects_of
 from tickwork.planning.planner import Planner, begin_thought, end_thought, repertoire, spend
-from tickwork.planning.queries import believes, count_believed, count_said, is_derived, load_of
+from tickwork.planning.queries import believes, count_believed, is_derived, load_of
 from tickwork.planning.schemas import AGENTS
 from tickwork.planning.search.solve import Result, assume, begin_search, search_backward, want
 from tickwork.planning.search.task import open_task
@@ -99,32 +99,22 @@ def _fill(cell: Cell, objects: Array[np.int32]) -> int:
 
 @kernel
 def _project(planner: Planner, frame: Frame, key: int) -> int:
-    """Read the count of each cell into `frames.start`, and hash them into the key.
-
-    Cells mostly ascend, as the assertions do, so each search goes on from the one before.
-    """
+    """Read the count of each cell into `frames.start`, and hash them into the key."""
     frames, knowledge = planner.frames, planner.prover.knowledge
     cells = window(frames.cells.cells, frame.first_cell, frame.last_cell - frame.first_cell)
     frames.start.count = 0
     reserve(frames.start, len(cells))
-    own, at, last = knowledge.own, 0, 0
+    records_say_all = len(knowledge.records) > 0 and not asserts_any_aspect(knowledge)
     for index in range(len(cells)):
         subject = _fill(cells[index], planner.objects.cells)
-        at, last = 0 if subject < last else at, subject
-        if at < len(own) and own[at].literal < subject:
-            at += first_from(window(own, at, len(own) - at), subject)
         if subject == LOAD:
             count = load_of(planner)
         elif is_derived(planner, subject):
             count = believes(planner, with_count(subject, 1)) * 1
-        elif (
-            at < len(own) and subject_of(own[at].literal) == subject and is_held(knowledge, own[at])
-        ):
-            count = count_said(own[at].literal)
-        elif len(knowledge.common) or aspect_of(knowledge.aspects, subject):
-            count = count_believed(planner, subject)
+        elif records_say_all and aspect_of(knowledge.aspects, subject):
+            count = is_recorded(knowledge, subject) * 1
         else:
-            count = 0
+            count = count_believed(planner, subject)
         frames.start.cells[index] = count = min(count, cells[index].top)
         key = blend(key, index << 32 | count) if count else key
     return key
