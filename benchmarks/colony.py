@@ -18,12 +18,12 @@ JOBS = {"fell": "marked", "build": "planned"}
 """By action, the fact that calls for it."""
 
 
-def audit(seed: int, ticks: int) -> Counter[str]:
+def audit(seed: int, ticks: int, source: str = "outpost") -> Counter[str]:
     """Count, over one run, each thing that a player would take for a fault.
 
     It reads the minds' tables, since putting every percept into words would cost more than the run.
     """
-    world, found = tw.load("outpost", seed=seed, history_bytes=0), Counter[str]()
+    world, found = tw.load(source, seed=seed, history_bytes=0), Counter[str]()
     substrate = world.stage.get(MindsSubstrate)
     minds, starving = substrate.state.minds, set[tuple[int, int]]()
     names = [schema.name for schema in substrate.assembly.library.schemas]

@@ -1,3 +1,5 @@
+from importlib.resources import files
+
 from benchmarks.colony import audit
 
 
@@ -14,3 +16,10 @@ def test_colonists_haul_build_arm_themselves_and_see_off_a_raid(play):
     assert deeds >= {"fell", "stack", "build", "smelt", "hammer", "eat", "sleep", "strike"}
     assert tale.world.query("(wall p-15-5) (wall p-15-6) (wall p-15-7)")
     assert not tale.world.query("(is ?r raider)")
+
+
+def test_without_reservations_the_audit_finds_work_in_vain(tmp_path):
+    text = (files("tickwork") / "worlds/outpost.world").read_text(encoding="utf-8")
+    text = text.replace("(skill self)) :reserves (?p)", "(skill self))")
+    (tmp_path / "scramble.world").write_text(text, encoding="utf-8")
+    assert audit(1, 200, str(tmp_path / "scramble.world"))["in vain"] > 0

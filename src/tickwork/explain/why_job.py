@@ -4,6 +4,7 @@ from collections.abc import Iterator
 
 import numpy as np
 
+from tickwork.core.notation.symbols import Term
 from tickwork.core.notation.terms import FIRST_AGENT
 from tickwork.explain.mind_view import MindView, records
 from tickwork.explain.outcomes import Outcomes
@@ -40,6 +41,17 @@ def on_hand(mind: MindView, outcomes: Outcomes, first: int) -> Iterator[Reason]:
     if lost := outcomes.since("outbid", first):
         text = f"it wanted {lost['term']} at tick {lost['tick']}, but {lost['holder']} reserved it"
         yield Reason("outbid", text, term=lost["term"], tick=lost["tick"], holder=lost["holder"])
+
+
+def awaited(mind: MindView, lacked: Term) -> Reason | None:
+    """Who holds the thing, if what is lacked is that it be free."""
+    name, board = mind.vocabulary.name, records(mind.substrate.state.reservations.values)
+    for row in board if mind.minds.traits.is_spoken_for[lacked.predicate] else ():
+        if row["what"] == lacked.arguments[0]:
+            what, holder = name(row["what"]), name(FIRST_AGENT + row["holder"])
+            text = f"it must wait for {what}, which {holder} has reserved"
+            return Reason("awaits", text, term=what, holder=holder)
+    return None
 
 
 def reserved_by_others(mind: MindView) -> Reason | None:

@@ -15,6 +15,7 @@ from tickwork.core.notation.terms import DENIED, MOST_COUNT, PLACE, with_count
 from tickwork.explain.mind_view import Record, records
 from tickwork.explain.tree import Reason
 from tickwork.explain.why_belief import MOST_SHOWN, Justification
+from tickwork.explain.why_job import awaited
 from tickwork.logic.matching import show
 from tickwork.minds.thinking.deliberation import think_all
 from tickwork.planning.count_effects import UNLIMITED
@@ -128,6 +129,8 @@ class _Agenda:
         return Reason("harm", "that would undo another of its goals")
 
     def _plain_lack(self, term: Term) -> Reason:
+        if reserved := awaited(self._mind, term):
+            return reserved
         shown = show(self._vocabulary, term)
         text = f"it lacks {shown}, which nothing that it can do brings about"
         return Reason("lack", text, [self._justification.belief(term)], term=shown)

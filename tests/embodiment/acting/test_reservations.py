@@ -57,6 +57,7 @@ def test_everyone_knows_the_board_and_the_holder_knows_itself():
     assert cy.believes("(reserved shop bo)")
     assert bo.believes("(reserved shop self)")
     assert "it has reserved shop" in bo.why()
+    assert "it must wait for shop, which bo has reserved" in cy.why()
     assert "bo has shop" in cy.why()
 
 
