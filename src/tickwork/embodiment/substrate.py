@@ -43,7 +43,7 @@ from tickwork.embodiment.sensing.python_hooks import PythonHooks, address
 from tickwork.embodiment.sensing.subscriptions import subscribe_all
 from tickwork.embodiment.sensing.values import endow, route_values
 from tickwork.embodiment.sensing.witnesses import Happenings, remember_all, witness_all
-from tickwork.embodiment.state import Bodies
+from tickwork.embodiment.state import Bodies, Worker
 from tickwork.embodiment.trace import Wording
 from tickwork.embodiment.validation import validate
 from tickwork.embodiment.visits import add_up, visit_all
@@ -219,6 +219,14 @@ class MindsSubstrate(Substrate):
         journals = [worker.context.journal for worker in self.pool]
         return self.wording.events(journals, self.stage.tick, refusals)
 
+    @functools.cached_property
+    def _is_queue_used(self) -> bool:
+        """Whether anything comes between senses and delivery, and so needs all of the percepts.
+
+        If not, the senses run later, for each block of minds just before it is visited.
+        """
+        return bool(self.state.senses.are_meddled_with or self._events or self._board)
+
     def sense(self, changes: Changes) -> None:
         stage, bodies, worker = self.stage, self.state, self.pool.first
         if changes.died.count or changes.born.count:
@@ -237,7 +245,8 @@ class MindsSubstrate(Substrate):
             if bodies.posted.count:
                 post.send(stage, bodies)
         self._map_phases.before_senses()
-        self.pool.run(self._version(sense_all))
+        if self._is_queue_used:
+            self.pool.run(self._version(sense_all))
         if self._events and self._events.state.occurrences.count:
             self._happenings.index(
                 self._events.state.occurrences.values, bodies.minds.traits.nowhere
@@ -262,10 +271,16 @@ class MindsSubstrate(Substrate):
             self.pool.run(remember_all)
         if self._board:
             self._board.settle()
-        self.pool.run(self._version(visit_all))
-        if self.learning:
-            calls = [(worker.context, self.learning, worker.due) for worker in self.pool]
-            self.stage.threads.run(learn_all, calls)
+        passes: list[Callable[[Worker], object]] = [self._version(visit_all)]
+        if learning := self.learning:
+            passes.append(lambda worker: learn_all(worker.context, learning, worker.due))
+        passes.append(lambda worker: self._budget.follow_habits(worker.context))
+        for context in (worker.context for worker in self.pool):
+            context.stalled.count = context.thinking.count = context.restless.count = 0
+        if self._is_queue_used:
+            self.pool.run(lambda worker: [each(worker) for each in passes])
+        else:
+            self.pool.run_in_blocks([self._version(sense_all), *passes])
 
     def deliberate(self) -> None:
         pool, bodies = self.pool, self.state

@@ -19,7 +19,7 @@ from tickwork.truth.space.movement import fetch_ways
 @kernel(short_loops=True)
 def visit_all(worker: Worker) -> None:
     context, minds = worker.context, worker.bodies.minds
-    context.stalled.count = context.thinking.count = context.restless.count = 0
+    context.unplanned.count = 0
     list_due(worker, minds.wakes, 0, minds.tick)
     due, delivered = live(worker.due), 0
     for at in range(len(due)):

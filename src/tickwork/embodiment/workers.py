@@ -1,6 +1,6 @@
 """The threads that run a world's minds: a worker each, and the merging of what they produce."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from typing import Any
 
 import numpy as np
@@ -10,6 +10,9 @@ from tickwork.embodiment.load.values import reset_numbers
 from tickwork.embodiment.state import Bodies, IntentQueue, Worker
 from tickwork.minds.thinking.scheduler import Share
 from tickwork.truth.storage.facts import write_facts
+
+_GRAINS_A_BLOCK = 2
+"""The minds of a block stay in the processor's cache, yet take far longer than a call does."""
 
 
 class WorkerPool:
@@ -49,6 +52,22 @@ class WorkerPool:
 
     def run(self, kernel: Callable[[Worker], Any]) -> None:
         self._stage.threads.run(kernel, self._calls)
+
+    def run_in_blocks(self, passes: Sequence[Callable[[Worker], object]]) -> None:
+        """Each worker makes all of the passes over a block of its minds before the next block."""
+        self._stage.threads.run(self._go_through_blocks, [(each, passes) for each in self._workers])
+
+    def _go_through_blocks(
+        self, worker: Worker, passes: Sequence[Callable[[Worker], object]]
+    ) -> None:
+        start, stop, block = worker.start, worker.stop, _GRAINS_A_BLOCK * self._stage.threads.grain
+        try:
+            for first in range(start, stop, block):
+                worker.start, worker.stop = first, min(first + block, stop)
+                for each in passes:
+                    each(worker)
+        finally:
+            worker.start, worker.stop = start, stop
 
     def merged_queue(self, with_walks: bool) -> IntentQueue:
         queue = self.first.queue

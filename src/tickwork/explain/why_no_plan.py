@@ -17,7 +17,7 @@ from tickwork.explain.tree import Reason
 from tickwork.explain.why_belief import MOST_SHOWN, Justification
 from tickwork.explain.why_job import awaited
 from tickwork.logic.matching import show
-from tickwork.minds.thinking.deliberation import think_all
+from tickwork.minds.thinking.deliberation import Task, think_all
 from tickwork.planning.count_effects import UNLIMITED
 from tickwork.planning.fol.diagnosis import MOST_PLACES
 from tickwork.planning.fol.state import NONE, Cause, Measure
@@ -37,7 +37,7 @@ Path = tuple[int, ...]
 def impasse(justification: Justification, need: int) -> Reason:
     mind = justification.mind
     think = version_of(think_all, mind.assembly.is_plain)
-    result = think(mind.worker.context, np.array([mind.slot], np.int64), 0, need)
+    result = think(mind.worker.context, np.array([mind.slot], np.int64), int(Task.DIAGNOSE), need)
     if result == Result.PLAN:
         return Reason(
             "no-order", "it could make a plan now, but had none, or its steps kept failing"

@@ -152,7 +152,10 @@ class MindContext(Tables):
     """The views and sightings from which something that is believed may be missing."""
     news: Vector[np.int64]
     """What this mind has just perceived."""
+    unplanned: Vector[np.int64]
+    """The minds that the latest visits left in need of a fresh thought."""
     stalled: Vector[Ranked]
+    """Those of them that no habit has served."""
     thinking: Vector[Ranked]
     restless: Vector[np.int32]
     """The minds whose leak may have begun or ended."""

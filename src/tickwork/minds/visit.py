@@ -20,14 +20,14 @@ from tickwork.minds.context import (
 )
 from tickwork.minds.goals.choice import may_be_interrupted
 from tickwork.minds.goals.goals import log_goal, review
-from tickwork.minds.goals.insistence import insistence, top_goal
+from tickwork.minds.goals.insistence import top_goal
 from tickwork.minds.goals.job_board import takes_turns
 from tickwork.minds.idling import idle, mask
 from tickwork.minds.learning.effects import expect_effects
 from tickwork.minds.learning.expectations import check_expectations
 from tickwork.minds.learning.macro_utility import on_plan_succeeded
 from tickwork.minds.state import PURSUIT, Mind, Percept, Seen, is_change
-from tickwork.minds.traits import NEVER, NONE, UNIT, is_built_in
+from tickwork.minds.traits import NEVER, NONE, is_built_in
 from tickwork.planning.schemas import GO, Step
 from tickwork.planning.steps import effects
 
@@ -112,13 +112,11 @@ def _stand(context: MindContext, mind: Mind, outcome: int) -> None:
             idle(context, mind)
         return
     mind.waiting = mind.waiting or tick
-    queued = push(context.thinking if mind.is_thinking else context.stalled)
-    queued.item = context.slot
     if mind.is_thinking:
-        queued.rank = -mind.waiting
+        queued = push(context.thinking)
+        queued.item, queued.rank = context.slot, -mind.waiting
     else:
-        staleness = 1 + tick - mind.waiting
-        queued.rank = (insistence(context, mind, goal, tick) // (UNIT // 10**6) + 1) * staleness
+        append(context.unplanned, context.slot)
 
 
 @kernel(inline=True)

@@ -31,7 +31,7 @@ def world_tick(world: Simulation, commands: Iterable[tuple[Node, Effect]]) -> No
     changes = truth.collect_changes() if truth else None
 
     if minds and changes:
-        # 3. Daemons turn changes into percepts.
+        # 3. Daemons turn changes into percepts. If no step 4 follows, they run just before step 5.
         minds.sense(changes)
 
         # 4. Filters transform the queue: fear, illusion.

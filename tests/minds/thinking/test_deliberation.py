@@ -5,7 +5,7 @@ import numpy as np
 import pytest
 
 import tickwork as tw
-from tests.minds.kit import fishing, line, of, terms, trace, when, world
+from tests.minds.kit import FISHER, FISHING, fishing, line, of, terms, trace, when, world
 from tickwork.core import limits
 from tickwork.minds.thinking.deliberation import DELIBERATE
 from tickwork.minds.thinking.scheduler import LEAST_BUDGET
@@ -219,3 +219,17 @@ def test_the_default_program_does_just_what_it_would_if_it_were_written_out(head
     events = default.step(400, events=True)
     assert events == same.step(400, events=True)
     assert "macro" in {plan["by"] for plan in of(events, "plan")}
+
+
+def test_a_habit_is_followed_at_once_while_others_wait_for_fuel():
+    dither = ":retry 1 :deliberate (let loop ((n 0)) (if (< n 200) (loop (+ n 1)) nil))"
+    text = f"""{FISHING.replace(":rises 0.001", ":rises 0.05")} {NEAR}
+        (kind fisher {FISHER})
+        (kind lost :needs (hunger) :actions (go catch eat) :senses (sight) {dither})
+        (agents 400 :kind lost :at p-0-0) (agent a :kind fisher :at p-2-2)"""
+    events = world(text, ":seed 1").step(150, events=["a"])
+    waits = {"macro": [], "goap": []}
+    for plan, stalled in zip(of(events, "plan"), when(events, "stall"), strict=False):
+        waits[plan["by"]].append(plan["tick"] - stalled)
+    assert set(waits["macro"]) == {0}
+    assert max(waits["goap"]) > 0

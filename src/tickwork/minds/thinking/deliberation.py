@@ -63,6 +63,7 @@ from tickwork.minds.context import (
 )
 from tickwork.minds.goals.bindings import literals_of
 from tickwork.minds.goals.goals import give_up, log_goal, new_lead, shelve, unshelve_by
+from tickwork.minds.goals.insistence import insistence
 from tickwork.minds.goals.keeping import kept_literals
 from tickwork.minds.learning.expectations import rely_on
 from tickwork.minds.learning.macro_utility import charge_matching, compiles, recall_best
@@ -77,7 +78,7 @@ from tickwork.minds.thinking.primitives import (
     literal_in,
     report_fault,
 )
-from tickwork.minds.traits import NONE, NeedTrait, Trait
+from tickwork.minds.traits import NONE, UNIT, NeedTrait, Trait
 from tickwork.planning.fol.diagnosis import diagnose
 from tickwork.planning.fol.plan import read_result, think_slowly
 from tickwork.planning.fol.state import Phase
@@ -118,23 +119,36 @@ class Merit(Code):
     """It undoes another of the mind's goals."""
 
 
+class Task(Code):
+    """What `think_all` is to do. They share one entry, so that the planners are compiled once."""
+
+    THINK = 0
+    """Give each mind a slice of so much fuel. It stops after one that leaves a paused search in
+    `planner.chain`: see `context.served`."""
+    FOLLOW_HABITS = 1
+    """End each thought that a habit can for so much fuel, and put the rest in `context.stalled`."""
+    DIAGNOSE = 2
+    """For an observer, return what `diagnose` says of that need of the one mind."""
+
+
 @kernel(short_loops=True)
-def think_all(context: MindContext, slots: Array[np.int64], grant: int, asked: int) -> int:
-    """Give these minds a slice of thought each, and return the fuel that they used.
-
-    It stops after one that leaves a paused search in `planner.chain`. See `context.served`.
-
-    If a need is `asked` about, it instead has the one mind `diagnose` that, for an observer, and
-    returns the result. Sharing this entry spares `why` from compiling the planners a second time.
-    """
-    if asked != NONE:
-        return _diagnose(context, attend(context, slots[0]), asked)
+def think_all(context: MindContext, slots: Array[np.int64], task: int, operand: int) -> int:
+    """Returns the fuel that was used."""
+    if task == Task.DIAGNOSE:
+        return _diagnose(context, attend(context, slots[0]), operand)
     used = 0
     for at in range(len(slots)):
         fetch_mind(context.minds, ahead(slots, at, NEAR))
         fetch_lists(context.minds, ahead(slots, at, 1))
+        mind = attend(context, slots[at])
+        if task == Task.FOLLOW_HABITS:
+            spent = _follow_habit(context, mind, operand)
+            used += spent
+            if not spent:
+                _queue(context, mind)
+            continue
         fetch_neighbourhood(context.planner, context.minds.rows[ahead(slots, at, 1)].here)
-        used += _think(context, attend(context, slots[at]), grant)
+        used += _think(context, mind, operand)
         context.served = at + 1
         if context.planner.chain.phase != Phase.FRESH:
             break
@@ -152,40 +166,57 @@ def _diagnose(context: MindContext, mind: Mind, need: int) -> int:
 
 
 @kernel(inline=True)
-def _think(context: MindContext, mind: Mind, grant: int) -> int:
-    context.drafts.count = context.lineage.count = context.paid = context.too_little = 0
-    context.outcome, context.ran_out = Result.PLAN, False
-    failures = _resume(context) if mind.is_thinking else _begin(context, mind)
-    _brief_planner(context, mind, mind.goal, failures)
-    grant = min(grant, limits.THOUGHT_FUEL - mind.effort)
-    used = 0 if mind.is_thinking else _follow_habit(context, mind, grant)
-    used = used or _run_program(context, mind, grant, failures)
-    if mind.is_stalled or mind.leak != NONE:
-        append(context.restless, context.slot)
-    return used
-
-
-@kernel(inline=True)
 def _follow_habit(context: MindContext, mind: Mind, grant: int) -> int:
     """Most thoughts are the default program, and end at its first line. This does the same as that
     without the machine, for the same fuel. If no habit will do, it changes nothing and returns 0.
     """
     is_default = temperament_of(context, mind).deliberate == context.traits.default_program
-    allowance = context.prover.fuel = min(grant, RESERVE) - HABIT_STEPS
-    if not is_default or allowance <= 0 or keeps(context, mind):
+    if not is_default or grant <= HABIT_STEPS or keeps(context, mind):
         return 0
+    _take_up(context, mind)
+    context.prover.fuel = grant - HABIT_STEPS
     result = recall_best(context, mind, literals_of(context, mind, mind.goal))
-    used = HABIT_STEPS + allowance - context.prover.fuel
+    used = grant - context.prover.fuel
     if result != Result.PLAN or _merit_of(context, Call.RECALL) != Merit.GOOD:
         return 0
     mind.effort += used
     at = _add_draft(context, Call.RECALL, _charge_recall(context, mind, True), Merit.GOOD)
     _conclude(context, mind, at)
+    _note_if_restless(context, mind)
     return used
 
 
-@kernel
-def _run_program(context: MindContext, mind: Mind, grant: int, failures: int) -> int:
+@kernel(inline=True)
+def _queue(context: MindContext, mind: Mind) -> None:
+    """By insistence × staleness."""
+    tick, queued = context.minds.tick, push(context.stalled)
+    pressing = insistence(context, mind, mind.goal, tick) // (UNIT // 10**6) + 1
+    queued.item, queued.rank = context.slot, pressing * (1 + tick - mind.waiting)
+
+
+@kernel(inline=True)
+def _note_if_restless(context: MindContext, mind: Mind) -> None:
+    if mind.is_stalled or mind.leak != NONE:
+        append(context.restless, context.slot)
+
+
+@kernel(inline=True)
+def _take_up(context: MindContext, mind: Mind) -> int:
+    """Begin or resume a thought. Returns how often the goal's plans had failed when it began."""
+    context.drafts.count = context.lineage.count = context.paid = context.too_little = 0
+    context.outcome, context.ran_out = Result.PLAN, False
+    if mind.is_thinking:
+        failures = _resume(context)
+    else:
+        context.planner.chain.phase = Phase.FRESH
+        failures = int(need_state_of(context, mind.goal).failures)
+    _brief_planner(context, mind, mind.goal, failures)
+    return failures
+
+
+@kernel(inline=True)
+def _think(context: MindContext, mind: Mind, grant: int) -> int:
+    failures, grant = _take_up(context, mind), min(grant, limits.THOUGHT_FUEL - mind.effort)
     machine, fuel = context.machine, grant
     if not mind.is_thinking:
         _start_program(context, mind)
@@ -205,13 +236,11 @@ def _run_program(context: MindContext, mind: Mind, grant: int, failures: int) ->
         attend(context, context.slot)
         if machine.status == Status.FAULT:
             report_fault(context, mind, machine.fault, machine.site)
-        _conclude(
-            context,
-            mind,
-            _draft_in(context, machine.value) if machine.status == Status.DONE else NONE,
-        )
+        chosen = _draft_in(context, machine.value) if machine.status == Status.DONE else NONE
+        _conclude(context, mind, chosen)
     else:
         _suspend(context, mind, failures)
+    _note_if_restless(context, mind)
     return grant - fuel
 
 
@@ -235,13 +264,6 @@ def _weigh_goals(context: MindContext, mind: Mind, goal: int) -> None:
         append(planner.aims, literal)
     for need in range(temperament_of(context, mind).needs):
         planner.outweighs[need] = need_trait(context, mind, need, NeedTrait.WEIGHT) >= weight
-
-
-@kernel(inline=True)
-def _begin(context: MindContext, mind: Mind) -> int:
-    """Like `_resume`, it returns how often the goal's plans had failed when the thought began."""
-    context.planner.chain.phase = Phase.FRESH
-    return int(need_state_of(context, mind.goal).failures)
 
 
 @kernel(inline=True)

@@ -1,24 +1,25 @@
 """The workspaces of slow thoughts that are paused. They are a cache, and no part of the state."""
 
+from collections.abc import Callable
 from typing import Any
 
 import numpy as np
 
-from tickwork.core.kernel import version_of
 from tickwork.minds.context import MindContext
-from tickwork.minds.thinking.deliberation import think_all
-from tickwork.minds.traits import NONE
+from tickwork.minds.thinking.deliberation import Task
 from tickwork.planning.fol.state import Chain, Phase
 
 MOST_PAUSED = 1024
 MOST_SPARE = 64
 
+_THINK = int(Task.THINK)
+
 
 class PausedSearches:
     """Threads may share it, since no two serve the same slot."""
 
-    def __init__(self, is_plain: bool) -> None:
-        self._think_all = version_of(think_all, is_plain)
+    def __init__(self, think_all: Callable[[MindContext, Any, int, int], int]) -> None:
+        self._think_all = think_all
         self._by_slot: dict[int, Chain] = {}
         self._spare: list[Chain] = []
 
@@ -36,11 +37,11 @@ class PausedSearches:
             own = planner.chain
             for slot in slots[is_paused].reshape(-1, 1):
                 planner.chain = self._by_slot.pop(int(slot[0]))
-                used += self._think_all(context, slot, grant, NONE)
+                used += self._think_all(context, slot, _THINK, grant)
                 self._put_away(int(slot[0]), planner.chain)
             planner.chain, slots = own, slots[~is_paused]
         while len(slots):
-            used += self._think_all(context, slots, grant, NONE)
+            used += self._think_all(context, slots, _THINK, grant)
             if planner.chain.phase != Phase.FRESH:
                 self._put_away(int(slots[context.served - 1]), planner.chain)
                 planner.chain = self._take_spare()

@@ -7,15 +7,18 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from tickwork.core import limits
+from tickwork.core.kernel import version_of
 from tickwork.core.notation.syntax import Node, Number
 from tickwork.core.threads import Threads
-from tickwork.minds.context import MindContext
+from tickwork.minds.context import FUEL, MindContext
+from tickwork.minds.thinking.deliberation import Task, think_all
 from tickwork.minds.thinking.pausing import MOST_PAUSED, PausedSearches
 
 FUEL_PER_MIND = 200
 LEAST_BUDGET = 100_000
 SLICE = 2_000
 
+_FOLLOW_HABITS = int(Task.FOLLOW_HABITS)
 _WORTH_A_THREAD = 128
 _NOBODY = np.zeros(0, np.int64)
 
@@ -38,11 +41,19 @@ class Budget:
             self._fuel, self._slice = 2**62, limits.THOUGHT_FUEL
         if self._is_paced:
             self._slice = settings["slice"].integer(1)
-        self._is_plain = is_plain
+        self._share = 0 if isinstance(budget, Number) else min(FUEL_PER_MIND, self._slice)
+        """What every mind is sure of, however many others think."""
+        self._think_all = version_of(think_all, is_plain)
         self.forget()
 
+    def follow_habits(self, context: MindContext) -> None:
+        """For the minds that have just been visited. One whose share covers a habit waits for no
+        other, so it is served while it is still in the processor's cache. The rest are queued."""
+        if context.unplanned.count:
+            self._think_all(context, context.unplanned.values, _FOLLOW_HABITS, self._share)
+
     def spend(self, workers: Sequence[Share], population: int) -> None:
-        """Share out one tick's fuel among the minds that the workers have queued.
+        """Share out what habits have left of a tick's fuel among the minds that are queued.
 
         Thoughts that are resumed get at most half of it until every fresh one has had a slice, so
         a few hard goals cannot hold up many easy ones. What is left over goes round again.
@@ -51,6 +62,7 @@ class Budget:
         if not any(context.thinking.count or context.stalled.count for context in contexts):
             return
         left = max(LEAST_BUDGET, FUEL_PER_MIND * population) if self._fuel is None else self._fuel
+        left -= sum(int(context.journal.tallies[FUEL]) for context in contexts)
         resumed = self._in_turn(contexts, left // 2)
         self._paused.keep(resumed)
         used, resumed = self._serve(workers, resumed, left // 2, self._grant_for(resumed, 0))
@@ -82,7 +94,7 @@ class Budget:
 
     def forget(self) -> None:
         """Call it when the minds' state has been replaced."""
-        self._paused = PausedSearches(self._is_plain)
+        self._paused = PausedSearches(self._think_all)
 
     def _in_turn(self, contexts: Sequence[MindContext], fuel: int) -> Any:
         """Take the minds in mid-thought off their queues. Each tick, others of them come first."""
