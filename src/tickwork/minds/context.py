@@ -151,7 +151,7 @@ class MindContext(Tables):
     unchecked: Vector[Percept]
     """The views and sightings from which something that is believed may be missing."""
     news: Vector[np.int64]
-    """What this mind has just perceived."""
+    """What this mind has just perceived, less what `Aspects.heeded` leaves out."""
     unplanned: Vector[np.int64]
     """The minds that the latest visits left in need of a fresh thought."""
     stalled: Vector[Ranked]

@@ -49,8 +49,7 @@ def _reused(outgrown: Any, cells: int) -> Any:
     pages = outgrown.base if isinstance(outgrown.base, np.ndarray) else outgrown
     if len(outgrown) <= cells + cells // 4 and cells <= len(pages):
         return pages[:cells]
-    is_huge = (cells + 1) * outgrown.itemsize > _HUGE_PAGE
-    return _allocate(2 * cells if is_huge else cells, outgrown.dtype)[:cells]
+    return _allocate(cells + cells // 2, outgrown.dtype)[:cells]
 
 
 class Span(Row):
