@@ -96,6 +96,8 @@ def _run(planner: Planner, errand: Errand) -> bool:
         planner.sites.count, shift = 0, lowest_one(errand.blank)
         for said in pay_to_list_said(planner, errand.site, errand.blank):
             append(planner.sites, (said & errand.blank) >> shift)
+        if planner.sites.count == 0:
+            return False
         place = walk_to_nearest(planner, planner.here, live(planner.sites))
         if place == NO_ROUTE:
             return False
