@@ -4,7 +4,6 @@ from tickwork.core.containers.vector import live
 from tickwork.core.kernel import kernel
 from tickwork.core.limits import ARITY
 from tickwork.logic.values import has_evaluator
-from tickwork.planning.fol.state import MARGIN
 from tickwork.planning.formulas import NO_FORMULA
 from tickwork.planning.let_downs import is_wary, reluctance_of_plan
 from tickwork.planning.numeric import is_quantitative, route_formula
@@ -28,15 +27,16 @@ def is_habit_good(planner: Planner, goal: Literals) -> bool:
     """Of a plan just recalled. While no other method is open, the cheapest places for it will do.
 
     That is not so of a goal in several parts, whose errands might be better run in another order.
-    And where numbers leave slow thought as the only other way to plan, a round of several sites
-    must be as good as slow thought would settle for. The best first site may be far from the next.
+    A round of several sites with numbers is also held to a bound, since the best first site may be
+    far from the next.
     """
     survey, walks, was_hop = survey_of(planner, goal), 0, False
     for step in live(planner.steps):
         walks, was_hop = walks + (step.action == GO and not was_hop), step.action == GO
     is_only_way = (walks <= 1 or len(goal) == 1) and not survey.has_other_choices
     if has_evaluator(planner.prover.knowledge) and _is_a_round_with_numbers(planner):
-        is_only_way = is_only_way and planner.cost <= MARGIN * planner.recollection.least_cost
+        least = planner.recollection.cost_of_steps + planner.recollection.least_walk
+        is_only_way = is_only_way and _is_within_bound(planner.cost, least)
     is_only_way = is_only_way and not _has_alternative(planner, survey)
     return is_only_way or _is_within_bound(planner.cost, survey.last_step)
 

@@ -65,10 +65,10 @@ class Recollection(Tables):
     """The shortest walk to a site that was refused so, for the step in hand."""
     forgone: int
     """The most that the plan could have saved by all those."""
-    least_cost: int
-    """Of its steps, and the walk to the nearest place that was considered for the first site."""
-    has_walked: int
-    """Whether that walk has been counted."""
+    cost_of_steps: int
+    least_walk: int
+    """No choice of sites could do with less walking."""
+    has_weighed_a_site: int
 
 
 class Visit(Row):

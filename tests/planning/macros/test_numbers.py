@@ -105,3 +105,21 @@ def test_a_mind_that_could_not_afford_its_food_tries_again_when_it_is_paid():
         (on-tick 9 (put coin ada 1))"""
     )
     assert terms(test.step(14, events=True), "done") == ["(buy shop)", "(eat)"]
+
+
+def test_a_habit_of_two_sites_gives_way_when_its_first_leads_far_from_the_second():
+    test = world(
+        """(grid 21 1) (things wheat oven) (predicate fed (agent))
+        (attribute vigour (agent) :start 9) (sense eyes :of (at) :range 20)
+        (stock wheat :at (p-0-0 p-19-0)) (stock oven :at p-20-0)
+        (action reap (?p - place) :pre ((at self ?p) (at wheat ?p))
+          :does ((put wheat self 1) (add (vigour self) -1)))
+        (action bake (?p - place) :pre ((at self ?p) (at oven ?p))
+          :does ((take wheat self 1)) :add ((fed self)))
+        (need hunger :goal (fed self) :start 0.5 :rises 0.02)
+        (kind k :needs (hunger) :senses (eyes) :actions (go reap bake))
+        (agent ada :kind k :at p-19-0) (on-tick 20 (move ada p-8-0))"""
+    )
+    events = test.step(60, events=True)
+    assert of(events, "learn")
+    assert [term for term in terms(events, "done") if "reap" in term] == ["(reap p-19-0)"] * 2

@@ -34,7 +34,7 @@ from tickwork.planning.fol.simulate import (
     take_as_counted,
     wake,
 )
-from tickwork.planning.fol.state import HOPELESS, MARGIN, NONE, RULE, TRAVEL, Measure, Phase
+from tickwork.planning.fol.state import HOPELESS, NONE, RULE, TRAVEL, Measure, Phase
 from tickwork.planning.fol.subgoals import begin_agenda, has_more_to_regress, regress_next
 from tickwork.planning.fol.travel import go_to, values_key, write_plan
 from tickwork.planning.fol.wants import GOAL, count_key, held, needs_of, reprice
@@ -46,6 +46,9 @@ from tickwork.planning.routing.routes import NO_ROUTE, nearest, next_nearest
 from tickwork.planning.routing.ways import open_ways, update_chart
 from tickwork.planning.schemas import GO, blank_step
 from tickwork.planning.search.solve import Result
+
+MARGIN = 1.2
+"""A plan is kept without more ado if it costs at most so many times a lower bound."""
 
 PATIENCE = 2000
 """The fuel that is spent, once there is a plan, on looking for a cheaper one."""

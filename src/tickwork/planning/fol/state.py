@@ -20,9 +20,6 @@ NONE = -1
 FINISH, RULE, TRAVEL = -1, -2, -3
 """What stands in a `Step` for an action, where there is none."""
 
-MARGIN = 1.2
-"""A plan is kept without more ado if it costs at most so many times a lower bound."""
-
 HOPELESS = 1e30
 """The cost of what is certain not to be possible."""
 UNLIKELY = 1e9

@@ -8,6 +8,7 @@ recall(planner, key, goal)      # then planner.steps and planner.cost
 from tickwork.core.containers.hashmap import MISSING, lookup
 from tickwork.core.kernel import kernel
 from tickwork.core.notation.terms import INDEX, PREDICATE_SHIFT, UNBOUND, match, resolve
+from tickwork.logic.values import has_evaluator
 from tickwork.planning.count_effects import UNLIMITED
 from tickwork.planning.fol.simulate import (
     imagine,
@@ -29,7 +30,7 @@ from tickwork.planning.macros.binding import (
     unbind_all,
 )
 from tickwork.planning.macros.learn import NO_MACRO, distil, run_of, steps_of
-from tickwork.planning.macros.sites import NOWHERE, choose_site, count_first_walk, travel
+from tickwork.planning.macros.sites import NOWHERE, choose_site, travel
 from tickwork.planning.macros.store import Macro, Macros
 from tickwork.planning.numeric import is_priced, step_cost
 from tickwork.planning.outlines import Literals, is_position, outline_of
@@ -43,7 +44,7 @@ from tickwork.planning.planner import (
     spend,
 )
 from tickwork.planning.queries import believes, is_volatile, variables_in
-from tickwork.planning.routing.routes import has_obstacles
+from tickwork.planning.routing.routes import has_obstacles, least_cost
 from tickwork.planning.schemas import NO_SITE, PLACES, Step, add_step, site_of
 from tickwork.planning.search.solve import Result
 from tickwork.planning.steps import destination, need_all, unfold
@@ -136,7 +137,9 @@ def follow(planner: Planner, macro: Macro, rehearses: bool) -> int:
     """
     recollection, steps, place = planner.recollection, steps_of(planner.macros, macro), planner.here
     recollection.forgone = recollection.is_priced = 0
-    recollection.least_cost = recollection.has_walked = 0
+    recollection.cost_of_steps = recollection.least_walk = recollection.has_weighed_a_site = 0
+    if has_evaluator(planner.prover.knowledge):
+        _bound_by_fixed_sites(planner, macro)
     for step in steps:
         recollection.is_priced |= macro.is_delicate and is_priced(planner.library, step.action)
     recollection.weighs = recollection.is_priced or is_wary(planner)
@@ -155,12 +158,23 @@ def follow(planner: Planner, macro: Macro, rehearses: bool) -> int:
         cost = planner.library.actions.cells[step.action].takes
         cost = int(step_cost(planner, step) + 0.5) if recollection.weighs else cost
         planner.cost += cost
-        recollection.least_cost += cost
+        recollection.cost_of_steps += cost
         if rehearses:
             if not _act_out(planner, step):
                 return NOWHERE
             place = planner.here
     return place
+
+
+@kernel
+def _bound_by_fixed_sites(planner: Planner, macro: Macro) -> None:
+    """Those that a schema or the goal names must be walked to, whichever the others are."""
+    for step in steps_of(planner.macros, macro):
+        site = site_of(planner.library, step.action, step.arguments)
+        atom = UNBOUND if site == NO_SITE else resolve(site, bound_objects(planner))
+        if is_of_sort(planner.library, atom, PLACES):
+            walk = least_cost(planner, planner.here, atom & INDEX)
+            planner.recollection.least_walk = max(planner.recollection.least_walk, walk)
 
 
 @kernel(inline=True)
@@ -173,9 +187,7 @@ def _reach_site(planner: Planner, macro: Macro, lifted: Step, origin: int) -> in
         return choose_site(planner, macro, origin, ~site)
     if not is_of_sort(planner.library, atom, PLACES):
         return NOWHERE
-    before, place = planner.cost, travel(planner, origin, atom & INDEX)
-    count_first_walk(planner, planner.cost - before)
-    return place
+    return travel(planner, origin, atom & INDEX)
 
 
 @kernel(inline=True)

@@ -88,13 +88,6 @@ def choose_site(planner: Planner, macro: Macro, origin: int, slot: int) -> int:
 
 
 @kernel(inline=True)
-def count_first_walk(planner: Planner, ticks: int) -> None:
-    if not planner.recollection.has_walked:
-        planner.recollection.least_cost += ticks
-        planner.recollection.has_walked = True
-
-
-@kernel(inline=True)
 def _must_stop(planner: Planner) -> bool:
     return planner.out_of_fuel != 0 or planner.recollection.refusals >= MOST_REFUSALS
 
@@ -104,7 +97,10 @@ def _bid(planner: Planner, macro: Macro, slot: int, place: int, ticks: int, limi
     """`settle` for a place so far off. It notes one that further steps might have made suit."""
     recollection = planner.recollection
     recollection.is_hindered = False
-    count_first_walk(planner, ticks)
+    if not recollection.has_weighed_a_site:
+        # Sites are weighed nearest first, so the plan must walk at least as far as the first.
+        recollection.least_walk = max(recollection.least_walk, ticks)
+        recollection.has_weighed_a_site = True
     price = settle(planner, macro, slot, PLACE + place, limit)
     if recollection.is_hindered:
         recollection.least_forgone = min(recollection.least_forgone, ticks)
