@@ -31,6 +31,7 @@ FRESH = 2**30 + 1
 OUT_OF_VIEW = -1
 
 NOTE_BITS = 56
+_FEW_NOTES = 8
 _ARGUMENTS = (1 << PREDICATE_SHIFT) - 1
 
 
@@ -162,8 +163,17 @@ def of_predicate(layer: Any, predicate: int) -> Any:
 
 
 @kernel(inline=True)
+def head_with_notes(layer: Array[Assertion]) -> Array[Assertion]:
+    """A start of the layer that holds all its notes. They are mostly few, so a search is short."""
+    length = _FEW_NOTES
+    while length < len(layer) and layer[length].literal < 0:
+        length *= 2
+    return window(layer, 0, min(length, len(layer)))
+
+
+@kernel(inline=True)
 def notes(layer: Array[Assertion], topic: int) -> Array[Assertion]:
-    return between(layer, note_key(topic, 0), note_key(topic - 1, 0))
+    return between(head_with_notes(layer), note_key(topic, 0), note_key(topic - 1, 0))
 
 
 @kernel(inline=True)
@@ -274,5 +284,5 @@ def stance(knowledge: Knowledge, fact: int) -> int:
 @kernel
 def standing(knowledge: Knowledge, topic: int, index: int, innate: int) -> int:
     """The strength of a rule or schema: that of the note on it, or else the kind's."""
-    at = find(knowledge.own, note_key(topic, index))
+    at = find(head_with_notes(knowledge.own), note_key(topic, index))
     return strength(knowledge.own[at]) if at >= 0 else innate

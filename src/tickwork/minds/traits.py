@@ -185,6 +185,8 @@ class Traits(Tables):
     """By predicate, whether several senses other than the body cover it."""
     sensed: Derived[Ragged[np.int32]]
     """By sense, the predicates that it covers."""
+    senses_show_derived: Derived[int]
+    """Whether any sense but the body covers a predicate that a rule or the evaluator decides."""
     sense_names: Derived[Array[np.int32]]
     laws_change: Derived[Array[np.bool_]]
     """By predicate, whether some law can change one of its facts."""

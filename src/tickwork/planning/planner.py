@@ -11,7 +11,15 @@ from tickwork.core.notation.terms import UNBOUND, Layout
 from tickwork.core.random import blend
 from tickwork.core.rows import Array
 from tickwork.core.state import Tables
-from tickwork.logic.knowledge import HALF, Note, between, note_key, standing, strength
+from tickwork.logic.knowledge import (
+    HALF,
+    Note,
+    between,
+    head_with_notes,
+    note_key,
+    standing,
+    strength,
+)
 from tickwork.logic.prover import Prover
 from tickwork.planning.count_effects import UNLIMITED, CountEffect
 from tickwork.planning.fol.state import Chain
@@ -184,7 +192,7 @@ def repertoire(planner: Planner) -> int:
         _begin_edition(planner, edition)
     key = planner.kind_keys.cells[knowledge.kind]
     if _has_lore(planner):
-        for note in between(knowledge.own, note_key(Note.SCHEMA, 0), 0):
+        for note in between(head_with_notes(knowledge.own), note_key(Note.SCHEMA, 0), 0):
             key = blend(key, note.literal + (strength(note) > HALF))
     return key
 

@@ -40,7 +40,9 @@ def leak_all(worker: Worker) -> None:
     context, minds, restless = worker.context, worker.bodies.minds, live(worker.context.restless)
     for at in range(len(restless)):
         fetch_body(worker.bodies, ahead(restless, at, FAR))
-        mind = attend(context, restless[at])
+        context.slot, mind = restless[at], minds.rows[restless[at]]
+        if has_evaluator(context.knowledge):  # Only a formula makes insistence depend on beliefs.
+            attend(context, context.slot)
         symbol = _distress(context, mind, minds.tick)
         if symbol != mind.leak:
             _show(worker, mind, symbol)

@@ -124,7 +124,7 @@ def deliver(context: MindContext, mind: Mind, percepts: Array[Percept]) -> None:
         _perceive_absent(context, mind, view.sense, view.place)
     if context.met_others:
         _keep_latest_whereabouts(context)
-    if has_rules(context.prover.rules):
+    if has_rules(context.prover.rules) and context.traits.senses_show_derived:
         _correct_rules(context, mind)
 
 
@@ -203,7 +203,7 @@ def _meet_or_part(context: MindContext, percept: Percept) -> None:
 
 @kernel
 def _correct_rules(context: MindContext, mind: Mind) -> None:
-    """Deny what only rules say of the places in view. Most senses show nothing that rules say."""
+    """Deny what only rules say of the places in view. Some senses show nothing that rules say."""
     is_beyond_rules = 0
     for view in cells(context.minds.views, context.slot):
         place, sense = view >> SENSE_BITS, sense_in(view)

@@ -28,7 +28,7 @@ from tickwork.core.notation.terms import (
 from tickwork.core.prefetch import ahead
 from tickwork.core.rows import I4, I8, Array, Matrix, Row
 from tickwork.core.state import Derived, Tables
-from tickwork.logic.knowledge import HALF, ONE, Note, find, note_index, note_key
+from tickwork.logic.knowledge import HALF, ONE, Note, find, head_with_notes, note_index, note_key
 from tickwork.minds.beliefs.perception import percepts_for
 from tickwork.minds.beliefs.store import erase, note, trust_in, whose
 from tickwork.minds.beliefs.views import seen_at
@@ -240,7 +240,7 @@ def _judge(context: MindContext, mind: Mind, key: int, evidence: Count, exposure
     """What was abduced goes when its evidence has gone, and what was taught when it is refuted."""
     if evidence.cued + evidence.control == 0:
         return
-    at, weight = find(context.knowledge.own, key), _weight(evidence, exposure)
+    at, weight = find(head_with_notes(context.knowledge.own), key), _weight(evidence, exposure)
     if at < 0:
         if weight >= CONVINCING:
             _adopt(context, mind, key, SELF)
