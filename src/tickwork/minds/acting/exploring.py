@@ -125,7 +125,7 @@ def _is_part_of_goal(context: MindContext, mind: Mind, goal: int, pattern: Patte
         False,
     )
     for literal in literals_of(context, mind, goal):
-        is_part |= lacked != NO_FACT and subject_of(literal) == subject_of(lacked)
+        is_part |= lacked != NO_FACT and subject_of(int(literal)) == subject_of(lacked)
     return is_part
 
 
