@@ -139,10 +139,13 @@ class Memory(Row):
 
 
 class Glimpse(Row):
-    """A view that an explorer has had, and when it last did."""
+    """The places of one block that an explorer last saw at about one time, with one sense."""
 
     view: Annotated[I4, Refers("view")]
+    """That of the block's first place."""
     seen: I4
+    places: I4
+    """A bit for each. No two glimpses of a block share one."""
 
 
 class Expectation(Row):
@@ -243,7 +246,7 @@ class Minds(Tables):
     triggers: Annotated[Ragged[Trigger], BY_SLOT, Expendable()]
     unfinished: Annotated[Ragged[Unfinished], BY_SLOT, Expendable()]
     memories: Annotated[Ragged[Memory], BY_SLOT]
-    glimpses: Annotated[Ragged[Glimpse], BY_SLOT, Sorted("view"), Expendable()]
+    glimpses: Annotated[Ragged[Glimpse], BY_SLOT, Sorted("view", "seen"), Expendable()]
     lost: Annotated[Ragged[np.int64], BY_SLOT, Refers("literal"), Expendable()]
     """What an explorer last believed of others who have left its view, latest last."""
     values: ValueBeliefs

@@ -20,12 +20,18 @@ def test_a_mind_looks_for_what_it_lacks_only_if_it_explores():
     assert not of(forager(berries, "go eat").step(90, events=True), "done")
 
 
-def test_an_explorer_records_each_place_that_it_has_seen_once_and_in_order():
+def test_an_explorer_records_each_place_that_it_has_seen_once():
     ada, seen = forager("").agents["ada"], set()
     for _ in ada.world.ticks(40):
         seen |= {row["?p"] for row in ada.world.query("(is ?p place) (near ada ?p 1)")}
-    places = (ada.inspection().minds.glimpses[0]["view"] >> SENSE_BITS).tolist()
-    assert places == sorted(int(x) + 9 * int(y) for _, x, y in (p.split("-") for p in seen))
+    glimpses = ada.inspection().minds.glimpses[0].tolist()
+    places = [
+        (view >> SENSE_BITS) + bit
+        for view, _, bits in glimpses
+        for bit in range(32)
+        if bits >> bit & 1
+    ]
+    assert sorted(places) == sorted(int(x) + 9 * int(y) for _, x, y in (p.split("-") for p in seen))
 
 
 def test_why_says_what_it_is_looking_for():
@@ -61,3 +67,13 @@ def test_it_looks_for_the_means_before_it_goes_to_see_whether_the_goal_is_met():
     (action drop () :pre ((at self p-8-8)) :does ((take berries self 1) (put berries p-8-8 1)))"""
     events = forager(hauling, "go pick drop explore", "store").step(4, events=True)
     assert terms(events, "explore")[0] == "(at berries ?place)"
+
+
+def test_with_wide_sight_it_finds_what_is_tucked_away_and_keeps_few_glimpses():
+    land = world(
+        FORAGER.replace("(grid 9 9)", "(grid 60 40)").replace(":range 1", ":sight 6")
+        + """(kind forager :needs (hunger) :senses (eyes) :actions (go eat explore))
+        (stock berries :at p-59-39)"""
+    )
+    assert "(eat p-59-39)" in terms(land.step(900, events=True), "done")
+    assert len(land.agents["ada"].inspection().minds.glimpses[0]) < 60 * 40 / 5

@@ -3,28 +3,29 @@
 Only worlds with explorers compile this: `take_bearings` is bound late.
 """
 
-from tickwork.core.containers.ragged import cells, resize
+from tickwork.core.containers.ragged import cells, delete, insert, resize
 from tickwork.core.containers.search import lower_bound
-from tickwork.core.containers.vector import append, live
-from tickwork.core.jit.intrinsics import copy_cells
+from tickwork.core.containers.vector import live
+from tickwork.core.jit.intrinsics import copy_cells, lowest_one, window, wrap
 from tickwork.core.kernel import kernel
 from tickwork.core.limits import ARITY
 from tickwork.core.notation.terms import DENIED, SELF, Pattern, predicate_of, with_count
-from tickwork.core.rows import Array
 from tickwork.logic.knowledge import FRESH
 from tickwork.minds.beliefs.conditions import shows, unbound
 from tickwork.minds.beliefs.perception import position
 from tickwork.minds.beliefs.store import where, whose
-from tickwork.minds.beliefs.views import seen_at, sense_for
-from tickwork.minds.context import MindContext
-from tickwork.minds.state import SENSE_BITS, Glimpse, Mind
-from tickwork.minds.traits import NONE
+from tickwork.minds.beliefs.views import seen_at, sense_for, sense_in
+from tickwork.minds.context import MindContext, trait
+from tickwork.minds.state import SENSE_BITS, Mind
+from tickwork.minds.traits import NONE, Trait
 
-MOST_GLIMPSES = 2**14
+BLOCK = 31
+"""So many places, by their numbers, share a glimpse. They are the bits of a positive int32."""
+WIDE = 32
+"""A mind with more views than this dates them only to half of its `:retry`, to need fewer rows."""
+MOST_GLIMPSES = 2**12
 """Beyond this, an explorer forgets having seen the places that it has seen least lately."""
 MOST_LOST = 64
-NEARBY = 32
-"""The glimpse of the next view in sight usually lies within so many of the last."""
 
 
 @kernel
@@ -36,7 +37,7 @@ def take_bearings(context: MindContext, first: int, second: int) -> int:
     mind = context.minds.rows[context.slot]
     for literal in live(context.news):
         if literal == position(context, mind.here):
-            _note_views(context)
+            _note_views(context, mind)
             if len(cells(context.minds.lost, context.slot)):
                 _drop_lost(context, mind.here, NONE, NONE)
         elif literal & DENIED and whose(context, literal) > SELF:
@@ -78,38 +79,55 @@ def last_known(context: MindContext, pattern: Pattern) -> int:
     return NONE
 
 
+@kernel(inline=True)
+def _block_of(place: int, sense: int) -> int:
+    return (place - place % BLOCK) << SENSE_BITS | sense
+
+
 @kernel
-def _note_views(context: MindContext) -> None:
-    """Views and glimpses are in the same order, so the next view is mostly the next glimpse."""
+def _note_views(context: MindContext, mind: Mind) -> None:
+    """Views are in order of place, so those of one block come together."""
     if len(cells(context.minds.glimpses, context.slot)) > MOST_GLIMPSES:
         _forget_older(context)
-    glimpses, fresh, at = cells(context.minds.glimpses, context.slot), context.literals, 0
-    fresh.count = 0
-    for view in cells(context.minds.views, context.slot):
-        if at < len(glimpses) and glimpses[at].view < view:
-            at = _first_from(glimpses, at, view)
-        if at < len(glimpses) and glimpses[at].view == view:
-            glimpses[at].seen = context.minds.tick
+    views, start = cells(context.minds.views, context.slot), 0
+    span = 1 + trait(context, mind, Trait.RETRY) // 2 if len(views) > WIDE else 1
+    while start < len(views):
+        first = _block_of(views[start] >> SENSE_BITS, 0) >> SENSE_BITS
+        stop, senses = start, 0
+        while stop < len(views) and views[stop] >> SENSE_BITS < first + BLOCK:
+            senses |= wrap(1 << sense_in(views[stop]))
+            stop += 1
+        while senses:
+            sense, places = lowest_one(senses), 0
+            for view in window(views, start, stop - start):
+                place = view >> SENSE_BITS
+                is_seen = sense_in(view) == sense and place != context.traits.nowhere
+                places |= int(is_seen) << (place - first)
+            if places:
+                _note_block(context, _block_of(first, sense), places, span)
+            senses &= wrap(senses - 1)
+        start = stop
+
+
+@kernel
+def _note_block(context: MindContext, block: int, places: int, span: int) -> None:
+    """Move these places to the block's latest glimpse, or to a new one if that is `span` old."""
+    lists, slot, tick = context.minds.glimpses, context.slot, context.minds.tick
+    glimpses = cells(lists, slot)
+    at = lower_bound(glimpses["view"], 0, len(glimpses), block)
+    while at < len(glimpses) and glimpses[at].view == block:
+        is_latest = at + 1 == len(glimpses) or glimpses[at + 1].view != block
+        if is_latest and tick - glimpses[at].seen < span:
+            glimpses[at].places |= places
+            return
+        glimpses[at].places &= ~places
+        if glimpses[at].places:
             at += 1
-        elif view >> SENSE_BITS != context.traits.nowhere:
-            append(fresh, (at << 32) + view)
-    # From the back, so that each old glimpse is moved once.
-    stop = len(glimpses)
-    glimpses = resize(context.minds.glimpses, context.slot, stop + fresh.count)
-    for index in range(fresh.count - 1, -1, -1):
-        start, view = fresh.cells[index] >> 32, fresh.cells[index] & 0xFFFFFFFF
-        copy_cells(glimpses, start + index + 1, glimpses, start, stop - start)
-        glimpses[start + index].view, glimpses[start + index].seen = view, context.minds.tick
-        stop = start
-
-
-@kernel(inline=True)
-def _first_from(glimpses: Array[Glimpse], low: int, view: int) -> int:
-    high, stride = min(low + NEARBY, len(glimpses)), NEARBY
-    while high < len(glimpses) and glimpses[high].view < view:
-        stride *= 4
-        low, high = high, min(high + stride, len(glimpses))
-    return lower_bound(glimpses["view"], low, high, view)
+        else:
+            delete(lists, slot, at)
+            glimpses = cells(lists, slot)
+    glimpse = insert(lists, slot, at)[at]
+    glimpse.view, glimpse.seen, glimpse.places = block, tick, places
 
 
 @kernel
@@ -129,6 +147,10 @@ def last_seen(context: MindContext, pattern: Pattern, place: int, sense: int) ->
     """When a place was last in view: FRESH if it is now, and 0 if it never was."""
     if sense_for(context, pattern.predicate, place) != NONE:
         return FRESH
-    glimpses, view = cells(context.minds.glimpses, context.slot), place << SENSE_BITS | sense
-    at = lower_bound(glimpses["view"], 0, len(glimpses), view)
-    return glimpses[at].seen + 0 if at < len(glimpses) and glimpses[at].view == view else 0
+    glimpses, block = cells(context.minds.glimpses, context.slot), _block_of(place, sense)
+    at = lower_bound(glimpses["view"], 0, len(glimpses), block)
+    while at < len(glimpses) and glimpses[at].view == block:
+        if glimpses[at].places >> place % BLOCK & 1:
+            return glimpses[at].seen + 0
+        at += 1
+    return 0
