@@ -168,8 +168,8 @@ class MindsMigration:
         for name in "woke", "shelved", "failures", "vain_tries":
             need_states[name][is_stale[:, :-1]] = 0
         # The bits of a glimpse stand for places by their numbers, so they cannot be renumbered.
-        before, after = (each.get("minds.glimpses.cells") for each in (self._saved, self.state))
-        if before is not None and not np.array_equal(before, after):
+        glimpses = self.state["minds.glimpses.cells"]
+        if not np.array_equal(self._saved.get("minds.glimpses.cells", glimpses), glimpses):
             _empty(self.state, "minds.glimpses", np.ones(len(minds), bool))
         # A shelved goal is kept under a hash of its literals. A new action may make it possible.
         before, after = (each["minds.shelf.cells"]["literal"] for each in (self._saved, self.state))
