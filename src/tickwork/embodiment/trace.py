@@ -22,7 +22,7 @@ from tickwork.minds.acting.reactions import (
     wide,
 )
 from tickwork.minds.context import Cause, EventKind, TraceBuffer, TraceEvent
-from tickwork.minds.thinking.deliberation import COST, LENGTH, MACRO, METHOD
+from tickwork.minds.thinking.drafts import COST, LENGTH, MACRO, METHOD
 from tickwork.minds.thinking.primitives import Call, Verdict
 from tickwork.minds.traits import ASK, NONE, TELL, WANDER
 from tickwork.planning.schemas import Step

@@ -38,7 +38,8 @@ from tickwork.minds.acting.reactions import (
 )
 from tickwork.minds.learning.macro_utility import MOST_MACROS, MacroNote
 from tickwork.minds.state import EFFECT, SENSE_BITS, Mind
-from tickwork.minds.thinking.deliberation import HERE, LENGTH, MACRO, METHOD, WORDS
+from tickwork.minds.thinking.deliberation import HERE, WORDS
+from tickwork.minds.thinking.drafts import LENGTH, MACRO, METHOD
 from tickwork.minds.thinking.primitives import Call
 from tickwork.minds.traits import ASK, NONE, TELL, UNIT, is_hop
 from tickwork.minds.values.state import IN_VIEW, STATED

@@ -3,13 +3,7 @@
 import numpy as np
 
 from tickwork.core.containers.vector import append, live, push, reserve
-from tickwork.core.jit.intrinsics import (
-    bits_between,
-    copy_cells,
-    lowest_one,
-    prefetch,
-    wrap,
-)
+from tickwork.core.jit.intrinsics import bits_between, copy_cells, lowest_one, prefetch, wrap
 from tickwork.core.jit.late import invoke
 from tickwork.core.kernel import kernel
 from tickwork.core.limits import ARITY, TICKS

@@ -199,9 +199,8 @@ class Assembly:
         traits.meanings = np.array([self._meaning(n) for n in self.repertoire.programs.symbols])
         if traits.temperaments["learns"].any():
             self._suppose(traits)
-        traits.senses_show_derived = traits.covers[
-            1:, np.flatnonzero(self.rules.latest != NONE)
-        ].any()
+        derived = np.flatnonzero(self.rules.latest != NONE)
+        traits.senses_show_derived = bool(traits.covers[1:, derived].any())
         tabulate_jobs(traits, self.repertoire, self.library.schemas)
 
     def _meaning(self, name: str) -> list[int]:

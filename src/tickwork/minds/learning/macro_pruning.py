@@ -6,7 +6,7 @@ from tickwork.core.kernel import kernel
 from tickwork.logic.knowledge import Assertion, Note, note_index, notes
 from tickwork.minds.acting.reactions import get_wide
 from tickwork.minds.state import Minds
-from tickwork.minds.thinking.deliberation import MACRO
+from tickwork.minds.thinking.drafts import MACRO
 from tickwork.minds.traits import NONE
 from tickwork.planning.macros.store import Macros
 

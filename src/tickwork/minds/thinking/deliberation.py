@@ -31,7 +31,6 @@ from tickwork.logic.lisp import (
     freeze,
     give,
     integer,
-    is_box,
     pending,
     refuse,
     rest,
@@ -40,21 +39,14 @@ from tickwork.logic.lisp import (
     tag_of,
     thaw,
     truth,
-    unbox,
 )
 from tickwork.logic.prover import Proof, prove
 from tickwork.logic.spelling import adopt, spell_all
 from tickwork.logic.values import fork_values
-from tickwork.minds.acting.plans import drop_plan
-from tickwork.minds.acting.reactions import get_wide, put_wide
-from tickwork.minds.acting.speech import plan_questions
 from tickwork.minds.context import (
     FUEL,
-    EventKind,
     MindContext,
-    asks,
     attend,
-    is_traced,
     keeps,
     need_state_of,
     need_trait,
@@ -62,14 +54,23 @@ from tickwork.minds.context import (
     trait,
 )
 from tickwork.minds.goals.bindings import literals_of
-from tickwork.minds.goals.goals import give_up, log_goal, new_lead, shelve, unshelve_by
 from tickwork.minds.goals.insistence import insistence
 from tickwork.minds.goals.keeping import kept_literals
-from tickwork.minds.learning.expectations import rely_on
-from tickwork.minds.learning.macro_utility import charge_matching, compiles, recall_best
+from tickwork.minds.learning.macro_utility import recall_best
 from tickwork.minds.prefetch import NEAR, fetch_lists, fetch_mind
 from tickwork.minds.state import Mind
-from tickwork.minds.thinking.board import find_awaited, fork_board, has_board, hide_board
+from tickwork.minds.thinking.board import fork_board, has_board, hide_board
+from tickwork.minds.thinking.drafts import (
+    COST,
+    VERDICT,
+    Merit,
+    add_draft,
+    best_draft,
+    charge_recall,
+    conclude,
+    draft_in,
+    merit_of,
+)
 from tickwork.minds.thinking.primitives import (
     Call,
     Label,
@@ -84,12 +85,8 @@ from tickwork.planning.fol.plan import read_result, think_slowly
 from tickwork.planning.fol.state import Phase
 from tickwork.planning.goap.neighbourhoods import fetch_neighbourhood
 from tickwork.planning.goap.plan import goap_plan
-from tickwork.planning.keeping import guards_of, plan_does_harm
-from tickwork.planning.macros.errands import recalled_reliance
-from tickwork.planning.macros.recall import distil
-from tickwork.planning.quality import is_frame_plan_good, is_habit_good
+from tickwork.planning.keeping import guards_of
 from tickwork.planning.search.solve import Result
-from tickwork.planning.steps import reliance
 
 DELIBERATE = """(or (good-enough (recall goal))
     (let ((found (or (good-enough (goap-plan goal)) (fol-plan goal))))
@@ -102,21 +99,6 @@ HERE, HORIZON, PAID, TOO_LITTLE, OUTCOME, RAN_OUT, FAILURES, WORDS = range(8)
 
 RESERVE = 1000
 """A search stops this far short of the cap, so that the program can still act on its failure."""
-
-LENGTH, COST, METHOD, MACRO = range(4)
-"""The arguments of the row, with action NONE, that heads each plan among the drafts."""
-VERDICT = MACRO + 2
-"""The macro's key takes two."""
-
-
-class Merit(Code):
-    """Of a draft."""
-
-    DOUBTFUL = 0
-    GOOD = 1
-    """It costs at most half as much again as the cheapest."""
-    HARMFUL = 2
-    """It undoes another of the mind's goals."""
 
 
 class Task(Code):
@@ -177,11 +159,11 @@ def _follow_habit(context: MindContext, mind: Mind, grant: int) -> int:
     context.prover.fuel = grant - HABIT_STEPS
     result = recall_best(context, mind, literals_of(context, mind, mind.goal))
     used = grant - context.prover.fuel
-    if result != Result.PLAN or _merit_of(context, Call.RECALL) != Merit.GOOD:
+    if result != Result.PLAN or merit_of(context, Call.RECALL) != Merit.GOOD:
         return 0
     mind.effort += used
-    at = _add_draft(context, Call.RECALL, _charge_recall(context, mind, True), Merit.GOOD)
-    _conclude(context, mind, at)
+    at = add_draft(context, Call.RECALL, charge_recall(context, mind, True), Merit.GOOD)
+    conclude(context, mind, at)
     _note_if_restless(context, mind)
     return used
 
@@ -236,8 +218,8 @@ def _think(context: MindContext, mind: Mind, grant: int) -> int:
         attend(context, context.slot)
         if machine.status == Status.FAULT:
             report_fault(context, mind, machine.fault, machine.site)
-        chosen = _draft_in(context, machine.value) if machine.status == Status.DONE else NONE
-        _conclude(context, mind, chosen)
+        chosen = draft_in(context, machine.value) if machine.status == Status.DONE else NONE
+        conclude(context, mind, chosen)
     else:
         _suspend(context, mind, failures)
     _note_if_restless(context, mind)
@@ -323,12 +305,12 @@ def _serve(context: MindContext, mind: Mind, fuel: int, to_cap: int) -> int:
         answer(machine, truth(context.outcome == _outcome_asked(call)))
         return 0
     if call == Call.BEST_PLAN:
-        answer(machine, _best_draft(context))
+        answer(machine, best_draft(context))
         return 0
     given = argument(machine, 0)
     if is_search(call) and _read_goal(context, given, call == Call.BELIEVES):
         return _pay_for_search(context, mind, call, fuel, to_cap)
-    at = _draft_in(context, given)
+    at = draft_in(context, given)
     if call == Call.GOOD_ENOUGH and (at != NONE or given == NIL):
         is_good = at != NONE and context.drafts.cells[at].arguments[VERDICT] == Merit.GOOD
         answer(machine, given if is_good else NIL)
@@ -423,120 +405,8 @@ def _value_of(context: MindContext, mind: Mind, call: int, succeeded: bool) -> i
     if call == Call.BELIEVES:
         return truth(succeeded)
     macro = context.planner.chain.habit if call == Call.FOL_PLAN else NONE
-    macro = _charge_recall(context, mind, succeeded) if call == Call.RECALL else macro
+    macro = charge_recall(context, mind, succeeded) if call == Call.RECALL else macro
     if not succeeded:
         return NIL
-    at = _add_draft(context, call, macro, _merit_of(context, call))
+    at = add_draft(context, call, macro, merit_of(context, call))
     return box(context.machine, Label.PLAN, at)
-
-
-@kernel(inline=True)
-def _charge_recall(context: MindContext, mind: Mind, succeeded: bool) -> int:
-    """Returns the macro that served, or NONE. Its worth is noted in the mind, not in the fork."""
-    macro = context.tried.cells[context.tried.count - 1].item if succeeded else NONE
-    context.knowledge.own = cells(context.minds.beliefs, context.slot)
-    charge_matching(context, mind, macro)
-    if mind.is_thinking:
-        context.knowledge.own = cells(context.minds.forks, context.slot)
-    return macro
-
-
-@kernel(inline=True)
-def _add_draft(context: MindContext, call: int, macro: int, merit: int) -> int:
-    """Of the planner's plan. Returns where it begins."""
-    at, heading = context.drafts.count, push(context.drafts)
-    heading.action = NONE
-    heading.arguments[LENGTH] = context.planner.steps.count
-    heading.arguments[COST], heading.arguments[METHOD] = context.planner.cost, call
-    put_wide(heading, MACRO, macro)
-    heading.arguments[VERDICT] = merit
-    for step in live(context.planner.steps):
-        append(context.drafts, step)
-    return at
-
-
-@kernel(inline=True)
-def _merit_of(context: MindContext, call: int) -> int:
-    """Slow thought has looked as far as any can."""
-    planner, goal = context.planner, live(context.goal)
-    if call != Call.FOL_PLAN and plan_does_harm(planner):
-        return Merit.HARMFUL
-    if call == Call.RECALL:
-        return Merit.GOOD if is_habit_good(planner, goal) else Merit.DOUBTFUL
-    if call == Call.GOAP_PLAN and not is_frame_plan_good(planner, goal):
-        return Merit.DOUBTFUL
-    return Merit.GOOD
-
-
-@kernel
-def _best_draft(context: MindContext) -> int:
-    """As a value: the first of the cheapest, harmful ones last, or nil if there are none."""
-    best, least, at = NIL, 2**62, 0
-    while at < context.drafts.count:
-        heading = context.drafts.cells[at].arguments
-        rank = (heading[VERDICT] == Merit.HARMFUL) * 2**32 + heading[COST]
-        if rank < least:
-            best, least = box(context.machine, Label.PLAN, at), rank
-        at += 1 + heading[LENGTH]
-    return best
-
-
-@kernel
-def _draft_in(context: MindContext, value: int) -> int:
-    """Where among the drafts a value that is a plan begins, or NONE."""
-    at = unbox(context.machine, value) if is_box(context.machine, value, Label.PLAN) else NONE
-    return (
-        at if 0 <= at < context.drafts.count and context.drafts.cells[at].action == NONE else NONE
-    )
-
-
-@kernel
-def _conclude(context: MindContext, mind: Mind, at: int) -> None:
-    """End a thought with one of its drafts, or with NONE."""
-    goal, effort = mind.goal, mind.effort
-    has_plan = at != NONE and context.drafts.cells[at].arguments[LENGTH] > 0
-    lead = new_lead(context, mind) if not has_plan and mind.is_thinking else NO_FACT
-    drop_plan(context, mind)
-    mind.waiting = 0
-    if has_plan:
-        _install(context, mind, at, effort)
-    elif context.ran_out:
-        give_up(context, mind, goal)
-    elif lead != NO_FACT and need_state_of(context, goal).vain_tries == 0:
-        # It thinks again at once, but only once, or steady news would keep it from all else.
-        need_state_of(context, goal).vain_tries = 1
-    else:
-        shelve(context, mind, goal, find_awaited(context, mind))
-        if lead != NO_FACT:
-            unshelve_by(context, mind, lead)
-        elif asks(context, mind):
-            plan_questions(context, mind, literals_of(context, mind, goal))
-
-
-@kernel(inline=True)
-def _install(context: MindContext, mind: Mind, at: int, effort: int) -> None:
-    """Adopt a plan, unless what it relies on has ceased to be believed while it was thought out."""
-    heading, goal = context.drafts.cells[at], literals_of(context, mind, mind.goal)
-    steps = window(context.drafts.cells, at + 1, heading.arguments[LENGTH])
-    is_recalled = heading.arguments[METHOD] == Call.RECALL
-    if is_recalled:
-        recalled_reliance(context.planner, get_wide(heading, MACRO), goal, steps, context.reliances)
-    else:
-        reliance(context.planner, goal, steps, context.reliances)
-    if not rely_on(context, mind, goal, steps):
-        drop_plan(context, mind)
-        return
-    assign(context.minds.plans, context.slot, steps)
-    mind.steps, mind.effort, mind.is_stalled = len(steps), effort, False
-    need_state_of(context, mind.goal).give_ups = 0
-    mind.is_recalled = is_recalled
-    if is_recalled:
-        mind.macro = get_wide(heading, MACRO)
-    elif compiles(context, mind):
-        context.prover.fuel = limits.THOUGHT_FUEL
-        mind.macro = distil(context.planner, goal, steps)
-    log_goal(context, mind, EventKind.PLAN, mind.goal, context.journal.steps.count)
-    if is_traced(context, mind.id):
-        heading.arguments[COST] = effort
-        for step in window(context.drafts.cells, at, len(steps) + 1):
-            append(context.journal.steps, step)
