@@ -94,8 +94,10 @@ def test_the_guide_to_jobs_tells_the_story_that_it_promises():
     deeds = [(e["agent"], e["term"].split()[0]) for e in events if e["event"] == "done"]
     assert sorted({deed for deed in deeds if deed[1] != "(go"}) == [
         *[("ada", "(fell"), ("bo", "(fell"), ("cy", "(saw"), ("dee", "(saw")],
-        *[("eli", "(fell"), ("fay", "(eat"), ("hal", "(dig")],
+        *[("eli", "(fell"), ("fay", "(eat"), ("hal", "(dig"), ("kit", "(dose")],
     ]
+    doses = [e["term"] for e in events if e["event"] == "done" and e["term"].startswith("(dose")]
+    assert doses == ["(dose jo)", "(dose ivy)"]
     assert [(e["tick"], e["agent"]) for e in events if e.get("cause") == "need"] == [(14, "eli")]
 
 
