@@ -61,7 +61,7 @@ def _can_reverse(planner: Planner) -> bool:
 def _look_back(planner: Planner, most: int) -> None:
     """Begin the search in hand again, with a better guess."""
     router, atlas, chart = planner.router, planner.library.atlas, planner.router.chart
-    origin = router.origin
+    origin, known = router.origin, router.rank
     aim_at_nothing(planner, chart.least)
     aim_at(atlas.grid, router.box, origin)
     begin_search_from(planner, live(router.sites))
@@ -73,8 +73,10 @@ def _look_back(planner: Planner, most: int) -> None:
     aim_at_nothing(planner, chart.least)
     for site in live(router.sites):
         aim_at(atlas.grid, router.box, site)
-    back = router.back
-    back.bound, (back.x, back.y) = bound, coordinates(atlas.grid, origin)
+    # The better guess is slower to make, so it must tell the search more than it had found out.
+    if bound - length_into(chart, origin) > known:
+        back = router.back
+        back.bound, (back.x, back.y) = bound, coordinates(atlas.grid, origin)
     begin_search(planner, origin)
 
 
