@@ -50,3 +50,9 @@ def test_let_downs_survive_a_save_and_a_patch_that_renumbers_the_places(tmp_path
     assert [terms(each.step(30, events=True), "act") for each in (reopened, patched)] == [
         expected
     ] * 2
+
+
+def test_a_mind_that_every_place_has_let_down_keeps_to_fast_thought():
+    text = angling().replace("(fact (at fish quiet) :known true)", "")
+    plans = of(tw.loads(text).step(20, events=True), "plan")
+    assert (plans[-1]["by"], plans[-1]["fuel"] <= plans[0]["fuel"] + 5) == ("goap", True)

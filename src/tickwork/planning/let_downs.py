@@ -36,18 +36,21 @@ def is_wary(planner: Planner) -> bool:
     return len(own) > 0 and is_let_down(own[0])
 
 
-@kernel
+@kernel(inline=True)
 def reluctance(planner: Planner, step: Step) -> int:
     """What a step costs more, in ticks, for where it is done."""
-    knowledge, site = (
-        planner.prover.knowledge,
-        site_of(planner.library, step.action, step.arguments),
-    )
+    site = site_of(planner.library, step.action, step.arguments)
+    return reluctance_at(planner, site & INDEX) if site >= 0 else 0
+
+
+@kernel
+def reluctance_at(planner: Planner, place: int) -> int:
+    knowledge = planner.prover.knowledge
     for note in knowledge.own:
-        if site < 0 or not is_let_down(note):
+        if not is_let_down(note):
             break
-        is_of_site = note.literal == note_key(Note.LET_DOWN, site & INDEX)
-        if is_of_site and is_minded(note, knowledge.horizon + knowledge.memory, planner.pace):
+        is_of_place = note.literal == note_key(Note.LET_DOWN, place)
+        if is_of_place and is_minded(note, knowledge.horizon + knowledge.memory, planner.pace):
             return note.confidence * HOPS_A_LET_DOWN * planner.pace
     return 0
 

@@ -3,16 +3,25 @@
 from tickwork.core.containers.vector import live
 from tickwork.core.kernel import kernel
 from tickwork.core.limits import ARITY
+from tickwork.core.notation.terms import INDEX, BuiltIn, argument_of
 from tickwork.logic.values import has_evaluator
 from tickwork.planning.formulas import NO_FORMULA
-from tickwork.planning.let_downs import is_wary, reluctance_of_plan
+from tickwork.planning.let_downs import is_wary, reluctance, reluctance_at, reluctance_of_plan
 from tickwork.planning.numeric import is_quantitative, route_formula
 from tickwork.planning.outlines import Literals, outline_of
 from tickwork.planning.planner import Planner, layouts_of, unbound
-from tickwork.planning.queries import can_effect, is_any_said, is_derived
+from tickwork.planning.queries import (
+    can_effect,
+    index_of,
+    is_any_said,
+    is_crowded,
+    is_derived,
+    list_said,
+)
 from tickwork.planning.relevance import Part, survey_of
+from tickwork.planning.routing.routes import least_cost
 from tickwork.planning.routing.ways import has_obstacles
-from tickwork.planning.schemas import GO, NO_SITE, conditions_of
+from tickwork.planning.schemas import GO, NO_SITE, Step, conditions_of
 from tickwork.planning.workspace import Survey
 
 
@@ -106,7 +115,7 @@ def is_frame_plan_good(planner: Planner, goal: Literals) -> bool:
     survey, atlas = survey_of(planner, goal), planner.library.atlas
     if route_formula(planner) != NO_FORMULA:
         return False
-    if is_wary(planner) and reluctance_of_plan(planner):
+    if is_wary(planner) and _could_go_elsewhere(planner):
         # A frame is shared by all minds, so its search knew nothing of this one's let-downs.
         return False
     if planner.first_agent == len(atlas.styles):
@@ -114,4 +123,38 @@ def is_frame_plan_good(planner: Planner, goal: Literals) -> bool:
     # A way that is shut now may be opened, and then a place next door lies outside.
     hops = 1 if has_obstacles(planner) and survey.has_other_choices else planner.reach + 1
     way_out = 0 if survey.acts_from_afar else hops * planner.pace
-    return _is_within_bound(planner.cost, way_out + survey.last_step)
+    cost = planner.cost - (reluctance_of_plan(planner) if is_wary(planner) else 0)
+    return _is_within_bound(cost, way_out + survey.last_step)
+
+
+@kernel
+def _could_go_elsewhere(planner: Planner) -> bool:
+    """Whether a step is at a place that has let the mind down, and another would be much better."""
+    takes = 0
+    for step in live(planner.steps):
+        takes += 0 if step.action == GO else planner.library.actions.cells[step.action].takes
+    for step in live(planner.steps):
+        if reluctance(planner, step) and not _is_within_bound(
+            planner.cost, takes + _least_walk_elsewhere(planner, step)
+        ):
+            return True
+    return False
+
+
+@kernel
+def _least_walk_elsewhere(planner: Planner, step: Step) -> int:
+    """A bound on the walk to a site that has not let it down, by the first fact asked of one."""
+    layouts, site = layouts_of(planner), planner.library.actions.cells[step.action].site
+    for pattern in conditions_of(planner.library, step.action):
+        position = index_of(pattern.arguments, site)
+        if position >= 0 and not pattern.negated and pattern.predicate != BuiltIn.AT_AGENT:
+            literal, blank = outline_of(layouts, pattern, unbound(planner, ARITY))
+            if is_derived(planner, literal) or is_crowded(planner, literal, blank):
+                return 0
+            least = planner.cost
+            for said in list_said(planner, literal, blank):
+                place = argument_of(layouts[pattern.predicate], said, position) & INDEX
+                if reluctance_at(planner, place) == 0:
+                    least = min(least, least_cost(planner, planner.here, place))
+            return least
+    return 0
