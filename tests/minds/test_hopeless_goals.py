@@ -82,3 +82,28 @@ def test_a_builder_with_one_log_of_two_knows_at_once_that_there_is_no_way():
         ":budget 2000",
     )
     assert when(events, "no-plan") == [1]
+
+
+def test_a_builder_whose_hands_are_full_for_good_does_not_try_every_place_on_the_map():
+    events = trace(
+        """(grid 30 30) (things log ore) (predicate built (place)) (fact (at log p-7-7) :known true)
+        (action pick-up (?p - place) :pre ((at self ?p) (at log ?p)) :does ((put log self 1)))
+        (action build (?p - place) :pre ((near self ?p 1) (not (at self ?p))) :add ((built ?p))
+          :does ((take log self 2)))
+        (need building :if () :goal (built p-9-9))
+        (kind k :needs (building) :actions (go pick-up build) :holds (ore 4) :carries 5)
+        (agent ada :kind k :at p-5-5)""",
+        1,
+        ":budget 10000",
+    )
+    assert when(events, "no-plan") == [1]
+
+
+def test_a_builder_who_stands_on_the_site_steps_aside():
+    events = trace(
+        """(grid 30 30) (predicate built (place)) (need building :if () :goal (built p-9-9))
+        (action build (?p - place) :pre ((near self ?p 1) (not (at self ?p))) :add ((built ?p)))
+        (kind k :needs (building) :actions (go build)) (agent ada :kind k :at p-9-9)""",
+        5,
+    )
+    assert terms(events, "done")[1:] == ["(build p-9-9)"]

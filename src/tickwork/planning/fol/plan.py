@@ -41,7 +41,7 @@ from tickwork.planning.fol.wants import GOAL, count_key, held, needs_of, reprice
 from tickwork.planning.macros.learn import NO_MACRO
 from tickwork.planning.outlines import Literals, is_holding
 from tickwork.planning.planner import Planner, begin_thought, holds_schema, layouts_of, spend
-from tickwork.planning.queries import count_said
+from tickwork.planning.queries import count_said, index_of
 from tickwork.planning.routing.routes import NO_ROUTE, nearest, next_nearest
 from tickwork.planning.routing.ways import open_ways, update_chart
 from tickwork.planning.schemas import GO, blank_step
@@ -342,7 +342,8 @@ def _list_untried(planner: Planner) -> None:
     if not _is_worth_trying(planner, chain.nodes.cells[chain.node].least):
         return
     chain.phase = Phase.EXPAND
-    if agenda.roams and holds_schema(planner, GO):
+    may_hop = agenda.roams != 0 or index_of(live(agenda.shunned), planner.here) >= 0
+    if may_hop and holds_schema(planner, GO):
         update_chart(planner)
         for way in open_ways(planner, planner.here):
             append(chain.untried, ~(planner.here + way.offset))

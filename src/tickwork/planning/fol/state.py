@@ -273,6 +273,8 @@ class Agenda(Tables):
     """How many places or agents are kept for one schema and want."""
     is_narrowed: int
     """Whether any have been left out for that reason."""
+    shunned: Vector[np.int32]
+    """The places where some step cannot be taken. At one of them, a hop aside is worth trying."""
     roams: int
     """Whether a place that is no option's site may be worth standing in."""
     bends_map: int

@@ -94,6 +94,7 @@ MOST_HAULED = 1000
 def begin_agenda(planner: Planner) -> None:
     agenda, layouts = planner.chain.agenda, layouts_of(planner)
     agenda.wants.count = agenda.options.count = agenda.steps.count = agenda.needs.count = 0
+    agenda.shunned.count = 0
     agenda.services.count = agenda.is_narrowed = agenda.roams = planner.objects.count = 0
     agenda.bends_map = agenda.jumps = agenda.has_live_gates = agenda.compares = 0
     agenda.lighter, agenda.regressed, agenda.refusals.count = NONE, 1, 0
@@ -322,7 +323,9 @@ def _clears_a_stock(planner: Planner) -> bool:
 def _heed_position(planner: Planner, effect: CountEffect, site: int) -> None:
     agenda, place = planner.chain.agenda, place_in(layouts_of(planner), effect.subject)
     is_site = PLACE + place == site or (site == UNBOUND and place == planner.here)
-    agenda.roams |= effect.most == 0 or (effect.least > 0 and not is_site)
+    agenda.roams |= effect.least > 0 and not is_site
+    if effect.most == 0:
+        append(agenda.shunned, place)
     agenda.jumps |= effect.changes
     agenda.bends_map |= effect.changes
 
