@@ -58,7 +58,7 @@ def packed(frame: Frame) -> tuple[Vector[np.int64], Array[np.int64], int]:
     """The store that holds the frame, the bits of the start, and that of the goal."""
     names = [word.lstrip("-") for action in frame.actions for word in " ".join(action[:2]).split()]
     bits = {name: bit for bit, name in enumerate(dict.fromkeys(frame.places + names))}
-    draft, store = drafting.Draft(), Vector[np.int64]()
+    draft, store = drafting.TaskDraft(), Vector[np.int64]()
     drafting.begin_draft(draft, len(bits))
     drafting.exactly_one(draft, 0, len(frame.places))
     for needs, effects, cost in frame.actions:

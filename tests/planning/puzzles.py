@@ -24,7 +24,7 @@ from tickwork.planning.macros.recall import Macros, distil, recall
 from tickwork.planning.planner import CACHE_ROOM, UNLIMITED, Planner
 from tickwork.planning.quality import is_frame_plan_good, is_habit_good
 from tickwork.planning.relevance import bears_on, lacking
-from tickwork.planning.schemas import GO, Library, Schema, Step, Transfer
+from tickwork.planning.schemas import GO, CountTransfer, Library, Schema, Step
 from tickwork.planning.search.solve import Result
 from tickwork.planning.steps import Reliance, effects, preconditions, reliance
 
@@ -161,7 +161,7 @@ class Puzzle:
     def schema(self, name, parameters, pre, add, delete, moves, takes):
         scope = dict(each.split(":") for each in parameters.split())
         transfers = [
-            Transfer(*self.terms(f"(holds {holder} {thing})", scope)[0].arguments[:2], amount)
+            CountTransfer(*self.terms(f"(holds {holder} {thing})", scope)[0].arguments[:2], amount)
             for holder, thing, amount in moves
         ]
         terms = (self.terms(text, scope) for text in (pre, add, delete))

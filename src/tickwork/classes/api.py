@@ -21,7 +21,7 @@ from tickwork.classes.handles import (
     whole,
 )
 from tickwork.classes.runtime import links, moves, occupancy, plane, population
-from tickwork.classes.runtime.state import EVERYONE, NO_AGENT, UNBORN, Request, Run, draw
+from tickwork.classes.runtime.state import EVERYONE, NO_AGENT, UNBORN, Callback, ClassRun, draw
 from tickwork.classes.spaces import Grid, Network, Space
 from tickwork.core.jit.intrinsics import shift_right, wrap
 from tickwork.core.random import GOLDEN, below
@@ -60,17 +60,17 @@ def metric(method: F) -> F:
     return method
 
 
-def announce(run: Run, request: int, row: int) -> None:
+def announce(run: ClassRun, request: int, row: int) -> None:
     """Call it before a change, which `why` may want to hear of, and a metric may not make."""
     if run.guarded == EVERYONE or run.guarded == row:
         grow(run, request, row)
 
 
-def _make_room(run: Run) -> None:
+def _make_room(run: ClassRun) -> None:
     if run.guarded == EVERYONE or run.guarded == UNBORN:
-        grow(run, Request.BIRTH, NO_AGENT)
+        grow(run, Callback.BIRTH, NO_AGENT)
     if run.truth.population.free.count == 0:
-        grow(run, Request.ROOM, 0)
+        grow(run, Callback.ROOM, 0)
 
 
 def _position(at: int, count: int) -> int:
@@ -154,7 +154,7 @@ def _shortest(offset: Any, size: Any) -> Any:
     return offset - size * ((2 * offset > size) - (2 * offset < -size))
 
 
-def _width(run: Run) -> int:
+def _width(run: ClassRun) -> int:
     if run.truth.places.grid.width == 0:
         raise ValueError("only the places of a grid have coordinates")
     return run.truth.places.grid.width
@@ -237,16 +237,16 @@ class Agent(_Drawing, _Located):
 
     def wander(self) -> None:
         """Move to a random neighbouring place that has room, if there is one."""
-        announce(self._run, Request.MOVE, self._row)
+        announce(self._run, Callback.MOVE, self._row)
         moves.wander(self._run, self._row)
 
     def move_to(self, place: Place) -> None:
-        announce(self._run, Request.MOVE, self._row)
+        announce(self._run, Callback.MOVE, self._row)
         moves.move_to(self._run, self._row, place._place)
 
     def move_to_empty(self) -> bool:
         """Move to a random place where nobody is, and say whether there was one."""
-        announce(self._run, Request.MOVE, self._row)
+        announce(self._run, Callback.MOVE, self._row)
         return moves.move_to_empty(self._run, self._row)
 
     def move_by(self, dx: Any, dy: Any) -> bool:
@@ -280,7 +280,7 @@ class Agent(_Drawing, _Located):
 
     def remove(self) -> None:
         """It takes no more turns. Its fields can be read until the tick ends."""
-        announce(self._run, Request.REMOVAL, self._row)
+        announce(self._run, Callback.REMOVAL, self._row)
         population.remove(self._run, self._row)
 
     def link(self, other: "Agent") -> None:
@@ -291,8 +291,8 @@ class Agent(_Drawing, _Located):
         self._set_link(other, False)
 
     def _set_link(self, other: "Agent", holds: bool) -> None:
-        announce(self._run, Request.LINK, self._row)
-        announce(self._run, Request.LINK, other._row)
+        announce(self._run, Callback.LINK, self._row)
+        announce(self._run, Callback.LINK, other._row)
         links.set_link(self._run, self._row, other._row, holds)
 
     def is_linked(self, other: "Agent") -> bool:
@@ -330,7 +330,7 @@ class AgentInPlane(Agent):
 
     def move_to_point(self, x: float, y: float) -> bool:
         """Stay, and return False, if that is outside a space that does not wrap."""
-        announce(self._run, Request.MOVE, self._row)
+        announce(self._run, Callback.MOVE, self._row)
         return moves.move_to_point(self._run, self._row, x * 1.0, y * 1.0)
 
     def _push_neighbours(self, radius: float, kinds: int) -> int:
@@ -384,7 +384,7 @@ class Model(_Drawing):
 
     def stop(self) -> None:
         """End `run` and `record` once this tick is over."""
-        announce(self._run, Request.MOVE, NO_AGENT)
+        announce(self._run, Callback.MOVE, NO_AGENT)
         self._run.stopped = 1
 
     def create(self, kind: type[A], place: Place | None = None) -> A:

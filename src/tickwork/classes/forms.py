@@ -12,14 +12,14 @@ import numpy.random
 
 from tickwork.classes.errors import refusal
 from tickwork.classes.fields import Field
-from tickwork.classes.layout import LINKED, Layout, word_for
+from tickwork.classes.layout import LINKED, ClassLayout, word_for
 from tickwork.classes.spaces import Grid, Network, Space
 from tickwork.core.errors import unknown
 from tickwork.core.notation.reader import fold, read_one
 from tickwork.core.notation.syntax import Node, Number
 
 
-def parameters_of(layout: Layout, given: Mapping[str, str]) -> dict[Field, Any]:
+def parameters_of(layout: ClassLayout, given: Mapping[str, str]) -> dict[Field, Any]:
     """The value of each field of the model. `given` are as they would be written in a file."""
     spelt = {name.replace("-", "_"): text for name, text in given.items()}
     values = {}
@@ -51,7 +51,7 @@ def _read_part(cell: Any, node: Node) -> Any:
     return node.integer(-(2**63), 2**63 - 1) if cell is int else float(node.number())
 
 
-def space_of(layout: Layout, parameters: Mapping[Field, Any], seed: int) -> Any:
+def space_of(layout: ClassLayout, parameters: Mapping[Field, Any], seed: int) -> Any:
     """Call the model's `space` on a stand-in that has only the parameters and the seed."""
     model = layout.model
     values = {field.name: value for field, value in parameters.items()} | {"seed": seed}
@@ -78,7 +78,7 @@ def _seeded(seed: int) -> Iterator[None]:
         numpy.random.set_state(states[1])
 
 
-def text_of(layout: Layout, parameters: Mapping[Field, Any], map_forms: str) -> str:
+def text_of(layout: ClassLayout, parameters: Mapping[Field, Any], map_forms: str) -> str:
     model, own = layout.model, layout.model.world
     lines = [] if re.search(r"^\s*\(world\s", own, re.MULTILINE) else [f"(world {word_for(model)})"]
     defaults = parameters_of(layout, {})

@@ -7,7 +7,7 @@ methods are built, as they work with the JIT off. `compiler/primitives.py` has t
 import operator
 from typing import Any, ClassVar
 
-from tickwork.classes.runtime.state import Run
+from tickwork.classes.runtime.state import ClassRun
 
 
 class Handle:
@@ -17,7 +17,7 @@ class Handle:
     """The names of its indices. No two roles share one, so none can pass for another."""
     _classes: ClassVar[Any]
     """The `Classes` of its model."""
-    _run: Run
+    _run: ClassRun
 
     def __setattr__(self, name: str, value: object) -> None:
         if getattr(getattr(type(self), name, None), "fset", None) is None:
@@ -39,7 +39,7 @@ def no_field(cls: type, name: str) -> str:
     )
 
 
-def made(cls: Any, run: Run, *indices: int, **more: Any) -> Any:
+def made(cls: Any, run: ClassRun, *indices: int, **more: Any) -> Any:
     new = object.__new__(cls)
     vars(new).update(zip(cls._slots, indices, strict=False), _run=run, **more)
     return new

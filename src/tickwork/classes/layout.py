@@ -29,7 +29,7 @@ _BASES = {"agent": api.AgentInPlane, "place": api.PlaceInPlane, "model": api.Mod
 _MEANT_TO_BE_REPLACED = ("kinds", "world", "space", "setup", "step")
 
 
-def layout_of(model: Any) -> "Layout":
+def layout_of(model: Any) -> "ClassLayout":
     """The same object until one of the classes is changed, as it may be in a notebook."""
     classes = (model, getattr(model, "Place", api.Place), *_kinds_of(model))
     bodies = [vars(base) for cls in classes for base in cls.__mro__ if _is_users(base)]
@@ -39,15 +39,15 @@ def layout_of(model: Any) -> "Layout":
 
 
 @functools.lru_cache(maxsize=64)
-def _layout(model: type[api.Model], members: object) -> "Layout":
-    return Layout(model)
+def _layout(model: type[api.Model], members: object) -> "ClassLayout":
+    return ClassLayout(model)
 
 
 def _is_users(cls: type) -> bool:
     return cls is not object and not cls.__module__.startswith(f"{__package__}.")
 
 
-class Layout:
+class ClassLayout:
     def __init__(self, model: type[api.Model]) -> None:
         self.model, self.kinds = model, _kinds_of(model)
         self.place: type = getattr(model, "Place", api.Place)

@@ -12,24 +12,24 @@ from tickwork.classes.adoption import Adoption
 from tickwork.classes.errors import ClassError
 from tickwork.classes.fields import Field
 from tickwork.classes.handles import Handle, handle, made
-from tickwork.classes.layout import Layout
-from tickwork.classes.runtime.state import ANY_KIND, NO_AGENT, UNGUARDED, Request, Run
+from tickwork.classes.layout import ClassLayout
+from tickwork.classes.runtime.state import ANY_KIND, NO_AGENT, UNGUARDED, Callback, ClassRun
 from tickwork.classes.tasks import LINE_BITS, enter
 from tickwork.core.jit.fingerprint import fingerprint
 from tickwork.core.kernel import COMPILED
 
 KNOWN: dict[str, "Classes"] = {}
 """By identity. A world replays with the code that it ran, though its classes have since changed."""
-_ENTRIES: dict[tuple[str, str], Callable[[Run, int, int], None]] = {}
+_ENTRIES: dict[tuple[str, str], Callable[[ClassRun, int, int], None]] = {}
 """Each run of a sweep makes its classes anew, and machine code once loaded is never freed."""
 
 
 @functools.lru_cache(maxsize=64)
-def _latest(layout: Layout, is_continuous: bool) -> "list[Classes]":
+def _latest(layout: ClassLayout, is_continuous: bool) -> "list[Classes]":
     return [Classes(layout, is_continuous)]
 
 
-def classes_of(layout: Layout, is_continuous: bool) -> "Classes":
+def classes_of(layout: ClassLayout, is_continuous: bool) -> "Classes":
     latest = _latest(layout, is_continuous)
     if not latest[0].adoption.is_current():
         latest[0] = Classes(layout, is_continuous)
@@ -37,7 +37,7 @@ def classes_of(layout: Layout, is_continuous: bool) -> "Classes":
 
 
 class Classes:
-    def __init__(self, layout: Layout, is_continuous: bool) -> None:
+    def __init__(self, layout: ClassLayout, is_continuous: bool) -> None:
         self.layout = layout
         own = {"_classes": self, "__module__": api.__name__}
         agent = type("Agent", (api.AgentInPlane if is_continuous else api.Agent,), own)
@@ -92,14 +92,14 @@ class Classes:
             raise TypeError(f"{getattr(kind, '__name__', kind)} is not among the model's `kinds`")
         return self.kinds.index(kind)
 
-    def store(self, run: Run, field: Field, at: int, index: int, word: int | float) -> None:
+    def store(self, run: ClassRun, field: Field, at: int, index: int, word: int | float) -> None:
         if run.guarded != UNGUARDED:
             row = index if field.owner == "agent" else NO_AGENT
-            api.announce(run, Request.WRITE + field.column + at, row)
+            api.announce(run, Callback.WRITE + field.column + at, row)
         run._views[field.column + at][index] = word
 
     @functools.cached_property
-    def entry(self) -> Callable[[Run, int, int], None]:
+    def entry(self) -> Callable[[ClassRun, int, int], None]:
         """`tasks.enter`, for this model."""
         if not COMPILED:
             return self._interpret
@@ -110,11 +110,11 @@ class Classes:
             _ENTRIES[key] = compile_entry(self)
         return _ENTRIES[key]
 
-    def _interpret(self, run: Run, task: int, ticks: int) -> None:
+    def _interpret(self, run: ClassRun, task: int, ticks: int) -> None:
         run._handles = {}
         enter(handle(made(self.model, run), self.model, 0), task, ticks)
 
-    def spot(self, run: Run, error: BaseException | None = None) -> tuple[str, int]:
+    def spot(self, run: ClassRun, error: BaseException | None = None) -> tuple[str, int]:
         """The user's file and line that raised an error, or that is making a change."""
         files = self.adoption.files
         if COMPILED:
@@ -128,7 +128,7 @@ class Classes:
         spots = ((frame.f_code.co_filename, line) for frame, line in frames)
         return next((each for each in spots if each[0] in files), (self.layout.model.__name__, 0))
 
-    def blame(self, run: Run, error: Exception) -> ClassError:
+    def blame(self, run: ClassRun, error: Exception) -> ClassError:
         cause = f"{type(error).__name__}: {error}" if str(error) else type(error).__name__
         if str(error).endswith(", got None") or "'NoneType' object has no" in cause:
             cause = "a value here is None; test it with `is not None` first"

@@ -13,7 +13,7 @@ from tickwork.classes.fields import NO_LINK
 from tickwork.classes.layout import LINKED, layout_of, word_for
 from tickwork.classes.program import KNOWN, classes_of
 from tickwork.classes.runtime.lanes import LANES
-from tickwork.classes.runtime.state import EVERYONE, LAST_KIND, UNGUARDED, Request, Run
+from tickwork.classes.runtime.state import EVERYONE, LAST_KIND, UNGUARDED, Callback, ClassRun
 from tickwork.classes.tasks import SETUP, STEP, STEP_ALONE
 from tickwork.classes.trace import Tracer, onlooker_of
 from tickwork.core import limits
@@ -34,18 +34,18 @@ _TURNS_AT_A_TIME = 2**19
 _FIRST_ROWS = 1024
 
 
-class Progress(Tables):
+class RunStatus(Tables):
     stopped: int
 
 
 class ClassesSubstrate(Substrate):
     heads, needs = ("code",), ("truth",)
     model: ClassVar[type[api.Model]]
-    state: Progress
+    state: RunStatus
 
     def __init__(self, stage: Stage) -> None:
         super().__init__(stage)
-        self.state = Progress()
+        self.state = RunStatus()
         identity = next((form.parts(1)[0][0].text() for form in stage.each("code")), "")
         if identity not in KNOWN:
             classes_of(layout_of(self.model), any(stage.each("space")))
@@ -88,7 +88,7 @@ class ClassesSubstrate(Substrate):
         )
         """Whether a tick is only the model's `step`. Truth and the script are always there."""
 
-    def _new_run(self) -> Run:
+    def _new_run(self) -> ClassRun:
         truth, layout = self._truth.state, self._layout
         of_agents = [each.predicate for each in self.attributes if each.sorts == ("agent",)]
         starts = np.zeros((len(layout.kinds), len(of_agents)), np.int64)
@@ -96,7 +96,7 @@ class ClassesSubstrate(Substrate):
             for field, words in layout.starts[kind].items():
                 for column, word in enumerate(words, field.column):
                     starts[number, column] = self.attributes[column].word(word)
-        run = Run(
+        run = ClassRun(
             truth=truth,
             changes=self._truth.changes,
             agent_columns=truth.values.storage["column"][of_agents],
@@ -235,9 +235,9 @@ class ClassesSubstrate(Substrate):
     def _answer(self, request: int, row: int) -> None:
         if self._is_measuring:
             raise ClassError("a metric cannot change the world", *self.classes.spot(self._run))
-        if request == Request.ROOM:
+        if request == Callback.ROOM:
             self._make_room()
-        elif self._tracer and request == Request.END:
+        elif self._tracer and request == Callback.END:
             self._tracer.flush()
         elif self._tracer:
             self._tracer.expect(request, row)

@@ -3,7 +3,7 @@
 from typing import Any
 
 from tickwork.classes.runtime import population
-from tickwork.classes.runtime.state import UNGUARDED, Request
+from tickwork.classes.runtime.state import UNGUARDED, Callback
 from tickwork.core.reals import bits_of
 from tickwork.core.state import grow
 from tickwork.truth.storage.changes import collect
@@ -30,7 +30,7 @@ def enter(model: Any, task: int, ticks: int) -> None:
         else:
             model.step()
         if run.guarded != UNGUARDED:
-            grow(run, Request.END, 0)
+            grow(run, Callback.END, 0)
         if run.removed.count:
             population.bury_the_removed(run)
             if task == STEP_ALONE:

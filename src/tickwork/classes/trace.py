@@ -13,8 +13,8 @@ from tickwork.classes.runtime.state import (
     NO_AGENT,
     UNBORN,
     UNGUARDED,
-    Request,
-    Run,
+    Callback,
+    ClassRun,
 )
 from tickwork.core.notation.attribute import Attribute
 from tickwork.core.notation.terms import FIRST_AGENT, PLACE
@@ -39,7 +39,11 @@ class Tracer:
     """For one step. A change is announced before it is made, and told at the next one."""
 
     def __init__(
-        self, truth: TruthSubstrate, classes: Classes, run: Run, attributes: Sequence[Attribute]
+        self,
+        truth: TruthSubstrate,
+        classes: Classes,
+        run: ClassRun,
+        attributes: Sequence[Attribute],
     ) -> None:
         self._truth, self._stage, self._onlooker = truth, truth.stage, onlooker_of(truth)
         self._classes, self._run, self._attributes = classes, run, attributes
@@ -74,7 +78,7 @@ class Tracer:
             f"{Path(file).name}:{number}",
             linecache.getline(file, number).strip(),
             None if run.actor == NOBODY else self._name(run.actor),
-            int(run.ids[row]) if request == Request.REMOVAL else None,
+            int(run.ids[row]) if request == Callback.REMOVAL else None,
         )
         is_told = self._stage.events is not None and row != NO_AGENT
         self._pending = _Announced(
@@ -92,11 +96,11 @@ class Tracer:
             return
         if self._onlooker:
             self._onlooker.see(change.line)
-        if self._stage.events is not None and change.request == Request.BIRTH:
+        if self._stage.events is not None and change.request == Callback.BIRTH:
             self._tell_of_birth(change.line)
         elif self._stage.events is not None and change.row != NO_AGENT:
             self._tell_of_change(change)
-        if change.request == Request.BIRTH:
+        if change.request == Callback.BIRTH:
             self._guard()
 
     def _name(self, row: int) -> str:
@@ -105,12 +109,12 @@ class Tracer:
     def _state(self, request: int, row: int) -> set[str]:
         """The effects that would bring about how an agent now stands, in one respect."""
         run, name, vocabulary = self._run, self._name(row), self._stage.vocabulary
-        if request >= Request.WRITE:
-            column = request - Request.WRITE
+        if request >= Callback.WRITE:
+            column = request - Callback.WRITE
             return {f"(set ({self._attributes[column].name} {name}) {run._views[column][row]})"}
-        if request == Request.REMOVAL:
+        if request == Callback.REMOVAL:
             return {f"(remove {name})"} if run.is_removed[row] else set()
-        if request == Request.LINK:
+        if request == Callback.LINK:
             return {f"(assert (linked {name} {other}))" for other in self._linked_to(row)}
         if len(run.plane.size):
             point = {"x": run.plane.xs[row], "y": run.plane.ys[row]}
@@ -128,9 +132,9 @@ class Tracer:
         request, row, line, before = change
         after, agent = self._state(request, row), int(self._run.ids[row])
         lost = {each.replace("assert", "retract", 1) for each in before - after}
-        if does := sorted(after - before | (lost if request == Request.LINK else set())):
+        if does := sorted(after - before | (lost if request == Callback.LINK else set())):
             self._stage.tell("code", agent, line.spot, does=does, actor=line.actor)
-        if does and request == Request.REMOVAL:
+        if does and request == Callback.REMOVAL:
             self._stage.tell("remove", agent, self._kind(row))
 
     def _tell_of_birth(self, line: CodeLine) -> None:

@@ -13,8 +13,8 @@ from typing import Any, ClassVar, NamedTuple, Protocol, Self, TypeVar, runtime_c
 import numpy as np
 
 from tickwork.core.errors import BadInput, Mistakes
-from tickwork.core.migration.carry import Carrier
-from tickwork.core.migration.checks import Bounds, Check
+from tickwork.core.migration.carry import Remapper
+from tickwork.core.migration.checks import Check, FieldChecks
 from tickwork.core.migration.firsts import Firsts
 from tickwork.core.migration.legend import Legend
 from tickwork.core.migration.merge import merged_tables
@@ -222,8 +222,10 @@ class Stage:
         layout = {k: v for each in substrates for k, v in each.layout().items()}
         return Legend.of(self.vocabulary, numberings, layout)
 
-    def bounds(self, sizes: Mapping[str, int] = {}, checks: Mapping[str, Check] = {}) -> Bounds:
-        return Bounds(self.vocabulary, self.legend, sizes, checks)
+    def bounds(
+        self, sizes: Mapping[str, int] = {}, checks: Mapping[str, Check] = {}
+    ) -> FieldChecks:
+        return FieldChecks(self.vocabulary, self.legend, sizes, checks)
 
     def find(self, kind: type[S]) -> S | None:
         """The substrate of a class, if this world has one."""
@@ -359,7 +361,7 @@ class Substrate:
     def carried(self, saved: Snapshot, migration: Migration, earlier: Self) -> Snapshot:
         """The fields of `state` under the new model, by their marks."""
         if not migration.patch:
-            return Carrier(migration).carry(self.state, saved)
+            return Remapper(migration).carry(self.state, saved)
         earlier.prepare()
         is_renumbered = self._is_renumbered(migration)
         merged, unclear = merged_tables(earlier.state, saved, self.state, migration, is_renumbered)

@@ -43,7 +43,7 @@ class Payment(Row):
     cancelled: Flag
 
 
-class Entry(Row):
+class LedgerEntry(Row):
     amount: I8
     """What moved."""
     due: I8
@@ -59,7 +59,7 @@ class Entry(Row):
 class Ledger(Clocked):
     accounts: Vector[Account]
     payments: Vector[Payment]
-    entries: Vector[Entry]
+    entries: Vector[LedgerEntry]
     """A ring of the latest `journal_length` entries, of `entry_count` ever made."""
     entry_count: int
     journal_length: int

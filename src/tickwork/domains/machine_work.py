@@ -33,7 +33,7 @@ SPREAD = 5
 """Neighbouring cells even out this fraction of their difference, so four never drain a cell."""
 
 
-class Machine(Row):
+class Workstation(Row):
     queued: Annotated[Array[np.int64], WIRED]
     makes: Annotated[Array[np.int32], len(Token)]
     serves: Annotated[Array[np.int32], len(Token)]
@@ -47,7 +47,7 @@ class WorkGrid(Tables):
     """Machines on a floor of cells. For each kind of token, made = queued + consumed."""
 
     graph: FlowGraph
-    machines: Vector[Machine]
+    machines: Vector[Workstation]
     floor: Matrix[np.int64]
     fade: int
     """The Exposure that each cell loses in a tick."""
@@ -70,7 +70,7 @@ class WorkGrid(Tables):
     def add_machines(self, count: int, x: Any = 0, y: Any = 0, heat: Any = 0) -> range:
         height, width = self.floor.shape
         position = {"x": column(x, "x", high=width), "y": column(y, "y", high=height)}
-        machines = enrol(self.machines, count, table(Machine, heat=_rate(heat), **position))
+        machines = enrol(self.machines, count, table(Workstation, heat=_rate(heat), **position))
         self.graph.ensure_nodes(self.machines.count)
         self._routed = False
         return machines
@@ -193,7 +193,7 @@ def _choose_hops(grid: WorkGrid, distances: Matrix[np.int64]) -> None:
 
 
 @kernel(inline=True)
-def _expose(grid: WorkGrid, machine: Machine, count: int) -> None:
+def _expose(grid: WorkGrid, machine: Workstation, count: int) -> None:
     if count:
         grid.floor[machine.y, machine.x] += count
         grid.made[Token.EXPOSURE] += count

@@ -86,7 +86,7 @@ class SenseTables(Tables):
     patterns: Array[Pattern]
     affects: Matrix[np.bool_]
     """By filter and temperament."""
-    are_meddled_with: int
+    are_altered: int
     """Whether there is any filter, or any daemon in Python."""
 
 
@@ -207,7 +207,7 @@ class Bodies(Tables):
     """By row of truth, or NONE for an agent with no mind."""
     temperaments: Derived[Array[np.int32]]
     """By slot, so that the daemons need not load the mind."""
-    deeds: Derived[Array[np.int32]]
+    productions: Derived[Array[np.int32]]
     takes: Derived[Array[np.int32]]
     heritage: Derived[Ragged[Assertion]]
     """By temperament, what a mind is born believing."""

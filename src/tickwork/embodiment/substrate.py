@@ -81,7 +81,7 @@ class MindsSubstrate(Substrate):
         self._board: JobBoard | None = None
         self._reported: set[tuple[int, int]] = set()
         self._given_up: set[int] = set()
-        self.meddlers: dict[str, list[Callable[[PythonHooks], object]]] = {
+        self.hooks: dict[str, list[Callable[[PythonHooks], object]]] = {
             "daemon": [],
             "filter": [],
         }
@@ -116,8 +116,8 @@ class MindsSubstrate(Substrate):
         self.assembly = Assembly(stage, self.truth, self.repertoire)
         if stage.mistakes.found:
             return
-        warn(self.assembly, has_daemons=any(self.meddlers.values()))
-        self.state = self.assembly.bodies(any(self.meddlers.values()))
+        warn(self.assembly, has_daemons=any(self.hooks.values()))
+        self.state = self.assembly.bodies(any(self.hooks.values()))
         self.learning = self.assembly.learning
         self.wording = Wording(self.assembly)
         self._budget = Budget(stage.settings, stage.threads, self.assembly.is_plain)
@@ -150,7 +150,7 @@ class MindsSubstrate(Substrate):
             (self._version(make_free_walks),): self._are_walks_free,
             (recognise_selves,): len(self.assembly.common),
             (filter_all,): len(self.state.senses.filters),
-            (address,): any(self.meddlers.values()),
+            (address,): any(self.hooks.values()),
             (learn_all,): self.learning,
             (route_values, endow): self.state.minds.values.is_used,
             (converse,): self._speaks,
@@ -225,7 +225,7 @@ class MindsSubstrate(Substrate):
 
         If not, the senses run later, for each block of minds just before it is visited.
         """
-        return bool(self.state.senses.are_meddled_with or self._events or self._board)
+        return bool(self.state.senses.are_altered or self._events or self._board)
 
     def sense(self, changes: Changes) -> None:
         stage, bodies, worker = self.stage, self.state, self.pool.first
@@ -252,18 +252,18 @@ class MindsSubstrate(Substrate):
                 self._events.state.occurrences.values, bodies.minds.traits.nowhere
             )
             stage.threads.run(witness_all, [(each, self._happenings) for each in self.pool])
-        for daemon in self.meddlers["daemon"]:
-            self._meddle(daemon)
+        for daemon in self.hooks["daemon"]:
+            self._run_hook(daemon)
 
     def filter_percepts(self) -> None:
         if len(self.state.senses.filters):
             self.pool.run(filter_all)
-        for filter_ in self.meddlers["filter"]:
-            self._meddle(filter_)
+        for filter_ in self.hooks["filter"]:
+            self._run_hook(filter_)
 
-    def _meddle(self, meddler: Callable[[PythonHooks], object]) -> None:
+    def _run_hook(self, hook: Callable[[PythonHooks], object]) -> None:
         queue = PythonHooks(self.stage.vocabulary, list(self.pool))
-        meddler(queue)
+        hook(queue)
         queue.commit()
 
     def deliver_and_arbitrate(self) -> None:

@@ -21,7 +21,7 @@ from tickwork.minds.acting.reactions import (
     SAID,
     wide,
 )
-from tickwork.minds.context import Cause, EventKind, TraceBuffer, TraceEvent
+from tickwork.minds.context import EventKind, Interruption, TraceBuffer, TraceEvent
 from tickwork.minds.thinking.drafts import COST, LENGTH, MACRO, METHOD
 from tickwork.minds.thinking.primitives import Call, Verdict
 from tickwork.minds.traits import ASK, NONE, TELL, WANDER
@@ -157,7 +157,10 @@ class Wording:
                     if detail == FiringResult.REFUSED and agent in reasons:
                         event["reason"] = reasons[agent]
             elif kind == "stop":
-                event["term"], event["cause"] = self._deed(steps[what])[0], name_of(Cause(detail))
+                event["term"], event["cause"] = (
+                    self._deed(steps[what])[0],
+                    name_of(Interruption(detail)),
+                )
             elif kind == "resume":
                 event["term"], event["left"] = self._deed(steps[what])[0], detail
             elif kind in ("goal", "stall", "no-plan", "gave-up", "hold-back", "plan"):

@@ -9,7 +9,7 @@ from tickwork.core import limits
 from tickwork.core.containers.vector import Vector
 from tickwork.core.marks import Refers
 from tickwork.core.migration.checks import Check
-from tickwork.core.migration.fields import Field
+from tickwork.core.migration.fields import SavedField
 from tickwork.core.notation.soundness import Language, require_literals
 from tickwork.core.notation.terms import (
     AGENT,
@@ -46,7 +46,7 @@ from tickwork.minds.values.state import IN_VIEW, STATED
 from tickwork.planning.macros.store import Macros
 
 
-def validate(snapshot: Mapping[str, Any], assembly: Assembly, fields: list[Field]) -> None:
+def validate(snapshot: Mapping[str, Any], assembly: Assembly, fields: list[SavedField]) -> None:
     """Truth has been restored already. `fields` are those of the state as the model builds it."""
     Macros.validate(part("macros", snapshot), assembly.library)
     checks = _Checks(snapshot, assembly)
@@ -78,7 +78,7 @@ class _Checks:
     def _lists(self, name: str) -> tuple[Any, Any]:
         return self._snapshot[f"{name}.lengths"], self._snapshot[f"{name}.cells"]
 
-    def marks(self, fields: list[Field]) -> None:
+    def marks(self, fields: list[SavedField]) -> None:
         stage, rows = self._assembly.stage, len(self._assembly.truth.state.population.ids)
         sizes = {"slot": len(self._minds), "row": rows, "need": self._traits.needs.shape[1]}
         checks: dict[str, Check] = {

@@ -48,7 +48,7 @@ class RunResult(msgspec.Struct):
     series: dict[str, list[Any]] = {}
 
 
-class Task(NamedTuple):
+class RunOrder(NamedTuple):
     """All that a worker needs, so that it needs no shared disk."""
 
     recipe: Recipe
@@ -60,25 +60,25 @@ class Task(NamedTuple):
     def __reduce__(self) -> tuple[Any, ...]:
         """A worker cannot import a class from a notebook, so a class is sent whole."""
         if not is_model_class(self.recipe):
-            return Task, tuple(self)
+            return RunOrder, tuple(self)
         return _task_with_a_class, (cloudpickle.dumps(self.recipe), *self[1:])
 
 
-def _task_with_a_class(pickled: bytes, *rest: Any) -> Task:
-    return Task(cloudpickle.loads(pickled), *rest)
+def _task_with_a_class(pickled: bytes, *rest: Any) -> RunOrder:
+    return RunOrder(cloudpickle.loads(pickled), *rest)
 
 
-Waiting = dict[Future[RunResult], Task]
-Finished = Iterator[tuple[Task, Future[RunResult]]]
+Waiting = dict[Future[RunResult], RunOrder]
+Finished = Iterator[tuple[RunOrder, Future[RunResult]]]
 
 
-def tasks_for(design: Design, runs: Iterable[Run]) -> Iterator[Task]:
+def tasks_for(design: Design, runs: Iterable[Run]) -> Iterator[RunOrder]:
     for run in runs:
         whole = run._replace(values=design.fixed | run.values)
-        yield Task(design.recipe, whole, design.ticks, design.record_every, engine_version())
+        yield RunOrder(design.recipe, whole, design.ticks, design.record_every, engine_version())
 
 
-def perform(task: Task) -> RunResult:
+def perform(task: RunOrder) -> RunResult:
     number, values, seed = task.run
     if task.engine != engine_version():
         cause = f"a worker has Tickwork {engine_version()}, and the sweep has {task.engine}"
@@ -91,7 +91,7 @@ def perform(task: Task) -> RunResult:
         return RunResult(number, describe_failure(error))
 
 
-def on_executor(tasks: Iterator[Task], executor: Executor) -> Generator[RunResult, None, None]:
+def on_executor(tasks: Iterator[RunOrder], executor: Executor) -> Generator[RunResult, None, None]:
     """On the caller's executor, which is left running. What it loses is a failed run."""
     waiting: Waiting = {}
     try:
@@ -101,14 +101,14 @@ def on_executor(tasks: Iterator[Task], executor: Executor) -> Generator[RunResul
             future.cancel()
 
 
-def on_processes(tasks: Iterator[Task], workers: int) -> Generator[RunResult, None, None]:
+def on_processes(tasks: Iterator[RunOrder], workers: int) -> Generator[RunResult, None, None]:
     """On local processes, which live for the whole sweep unless one dies.
 
     A death breaks the pool, and does not say which run caused it. So each run that was under way is
     done again alone, and fails only if it kills that worker too.
     """
     while True:
-        suspects: list[Task] = []
+        suspects: list[RunOrder] = []
         for task, future in _on_a_pool(tasks, workers):
             if isinstance(future.exception(), BrokenExecutor):
                 suspects.append(task)
@@ -120,7 +120,7 @@ def on_processes(tasks: Iterator[Task], workers: int) -> Generator[RunResult, No
             yield from itertools.starmap(_outcome, _on_a_pool(iter([suspect]), 1))
 
 
-def _on_a_pool(tasks: Iterator[Task], workers: int) -> Finished:
+def _on_a_pool(tasks: Iterator[RunOrder], workers: int) -> Finished:
     context = multiprocessing.get_context(START_METHOD)
     listening, lifeline = context.Pipe(duplex=False)
     pool = ProcessPoolExecutor(
@@ -147,7 +147,9 @@ def _serve(listening: Any, lifeline: Any) -> None:
     threading.Thread(target=end_with_the_sweep, daemon=True).start()
 
 
-def _finishing(tasks: Iterator[Task], executor: Executor, ahead: int, waiting: Waiting) -> Finished:
+def _finishing(
+    tasks: Iterator[RunOrder], executor: Executor, ahead: int, waiting: Waiting
+) -> Finished:
     """Tasks as they finish. Once the executor is broken, no more are taken."""
     finished: queue.SimpleQueue[Future[RunResult]] = queue.SimpleQueue()
     while True:
@@ -186,7 +188,7 @@ def _submit(executor: Executor, *call: Any) -> Future[RunResult]:
         raise ExecutorLost(f"{cause}; the finished ones are kept, so repeat the sweep") from None
 
 
-def _outcome(task: Task, future: Future[RunResult]) -> RunResult:
+def _outcome(task: RunOrder, future: Future[RunResult]) -> RunResult:
     try:
         return future.result()
     except BrokenExecutor:

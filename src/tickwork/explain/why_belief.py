@@ -11,7 +11,7 @@ from tickwork.explain.mind_view import MindView, Record, strength
 from tickwork.explain.tree import Reason, ticks
 from tickwork.explain.truth_view import TruthView
 from tickwork.explain.why_value import ValueReasons
-from tickwork.logic.clauses import EQUAL, Clause, Literal
+from tickwork.logic.clauses import EQUAL, Clause, NestedLiteral
 from tickwork.logic.matching import Bindings, affirmed, filled, is_flat, show, subject, unify
 from tickwork.minds.state import SENSE_BITS
 from tickwork.minds.traits import NONE
@@ -107,7 +107,7 @@ class Justification:
     def _term_of(self, link: Record) -> Term:
         return self._vocabulary.unpack(link["literal"])
 
-    def _fit(self, literal: Literal, link: Record, bindings: Bindings) -> Bindings | None:
+    def _fit(self, literal: NestedLiteral, link: Record, bindings: Bindings) -> Bindings | None:
         if link["literal"] == NO_FACT:
             concluded = self.mind.assembly.rules.clauses[link["rule"]].head.predicate
             return bindings if literal.predicate == concluded and not literal.negated else None

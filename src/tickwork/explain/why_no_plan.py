@@ -20,7 +20,7 @@ from tickwork.logic.matching import show
 from tickwork.minds.thinking.deliberation import Task, think_all
 from tickwork.planning.count_effects import UNLIMITED
 from tickwork.planning.fol.diagnosis import MOST_PLACES
-from tickwork.planning.fol.state import NONE, Cause, Measure
+from tickwork.planning.fol.state import NONE, Measure, SetbackCause
 from tickwork.planning.fol.wants import GOAL
 from tickwork.planning.outlines import is_stock
 from tickwork.planning.schemas import GO
@@ -121,9 +121,9 @@ class _Agenda:
                 yield name, Reason("way", f"{name} would bring it about, but", [bar], way=name)
 
     def _refusal(self, refusal: Record) -> Reason:
-        if refusal["cause"] == Cause.LACK:
+        if refusal["cause"] == SetbackCause.LACK:
             return self._plain_lack(self._term(refusal["literal"], refusal["blank"]))
-        if refusal["cause"] == Cause.LOAD:
+        if refusal["cause"] == SetbackCause.LOAD:
             load = self._mind.temperament["carries"]
             return Reason("too-heavy", f"that takes more than the {load:,} that it can carry")
         return Reason("harm", "that would undo another of its goals")

@@ -22,7 +22,7 @@ from tickwork.core.kernel import kernel
 from tickwork.core.rows import I4, Array, Matrix, Row
 from tickwork.core.state import Tables, grow
 from tickwork.flow.grid import Grid, coordinates, displacement
-from tickwork.flow.wedges import MOST_RADIUS, Patch, patches_within
+from tickwork.flow.wedges import MOST_RADIUS, WedgeCell, patches_within
 
 OPAQUE = 1
 """The bit of a cell's flags that sight reads."""
@@ -50,7 +50,7 @@ class Eye(Tables):
     middle: int
     beams: Vector[Beam]
     seen: Vector[np.int32]
-    patches: Vector[Patch]
+    patches: Vector[WedgeCell]
     tables: Matrix[np.int64]
     """By radius, where its patches start and how many they are, once it has been asked for."""
 
@@ -239,8 +239,8 @@ def _cast(
                 return
             beams.count -= 1
             beam = beams.cells[beams.count]
-            depth, low, low_over = beam.depth + 0, beam.low + 0, beam.low_over + 0
-            high, high_over = beam.high + 0, beam.high_over + 0
+            depth, low, low_over = int(beam.depth), int(beam.low), int(beam.low_over)
+            high, high_over = int(beam.high), int(beam.high_over)
         half = int(math.sqrt(radius * radius - depth * depth))
         first = max(_first_column(depth, low, low_over), least, -half)
         last = min(-_first_column(depth, -high, high_over), most, half)

@@ -17,7 +17,7 @@ MOST_RADIUS = 16
 """A table grows as the cube of its radius, and is read whole however little is in view."""
 
 
-class Patch(Row):
+class WedgeCell(Row):
     """A cell, as one wedge falls on it."""
 
     rays: I8
@@ -46,4 +46,4 @@ def patches_within(radius: int) -> Any:
         for order, at in enumerate(np.flatnonzero(rays.any(axis=1))):
             where = depths[at, 0], columns[at, 0]
             patches.append((*bitset(rays[at]), *bitset(middle[at]), *where, order == 0))
-    return np.array(patches, Patch.dtype)
+    return np.array(patches, WedgeCell.dtype)

@@ -143,7 +143,7 @@ class Gathered(Row):
     bottom: I8
 
 
-class Machine(Tables):
+class ExpressionMachine(Tables):
     """One for each thread."""
 
     programs: Derived[Programs]
@@ -162,7 +162,7 @@ class Machine(Tables):
 
 
 @kernel(inline=True)
-def begin(machine: Machine, entry: int) -> int:
+def begin(machine: ExpressionMachine, entry: int) -> int:
     """The program's given variables must be the first of the bindings."""
     reserve(machine.registers, machine.programs.registers)
     machine.items.count = machine.gathered.count = 0
@@ -170,7 +170,7 @@ def begin(machine: Machine, entry: int) -> int:
 
 
 @kernel(inline=True)
-def reply(machine: Machine, answer: Scalar) -> int:
+def reply(machine: ExpressionMachine, answer: Scalar) -> int:
     step = machine.programs.code.cells[machine.at]
     if step.op >= FIRST_LISTING:
         machine.registers.cells[step.out].bottom = machine.items.count
@@ -180,30 +180,30 @@ def reply(machine: Machine, answer: Scalar) -> int:
 
 
 @kernel(inline=True)
-def retry(machine: Machine) -> int:
+def retry(machine: ExpressionMachine) -> int:
     """The same solution may come again, by another branch of an `or`."""
     return _run(machine, machine.programs.code.cells[machine.at].jump)
 
 
 @kernel(inline=True)
-def result(machine: Machine) -> Scalar:
+def result(machine: ExpressionMachine) -> Scalar:
     return _get(machine, machine.programs.code.cells[machine.at].first)
 
 
 @kernel(inline=True)
-def _get(machine: Machine, index: int) -> Scalar:
+def _get(machine: ExpressionMachine, index: int) -> Scalar:
     register = machine.registers.cells[index]
     return Scalar(register.top, register.bottom)
 
 
 @kernel(inline=True)
-def _put(machine: Machine, index: int, value: Scalar) -> None:
+def _put(machine: ExpressionMachine, index: int, value: Scalar) -> None:
     register = machine.registers.cells[index]
     register.top, register.bottom = value.top, value.bottom
 
 
 @kernel
-def _run(machine: Machine, at: int) -> int:
+def _run(machine: ExpressionMachine, at: int) -> int:
     code = machine.programs.code.cells
     while True:
         step, goes_on = code[at], True
@@ -214,20 +214,20 @@ def _run(machine: Machine, at: int) -> int:
             goes_on = order & step.detail != 0
         elif step.op == Op.HOLDS or step.op == Op.FAILS:
             machine.at = at
-            return step.op + 0
+            return int(step.op)
         elif step.op >= FIRST_QUESTION:
             if _pose(machine, step):
                 machine.at = at
-                return step.op + 0
+                return int(step.op)
         elif step.op == Op.JUMP_BACK:
             at = _get(machine, step.first).top - 1
         else:
             goes_on = step.op != Op.JUMP and _execute(machine, step)
-        at = at + 1 if goes_on else step.jump + 0
+        at = at + 1 if goes_on else int(step.jump)
 
 
 @kernel(inline=True)
-def _pose(machine: Machine, step: Instruction) -> bool:
+def _pose(machine: ExpressionMachine, step: Instruction) -> bool:
     """Set a question out. One about a fact that cannot exist is not asked, and has no value."""
     programs, bindings = machine.programs, machine.bindings
     if Op.FACT <= step.op <= Op.AGE:
@@ -244,7 +244,7 @@ def _pose(machine: Machine, step: Instruction) -> bool:
 
 
 @kernel(inline=True)
-def _unbind(machine: Machine, step: Instruction) -> None:
+def _unbind(machine: ExpressionMachine, step: Instruction) -> None:
     """`top` has a bit for each argument of the pattern that is sought."""
     pattern = machine.programs.patterns.cells[step.detail]
     for position in range(len(pattern.arguments)):
@@ -253,7 +253,7 @@ def _unbind(machine: Machine, step: Instruction) -> None:
 
 
 @kernel
-def _execute(machine: Machine, step: Instruction) -> bool:
+def _execute(machine: ExpressionMachine, step: Instruction) -> bool:
     """Returns whether to go on to the next instruction, or else to jump."""
     op, bindings = step.op, machine.bindings
     if op == Op.NEXT_ATOM or op == Op.NEXT_FACT:
@@ -272,7 +272,7 @@ def _execute(machine: Machine, step: Instruction) -> bool:
 
 
 @kernel(inline=True)
-def _value(machine: Machine, step: Instruction) -> Scalar:
+def _value(machine: ExpressionMachine, step: Instruction) -> Scalar:
     op, programs = step.op, machine.programs
     if op == Op.ATOM:
         return whole(resolve(step.first, machine.bindings) - step.second)
@@ -298,7 +298,7 @@ def _value(machine: Machine, step: Instruction) -> Scalar:
 
 
 @kernel
-def _list_sort(machine: Machine, step: Instruction) -> Scalar:
+def _list_sort(machine: ExpressionMachine, step: Instruction) -> Scalar:
     """`first` and `second` bound a range of places, or with `detail` of `programs.words`."""
     start = machine.items.count
     for at in range(step.first, step.second):
@@ -307,7 +307,7 @@ def _list_sort(machine: Machine, step: Instruction) -> Scalar:
 
 
 @kernel(inline=True)
-def _next(machine: Machine, step: Instruction) -> bool:
+def _next(machine: ExpressionMachine, step: Instruction) -> bool:
     """Bind the next item of the list in `first`. Whatever was listed after that is done with."""
     cursor, programs = machine.registers.cells[step.first], machine.programs
     machine.items.count = cursor.bottom
@@ -324,7 +324,7 @@ def _next(machine: Machine, step: Instruction) -> bool:
 
 
 @kernel
-def _close(machine: Machine, how: int, start: int, draws: int) -> Scalar:
+def _close(machine: ExpressionMachine, how: int, start: int, draws: int) -> Scalar:
     gathered = window(machine.gathered.cells, start, machine.gathered.count - start)
     machine.gathered.count = start
     if how == Gathering.PICK:

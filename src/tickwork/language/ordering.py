@@ -102,7 +102,7 @@ class Ordering:
                 return self._cost_of_literal(condition)
             case tree.Same(one=one, other=other):
                 return Cost.FOLLOW if has(one) or has(other) else Cost.SCAN_ALL
-            case tree.Order():
+            case tree.NameOrder():
                 return Cost.FOLLOW
             case tree.Compare(left=left, right=right):
                 if not all(map(has, condition.holders)):

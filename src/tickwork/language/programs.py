@@ -1,4 +1,4 @@
-"""Flattens a tree into instructions for the `Machine`.
+"""Flattens a tree into instructions for the `ExpressionMachine`.
 
 Conditions become nested loops. Each is given the label to jump to when it fails, and returns the
 label at which the next can ask it for another solution. Nothing recurses, so every loop and every
@@ -19,7 +19,7 @@ from tickwork.core.notation.syntax import Node
 from tickwork.core.notation.terms import AGENT, INDEX, NUMBER, BuiltIn
 from tickwork.language import tree
 from tickwork.language.columns import as_real, constant
-from tickwork.language.machine import Gathering, Instruction, Machine, Op, Programs
+from tickwork.language.machine import ExpressionMachine, Gathering, Instruction, Op, Programs
 from tickwork.language.ordering import Ordering, unbound
 from tickwork.language.scalars import REAL, SIGNS, Function
 from tickwork.language.tree import Argument, Condition, Expression
@@ -39,8 +39,8 @@ def programs_for(vocabulary: Vocabulary) -> Programs:
     return Programs(layouts=vocabulary.layouts, width=width, cells=width * height)
 
 
-def machine_for(programs: Programs) -> Machine:
-    return Machine(programs=programs, bindings=np.zeros(SLOTS, np.int32))
+def machine_for(programs: Programs) -> ExpressionMachine:
+    return ExpressionMachine(programs=programs, bindings=np.zeros(SLOTS, np.int32))
 
 
 def flatten(
@@ -189,7 +189,7 @@ class _Flattener(_Assembler):
                 known, other = (one, other) if self._order.has(one) else (other, one)
                 failure = self._range_over(known, failure)
                 self._unify(other, self._atom(known), failure)
-            case tree.Order(sign=sign, one=one, other=other):
+            case tree.NameOrder(sign=sign, one=one, other=other):
                 self.require(sign, self._atom(one), self._atom(other), failure)
             case tree.Compare():
                 return self._compare(condition, failure)

@@ -190,7 +190,9 @@ class Reader(_Names):
             return tree.Compare(form, form.head, *map(self._number, sides))
         sort = sorts[0] if sorts[0] in FIRST_ATOMS else "symbol"
         names = [self.argument(side, sort) for side in sides]
-        return tree.Same(form, *names) if form.head == "=" else tree.Order(form, form.head, *names)
+        return (
+            tree.Same(form, *names) if form.head == "=" else tree.NameOrder(form, form.head, *names)
+        )
 
     def _pick(self, form: Form) -> Condition:
         (variable, *nodes), options = form.arguments(1), form.options("most", "least")

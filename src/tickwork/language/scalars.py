@@ -61,7 +61,7 @@ SIGNS = {
 
 @kernel(inline=True)
 def whole(number: int) -> Scalar:
-    return Scalar(number + 0, 1)
+    return Scalar(int(number), 1)
 
 
 @kernel(inline=True)
@@ -200,7 +200,7 @@ def operate(function: int, one: Scalar, other: Scalar) -> Scalar:
         if function == Function.MIN or function == Function.MAX:
             return one if (compare(one, other) == LESS) == (function == Function.MIN) else other
         if function == Function.ABS:
-            function, one = Function.MULTIPLY + 0, whole(-1 if one.top < 0 else 1)
+            function, one = int(Function.MULTIPLY), whole(-1 if one.top < 0 else 1)
         if not _fits(function, one, other):
             one, other = _reduced(one), _reduced(other)
         if _fits(function, one, other):

@@ -12,7 +12,7 @@ from tickwork.core.random import stream
 from tickwork.core.rows import Array
 from tickwork.core.substrate import Stage
 from tickwork.language import tree
-from tickwork.language.machine import FIRST_QUESTION, Machine, Op, begin, reply, result
+from tickwork.language.machine import FIRST_QUESTION, ExpressionMachine, Op, begin, reply, result
 from tickwork.language.programs import flatten, machine_for, programs_for
 from tickwork.language.reader import Reader
 from tickwork.language.scalars import whole, within
@@ -25,7 +25,7 @@ _SELF_CONTAINED = (
 
 
 @kernel
-def _work_out(machine: Machine, entry: int, seed: int, atoms: Array[np.int64]) -> None:
+def _work_out(machine: ExpressionMachine, entry: int, seed: int, atoms: Array[np.int64]) -> None:
     """Replace each atom by its number. The only question can be for a stream of draws."""
     for at in range(len(atoms)):
         machine.bindings[0] = atoms[at]

@@ -264,7 +264,7 @@ class Same(Condition):
 
 
 @dataclass(frozen=True, eq=False)
-class Order(Condition):
+class NameOrder(Condition):
     """Any other comparison of two names. It goes by their order of declaration."""
 
     sign: str

@@ -17,11 +17,11 @@ from tickwork.lattice.storage.catalogue import FIELDS, READABLE, REGISTERS, is_s
 from tickwork.lattice.storage.chunks import CHUNK_BYTES, Pool
 from tickwork.lattice.storage.geometry import CHANNELS, EDGES, TILES
 from tickwork.lattice.storage.memory import require_memory
-from tickwork.lattice.storage.registers import TALLIES, Account, Tally
+from tickwork.lattice.storage.registers import TALLIES, LedgerTotal, Tally
 from tickwork.lattice.torus import Torus, chunks_in
 
 EVENTS = tuple(tally.name.lower() for tally in Tally if tally > Tally.VENT_CHARGE)
-_ACCOUNTS = tuple(account.name.lower() for account in Account)
+_ACCOUNTS = tuple(account.name.lower() for account in LedgerTotal)
 
 
 class Lattice:

@@ -12,8 +12,8 @@ from tickwork.lattice.storage.registers import (
     ACCOUNTS,
     FLIGHT_CHARGE,
     FULL,
-    Account,
     Held,
+    LedgerTotal,
     Sent,
     count_of,
     nu_of,
@@ -24,7 +24,7 @@ from tickwork.lattice.storage.tiles import lanes_of
 from tickwork.lattice.storage.workspace import Workspace, inside
 
 ENERGY_ACCOUNTS = ("winding", "radiation", "offered", "mass", "mass_flight", "heat")
-QUANTITIES = ("energy", *(account.name.lower() for account in Account))
+QUANTITIES = ("energy", *(account.name.lower() for account in LedgerTotal))
 """What can be totalled over a region."""
 
 
@@ -44,16 +44,16 @@ def _add_tile(sums: Array[np.int64], held: Held, sent: Sent, counted: Mask) -> N
         offered += count_of(offers) * offer_nu_of(offers)
         flying += flight & FULL
         charge += flight >> FLIGHT_CHARGE
-    sums[Account.WINDING] += total(where(counted, winding, 0))
-    sums[Account.RADIATION] += total(where(counted, radiation, 0))
-    sums[Account.OFFERED] += total(where(counted, offered, 0))
-    sums[Account.MASS] += total(where(counted, held.mass, 0))
-    sums[Account.MASS_FLIGHT] += total(where(counted, flying, 0))
-    sums[Account.HEAT] += total(where(counted, held.heat, 0))
-    sums[Account.CHARGE] += total(where(counted, charge, 0))
-    sums[Account.PACKETS] += total(where(counted, packets, 0))
-    sums[Account.PARITY] += total(where(counted, parity, 0))
-    sums[Account.DD] += total(where(counted, imbalance, 0))
+    sums[LedgerTotal.WINDING] += total(where(counted, winding, 0))
+    sums[LedgerTotal.RADIATION] += total(where(counted, radiation, 0))
+    sums[LedgerTotal.OFFERED] += total(where(counted, offered, 0))
+    sums[LedgerTotal.MASS] += total(where(counted, held.mass, 0))
+    sums[LedgerTotal.MASS_FLIGHT] += total(where(counted, flying, 0))
+    sums[LedgerTotal.HEAT] += total(where(counted, held.heat, 0))
+    sums[LedgerTotal.CHARGE] += total(where(counted, charge, 0))
+    sums[LedgerTotal.PACKETS] += total(where(counted, packets, 0))
+    sums[LedgerTotal.PARITY] += total(where(counted, parity, 0))
+    sums[LedgerTotal.DD] += total(where(counted, imbalance, 0))
 
 
 @kernel

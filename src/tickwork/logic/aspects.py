@@ -105,7 +105,7 @@ def first_fact(aspects: Aspects, among: int, place: int) -> int:
 
 @kernel(inline=True)
 def common_at(aspects: Aspects, place: int) -> int:
-    return aspects.common[place] + 0 if len(aspects.common) else 0
+    return int(aspects.common[place]) if len(aspects.common) else 0
 
 
 @kernel(inline=True)

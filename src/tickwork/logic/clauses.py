@@ -23,7 +23,7 @@ class Nested(NamedTuple):
 Argument: TypeAlias = int | str | Nested
 
 
-class Literal(NamedTuple):
+class NestedLiteral(NamedTuple):
     """A `Term` whose arguments may be nested."""
 
     predicate: int
@@ -36,8 +36,8 @@ class Literal(NamedTuple):
 
 
 class Clause(NamedTuple):
-    head: Literal
-    body: tuple[Literal, ...]
+    head: NestedLiteral
+    body: tuple[NestedLiteral, ...]
 
 
 def read_rule(
@@ -52,7 +52,7 @@ def read_rule(
 
 def read_literals(
     nodes: Sequence[Node], vocabulary: Vocabulary, scope: Scope | None = None
-) -> list[Literal]:
+) -> list[NestedLiteral]:
     scope = {"self": "agent", **(scope or {})}
     # The other literals go first, since they tell whether `(at ?x ?p)` is about an agent.
     order = sorted(nodes, key=lambda node: without_nots(node)[0].is_form("at"))
@@ -60,7 +60,7 @@ def read_literals(
     return [literals[node] for node in nodes]
 
 
-def variables_of(literals: Iterable[Literal]) -> list[str]:
+def variables_of(literals: Iterable[NestedLiteral]) -> list[str]:
     """Each once, in the order in which they are written."""
     return list(dict.fromkeys(name for literal in literals for name in literal.variables))
 
@@ -81,15 +81,17 @@ def simplified(clause: Clause, where: Node) -> Clause:
             literals, equations = _put(literals, left, right), _put(equations, left, right)
         elif isinstance(left, Nested) and isinstance(right, Nested) and _alike(left, right):
             pairs = zip(left.arguments, right.arguments, strict=True)
-            equations += [Literal(EQUAL, pair) for pair in pairs]
+            equations += [NestedLiteral(EQUAL, pair) for pair in pairs]
         else:
             raise where.mistake("this can never hold, since the two sides of an '=' differ")
 
 
-def _literal(node: Node, vocabulary: Vocabulary, scope: Scope) -> Literal:
+def _literal(node: Node, vocabulary: Vocabulary, scope: Scope) -> NestedLiteral:
     form, negated = without_nots(node)
     if form.head == "=":
-        return Literal(EQUAL, tuple(_any(side, vocabulary) for side in form.parts(2)[0]), negated)
+        return NestedLiteral(
+            EQUAL, tuple(_any(side, vocabulary) for side in form.parts(2)[0]), negated
+        )
     # A variable stands in for each nested term, while the vocabulary checks the rest.
     items = [Word(e.source, e.offset, f"? {id(e)}") if isinstance(e, Form) else e for e in form]
     nested = {new.word(): old for new, old in zip(items, form, strict=True) if new is not old}
@@ -101,7 +103,7 @@ def _literal(node: Node, vocabulary: Vocabulary, scope: Scope) -> Literal:
         _any(nested[each], vocabulary) if isinstance(each, str) and each in nested else each
         for each in term.arguments
     )
-    return Literal(term.predicate, tuple(arguments), negated)
+    return NestedLiteral(term.predicate, tuple(arguments), negated)
 
 
 def _any(node: Node, vocabulary: Vocabulary) -> Argument:
@@ -132,7 +134,7 @@ def _alike(left: Nested, right: Nested) -> bool:
     return left.functor == right.functor and len(left.arguments) == len(right.arguments)
 
 
-def _put(literals: list[Literal], variable: str, value: Argument) -> list[Literal]:
+def _put(literals: list[NestedLiteral], variable: str, value: Argument) -> list[NestedLiteral]:
     def put(argument: Argument) -> Argument:
         if isinstance(argument, Nested):
             return Nested(argument.functor, tuple(map(put, argument.arguments)))
@@ -141,7 +143,7 @@ def _put(literals: list[Literal], variable: str, value: Argument) -> list[Litera
     return [each._replace(arguments=tuple(map(put, each.arguments))) for each in literals]
 
 
-def _negations_last(body: list[Literal]) -> tuple[Literal, ...]:
+def _negations_last(body: list[NestedLiteral]) -> tuple[NestedLiteral, ...]:
     binder: dict[str, int] = {}
     for position, literal in enumerate(body):
         for variable in () if literal.negated else literal.variables:

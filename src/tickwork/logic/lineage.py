@@ -9,7 +9,7 @@ from tickwork.logic.knowledge import ONE, Assertion, Note, find, note_key, stren
 from tickwork.logic.rules import NONE
 from tickwork.logic.tableau import Prover
 from tickwork.logic.unify import term_at
-from tickwork.logic.values import Request, is_evaluated, request
+from tickwork.logic.values import ValueRequest, is_evaluated, request
 
 
 @kernel
@@ -80,7 +80,7 @@ def _cite_premise(prover: Prover, index: int, depth: int) -> None:
         _enqueue_premises(prover, reason)
     elif fact != NO_FACT and is_evaluated(prover.knowledge, table.predicate):
         first = prover.support.count
-        request(prover.knowledge, Request.CITE, fact)
+        request(prover.knowledge, ValueRequest.CITE, fact)
         for link in live(prover.support)[first:]:
             link.depth = depth
     elif fact != NO_FACT:

@@ -5,12 +5,12 @@ from typing import Any
 
 from tickwork.core.notation.symbols import Term, Vocabulary
 from tickwork.core.notation.terms import COUNTED, NUMBER
-from tickwork.logic.clauses import EQUAL, Clause, Literal, Nested
+from tickwork.logic.clauses import EQUAL, Clause, Nested, NestedLiteral
 
 Bindings = Mapping[str, int]
 
 
-def filled(term: Term | Literal, bindings: Mapping[Any, Any]) -> Term:
+def filled(term: Term | NestedLiteral, bindings: Mapping[Any, Any]) -> Term:
     """Replace variables, or atoms."""
     arguments = tuple(bindings.get(argument, argument) for argument in term.arguments)
     return Term(term.predicate, arguments, term.negated)
@@ -26,7 +26,7 @@ def subject(term: Term) -> Term:
     return Term(term.predicate, term.arguments[: len(term.arguments) - len(count)] + count)
 
 
-def unify(pattern: Term | Literal, term: Term, bindings: Bindings) -> Bindings | None:
+def unify(pattern: Term | NestedLiteral, term: Term, bindings: Bindings) -> Bindings | None:
     """The bindings with which `term` supplies the pattern, signs aside. Its own variables fit all.
 
     A count is supplied by any that is at least as great.
@@ -55,7 +55,7 @@ def is_flat(clause: Clause) -> bool:
     return not any(isinstance(a, Nested) for literal in literals for a in literal.arguments)
 
 
-def show(vocabulary: Vocabulary, term: Term | Literal) -> str:
+def show(vocabulary: Vocabulary, term: Term | NestedLiteral) -> str:
     """As `Vocabulary.show`, but also for `=` and nested terms."""
 
     def word(argument: Any) -> str:
@@ -70,6 +70,6 @@ def show(vocabulary: Vocabulary, term: Term | Literal) -> str:
     return f"(not {text})" if term.negated else text
 
 
-def show_all(vocabulary: Vocabulary, terms: Iterable[Term | Literal]) -> str:
+def show_all(vocabulary: Vocabulary, terms: Iterable[Term | NestedLiteral]) -> str:
     shown = [show(vocabulary, term) for term in terms]
     return shown[0] if len(shown) == 1 else f"({' '.join(['and', *shown])})"

@@ -19,11 +19,11 @@ from tickwork.logic.facts import asserted
 from tickwork.logic.knowledge import Stance, stance_of, testimony
 from tickwork.logic.lineage import cite, trace, weakest
 from tickwork.logic.rules import NONE, Goal, derives
-from tickwork.logic.tableau import Link, Prover, frame_of
+from tickwork.logic.tableau import LineageLink, Prover, frame_of
 from tickwork.logic.tabling import ALL, Proof, search
-from tickwork.logic.values import Request, is_evaluated, request
+from tickwork.logic.values import ValueRequest, is_evaluated, request
 
-__all__ = ["ALL", "Link", "Proof", "Prover", "instances", "prove", "solve", "weakest"]
+__all__ = ["ALL", "LineageLink", "Proof", "Prover", "instances", "prove", "solve", "weakest"]
 
 
 @kernel
@@ -126,7 +126,7 @@ def _repeats(goal: Goal, bindings: Array[np.int32]) -> bool:
 def _compute(prover: Prover, literal: int) -> int:
     if not _pay(prover, 1):
         return Proof.OUT_OF_FUEL
-    if request(prover.knowledge, Request.CITE, literal & ~DENIED) == literal & DENIED:
+    if request(prover.knowledge, ValueRequest.CITE, literal & ~DENIED) == literal & DENIED:
         prover.support.count = 0
         return Proof.FAILED
     return Proof.PROVED

@@ -17,8 +17,8 @@ from tickwork.core.rows import Array
 from tickwork.logic.clauses import (
     Argument,
     Clause,
-    Literal,
     Nested,
+    NestedLiteral,
     read_literals,
     read_rule,
     simplified,
@@ -101,10 +101,12 @@ class Reasoner:
         source = Source("<question>", text)
         literals = read_literals(self._read(source), self.vocabulary)
         names = variables_of(literals)
-        head, body = simplified(Clause(Literal(0, tuple(names)), tuple(literals)), Node(source, 0))
+        head, body = simplified(
+            Clause(NestedLiteral(0, tuple(names)), tuple(literals)), Node(source, 0)
+        )
         script = self.prover.question
         script.goals.count = script.shapes.count = 0
-        bindings = np.full(script.write(Clause(Literal(0, ()), body)), UNBOUND, np.int32)
+        bindings = np.full(script.write(Clause(NestedLiteral(0, ()), body)), UNBOUND, np.int32)
         return Question(dict(zip(names, head.arguments, strict=True)), variables_of(body), bindings)
 
     def _read(self, source: Source) -> list[Node]:

@@ -11,7 +11,7 @@ from tickwork.core.kernel import feature_test, kernel
 from tickwork.core.limits import ARITY
 from tickwork.core.rows import I1, I4, Array, Flag, Matrix, Row
 from tickwork.core.state import Derived, Tables
-from tickwork.logic.clauses import Argument, Clause, Literal, Nested, variables_of
+from tickwork.logic.clauses import Argument, Clause, Nested, NestedLiteral, variables_of
 from tickwork.logic.indexing import row, unsigned
 from tickwork.logic.knowledge import HALF, ONE, Knowledge, Note, standing
 
@@ -32,7 +32,7 @@ class Goal(Row):
     is_head: Flag
 
 
-class Shape(Row):
+class SlotShape(Row):
     """Says that a slot holds a term with this functor and these arguments."""
 
     arguments: Annotated[Array[np.int32], ARITY]
@@ -51,11 +51,11 @@ class Rule(Row):
     """The rule before it that concludes the same predicate, or NONE."""
 
 
-class Script(Tables):
+class ClauseBodies(Tables):
     """The goals of clauses, each head after its body."""
 
     goals: Vector[Goal]
-    shapes: Vector[Shape]
+    shapes: Vector[SlotShape]
 
     def write(self, clause: Clause) -> int:
         """Append a clause, and count its slots. The head's variables take the first of them."""
@@ -65,7 +65,7 @@ class Script(Tables):
         self._write_goal(clause.head, slots, is_head=True)
         return len(slots)
 
-    def _write_goal(self, literal: Literal, slots: list[Argument], is_head: bool) -> None:
+    def _write_goal(self, literal: NestedLiteral, slots: list[Argument], is_head: bool) -> None:
         pending: list[tuple[int, Nested]] = []
 
         def cell(argument: Argument) -> int:
@@ -80,7 +80,7 @@ class Script(Tables):
 
         arguments, first = cells(literal.arguments), self.shapes.count
         shapes = [(cells(t.arguments), t.functor, slot, len(t.arguments)) for slot, t in pending]
-        self.shapes.extend(np.array(shapes, Shape))
+        self.shapes.extend(np.array(shapes, SlotShape))
         traits = len(literal.arguments), literal.negated, is_head
         fields = arguments, literal.predicate, first, self.shapes.count, *traits
         self.goals.extend(np.array([fields], Goal))
@@ -89,7 +89,7 @@ class Script(Tables):
 class Rules(Tables):
     """Every rule that anyone holds or could learn. None of it is state."""
 
-    script: Derived[Script]
+    script: Derived[ClauseBodies]
     rules: Derived[Vector[Rule]]
     latest: Derived[Array[np.int32]]
     """By predicate, the last rule that concludes it, or NONE, or COMPUTED."""

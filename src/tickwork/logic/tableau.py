@@ -9,7 +9,7 @@ from tickwork.core.rows import I2, I4, I8, Array, Flag, Row
 from tickwork.core.state import Derived, Tables
 from tickwork.logic.indexing import unsigned
 from tickwork.logic.knowledge import Knowledge
-from tickwork.logic.rules import NONE, Rules, Script
+from tickwork.logic.rules import NONE, ClauseBodies, Rules
 from tickwork.logic.unify import Compounds, forget, intern, is_flat, keep, same, term_at
 
 QUESTION = 0
@@ -18,7 +18,7 @@ QUESTION = 0
 _SLOTS_PER_FUEL = 16
 
 
-class Link(Row):
+class LineageLink(Row):
     """One assertion or rule that a conclusion rests on."""
 
     literal: I8
@@ -79,8 +79,8 @@ class Prover(Tables):
     rules: Derived[Rules]
     fuel: Derived[int]
     """What is left. Everything metered subtracts from it."""
-    support: Derived[Vector[Link]]
-    question: Derived[Script]
+    support: Derived[Vector[LineageLink]]
+    question: Derived[ClauseBodies]
     solutions: Derived[Vector[np.int32]]
     """The attempts that reached the end of the question."""
     terms: Derived[Compounds]
@@ -98,7 +98,7 @@ def frame_of(prover: Prover, attempt: Resolution) -> Array[np.int32]:
 
 
 @kernel(inline=True)
-def script_of(prover: Prover, attempt: Resolution) -> Script:
+def script_of(prover: Prover, attempt: Resolution) -> ClauseBodies:
     return prover.question if attempt.owner == QUESTION else prover.rules.script
 
 

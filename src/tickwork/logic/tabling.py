@@ -43,7 +43,7 @@ from tickwork.logic.tableau import (
     script_of,
 )
 from tickwork.logic.unify import Compound, build, draft, fill, intern, is_flat, term_at, unify
-from tickwork.logic.values import Request, is_evaluated, request
+from tickwork.logic.values import ValueRequest, is_evaluated, request
 
 ALL = 2**62
 """As `most`, asks for every solution."""
@@ -179,7 +179,7 @@ def _recall(prover: Prover, index: int) -> bool:
     values = term_at(prover.terms, table.subgoal).arguments
     if is_evaluated(knowledge, table.predicate):
         copy_cells(knowledge.given, 0, values, 0, len(values))
-        request(knowledge, Request.LIST, table.predicate)
+        request(knowledge, ValueRequest.LIST, table.predicate)
     else:
         asserted(knowledge, table.predicate, values, prover.facts)
     layout = knowledge.layouts[unsigned(table.predicate)]

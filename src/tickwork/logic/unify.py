@@ -16,7 +16,7 @@ from tickwork.core.random import GOLDEN
 from tickwork.core.rows import I4, Array, Row
 from tickwork.core.state import Moving, Tables, grow
 from tickwork.logic.indexing import arity_of, row, unsigned
-from tickwork.logic.rules import NONE, Goal, Script
+from tickwork.logic.rules import NONE, ClauseBodies, Goal
 
 _USERS = 2
 _BUCKETS_PER_TERM = 4
@@ -164,7 +164,7 @@ def same(one: Compound, other: Compound) -> bool:
 
 
 @kernel(inline=True)
-def build(terms: Compounds, script: Script, goal: Goal, bindings: Array[np.int32]) -> None:
+def build(terms: Compounds, script: ClauseBodies, goal: Goal, bindings: Array[np.int32]) -> None:
     """Give a value to each of a goal's nested terms whose parts all have one."""
     index = goal.last_shape
     while index > goal.first_shape:
@@ -177,7 +177,7 @@ def build(terms: Compounds, script: Script, goal: Goal, bindings: Array[np.int32
 
 @kernel(inline=True)
 def unify(
-    terms: Compounds, script: Script, goal: Goal, term: Compound, bindings: Array[np.int32]
+    terms: Compounds, script: ClauseBodies, goal: Goal, term: Compound, bindings: Array[np.int32]
 ) -> bool:
     """Match a goal with a term's arguments. An UNBOUND argument matches anything."""
     if not _bind(goal.arguments, term, bindings):

@@ -31,7 +31,7 @@ class Nature(Code):
     """These two relate a pair of places, by the map that is believed. No plan changes them."""
 
 
-class Request(Code):
+class ValueRequest(Code):
     """What the evaluator is asked. Each has one operand."""
 
     VALUE = 0
@@ -111,32 +111,32 @@ def _number(knowledge: Knowledge, what: int, operand: int) -> float:
 @kernel
 def value_of(knowledge: Knowledge, cell: int) -> float:
     """What is supposed, or else believed, or else the attribute's `:start`. A count is exact."""
-    return _number(knowledge, Request.VALUE, cell)
+    return _number(knowledge, ValueRequest.VALUE, cell)
 
 
 @kernel
 def suppose_value(knowledge: Knowledge, cell: int, value: float) -> None:
     """Put it in `knowledge.supposed`, rounded and clamped as the world would."""
     knowledge.number[0] = value
-    request(knowledge, Request.SUPPOSE, cell)
+    request(knowledge, ValueRequest.SUPPOSE, cell)
 
 
 @kernel(inline=True)
 def conclude_value(knowledge: Knowledge, cell: int, value: float) -> None:
     knowledge.number[0] = value
-    request(knowledge, Request.CONCLUDE, cell)
+    request(knowledge, ValueRequest.CONCLUDE, cell)
 
 
 @kernel(inline=True)
 def evaluate_trait(knowledge: Knowledge, formula: int) -> float:
-    return _number(knowledge, Request.TRAIT, formula)
+    return _number(knowledge, ValueRequest.TRAIT, formula)
 
 
 @kernel
 def evaluate(knowledge: Knowledge, formula: int, bindings: Array[np.int32]) -> float:
     """0 if it has no value, and 1 or 0 for a test. It fills `knowledge.cells_read`."""
     copy_cells(knowledge.given, 0, bindings, 0, min(len(bindings), len(knowledge.given)))
-    return _number(knowledge, Request.EVALUATE, formula)
+    return _number(knowledge, ValueRequest.EVALUATE, formula)
 
 
 @kernel
@@ -145,11 +145,11 @@ def shortfall(knowledge: Knowledge, literal: int) -> float:
 
     It fills `knowledge.cells_read`.
     """
-    return _number(knowledge, Request.SHORTFALL, literal)
+    return _number(knowledge, ValueRequest.SHORTFALL, literal)
 
 
 @kernel(inline=True)
 def fork_values(knowledge: Knowledge) -> None:
     """Copy the believed values, for a thought that will resume with `knowledge.is_forked` set."""
     if has_evaluator(knowledge):
-        request(knowledge, Request.FORK, 0)
+        request(knowledge, ValueRequest.FORK, 0)

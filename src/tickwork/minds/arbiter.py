@@ -14,8 +14,8 @@ from tickwork.minds.acting.plans import (
 from tickwork.minds.acting.triggers import note_triggers, react
 from tickwork.minds.acting.wayfinding import find_way
 from tickwork.minds.context import (
-    Cause,
     EventKind,
+    Interruption,
     MindContext,
     explores,
     is_job,
@@ -77,7 +77,7 @@ def reflex_arbiter(context: MindContext, mind: Mind) -> int:
 def _stop_if_futile(context: MindContext, mind: Mind) -> None:
     """A plan that has yet to begin is not the one that the step in hand came from."""
     if not preconditions_hold(context, mind, context.minds.intents[context.slot]):
-        cut_short(context, mind, Cause.FUTILE)
+        cut_short(context, mind, Interruption.FUTILE)
         if mind.cursor:
             drop_plan(context, mind)
 
@@ -100,7 +100,7 @@ def _reconsider(context: MindContext, mind: Mind, is_blind: bool) -> None:
     if explores(context, mind) and invoke(context.explore, goal, 0):
         return
     if goal != NONE:
-        cut_short(context, mind, Cause.NEED)
+        cut_short(context, mind, Interruption.NEED)
         drop_plan(context, mind)
         mind.goal, mind.waiting = goal, 0
         if is_job(context, mind, goal):

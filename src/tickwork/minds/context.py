@@ -64,7 +64,7 @@ class EventKind(Code):
     GAVE_UP = 24
 
 
-class Cause(Code):
+class Interruption(Code):
     """Why a step was cut short."""
 
     REACTION = 0

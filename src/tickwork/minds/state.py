@@ -120,7 +120,7 @@ class Trigger(Row):
     is_running: Flag
 
 
-class Unfinished(Row):
+class UnfinishedStep(Row):
     """A resumable step that was cut short."""
 
     action: Annotated[I4, Refers("action")]
@@ -244,7 +244,7 @@ class Minds(Tables):
     forks: Annotated[Ragged[Assertion], BY_SLOT, Refers("assertion")]
     """Its beliefs as they were when a thought that is still suspended began."""
     triggers: Annotated[Ragged[Trigger], BY_SLOT, Expendable()]
-    unfinished: Annotated[Ragged[Unfinished], BY_SLOT, Expendable()]
+    unfinished: Annotated[Ragged[UnfinishedStep], BY_SLOT, Expendable()]
     memories: Annotated[Ragged[Memory], BY_SLOT]
     glimpses: Annotated[Ragged[Glimpse], BY_SLOT, Sorted("view", "seen"), Expendable()]
     lost: Annotated[Ragged[np.int64], BY_SLOT, Refers("literal"), Expendable()]

@@ -79,7 +79,7 @@ class TraitValue(Row):
     """What works it out instead, with a negative span, or NONE."""
 
 
-class Condition(Row):
+class PatternRun(Row):
     """Literals to be believed in `patterns[start:tests]`, then `=` and its negation to `stop`."""
 
     start: I4
@@ -159,7 +159,7 @@ class Traits(Tables):
     reactions: Derived[Array[Reaction]]
     installed: Derived[Ragged[np.int32]]
     """By temperament, its reactions, highest priority first."""
-    conditions: Derived[Array[Condition]]
+    conditions: Derived[Array[PatternRun]]
     patterns: Derived[Array[Pattern]]
     scripts: Derived[Array[Step]]
     """Steps whose arguments may be variables."""

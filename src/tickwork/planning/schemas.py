@@ -46,7 +46,7 @@ PLACES, AGENTS = -1, -2
 NO_SITE = -(2**31)
 
 
-class Transfer(NamedTuple):
+class CountTransfer(NamedTuple):
     """A `put` on an agent or a place, or with a negative amount a `take`."""
 
     holder: int | str
@@ -63,7 +63,7 @@ class Schema(NamedTuple):
     pre: Sequence[Term] = ()
     add: Sequence[Term] = ()
     delete: Sequence[Term] = ()
-    transfers: Sequence[Transfer] = ()
+    transfers: Sequence[CountTransfer] = ()
     takes: int = 1
     tests: Sequence[Term] = ()
     """Pairs of arguments that must be equal or, if negated, differ."""
@@ -72,7 +72,7 @@ class Schema(NamedTuple):
     is_hopeful: bool = False
     """Whether its effects on stocks are planned on but not expected, since it also moves them."""
     numbers: Numbers = Numbers()
-    shifts: Sequence[Transfer] = ()
+    shifts: Sequence[CountTransfer] = ()
     """Its transfers on those stocks that minds count."""
 
     @property

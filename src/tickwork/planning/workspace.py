@@ -16,7 +16,7 @@ from tickwork.planning.count_effects import CountEffect
 from tickwork.planning.outlines import Outline
 from tickwork.planning.schemas import Step
 from tickwork.planning.search.solve import Search
-from tickwork.planning.search.task import Draft, Task
+from tickwork.planning.search.task import Task, TaskDraft
 
 
 class Reliance(Row):
@@ -107,7 +107,7 @@ class Fluent(Row):
     changes: Flag
 
 
-class Cell(Row):
+class FrameSubject(Row):
     """A subject of a frame, with holes that the objects of each situation fill."""
 
     base: I8
@@ -142,7 +142,7 @@ class Frame(Row):
     form: I4
 
 
-class Answer(Row):
+class FrameResult(Row):
     """What a search of a frame came to."""
 
     cost: I8
@@ -152,7 +152,7 @@ class Answer(Row):
     count: I4
 
 
-class Bounds(Row):
+class CountBounds(Row):
     least: I4
     most: I4
 
@@ -175,7 +175,7 @@ class Counting(Tables):
     effects: Vector[CountEffect]
     """By usable move and lane."""
     subgoals: Vector[Subgoal]
-    bounds: Vector[Bounds]
+    bounds: Vector[CountBounds]
     """By subgoal and lane."""
     alike: HashMap
     frontier: Vector[Ranked]
@@ -188,14 +188,14 @@ class Frames(Tables):
     """The most rows that one of the caches may hold before it is emptied."""
     index: HashMap
     rows: Vector[Frame]
-    cells: Vector[Cell]
+    cells: Vector[FrameSubject]
     moves: Vector[FrameOperator]
     steps: Vector[Step]
     """By move. The argument `~i` stands for object `i`."""
     effects: Vector[CountEffect]
     tasks: Vector[np.int64]
     answer_index: HashMap
-    answers: Vector[Answer]
+    answers: Vector[FrameResult]
     plans: Vector[np.int32]
     compiled: int
     searched: int
@@ -205,7 +205,7 @@ class Frames(Tables):
     wanted: Vector[np.int64]
     grounded: Vector[Step]
     grounded_index: HashMap
-    draft: Draft
+    draft: TaskDraft
     task: Task
     search: Search
     counting: Counting

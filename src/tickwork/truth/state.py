@@ -125,7 +125,7 @@ class Change(Row):
     row: Annotated[I4, Refers("row", NOBODY)]
 
 
-class Move(Row):
+class Departure(Row):
     row: Annotated[I4, Refers("row")]
     origin: Annotated[I4, Refers("place")]
 
@@ -139,7 +139,7 @@ class Death(Row):
 
 class Changes(Tables):
     facts: Annotated[Vector[Change], Expendable()]
-    moves: Annotated[Vector[Move], Expendable()]
+    moves: Annotated[Vector[Departure], Expendable()]
     born: Annotated[Vector[np.int32], Refers("row")]
     died: Annotated[Vector[Death], Expendable()]
 

@@ -46,7 +46,7 @@ from tickwork.truth.load.stocks import Stock, read_facts, regrow, regrowths, top
 from tickwork.truth.load.terrain import Terrain
 from tickwork.truth.load.tiles import tile_facts
 from tickwork.truth.load.values import FirstValues
-from tickwork.truth.migration.facts import carried_facts, had_rows, shelving
+from tickwork.truth.migration.facts import carried_facts, dense_layout, had_rows
 from tickwork.truth.migration.novelties import Novelties
 from tickwork.truth.migration.population import Recasting, roster_for
 from tickwork.truth.migration.snapshot import carried_without_facts
@@ -73,7 +73,7 @@ from tickwork.truth.rules.claims import (
 from tickwork.truth.rules.commit import bear_each, bury_each, move_each, write_each
 from tickwork.truth.rules.diffusion import fadings
 from tickwork.truth.rules.laws import Law, enforce, in_phases
-from tickwork.truth.rules.rounds import Command
+from tickwork.truth.rules.rounds import VerbCommand
 from tickwork.truth.space.continuous import Continuum
 from tickwork.truth.space.distance import count_around, spread, take_census
 from tickwork.truth.space.movement import choose_neighbours
@@ -132,7 +132,7 @@ class TruthSubstrate(Substrate, Questions):
             [*FUNCTIONS, *attributes, *formulas],
         )
         stage.verbs |= dict.fromkeys(PATH_EFFECTS, refuse_path_effect)
-        stage.verbs |= dict.fromkeys(verbs, functools.partial(Command, self.context))
+        stage.verbs |= dict.fromkeys(verbs, functools.partial(VerbCommand, self.context))
         stage.measures |= dict.fromkeys(numbers, functools.partial(read_measure, self.context))
         stage.measures["count-firings"] = self._count_firings
         stage.tallies["spawn"] = lambda: population.born - self._founders
@@ -292,7 +292,7 @@ class TruthSubstrate(Substrate, Questions):
         return {"law": list(self.laws)}
 
     def layout(self) -> Mapping[str, Sequence[int]]:
-        return shelving(self.state.facts)
+        return dense_layout(self.state.facts)
 
     def roster_for(self, patch: Patch, born: int) -> Roster:
         """The ids for a new model's agents, in a world of this model where so many were born."""
@@ -377,7 +377,7 @@ class TruthSubstrate(Substrate, Questions):
     def resolver(self) -> ActionResolver:
         return ActionResolver(self.context)
 
-    def deed(
+    def production(
         self,
         scope: Scope,
         really: Iterable[Node],

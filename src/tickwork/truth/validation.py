@@ -37,7 +37,7 @@ def validate(truth: Truth, stage: Stage, snapshot: Mapping[str, Any]) -> None:
     require(saved.names.values[-1:] == ord("\n"), "agents' names")
     _check_population(truth, vocabulary, saved.population)
     require(rows <= most_rows(truth), "rows")
-    _check_shelves(truth.facts, saved)
+    _check_dense_columns(truth.facts, saved)
     _check_lists(truth.facts, vocabulary, saved)
     _check_journal(vocabulary, saved)
     if vocabulary.attributes:
@@ -64,11 +64,11 @@ def _require_counts(counts: Any, least: int) -> None:
     require(((least <= counts) & (counts <= limits.COUNT)) | (counts == ENDLESS), "counts")
 
 
-def _check_shelves(layout: Facts, saved: Truth) -> None:
+def _check_dense_columns(layout: Facts, saved: Truth) -> None:
     ids = np.asarray(saved.population.ids)
     require(len(saved.facts.words) == layout.words_for(len(ids)), "facts")
     sides = layout.by_home(np.asarray(saved.facts.words), len(ids))
-    for words, keys, counts in zip(sides, layout.shelved, layout.sides["counts"], strict=True):
+    for words, keys, counts in zip(sides, layout.dense_keys, layout.sides["counts"], strict=True):
         _require_counts(words[:, :counts], 0)
         unused = np.packbits(keys == 0, bitorder="little").view("<i4")
         require(words[:, counts:] & unused[counts : words.shape[1]] == 0, "facts")
@@ -100,8 +100,8 @@ def _check_lists(layout: Facts, vocabulary: Vocabulary, saved: Truth) -> None:
     require((np.isin(predicates, COUNTED) | (counts == 1)) & (keys & DENIED == 0), "counts")
     require(indices[layouts["tags"] == NUMBER] == 0, "counts")
     require((np.diff(homes) > 0) | (np.diff(keys) > 0), "orders of facts")
-    shelves = layout.shelves[predicates]
-    require((keys & ARGUMENTS) >> shelves["shift"] >= shelves["size"], "facts")
+    dense_columns = layout.dense_columns[predicates]
+    require((keys & ARGUMENTS) >> dense_columns["shift"] >= dense_columns["size"], "facts")
 
     of_agent, of_place = homes > layout.nowhere, homes < layout.nowhere
     agent, place, each = layouts["first_agent"], layouts["first_place"], np.arange(len(keys))

@@ -17,7 +17,7 @@ _POLICY = {
 }
 
 
-class Guard:
+class TokenGuard:
     """The token is the first part of every path, so the page's relative links all carry it.
 
     A cookie would do the same, but browsers send cookies to every other port of the host too.

@@ -27,7 +27,7 @@ from tickwork.core import limits
 from tickwork.core.errors import BadInput
 from tickwork.core.notation.reader import read_one
 from tickwork.viewer.director import Director, Glance, Wish
-from tickwork.viewer.guard import Guard
+from tickwork.viewer.guard import TokenGuard
 from tickwork.viewer.scene import encode
 from tickwork.world.output import protocol as requests
 from tickwork.world.world import World
@@ -148,7 +148,7 @@ def serving(director: Director, listener: socket.socket, host: str) -> Iterator[
     """Serve on a thread, and give the address. The caller runs the director."""
     number, port, *_ = listener.getsockname()
     bound, token = ipaddress.ip_address(number), secrets.token_hex(16)
-    app = Guard(Site(director).app(token), token, host, bound.is_loopback)
+    app = TokenGuard(Site(director).app(token), token, host, bound.is_loopback)
     server = uvicorn.Server(
         uvicorn.Config(
             app,

@@ -27,7 +27,7 @@ class Difference(NamedTuple):
         return f"tick {self.tick}, field {self.field}: {self.detail}"
 
 
-class Trial(NamedTuple):
+class Comparison(NamedTuple):
     way: str
     difference: Difference | None
 
@@ -54,7 +54,7 @@ def diff(first: World, second: World) -> Difference | None:
     return found or _compare(first, second, ignoring="")
 
 
-def verify(world: World, ticks: int | None = None) -> list[Trial]:
+def verify(world: World, ticks: int | None = None) -> list[Comparison]:
     """Run a world from the start in each way that must not matter, and compare every tick.
 
     It runs to the world's own tick, or for its `:ticks` if it has not run, and is left as it was.
@@ -62,7 +62,7 @@ def verify(world: World, ticks: int | None = None) -> list[Trial]:
     return list(trials(world, ticks))
 
 
-def trials(world: World, ticks: int | None) -> Iterator[Trial]:
+def trials(world: World, ticks: int | None) -> Iterator[Comparison]:
     """Those of `verify`, each as soon as it is over."""
     first = arguments.expect(world, World, "what is verified", "a world").earliest_tick
     ticks = (world.tick - first or world.default_ticks) if ticks is None else ticks
@@ -73,7 +73,7 @@ def trials(world: World, ticks: int | None) -> Iterator[Trial]:
     last = reference.tick
     del reference
     if first < world.tick <= last:
-        yield Trial("as it stands", _check(world, expected))
+        yield Comparison("as it stands", _check(world, expected))
     grain = min(GRAIN, 1 << (len(world.agents) // 16).bit_length())
     ways: dict[str, tuple[Threads, Callable[[World], World]]] = {
         "again on 1 thread": (Threads(1), _step),
@@ -88,7 +88,7 @@ def trials(world: World, ticks: int | None) -> Iterator[Trial]:
         rerun = _from_the_start(world, threads)
         while not (found := _check(rerun, expected)) and rerun.tick < last:
             rerun = step(rerun)
-        yield Trial(way, found)
+        yield Comparison(way, found)
 
 
 def _from_the_start(world: World, threads: Threads | None = None) -> World:

@@ -24,7 +24,7 @@ class Action(NamedTuple):
 
 
 def solve(bits, actions, start, goal, groups=(), fuel=10**9):
-    draft, task, store, search = drafting.Draft(), drafting.Task(), Vector[np.int64](), Search()
+    draft, task, store, search = drafting.TaskDraft(), drafting.Task(), Vector[np.int64](), Search()
     drafting.begin_draft(draft, bits)
     for group in groups:
         drafting.exactly_one(draft, group.start, len(group))

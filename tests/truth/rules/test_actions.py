@@ -29,14 +29,19 @@ class Driver:
         self.stage, self.truth = self.world.stage, self.world.stage.substrates["truth"]
         self.truth.watch(range(len(self.stage.vocabulary.predicates)))
 
-    def deed(self, really="", delete="", add="", does="", **parameters):
+    def production(self, really="", delete="", add="", does="", **parameters):
         scope = {"self": "agent"} | {f"?{name}": sort for name, sort in parameters.items()}
-        return self.truth.deed(scope, *(read_one(f"({x})") for x in (really, delete, add, does)))
+        return self.truth.production(
+            scope, *(read_one(f"({x})") for x in (really, delete, add, does))
+        )
 
     def attempt(self, *tries, walks=()):
         steps, attempts = Vector[Walk](), Vector[Attempt]()
         steps.extend(np.array([(*walk, 0) for walk in walks], Walk))
-        rows = [([*atoms, *[0] * (6 - len(atoms))], row, deed, 0) for row, deed, *atoms in tries]
+        rows = [
+            ([*atoms, *[0] * (6 - len(atoms))], row, production, 0)
+            for row, production, *atoms in tries
+        ]
         attempts.extend(np.array(rows, Attempt))
         self.truth.attempt(steps, attempts)
         return [*steps.values["outcome"].tolist(), *attempts.values["outcome"].tolist()]
@@ -80,7 +85,7 @@ def test_an_attempt_is_unmet_loses_its_claim_or_is_done():
     winners = set()
     for seed in range(12):
         town = Driver(seed=seed)
-        catch = town.deed(
+        catch = town.production(
             "(at self ?p) (at fish ?p)", "", "(fed self)", "(take fish ?p)", p="place"
         )
         ada, *rivals = town.attempt(*[(row, catch, PLACE + POND) for row in (ADA, CY, DEE)])
@@ -96,7 +101,7 @@ def test_an_attempt_is_unmet_loses_its_claim_or_is_done():
 
 def test_giving_to_oneself_or_to_the_dead_makes_and_loses_nothing():
     town = Driver()
-    give = town.deed(does="(take key self) (put key ?to)", to="agent")
+    give = town.production(does="(take key self) (put key ?to)", to="agent")
     town.do("(remove bo)")
     assert town.attempt((ADA, give, SELF)) == [FiringResult.DONE]
     assert town.attempt((ADA, give, FIRST_AGENT + BO), (BO, give, SELF)) == [FiringResult.UNMET] * 2
@@ -105,7 +110,7 @@ def test_giving_to_oneself_or_to_the_dead_makes_and_loses_nothing():
 
 def test_an_attempt_with_several_solutions_takes_effect_once_on_one_that_is_free():
     town = Driver(TOWN + "(kind mouse) (agents 2 :kind mouse :at pond)")
-    hunt = town.deed("(near self ?m 0) (is ?m mouse)", add="(fed self)", does="(remove ?m)")
+    hunt = town.production("(near self ?m 0) (is ?m mouse)", add="(fed self)", does="(remove ?m)")
     assert town.attempt((CY, hunt), (DEE, hunt)) == [FiringResult.DONE] * 2
     assert len(town.world.agents) == 4
 
@@ -129,7 +134,7 @@ def test_whoever_another_substrate_refuses_takes_nothing_and_blocks_nobody(seed)
     town, toll = Driver(seed=seed), Toll()
     town.stage.events = []
     town.stage.verbs["toll"] = lambda form, scope: toll
-    buy = town.deed(does="(take fish pond) (toll) (put fish self)")
+    buy = town.production(does="(take fish pond) (toll) (put fish self)")
     cy, dee = town.attempt((CY, buy), (DEE, buy))
     assert dee == FiringResult.DONE and cy in (FiringResult.REFUSED, FiringResult.LOST_CLAIM)
     assert town.truth.resolver.reasons == ({0: "no money"} if cy == FiringResult.REFUSED else {})

@@ -18,7 +18,7 @@ from tickwork.classes.compiler.primitives import model_of
 from tickwork.classes.compiler.translation import Pipeline, Translator
 from tickwork.classes.compiler.types import RUN, cause_in
 from tickwork.classes.errors import ClassError, refusal
-from tickwork.classes.runtime.state import Run
+from tickwork.classes.runtime.state import ClassRun
 from tickwork.core.jit.cache import Cache
 from tickwork.core.jit.compiler import Whole, without_collection
 
@@ -28,11 +28,11 @@ MODEL: Any = None
 """Each model compiles a copy of `_enter` in which this is its class."""
 
 
-def _enter(run: Run, task: int, ticks: int) -> None:
+def _enter(run: ClassRun, task: int, ticks: int) -> None:
     tasks.enter(model_of(run, MODEL), task, ticks)
 
 
-def compile_entry(classes: Any) -> Callable[[Run, int, int], None]:
+def compile_entry(classes: Any) -> Callable[[ClassRun, int, int], None]:
     cache = Cache(_enter, *classes.adoption.parts, *classes.adoption.lines)
 
     class EntryPipeline(Pipeline):
@@ -58,7 +58,7 @@ def _compile(pipeline: Pipeline, function: Any, translator: Translator) -> Any:
     state.library = _Linked(state.targetctx.codegen(), function.__qualname__)
     state.library.widens_loops = True
     state.library.enable_object_caching()
-    translator.equip(pipeline, lowering.Entry)
+    translator.equip(pipeline, lowering.EntryLowering)
     result = pipeline.compile_ir(Frontend(function, held).rewritten())
     # Printing finds Python's objects through the environment of the function that prints.
     for each in translator.results:

@@ -108,7 +108,7 @@ class Trusted(_WithHandles, Lean):
     """For the methods of the engine's classes."""
 
 
-class Entry(Trusted):
+class EntryLowering(Trusted):
     """Takes the spot back out of a failure's status, and leaves it in the run."""
 
     def lower_inst(self, inst: Any) -> None:

@@ -52,7 +52,7 @@ _ONE_INDEX = types.Integer, types.IntEnumMember, types.SliceType
 _MISSING = object()
 
 
-class Held:
+class HeldGlobal:
     """Stands in the IR for a global, and gives it a type of ours."""
 
     def __init__(self, value: Any) -> None:
@@ -70,7 +70,7 @@ def held(value: Any) -> Any:
     )
     if type(value) is tuple:
         return tuple(map(held, value))
-    return Held(value) if is_ours else value
+    return HeldGlobal(value) if is_ours else value
 
 
 def constant(value: Any) -> Binding:

@@ -23,7 +23,7 @@ from tickwork.classes.compiler.types import (
     raise_if,
 )
 from tickwork.classes.fields import Field
-from tickwork.classes.runtime.state import NO_AGENT, UNGUARDED, Request
+from tickwork.classes.runtime.state import NO_AGENT, UNGUARDED, Callback
 from tickwork.core.jit.lowering import WORD, data_of, set_apart
 
 _REAL = ir.DoubleType()
@@ -98,7 +98,7 @@ def storing(field: Field, given: Any, announce: Binding) -> Callable[..., None]:
         with cgutils.if_unlikely(builder, builder.icmp_signed("!=", guarded, WORD(UNGUARDED))):
             note_spot(context, builder, owner)
             row = builder.extract_value(owner, 1) if field.owner == "agent" else WORD(NO_AGENT)
-            request = builder.add(WORD(Request.WRITE + field.column), at)
+            request = builder.add(WORD(Callback.WRITE + field.column), at)
             announce.emit(context, builder, [builder.extract_value(owner, 0), request, row])
         word = builder.zext(word, WORD) if field.cell is bool else word
         store = builder.store(word, _address(context, builder, field, owner, at))

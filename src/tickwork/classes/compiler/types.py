@@ -11,10 +11,10 @@ from numba.core.typeconv import Conversion
 from numba.core.typing import templates
 from numba.extending import lower_builtin, lower_cast, models, register_model
 
-from tickwork.classes.runtime.state import Run
+from tickwork.classes.runtime.state import ClassRun
 from tickwork.core.jit.lowering import WORD
 
-RUN = Run.numba_type()
+RUN = ClassRun.numba_type()
 
 
 class Binding(NamedTuple):

@@ -4,7 +4,7 @@ import math
 
 from tickwork.classes.runtime.occupancy import enter, first_at, leave
 from tickwork.classes.runtime.plane import add_point, bucket_of, drop_point, pack
-from tickwork.classes.runtime.state import Run, draw
+from tickwork.classes.runtime.state import ClassRun, draw
 from tickwork.core.kernel import kernel
 from tickwork.core.random import below
 from tickwork.core.reals import unit
@@ -19,7 +19,7 @@ _PATIENCE = 8
 
 
 @kernel(inline=True)
-def _relocate(run: Run, row: int, place: int) -> None:
+def _relocate(run: ClassRun, row: int, place: int) -> None:
     origin = run.places[row]
     if run.is_removed[row]:
         raise ValueError("an agent that has been removed cannot move")
@@ -31,7 +31,7 @@ def _relocate(run: Run, row: int, place: int) -> None:
 
 
 @kernel(inline=True)
-def put_at_point(run: Run, row: int, x: float, y: float) -> None:
+def put_at_point(run: ClassRun, row: int, x: float, y: float) -> None:
     plane, was_placed = run.plane, run.places[row] != UNPLACED
     _relocate(run, row, cell_at(run.truth.places, plane.size, x, y))
     stays = False
@@ -47,13 +47,13 @@ def put_at_point(run: Run, row: int, x: float, y: float) -> None:
 
 
 @kernel
-def _put_in_cell(run: Run, row: int, place: int) -> None:
+def _put_in_cell(run: ClassRun, row: int, place: int) -> None:
     x, y = point_in(run.truth.places, run.plane.size, place, unit(draw(run)), unit(draw(run)))
     put_at_point(run, row, x, y)
 
 
 @kernel(inline=True)
-def put(run: Run, row: int, place: int) -> None:
+def put(run: ClassRun, row: int, place: int) -> None:
     if len(run.plane.size):
         _put_in_cell(run, row, place)
     else:
@@ -61,12 +61,12 @@ def put(run: Run, row: int, place: int) -> None:
 
 
 @kernel(inline=True)
-def has_room(run: Run, place: int) -> bool:
+def has_room(run: ClassRun, place: int) -> bool:
     return not is_blocked(run.truth, place) and movement.has_room(run.truth.places, place)
 
 
 @kernel(inline=True)
-def free_place(run: Run, must_be_empty: bool) -> int:
+def free_place(run: ClassRun, must_be_empty: bool) -> int:
     """A random place with room, or UNPLACED."""
     count = run.truth.places.count
     for guess in range((_PATIENCE + 1) * count):
@@ -77,7 +77,7 @@ def free_place(run: Run, must_be_empty: bool) -> int:
 
 
 @kernel(short_loops=True)
-def move_to(run: Run, row: int, place: int) -> None:
+def move_to(run: ClassRun, row: int, place: int) -> None:
     if place != run.places[row] or run.is_removed[row]:
         if not has_room(run, place):
             raise ValueError("that place has no room; ask its has_room first")
@@ -85,7 +85,7 @@ def move_to(run: Run, row: int, place: int) -> None:
 
 
 @kernel(short_loops=True)
-def wander(run: Run, row: int) -> None:
+def wander(run: ClassRun, row: int) -> None:
     here = run.places[row]
     place = way_out(run.truth, run.truth.places.terrain, row, here, draw(run))
     if place != here:
@@ -93,7 +93,7 @@ def wander(run: Run, row: int) -> None:
 
 
 @kernel(short_loops=True)
-def move_to_empty(run: Run, row: int) -> bool:
+def move_to_empty(run: ClassRun, row: int) -> bool:
     first_at(run, 0)
     place = free_place(run, True) if run.occupied < run.truth.places.count else UNPLACED
     if place != UNPLACED:
@@ -102,7 +102,7 @@ def move_to_empty(run: Run, row: int) -> bool:
 
 
 @kernel
-def cell_of(run: Run, x: int, y: int) -> int:
+def cell_of(run: ClassRun, x: int, y: int) -> int:
     """The place with these coordinates, or UNPLACED off the edge."""
     places = run.truth.places
     if not places.grid.width:
@@ -117,7 +117,7 @@ def cell_of(run: Run, x: int, y: int) -> int:
 
 
 @kernel(short_loops=True)
-def move_to_point(run: Run, row: int, x: float, y: float) -> bool:
+def move_to_point(run: ClassRun, row: int, x: float, y: float) -> bool:
     width, height = run.plane.size[0], run.plane.size[1]
     if not (0 <= x < width and 0 <= y < height):
         if not (math.isfinite(x) and math.isfinite(y)):

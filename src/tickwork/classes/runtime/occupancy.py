@@ -5,7 +5,7 @@ The lists are therefore built in order of id, by the first question of each tick
 """
 
 from tickwork.classes.runtime.lanes import LANES, keep_somebody
-from tickwork.classes.runtime.state import ANY_KIND, Run, draw, is_among
+from tickwork.classes.runtime.state import ANY_KIND, ClassRun, draw, is_among
 from tickwork.core.containers.vector import append, live, push, reserve
 from tickwork.core.jit.intrinsics import choose, window
 from tickwork.core.kernel import kernel
@@ -17,7 +17,7 @@ from tickwork.truth.state import NOBODY
 
 
 @kernel(inline=True)
-def enter(run: Run, row: int, place: int) -> None:
+def enter(run: ClassRun, row: int, place: int) -> None:
     first, own = run.firsts[place], run.neighbours[row]
     own.next, own.previous = first, NOBODY
     run.firsts[place] = row
@@ -27,7 +27,7 @@ def enter(run: Run, row: int, place: int) -> None:
 
 
 @kernel(inline=True)
-def leave(run: Run, row: int, place: int) -> None:
+def leave(run: ClassRun, row: int, place: int) -> None:
     after, before = run.neighbours[row].next, run.neighbours[row].previous
     # As in `enter`, what does not apply is written to a spare cell, so that no branch must guess.
     spare, is_first = len(run.ids), before == NOBODY
@@ -38,7 +38,7 @@ def leave(run: Run, row: int, place: int) -> None:
 
 
 @kernel
-def _index(run: Run) -> None:
+def _index(run: ClassRun) -> None:
     firsts, roster = run.firsts, live(run.roster)
     for place in range(len(firsts)):
         firsts[place] = NOBODY
@@ -49,14 +49,14 @@ def _index(run: Run) -> None:
 
 
 @kernel(inline=True)
-def first_at(run: Run, place: int) -> int:
+def first_at(run: ClassRun, place: int) -> int:
     if not run.is_indexed:
         _index(run)
     return run.firsts[place]
 
 
 @kernel(short_loops=True)
-def count_at(run: Run, place: int, kinds: int) -> int:
+def count_at(run: ClassRun, place: int, kinds: int) -> int:
     row, count = first_at(run, place), 0
     while row != NOBODY:
         count += is_among(run, row, kinds)
@@ -65,7 +65,7 @@ def count_at(run: Run, place: int, kinds: int) -> int:
 
 
 @kernel
-def is_empty(run: Run, place: int) -> bool:
+def is_empty(run: ClassRun, place: int) -> bool:
     return first_at(run, place) == NOBODY
 
 
@@ -83,7 +83,7 @@ def _wrapped(at: int, size: int) -> int:
 
 
 @kernel
-def _push_cells(run: Run, x: int, y: int, radius: int) -> None:
+def _push_cells(run: ClassRun, x: int, y: int, radius: int) -> None:
     places = run.truth.places
     top, bottom = _span(y, radius, places.grid.height, places.grid.wraps)
     for dy in range(top, bottom):
@@ -99,13 +99,13 @@ def _push_cells(run: Run, x: int, y: int, radius: int) -> None:
 
 
 @kernel
-def _push_by_hops(run: Run, place: int, radius: int, row: int) -> None:
+def _push_by_hops(run: ClassRun, place: int, radius: int, row: int) -> None:
     """Breadth first, along the paths that are open to the agent in a row."""
     found, is_reached, start = run.found, run.is_reached, run.found.count
     is_reached[place] = True
     at, ring_end, hops = start - 1, start, 0
     while at < found.count and hops < radius:
-        here = place if at < start else found.cells[at] + 0
+        here = place if at < start else int(found.cells[at])
         for way in ways_from(run.truth.places.ways, here):
             if not is_reached[here + way.offset] and gate_is_open(run.truth, way.gate, row):
                 is_reached[here + way.offset] = True
@@ -130,7 +130,7 @@ def _is_inland(grid: Grid, x: int, y: int, radius: int) -> bool:
 
 
 @kernel
-def _list_steps(run: Run, radius: int) -> None:
+def _list_steps(run: ClassRun, radius: int) -> None:
     run.across.count, run.down.count, run.strips.count, run.steps_radius = 0, 0, 0, radius
     for dy in range(-radius, radius + 1):
         reach = radius if run.truth.places.grid.diagonal else radius - abs(dy)
@@ -145,7 +145,7 @@ def _list_steps(run: Run, radius: int) -> None:
 
 
 @kernel(inline=True)
-def _push_around(run: Run, place: int, radius: int) -> None:
+def _push_around(run: ClassRun, place: int, radius: int) -> None:
     places, found, start = run.truth.places, run.found, run.found.count
     if radius < 0:
         raise ValueError("a radius cannot be negative")
@@ -182,7 +182,7 @@ def _push_around(run: Run, place: int, radius: int) -> None:
 
 
 @kernel
-def push_places(run: Run, place: int, radius: int) -> int:
+def push_places(run: ClassRun, place: int, radius: int) -> int:
     """Put the other places within a radius on the stack, and return how many they are."""
     start = run.found.count
     _push_around(run, place, radius)
@@ -190,7 +190,7 @@ def push_places(run: Run, place: int, radius: int) -> int:
 
 
 @kernel(inline=True)
-def _push_line(run: Run, start: int, stop: int, but: int, count: int) -> int:
+def _push_line(run: ClassRun, start: int, stop: int, but: int, count: int) -> int:
     """Write the first agent of each of a run of cells but one, from `count` on. Returns the end."""
     while start < stop:
         wanted = _lanes(stop - start, but - start)
@@ -200,7 +200,7 @@ def _push_line(run: Run, start: int, stop: int, but: int, count: int) -> int:
 
 
 @kernel(inline=True)
-def _push_firsts_on_grid(run: Run, place: int, radius: int) -> None:
+def _push_firsts_on_grid(run: ClassRun, place: int, radius: int) -> None:
     """The cells of a line lie side by side, and so do their first agents."""
     x, y = coordinates(run.truth.places.grid, place)
     if not _is_inland(run.truth.places.grid, x, y, radius):
@@ -216,7 +216,7 @@ def _push_firsts_on_grid(run: Run, place: int, radius: int) -> None:
 
 
 @kernel
-def _push_firsts_near_edge(run: Run, x: int, y: int, radius: int) -> None:
+def _push_firsts_near_edge(run: ClassRun, x: int, y: int, radius: int) -> None:
     grid, found = run.truth.places.grid, run.found
     width, place, count = grid.width, y * grid.width + x, found.count
     top, bottom = _span(y, radius, grid.height, grid.wraps)
@@ -236,7 +236,7 @@ def _push_firsts_near_edge(run: Run, x: int, y: int, radius: int) -> None:
 
 
 @kernel
-def _push_firsts_by_hops(run: Run, place: int, radius: int, asker: int) -> None:
+def _push_firsts_by_hops(run: ClassRun, place: int, radius: int, asker: int) -> None:
     found, start = run.found, run.found.count
     _push_by_hops(run, place, radius, asker)
     cells, count = found.cells, start
@@ -249,7 +249,7 @@ def _push_firsts_by_hops(run: Run, place: int, radius: int, asker: int) -> None:
 
 
 @kernel(inline=True)
-def _push_those_here(run: Run, place: int, kinds: int, asker: int) -> None:
+def _push_those_here(run: ClassRun, place: int, kinds: int, asker: int) -> None:
     row = first_at(run, place)
     if run.truth.places.capacity == 1 and run.truth.places.plain and row == asker:
         return
@@ -263,7 +263,7 @@ def _push_those_here(run: Run, place: int, kinds: int, asker: int) -> None:
 
 
 @kernel(inline=True)
-def _push_the_rest(run: Run, start: int) -> None:
+def _push_the_rest(run: ClassRun, start: int) -> None:
     """After the first agent of each place on the stack, all the others."""
     reserve(run.found, len(run.ids))
     cells, at, count = run.found.cells, start, run.found.count
@@ -275,7 +275,7 @@ def _push_the_rest(run: Run, start: int) -> None:
 
 
 @kernel(inline=True)
-def keep_others(run: Run, start: int, kinds: int, asker: int) -> int:
+def keep_others(run: ClassRun, start: int, kinds: int, asker: int) -> int:
     """Thin the group on top of the stack to those of some kinds, less the asker."""
     cells, count = run.found.cells, start
     for at in range(start, run.found.count):
@@ -287,7 +287,7 @@ def keep_others(run: Run, start: int, kinds: int, asker: int) -> int:
 
 
 @kernel(short_loops=True)
-def push_agents(run: Run, place: int, radius: int, kinds: int, asker: int) -> int:
+def push_agents(run: ClassRun, place: int, radius: int, kinds: int, asker: int) -> int:
     """Put the agents within a radius of a place on the stack, and return how many they are."""
     places, found, start = run.truth.places, run.found, run.found.count
     if radius < 0:
@@ -307,7 +307,7 @@ def push_agents(run: Run, place: int, radius: int, kinds: int, asker: int) -> in
 
 
 @kernel(inline=True)
-def pop_one(run: Run, count: int) -> int:
+def pop_one(run: ClassRun, count: int) -> int:
     """Take a group off the stack, and return one of it by lot, or NOBODY."""
     run.found.count -= count
     return run.found.cells[run.found.count + below(draw(run), count)] if count else NOBODY

@@ -9,7 +9,7 @@ import math
 
 from tickwork.classes.runtime.lanes import LANES, keep_near
 from tickwork.classes.runtime.occupancy import keep_others
-from tickwork.classes.runtime.state import ANY_KIND, Bucket, Plane, Run
+from tickwork.classes.runtime.state import ANY_KIND, CellRange, ClassRun, Plane
 from tickwork.core.containers.vector import live, reserve
 from tickwork.core.jit.intrinsics import copy_cells
 from tickwork.core.kernel import kernel
@@ -26,7 +26,7 @@ def bucket_of(plane: Plane, x: float, y: float) -> int:
 
 
 @kernel(inline=True)
-def _allot(plane: Plane, bucket: Bucket) -> None:
+def _allot(plane: Plane, bucket: CellRange) -> None:
     bucket.start, bucket.room = plane.used, 2 * bucket.count + 2
     plane.used += bucket.room
     if plane.used + LANES > len(plane.packed_rows):
@@ -34,7 +34,7 @@ def _allot(plane: Plane, bucket: Bucket) -> None:
 
 
 @kernel
-def _enlarge(plane: Plane, bucket: Bucket) -> None:
+def _enlarge(plane: Plane, bucket: CellRange) -> None:
     old = bucket.start
     _allot(plane, bucket)
     copy_cells(plane.packed_xs, bucket.start, plane.packed_xs, old, bucket.count)
@@ -67,7 +67,7 @@ def drop_point(plane: Plane, row: int) -> None:
 
 
 @kernel
-def _index(run: Run, radius: float) -> None:
+def _index(run: ClassRun, radius: float) -> None:
     plane, agents = run.plane, run.roster.count
     width, height = plane.size[0], plane.size[1]
     side = max(2 * radius, math.sqrt(width * height / agents))
@@ -100,7 +100,7 @@ def _span(at: float, reach: float, buckets: int, wraps: int) -> tuple[int, int]:
 
 
 @kernel(short_loops=True)
-def push_within(run: Run, asker: int, radius: float, kinds: int) -> int:
+def push_within(run: ClassRun, asker: int, radius: float, kinds: int) -> int:
     """Put the agents within a radius of one on the stack, and return how many they are."""
     plane, found, wraps = run.plane, run.found, run.truth.places.grid.wraps
     if not radius >= 0:
@@ -119,7 +119,7 @@ def push_within(run: Run, asker: int, radius: float, kinds: int) -> int:
         first = (line - plane.down * (line >= plane.down)) * plane.across
         for column in range(left, left + columns):
             bucket = plane.buckets.cells[first + column - plane.across * (column >= plane.across)]
-            at, end = bucket.start + 0, bucket.start + bucket.count
+            at, end = int(bucket.start), bucket.start + bucket.count
             while True:
                 count += keep_near(packed, at, end - at, circle, cells, count)
                 at += LANES

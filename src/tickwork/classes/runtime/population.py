@@ -3,7 +3,7 @@
 from tickwork.classes.runtime.moves import free_place, has_room, put, put_at_point
 from tickwork.classes.runtime.occupancy import leave, pop_one
 from tickwork.classes.runtime.plane import drop_point
-from tickwork.classes.runtime.state import ANY_KIND, LAST_KIND, Run, draw, is_among
+from tickwork.classes.runtime.state import ANY_KIND, LAST_KIND, ClassRun, draw, is_among
 from tickwork.core.containers.vector import append, live, reserve
 from tickwork.core.jit.intrinsics import lowest_one, window, wrap
 from tickwork.core.kernel import kernel
@@ -17,7 +17,7 @@ _GUESSES = 16
 
 
 @kernel(inline=True)
-def _bear(run: Run, kind: int, place: int) -> int:
+def _bear(run: ClassRun, kind: int, place: int) -> int:
     """The caller has made sure of a free row."""
     if not has_room(run, place):
         raise ValueError("there is no room for a new agent at that place")
@@ -28,7 +28,7 @@ def _bear(run: Run, kind: int, place: int) -> int:
 
 
 @kernel(short_loops=True)
-def create(run: Run, kind: int, place: int) -> int:
+def create(run: ClassRun, kind: int, place: int) -> int:
     """At a random place if it is UNPLACED."""
     size, words = run.plane.size, run.truth.values.of_agents
     chosen = free_place(run, False) if place == UNPLACED else place
@@ -45,7 +45,7 @@ def create(run: Run, kind: int, place: int) -> int:
 
 
 @kernel(short_loops=True)
-def spawn(run: Run, parent: int, place: int) -> int:
+def spawn(run: ClassRun, parent: int, place: int) -> int:
     if run.kinds[parent] >= len(run.starts):
         raise TypeError("only an agent of one of the model's kinds can spawn")
     row, words = _bear(run, run.kinds[parent], place), run.truth.values.of_agents
@@ -59,7 +59,7 @@ def spawn(run: Run, parent: int, place: int) -> int:
 
 
 @kernel(short_loops=True)
-def remove(run: Run, row: int) -> None:
+def remove(run: ClassRun, row: int) -> None:
     if run.is_removed[row]:
         return
     run.is_removed[row] = True
@@ -74,7 +74,7 @@ def remove(run: Run, row: int) -> None:
 
 
 @kernel(short_loops=True)
-def count(run: Run, kinds: int) -> int:
+def count(run: ClassRun, kinds: int) -> int:
     if kinds == ANY_KIND:
         return run.truth.population.alive - run.removed.count
     total = 0
@@ -85,7 +85,7 @@ def count(run: Run, kinds: int) -> int:
 
 
 @kernel
-def push_all(run: Run, kinds: int) -> int:
+def push_all(run: ClassRun, kinds: int) -> int:
     """Put the agents of some kinds on the stack in order of id, and return how many they are."""
     found, start = run.found, run.found.count
     reserve(found, run.roster.count + 1)
@@ -103,7 +103,7 @@ def push_all(run: Run, kinds: int) -> int:
 
 
 @kernel
-def shuffle_top(run: Run, size: int) -> None:
+def shuffle_top(run: ClassRun, size: int) -> None:
     """Fisher and Yates's shuffle of the group on top of the stack. One draw serves two swaps."""
     group, bits = window(run.found.cells, run.found.count - size, size), 0
     for at in range(1, size):
@@ -113,7 +113,7 @@ def shuffle_top(run: Run, size: int) -> None:
 
 
 @kernel
-def random_agent(run: Run, kinds: int) -> int:
+def random_agent(run: ClassRun, kinds: int) -> int:
     """Guessing soon finds one of a common kind. Those of a rare kind are listed."""
     for _ in range(_GUESSES if run.roster.count else 0):
         row = run.roster.cells[below(draw(run), run.roster.count)]
@@ -123,14 +123,14 @@ def random_agent(run: Run, kinds: int) -> int:
 
 
 @kernel
-def begin(run: Run, task: int) -> None:
+def begin(run: ClassRun, task: int) -> None:
     """Before each piece of a model's code that the engine calls, so that none affects the next."""
     run.draws, run.actor = stream(run.truth.seed, _USE + task, run.tick), NOBODY
     run.found.count = run.is_indexed = run.plane.across = 0
 
 
 @kernel
-def bury_the_removed(run: Run) -> None:
+def bury_the_removed(run: ClassRun) -> None:
     truth, roster, kept = run.truth, live(run.roster), 0
     for row in roster:
         roster[kept] = row

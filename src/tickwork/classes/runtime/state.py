@@ -23,7 +23,7 @@ NO_AGENT = -3
 """In place of a row, for a change to a place or to the model."""
 
 
-class Request(Code):
+class Callback(Code):
     """What compiled code asks of Python. All but the first two announce a change."""
 
     ROOM = 0
@@ -51,7 +51,7 @@ class Strip(Row):
     wanted: I4
 
 
-class Bucket(Row):
+class CellRange(Row):
     start: I4
     count: I4
     room: I4
@@ -70,7 +70,7 @@ class Plane(Tables):
     across: int
     """Buckets in a line, or 0 while nobody has asked for neighbours."""
     down: int
-    buckets: Vector[Bucket]
+    buckets: Vector[CellRange]
     slots: Moving[Array[np.int32]]
     """By row, where it is in the packed arrays."""
     packed_xs: Moving[Array[np.float64]]
@@ -86,7 +86,7 @@ class Plane(Tables):
             setattr(self, name, longer)
 
 
-class Run(Tables):
+class ClassRun(Tables):
     """Births move truth's arrays in mid-call, so a model's code reads them through these names."""
 
     truth: Truth
@@ -152,12 +152,12 @@ class Run(Tables):
 
 
 @kernel(inline=True)
-def draw(run: Run) -> int:
+def draw(run: ClassRun) -> int:
     """The next of a SplitMix64 sequence, which starts afresh for each turn of each agent."""
     run.draws = wrap(run.draws + GOLDEN)
     return mix(run.draws)
 
 
 @kernel(inline=True)
-def is_among(run: Run, row: int, kinds: int) -> bool:
+def is_among(run: ClassRun, row: int, kinds: int) -> bool:
     return kinds >> min(run.kinds[row], LAST_KIND) & 1 == 1

@@ -192,7 +192,7 @@ def _allot(spans: Array[Span], headroom: int) -> int:
     total = 0
     for row in range(len(spans)):
         span = spans[row]
-        kept = min(span.capacity + 0, 2 * _SHORT) * (span.length > 0)
+        kept = min(int(span.capacity), 2 * _SHORT) * (span.length > 0)
         span.capacity = choose(
             span.length > _SHORT, span.length + max(span.length >> 3, headroom), kept
         )

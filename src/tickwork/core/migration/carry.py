@@ -9,7 +9,7 @@ from tickwork.core.containers.heap import Heap, heap_pop, heap_push
 from tickwork.core.errors import DamagedSave, LimitExceeded
 from tickwork.core.kernel import kernel
 from tickwork.core.marks import Marks
-from tickwork.core.migration.fields import Field, Shape, fields_of, owners_of
+from tickwork.core.migration.fields import SavedField, Shape, fields_of, owners_of
 from tickwork.core.migration.literals import GONE
 from tickwork.core.migration.migration import Migration, Translated
 from tickwork.core.rows import Array
@@ -19,7 +19,7 @@ Translator = Callable[[Any, Any, str | None], Translated]
 """Takes the values of a field, the owner of each, and the noun under which losses count."""
 
 
-class Carrier:
+class Remapper:
     """A cell of a list that mentions a lost name is left out. In an array it starts afresh."""
 
     def __init__(
@@ -54,7 +54,7 @@ class Carrier:
                 snapshot[field.cells] = self._array(field, cells)
         return snapshot
 
-    def _array(self, field: Field, saved: Any) -> Any:
+    def _array(self, field: SavedField, saved: Any) -> Any:
         axes = field.marks.axes
         if saved is None:
             if not axes or (field.marks.optional and not len(field.blank)):
@@ -77,7 +77,7 @@ class Carrier:
         resized[shared] = cells[shared]
         return resized
 
-    def _lists(self, field: Field, saved: Mapping[str, Any]) -> Snapshot:
+    def _lists(self, field: SavedField, saved: Mapping[str, Any]) -> Snapshot:
         axis = next(iter(field.marks.axes), None)
         if not saved or (field.marks.optional and not len(saved["lengths"])):
             rows = len(self._sources_of(axis)) if axis and not field.marks.optional else 0
@@ -97,7 +97,7 @@ class Carrier:
                 cells = sorted_within(lengths, cells, cells[column] if column else cells)
         return {"lengths": lengths.astype(np.int32), "cells": cells}
 
-    def _translate(self, field: Field, cells: Any, lengths: Any) -> Any:
+    def _translate(self, field: SavedField, cells: Any, lengths: Any) -> Any:
         """Translate in place, and return which cells along the first axis have lost something."""
         is_harmed = np.zeros(cells.shape[:1], bool)
         for column, refers in field.references():
@@ -123,7 +123,7 @@ class Carrier:
             return np.arange(self._sizes[axis])
         return self._sources[axis] if axis in self._sources else self._migration.sources(axis)
 
-    def _rearranged(self, field: Field, cells: Any, position: int, axis: str) -> Any:
+    def _rearranged(self, field: SavedField, cells: Any, position: int, axis: str) -> Any:
         if axis in self._sizes:
             require(cells.shape[position] == self._sizes[axis], field.name)
             return cells
@@ -141,7 +141,7 @@ class Carrier:
             return padded.take(sources, position).view(cells.dtype)
         return padded[np.arange(len(cells))[:, None], sources].view(cells.dtype)
 
-    def _account_for(self, field: Field, cells: Any, axis: str) -> None:
+    def _account_for(self, field: SavedField, cells: Any, axis: str) -> None:
         """Count what lies under the names that are gone, unless it is as it started."""
         gone = np.flatnonzero(self._migration.numbers(axis) == GONE)
         if len(gone) and (what := field.marks.noun(field.name)):
@@ -154,7 +154,7 @@ def _opaque(cells: Any) -> Any:
     return np.ascontiguousarray(cells).view(f"V{cells.itemsize}")
 
 
-def _fresh(field: Field, shape: tuple[int, ...]) -> Any:
+def _fresh(field: SavedField, shape: tuple[int, ...]) -> Any:
     cells = np.zeros(shape, field.blank.dtype)
     for column, marks in field.columns.items():
         if marks.starts:
@@ -164,7 +164,7 @@ def _fresh(field: Field, shape: tuple[int, ...]) -> Any:
     return cells
 
 
-def _conformed(field: Field, saved: Any) -> Any:
+def _conformed(field: SavedField, saved: Any) -> Any:
     """A copy, with today's types. Rows are matched column by column."""
     if saved.ndim != field.blank.ndim or bool(saved.dtype.names) != bool(field.columns):
         raise DamagedSave(f"its field {field.name!r} is of the wrong type")

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from tickwork.core.marks import Refers
-from tickwork.core.migration.fields import Field, Shape, fields_of, owners_of
+from tickwork.core.migration.fields import SavedField, Shape, fields_of, owners_of
 from tickwork.core.migration.legend import Legend
 from tickwork.core.notation.soundness import require_literals
 from tickwork.core.notation.symbols import Vocabulary
@@ -17,7 +17,7 @@ Check = Callable[[Any, Callable[[], Any]], None]
 """Takes the values of a field, and a way to find the owner of each. Raises `DamagedSave`."""
 
 
-class Bounds:
+class FieldChecks:
     """What the values of marked fields may be, in one world."""
 
     def __init__(
@@ -34,7 +34,7 @@ class Bounds:
     def check(self, tables: Tables, snapshot: Mapping[str, Any]) -> None:
         self.check_fields(list(fields_of(tables)), snapshot)
 
-    def check_fields(self, fields: list[Field], snapshot: Mapping[str, Any]) -> None:
+    def check_fields(self, fields: list[SavedField], snapshot: Mapping[str, Any]) -> None:
         """All shapes come first, so that a check of values may rely on any of them."""
         fields = [field for field in fields if field.shape is not Shape.OPAQUE]
         for field in fields:
@@ -48,7 +48,7 @@ class Bounds:
                 else:
                     self.check_values(refers, values, ".".join(filter(None, (field.name, column))))
 
-    def _check_shape(self, field: Field, snapshot: Mapping[str, Any]) -> None:
+    def _check_shape(self, field: SavedField, snapshot: Mapping[str, Any]) -> None:
         cells = stored(snapshot, field.cells, field.blank.dtype, field.blank.ndim)
         sizes = tuple(map(self._size, field.marks.axes))
         if field.shape is Shape.LISTS:

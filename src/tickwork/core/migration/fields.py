@@ -23,7 +23,7 @@ class Shape(Enum):
     """`Tables` that make their own snapshot."""
 
 
-class Field(NamedTuple):
+class SavedField(NamedTuple):
     name: str
     """Dotted, as in a snapshot."""
     former_name: str
@@ -45,7 +45,7 @@ class Field(NamedTuple):
         return ((column, each.refers) for column, each in marks if each.refers)
 
 
-def fields_of(tables: Tables, prefix: str = "", former: str = "") -> Iterator[Field]:
+def fields_of(tables: Tables, prefix: str = "", former: str = "") -> Iterator[SavedField]:
     for name, declared in tables._fields().items():
         if declared.derived:
             continue
@@ -53,15 +53,15 @@ def fields_of(tables: Tables, prefix: str = "", former: str = "") -> Iterator[Fi
         names = prefix + name, former + (marks.was or name)
         if isinstance(value, Ragged | Vector):
             shape = Shape.LISTS if isinstance(value, Ragged) else Shape.VECTOR
-            yield Field(*names, shape, np.zeros(0, value._cell), marks, _columns(value._cell))
+            yield SavedField(*names, shape, np.zeros(0, value._cell), marks, _columns(value._cell))
         elif not isinstance(value, Tables):
             hint = declared.hint
             cell = typing.get_args(typing.get_args(hint)[1])[0] if is_array(hint) else np.int64
-            yield Field(*names, Shape.ARRAY, np.asarray(value, cell), marks, _columns(cell))
+            yield SavedField(*names, Shape.ARRAY, np.asarray(value, cell), marks, _columns(cell))
         elif type(value).snapshot is Tables.snapshot:
             yield from fields_of(value, f"{names[0]}.", f"{names[1]}.")
         else:
-            yield Field(*names, Shape.OPAQUE, value, marks, {})
+            yield SavedField(*names, Shape.OPAQUE, value, marks, {})
 
 
 def _columns(cell: type) -> Mapping[str, Marks]:

@@ -26,7 +26,7 @@ class Argument(msgspec.Struct, array_like=True, frozen=True):
     shift: _Shift
 
 
-class Predicate(msgspec.Struct, array_like=True, frozen=True):
+class SavedPredicate(msgspec.Struct, array_like=True, frozen=True):
     name: str
     arguments: Annotated[tuple[Argument, ...], msgspec.Meta(max_length=limits.ARITY)]
     holds: Literal["facts", "integers", "reals"] = "facts"
@@ -56,7 +56,7 @@ class Legend(msgspec.Struct):
     agents: dict[_Word, str]
     sorts: dict[str, list[str]]
     """The words of each narrower sort than `symbol`, in the order of their declaration."""
-    predicates: list[Predicate]
+    predicates: list[SavedPredicate]
     predicate_shift: _Shift
     numberings: dict[str, list[str]]
     """What else substrates number, such as actions and laws. A name may have several words."""
@@ -72,7 +72,7 @@ class Legend(msgspec.Struct):
     ) -> "Legend":
         fields = (np.asarray(vocabulary.layouts)[f].tolist() for f in ("tags", "masks", "shifts"))
         predicates = [
-            Predicate(
+            SavedPredicate(
                 each.name,
                 tuple(map(Argument, each.sorts, *packing)),
                 _holds(vocabulary, each.name),

@@ -15,7 +15,7 @@ GONE = -1
 """The new number of a name that the new model does not have."""
 
 
-class Packing(Row):
+class SavedLayout(Row):
     tags: Annotated[Array[np.int64], ARITY]
     masks: Annotated[Array[np.int64], ARITY]
     shifts: Annotated[Array[np.int64], ARITY]
@@ -23,8 +23,8 @@ class Packing(Row):
 
 
 class Repacker(Tables):
-    old: Array[Packing]
-    new: Array[Packing]
+    old: Array[SavedLayout]
+    new: Array[SavedLayout]
     old_shift: int
     new_shift: int
     predicates: Array[np.int64]
@@ -49,7 +49,7 @@ class Repacker(Tables):
 
 
 def _packings(legend: Legend) -> Any:
-    rows = np.zeros(len(legend.predicates), Packing)
+    rows = np.zeros(len(legend.predicates), SavedLayout)
     for row, predicate in zip(rows, legend.predicates, strict=True):
         row["arity"] = len(predicate.arguments)
         for position, each in enumerate(predicate.arguments):

@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from tickwork.core.migration.carry import Carrier
+from tickwork.core.migration.carry import Remapper
 from tickwork.core.migration.fields import fields_of
 from tickwork.core.migration.migration import Migration
 from tickwork.core.state import Snapshot, Tables, digest
@@ -41,7 +41,7 @@ def merged_tables(
     A field with marks follows them. One without is taken for plain numbers, which is safe only
     while the names that could index it keep their numbers.
     """
-    merged = Carrier(migration).carry(after, saved)
+    merged = Remapper(migration).carry(after, saved)
     firsts, lasts, unclear = before.snapshot(), after.snapshot(), []
     declared: dict[str, bool] = {}
     for field in fields_of(after):

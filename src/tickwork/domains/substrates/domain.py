@@ -7,7 +7,7 @@ from typing import Any, ClassVar, Generic, Self, TypeVar
 import numpy as np
 
 from tickwork.core.forms import blaming, words_in
-from tickwork.core.migration.carry import Carrier
+from tickwork.core.migration.carry import Remapper
 from tickwork.core.migration.migration import Migration
 from tickwork.core.notation.soundness import require_literals
 from tickwork.core.notation.symbols import Scope
@@ -185,7 +185,7 @@ class Domain(Substrate, Generic[State]):
         self, saved: Snapshot, migration: Migration, earlier: Self, merge: Merge[State]
     ) -> Snapshot:
         """For `carried`: `merge` changes the new start to take in the saved state, if it must."""
-        saved = Carrier(migration).carry(earlier.state, saved)
+        saved = Remapper(migration).carry(earlier.state, saved)
         sorts = " ".join(self.predicates.values()).split()
         is_as_it_was = all(map(migration.keeps_numbers, {*sorts, *self.sorts} - {"agent", "place"}))
         if not migration.patch or (

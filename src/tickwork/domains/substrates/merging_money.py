@@ -8,8 +8,8 @@ from tickwork.core.migration.literals import GONE
 from tickwork.core.migration.merge import merged_values
 from tickwork.core.migration.migration import Migration
 from tickwork.domains.batches import NOBODY
-from tickwork.domains.economy import OUTSIDE, Economy, Run
-from tickwork.domains.ledger import UNSCHEDULED, Entry
+from tickwork.domains.economy import OUTSIDE, Economy, PaymentRun
+from tickwork.domains.ledger import UNSCHEDULED, LedgerEntry
 
 _ENDS = "source", "target", "payee"
 
@@ -27,7 +27,7 @@ def merge_economy(before: Economy, saved: Economy, after: Economy, migration: Mi
         found = np.maximum(accounts[journal[end]], OUTSIDE)
         journal[end] = np.where(journal[end] == NOBODY, NOBODY, found)
     journal["payment"] = np.append(payments, UNSCHEDULED)[journal["payment"]]
-    ring = np.zeros(min(saved.entry_count, after.journal_length), Entry)
+    ring = np.zeros(min(saved.entry_count, after.journal_length), LedgerEntry)
     ring[np.arange(saved.entry_count - len(journal), saved.entry_count) % after.journal_length] = (
         journal
     )
@@ -124,7 +124,7 @@ def reschedule(before: Economy, saved: Economy, after: Economy, payments: Any) -
     for payment in range(declared, count):
         if due[payment, 0]:
             after.queue.extend([payment])
-            run = Run(after.queue.count - 1, after.queue.count, int(due[payment, 1]))
+            run = PaymentRun(after.queue.count - 1, after.queue.count, int(due[payment, 1]))
             waiting.append((due[payment, 0], due[payment, 2], run))
     after.schedule.retain(lambda _: False)
     for tick, _, run in sorted(waiting):

@@ -30,7 +30,7 @@ def _ripening(worker: Worker, mind: Mind, goal: int) -> int:
     rises = need_trait(context, mind, goal, NeedTrait.RISES)
     short = need_trait(context, mind, goal, NeedTrait.WAKES) - need_state.level
     if short <= 0:
-        return need_state.since + 0
+        return int(need_state.since)
     return min(need_state.since + (short + rises - 1) // rises, NEVER) if rises else NEVER
 
 

@@ -52,7 +52,7 @@ def launch(worker: Worker, mind: Mind) -> None:
     takes = (
         trait(worker.context, mind, Trait.PACE)
         if is_hop(step.action)
-        else bodies.takes[step.action] + 0
+        else int(bodies.takes[step.action])
     )
     if worker.timing.address:
         takes = invoke(worker.timing, slot, takes)
@@ -72,7 +72,7 @@ def launch(worker: Worker, mind: Mind) -> None:
 
 @kernel
 def gather(worker: Worker) -> None:
-    """Sort the intents that finish now into walks, deeds and speech. Then let drives wake."""
+    """Sort the intents that finish now into walks, actions and speech. Then let drives wake."""
     bodies, minds, queue = worker.bodies, worker.bodies.minds, worker.queue
     queue.walks.count = queue.attempts.count = queue.speakers.count = 0
     list_due(worker, minds.ends, minds.tick, minds.tick)
@@ -86,11 +86,11 @@ def gather(worker: Worker) -> None:
         if is_hop(step.action):
             walk = push(queue.walks)
             walk.row, walk.target = row, step.arguments[0] & INDEX
-        elif bodies.deeds[step.action] == NONE:
+        elif bodies.productions[step.action] == NONE:
             append(queue.speakers, due[at])
         else:
             attempt = push(queue.attempts)
-            attempt.row, attempt.deed = row, bodies.deeds[step.action]
+            attempt.row, attempt.production = row, bodies.productions[step.action]
             copy_cells(attempt.arguments, 0, step.arguments, 0, ARITY)
         if bodies.senses_after_acting:
             bodies.pending[due[at]] |= Pending.ACTED

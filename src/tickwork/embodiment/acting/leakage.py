@@ -75,7 +75,7 @@ def _steady_until(context: MindContext, mind: Mind, wakes: int) -> int:
     rises, so whatever is below a level at the end of a stretch is below it throughout.
     """
     tick = context.minds.tick
-    top = top_goal(context, mind, True, tick) if mind.goal == NONE else mind.goal + 0
+    top = top_goal(context, mind, True, tick) if mind.goal == NONE else int(mind.goal)
     if top == NONE or mind.masked or not temperament_of(context, mind).leaks:
         return wakes
     level, stretch = insistence(context, mind, top, tick), wakes - tick

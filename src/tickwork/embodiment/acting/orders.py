@@ -14,7 +14,7 @@ from tickwork.core.substrate import Batch, Effect
 from tickwork.embodiment.state import Worker
 from tickwork.minds.acting.plans import abandon, cut_short, drop_plan
 from tickwork.minds.acting.triggers import forget_triggers
-from tickwork.minds.context import Cause, attend
+from tickwork.minds.context import Interruption, attend
 from tickwork.minds.load.own_name import as_self
 from tickwork.minds.load.parse import Repertoire
 from tickwork.minds.load.trait_tables import ground_step
@@ -92,7 +92,7 @@ def slot_of(worker: Worker, agent: int) -> int:
     """That of the mind with this id, or NONE."""
     row = row_of(worker.bodies.truth, agent)
     return (
-        NONE if row == NOBODY or row >= len(worker.bodies.slots) else worker.bodies.slots[row] + 0
+        NONE if row == NOBODY or row >= len(worker.bodies.slots) else int(worker.bodies.slots[row])
     )
 
 
@@ -100,7 +100,7 @@ def slot_of(worker: Worker, agent: int) -> int:
 def cancel(worker: Worker, slot: int) -> None:
     """A step that has already finished on this tick stands."""
     mind = attend(worker.context, slot)
-    cut_short(worker.context, mind, Cause.CANCELLED)
+    cut_short(worker.context, mind, Interruption.CANCELLED)
     drop_plan(worker.context, mind)
     abandon(worker.context, mind)
     forget_triggers(worker.context, mind)

@@ -36,7 +36,7 @@ from tickwork.embodiment.workers import WorkerPool
 from tickwork.logic.knowledge import FRESH, Assertion, assertions, find, first_from
 from tickwork.minds.acting.plans import abandon, cut_short, drop_plan
 from tickwork.minds.beliefs.store import believe, erase
-from tickwork.minds.context import Cause, EventKind, MindContext, attend, log
+from tickwork.minds.context import EventKind, Interruption, MindContext, attend, log
 from tickwork.minds.goals.job_board import heed_notices, heed_release, spoken_for, turns_among
 from tickwork.minds.load.jobs import BoardPredicates, by_tag
 from tickwork.minds.state import ORDERS, PURSUIT, Mind
@@ -184,7 +184,7 @@ def _list_wanted(context: MindContext, board: Board, mind: Mind) -> None:
 
 @kernel(inline=True)
 def _add_wanted(context: MindContext, board: Board, step: Step) -> None:
-    positions, at = context.traits.reserves[step.action] + 0, 0
+    positions, at = int(context.traits.reserves[step.action]), 0
     while positions >> at:
         if positions >> at & 1:
             append(board.wanted, step.arguments[at])
@@ -258,7 +258,7 @@ def _claim(worker: Worker, board: Board, mind: Mind) -> int:
         holder = lookup(board.holders, atom)
         if holder != MISSING and holder != mind.id and mind.activity != ORDERS:
             log(context, mind.id, EventKind.OUTBID, atom, FIRST_AGENT + holder, 0)
-            cut_short(context, mind, Cause.RESERVED)
+            cut_short(context, mind, Interruption.RESERVED)
             if mind.activity == PURSUIT:
                 abandon(context, mind)
             drop_plan(context, mind)

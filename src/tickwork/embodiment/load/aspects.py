@@ -1,4 +1,4 @@
-"""Which facts are aspects. They take the order of truth's shelves, so that a view is its words."""
+"""Which facts are aspects. They take the order of truth's dense columns, so a view is its words."""
 
 from collections.abc import Collection, Sequence
 from typing import Any
@@ -18,16 +18,16 @@ def lay_out_aspects(
     """`together` lists each set of senses that one mind can have.
 
     A predicate that two of a mind's senses carry is handed from one view to the other fact by fact.
-    So is everything where filters meddle, since they work on single facts.
+    So is everything where filters alter percepts, since they work on single facts.
     """
-    covers, shelves = np.asarray(traits.covers), np.asarray(store.shelves)
-    has_bits = covers & (not senses.are_meddled_with)
+    covers, dense = np.asarray(traits.covers), np.asarray(store.dense_columns)
+    has_bits = covers & (not senses.are_altered)
     for own in map(list, together):
         has_bits[own] &= covers[own].sum(axis=0) < 2
-    rows, runs = list[tuple[int, int]](), np.zeros(len(shelves), AspectRun)
+    rows, runs = list[tuple[int, int]](), np.zeros(len(dense), AspectRun)
     shown, senses.shows_more = np.zeros(len(covers), np.int32), np.zeros(len(covers), bool)
-    for predicate in np.flatnonzero((shelves["side"] == PLACES) & (shelves["size"] > 0)).tolist():
-        size, shift, *_ = shelves[predicate].item()
+    for predicate in np.flatnonzero((dense["side"] == PLACES) & (dense["size"] > 0)).tolist():
+        size, shift, *_ = dense[predicate].item()
         layout = store.layouts[predicate]
         first, place_shift = len(rows), int(layout["shifts"][layout["first_place"]])
         count = min(size, MOST_ASPECTS - first)
@@ -44,7 +44,7 @@ def lay_out_aspects(
         runs=runs[: max(np.flatnonzero(runs["count"]), default=-1) + 1],
         shown=shown,
         sources=traits.sense_names,
-        can_be_invented=senses.are_meddled_with,
+        can_be_invented=senses.are_altered,
     )
 
 

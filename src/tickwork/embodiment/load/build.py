@@ -46,7 +46,7 @@ from tickwork.minds.state import (
     NeedState,
     Shelved,
     Trigger,
-    Unfinished,
+    UnfinishedStep,
 )
 from tickwork.minds.traits import NONE, Trait, Traits
 from tickwork.planning.macros.store import Macros
@@ -85,14 +85,14 @@ class Assembly:
         self.rule_names = list(repertoire.rules)
         self.learning: Learning | None = None
 
-        self._deeds = [NONE] * len(BUILT_IN_ACTIONS)
+        self._productions = [NONE] * len(BUILT_IN_ACTIONS)
         actions = list(repertoire.actions.values())[1:]
         self.library.add_all([action.schema for action in actions])
         for action in actions:
             if action.schema.name not in BUILT_IN_ACTIONS:
-                self._deeds.append(NONE)
+                self._productions.append(NONE)
                 with stage.mistakes.gather():
-                    self._deeds[-1] = self._deed(action)
+                    self._productions[-1] = self._production(action)
         for clause in repertoire.rules.values():
             self.rules.add(clause)
         for predicate in np.flatnonzero(repertoire.formulas.is_evaluated()).tolist():
@@ -155,7 +155,7 @@ class Assembly:
         """The index of a version of an action's schema, which is added if it is new."""
         if schema not in self.library.schemas:
             self.library.add(schema)
-            self._deeds.append(self._deeds[action])
+            self._productions.append(self._productions[action])
         return self.library.schemas.index(schema)
 
     def _schemas(self, name: int | None) -> list[int]:
@@ -172,9 +172,9 @@ class Assembly:
         self.rule_names.append(self.rule_names[rule])
         return len(self.rule_names) - 1
 
-    def _deed(self, action: ActionForm) -> int:
+    def _production(self, action: ActionForm) -> int:
         scope = {"self": "agent", **dict(zip(*action.schema[1:3], strict=True))}
-        return self.truth.deed(scope, action.really, action.delete, action.add, action.does)
+        return self.truth.production(scope, action.really, action.delete, action.add, action.does)
 
     def _finish(self, traits: Traits) -> None:
         vocabulary, covers = self.stage.vocabulary, self.sense_reader.covers
@@ -241,7 +241,7 @@ class Assembly:
         on_board = np.isin(literals >> PREDICATE_SHIFT, list(self.repertoire.board_predicates))
         return assertions(literals[~on_board])
 
-    def bodies(self, has_meddlers: bool) -> Bodies:
+    def bodies(self, has_hooks: bool) -> Bodies:
         """With no minds in it yet."""
         traits, schemas = self.traits, self.library.schemas
         grain = self.stage.threads.grain_for(sum(cohort.count for cohort in self.truth.cohorts))
@@ -261,13 +261,13 @@ class Assembly:
             shelf=Ragged[Shelved](0, grain),
             forks=Ragged[Assertion](0, grain),
             triggers=Ragged[Trigger](0, grain),
-            unfinished=Ragged[Unfinished](0, grain),
+            unfinished=Ragged[UnfinishedStep](0, grain),
             memories=Ragged[Memory](0, grain),
             lost=Ragged[np.int64](0, grain),
             glimpses=Ragged[Glimpse](0, grain),
         )
         senses = self.sense_reader.tables(self.installed)
-        senses.are_meddled_with = has_meddlers or len(senses.filters) > 0
+        senses.are_altered = has_hooks or len(senses.filters) > 0
         # A feed can give any mind any sense.
         together = [range(len(senses.rows))] if "reach" in self.stage.substrates else self.installed
         self.aspects = lay_out_aspects(self.truth.state.facts, traits, senses, together)
@@ -282,10 +282,10 @@ class Assembly:
             value_senses=self.numbers.senses,
             unhindered=Passer(ways=self.truth.state.places.ways, ignores_gates=True),
             acts=np.zeros(len(schemas), np.int64),
-            deeds=self._deeds + [NONE] * (len(schemas) - len(self._deeds)),
+            productions=self._productions + [NONE] * (len(schemas) - len(self._productions)),
             takes=[schema.takes for schema in schemas],
             knows_its_kind=self._mentions_kinds,
-            senses_after_acting=bool(senses.are_meddled_with or has_outer_goal),
+            senses_after_acting=bool(senses.are_altered or has_outer_goal),
             draws=purpose(f"{self.stage.seed} minds"),
         )
         bodies.heritage.fill_from([list(beliefs.values()) for beliefs in self.profiles.heritage])

@@ -4,7 +4,7 @@ from typing import Any
 
 import numpy as np
 
-from tickwork.core.migration.carry import Carrier, Translator
+from tickwork.core.migration.carry import Remapper, Translator
 from tickwork.core.migration.fields import Shape, fields_of, owners_of
 from tickwork.core.migration.literals import GONE
 from tickwork.core.migration.migration import Migration, Translated
@@ -62,7 +62,7 @@ class MindsMigration:
             "macro": own.macro_keys,
         }
         sizes = {"slot": len(rows), "row": len(assembly.truth.state.population.ids)}
-        self._carrier = Carrier(migration, sizes, translators, {"need": own.need_sources})
+        self._carrier = Remapper(migration, sizes, translators, {"need": own.need_sources})
 
     def snapshot(self) -> Snapshot:
         saved = self._with_values_converted(self._without_thoughts(self._saved))

@@ -64,13 +64,13 @@ def _as_lists(name: str, cells: Any, owners: Any, picked: Any, slots: int) -> Sn
 
 
 def _old_aspects(migration: Migration) -> Any:
-    """They follow from the shelves of places, which truth has checked already."""
-    shelves, legend = (
+    """They follow from the dense columns of places, which truth has checked already."""
+    dense, legend = (
         np.array(migration.old.layout["shelves"], np.int64).reshape(-1, 4),
         migration.old,
     )
     aspects = []
-    for _, _, width, key in shelves[shelves[:, 0] == PLACES][:MOST_ASPECTS].tolist():
+    for _, _, width, key in dense[dense[:, 0] == PLACES][:MOST_ASPECTS].tolist():
         arguments = legend.predicates[key >> legend.predicate_shift].arguments
         shift = max(each.shift for each in arguments)
         aspects.append((key | (width > 1) << 1, shift))

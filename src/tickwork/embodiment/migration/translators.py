@@ -43,7 +43,7 @@ def _translate_origins(origins: Origins, rows: Array[Assertion]) -> bool:
         row = rows[at]
         if row.literal < 0:
             continue
-        source, place = row.source + 0, row.place + 0
+        source, place = int(row.source), int(row.place)
         if source < 0 or len(origins.words) <= source < PLACE or place >= len(origins.places):
             return False
         if source < PLACE and origins.words[source] == GONE:

@@ -107,9 +107,9 @@ def _sense(worker: Worker, slot: int) -> None:
         bodies.vantages[slot] = place
         _emit(worker, position(context, place), Seen.FACT, BODY, OUT_OF_VIEW)
     felt = _feel_changes(worker) if bodies.personal[slot] != NONE else 0
-    # The body reports every change, so a view of it can only add to that where filters meddle.
+    # The body reports every change, so a view of it can only add to that under a filter.
     if pending & Pending.BORN or (
-        pending & (Pending.ACTED | Pending.LOOK) and bodies.senses.are_meddled_with
+        pending & (Pending.ACTED | Pending.LOOK) and bodies.senses.are_altered
     ):
         _view_body(worker)
     if felt or bodies.senses_after_acting:
@@ -203,7 +203,7 @@ def _feel_changes(worker: Worker) -> int:
 def _view_body(worker: Worker) -> None:
     row = worker.bodies.rows[worker.context.slot]
     itself = position(worker.context, worker.bodies.vantages[worker.context.slot])
-    if worker.bodies.senses.are_meddled_with:
+    if worker.bodies.senses.are_altered:
         _emit(worker, itself, Seen.PARTING, BODY, OUT_OF_VIEW)
     _emit(worker, itself, Seen.SIGHTING, BODY, OUT_OF_VIEW)
     worker.facts.count = 0

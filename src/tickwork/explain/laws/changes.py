@@ -11,10 +11,10 @@ import numpy as np
 from tickwork.core.notation.reader import read_one
 from tickwork.core.notation.symbols import Term
 from tickwork.core.notation.terms import AGENT, COUNTED, FIRST_AGENT, INDEX, PLACE, BuiltIn
-from tickwork.explain.laws.firings import ANY, Firings, Write, fixing, writes_of
+from tickwork.explain.laws.firings import ANY, Firings, WrittenEffect, fixing, writes_of
 from tickwork.explain.tree import Reason
 from tickwork.logic.matching import affirmed, filled, show
-from tickwork.truth.rules.effects import Deed
+from tickwork.truth.rules.effects import Production
 from tickwork.truth.rules.rounds import Round
 from tickwork.truth.rules.trace import CodeLine, CodeOnlooker
 from tickwork.truth.state import ENDLESS, NOBODY
@@ -28,7 +28,7 @@ Reading = bool | int | float | str | None
 """None is that of a subject which mentions an agent that is not alive."""
 
 
-class Change(NamedTuple):
+class SubjectChange(NamedTuple):
     tick: int
     before: Reading
     after: Reading
@@ -75,24 +75,28 @@ def instances(truth: TruthSubstrate, pattern: Term, most: int) -> tuple[list[Ter
     return [filled(pattern, row) for row in rows], batch.rows
 
 
-class Changes:
+class ChangeWatcher:
     """Keeps each subject's changes on the latest tick on which it had any."""
 
     def __init__(self, truth: TruthSubstrate, subjects: Iterable[Term]) -> None:
         self._truth = truth
         self._seen = {subject: read(truth, subject) for subject in subjects}
-        self._writes: dict[Deed, list[Write]] = {}
+        self._writes: dict[Production, list[WrittenEffect]] = {}
         self._ids: Any = None
         """As they were before the commit, if that may bury somebody."""
         self._removals: dict[int, Reason] = {}
-        self.latest: dict[Term, list[Change]] = {}
+        self.latest: dict[Term, list[SubjectChange]] = {}
 
     def before_commit(self, round: Round) -> None:
         self.between_rounds()
-        for deed in round.deeds:
-            if deed not in self._writes:
-                self._writes[deed] = list(writes_of(deed))
-        buries = any(each.is_form("remove") for deed in round.deeds for each in deed.effects)
+        for production in round.productions:
+            if production not in self._writes:
+                self._writes[production] = list(writes_of(production))
+        buries = any(
+            each.is_form("remove")
+            for production in round.productions
+            for each in production.effects
+        )
         self._ids = np.array(self._truth.state.population.ids) if buries else None
 
     def after_commit(self, round: Round) -> None:
@@ -129,7 +133,7 @@ class Changes:
     def _note(self, subject: Term, before: Reading, after: Reading, causes: list[Reason]) -> None:
         tick = self._truth.stage.tick
         earlier = [each for each in self.latest.get(subject, ()) if each.tick == tick]
-        self.latest[subject] = [*earlier, Change(tick, before, after, causes)]
+        self.latest[subject] = [*earlier, SubjectChange(tick, before, after, causes)]
 
     def _causes(self, round: Round, subject: Term, before: Reading, after: Reading) -> list[Reason]:
         ids = np.array(self._truth.state.population.ids)
@@ -140,9 +144,12 @@ class Changes:
         if before is None or after is None:
             targets, is_loss = list(map(life_of, agents_in(subject))), after is None
         causes, total = list[Reason](), 0
-        for deed in round.deeds:
-            firings, done = Firings(deed, deed.table, ids), list[tuple[Any, Write]]()
-            for write in self._writes[deed]:
+        for production in round.productions:
+            firings, done = (
+                Firings(production, production.table, ids),
+                list[tuple[Any, WrittenEffect]](),
+            )
+            for write in self._writes[production]:
                 for target in targets if is_loss in (None, write.term.negated) else ():
                     if (fixed := fixing(write.term, target)) is not None:
                         done.append((firings.having(fixed), write))

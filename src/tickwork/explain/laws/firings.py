@@ -1,4 +1,4 @@
-"""What a deed's effects write, and its firings in words."""
+"""What a production's effects write, and its firings in words."""
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import Any, NamedTuple
@@ -11,7 +11,7 @@ from tickwork.core.notation.syntax import Form, Node
 from tickwork.core.notation.terms import COUNTED, FIRST_AGENT, INDEX, NUMBER, BuiltIn
 from tickwork.explain.tree import Reason
 from tickwork.truth.query.bindings import Bindings
-from tickwork.truth.rules.effects import Deed
+from tickwork.truth.rules.effects import Production
 from tickwork.truth.rules.trace import template
 
 ANY = "?"
@@ -21,7 +21,7 @@ Fixed = dict[str, int]
 """The atoms that some variables must have."""
 
 
-class Write(NamedTuple):
+class WrittenEffect(NamedTuple):
     node: Node
     term: Term
     """Negated if the effect can only make it false, or lower its count."""
@@ -35,15 +35,17 @@ def holding(vocabulary: Vocabulary, thing: Node, holder: Node, scope: Scope) -> 
     return Term(BuiltIn.AT_THING, (what, vocabulary.argument(holder, "place", scope), NUMBER + 1))
 
 
-def writes_of(deed: Deed) -> Iterator[Write]:
+def writes_of(production: Production) -> Iterator[WrittenEffect]:
     """A birth or a death is a write of `is`. Effects of other substrates are left out."""
-    vocabulary, scope = deed.context.vocabulary, dict(deed.plan.scope)
-    for node in deed.effects:
+    vocabulary, scope = production.context.vocabulary, dict(production.plan.scope)
+    for node in production.effects:
         for term in _written(vocabulary, node.form(), scope):
-            yield Write(node, term.with_self_named())
+            yield WrittenEffect(node, term.with_self_named())
         if node.is_form("spawn"):
-            newborn = [name for name in deed.plan.variables if name not in deed.variables]
-            yield from (Write(node, Term(BuiltIn.IS, (name, ANY))) for name in newborn)
+            newborn = [
+                name for name in production.plan.variables if name not in production.variables
+            ]
+            yield from (WrittenEffect(node, Term(BuiltIn.IS, (name, ANY))) for name in newborn)
 
 
 def _written(vocabulary: Vocabulary, form: Form, scope: Scope) -> list[Term]:
@@ -86,22 +88,22 @@ def fixing(written: Term, subject: Term) -> Fixed | None:
 
 
 class Firings:
-    """The rows of a deed's table. `ids` gives the agent in each row of truth, the dead included."""
+    """The rows of a production's table. `ids` has the agent in each row of truth, even if dead."""
 
-    def __init__(self, deed: Deed, table: Bindings, ids: Any) -> None:
-        self.deed, self.table, self._ids = deed, table, ids
-        self._vocabulary = deed.context.vocabulary
+    def __init__(self, production: Production, table: Bindings, ids: Any) -> None:
+        self.production, self.table, self._ids = production, table, ids
+        self._vocabulary = production.context.vocabulary
 
     def having(self, fixed: Mapping[str, int]) -> Any:
         fits = np.ones(self.table.rows, bool)
         for name, atom in fixed.items():
-            cells = self.table.column(self.deed.plan.slots[name])
-            is_agent = self.deed.plan.is_agent(name)
+            cells = self.table.column(self.production.plan.slots[name])
+            is_agent = self.production.plan.is_agent(name)
             fits &= self._ids[cells] == atom - FIRST_AGENT if is_agent else cells == atom & INDEX
         return fits.nonzero()[0]
 
     def bindings(self, row: int, names: Iterable[str]) -> dict[str, Any]:
-        plan, values = self.deed.plan, {}
+        plan, values = self.production.plan, {}
         for name in names:
             if plan.is_agent(name):
                 agent = int(self._ids[self.table.cells[plan.slots[name], row]])
@@ -112,31 +114,33 @@ class Firings:
 
     def reason(self, row: int, effects: Sequence[Node] = ()) -> Reason:
         """Who or what fired, with which bindings, and what it did."""
-        values = self.bindings(row, self.deed.variables)
+        values = self.bindings(row, self.production.variables)
         does = [template(each, [*values]).format(*values.values()) for each in effects]
         kind, name, title = self._origin(values)
-        unsaid = {n: value for n, value in values.items() if n not in self.deed.given}
+        unsaid = {n: value for n, value in values.items() if n not in self.production.given}
         text = title + (having(values if kind == "system" else unsaid))
         text += f": {' '.join(does)}" if does and kind != "command" else ""
         return Reason(kind, text, name=name, bindings=values, does=does)
 
     def _origin(self, values: Mapping[str, Any]) -> tuple[str, str, str]:
-        deed = self.deed
-        if not deed.effects:
+        production = self.production
+        if not production.effects:
             return "action", "go", f"the walk of {values['self']}"
-        node = deed.effects[0]
-        form = next((each for each in deed.context.stage.forms if _contains(each, node)), None)
+        node = production.effects[0]
+        form = next(
+            (each for each in production.context.stage.forms if _contains(each, node)), None
+        )
         if form is None and node.source.name == "<command>":
-            return "command", deed.name, f"the command {node.source.text}"
+            return "command", production.name, f"the command {node.source.text}"
         if form is None:
-            return "system", deed.name, "a system in Python"
+            return "system", production.name, "a system in Python"
         name, line = str(form.items[1]), form.mistake("").line
         if form.head == "action":
-            step = " ".join([name, *(str(values[each]) for each in deed.given[1:])])
+            step = " ".join([name, *(str(values[each]) for each in production.given[1:])])
             return "action", name, f"the action ({step}) of {values['self']}"
         if form.head == "law":
             return "law", name, f"the law {name} (line {line})"
-        return form.head, deed.name, f"the {form.head} on line {line}"
+        return form.head, production.name, f"the {form.head} on line {line}"
 
 
 def _contains(tree: Node, node: Node) -> bool:

@@ -8,9 +8,16 @@ from tickwork.core.notation.reader import read_one
 from tickwork.core.notation.symbols import Scope, Term, Vocabulary
 from tickwork.core.notation.syntax import Form, Node
 from tickwork.core.notation.terms import COUNTED, NUMBER, SELF, BuiltIn
-from tickwork.explain.laws.changes import Change, Changes, Reading, instances, life_of, read
+from tickwork.explain.laws.changes import (
+    ChangeWatcher,
+    Reading,
+    SubjectChange,
+    instances,
+    life_of,
+    read,
+)
 from tickwork.explain.laws.firings import ANY, fixing, holding, writes_of
-from tickwork.explain.laws.trials import Trial
+from tickwork.explain.laws.trials import LawTrial
 from tickwork.explain.tree import Reason
 from tickwork.logic.matching import filled
 from tickwork.truth.rules.laws import Law
@@ -36,8 +43,8 @@ class Inquiry:
         self._truth, self._agent, self._vocabulary = truth, agent, truth.stage.vocabulary
         self._tick = self.since = truth.stage.tick
         """It has watched the ticks after `since`."""
-        self._changes: dict[Term, list[Change]] = {}
-        self._trials: list[Trial] = []
+        self._changes: dict[Term, list[SubjectChange]] = {}
+        self._trials: list[LawTrial] = []
         if agent is not None and (question is None or read(truth, life_of(agent)) is None):
             self.answer = self._of_agent(agent)
         else:
@@ -54,10 +61,10 @@ class Inquiry:
         unsettled = (each for each, found in self._changes.items() if not found)
         pairs = ((self._translated(each, twin.stage.vocabulary), each) for each in unsettled)
         sought = {theirs: ours for theirs, ours in pairs if theirs}
-        changes = Changes(twin, sought)
+        changes = ChangeWatcher(twin, sought)
 
         def look(moment: Moment, round: Round) -> None:
-            if any(deed.context is not twin.context for deed in round.due):
+            if any(production.context is not twin.context for production in round.due):
                 return
             for trial in self._trials:
                 is_on = trial.tick == twin.stage.tick and not trial.verdict
@@ -156,15 +163,15 @@ class Inquiry:
         text = f"here is what the law {law.name} last did"
         return lambda: Reason("law", text, _of_note(roles) or _verdicts(roles[:1]), name=law.name)
 
-    def _roles(self, law: Law) -> list[Trial]:
+    def _roles(self, law: Law) -> list[LawTrial]:
         """The law tried with the agent as each of its variables in turn."""
         names = [name for name in law.plan.scope if name in law.variables]
         if (agent := self._agent) is None:
             return []
         return [self._trial(law, {name: agent}) for name in names if law.plan.is_agent(name)]
 
-    def _trial(self, law: Law, fixed: dict[str, int]) -> Trial:
-        self._trials.append(Trial(law, fixed, self._reloaded, self._tick))
+    def _trial(self, law: Law, fixed: dict[str, int]) -> LawTrial:
+        self._trials.append(LawTrial(law, fixed, self._reloaded, self._tick))
         return self._trials[-1]
 
     def _of_pattern(self, pattern: Term) -> Answer:
@@ -187,7 +194,7 @@ class Inquiry:
             is_so = bool(now or self._vocabulary.attribute_of(term.predicate))
         return self._of_subject(subject, [] if is_so or now is None else self._ways_to(term))
 
-    def _ways_to(self, term: Term) -> list[Trial]:
+    def _ways_to(self, term: Term) -> list[LawTrial]:
         """The laws that could make it true."""
         trials = []
         for law in self._truth.laws.values():
@@ -196,7 +203,7 @@ class Inquiry:
             trials += [self._trial(law, dict(way)) for way in {(*w.items(),): 0 for w in known}]
         return trials
 
-    def _of_subject(self, subject: Term, trials: list[Trial] | None = None) -> Answer:
+    def _of_subject(self, subject: Term, trials: list[LawTrial] | None = None) -> Answer:
         now = read(self._truth, subject)
         self._changes.setdefault(subject, [])
 
@@ -238,7 +245,7 @@ def _shown(reading: Reading) -> str:
     return f"{reading:,}" if isinstance(reading, int) else str(reading)
 
 
-def _change(change: Change) -> Reason:
+def _change(change: SubjectChange) -> Reason:
     tick, before, after, causes = change
     what = f"changed from {_shown(before)} to {_shown(after)}"
     if before is None or after is None:
@@ -252,11 +259,11 @@ def _together(kind: str, text: str, parts: Iterator[Answer]) -> Answer:
     return lambda: Reason(kind, text, [part() for part in listed])
 
 
-def _verdicts(trials: list[Trial]) -> list[Reason]:
+def _verdicts(trials: list[LawTrial]) -> list[Reason]:
     return [trial.verdict for trial in trials if trial.verdict]
 
 
-def _of_note(roles: list[Trial]) -> list[Reason]:
+def _of_note(roles: list[LawTrial]) -> list[Reason]:
     """The roles in which a law fired, or else those that are open to an agent of its kind."""
     verdicts = _verdicts(roles)
     fired = [each for each in verdicts if each.kind == "fired"]

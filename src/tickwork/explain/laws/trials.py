@@ -16,21 +16,21 @@ from tickwork.explain.laws.firings import Firings, Fixed, having
 from tickwork.explain.tree import Reason
 from tickwork.truth.query.bindings import Bindings
 from tickwork.truth.rules.claims import FiringResult, Scarce
-from tickwork.truth.rules.effects import NAMES, Deed
+from tickwork.truth.rules.effects import NAMES, Production
 from tickwork.truth.rules.laws import Law
 from tickwork.truth.rules.rounds import Round
 
 _COMPARISONS = ("<", "<=", ">", ">=", "=", "!=")
 
 
-class Trial:
+class LawTrial:
     """It is held on the last tick, after `since` and up to `until`, on which the law was due."""
 
     def __init__(self, law: Law, fixed: Fixed, since: int, until: int) -> None:
         self.name, self.fixed, (every, first) = law.name, fixed, law.timer
         self.tick = until - (until - first) % every
         self._shown = {name: law.context.vocabulary.name(atom) for name, atom in fixed.items()}
-        self._entrants: dict[Deed, Firings] = {}
+        self._entrants: dict[Production, Firings] = {}
         """The round's firings, before any had lost."""
         self.verdict: Reason | None = None
         if self.tick < first or self.tick <= since:
@@ -41,7 +41,10 @@ class Trial:
     def before_claims(self, law: Law, round: Round) -> None:
         ids = np.array(law.context.truth.population.ids)
         if len(Firings(law, law.table, ids).having(self.fixed)):
-            self._entrants = {deed: Firings(deed, _copy(deed.table), ids) for deed in round.deeds}
+            self._entrants = {
+                production: Firings(production, _copy(production.table), ids)
+                for production in round.productions
+            }
         else:
             self._conclude(False, self._no_solution(law))
 
@@ -82,7 +85,9 @@ class Trial:
         self, law: Law, condition: Node, held: Sequence[Node], earlier: Firings | None
     ) -> Reason:
         names = [
-            n for n in self._open_in(law, condition) if earlier and n in earlier.deed.variables
+            n
+            for n in self._open_in(law, condition)
+            if earlier and n in earlier.production.variables
         ]
         text = f"its condition {condition} did not hold"
         if earlier and names:
@@ -106,7 +111,7 @@ class Trial:
         return [name for name in words if name in law.variables and name not in self.fixed]
 
     def _rows(self, solutions: Firings) -> Any:
-        bound = solutions.deed.variables
+        bound = solutions.production.variables
         return solutions.having({name: atom for name, atom in self.fixed.items() if name in bound})
 
     def _solve(self, law: Law, conditions: Sequence[Node]) -> Firings | None:
@@ -119,12 +124,12 @@ class Trial:
         given = Batch(1, {name: np.array([self.fixed[name]]) for name in scope})
         hints = [each for each in (*law.conditions, *law.effects) if each not in conditions]
         try:
-            deed = Deed(law.context, law.name, scope, conditions, hints)
-            deed.plan.load(deed.table, given, deed.given)
-            deed.plan.run(deed.table)
+            production = Production(law.context, law.name, scope, conditions, hints)
+            production.plan.load(production.table, given, production.given)
+            production.plan.run(production.table)
         except BadInput:
             return None
-        return Firings(deed, deed.table, np.asarray(law.context.truth.population.ids))
+        return Firings(production, production.table, np.asarray(law.context.truth.population.ids))
 
     def _defeat(self, law: Law, round: Round, row: int) -> Reason:
         book, firing = law.context.claims, law.table.first + row
@@ -157,8 +162,8 @@ class Trial:
         return [name for name in law.variables if name not in self.fixed]
 
     def _firing(self, number: int) -> Reason:
-        deed = [each for each in self._entrants if each.table.first <= number][-1]
-        return self._entrants[deed].reason(number - deed.table.first)
+        production = [each for each in self._entrants if each.table.first <= number][-1]
+        return self._entrants[production].reason(number - production.table.first)
 
     def _claimed(self, law: Law, home: int, key: int) -> str:
         vocabulary, truth = law.context.vocabulary, law.context.truth

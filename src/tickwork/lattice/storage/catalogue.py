@@ -30,7 +30,7 @@ FIELDS: dict[str, Any] = {name: Held.dtype[name] for name in Held.dtype.names or
 FIELDS |= {name: Sent.dtype[name] for name in SENT_FIELDS}
 
 
-class Register(NamedTuple):
+class RegisterSpec(NamedTuple):
     field: str
     low: int
     high: int
@@ -46,26 +46,26 @@ class Register(NamedTuple):
 
 
 REGISTERS = {
-    "winding": Register("winding", 0, FULL, rows=range(CHANNELS)),
-    "packet": Register("packets", 0, MOST_PACKETS, 0, EDGES),
-    "packet_nu": Register("packets", 0, 255, NU, EDGES),
-    "packet_born": Register("packets", 0, 255, BORN, EDGES),
-    "packet_par": Register("packets", -1, 1, PARITY, EDGES),
-    "incip": Register("offers", 0, MOST_OFFERS, 0, EDGES),
-    "incip_nu": Register("offers", 0, MOST_OFFER_NU, NU, EDGES),
-    "incip_stim": Register("offers", 0, 1, NU + 7, EDGES),
-    "incip_born": Register("offers", 0, 255, BORN, EDGES),
-    "incip_hops": Register("offers", 0, MOST_HOPS, HOPS, EDGES),
-    "incip_par": Register("offers", -1, 1, PARITY, EDGES),
-    "mass_flight": Register("flights", 0, FULL, 0, EDGES),
-    "charge_flight": Register("flights", -MOST_CHARGE, MOST_CHARGE, FLIGHT_CHARGE, EDGES),
-    "ack_left": Register("acks", 0, MOST_HOPS, 0, EDGES),
-    "ack_hops": Register("acks", 0, MOST_HOPS, ACK_HOPS, EDGES),
-    "mass": Register("mass", 0, FULL),
-    "heat": Register("heat", 0, FULL),
-    "charge": Register("charge", -MOST_CHARGE, MOST_CHARGE),
-    "phase": Register("phase", 0, 255),
-    "bond_dist": Register("bond_dist", 0, MOST_HOPS, rows=EDGE_PAIRS),
+    "winding": RegisterSpec("winding", 0, FULL, rows=range(CHANNELS)),
+    "packet": RegisterSpec("packets", 0, MOST_PACKETS, 0, EDGES),
+    "packet_nu": RegisterSpec("packets", 0, 255, NU, EDGES),
+    "packet_born": RegisterSpec("packets", 0, 255, BORN, EDGES),
+    "packet_par": RegisterSpec("packets", -1, 1, PARITY, EDGES),
+    "incip": RegisterSpec("offers", 0, MOST_OFFERS, 0, EDGES),
+    "incip_nu": RegisterSpec("offers", 0, MOST_OFFER_NU, NU, EDGES),
+    "incip_stim": RegisterSpec("offers", 0, 1, NU + 7, EDGES),
+    "incip_born": RegisterSpec("offers", 0, 255, BORN, EDGES),
+    "incip_hops": RegisterSpec("offers", 0, MOST_HOPS, HOPS, EDGES),
+    "incip_par": RegisterSpec("offers", -1, 1, PARITY, EDGES),
+    "mass_flight": RegisterSpec("flights", 0, FULL, 0, EDGES),
+    "charge_flight": RegisterSpec("flights", -MOST_CHARGE, MOST_CHARGE, FLIGHT_CHARGE, EDGES),
+    "ack_left": RegisterSpec("acks", 0, MOST_HOPS, 0, EDGES),
+    "ack_hops": RegisterSpec("acks", 0, MOST_HOPS, ACK_HOPS, EDGES),
+    "mass": RegisterSpec("mass", 0, FULL),
+    "heat": RegisterSpec("heat", 0, FULL),
+    "charge": RegisterSpec("charge", -MOST_CHARGE, MOST_CHARGE),
+    "phase": RegisterSpec("phase", 0, 255),
+    "bond_dist": RegisterSpec("bond_dist", 0, MOST_HOPS, rows=EDGE_PAIRS),
 }
 _NEEDED = {
     "packets": ("packet", "packet_nu"),

@@ -54,7 +54,7 @@ class Tally(Code):
     BREAK = 14
 
 
-class Account(Code):
+class LedgerTotal(Code):
     """What the ledger sums over nodes."""
 
     WINDING = 0
@@ -69,7 +69,7 @@ class Account(Code):
     DD = 9
 
 
-TALLIES, ACCOUNTS = len(Tally), len(Account)
+TALLIES, ACCOUNTS = len(Tally), len(LedgerTotal)
 
 
 class Held(Tile):

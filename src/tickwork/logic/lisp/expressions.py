@@ -8,8 +8,8 @@ ANY = -1
 """The arity of a function that takes any number of arguments."""
 
 
-class Kind(Code):
-    """The comments say what `Expression.detail` holds, and what the children are."""
+class ExpressionKind(Code):
+    """The comments say what `LispExpression.detail` holds, and what the children are."""
 
     CONSTANT = 0  # a value
     VARIABLE = 1  # how far down the environment it lies
@@ -32,7 +32,7 @@ class Role(Code):
     OPERAND = 4
 
 
-class Expression(Row):
+class LispExpression(Row):
     detail: I8
     child: I4
     sibling: I4

@@ -9,7 +9,7 @@ from tickwork.core.containers.vector import live, reserve
 from tickwork.core.kernel import kernel
 from tickwork.core.limits import LISP_CELLS
 from tickwork.core.rows import Array
-from tickwork.logic.lisp.expressions import NONE, Fault, Kind, Role
+from tickwork.logic.lisp.expressions import NONE, ExpressionKind, Fault, Role
 from tickwork.logic.lisp.memory import Machine, Status, cell_of, collect, expression_at, fail, size
 from tickwork.logic.lisp.values import NIL, TRUE, Tag, payload, tag_of
 
@@ -82,9 +82,9 @@ def _registers_are_sound(machine: Machine) -> bool:
     if machine.control != NONE:
         if machine.status != Status.OUT_OF_FUEL or not _is_expression(machine, machine.control):
             return False
-        return expression_at(machine, machine.control).kind <= Kind.LAMBDA
+        return expression_at(machine, machine.control).kind <= ExpressionKind.LAMBDA
     if machine.status == Status.CALL:
-        return _function_kind(machine, machine.value) == Kind.HOST
+        return _function_kind(machine, machine.value) == ExpressionKind.HOST
     if machine.status == Status.FAULT:
         return 0 <= machine.fault <= Fault.RAISED
     return Status.DONE <= machine.status <= Status.OUT_OF_FUEL
@@ -121,7 +121,7 @@ def _function_kind(machine: Machine, value: int) -> int:
     if tag_of(value) != Tag.FUNCTION or not _is_expression(machine, payload(value)):
         return NONE
     kind = expression_at(machine, payload(value)).kind
-    return kind if kind >= Kind.LAMBDA else NONE
+    return kind if kind >= ExpressionKind.LAMBDA else NONE
 
 
 @kernel

@@ -16,7 +16,7 @@ from tickwork.core.state import require_within
 from tickwork.logic.lisp.expressions import Fault
 from tickwork.logic.lisp.freezing import freeze, thaw
 from tickwork.logic.lisp.machine import answer, give, run, start
-from tickwork.logic.lisp.memory import Cell, Machine, Status
+from tickwork.logic.lisp.memory import HeapCell, Machine, Status
 from tickwork.logic.lisp.programs import Programs
 from tickwork.logic.lisp.values import MOST_INTEGER, NIL, TAG_BITS, TAG_MASK, TRUE, Tag
 
@@ -114,7 +114,7 @@ class Run:
             raise BadInput(f"Lisp has no value for {value!r:.60}")
         items, heap = [self.encode(item, depth + 1) for item in value], self.machine.heap
         lists = [(heap.count + at) << TAG_BITS | Tag.PAIR for at in range(len(items))] + [NIL]
-        heap.extend(np.array(list(zip(items, lists[1:], strict=True)), Cell))
+        heap.extend(np.array(list(zip(items, lists[1:], strict=True)), HeapCell))
         return lists[0]
 
     def decode(self, value: int) -> Any:

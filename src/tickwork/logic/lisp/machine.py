@@ -10,9 +10,9 @@ An expression in tail position pushes no frame, so tail calls take no space. A s
 from tickwork.core.containers.vector import push
 from tickwork.core.kernel import kernel
 from tickwork.core.limits import LISP_CELLS
-from tickwork.logic.lisp.expressions import ANY, NONE, Expression, Fault, Kind, Role
+from tickwork.logic.lisp.expressions import ANY, NONE, ExpressionKind, Fault, LispExpression, Role
 from tickwork.logic.lisp.memory import (
-    Frame,
+    Continuation,
     Machine,
     Status,
     allocate,
@@ -100,11 +100,13 @@ def _evaluate(machine: Machine) -> None:
     expression = expression_at(machine, machine.control)
     if _is_trivial(expression):
         machine.control, machine.value = NONE, _value(machine, expression)
-    elif expression.kind == Kind.LAMBDA:
+    elif expression.kind == ExpressionKind.LAMBDA:
         machine.control, machine.value = NONE, _close(machine, machine.control)
-    elif expression.kind == Kind.LETREC:
+    elif expression.kind == ExpressionKind.LETREC:
         _tie_knot(machine, expression)
-    elif expression.kind == Kind.CALL and _is_trivial(expression_at(machine, expression.child)):
+    elif expression.kind == ExpressionKind.CALL and _is_trivial(
+        expression_at(machine, expression.child)
+    ):
         operator = expression_at(machine, expression.child)
         _begin_call(machine, operator, _value(machine, operator))
     else:
@@ -127,23 +129,23 @@ def _continue(machine: Machine) -> None:
 
 
 @kernel(inline=True)
-def _after_test(machine: Machine, test: Expression) -> None:
+def _after_test(machine: Machine, test: LispExpression) -> None:
     otherwise = expression_at(machine, test.sibling).sibling
     machine.control = test.sibling if machine.value != NIL else otherwise
 
 
 @kernel(inline=True)
-def _after_alternative(machine: Machine, alternative: Expression) -> None:
+def _after_alternative(machine: Machine, alternative: LispExpression) -> None:
     machine.control = NONE if machine.value != NIL else alternative.sibling
 
 
 @kernel(inline=True)
-def _after_operand(machine: Machine, operand: Expression, frame: Frame) -> None:
+def _after_operand(machine: Machine, operand: LispExpression, frame: Continuation) -> None:
     _gather(machine, operand, frame.function, cons(machine, machine.value, frame.operands))
 
 
 @kernel
-def _begin_call(machine: Machine, operator: Expression, function: int) -> None:
+def _begin_call(machine: Machine, operator: LispExpression, function: int) -> None:
     _visit(machine, operator.parent)
     scope = NIL
     if tag_of(function) == Tag.CLOSURE:
@@ -159,7 +161,7 @@ def _begin_call(machine: Machine, operator: Expression, function: int) -> None:
 
 
 @kernel
-def _gather(machine: Machine, done: Expression, function: int, operands: int) -> None:
+def _gather(machine: Machine, done: LispExpression, function: int, operands: int) -> None:
     """Take the operands that follow, as far as they are trivial. After the last, apply."""
     following = done.sibling
     while following != NONE:
@@ -176,9 +178,9 @@ def _apply(machine: Machine, call: int, function: int, operands: int) -> None:
     _visit(machine, call)
     callee = expression_at(machine, payload(function))
     machine.control, machine.environment = NONE, operands
-    if callee.kind == Kind.LAMBDA:
+    if callee.kind == ExpressionKind.LAMBDA:
         machine.control = callee.child
-    elif callee.kind == Kind.HOST:
+    elif callee.kind == ExpressionKind.HOST:
         machine.status, machine.value = Status.CALL, function
     else:
         compute(machine, callee.detail, operands, expression_at(machine, call).arity)
@@ -199,13 +201,13 @@ def _await(machine: Machine, expression: int, function: int, operands: int) -> N
 
 
 @kernel(inline=True)
-def _is_trivial(expression: Expression) -> bool:
-    return expression.kind <= Kind.VARIABLE
+def _is_trivial(expression: LispExpression) -> bool:
+    return expression.kind <= ExpressionKind.VARIABLE
 
 
 @kernel(inline=True)
-def _value(machine: Machine, trivial: Expression) -> int:
-    if trivial.kind == Kind.CONSTANT:
+def _value(machine: Machine, trivial: LispExpression) -> int:
+    if trivial.kind == ExpressionKind.CONSTANT:
         return trivial.detail
     return nth(machine, machine.environment, trivial.detail)
 
@@ -216,7 +218,7 @@ def _close(machine: Machine, function: int) -> int:
 
 
 @kernel(inline=True)
-def _tie_knot(machine: Machine, letrec: Expression) -> None:
+def _tie_knot(machine: Machine, letrec: LispExpression) -> None:
     """Bind lambdas in an environment that already holds them all."""
     variables = machine.heap.count
     for _ in range(letrec.detail):

@@ -7,7 +7,7 @@ from tickwork.core.jit.intrinsics import copy_cells
 from tickwork.core.kernel import Code, kernel
 from tickwork.core.rows import I8, Row
 from tickwork.core.state import Derived, Tables
-from tickwork.logic.lisp.expressions import NONE, Expression
+from tickwork.logic.lisp.expressions import NONE, LispExpression
 from tickwork.logic.lisp.programs import Programs
 from tickwork.logic.lisp.values import NIL, Tag, payload, tag_of, tagged
 
@@ -19,14 +19,14 @@ class Status(Code):
     FAULT = 3
 
 
-class Cell(Row):
+class HeapCell(Row):
     """A pair; a function and its environment; or a label and the host's word."""
 
     first: I8
     rest: I8
 
 
-class Frame(Row):
+class Continuation(Row):
     """One step of the continuation. The role of the awaited expression says which kind."""
 
     awaited: I8
@@ -44,7 +44,7 @@ class Machine(Tables):
     """The expression to evaluate next, or NONE if `value` is on its way to the continuation."""
     environment: Derived[int]
     """A list of the variables' values, innermost first. During a CALL, that of its arguments."""
-    continuation: Derived[Vector[Frame]]
+    continuation: Derived[Vector[Continuation]]
     value: Derived[int]
     """The result when DONE, the primitive during a CALL, and the culprit of a FAULT."""
     status: Derived[int]
@@ -53,20 +53,20 @@ class Machine(Tables):
     """The latest call outside the prelude, which is where a fault is reported."""
     fuel_used: Derived[int]
     """By the latest `run`."""
-    heap: Derived[Vector[Cell]]
-    spare: Derived[Vector[Cell]]
+    heap: Derived[Vector[HeapCell]]
+    spare: Derived[Vector[HeapCell]]
     crowded: Derived[int]
     """The size at which the next collection is due."""
     frozen: Derived[Vector[np.int64]]
 
 
 @kernel(inline=True)
-def expression_at(machine: Machine, index: int) -> Expression:
+def expression_at(machine: Machine, index: int) -> LispExpression:
     return machine.programs.expressions.cells[index]
 
 
 @kernel(inline=True)
-def cell_of(machine: Machine, value: int) -> Cell:
+def cell_of(machine: Machine, value: int) -> HeapCell:
     return machine.heap.cells[payload(value)]
 
 

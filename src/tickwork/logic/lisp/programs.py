@@ -13,11 +13,19 @@ from tickwork.core.errors import Mistake, Source
 from tickwork.core.notation.reader import read
 from tickwork.core.notation.syntax import Node
 from tickwork.core.state import Derived, Tables
-from tickwork.logic.lisp.expressions import ANY, NONE, Expression, Fault, Kind, Primitive, Role
+from tickwork.logic.lisp.expressions import (
+    ANY,
+    NONE,
+    ExpressionKind,
+    Fault,
+    LispExpression,
+    Primitive,
+    Role,
+)
 from tickwork.logic.lisp.translator import (
     Global,
-    Local,
-    Translator,
+    LispTranslator,
+    LocalName,
     Tree,
     read_definition,
     with_quotes,
@@ -63,11 +71,15 @@ _CAUSES: dict[int, str] = {
     NONE: "the program used all its fuel without ending",
 }
 
-_FIRST_ROLE = {Kind.IF: Role.TEST, Kind.OR: Role.ALTERNATIVE, Kind.CALL: Role.OPERATOR}
+_FIRST_ROLE = {
+    ExpressionKind.IF: Role.TEST,
+    ExpressionKind.OR: Role.ALTERNATIVE,
+    ExpressionKind.CALL: Role.OPERATOR,
+}
 
 
 class Programs(Tables):
-    expressions: Derived[Vector[Expression]]
+    expressions: Derived[Vector[LispExpression]]
     prelude_size: Derived[int]
 
     def __init__(self, primitives: Mapping[str, int], symbols: Iterable[str] = ()) -> None:
@@ -82,11 +94,11 @@ class Programs(Tables):
         self._nodes: list[Node] = []
         nowhere = Node(_PRELUDE, 0)
         for name, (primitive, arity) in _BUILT_IN.items():
-            self._name({name: Tree(Kind.BUILT_IN, nowhere, primitive, arity=arity)})
+            self._name({name: Tree(ExpressionKind.BUILT_IN, nowhere, primitive, arity=arity)})
         self.define(_read_once(_PRELUDE))
         self.prelude_size = self.expressions.count
         for number, (name, arity) in enumerate(primitives.items()):
-            self._name({name: Tree(Kind.HOST, nowhere, number, arity=arity)})
+            self._name({name: Tree(ExpressionKind.HOST, nowhere, number, arity=arity)})
 
     def symbol(self, name: str) -> int:
         if name not in self._symbol_ids:
@@ -96,8 +108,8 @@ class Programs(Tables):
 
     def add(self, parameters: Sequence[str], *body: Node) -> int:
         """Translate a function, and return the entry at which a machine can `start`."""
-        translator = Translator(self._globals, self.symbol)
-        tree = translator.function(body[0], [*map(Local, parameters)], with_quotes(body))
+        translator = LispTranslator(self._globals, self.symbol)
+        tree = translator.function(body[0], [*map(LocalName, parameters)], with_quotes(body))
         return self._lay_out([tree])
 
     def define(self, nodes: Iterable[Node]) -> None:
@@ -110,7 +122,7 @@ class Programs(Tables):
                 raise definition.name.mistake(f"'{definition.name}' is built in")
             definitions.append(definition)
         known = dict(self._globals)
-        translator = Translator(known, self.symbol)
+        translator = LispTranslator(known, self.symbol)
         names = [local.name for local in translator.names(each.name for each in definitions)]
         for entry, (name, each) in enumerate(zip(names, definitions, strict=True)):
             known[name] = _function(self.expressions.count + entry, len(each.parameters))
@@ -135,13 +147,13 @@ class Programs(Tables):
         rows: list[tuple[Any, ...]] = []
         for index, (tree, parent, sibling, role) in enumerate(queue, start):
             child, count = start + len(queue), len(tree.children)
-            arity = count - 1 if tree.kind == Kind.CALL else tree.arity
+            arity = count - 1 if tree.kind == ExpressionKind.CALL else tree.arity
             rows.append((tree.detail, child, sibling, arity, parent, tree.kind, role))
-            later = Role.OPERAND if tree.kind == Kind.CALL else Role.TAIL
+            later = Role.OPERAND if tree.kind == ExpressionKind.CALL else Role.TAIL
             for at, each in enumerate(tree.children):
                 its_role = later if at else _FIRST_ROLE.get(tree.kind, Role.TAIL)
                 queue.append((each, index, child + at + 1 if at + 1 < count else NONE, its_role))
-        self.expressions.extend(np.array(rows, Expression))
+        self.expressions.extend(np.array(rows, LispExpression))
         self._nodes += (tree.node for tree, *_ in queue)
         return start
 

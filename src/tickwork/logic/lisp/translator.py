@@ -9,7 +9,7 @@ from tickwork.core.errors import unknown
 from tickwork.core.notation.reader import read_one
 from tickwork.core.notation.syntax import Form, Node, Number, Word
 from tickwork.core.text import counted
-from tickwork.logic.lisp.expressions import ANY, Kind
+from tickwork.logic.lisp.expressions import ANY, ExpressionKind
 from tickwork.logic.lisp.values import MOST_INTEGER, NIL, TAG_BITS, TRUE, Tag
 
 CONSTANTS = {"nil": NIL, "false": NIL, "true": TRUE}
@@ -21,7 +21,7 @@ _FOLDED = {"+": 0, "-": 0, "*": 1}
 class Tree:
     """An expression before it is laid out."""
 
-    kind: Kind
+    kind: ExpressionKind
     node: Node
     detail: int = 0
     children: Sequence["Tree"] = ()
@@ -34,7 +34,7 @@ class Global(NamedTuple):
     arity: int
 
 
-class Local(NamedTuple):
+class LocalName(NamedTuple):
     name: str
     arity: int = ANY
 
@@ -45,10 +45,10 @@ class Definition(NamedTuple):
     body: Sequence[Node]
 
 
-class Translator:
+class LispTranslator:
     def __init__(self, names: dict[str, Global], symbol: Callable[[str], int]) -> None:
         self._globals, self._symbol = names, symbol
-        self._locals: list[Local] = []
+        self._locals: list[LocalName] = []
         self._depth = 0
         self._special_forms: dict[str, Callable[[Form], Tree]] = {
             "quote": lambda form: self._quoted(_operands(form, 1, 1)[0]),
@@ -64,21 +64,21 @@ class Translator:
             "define": _misplaced_define,
         }
 
-    def function(self, node: Node, parameters: Sequence[Local], body: Sequence[Node]) -> Tree:
+    def function(self, node: Node, parameters: Sequence[LocalName], body: Sequence[Node]) -> Tree:
         self._locals += parameters
         tree = self._body(node, body)
         self._leave(len(parameters))
-        return Tree(Kind.LAMBDA, node, children=[tree], arity=len(parameters))
+        return Tree(ExpressionKind.LAMBDA, node, children=[tree], arity=len(parameters))
 
-    def names(self, nodes: Iterable[Node]) -> list[Local]:
+    def names(self, nodes: Iterable[Node]) -> list[LocalName]:
         """Names that are bound together."""
-        found: dict[str, Local] = {}
+        found: dict[str, LocalName] = {}
         for node in nodes:
             if node.word() in CONSTANTS or node.word() in self._special_forms:
                 raise node.mistake(f"the name '{node}' is reserved")
             if node.word() in found:
                 raise node.mistake(f"'{node}' is bound twice")
-            found[node.word()] = Local(node.word())
+            found[node.word()] = LocalName(node.word())
         return list(found.values())
 
     def _leave(self, count: int) -> None:
@@ -100,7 +100,7 @@ class Translator:
     def _name(self, word: Word) -> Tree:
         for distance, local in enumerate(reversed(self._locals)):
             if local.name == word.value:
-                return Tree(Kind.VARIABLE, word, distance, arity=local.arity)
+                return Tree(ExpressionKind.VARIABLE, word, distance, arity=local.arity)
         if word.value in CONSTANTS:
             return self._quoted(word)
         if word.value in self._special_forms:
@@ -111,22 +111,27 @@ class Translator:
         return self._global(word.value, word)
 
     def _global(self, name: str, node: Node) -> Tree:
-        return Tree(Kind.CONSTANT, node, self._globals[name].value, arity=self._globals[name].arity)
+        return Tree(
+            ExpressionKind.CONSTANT,
+            node,
+            self._globals[name].value,
+            arity=self._globals[name].arity,
+        )
 
     def _quoted(self, node: Node) -> Tree:
         if isinstance(node, Form) and node.items:
             return _call(node, self._global("list", node), [*map(self._quoted, node)])
         if isinstance(node, Form):
-            return Tree(Kind.CONSTANT, node, NIL)
+            return Tree(ExpressionKind.CONSTANT, node, NIL)
         if isinstance(node, Number):
             return _integer(node, node.integer(-MOST_INTEGER, MOST_INTEGER))
         name = node.word()
         value = CONSTANTS[name] if name in CONSTANTS else self._symbol(name)
-        return Tree(Kind.CONSTANT, node, value)
+        return Tree(ExpressionKind.CONSTANT, node, value)
 
     def _application(self, form: Form) -> Tree:
         operator, *operands = map(self._expression, form)
-        if not (form.is_form(*_FOLDED) and operator.kind == Kind.CONSTANT):
+        if not (form.is_form(*_FOLDED) and operator.kind == ExpressionKind.CONSTANT):
             return _call(form, operator, operands)
         total = operands.pop(0) if len(operands) > 1 else _integer(form, _FOLDED[form.head])
         for operand in operands:
@@ -134,11 +139,14 @@ class Translator:
         return total
 
     def _if(self, form: Form) -> Tree:
-        parts = [*map(self._expression, _operands(form, 2, 3)), Tree(Kind.CONSTANT, form, NIL)]
-        return Tree(Kind.IF, form, children=parts[:3])
+        parts = [
+            *map(self._expression, _operands(form, 2, 3)),
+            Tree(ExpressionKind.CONSTANT, form, NIL),
+        ]
+        return Tree(ExpressionKind.IF, form, children=parts[:3])
 
     def _cond(self, form: Form) -> Tree:
-        tree = Tree(Kind.CONSTANT, form, NIL)
+        tree = Tree(ExpressionKind.CONSTANT, form, NIL)
         for clause in reversed(form.items[1:]):
             if not clause.form().items:
                 raise clause.expected("a test and what follows from it")
@@ -149,21 +157,29 @@ class Translator:
                 tree = self._body(clause, body)
             elif body:
                 parts = self._expression(test), self._body(clause, body), tree
-                tree = Tree(Kind.IF, clause, children=parts)
+                tree = Tree(ExpressionKind.IF, clause, children=parts)
             else:
-                tree = Tree(Kind.OR, clause, children=(self._expression(test), tree))
+                tree = Tree(ExpressionKind.OR, clause, children=(self._expression(test), tree))
         return tree
 
     def _and(self, form: Form) -> Tree:
-        *tests, tree = [*map(self._expression, form.items[1:])] or [Tree(Kind.CONSTANT, form, TRUE)]
+        *tests, tree = [*map(self._expression, form.items[1:])] or [
+            Tree(ExpressionKind.CONSTANT, form, TRUE)
+        ]
         for test in reversed(tests):
-            tree = Tree(Kind.IF, form, children=(test, tree, Tree(Kind.CONSTANT, form, NIL)))
+            tree = Tree(
+                ExpressionKind.IF,
+                form,
+                children=(test, tree, Tree(ExpressionKind.CONSTANT, form, NIL)),
+            )
         return tree
 
     def _or(self, form: Form) -> Tree:
-        *tests, tree = [*map(self._expression, form.items[1:])] or [Tree(Kind.CONSTANT, form, NIL)]
+        *tests, tree = [*map(self._expression, form.items[1:])] or [
+            Tree(ExpressionKind.CONSTANT, form, NIL)
+        ]
         for test in reversed(tests):
-            tree = Tree(Kind.OR, form, children=(test, tree))
+            tree = Tree(ExpressionKind.OR, form, children=(test, tree))
         return tree
 
     def _lambda(self, form: Form) -> Tree:
@@ -179,9 +195,9 @@ class Translator:
         if is_named:
             loop = self._enter_recursive([Definition(operands[0], names, body)])
             self._leave(1)
-            return _call(form, _letrec(form, loop, Tree(Kind.VARIABLE, form, 0)), values)
+            return _call(form, _letrec(form, loop, Tree(ExpressionKind.VARIABLE, form, 0)), values)
         pairs = zip(self.names(names), values, strict=True)
-        parameters = [Local(local.name, value.arity) for local, value in pairs]
+        parameters = [LocalName(local.name, value.arity) for local, value in pairs]
         return _call(form, self.function(form, parameters, body), values)
 
     def _let_in_turn(self, form: Form) -> Tree:
@@ -218,7 +234,7 @@ class Translator:
                 steps.append(self._enter(*_operands(node.form(), 2, 2)))
             else:
                 steps.append(self._expression(node))
-                self._locals.append(Local(""))
+                self._locals.append(LocalName(""))
         self._leave(len(self._locals) - outer)
         tree = steps.pop()
         assert isinstance(tree, Tree)
@@ -234,7 +250,7 @@ class Translator:
     def _enter_recursive(self, definitions: Sequence[Definition]) -> list[Tree]:
         names = self.names(each.name for each in definitions)
         for local, each in zip(names, definitions, strict=True):
-            self._locals.append(Local(local.name, len(each.parameters)))
+            self._locals.append(LocalName(local.name, len(each.parameters)))
         return [self.function(e.name, self.names(e.parameters), e.body) for e in definitions]
 
 
@@ -291,7 +307,7 @@ def _bindings(node: Node) -> tuple[list[Node], list[Node]]:
 
 
 def _integer(node: Node, number: int) -> Tree:
-    return Tree(Kind.CONSTANT, node, number << TAG_BITS | Tag.INTEGER)
+    return Tree(ExpressionKind.CONSTANT, node, number << TAG_BITS | Tag.INTEGER)
 
 
 def _call(node: Node, operator: Tree, operands: Sequence[Tree]) -> Tree:
@@ -299,12 +315,14 @@ def _call(node: Node, operator: Tree, operands: Sequence[Tree]) -> Tree:
         name = f"'{operator.node}'" if isinstance(operator.node, Word) else "this function"
         wanted = counted(operator.arity, "argument")
         raise node.mistake(f"{name} takes {wanted}, not {len(operands)}")
-    return Tree(Kind.CALL, node, children=[operator, *operands])
+    return Tree(ExpressionKind.CALL, node, children=[operator, *operands])
 
 
 def _bind(value: Tree, body: Tree) -> Tree:
-    return _call(value.node, Tree(Kind.LAMBDA, value.node, children=[body], arity=1), [value])
+    return _call(
+        value.node, Tree(ExpressionKind.LAMBDA, value.node, children=[body], arity=1), [value]
+    )
 
 
 def _letrec(node: Node, functions: Sequence[Tree], body: Tree) -> Tree:
-    return Tree(Kind.LETREC, node, len(functions), [*functions, body])
+    return Tree(ExpressionKind.LETREC, node, len(functions), [*functions, body])

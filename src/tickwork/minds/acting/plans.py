@@ -6,7 +6,7 @@ from tickwork.core.kernel import feature_test, kernel
 from tickwork.core.limits import ARITY, UNFINISHED
 from tickwork.core.notation.terms import PLACE
 from tickwork.minds.context import EventKind, MindContext, log_step
-from tickwork.minds.state import EFFECT, PURSUIT, Mind, Unfinished
+from tickwork.minds.state import EFFECT, PURSUIT, Mind, UnfinishedStep
 from tickwork.minds.traits import NONE
 from tickwork.planning.schemas import Step, add_step
 
@@ -80,7 +80,7 @@ def resume(context: MindContext, mind: Mind, step: Step, takes: int) -> int:
 
 
 @kernel(inline=True)
-def _is_work_on(context: MindContext, work: Unfinished, step: Step) -> bool:
+def _is_work_on(context: MindContext, work: UnfinishedStep, step: Step) -> bool:
     """An action may have several schemas, for different needs."""
     is_same = context.traits.written_as[work.action] == context.traits.written_as[step.action]
     for position in range(context.planner.library.actions.cells[step.action].arity):

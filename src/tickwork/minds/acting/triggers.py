@@ -13,7 +13,7 @@ from tickwork.minds.acting.plans import cut_short, drop_plan, is_busy
 from tickwork.minds.acting.reactions import fill_in
 from tickwork.minds.beliefs.conditions import answer, satisfy, shows, unbound
 from tickwork.minds.beliefs.store import whose
-from tickwork.minds.context import Cause, EventKind, MindContext, log
+from tickwork.minds.context import EventKind, Interruption, MindContext, log
 from tickwork.minds.goals.insistence import top_goal
 from tickwork.minds.state import IDLING, ORDERS, PURSUIT, Mind, Trigger
 from tickwork.minds.traits import NEVER, NONE, Reaction
@@ -114,7 +114,7 @@ def react(context: MindContext, mind: Mind) -> None:
             continue
         if at:
             delete(triggers, slot, 0)
-        cut_short(context, mind, Cause.REACTION)
+        cut_short(context, mind, Interruption.REACTION)
         _begin(context, mind, cells(triggers, slot)[0])
     mind.has_triggers = len(cells(triggers, slot)) > 0
 

@@ -64,7 +64,7 @@ def keep_to_route(walking: Walking, _: int, __: int) -> int:
     has_route = mind.activity == PURSUIT or mind.cursor < mind.walk_end
     if len(minds.is_stood_in) and has_route and not is_busy(context):
         _avoid_standing(context, mind)
-    return is_walking + 0
+    return int(is_walking)
 
 
 @kernel(inline=True)
@@ -81,7 +81,7 @@ def _is_on_its_way(context: MindContext, mind: Mind, step: Step) -> bool:
 @kernel
 def _look_ahead(context: MindContext, mind: Mind, step: Step) -> None:
     """At the whole of a new leg, and otherwise only if there is news of it."""
-    origin = _target(step) if is_busy(context) else mind.here + 0
+    origin = _target(step) if is_busy(context) else int(mind.here)
     leg = _leg_from(context, mind, mind.cursor)
     news = _news_of(context, origin, leg)
     if step.action == GO and news == NO_FACT:

@@ -20,7 +20,7 @@ from tickwork.logic.knowledge import Knowledge, Stance, most_assertions, stance_
 from tickwork.logic.prover import ALL, solve
 from tickwork.minds.beliefs.store import REFLEX_FUEL
 from tickwork.minds.context import MindContext
-from tickwork.minds.traits import Condition
+from tickwork.minds.traits import PatternRun
 
 
 @kernel(inline=True)
@@ -53,7 +53,7 @@ def fuel_for_condition(knowledge: Knowledge) -> int:
 
 
 @kernel
-def satisfy(context: MindContext, condition: Condition, bindings: Array[np.int32]) -> int:
+def satisfy(context: MindContext, condition: PatternRun, bindings: Array[np.int32]) -> int:
     """Find the ways in which a condition is believed, and count them. See `answer`."""
     patterns, width = context.traits.patterns, len(bindings)
     literals = window(patterns, condition.start, condition.tests - condition.start)

@@ -151,6 +151,6 @@ def last_seen(context: MindContext, pattern: Pattern, place: int, sense: int) ->
     at = lower_bound(glimpses["view"], 0, len(glimpses), block)
     while at < len(glimpses) and glimpses[at].view == block:
         if glimpses[at].places >> place % BLOCK & 1:
-            return glimpses[at].seen + 0
+            return int(glimpses[at].seen)
         at += 1
     return 0

@@ -69,7 +69,7 @@ def date_of_claim(context: MindContext, literal: int, observed: int) -> int:
         if row.is_lie and row.literal == literal:
             if not context.traits.is_event[predicate_of(literal)]:
                 row.tick = observed
-            return row.tick + 0
+            return int(row.tick)
     remember(context, literal, observed, SELF, True)
     return observed
 

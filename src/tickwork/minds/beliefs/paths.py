@@ -83,4 +83,4 @@ def _list_cells(context: MindContext, paths: PathBeliefs) -> None:
 @kernel
 def _when(context: MindContext, cell: int) -> int:
     said = testimony_on(context, cell)
-    return said[0].tick + 0 if len(said) else -1
+    return int(said[0].tick) if len(said) else -1

@@ -40,7 +40,7 @@ from tickwork.logic.knowledge import (
     own_assertion,
 )
 from tickwork.logic.rules import derives, has_rules
-from tickwork.logic.values import Request, request
+from tickwork.logic.values import ValueRequest, request
 from tickwork.minds.beliefs.deaths import forget_the_dead
 from tickwork.minds.beliefs.store import (
     believe,
@@ -134,12 +134,12 @@ def _enter_view(context: MindContext, mind: Mind, view: Percept, asserted: int) 
 
     `asserted` is what `asserted_at` says of it.
     """
-    knowledge, aspects, seen = context.knowledge, context.knowledge.aspects, view.aspects + 0
+    knowledge, aspects, seen = context.knowledge, context.knowledge.aspects, int(view.aspects)
     if seen and context.minds.tick >= mind.sweep:
         sweep(context, mind)
     context.minds.hints[context.slot].record = at = first_record(knowledge.records, view.place)
     at = record_from(knowledge.records, at, view.place, view.sense)
-    recorded = knowledge.records[at].aspects + 0 if at >= 0 else 0
+    recorded = int(knowledge.records[at].aspects) if at >= 0 else 0
     expected = asserted & OTHER_FACTS | recorded | common_at(aspects, view.place)
     if expected & ~seen or aspects.can_be_invented or view.place == context.traits.nowhere:
         append(context.unchecked, view)
@@ -178,7 +178,7 @@ def _enter_fact_by_fact(context: MindContext, mind: Mind, view: Percept, at: int
     if at >= 0:
         unpack(context, at, knowledge.records[at].aspects)
     for is_perceived in False, True:
-        left = view.aspects + 0
+        left = int(view.aspects)
         while left:
             fact = first_fact(knowledge.aspects, left, view.place)
             if is_perceived:
@@ -215,7 +215,7 @@ def _correct_rules(context: MindContext, mind: Mind) -> None:
 @kernel
 def _take_readings(context: MindContext, mind: Mind) -> None:
     earlier = context.news.count
-    request(context.knowledge, Request.DELIVER, 0)
+    request(context.knowledge, ValueRequest.DELIVER, 0)
     for at in range(earlier, context.news.count):
         if mind.shelves:
             unshelve_by(context, mind, context.news.cells[at])

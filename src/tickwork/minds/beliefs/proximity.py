@@ -83,7 +83,7 @@ def _drop_the_far(context: MindContext, mind: Mind) -> None:
     closest, least = NONE, 2**62
     for site in live(sites):
         bound = least_cost(planner, mind.here, site)
-        closest, least = (site + 0, bound) if bound < least else (closest, least)
+        closest, least = (int(site), bound) if bound < least else (closest, least)
     is_worth_it = least > CLOSE and not is_taken(planner, closest)
     cost = route_cost(planner, mind.here, closest) if is_worth_it else NO_ROUTE
     if cost != NO_ROUTE:

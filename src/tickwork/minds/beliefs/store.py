@@ -66,7 +66,7 @@ def where(context: MindContext, literal: int) -> int:
 @kernel(inline=True)
 def _mention_in(context: MindContext, assertion: Assertion) -> int:
     """Its part of `Hint.mentioned`. One that is in view names that place, or none."""
-    place = max(assertion.place + 0, where(context, assertion.literal))
+    place = max(int(assertion.place), where(context, assertion.literal))
     return bit_for(place) if place != NONE else 0
 
 

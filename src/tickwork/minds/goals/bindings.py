@@ -23,7 +23,7 @@ from tickwork.minds.context import (
 from tickwork.minds.goals.insistence import insistence
 from tickwork.minds.goals.shelving import key_of, list_shelf
 from tickwork.minds.state import Mind
-from tickwork.minds.traits import NONE, Condition, goal_patterns
+from tickwork.minds.traits import NONE, PatternRun, goal_patterns
 
 
 @kernel(inline=True)
@@ -95,7 +95,7 @@ def begin_ways(context: MindContext, mind: Mind, goal: int, is_same_subject: boo
 
 
 @kernel(inline=True)
-def _condition_of(context: MindContext, mind: Mind, goal: int) -> Condition:
+def _condition_of(context: MindContext, mind: Mind, goal: int) -> PatternRun:
     return context.traits.conditions[need_of(context, mind, goal).condition]
 
 

@@ -7,7 +7,7 @@ from tickwork.core.notation.terms import NO_FACT, SELF, BuiltIn, predicate_of
 from tickwork.logic.knowledge import find
 from tickwork.logic.prover import ALL
 from tickwork.logic.spelling import spell_all
-from tickwork.logic.values import Request, has_evaluator, request
+from tickwork.logic.values import ValueRequest, has_evaluator, request
 from tickwork.minds.acting.plans import abandon
 from tickwork.minds.beliefs.store import whose
 from tickwork.minds.context import (
@@ -55,7 +55,7 @@ def review(context: MindContext, mind: Mind) -> None:
     if not (temperament.is_watchful or mind.shelves or temperament.reads & context.touched):
         return
     if has_evaluator(context.knowledge) and temperament.retimes:
-        request(context.knowledge, Request.RETIME, 0)
+        request(context.knowledge, ValueRequest.RETIME, 0)
     mind.wants = False
     for goal in range(temperament.needs):
         need, need_state = need_of(context, mind, goal), need_state_of(context, goal)

@@ -28,7 +28,7 @@ from tickwork.logic.lisp import (
     truth,
 )
 from tickwork.logic.prover import Proof
-from tickwork.logic.values import Request, is_attribute, is_condition, request
+from tickwork.logic.values import ValueRequest, is_attribute, is_condition, request
 from tickwork.minds.beliefs.store import believe, confidence_in, consider, set_confidence
 from tickwork.minds.beliefs.views import is_in_view
 from tickwork.minds.context import EventKind, MindContext, log, need_state_of, temperament_of, trait
@@ -37,7 +37,7 @@ from tickwork.minds.learning.let_downs import note_let_down
 from tickwork.minds.state import NO_LINK, Mind
 from tickwork.minds.thinking.primitives import (
     Call,
-    Label,
+    Opaque,
     Verdict,
     answer_about_link,
     link_in,
@@ -81,9 +81,9 @@ def _run_policy(context: MindContext, mind: Mind, predicted: int) -> int:
     support = NIL
     for at in range(context.lineage.count - 1, -1, -1):
         if context.lineage.cells[at].rule != NO_LINK:
-            support = cons(machine, box(machine, Label.LINK, at), support)
+            support = cons(machine, box(machine, Opaque.LINK, at), support)
     give(machine, support)
-    give(machine, box(machine, Label.LITERAL, predicted))
+    give(machine, box(machine, Opaque.LITERAL, predicted))
     fuel = limits.POLICY_FUEL
     while True:
         status = run(machine, fuel)
@@ -129,7 +129,7 @@ def _deny(context: MindContext, mind: Mind, belief: int) -> bool:
     Returns whether the belief is gone. A value that is common knowledge cannot go.
     """
     if is_attribute(context.knowledge, belief):
-        return request(context.knowledge, Request.FORGET, belief) != 0
+        return request(context.knowledge, ValueRequest.FORGET, belief) != 0
     if is_condition(context.knowledge, belief) and consider(context, belief) != Proof.PROVED:
         return True
     said = own_assertion(context.knowledge, belief)

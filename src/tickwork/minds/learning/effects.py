@@ -18,7 +18,7 @@ from tickwork.core.notation.terms import (
 from tickwork.logic.knowledge import FRESH, find
 from tickwork.logic.prover import Proof
 from tickwork.logic.values import (
-    Request,
+    ValueRequest,
     conclude_value,
     has_evaluator,
     is_attribute,
@@ -177,7 +177,9 @@ def _could_be_false(context: MindContext, literal: int) -> bool:
 def _is_guess(context: MindContext, literal: int) -> bool:
     """A shut gate does not show by how much a number was wrong, so its comparison is doubted."""
     knowledge = context.knowledge
-    return is_computed(knowledge, literal) and request(knowledge, Request.IS_GUESS, literal) != 0
+    return (
+        is_computed(knowledge, literal) and request(knowledge, ValueRequest.IS_GUESS, literal) != 0
+    )
 
 
 @kernel

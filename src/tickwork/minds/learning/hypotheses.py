@@ -19,13 +19,13 @@ from tickwork.core import limits
 from tickwork.core.errors import LimitExceeded
 from tickwork.core.notation.symbols import Term, Vocabulary
 from tickwork.core.notation.terms import NUMBER, SELF, BuiltIn, is_declared, subject_of
-from tickwork.logic.clauses import Clause, Literal
+from tickwork.logic.clauses import Clause, NestedLiteral
 from tickwork.logic.knowledge import Note, note_key
 from tickwork.logic.rules import Rules
 from tickwork.minds.learning.association import Hypothesis, Learning
 from tickwork.minds.load.parse import Repertoire
 from tickwork.minds.traits import NONE
-from tickwork.planning.schemas import Library, Schema, Transfer
+from tickwork.planning.schemas import CountTransfer, Library, Schema
 
 
 class Hypotheses:
@@ -96,15 +96,15 @@ class Hypotheses:
 
     def _meaning(self, symbol: int, need: str) -> int:
         vocabulary = self._vocabulary
-        head = Literal(vocabulary.predicate_ids["needs"], ("?who", vocabulary.add_word(need)))
+        head = NestedLiteral(vocabulary.predicate_ids["needs"], ("?who", vocabulary.add_word(need)))
         self.rule_names.append(f"{vocabulary.name(symbol)}-means-{need}")
-        rule = self._rules.add(Clause(head, (Literal(BuiltIn.DISTRESSED, ("?who", symbol)),)))
+        rule = self._rules.add(Clause(head, (NestedLiteral(BuiltIn.DISTRESSED, ("?who", symbol)),)))
         return note_key(int(Note.RULE), rule)
 
     def _complaint(self, symbol: int, gain: Term, window: int) -> int:
         schema = Schema("complain", add=[gain], takes=window)
         if gain.predicate == BuiltIn.HOLDS:
-            schema = schema._replace(add=[], transfers=[Transfer(SELF, gain.arguments[1], 1)])
+            schema = schema._replace(add=[], transfers=[CountTransfer(SELF, gain.arguments[1], 1)])
         return note_key(int(Note.SCHEMA), self._add(schema, symbol))
 
     def _add(self, schema: Schema, signal: int) -> int:

@@ -123,12 +123,12 @@ def on_plan_succeeded(context: MindContext, mind: Mind) -> None:
         context.knowledge.own[at].literal = key
         macro = _macro_at(context, at)
         macro.utility, macro.savings = worth, mind.effort
-        macro.length, macro.need = _deeds_in_plan(context), mind.goal
+        macro.length, macro.need = _acts_in_plan(context), mind.goal
         log(context, mind.id, EventKind.LEARN, key, NONE, 0)
 
 
 @kernel(inline=True)
-def _deeds_in_plan(context: MindContext) -> int:
+def _acts_in_plan(context: MindContext) -> int:
     deeds = 0
     for step in cells(context.minds.plans, context.slot):
         deeds += step.action != GO

@@ -13,7 +13,7 @@ from tickwork.language.reader import ASSIGNMENTS
 from tickwork.minds.load.conditions import BeliefReader
 from tickwork.minds.load.formulas import Formulas, as_felt, on_average
 from tickwork.planning.formulas import ComputedTransfer, Formula, Numbers, Update
-from tickwork.planning.schemas import Transfer
+from tickwork.planning.schemas import CountTransfer
 
 _MUCH = 64
 """A thousand steps that each take so many would use more than a literal can count."""
@@ -26,9 +26,9 @@ class ActionNumbers:
         """An action `is_planned` if some mind has it among its `:actions`."""
         self._reader, self._formulas = reader, formulas
         self._variables, self._is_planned = variables, is_planned
-        self.transfers: list[Transfer] = []
+        self.transfers: list[CountTransfer] = []
         """The constant amounts that it puts on agents or takes from them."""
-        self.shifts: list[Transfer] = []
+        self.shifts: list[CountTransfer] = []
         """The same for places."""
         self.takes = 1
         """The least that it can, if that is computed."""
@@ -87,7 +87,9 @@ class ActionNumbers:
             self._formulas.count_exactly(stock)
             self._formulas.spends_much = True
         holder, thing = stock.arguments[:2] if is_held else stock.arguments[1::-1]
-        transfer = Transfer(holder, thing, min(count, limits.COUNT) * (1 if effect.gives else -1))
+        transfer = CountTransfer(
+            holder, thing, min(count, limits.COUNT) * (1 if effect.gives else -1)
+        )
         (self.transfers if is_held else self.shifts).append(transfer)
 
     def _read_takes(self, node: Node, pre: Node | None) -> tree.Expression | None:

@@ -19,7 +19,7 @@ from tickwork.language import tree
 from tickwork.language.ordering import Ordering
 from tickwork.language.reader import EffectReader
 from tickwork.language.scalars import SIGNS
-from tickwork.logic.clauses import EQUAL, Clause, Literal, simplified
+from tickwork.logic.clauses import EQUAL, Clause, NestedLiteral, simplified
 from tickwork.minds.load.formulas import Formulas, as_felt
 from tickwork.minds.load.variable_sorts import NEARNESS
 from tickwork.planning.formulas import Formula
@@ -128,7 +128,7 @@ class BeliefReader:
         self.bound |= {*names} - {*loose}
         conditions += tuple(tree.Ranges(head, name) for name in dict.fromkeys(loose))
         premises = _premises(*self.lower(conditions, STANDING)[:2])
-        return simplified(Clause(Literal(*conclusion), tuple(premises)), head)
+        return simplified(Clause(NestedLiteral(*conclusion), tuple(premises)), head)
 
     def formula(self, number: tree.Expression, given: Sequence[str] = ()) -> Formula:
         definitions = _definitions_for(number, self._numbers)
@@ -165,7 +165,7 @@ class BeliefReader:
 
     def body(
         self, conditions: tree.Conditions, outer: Collection[str], numbers: Definitions, use: Use
-    ) -> list[Literal]:
+    ) -> list[NestedLiteral]:
         """That of one rule of a compound predicate."""
         literals, tests = self._all(
             conditions, outer, numbers, Use(draws_afresh=use.draws_afresh, is_branch=True)
@@ -212,7 +212,7 @@ class _Lowering:
 
     def _add(self, condition: tree.Condition, negated: bool) -> None:
         is_test = isinstance(condition, tree.Same) or getattr(condition, "sign", "") == "!="
-        if isinstance(condition, tree.Same | tree.Order) and is_test and not self._use.is_goal:
+        if isinstance(condition, tree.Same | tree.NameOrder) and is_test and not self._use.is_goal:
             pair, differ = (
                 (condition.one, condition.other),
                 negated == isinstance(condition, tree.Same),
@@ -278,7 +278,7 @@ class _Lowering:
         outside = [d for each in whole for d in _definitions_for(each, self._numbers)]
         arguments = self._shared((*outside, *whole))
 
-        def bodies() -> Iterator[list[Literal]]:
+        def bodies() -> Iterator[list[NestedLiteral]]:
             for branch in branches:
                 needed = (d for each in branch for d in _definitions_for(each, self._numbers))
                 own = (*dict.fromkeys(needed), *branch)
@@ -358,5 +358,8 @@ def _as_count(compare: tree.Compare) -> Term | None:
     return Term(amount.term.predicate, arguments, sign in ("<", "<=")) if least else None
 
 
-def _premises(literals: Sequence[Term], tests: Sequence[Term]) -> list[Literal]:
-    return [*(Literal(*each) for each in literals), *(Literal(EQUAL, *each[1:]) for each in tests)]
+def _premises(literals: Sequence[Term], tests: Sequence[Term]) -> list[NestedLiteral]:
+    return [
+        *(NestedLiteral(*each) for each in literals),
+        *(NestedLiteral(EQUAL, *each[1:]) for each in tests),
+    ]

@@ -17,7 +17,7 @@ from tickwork.core.substrate import Stage
 from tickwork.language import tree
 from tickwork.language.functions import call
 from tickwork.language.programs import flatten, programs_for
-from tickwork.logic.clauses import Clause, Literal
+from tickwork.logic.clauses import Clause, NestedLiteral
 from tickwork.logic.values import Nature
 from tickwork.minds.load.variable_sorts import forms_within
 from tickwork.minds.values.state import CompiledFormula
@@ -139,12 +139,12 @@ class Formulas:
         scope: Scope,
         arguments: Sequence[str],
         conditions: tree.Conditions,
-        bodies: Callable[[], Iterable[Sequence[Literal]]],
+        bodies: Callable[[], Iterable[Sequence[NestedLiteral]]],
     ) -> Term:
         """A term that holds when one of some bodies does, which together say the conditions."""
         term, is_new = self._term_for(scope, arguments, conditions, None)
         if is_new:
-            self.compounds[term.predicate] = [Clause(Literal(*term), (*b,)) for b in bodies()]
+            self.compounds[term.predicate] = [Clause(NestedLiteral(*term), (*b,)) for b in bodies()]
         return term
 
     def _term_for(
@@ -190,7 +190,7 @@ class Formulas:
             match part := waiting.pop():
                 case Formula():
                     waiting += self._reads[part.entry][1]
-                case Term() | Literal() if part.predicate not in found:
+                case Term() | NestedLiteral() if part.predicate not in found:
                     found.add(part.predicate)
                     waiting += self.tests.get(part.predicate), self.compounds.get(part.predicate)
                 case list() | tuple():

@@ -4,9 +4,9 @@ from typing import Any, TypeVar
 
 from tickwork.core.notation.symbols import Term
 from tickwork.core.notation.terms import SELF
-from tickwork.logic.clauses import Literal
+from tickwork.logic.clauses import NestedLiteral
 from tickwork.minds.load.parse import WrittenStep
-from tickwork.planning.schemas import Transfer
+from tickwork.planning.schemas import CountTransfer
 
 T = TypeVar("T")
 
@@ -19,12 +19,12 @@ def as_self(written: T, name: int | None) -> T:
 
     def within(part: Any) -> Any:
         match part:
-            case Term() | Literal():
+            case Term() | NestedLiteral():
                 return part._replace(arguments=tuple(map(own, part.arguments)))
             case WrittenStep():
                 arguments = tuple(map(own, part.arguments))
                 return part._replace(arguments=arguments, said=within(part.said))
-            case Transfer():
+            case CountTransfer():
                 return part._replace(holder=own(part.holder))
             case tuple() if hasattr(part, "_fields"):
                 return type(part)(*map(within, part))

@@ -42,7 +42,7 @@ from tickwork.minds.load.stocks import counted_things, with_stocks
 from tickwork.minds.load.variable_sorts import agents_in, listed_conclusions, things_in, written
 from tickwork.minds.thinking.primitives import PRIMITIVES
 from tickwork.minds.traits import ASK, NONE, TELL
-from tickwork.planning.schemas import Schema, Transfer, is_position
+from tickwork.planning.schemas import CountTransfer, Schema, is_position
 
 T = TypeVar("T")
 
@@ -57,7 +57,7 @@ class ActionForm(NamedTuple):
     delete: Sequence[Node] = ()
     add: Sequence[Node] = ()
     does: Sequence[Node] = ()
-    shifts: Sequence[Transfer] = ()
+    shifts: Sequence[CountTransfer] = ()
     """What it puts and takes at places."""
     takes: Node | None = None
     """Its `:takes`, if that is computed."""

@@ -9,11 +9,11 @@ from collections.abc import Collection, Iterable, Iterator, Sequence
 
 from tickwork.core.notation.symbols import Term
 from tickwork.core.notation.terms import MOST_COUNT, SELF, BuiltIn
-from tickwork.planning.schemas import Schema, Transfer
+from tickwork.planning.schemas import CountTransfer, Schema
 
 
 def counted_things(
-    actions: Sequence[tuple[Schema, Sequence[Transfer]]],
+    actions: Sequence[tuple[Schema, Sequence[CountTransfer]]],
     goals: Iterable[Term],
     measured: Iterable[int | str],
     things: Collection[int],
@@ -39,7 +39,7 @@ def counted_things(
     return set(things) if counted and is_generic else counted
 
 
-def _must_be_there(schema: Schema, shifts: Sequence[Transfer]) -> Iterator[Term]:
+def _must_be_there(schema: Schema, shifts: Sequence[CountTransfer]) -> Iterator[Term]:
     """Its preconditions, but for a thing that it picks up: nobody puts one down in order to."""
     gained = {each.thing for each in schema.transfers if each.holder == SELF and each.amount > 0}
     taken = {(each.thing, each.holder) for each in shifts if each.amount < 0}
@@ -48,7 +48,9 @@ def _must_be_there(schema: Schema, shifts: Sequence[Transfer]) -> Iterator[Term]
             yield term
 
 
-def with_stocks(schema: Schema, shifts: Sequence[Transfer], counted: Collection[int]) -> Schema:
+def with_stocks(
+    schema: Schema, shifts: Sequence[CountTransfer], counted: Collection[int]
+) -> Schema:
     """A schema that knows what it does to counted stocks. An `:add` or `:del` of one is dropped."""
     kept = [
         each._replace(amount=max(min(each.amount, MOST_COUNT), -MOST_COUNT))

@@ -73,7 +73,7 @@ from tickwork.minds.thinking.drafts import (
 )
 from tickwork.minds.thinking.primitives import (
     Call,
-    Label,
+    Opaque,
     asks_outcome,
     is_search,
     literal_in,
@@ -254,10 +254,10 @@ def _start_program(context: MindContext, mind: Mind) -> None:
     start(machine, temperament_of(context, mind).deliberate)
     if keeps(context, mind):
         for kept in kept_literals(context, mind):
-            goal = cons(machine, box(machine, Label.LITERAL, int(kept)), goal)
+            goal = cons(machine, box(machine, Opaque.LITERAL, int(kept)), goal)
     literals = literals_of(context, mind, mind.goal)
     for at in range(len(literals) - 1, -1, -1):
-        goal = cons(machine, box(machine, Label.LITERAL, literals[at]), goal)
+        goal = cons(machine, box(machine, Opaque.LITERAL, literals[at]), goal)
     give(machine, goal)
 
 
@@ -409,4 +409,4 @@ def _value_of(context: MindContext, mind: Mind, call: int, succeeded: bool) -> i
     if not succeeded:
         return NIL
     at = add_draft(context, call, macro, merit_of(context, call))
-    return box(context.machine, Label.PLAN, at)
+    return box(context.machine, Opaque.PLAN, at)

@@ -17,7 +17,7 @@ from tickwork.minds.learning.expectations import rely_on
 from tickwork.minds.learning.macro_utility import charge_matching, compiles
 from tickwork.minds.state import Mind
 from tickwork.minds.thinking.board import find_awaited
-from tickwork.minds.thinking.primitives import Call, Label
+from tickwork.minds.thinking.primitives import Call, Opaque
 from tickwork.minds.traits import NONE
 from tickwork.planning.keeping import plan_does_harm
 from tickwork.planning.macros.errands import recalled_reliance
@@ -87,7 +87,7 @@ def best_draft(context: MindContext) -> int:
         heading = context.drafts.cells[at].arguments
         rank = (heading[VERDICT] == Merit.HARMFUL) * 2**32 + heading[COST]
         if rank < least:
-            best, least = box(context.machine, Label.PLAN, at), rank
+            best, least = box(context.machine, Opaque.PLAN, at), rank
         at += 1 + heading[LENGTH]
     return best
 
@@ -95,7 +95,7 @@ def best_draft(context: MindContext) -> int:
 @kernel
 def draft_in(context: MindContext, value: int) -> int:
     """Where among the drafts a value that is a plan begins, or NONE."""
-    at = unbox(context.machine, value) if is_box(context.machine, value, Label.PLAN) else NONE
+    at = unbox(context.machine, value) if is_box(context.machine, value, Opaque.PLAN) else NONE
     return (
         at if 0 <= at < context.drafts.count and context.drafts.cells[at].action == NONE else NONE
     )

@@ -79,7 +79,7 @@ PRIMITIVES = dict(_SIGNATURES[call] for call in sorted(Call))
 """The arity of each, by name. Lisp numbers them in this order."""
 
 
-class Label(Code):
+class Opaque(Code):
     """The kinds of value that Lisp can hold but not look into."""
 
     LITERAL = 0
@@ -122,7 +122,7 @@ def verdict_on(context: MindContext, link: Expectation) -> int:
 @kernel(inline=True)
 def link_in(context: MindContext, value: int) -> int:
     """The position in `context.lineage` of a value that is a link, or NONE."""
-    at = unbox(context.machine, value) if is_box(context.machine, value, Label.LINK) else NONE
+    at = unbox(context.machine, value) if is_box(context.machine, value, Opaque.LINK) else NONE
     return at if 0 <= at < context.lineage.count else NONE
 
 
@@ -130,7 +130,7 @@ def link_in(context: MindContext, value: int) -> int:
 def literal_in(context: MindContext, value: int) -> int:
     """A value as a literal, or NO_FACT. A quoted list such as `'(at fish cave)` is read as one."""
     machine, layouts = context.machine, context.knowledge.layouts
-    if is_box(machine, value, Label.LITERAL):
+    if is_box(machine, value, Opaque.LITERAL):
         literal = unbox(machine, value)
         is_whole = 0 <= predicate_of(literal) < len(layouts)
         return literal if is_whole and where(context, literal) < context.traits.nowhere else NO_FACT
@@ -190,7 +190,7 @@ def answer_about_link(context: MindContext, mind: Mind) -> None:
         topic, index = standing_of(link)
         answer(machine, integer(confidence_in(context, mind, topic, index)))
     elif call == Call.CLAIM:
-        answer(machine, box(machine, Label.LITERAL, link.link))
+        answer(machine, box(machine, Opaque.LITERAL, link.link))
     else:
         refuse(machine, given)
 
@@ -198,7 +198,7 @@ def answer_about_link(context: MindContext, mind: Mind) -> None:
 @kernel(inline=True)
 def standing_of(link: Expectation) -> tuple[int, int]:
     """The note that says how far a link is relied on."""
-    return (Note.RULE, link.rule + 0) if link.rule >= 0 else (Note.TRUST, link.source + 0)
+    return (Note.RULE, int(link.rule)) if link.rule >= 0 else (Note.TRUST, int(link.source))
 
 
 @kernel

@@ -23,7 +23,7 @@ from tickwork.core.rows import Array
 from tickwork.language.machine import begin, result, retry
 from tickwork.language.scalars import as_real
 from tickwork.logic.knowledge import FRESH, between
-from tickwork.logic.values import Nature, Request, is_attribute, is_spatial, nature_of
+from tickwork.logic.values import Nature, ValueRequest, is_attribute, is_spatial, nature_of
 from tickwork.minds.context import MindContext, need_state_of, temperament_of
 from tickwork.minds.state import Mind
 from tickwork.minds.traits import NONE, UNIT, NeedTrait
@@ -60,27 +60,27 @@ def serve(evaluator: Evaluator, what: int, operand: int) -> int:
     if evaluator.is_busy and evaluator.deeper.address:
         return invoke(evaluator.deeper, what, operand)
     context, knowledge, answer = evaluator.context, evaluator.context.knowledge, 0
-    evaluator.is_busy, evaluator.cites = True, what == Request.CITE
-    if evaluator.is_outermost and what != Request.VALUE and what != Request.SUPPOSE:
+    evaluator.is_busy, evaluator.cites = True, what == ValueRequest.CITE
+    if evaluator.is_outermost and what != ValueRequest.VALUE and what != ValueRequest.SUPPOSE:
         knowledge.cells_read.count = 0
-    if what == Request.EVALUATE or what == Request.TRAIT:
+    if what == ValueRequest.EVALUATE or what == ValueRequest.TRAIT:
         knowledge.number[0] = _evaluate(evaluator, operand)
-        _charge(evaluator, what == Request.EVALUATE)
-    elif what == Request.SHORTFALL:
+        _charge(evaluator, what == ValueRequest.EVALUATE)
+    elif what == ValueRequest.SHORTFALL:
         knowledge.number[0] = _shortfall(evaluator, operand)
         _charge(evaluator, True)
-    elif what == Request.CITE:
+    elif what == ValueRequest.CITE:
         is_cell = is_attribute(knowledge, operand)
         answer = int(cite_value(evaluator, operand) if is_cell else _holds(evaluator, operand))
-    elif what == Request.LIST:
+    elif what == ValueRequest.LIST:
         _list(evaluator, operand)
-    elif what == Request.RETIME:
+    elif what == ValueRequest.RETIME:
         _retime(evaluator, context.minds.rows[context.slot])
-    elif what == Request.IS_GUESS:
+    elif what == ValueRequest.IS_GUESS:
         _holds(evaluator, operand & ~DENIED)
         for cell in live(knowledge.cells_read):
             answer |= int(is_attribute(knowledge, cell) and not _is_seen(context, cell))
-    elif what == Request.FORGET:
+    elif what == ValueRequest.FORGET:
         answer = int(_is_seen(context, operand) or forget_value(context, operand))
     else:
         _use_store(context, what, operand)
@@ -98,14 +98,14 @@ def _charge(evaluator: Evaluator, is_thought: bool) -> None:
 @kernel(inline=True)
 def _use_store(context: MindContext, what: int, cell: int) -> None:
     number, values = context.knowledge.number, context.minds.values
-    if what == Request.VALUE:
+    if what == ValueRequest.VALUE:
         word = believed_count(context, cell) if is_counted(cell) else believed_word(context, cell)
         number[0] = number_in(context, cell, word)
-    elif what == Request.SUPPOSE:
+    elif what == ValueRequest.SUPPOSE:
         suppose_number(context, cell, number[0])
-    elif what == Request.DELIVER:
+    elif what == ValueRequest.DELIVER:
         deliver_readings(context, context.minds.rows[context.slot])
-    elif what == Request.FORK:
+    elif what == ValueRequest.FORK:
         assign(values.forks, context.slot, cells(values.own, context.slot))
     elif not _is_seen(context, cell):
         believe_value(context, cell, word_for(context, cell, number[0]), SELF, context.minds.tick)
@@ -211,7 +211,7 @@ def _relation(evaluator: Evaluator, literal: int) -> tuple[int, bool]:
     """Of a spatial predicate: its distance, and whether that is by sight."""
     predicate = predicate_of(literal)
     by_sight = nature_of(evaluator.context.knowledge, predicate) == Nature.VISIBILITY
-    return evaluator.vicinity.extents[predicate] + 0, by_sight
+    return int(evaluator.vicinity.extents[predicate]), by_sight
 
 
 @kernel

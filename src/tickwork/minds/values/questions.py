@@ -31,7 +31,7 @@ from tickwork.core.rows import Array
 from tickwork.core.state import Tables
 from tickwork.flow.graph import UNGATED
 from tickwork.flow.ways import ways_from
-from tickwork.language.machine import FIRST_LISTING, FIRST_QUESTION, Machine, Op, reply
+from tickwork.language.machine import FIRST_LISTING, FIRST_QUESTION, ExpressionMachine, Op, reply
 from tickwork.language.scalars import Scalar, no_value, of_word, whole
 from tickwork.logic.facts import asserted
 from tickwork.logic.knowledge import testimony
@@ -57,7 +57,7 @@ class Evaluator(Tables):
     """One for each thread, and a further one for each formula that can run inside another."""
 
     context: MindContext
-    machine: Machine
+    machine: ExpressionMachine
     caller: Prover
     """The prover that asks, to which it gives answers and links."""
     prover: Prover
@@ -223,7 +223,7 @@ def _look_up(evaluator: Evaluator, predicate: int, first: int, second: int) -> N
 @kernel
 def _total(evaluator: Evaluator, thing: int) -> int:
     total = 0
-    for predicate in (BuiltIn.HOLDS + 0, BuiltIn.AT_THING + 0):
+    for predicate in (int(BuiltIn.HOLDS), int(BuiltIn.AT_THING)):
         is_held = predicate == BuiltIn.HOLDS
         _look_up(evaluator, predicate, UNBOUND if is_held else thing, thing if is_held else UNBOUND)
         for literal in live(evaluator.found):
@@ -274,7 +274,7 @@ def _list_agents(evaluator: Evaluator) -> None:
     context = evaluator.context
     clear(evaluator.reached)
     _offer(evaluator, own_atom(context))
-    for predicate in (BuiltIn.IS + 0, BuiltIn.AT_AGENT + 0):
+    for predicate in (int(BuiltIn.IS), int(BuiltIn.AT_AGENT)):
         _look_up(evaluator, predicate, UNBOUND, UNBOUND)
         for literal in live(evaluator.found):
             _offer(evaluator, as_named(context, whose(context, literal)))

@@ -29,8 +29,8 @@ from tickwork.planning.fol.state import (
     UNLIKELY,
     Errand,
     Measure,
-    Need,
     Option,
+    Requirement,
     Service,
     Want,
 )
@@ -69,7 +69,7 @@ MOST_SETBACKS = 16
 """In a row, with no step taken between them."""
 
 
-class Progress(Code):
+class DraftStatus(Code):
     GOING = 0
     FINISHED = 1
     FAILED = 2
@@ -129,13 +129,13 @@ def advance_draft(planner: Planner) -> int:
     spend(planner, 1)
     if held(planner, want) >= errand.aim:
         _pop_errand(planner)
-        return Progress.GOING
+        return DraftStatus.GOING
     if not _can_repeat(planner, errand, want):
         if planner.chain.draft.follows_habits and _follow_habit(planner, errand, want):
-            return Progress.GOING
+            return DraftStatus.GOING
         errand.service = _choose(planner, errand, want)
         if errand.service == NONE:
-            return Progress.GOING if _open_way(planner, errand) else _give_up(planner)
+            return DraftStatus.GOING if _open_way(planner, errand) else _give_up(planner)
         uses = _size_batch(planner, errand, want)
         errand.need = _next_need(planner, _option_of(planner, errand.service), uses)
         if errand.need != NONE:
@@ -280,7 +280,7 @@ def _fetch(planner: Planner, errand: Errand, uses: float) -> int:
             room -= borne_for(agenda, need, uses)
     aim = max(must + wanted.extra, source.held + _ahead(planner, source))
     _push_errand(planner, wanted.want, must, aim, room)
-    return Progress.GOING
+    return DraftStatus.GOING
 
 
 @kernel
@@ -303,18 +303,20 @@ def _use(planner: Planner, errand: Errand, want: Want) -> int:
     if index == GOAL:
         return _finish(planner)
     if option.load_gain > 0 and load_of(planner) + option.load_gain > planner.carries:
-        return Progress.GOING if lighten(planner, needs_of(agenda, option)) else _give_up(planner)
+        return (
+            DraftStatus.GOING if lighten(planner, needs_of(agenda, option)) else _give_up(planner)
+        )
     if not take(planner, index) or held(planner, want) <= before:
         # The walk itself may have undone a need, which is then worth fetching again.
         is_undone = _next_need(planner, option, 1.0) != NONE and errand.fetches < 2
         errand.fetches += 1
-        return Progress.GOING if is_undone and want.held >= before else _set_back(planner)
+        return DraftStatus.GOING if is_undone and want.held >= before else _set_back(planner)
     want.due, errand.uses, errand.fetches = want.due - (want.held - before), errand.uses - 1, 0
     if want.held > errand.reached:
         errand.reached, draft.setbacks = want.held, 0
     elif errand.uses == 0:
         return _set_back(planner)
-    return Progress.GOING
+    return DraftStatus.GOING
 
 
 @kernel
@@ -341,12 +343,12 @@ def _finish(planner: Planner) -> int:
     if not go_to(planner, agenda.options.cells[GOAL].site):
         return _set_back(planner)
     if _next_need(planner, agenda.options.cells[GOAL], 1.0) != NONE:
-        return Progress.GOING
+        return DraftStatus.GOING
     need_all(planner, live(planner.chain.goal))
     for effect in live(planner.unfolded):
         if not is_position(layouts_of(planner), effect.subject):
             effect.least, effect.most = 0, UNLIMITED
-    return Progress.FINISHED if is_possible(planner) else Progress.FAILED
+    return DraftStatus.FINISHED if is_possible(planner) else DraftStatus.FAILED
 
 
 @kernel
@@ -364,7 +366,7 @@ def _set_back(planner: Planner) -> int:
     elif errand.service != NONE:
         agenda.services.cells[errand.service].barred = errand.serial
     errand.service, errand.uses, errand.fetches = NONE, 0, 0
-    return Progress.FAILED if draft.setbacks > MOST_SETBACKS else Progress.GOING
+    return DraftStatus.FAILED if draft.setbacks > MOST_SETBACKS else DraftStatus.GOING
 
 
 @kernel
@@ -372,10 +374,10 @@ def _give_up(planner: Planner) -> int:
     """End the top errand short of its aim, which is no failure if it has what it must."""
     errand = _top(planner)
     if errand.want == GOAL:
-        return Progress.FAILED
+        return DraftStatus.FAILED
     has_enough = held(planner, planner.chain.agenda.wants.cells[errand.want]) >= errand.must
     _pop_errand(planner)
-    return Progress.GOING if has_enough else _set_back(planner)
+    return DraftStatus.GOING if has_enough else _set_back(planner)
 
 
 @kernel
@@ -388,7 +390,7 @@ def _want_less(planner: Planner) -> None:
 
 
 @kernel
-def lighten(planner: Planner, spared: Array[Need]) -> bool:
+def lighten(planner: Planner, spared: Array[Requirement]) -> bool:
     """Be rid of whatever would be missed least, but for some needs."""
     agenda, best, cheapest = planner.chain.agenda, NONE, HOPELESS
     _want_less(planner)
@@ -408,7 +410,7 @@ def lighten(planner: Planner, spared: Array[Need]) -> bool:
 
 
 @kernel
-def _loss(planner: Planner, option: Option, spared: Array[Need]) -> float:
+def _loss(planner: Planner, option: Option, spared: Array[Requirement]) -> float:
     """What it would cost to make again all that an option uses up. HOPELESS if it is spoken for."""
     agenda, loss = planner.chain.agenda, 0.0
     for need in needs_of(agenda, option):

@@ -17,8 +17,8 @@ from tickwork.planning.fol.state import (
     UNLIKELY,
     Agenda,
     Measure,
-    Need,
     Option,
+    Requirement,
     Service,
     Want,
 )
@@ -177,7 +177,7 @@ def _least_by_way_of(planner: Planner, want: Want, site: int) -> float:
 
 
 @kernel(inline=True)
-def borne_for(agenda: Agenda, need: Need, uses: float) -> float:
+def borne_for(agenda: Agenda, need: Requirement, uses: float) -> float:
     return need.level + (uses - 1) * need.taken if agenda.wants.cells[need.want].is_borne else 0.0
 
 

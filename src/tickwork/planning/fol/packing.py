@@ -17,7 +17,7 @@ from tickwork.core.kernel import kernel
 from tickwork.core.notation.terms import DENIED, is_counted, subject_of
 from tickwork.core.random import blend
 from tickwork.planning.count_effects import UNLIMITED, regress_count
-from tickwork.planning.fol.draft import Progress, lighten, take
+from tickwork.planning.fol.draft import DraftStatus, lighten, take
 from tickwork.planning.fol.state import FINISH, NONE, RULE, Measure, Packing, Want
 from tickwork.planning.fol.wants import GOAL, held, needs_of, services_of, situate
 from tickwork.planning.numeric import has_amounts
@@ -135,23 +135,23 @@ def advance_packing(planner: Planner) -> int:
     """Regress the latest load through one more step. When FINISHED, `packing.next` is the first."""
     packing = planner.chain.packing
     if packing.path.count == 0:
-        return Progress.FAILED
+        return DraftStatus.FAILED
     index = packing.next = packing.path.cells[packing.path.count - 1]
     load, counts, is_held = packing.loads.cells[index], _counts_of(packing, index), True
     spend(planner, 1)
     for lane in range(len(counts)):
         is_held &= counts[lane] <= packing.lanes.cells[lane].start
     if is_held:
-        return Progress.FINISHED
+        return DraftStatus.FINISHED
     while load.tried < packing.choices.count:
         choice, load.tried = packing.choices.cells[load.tried], load.tried + 1
         if counts[choice.rank] > 0:
             if _regress(planner, index, choice.item):
                 _offer(planner, index, choice.item)
-            return Progress.GOING
+            return DraftStatus.GOING
     packing.path.count -= 1
     append(packing.failures, index)
-    return Progress.GOING
+    return DraftStatus.GOING
 
 
 @kernel
@@ -213,16 +213,16 @@ def unpack(planner: Planner) -> int:
     packing, agenda = planner.chain.packing, planner.chain.agenda
     load = packing.loads.cells[packing.next]
     if load.later == NONE:
-        return Progress.FINISHED
+        return DraftStatus.FINISHED
     spend(planner, 1)
     gain = agenda.options.cells[load.option].load_gain
     if gain <= 0 or load_of(planner) + gain <= planner.carries:
         packing.next = load.later
-        return Progress.GOING if take(planner, load.option) else Progress.FAILED
+        return DraftStatus.GOING if take(planner, load.option) else DraftStatus.FAILED
     _reserve(planner, 1)
     is_lighter = lighten(planner, window(agenda.needs.cells, 0, 0))
     _reserve(planner, -1)
-    return Progress.GOING if is_lighter else Progress.FAILED
+    return DraftStatus.GOING if is_lighter else DraftStatus.FAILED
 
 
 @kernel(inline=True)

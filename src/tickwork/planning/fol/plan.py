@@ -20,7 +20,7 @@ from tickwork.core.kernel import kernel
 from tickwork.core.notation.terms import MOST_COUNT, is_counted, subject_of
 from tickwork.core.random import blend
 from tickwork.planning.count_effects import UNLIMITED
-from tickwork.planning.fol.draft import Progress, advance_draft, begin_draft, end_draft, take
+from tickwork.planning.fol.draft import DraftStatus, advance_draft, begin_draft, end_draft, take
 from tickwork.planning.fol.estimates import estimate, sort_wants, work_out_demand
 from tickwork.planning.fol.habits import list_habits
 from tickwork.planning.fol.packing import advance_packing, begin_packing, unpack
@@ -246,10 +246,10 @@ def _begin_draft(planner: Planner, invests: bool, follows_habits: bool) -> None:
 def _draft(planner: Planner) -> None:
     chain, progress = planner.chain, advance_draft(planner)
     is_cheaper = _cost_of(planner, chain.move) < _cost_of(planner, chain.best)
-    if (progress == Progress.GOING and is_cheaper) or planner.out_of_fuel or chain.must_restart:
+    if (progress == DraftStatus.GOING and is_cheaper) or planner.out_of_fuel or chain.must_restart:
         return
     end_draft(planner)
-    if progress == Progress.FINISHED and is_cheaper:
+    if progress == DraftStatus.FINISHED and is_cheaper:
         _keep_plan(planner)
     else:
         chain.moves.count = chain.steps.count = chain.first_drafted
@@ -299,13 +299,13 @@ def _pack(planner: Planner) -> None:
     chain, is_searching = planner.chain, planner.chain.phase == Phase.PACK
     progress = advance_packing(planner) if is_searching else unpack(planner)
     if not is_searching:
-        if progress != Progress.GOING:
+        if progress != DraftStatus.GOING:
             _begin_draft(planner, True, False)
-    elif progress == Progress.FAILED:
+    elif progress == DraftStatus.FAILED:
         _fall_back(planner)
-    elif progress == Progress.FINISHED and chain.agenda.lighter != NONE:
+    elif progress == DraftStatus.FINISHED and chain.agenda.lighter != NONE:
         chain.phase = Phase.UNPACK
-    elif progress == Progress.FINISHED or chain.spent > chain.packing.deadline:
+    elif progress == DraftStatus.FINISHED or chain.spent > chain.packing.deadline:
         _list_untried(planner)
 
 

@@ -82,7 +82,7 @@ class Want(Row):
     """Whether it is a comparison that has held in every state so far, and has no services yet."""
 
 
-class Need(Row):
+class Requirement(Row):
     """An option needs `level` of a want, and each use takes away `taken`."""
 
     level: F8
@@ -131,13 +131,13 @@ class Service(Row):
     """Whether it was tried on a comparison, and brought the sides no nearer nor further."""
 
 
-class Cause(Code):
+class SetbackCause(Code):
     LACK = 0
     LOAD = 1
     HARM = 2
 
 
-class Refusal(Row):
+class Rejection(Row):
     """Why a schema or a rule gave a want no service. Only explanations read it."""
 
     literal: I8
@@ -159,7 +159,7 @@ class Leg(Row):
     """Otherwise the cost is a lower bound."""
 
 
-class Move(Row):
+class Branch(Row):
     """A walk and then a step. Each plan is a path through the tree of moves."""
 
     cost: F8
@@ -168,7 +168,7 @@ class Move(Row):
     leg: I4
 
 
-class Moment(Row):
+class ImaginedState(Row):
     """An imagined state, as runs of `Chain.facts` and `Chain.values`."""
 
     first_fact: I4
@@ -178,7 +178,7 @@ class Moment(Row):
     place: I4
 
 
-class Node(Row):
+class SearchState(Row):
     least: F8
     """No plan through it costs less."""
     move: I4
@@ -208,7 +208,7 @@ class Errand(Row):
     first_reservation: I4
 
 
-class Reservation(Row):
+class Earmark(Row):
     amount: F8
     want: I4
 
@@ -259,9 +259,9 @@ class Agenda(Tables):
     steps: Vector[Step]
     """By option."""
     option_index: HashMap
-    needs: Vector[Need]
+    needs: Vector[Requirement]
     services: Vector[Service]
-    refusals: Vector[Refusal]
+    refusals: Vector[Rejection]
     lacked: int
     lacked_blank: int
     """The given on which binding last failed, or NO_FACT."""
@@ -295,7 +295,7 @@ class Draft(Tables):
     """A plan that is being made by working out what is needed."""
 
     errands: Vector[Errand]
-    reservations: Vector[Reservation]
+    reservations: Vector[Earmark]
     serials: int
     setbacks: int
     invests: int
@@ -369,13 +369,13 @@ class Chain(Tables):
     legs: Vector[Leg]
     leg_index: HashMap
     hops: Vector[np.int32]
-    moves: Vector[Move]
+    moves: Vector[Branch]
     steps: Vector[Step]
     """By move."""
-    moments: Vector[Moment]
+    moments: Vector[ImaginedState]
     facts: Vector[np.int64]
     values: Vector[Supposed]
-    nodes: Vector[Node]
+    nodes: Vector[SearchState]
     node_index: HashMap
     frontier: Vector[Ranked]
     untried: Vector[np.int32]

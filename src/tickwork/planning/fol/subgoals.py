@@ -28,7 +28,7 @@ from tickwork.logic.rules import body_of, last_rule
 from tickwork.logic.values import is_attribute, is_computed
 from tickwork.planning.count_effects import UNLIMITED, CountEffect, effect_on
 from tickwork.planning.fol.binding import bind, is_presence, site_argument
-from tickwork.planning.fol.state import ALL, FINISH, NONE, RULE, Cause, Measure, Option
+from tickwork.planning.fol.state import ALL, FINISH, NONE, RULE, Measure, Option, SetbackCause
 from tickwork.planning.fol.wants import (
     GOAL,
     add_need,
@@ -177,7 +177,7 @@ def _refuse(planner: Planner, want: int, action: int, rule: int, cause: int) -> 
 def _note_lack(planner: Planner, want: int, action: int, rule: int) -> None:
     """After `bind`, if it has found nothing."""
     if planner.chain.agenda.candidates.count == 0 and planner.chain.agenda.lacked != NO_FACT:
-        _refuse(planner, want, action, rule, Cause.LACK)
+        _refuse(planner, want, action, rule, SetbackCause.LACK)
 
 
 @kernel(inline=True)
@@ -272,7 +272,13 @@ def _consider_step(planner: Planner, index: int, step: Step) -> None:
         is_fixed = not has_numbers(planner.library, step.action)
         is_heavy = is_fixed and _is_unbearable(planner)
         if is_heavy or (is_fixed and does_harm(planner, False)):
-            _refuse(planner, index, step.action, NONE, Cause.LOAD if is_heavy else Cause.HARM)
+            _refuse(
+                planner,
+                index,
+                step.action,
+                NONE,
+                SetbackCause.LOAD if is_heavy else SetbackCause.HARM,
+            )
             return
         option = _adopt_step(planner, step)
     want, gain = agenda.wants.cells[index], ALL

@@ -26,8 +26,8 @@ from tickwork.planning.fol.state import (
     RULE,
     Agenda,
     Measure,
-    Need,
     Option,
+    Requirement,
     Service,
     Want,
 )
@@ -44,7 +44,7 @@ GOAL = 0
 
 
 @kernel(inline=True)
-def needs_of(agenda: Agenda, option: Option) -> Array[Need]:
+def needs_of(agenda: Agenda, option: Option) -> Array[Requirement]:
     return window(agenda.needs.cells, option.first_need, option.last_need - option.first_need)
 
 
@@ -96,7 +96,7 @@ def add_want(planner: Planner, literal: int, blank: int, measure: int) -> None:
 
 
 @kernel
-def add_need(planner: Planner, literal: int, blank: int) -> Need:
+def add_need(planner: Planner, literal: int, blank: int) -> Requirement:
     """Have the option that is being made need a literal. The row is good until the next call."""
     agenda, index = planner.chain.agenda, want_for(planner, literal, blank)
     need, want = push(agenda.needs), agenda.wants.cells[index]
@@ -111,7 +111,7 @@ def add_need(planner: Planner, literal: int, blank: int) -> Need:
 
 
 @kernel
-def fit_need(agenda: Agenda, need: Need, effect: CountEffect) -> None:
+def fit_need(agenda: Agenda, need: Requirement, effect: CountEffect) -> None:
     """Set what a step needs of a count, and takes from it, by its effect."""
     want = agenda.wants.cells[need.want]
     if want.measure == Measure.COUNT and is_counted(want.literal):
@@ -163,7 +163,7 @@ def is_met_comparison(planner: Planner, want: Want) -> bool:
 
 
 @kernel(inline=True)
-def target(want: Want, need: Need, uses: float) -> float:
+def target(want: Want, need: Requirement, uses: float) -> float:
     """The level at which there is enough for so many uses, beside what is reserved."""
     return need.level + (uses - 1) * need.taken + (want.reserved if need.taken else 0.0)
 

@@ -54,7 +54,7 @@ from tickwork.planning.search.task import (
     sets,
 )
 from tickwork.planning.steps import load_gain, need, need_all, place_after, unfold
-from tickwork.planning.workspace import Cell, Frame, Frames
+from tickwork.planning.workspace import Frame, Frames, FrameSubject
 
 MOST_CELLS = 2048
 MOST_GROUNDINGS = 16_384
@@ -64,7 +64,7 @@ LOAD = -2
 """The subject whose count is all that the mind carries."""
 
 
-class Form(Code):
+class FrameKind(Code):
     BITS = 0
     COUNTS = 1
     SOCIAL = 2
@@ -82,16 +82,16 @@ def compile_frame(planner: Planner, goal: Literals) -> int:
     frame = push(frames.rows)
     frame.places, frame.carries, frame.fuel = planner.first_agent, planner.carries, 1
     frame.first_cell, frame.first_move = frames.cells.count, frames.moves.count
-    frame.form = _ground(planner, goal) if frame.places else Form.NONE
-    if frame.form == Form.BITS and frame.places > planner.frame_bits and _has_travel(planner):
+    frame.form = _ground(planner, goal) if frame.places else FrameKind.NONE
+    if frame.form == FrameKind.BITS and frame.places > planner.frame_bits and _has_travel(planner):
         # Beside a hub the places alone are too many, and laying their paths would take long.
-        frame.form, frame.fuel = Form.NONE, 1 + planner.frame_bits
-    if frame.form == Form.BITS:
+        frame.form, frame.fuel = FrameKind.NONE, 1 + planner.frame_bits
+    if frame.form == FrameKind.BITS:
         _lay_moves(planner, goal)
         frame.last_move = frames.moves.count
         frame.form = _lay_cells(planner, frame)
         frame.last_cell = frames.cells.count
-    if frame.form == Form.BITS:
+    if frame.form == FrameKind.BITS:
         frame.task = _pack(frames, frame)
     return frames.rows.count - 1
 
@@ -117,7 +117,7 @@ def _ground(planner: Planner, goal: Literals) -> int:
     pursued = tried = 0
     while planner.partials.count or pursued < frames.wanted.count:
         if tried > MOST_GROUNDINGS or frames.fluents.count > MOST_CELLS:
-            return Form.NONE
+            return FrameKind.NONE
         if planner.partials.count == 0:
             _pursue(planner, frames.wanted.cells[pursued])
             pursued += 1
@@ -125,12 +125,12 @@ def _ground(planner: Planner, goal: Literals) -> int:
         step, tried = pop_partial(planner), tried + 1
         has_agents = planner.objects.count > planner.first_agent
         if planner.library.actions.cells[step.action].has_agents and not has_agents:
-            return Form.SOCIAL
+            return FrameKind.SOCIAL
         if is_quantitative(planner.library, step.action):
-            return Form.NONE
+            return FrameKind.NONE
         if not branch_on_objects(planner, step):
             _admit(planner, step)
-    return Form.BITS
+    return FrameKind.BITS
 
 
 @kernel
@@ -310,12 +310,12 @@ def _lay_cells(planner: Planner, frame: Frame) -> int:
         bits += fluent.changes or not is_common(planner, predicate, (1 << PREDICATE_SHIFT) - 1)
     frame.fuel = 1 + min(bits, planner.frame_bits)
     if bits > planner.frame_bits or not is_fit:
-        return Form.NONE
-    return Form.COUNTS if has_counts else Form.BITS
+        return FrameKind.NONE
+    return FrameKind.COUNTS if has_counts else FrameKind.BITS
 
 
 @kernel
-def lift(planner: Planner, literal: int, cell: Cell) -> None:
+def lift(planner: Planner, literal: int, cell: FrameSubject) -> None:
     """Make a hole of each argument that is one of the objects."""
     layout = layouts_of(planner)[predicate_of(literal)]
     cell.base, cell.holes = literal, 0

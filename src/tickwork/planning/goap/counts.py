@@ -21,14 +21,14 @@ from tickwork.planning.count_effects import (
 )
 from tickwork.planning.goap.compile import LOAD, effects_of
 from tickwork.planning.search.solve import Result
-from tickwork.planning.workspace import Answer, Bounds, Counting, Frame, Frames
+from tickwork.planning.workspace import CountBounds, Counting, Frame, FrameResult, Frames
 
 LANES_PER_FUEL = 128
 """To regress or compare so many lanes is about a unit of work."""
 
 
 @kernel
-def search_counts(frames: Frames, frame: Frame, centre: int, answer: Answer) -> None:
+def search_counts(frames: Frames, frame: Frame, centre: int, answer: FrameResult) -> None:
     """Fill in the answer, whose `fuel` is at first the most that may be used."""
     counting, fuel = frames.counting, answer.fuel
     answer.fuel, answer.result = 0, _lay_lanes(frames, frame)
@@ -115,18 +115,18 @@ def _lanes_of(counting: Counting, index: int) -> Array[CountEffect]:
 
 
 @kernel(inline=True)
-def _bounds_of(counting: Counting, subgoal: int) -> Array[Bounds]:
+def _bounds_of(counting: Counting, subgoal: int) -> Array[CountBounds]:
     return window(counting.bounds.cells, subgoal * counting.lanes.count, counting.lanes.count)
 
 
 @kernel(inline=True)
-def _next_bounds(counting: Counting) -> Array[Bounds]:
+def _next_bounds(counting: Counting) -> Array[CountBounds]:
     reserve(counting.bounds, counting.lanes.count)
     return _bounds_of(counting, counting.subgoals.count)
 
 
 @kernel(inline=True)
-def _is_reached(frames: Frames, goal: Array[Bounds], centre: int) -> bool:
+def _is_reached(frames: Frames, goal: Array[CountBounds], centre: int) -> bool:
     for lane in range(len(goal)):
         count = frames.start.cells[frames.counting.lanes.cells[lane]] if lane else centre
         if not goal[lane].least <= count <= goal[lane].most:
@@ -135,7 +135,9 @@ def _is_reached(frames: Frames, goal: Array[Bounds], centre: int) -> bool:
 
 
 @kernel(inline=True)
-def _regress(goal: Array[Bounds], move: Array[CountEffect], before: Array[Bounds]) -> bool:
+def _regress(
+    goal: Array[CountBounds], move: Array[CountEffect], before: Array[CountBounds]
+) -> bool:
     """False if the move is no help, or no state would do."""
     helps = False
     for lane in range(len(goal)):
@@ -178,12 +180,12 @@ def _offer(frames: Frames, frame: Frame, cost: int, parent: int, move: int) -> N
 
 
 @kernel(inline=True)
-def _alike(key: int, bounds: Bounds) -> int:
+def _alike(key: int, bounds: CountBounds) -> int:
     return blend(key, 2 * bounds.least + (bounds.most < UNLIMITED))
 
 
 @kernel(inline=True)
-def _covers(wide: Array[Bounds], narrow: Array[Bounds]) -> bool:
+def _covers(wide: Array[CountBounds], narrow: Array[CountBounds]) -> bool:
     for lane in range(len(wide)):
         if wide[lane].least > narrow[lane].least or wide[lane].most < narrow[lane].most:
             return False

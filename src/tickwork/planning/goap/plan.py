@@ -17,7 +17,7 @@ from tickwork.core.random import blend
 from tickwork.core.rows import Array
 from tickwork.logic.aspects import aspect_of
 from tickwork.logic.knowledge import asserts_any_aspect, is_recorded
-from tickwork.planning.goap.compile import LOAD, Form, compile_frame, effects_of, lift
+from tickwork.planning.goap.compile import LOAD, FrameKind, compile_frame, effects_of, lift
 from tickwork.planning.goap.counts import search_counts
 from tickwork.planning.goap.neighbourhoods import identity, look_around
 from tickwork.planning.let_downs import is_wary, reluctance_of_plan
@@ -28,7 +28,7 @@ from tickwork.planning.queries import believes, count_believed, is_derived, load
 from tickwork.planning.schemas import AGENTS
 from tickwork.planning.search.solve import Result, assume, begin_search, search_backward, want
 from tickwork.planning.search.task import open_task
-from tickwork.planning.workspace import Answer, Cell, Frame, Frames
+from tickwork.planning.workspace import Frame, FrameResult, Frames, FrameSubject
 
 MOST_EFFORT = 4096
 """A search that takes more fuel than this is left to slow thought."""
@@ -46,14 +46,14 @@ def goap_plan(planner: Planner, goal: Literals) -> int:
         return Result.OUT_OF_FUEL
     key = _with_goal(planner, goal, key)
     frame = _frame_for(planner, goal, key)
-    if frame.form == Form.SOCIAL:
+    if frame.form == FrameKind.SOCIAL:
         add_agents(planner)
         for agent in objects_of(planner, AGENTS):
             key = blend(key, identity(planner, agent))
         key = _with_goal(planner, goal, key)
         frame = _frame_for(planner, goal, key)
     spend(planner, frame.fuel)
-    if frame.form == Form.NONE:
+    if frame.form == FrameKind.NONE:
         return end_thought(planner, Result.NO_FRAME)
     key = _project(planner, frame, blend(key, around.centre))
     if planner.out_of_fuel:
@@ -90,7 +90,7 @@ def _frame_for(planner: Planner, goal: Literals, key: int) -> Frame:
 
 
 @kernel(inline=True)
-def _fill(cell: Cell, objects: Array[np.int32]) -> int:
+def _fill(cell: FrameSubject, objects: Array[np.int32]) -> int:
     subject = cell.base
     for hole in range(cell.holes):
         subject |= (objects[cell.slots[hole]] & INDEX) << cell.shifts[hole]
@@ -121,7 +121,7 @@ def _project(planner: Planner, frame: Frame, key: int) -> int:
 
 
 @kernel(inline=True)
-def _answer_for(planner: Planner, frame: Frame, centre: int, key: int) -> Answer:
+def _answer_for(planner: Planner, frame: Frame, centre: int, key: int) -> FrameResult:
     index = lookup(planner.frames.answer_index, key)
     if index == MISSING:
         index = _search(planner, frame, centre, key)
@@ -138,7 +138,7 @@ def _search(planner: Planner, frame: Frame, centre: int, key: int) -> int:
     frames.searched += 1
     answer = push(frames.answers)
     answer.first, answer.fuel, answer.cost = frames.plans.count, allowed, 0
-    if frame.form == Form.COUNTS:
+    if frame.form == FrameKind.COUNTS:
         search_counts(frames, frame, centre, answer)
     else:
         _search_bits(frames, frame, centre, answer)
@@ -153,7 +153,7 @@ def _search(planner: Planner, frame: Frame, centre: int, key: int) -> int:
 
 
 @kernel
-def _search_bits(frames: Frames, frame: Frame, centre: int, answer: Answer) -> None:
+def _search_bits(frames: Frames, frame: Frame, centre: int, answer: FrameResult) -> None:
     search, task = frames.search, frames.task
     open_task(task, frames.tasks, frame.task)
     begin_search(search, task)
@@ -173,7 +173,7 @@ def _search_bits(frames: Frames, frame: Frame, centre: int, answer: Answer) -> N
 
 
 @kernel(inline=True)
-def _read_plan(planner: Planner, frame: Frame, answer: Answer) -> None:
+def _read_plan(planner: Planner, frame: Frame, answer: FrameResult) -> None:
     frames = planner.frames
     planner.cost = answer.cost
     for move in window(frames.plans.cells, answer.first, answer.count):

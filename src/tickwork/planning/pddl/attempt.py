@@ -20,7 +20,7 @@ _LONGEST_CALL = 100_000_000
 _SAMPLES = 128
 
 
-class Attempt(abc.ABC):
+class SearchAttempt(abc.ABC):
     def __init__(self, search: Search) -> None:
         self.search, self.effort = search, 0
         self.bounds: list[int] = []

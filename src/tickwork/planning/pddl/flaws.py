@@ -10,13 +10,13 @@ from tickwork.core.kernel import kernel
 from tickwork.core.rows import Array
 from tickwork.planning.pddl.partitions import ARRIVED
 from tickwork.planning.pddl.projections import Projection
-from tickwork.planning.pddl.spaces import Space
+from tickwork.planning.pddl.spaces import SearchSpace
 from tickwork.planning.pddl.variables import ANY
 
 
 @kernel
 def blame(
-    space: Space,
+    space: SearchSpace,
     projection: Projection,
     onward: Array[np.int32],
     values: Array[np.int32],
@@ -44,7 +44,7 @@ def _rank(projection: Projection, values: Array[np.int32]) -> int:
 
 @kernel
 def _least_hindered(
-    space: Space, projection: Projection, label: int, values: Array[np.int32]
+    space: SearchSpace, projection: Projection, label: int, values: Array[np.int32]
 ) -> int:
     """Of the cheapest actions that bear a label, the one that is nearest to being allowed."""
     best, least = label, 2**62
@@ -59,5 +59,5 @@ def _least_hindered(
 
 
 @kernel(inline=True)
-def _hinders(space: Space, variable: int, value: int, action: int) -> bool:
+def _hinders(space: SearchSpace, variable: int, value: int, action: int) -> bool:
     return not has_bit(space.allowed[space.fields[variable].first + value], action)

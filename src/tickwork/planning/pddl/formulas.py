@@ -11,7 +11,14 @@ from tickwork.core.forms import without_nots
 from tickwork.core.notation.reader import spelling
 from tickwork.core.notation.syntax import Form, Node, Number, Word
 from tickwork.core.text import counted
-from tickwork.planning.pddl.problem import Atom, Compound, Formula, Schema, Variables, When
+from tickwork.planning.pddl.problem import (
+    Atom,
+    CompoundFormula,
+    Conjunction,
+    LiftedAction,
+    Variables,
+    When,
+)
 
 TOTAL_COST = "total-cost"
 
@@ -110,44 +117,44 @@ class Scope:
             objects[name] = self.members(kinds)
         return replace(self, variables={**self.variables, **names}), objects
 
-    def condition(self, node: Node, holds: bool = True) -> Formula:
+    def condition(self, node: Node, holds: bool = True) -> Conjunction:
         """With `holds` false, its negation."""
         form, negated = without_nots(node)
         holds, head = holds != negated, self._connective(form)
         if head in ("exists", "forall"):
             variables, body = form.arguments(2, 2)
             inner, objects = self.binding(variables)
-            compound = Compound(
+            compound = CompoundFormula(
                 (head == "exists") == holds, objects, [inner.condition(body, holds)]
             )
-            return Formula(compounds=[compound])
+            return Conjunction(compounds=[compound])
         if head in (None, "when"):
             atom = self._equality(form) if form.is_form("=") else self.fact(form)
-            return Formula(true=[atom]) if holds else Formula(false=[atom])
+            return Conjunction(true=[atom]) if holds else Conjunction(false=[atom])
         if head == "imply":
             premise, conclusion = form.arguments(2, 2)
             parts = [self.condition(premise, not holds), self.condition(conclusion, holds)]
         else:
             parts = [self.condition(item, holds) for item in form.items[1:]]
         if (head == "and") != holds and len(parts) != 1:
-            return Formula(compounds=[Compound(True, {}, parts)])
-        return Formula.all_of(parts)
+            return Conjunction(compounds=[CompoundFormula(True, {}, parts)])
+        return Conjunction.all_of(parts)
 
-    def add_effect(self, node: Node, schema: Schema, within: When | None = None) -> None:
+    def add_effect(self, node: Node, schema: LiftedAction, within: When | None = None) -> None:
         """`within` is what the `forall` and `when` around this effect come to."""
         for form in conjuncts(node):
             head = self._connective(form)
             if head in ("forall", "when"):
                 first, body = form.arguments(2, 2)
                 inner, variables = self.binding(first) if head == "forall" else (self, {})
-                condition = self.condition(first) if head == "when" else Formula()
+                condition = self.condition(first) if head == "when" else Conjunction()
                 if within:
                     variables, condition = (
                         within.variables | variables,
                         within.condition + condition,
                     )
-                inner.add_effect(body, schema, when := When(variables, condition, Formula()))
-                schema.conditional += [when] * (when.effect != Formula())
+                inner.add_effect(body, schema, when := When(variables, condition, Conjunction()))
+                schema.conditional += [when] * (when.effect != Conjunction())
             elif form.is_form("increase") and "increase" not in self.predicates:
                 if within:
                     raise unsupported(form, "increase", "costs inside 'when' or 'forall'")

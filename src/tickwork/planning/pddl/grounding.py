@@ -10,10 +10,10 @@ from typing import NamedTuple
 from tickwork.core import limits
 from tickwork.core.errors import LimitExceeded
 from tickwork.planning.pddl.joins import Binding, Matcher, instances, is_true, too_many
-from tickwork.planning.pddl.problem import Atom, Problem, Schema
+from tickwork.planning.pddl.problem import Atom, LiftedAction, Problem
 
 
-class Action(NamedTuple):
+class StripsAction(NamedTuple):
     """Facts are numbered. Nothing is added that is needed, nor deleted that is added."""
 
     name: Atom
@@ -26,9 +26,9 @@ class Action(NamedTuple):
 
 class Strips(NamedTuple):
     facts: list[Atom]
-    actions: list[Action]
+    actions: list[StripsAction]
     start: set[int]
-    goal: Action
+    goal: StripsAction
     """What the goal needs and forbids."""
     unit: Fraction
     """What a cost of 1 stands for."""
@@ -50,12 +50,12 @@ def ground(problem: Problem) -> Strips | None:
         sorted({numbers[fact] for fact in each if fact in numbers})
         for each in (problem.start, problem.goal.true, problem.goal.false)
     )
-    goal = Action((), needs, forbids, (), (), 0)
+    goal = StripsAction((), needs, forbids, (), (), 0)
     return relevant_part(Strips(facts, actions, set(start), goal, grounder.costs.unit))
 
 
 def explore(
-    schemas: Sequence[Schema], start: list[Atom], fluent: set[str]
+    schemas: Sequence[LiftedAction], start: list[Atom], fluent: set[str]
 ) -> tuple[list[list[Binding]], dict[Atom, None]]:
     """The bindings of each schema, and the facts, that are reached if nothing is ever deleted."""
     reached = dict.fromkeys(start)
@@ -96,7 +96,7 @@ class Costs:
         self._values = {key: int(value * self._scale) for key, value in problem.values.items()}
         self.unit = Fraction(1, self._scale)
 
-    def of(self, schema: Schema, rows: list[Binding]) -> Iterator[int | None]:
+    def of(self, schema: LiftedAction, rows: list[Binding]) -> Iterator[int | None]:
         """None where a function has no value, so that the action cannot be done."""
         if not self._has_metric:
             return repeat(1)
@@ -108,7 +108,7 @@ class Costs:
         ]
         return (self._total(schema, each) for each in zip(repeat(0), *columns))
 
-    def _total(self, schema: Schema, parts: tuple[int | None, ...]) -> int | None:
+    def _total(self, schema: LiftedAction, parts: tuple[int | None, ...]) -> int | None:
         total = None if None in parts else sum(filter(None, parts))
         if total and total > limits.PDDL_COST:
             cause = f"'{schema.name}' costs over {limits.PDDL_COST:,} units of {self.unit}"
@@ -120,7 +120,7 @@ class _Grounder:
     def __init__(self, problem: Problem, numbers: dict[Atom, int], fluent: set[str]) -> None:
         self._numbers, self._fluent, self.costs = numbers, fluent, Costs(problem)
 
-    def actions(self, schema: Schema, rows: list[Binding]) -> Iterator[Action]:
+    def actions(self, schema: LiftedAction, rows: list[Binding]) -> Iterator[StripsAction]:
         variables = list(schema.parameters)
         parts = schema.pre.true, schema.pre.false, schema.effect.true, schema.effect.false
         columns = [self._facts(atoms, variables, rows) for atoms in parts]
@@ -130,7 +130,7 @@ class _Grounder:
                 continue
             changes = tuple(adds - needs), tuple(deletes - adds - forbids)
             name = schema.name, *row[: schema.arity]
-            yield Action(name, tuple(needs), tuple(forbids), *changes, cost)
+            yield StripsAction(name, tuple(needs), tuple(forbids), *changes, cost)
 
     def _facts(
         self, atoms: list[Atom], names: list[str], rows: list[Binding]
@@ -181,7 +181,9 @@ def _restricted(strips: Strips, kept: list[int]) -> Strips:
         return facts and tuple([numbers[fact] for fact in facts if fact in numbers])
 
     goal, *actions = (
-        Action(name, renumbered(needs), renumbered(bans), renumbered(adds), renumbered(drops), cost)
+        StripsAction(
+            name, renumbered(needs), renumbered(bans), renumbered(adds), renumbered(drops), cost
+        )
         for name, needs, bans, adds, drops, cost in (strips.goal, *strips.actions)
     )
     start = set(renumbered(list(strips.start)))

@@ -10,13 +10,13 @@ from tickwork.core.jit.intrinsics import lowest_one, window, wrap
 from tickwork.core.kernel import kernel
 from tickwork.core.rows import I4, Array, Matrix, Row
 from tickwork.core.state import Tables
-from tickwork.planning.pddl.attempt import Attempt
+from tickwork.planning.pddl.attempt import SearchAttempt
 from tickwork.planning.pddl.estimates import Estimates, add_up, is_current, requeue
 from tickwork.planning.pddl.partitions import Partition
 from tickwork.planning.pddl.patterns import Scout
 from tickwork.planning.pddl.projections import Digit
 from tickwork.planning.pddl.refinement import Refiner
-from tickwork.planning.pddl.spaces import Space, decode, worth_trying
+from tickwork.planning.pddl.spaces import SearchSpace, decode, worth_trying
 from tickwork.planning.pddl.stubborn import Stubborn, prune
 from tickwork.planning.pddl.variables import Variables
 from tickwork.planning.search.astar import (
@@ -45,7 +45,7 @@ class Lookup(Row):
 
 
 class Guide(Tables):
-    space: Space
+    space: SearchSpace
     digits: Array[Digit]
     lookups: Array[Lookup]
     estimates: Estimates
@@ -57,8 +57,10 @@ class Guide(Tables):
     """What the present call has done, in rough nanoseconds."""
 
 
-class SpaceSearch(Attempt):
-    def __init__(self, variables: Variables, pose: Callable[..., tuple[Space, Search]]) -> None:
+class SpaceSearch(SearchAttempt):
+    def __init__(
+        self, variables: Variables, pose: Callable[..., tuple[SearchSpace, Search]]
+    ) -> None:
         space, search = pose(variables)
         super().__init__(search)
         self._variables, self._space = variables, space
@@ -162,7 +164,7 @@ def reconsider(guide: Guide, search: Search, start: int, end: int) -> int:
 
 @kernel
 def read_samples(
-    space: Space, search: Search, entries: Array[np.int64], out: Matrix[np.int32]
+    space: SearchSpace, search: Search, entries: Array[np.int64], out: Matrix[np.int32]
 ) -> None:
     """The values of the goals at these places in the frontier."""
     for index in range(len(entries)):

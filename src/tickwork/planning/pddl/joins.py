@@ -12,7 +12,7 @@ from typing import Any, NamedTuple, TypeAlias
 
 from tickwork.core import limits
 from tickwork.core.errors import LimitExceeded
-from tickwork.planning.pddl.problem import Atom, Schema
+from tickwork.planning.pddl.problem import Atom, LiftedAction
 
 Binding: TypeAlias = tuple[str, ...]
 Facts: TypeAlias = Mapping[str, list[Atom]]
@@ -36,7 +36,7 @@ def variables_in(atom: Atom) -> list[str]:
     return [term for term in dict.fromkeys(atom) if term.startswith("?")]
 
 
-def too_many(schema: Schema) -> LimitExceeded:
+def too_many(schema: LiftedAction) -> LimitExceeded:
     return LimitExceeded(
         f"grounding '{schema.name}' goes past the limit of {limits.PDDL_ACTIONS:,} actions"
     )
@@ -86,7 +86,9 @@ class _Step(NamedTuple):
 
 
 class Matcher:
-    def __init__(self, schema: Schema, facts: Facts, reached: Collection[Atom], fluent: set[str]):
+    def __init__(
+        self, schema: LiftedAction, facts: Facts, reached: Collection[Atom], fluent: set[str]
+    ):
         """`facts`, by predicate, and `reached` hold the same atoms, and grow between calls."""
         self.schema, self._reached = schema, reached
         self._domains = dict(schema.parameters)

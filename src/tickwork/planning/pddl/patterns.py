@@ -17,7 +17,7 @@ import numpy as np
 from tickwork.planning.pddl.flaws import blame
 from tickwork.planning.pddl.partitions import CostShares
 from tickwork.planning.pddl.projections import CALL_EFFORT, MOST_STATES, Projection, Projector
-from tickwork.planning.pddl.spaces import Space
+from tickwork.planning.pddl.spaces import SearchSpace
 from tickwork.planning.pddl.variables import Variables
 from tickwork.planning.search.astar import HOPELESS
 
@@ -44,7 +44,7 @@ def most_arcs(effort: int) -> int:
 
 
 class Scout:
-    def __init__(self, space: Space, variables: Variables, ledger: CostShares) -> None:
+    def __init__(self, space: SearchSpace, variables: Variables, ledger: CostShares) -> None:
         self.effort = 0
         self._space, self._ledger, self._projector = space, ledger, Projector(space)
         self._sizes = self._projector.sizes

@@ -13,49 +13,49 @@ Variables: TypeAlias = dict[str, dict[str, None]]
 
 
 @dataclass
-class Formula:
+class Conjunction:
     """A conjunction. Negation has been pushed down to the atoms, and an effect has only those."""
 
     true: list[Atom] = field(default_factory=list)
     false: list[Atom] = field(default_factory=list)
-    compounds: list["Compound"] = field(default_factory=list)
+    compounds: list["CompoundFormula"] = field(default_factory=list)
 
     @staticmethod
-    def all_of(parts: "Sequence[Formula]") -> "Formula":
-        return Formula(
+    def all_of(parts: "Sequence[Conjunction]") -> "Conjunction":
+        return Conjunction(
             [atom for part in parts for atom in part.true],
             [atom for part in parts for atom in part.false],
             [compound for part in parts for compound in part.compounds],
         )
 
-    def __add__(self, other: "Formula") -> "Formula":
-        return Formula.all_of([self, other])
+    def __add__(self, other: "Conjunction") -> "Conjunction":
+        return Conjunction.all_of([self, other])
 
 
-class Compound(NamedTuple):
+class CompoundFormula(NamedTuple):
     """An `or`, `exists` or `forall`: any or all parts, for any or all values of the variables."""
 
     is_or: bool
     variables: Variables
-    parts: list[Formula]
+    parts: list[Conjunction]
 
 
 class When(NamedTuple):
     """An effect for each value of the variables that meets the condition."""
 
     variables: Variables
-    condition: Formula
-    effect: Formula
+    condition: Conjunction
+    effect: Conjunction
 
 
 @dataclass
-class Schema:
+class LiftedAction:
     name: str
     parameters: Variables
     """The action's own, and then those of any `exists` that its whole precondition rests on."""
     arity: int
-    pre: Formula
-    effect: Formula = field(default_factory=Formula)
+    pre: Conjunction
+    effect: Conjunction = field(default_factory=Conjunction)
     conditional: list[When] = field(default_factory=list)
     costs: list[Fraction | Atom] = field(default_factory=list)
     """Numbers and functions, to be summed."""
@@ -63,10 +63,10 @@ class Schema:
 
 @dataclass
 class Problem:
-    schemas: list[Schema]
+    schemas: list[LiftedAction]
     start: list[Atom]
     values: dict[Atom, Fraction]
-    goal: Formula
+    goal: Conjunction
     first_cost: Fraction | None
     """What `total-cost` starts at. Without a metric there is none, and each action costs 1."""
 

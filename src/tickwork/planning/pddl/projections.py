@@ -17,7 +17,7 @@ from tickwork.core.jit.intrinsics import copy_cells, lowest_one, wrap
 from tickwork.core.kernel import kernel
 from tickwork.core.rows import I4, Array, Row
 from tickwork.core.state import Tables
-from tickwork.planning.pddl.spaces import Space, narrow
+from tickwork.planning.pddl.spaces import SearchSpace, narrow
 from tickwork.planning.pddl.variables import ANY
 
 MOST_STATES = 2**18
@@ -33,7 +33,7 @@ class Digit(Row):
     stride: I4
 
 
-class Member(Row):
+class LabelledAction(Row):
     action: I4
     label: I4
 
@@ -43,7 +43,7 @@ class Arc(Row):
     label: Index
 
 
-class Move(Row):
+class AbstractMove(Row):
     source: I4
     label: I4
     target: I4
@@ -53,7 +53,7 @@ class Projection(Tables):
     """Only what can be reached from the root. A label is the first action that bears it."""
 
     digits: Array[Digit]
-    members: Array[Member]
+    members: Array[LabelledAction]
     """Each action that may change a variable of the pattern."""
     bounds: Array[np.int32]
     """Where the arcs into each state begin."""
@@ -69,7 +69,7 @@ class Projection(Tables):
         """Of measuring its distances once, in rough nanoseconds."""
         return 4_000 + 25 * self.states + 5 * (len(self.arcs) + len(self.members))
 
-    def take_arcs(self, moves: Vector[Move], states: int) -> None:
+    def take_arcs(self, moves: Vector[AbstractMove], states: int) -> None:
         self.bounds, self.arcs = np.zeros(states + 1, np.int32), np.empty(moves.count, Arc.dtype)
         sort_by_target(moves, self)
 
@@ -79,18 +79,18 @@ class Projection(Tables):
 
 
 class Projector(Tables):
-    space: Space
+    space: SearchSpace
     digits: Array[Digit]
     names: HashMap
-    members: Vector[Member]
+    members: Vector[LabelledAction]
     labels: Array[np.int64]
     actions: Array[np.int64]
     queue: Vector[np.int32]
     finals: Vector[np.int32]
-    moves: Vector[Move]
+    moves: Vector[AbstractMove]
     values: Array[np.int32]
 
-    def __init__(self, space: Space) -> None:
+    def __init__(self, space: SearchSpace) -> None:
         labels, actions = np.zeros((2, space.allowed.shape[1]), np.int64)
         values = np.zeros(len(space.fields), np.int32)
         super().__init__(space=space, labels=labels, actions=actions, values=values)
@@ -153,7 +153,7 @@ def _label_actions(work: Projector, digits: Array[Digit]) -> None:
 
 
 @kernel(inline=True)
-def _changes(space: Space, digits: Array[Digit], action: int) -> bool:
+def _changes(space: SearchSpace, digits: Array[Digit], action: int) -> bool:
     changes = False
     for digit in digits:
         changes |= space.results[digit.variable, action] != ANY
@@ -186,7 +186,7 @@ def _leave(work: Projector, digits: Array[Digit], seen: Array[np.bool_], source:
 
 
 @kernel
-def sort_by_target(moves: Vector[Move], projection: Projection) -> None:
+def sort_by_target(moves: Vector[AbstractMove], projection: Projection) -> None:
     bounds, arcs = projection.bounds, projection.arcs
     for index in range(moves.count):
         bounds[moves.cells[index].target] += 1

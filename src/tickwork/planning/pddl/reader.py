@@ -20,7 +20,7 @@ from tickwork.planning.pddl.formulas import (
     typed_list,
     unsupported,
 )
-from tickwork.planning.pddl.problem import Atom, Formula, Problem, Schema
+from tickwork.planning.pddl.problem import Atom, Conjunction, LiftedAction, Problem
 
 _SECTIONS = {
     "domain": (":requirements", ":types", ":constants", ":predicates", ":functions", ":action"),
@@ -106,7 +106,7 @@ def read_problem(domain_source: Source, problem_source: Source) -> Problem:
     scope = Scope(
         _arities(domain.items(":predicates")), _functions(domain), types.objects, types.members
     )
-    schemas: dict[str, Schema] = {}
+    schemas: dict[str, LiftedAction] = {}
     for action in domain.sections[":action"]:
         schema = _schema(action, scope)
         if schemas.setdefault(schema.name, schema) is not schema:
@@ -154,20 +154,20 @@ def _functions(domain: _File) -> dict[str, int]:
     return _arities([function for function, _ in declared])
 
 
-def _schema(action: Form, scope: Scope) -> Schema:
+def _schema(action: Form, scope: Scope) -> LiftedAction:
     if len(action.items) < 2:
         raise action.mistake("an action needs a name")
     body = Form(action.source, action.offset, action.items[1:])
     _, parts = body.parts(0, "parameters", "precondition", "effect")
     nothing = Form(action.source, action.offset, ())
     scope, parameters = scope.binding(parts.get("parameters", nothing))
-    schema = Schema(body.head, parameters, len(parameters), Formula())
+    schema = LiftedAction(body.head, parameters, len(parameters), Conjunction())
     _require(schema, scope.condition(parts.get("precondition", nothing)))
     scope.add_effect(parts.get("effect", nothing), schema)
     return schema
 
 
-def _require(schema: Schema, formula: Formula) -> None:
+def _require(schema: LiftedAction, formula: Conjunction) -> None:
     """The variables of an `exists` become parameters, so that joins find their values."""
     schema.pre += replace(formula, compounds=[])
     for compound in formula.compounds:

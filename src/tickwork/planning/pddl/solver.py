@@ -17,7 +17,7 @@ from tickwork.planning.pddl.adl import forward
 from tickwork.planning.pddl.adl import projections as fact_projections
 from tickwork.planning.pddl.adl.grounding import GroundProblem, ground_adl
 from tickwork.planning.pddl.adl.splitting import FINISH, as_strips
-from tickwork.planning.pddl.attempt import Attempt
+from tickwork.planning.pddl.attempt import SearchAttempt
 from tickwork.planning.pddl.grounding import Strips, ground
 from tickwork.planning.pddl.problem import Atom, Problem
 from tickwork.planning.pddl.reader import read_problem
@@ -100,7 +100,7 @@ def _solve(strips: Strips, fuel: int) -> Solution:
     return _race(strips, (guided.SpaceSearch(variables, pose) for pose in poses), fuel)
 
 
-def _race(task: Strips | GroundProblem, entrants: Iterator[Attempt], fuel: int) -> Solution:
+def _race(task: Strips | GroundProblem, entrants: Iterator[SearchAttempt], fuel: int) -> Solution:
     """One more enters after each turn, so that an easy problem pays only for the first."""
     attempts = [next(entrants)]
     attempt, used, room = attempts[0], 0, limits.PDDL_SEARCH_BYTES
@@ -117,7 +117,7 @@ def _race(task: Strips | GroundProblem, entrants: Iterator[Attempt], fuel: int) 
         attempt = _next_up(attempts)
 
 
-def _next_up(attempts: list[Attempt]) -> Attempt:
+def _next_up(attempts: list[SearchAttempt]) -> SearchAttempt:
     """Bounds are compared after equally many turns, or whichever led at first would stay ahead."""
     rested = min(attempts, key=lambda each: each.effort)
     if _LEAD * rested.effort <= max(each.effort for each in attempts):

@@ -24,7 +24,7 @@ from tickwork.planning.search.regression import Bits, Operator
 UNKNOWN = 0
 
 
-class Field(Row):
+class VariableBits(Row):
     """Where a variable lies in a goal, and where its values lie among those of all variables."""
 
     word: I4
@@ -34,11 +34,11 @@ class Field(Row):
     count: I4
 
 
-class Space(Tables):
+class SearchSpace(Tables):
     """Search runs from `root` to any node whose values are all `final`."""
 
     backward: int
-    fields: Array[Field]
+    fields: Array[VariableBits]
     operators: Matrix[Operator]
     costs: Array[np.int64]
     root: Array[np.int16]
@@ -53,7 +53,7 @@ class Space(Tables):
     """For each variable, the same number for actions that treat it in just the same way."""
 
 
-def backward_space(variables: Variables) -> tuple[Space, Search]:
+def backward_space(variables: Variables) -> tuple[SearchSpace, Search]:
     touches = variables.touches
     need, give = touches["need"] + 1, touches["give"] + 1
     space = _space(variables, [[NO_FACT, *facts] for facts in variables.facts], rails=1)
@@ -72,7 +72,7 @@ def backward_space(variables: Variables) -> tuple[Space, Search]:
     return space, _search(space, known(space.fields, start)[1], *known(space.fields, space.root))
 
 
-def dual_space(variables: Variables) -> tuple[Space, Search]:
+def dual_space(variables: Variables) -> tuple[SearchSpace, Search]:
     touches = variables.touches
     need, give = touches["need"], touches["give"]
     space = _space(variables, variables.facts, rails=2)
@@ -100,7 +100,7 @@ def dual_space(variables: Variables) -> tuple[Space, Search]:
     return space, search
 
 
-def _space(variables: Variables, facts: list[list[int]], rails: int) -> Space:
+def _space(variables: Variables, facts: list[list[int]], rails: int) -> SearchSpace:
     fields, word, shift, first = [], 0, 0, 0
     for count in map(len, facts):
         bits = max(count - 1, 1).bit_length()
@@ -109,8 +109,8 @@ def _space(variables: Variables, facts: list[list[int]], rails: int) -> Space:
         fields.append((word, shift, (1 << bits) - 1, first, count))
         shift, first = shift + rails * bits, first + count
     actions = len(variables.costs)
-    space = Space(
-        fields=np.array(fields, Field),
+    space = SearchSpace(
+        fields=np.array(fields, VariableBits),
         operators=np.zeros((actions, word + 1), Operator),
         costs=variables.costs,
         root=np.zeros(len(facts), np.int16),
@@ -124,7 +124,7 @@ def _space(variables: Variables, facts: list[list[int]], rails: int) -> Space:
     return space
 
 
-def _tabulate(space: Space, variables: Variables, demands: Any, results: Any) -> None:
+def _tabulate(space: SearchSpace, variables: Variables, demands: Any, results: Any) -> None:
     touches = variables.touches
     space.results[touches["variable"], touches["action"]] = results
     columns = touches["action"], touches["variable"], demands, touches["give"] != ANY
@@ -134,13 +134,13 @@ def _tabulate(space: Space, variables: Variables, demands: Any, results: Any) ->
     tell_manners_apart(space, np.zeros(numbers, np.int32))
 
 
-def _encode(space: Space, touches: Any, *columns: Any) -> None:
+def _encode(space: SearchSpace, touches: Any, *columns: Any) -> None:
     where = touches["action"], space.fields["word"][touches["variable"]]
     for name, bits in zip(Operator.dtype.names or (), columns, strict=True):
         np.bitwise_or.at(space.operators[name], where, bits)
 
 
-def _search(space: Space, start: Any, mask: Any, value: Any) -> Search:
+def _search(space: SearchSpace, start: Any, mask: Any, value: Any) -> Search:
     search = Search(width=space.operators.shape[1])
     for vector in search.goals, search.nodes, search.slots, search.frontier:
         vector.grow(2**10, 0)
@@ -154,7 +154,7 @@ def _search(space: Space, start: Any, mask: Any, value: Any) -> Search:
 
 @kernel
 def allow_companions(
-    space: Space, pairs: Pairs, sources: Array[np.int64], facts: Array[np.int64]
+    space: SearchSpace, pairs: Pairs, sources: Array[np.int64], facts: Array[np.int64]
 ) -> None:
     for action in range(len(sources)):
         possible = companions(pairs, sources[action])
@@ -165,7 +165,7 @@ def allow_companions(
 
 @kernel
 def impose(
-    space: Space,
+    space: SearchSpace,
     actions: Array[np.int32],
     variables: Array[np.int32],
     demands: Array[np.int32],
@@ -182,7 +182,7 @@ def impose(
 
 
 @kernel
-def tell_manners_apart(space: Space, renamed: Array[np.int32]) -> None:
+def tell_manners_apart(space: SearchSpace, renamed: Array[np.int32]) -> None:
     """Split the actions that share a result by each value that allows only some of them."""
     for variable in range(len(space.fields)):
         field, manners = space.fields[variable], space.manners[variable]
@@ -200,7 +200,7 @@ def tell_manners_apart(space: Space, renamed: Array[np.int32]) -> None:
 
 
 @kernel
-def decode(space: Space, goal: Array[Bits], values: Array[np.int32]) -> None:
+def decode(space: SearchSpace, goal: Array[Bits], values: Array[np.int32]) -> None:
     for variable in range(len(values)):
         field = space.fields[variable]
         values[variable] = goal[field.word].value >> field.shift & field.ones
@@ -219,7 +219,7 @@ def widen(actions: Array[np.int64], by: Array[np.int64]) -> None:
 
 
 @kernel
-def worth_trying(space: Space, values: Array[np.int32], actions: Array[np.int64]) -> None:
+def worth_trying(space: SearchSpace, values: Array[np.int32], actions: Array[np.int64]) -> None:
     """The set of actions that are relevant to a goal, and whose outcome would hold no mutex."""
     for word in range(len(actions)):
         actions[word] = 0 if space.backward else -1

@@ -13,14 +13,14 @@ from tickwork.core.jit.intrinsics import count_ones, lowest_one, window
 from tickwork.core.kernel import kernel
 from tickwork.core.rows import Array, Matrix
 from tickwork.core.state import Tables
-from tickwork.planning.pddl.spaces import Space, narrow, widen
+from tickwork.planning.pddl.spaces import SearchSpace, narrow, widen
 from tickwork.planning.pddl.variables import ANY, Transition, Variables
 
 _GIVERS, _SPOILED = 1, 2
 
 
 class Stubborn(Tables):
-    space: Space
+    space: SearchSpace
     touches: Array[Transition]
     bounds: Array[np.int64]
     givers: Matrix[np.int64]
@@ -83,7 +83,7 @@ def _size(actions: Array[np.int64]) -> int:
 
 
 @kernel
-def _unmet_goal(space: Space, values: Array[np.int32]) -> int:
+def _unmet_goal(space: SearchSpace, values: Array[np.int32]) -> int:
     variable = 0
     while space.final[space.fields[variable].first + values[variable]]:
         variable += 1

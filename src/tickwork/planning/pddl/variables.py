@@ -9,7 +9,7 @@ import numpy as np
 from tickwork.core import limits
 from tickwork.core.errors import LimitExceeded
 from tickwork.core.rows import I4, Row
-from tickwork.planning.pddl.grounding import Action, Strips
+from tickwork.planning.pddl.grounding import Strips, StripsAction
 from tickwork.planning.pddl.mutexes import Pairs
 
 ANY = -1
@@ -63,7 +63,7 @@ class Variables:
                 f" go past the limit of {limits.PDDL_CELLS:,} cells"
             )
 
-    def _conditions(self, action: Action) -> dict[int, int]:
+    def _conditions(self, action: StripsAction) -> dict[int, int]:
         conditions = dict(map(self._place.__getitem__, action.needs))
         for fact in action.forbids:
             if fact in self._place:
@@ -71,7 +71,7 @@ class Variables:
                 conditions[variable] = self._none[variable]
         return conditions
 
-    def _touches(self, actions: list[Action]) -> Iterator[tuple[int, int, int, int]]:
+    def _touches(self, actions: list[StripsAction]) -> Iterator[tuple[int, int, int, int]]:
         for index, action in enumerate(actions):
             needs, gives = self._conditions(action), {}
             for fact in action.deletes:
@@ -91,7 +91,7 @@ class Variables:
         return [sorted(others - {changed}) for changed, others in enumerate(found)]
 
 
-def _as_done(action: Action, pairs: Pairs) -> Action:
+def _as_done(action: StripsAction, pairs: Pairs) -> StripsAction:
     """With only the deleted facts that could have been true."""
     if set(action.needs).issuperset(action.deletes):
         return action
@@ -103,7 +103,7 @@ def _as_done(action: Action, pairs: Pairs) -> Action:
     return action._replace(deletes=deletes)
 
 
-def _groups(strips: Strips, actions: list[Action], pairs: Pairs) -> Iterator[list[int]]:
+def _groups(strips: Strips, actions: list[StripsAction], pairs: Pairs) -> Iterator[list[int]]:
     """Grow each group from a seed, through the actions that trade one fact for another.
 
     Goals seed first, and facts about the seed's own subject join first, so a parcel's variable says

@@ -30,7 +30,7 @@ class Bearing(Code):
     """Minds see many such facts, and none needs to know when it last saw one."""
 
 
-class Path(Row):
+class ChangedPath(Row):
     """One that is believed to have been added, or with a length of BLOCKED removed."""
 
     origin: I4
@@ -67,7 +67,7 @@ class Chart(Tables):
     find_openers: Late
     """Given two places, adds to `openers` what the mind could do to the cells that part them."""
     openers: Vector[np.int64]
-    paths: Vector[Path]
+    paths: Vector[ChangedPath]
     """Ascending."""
     has_paths: int
     """Whether the world ever adds or removes one."""
@@ -75,7 +75,7 @@ class Chart(Tables):
     """A bit for each place whose ways are just the steps of the grid, and all of them."""
 
 
-class Entry(Row):
+class Reached(Row):
     """A place that a search has reached, and how."""
 
     place: I4
@@ -141,7 +141,7 @@ class Router(Tables):
     labels: Array[np.int64]
     """The best cost found for each place; see `astar.py`."""
     era: int
-    entries: Vector[Entry]
+    entries: Vector[Reached]
     settled: int
     """The entry that was last taken from the queue."""
     rank: int

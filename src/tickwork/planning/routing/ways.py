@@ -16,7 +16,7 @@ from tickwork.planning.outlines import Literals
 from tickwork.planning.planner import Planner
 from tickwork.planning.queries import believes
 from tickwork.planning.routing.graph import ways_from
-from tickwork.planning.routing.state import BLOCKED, Bearing, Chart, Path
+from tickwork.planning.routing.state import BLOCKED, Bearing, ChangedPath, Chart
 from tickwork.planning.schemas import Library
 
 
@@ -45,7 +45,7 @@ def update_chart(planner: Planner) -> None:
 @kernel(inline=True)
 def bearing_of(planner: Planner, literal: int) -> int:
     bearings = planner.router.chart.bearings
-    return bearings[predicate_of(literal)] + 0 if len(bearings) and literal >= 0 else 0
+    return int(bearings[predicate_of(literal)]) if len(bearings) and literal >= 0 else 0
 
 
 @feature_test
@@ -130,7 +130,7 @@ def _sift_ways(planner: Planner, place: int) -> None:
 
 
 @kernel(inline=True)
-def paths_from(chart: Chart, place: int) -> Array[Path]:
+def paths_from(chart: Chart, place: int) -> Array[ChangedPath]:
     paths = live(chart.paths)
     start = stop = lower_bound(paths["origin"], 0, len(paths), place)
     while stop < len(paths) and paths[stop].origin == place:

@@ -37,7 +37,7 @@ class Result(Code):
     """There was no task to search. The search itself never says this."""
 
 
-class Node(Row):
+class SearchNode(Row):
     cost: I8
     parent: I4
     operator: I4
@@ -51,7 +51,7 @@ class Search(Tables):
     goals: Vector[Bits]
     """The goal of each node. The first is the one that was asked for."""
     contradictory: int
-    nodes: Vector[Node]
+    nodes: Vector[SearchNode]
     slots: Vector[np.int64]
     """The nodes by their goals: 32 bits of hash, then the node plus one. Zero is vacant."""
     frontier: Vector[Ranked]

@@ -13,7 +13,7 @@ from tickwork.core.kernel import kernel
 from tickwork.core.rows import Array
 from tickwork.planning.search.astar import HOPELESS
 from tickwork.planning.search.regression import Bits, Operator
-from tickwork.planning.search.task import Group, Task, changed_by, members_in, operator_of
+from tickwork.planning.search.task import MutexGroup, Task, changed_by, members_in, operator_of
 
 _PRICELESS = 2**50
 _HIGHEST = 2**31 - 1
@@ -84,7 +84,7 @@ def _lower_prices(task: Task, operator: Array[Operator], cost: int) -> bool:
 
 
 @kernel
-def _price_of_origin(task: Task, operator: Array[Operator], group: Group) -> int:
+def _price_of_origin(task: Task, operator: Array[Operator], group: MutexGroup) -> int:
     """The distance of the bit of a group that an operator needs, if it needs one."""
     for word in range(len(operator)):
         origin = operator[word].pre_value & members_in(word, group)

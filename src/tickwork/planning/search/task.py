@@ -20,14 +20,14 @@ from tickwork.core.state import Moving, Tables
 from tickwork.planning.search.regression import Operator
 
 
-class Group(Row):
+class MutexGroup(Row):
     """The run of bits, of which exactly one is true, that a bit belongs to. It may be empty."""
 
     first: I4
     end: I4
 
 
-class Bearing(Row):
+class OperatorSets(Row):
     """Sets of operators, by how they bear on a literal of a goal."""
 
     achievers: I8
@@ -35,9 +35,9 @@ class Bearing(Row):
     """Those after which it is sure to be false."""
 
 
-class Draft(Tables):
+class TaskDraft(Tables):
     width: int
-    groups: Vector[Group]
+    groups: Vector[MutexGroup]
     operators: Vector[Operator]
     costs: Vector[np.int64]
 
@@ -47,12 +47,12 @@ class Task(Tables):
 
     width: int
     """Words in a state."""
-    groups: Moving[Array[Group]]
+    groups: Moving[Array[MutexGroup]]
     operators: Moving[Array[Operator]]
     costs: Moving[Array[np.int64]]
     grouped: Moving[Array[np.int64]]
     """The bits that are in some group."""
-    bearings: Moving[Array[Bearing]]
+    bearings: Moving[Array[OperatorSets]]
     """For each block of 64 operators, a row for each literal `2 * bit + value`."""
     prices: Moving[Array[np.int64]]
     """For each literal, the least that it adds to a plan's cost. The heuristic fills this in."""
@@ -76,12 +76,12 @@ def _below(word: int, end: int) -> int:
 
 
 @kernel(inline=True)
-def members_in(word: int, group: Group) -> int:
+def members_in(word: int, group: MutexGroup) -> int:
     return _below(word, group.end) ^ _below(word, group.first)
 
 
 @kernel(inline=True)
-def literal_in(word: int, group: Group, bit: int, value: bool) -> tuple[int, int]:
+def literal_in(word: int, group: MutexGroup, bit: int, value: bool) -> tuple[int, int]:
     """One word of a literal's mask and value.
 
     A true bit denies the rest of its group, so `regress` alone finds that nobody is in two places.
@@ -98,7 +98,7 @@ def operator_of(task: Task, index: int) -> Array[Operator]:
 
 
 @kernel(inline=True)
-def bearings_in(task: Task, block: int) -> Array[Bearing]:
+def bearings_in(task: Task, block: int) -> Array[OperatorSets]:
     return window(task.bearings, block * len(task.prices), len(task.prices))
 
 
@@ -109,7 +109,7 @@ def changed_by(op: Operator) -> int:
 
 
 @kernel
-def begin_draft(draft: Draft, bits: int) -> None:
+def begin_draft(draft: TaskDraft, bits: int) -> None:
     draft.width = max(words_for(bits), 1)
     draft.groups.count = draft.operators.count = draft.costs.count = 0
     for _ in range(bits):
@@ -118,14 +118,14 @@ def begin_draft(draft: Draft, bits: int) -> None:
 
 
 @kernel
-def exactly_one(draft: Draft, first: int, count: int) -> None:
+def exactly_one(draft: TaskDraft, first: int, count: int) -> None:
     """Promise that one of these bits is true in every state. Setting one clears the others."""
     for bit in range(first, first + count):
         draft.groups.cells[bit].first, draft.groups.cells[bit].end = first, first + count
 
 
 @kernel
-def add_operator(draft: Draft, cost: int) -> int:
+def add_operator(draft: TaskDraft, cost: int) -> int:
     """Start the next operator, and return its index. Its cost is from 0 to 2³¹."""
     for _ in range(draft.width):
         op = push(draft.operators)
@@ -135,14 +135,14 @@ def add_operator(draft: Draft, cost: int) -> int:
 
 
 @kernel
-def drop_operator(draft: Draft) -> None:
+def drop_operator(draft: TaskDraft) -> None:
     """Take back the latest operator."""
     draft.operators.count -= draft.width
     draft.costs.count -= 1
 
 
 @kernel
-def needs(draft: Draft, bit: int, value: bool) -> bool:
+def needs(draft: TaskDraft, bit: int, value: bool) -> bool:
     """Give the latest operator a precondition. False if it fights an earlier one: then drop it."""
     fought = 0
     for word in range(draft.width):
@@ -155,7 +155,7 @@ def needs(draft: Draft, bit: int, value: bool) -> bool:
 
 
 @kernel
-def sets(draft: Draft, bit: int, value: bool) -> None:
+def sets(draft: TaskDraft, bit: int, value: bool) -> None:
     """Give the latest operator an effect. Of a bit that is both set and cleared, setting wins."""
     for word in range(draft.width):
         op = draft.operators.cells[draft.operators.count - draft.width + word]
@@ -165,7 +165,7 @@ def sets(draft: Draft, bit: int, value: bool) -> None:
 
 
 @kernel
-def pack(draft: Draft, store: Vector[np.int64], task: Task) -> int:
+def pack(draft: TaskDraft, store: Vector[np.int64], task: Task) -> int:
     """Append the draft's block to a store, open it as `task`, and return its offset."""
     bits, count, offset = draft.groups.count, draft.costs.count, store.count
     size = 2 + 3 * bits + count + (4 * count + 2) * draft.width + 4 * bits * words_for(count)

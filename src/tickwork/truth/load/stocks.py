@@ -32,7 +32,7 @@ from tickwork.truth.load.warnings import warn_of_endless_counts
 from tickwork.truth.rules.effects import GOVERNED
 from tickwork.truth.rules.laws import Timer
 from tickwork.truth.state import ENDLESS, Truth
-from tickwork.truth.storage.fact_store import count_at, set_shelved, shelved_count, spot_of
+from tickwork.truth.storage.fact_store import count_at, dense_count, set_dense, spot_of
 from tickwork.truth.storage.facts import change, count_of, write_fact, write_facts
 
 _NONE = np.zeros(0, np.int64)
@@ -51,8 +51,8 @@ def regrow(
     store, spot = truth.facts, spot_of(truth.facts, key)
     if spot.mask and not spot.echoes:
         for at in range(len(places)):
-            count = shelved_count(store, places[at], spot)
-            set_shelved(store, places[at], spot, count, _regrown(count, gain, full[at]))
+            count = dense_count(store, places[at], spot)
+            set_dense(store, places[at], spot, count, _regrown(count, gain, full[at]))
         return
     for at in range(len(places)):
         count = count_at(store, places[at], spot)

@@ -21,9 +21,9 @@ from tickwork.truth.load.columns import data, term_with_columns
 from tickwork.truth.load.kinds import Cohort
 from tickwork.truth.query.context import Context
 from tickwork.truth.query.metrics import Observed
-from tickwork.truth.rules.assignments import KERNELS, Update, writable, write
+from tickwork.truth.rules.assignments import KERNELS, CellUpdate, writable, write
 from tickwork.truth.state import NOBODY
-from tickwork.truth.storage.value_store import OWNERS, Start
+from tickwork.truth.storage.value_store import OWNERS, Initial
 from tickwork.truth.storage.values import write_values
 
 _TITLE = "a first value"
@@ -63,7 +63,7 @@ class FirstValue:
         """The cells are positions in a dense column."""
         if len(own := np.asarray(cells[chosen], np.int32)):
             numbers = self.numbers(cells, chosen)
-            write(self._context, Update(self.attribute, own, numbers, False, _TITLE, self.node))
+            write(self._context, CellUpdate(self.attribute, own, numbers, False, _TITLE, self.node))
 
 
 def _in_order(values: Mapping[Attribute, FirstValue]) -> list[FirstValue]:
@@ -141,7 +141,7 @@ class FirstValues:
         if not all(-(2**53) <= each <= 2**53 for each in (first.value, scale)):
             raise node.expected(f"a start within ±{2**53:,}")
         row = storage[attribute.predicate]
-        row["start"] = Start.NORMAL if is_normal else Start.UNIFORM
+        row["start"] = Initial.NORMAL if is_normal else Initial.UNIFORM
         row["draws"] = self._stage.lasting_purpose(f"start {attribute.name}")
         firsts, vocabulary = self._stage.firsts, self._stage.vocabulary
         if is_drawn and firsts.patches:

@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from tickwork.core import limits
-from tickwork.core.migration.legend import Legend, Predicate
+from tickwork.core.migration.legend import Legend, SavedPredicate
 from tickwork.core.migration.migration import Migration
 from tickwork.core.notation.terms import AGENT, COUNTED, PLACE, PREDICATE_SHIFT, BuiltIn
 from tickwork.core.state import Snapshot, require, require_within, stored
@@ -21,13 +21,18 @@ class Counted(NamedTuple):
     counts: Any
 
 
-def shelving(facts: Facts) -> dict[str, list[int]]:
+def dense_layout(facts: Facts) -> dict[str, list[int]]:
     """For a legend: the words that each side has for a home, and where each key lies in them."""
-    sides, offsets = np.nonzero(facts.shelved)
+    sides, offsets = np.nonzero(facts.dense_keys)
     is_count = offsets < np.asarray(facts.sides["counts"])[sides] * WORD_BITS
-    shelves = sides, offsets, np.where(is_count, WORD_BITS, 1), facts.shelved[sides, offsets]
+    dense_columns = (
+        sides,
+        offsets,
+        np.where(is_count, WORD_BITS, 1),
+        facts.dense_keys[sides, offsets],
+    )
     strides = facts.sides["stride"].tolist()
-    return {"strides": strides, "shelves": np.column_stack(shelves).ravel().tolist()}
+    return {"strides": strides, "shelves": np.column_stack(dense_columns).ravel().tolist()}
 
 
 def carried_facts(saved: Snapshot, migration: Migration, published: Collection[int]) -> Counted:
@@ -108,11 +113,11 @@ def listed_subjects(saved: Snapshot, lists: str, legend: Legend) -> tuple[Any, A
     return (keys + (indices << shifts))[rows], rows
 
 
-def _first(predicate: Predicate, tag: int) -> int | None:
+def _first(predicate: SavedPredicate, tag: int) -> int | None:
     return next((each.shift for each in predicate.arguments if each.tag == tag), None)
 
 
-def _home_shift(predicate: Predicate) -> int:
+def _home_shift(predicate: SavedPredicate) -> int:
     """Where a key leaves its home blank."""
     return _first(predicate, AGENT) or _first(predicate, PLACE) or 0
 

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from tickwork.core.migration.carry import Carrier
+from tickwork.core.migration.carry import Remapper
 from tickwork.core.migration.literals import GONE
 from tickwork.core.migration.migration import Migration
 from tickwork.core.state import Snapshot, nest, part, stored
@@ -21,7 +21,7 @@ def carried_without_facts(
     truth.facts.set_rows(rows)
     truth.values.set_rows(rows)
     rest = {name: v for name, v in saved.items() if not name.startswith(("facts.", "values."))}
-    carrier = Carrier(migration, {"row": rows})
+    carrier = Remapper(migration, {"row": rows})
     snapshot = carrier.carry(truth, rest)
     for column in "population.kinds", "population.places":
         snapshot[column][carrier.harmed.get(column, [])] = GONE

@@ -49,7 +49,7 @@ def _join(plan: QueryPlan, condition: Condition) -> None:
         case tree.Same(one=one, other=other):
             known, other = (one, other) if plan.has(one) else (other, one)
             name_or_compare(plan, [other], [plan.slot(known)])
-        case tree.Order():
+        case tree.NameOrder():
             plan.require(_test(plan, condition))
         case tree.Compare():
             _compare(plan, condition)
@@ -83,7 +83,7 @@ def _compare(plan: QueryPlan, compare: tree.Compare) -> None:
         plan.bind_number(compare.number, compare.right, compile_number(plan, compare.right))
 
 
-def _test(plan: QueryPlan, comparison: tree.Compare | tree.Order) -> Test:
+def _test(plan: QueryPlan, comparison: tree.Compare | tree.NameOrder) -> Test:
     """One whose variables are all bound."""
     sign = comparison.sign
     if isinstance(comparison, tree.Compare):
@@ -97,10 +97,10 @@ def _test(plan: QueryPlan, comparison: tree.Compare | tree.Order) -> Test:
 
 def _holds(plan: QueryPlan, conditions: Sequence[Condition]) -> Test:
     """Whether some conditions have a solution, for each row. It binds nothing."""
-    comparisons = [each for each in conditions if isinstance(each, tree.Compare | tree.Order)]
+    comparisons = [each for each in conditions if isinstance(each, tree.Compare | tree.NameOrder)]
     if comparisons == [*conditions] and all(map(plan.has, tree.bound_by(conditions))):
         for each in comparisons:
-            require_bound(plan, each, each.mentions * isinstance(each, tree.Order))
+            require_bound(plan, each, each.mentions * isinstance(each, tree.NameOrder))
         tests = [_test(plan, each) for each in comparisons]
         return lambda table: functools.reduce(operator.and_, (test(table) for test in tests), True)
     subquery = _subquery(plan, conditions)

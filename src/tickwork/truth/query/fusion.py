@@ -24,7 +24,7 @@ BLOCK = 256
 Reals = Array[np.float64]
 
 
-class Source(Code):
+class StepSource(Code):
     """Where a step's result comes from."""
 
     FUNCTION = 0  # `detail`, of its own level of the stack and the next
@@ -33,7 +33,7 @@ class Source(Code):
     ATTRIBUTE = 3  # the dense one `detail`, of those in a slot
 
 
-class Step(Row):
+class FusedStep(Row):
     detail: I8
     source: I4
     level: I4
@@ -77,18 +77,18 @@ def _gather(truth: Truth, predicate: int, holders: Array[np.int32], own: Reals) 
 
 @kernel
 def run_steps(
-    truth: Truth, table: Bindings, steps: Array[Step], stack: Matrix[np.float64], out: Reals
+    truth: Truth, table: Bindings, steps: Array[FusedStep], stack: Matrix[np.float64], out: Reals
 ) -> None:
     """The bottom level of the stack is the result itself."""
     for start in range(0, len(out), BLOCK):
         rows = min(BLOCK, len(out) - start)
         for step in steps:
             own = window(stack[step.level], 0, rows) if step.level else window(out, start, rows)
-            if step.source == Source.FUNCTION:
+            if step.source == StepSource.FUNCTION:
                 _operate(step.detail, own, stack[step.level + 1])
-            elif step.source == Source.ATTRIBUTE:
+            elif step.source == StepSource.ATTRIBUTE:
                 _gather(truth, step.detail, window(table.cells[step.slot], start, rows), own)
-            elif step.source == Source.ARRAY:
+            elif step.source == StepSource.ARRAY:
                 given = array_at(out, step.detail + 8 * start, rows)
                 for at in range(rows):
                     own[at] = given[at]
@@ -111,7 +111,7 @@ class Fused:
         self._rows: list[tuple[int, int, int, int]] = []
         self._inputs: dict[int, Evaluator] = {}
         self._add(operation, 0)
-        self._steps = np.array(self._rows, Step)
+        self._steps = np.array(self._rows, FusedStep)
         self._stack = np.zeros((self._steps["level"].max() + 2, BLOCK))
         plan.context.needs(run_steps)
 
@@ -121,15 +121,15 @@ class Fused:
             self._add(first, level)
             for operand in rest:
                 self._add(operand, level + 1)
-                self._rows.append((number.function, Source.FUNCTION, level, 0))
+                self._rows.append((number.function, StepSource.FUNCTION, level, 0))
             if not rest and number.function != Function.REAL:
-                self._rows.append((number.function, Source.FUNCTION, level, 0))
+                self._rows.append((number.function, StepSource.FUNCTION, level, 0))
         elif isinstance(number, tree.Value) and self._is_dense(number):
             slot = self._plan.slot(number.term.variables[0])
-            self._rows.append((number.term.predicate, Source.ATTRIBUTE, level, slot))
+            self._rows.append((number.term.predicate, StepSource.ATTRIBUTE, level, slot))
         else:
             self._inputs[len(self._rows)] = self._compile(self._plan, number)
-            self._rows.append((0, Source.ARRAY, level, 0))
+            self._rows.append((0, StepSource.ARRAY, level, 0))
 
     def _is_dense(self, value: tree.Value) -> bool:
         attribute = self._plan.context.vocabulary.attribute_at(value.term.predicate)
@@ -140,7 +140,7 @@ class Fused:
         arrays = [np.ascontiguousarray(each, np.float64) for each in given]
         for at, array in zip(self._inputs, arrays, strict=True):
             if len(array) == 1:
-                self._steps[at] = array.view(np.int64)[0], Source.CONSTANT, *self._rows[at][2:]
+                self._steps[at] = array.view(np.int64)[0], StepSource.CONSTANT, *self._rows[at][2:]
             else:
                 self._steps[at] = array.ctypes.data, *self._rows[at][1:]
         out = np.empty(table.rows)

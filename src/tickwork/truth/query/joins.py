@@ -21,7 +21,7 @@ from tickwork.truth.query.bindings import (
     widen,
 )
 from tickwork.truth.state import FEW, Truth
-from tickwork.truth.storage.fact_store import Spot, count_at, position, shelved_count, spot_of
+from tickwork.truth.storage.fact_store import Spot, count_at, dense_count, position, spot_of
 from tickwork.truth.storage.facts import id_of, row_in
 from tickwork.truth.storage.population import sort_occupants
 
@@ -32,7 +32,7 @@ class Index(Code):
     PLACES_WITH = 2
 
 
-class Field(Row):
+class KeyField(Row):
     """A slot of the table, and where its value lies in a key."""
 
     slot: I4
@@ -47,8 +47,8 @@ class Reference(Tables):
     home: int
     home_slot: int
     key: int
-    given: Array[Field]
-    sought: Array[Field]
+    given: Array[KeyField]
+    sought: Array[KeyField]
     blanks: int
     """The bits of a key that are sought."""
     amount: int
@@ -64,7 +64,7 @@ class Operand(NamedTuple):
 
 
 @kernel(inline=True)
-def index_in(truth: Truth, table: Bindings, field: Field, row: int) -> int:
+def index_in(truth: Truth, table: Bindings, field: KeyField, row: int) -> int:
     """The index of a cell's atom, which for an agent goes by its id and not by its row."""
     cell = table.cells[field.slot, row]
     return id_of(truth, cell) + 1 if field.is_agent else cell
@@ -102,7 +102,7 @@ def look_up(truth: Truth, table: Bindings, fact: Reference, wanted: bool, binds:
     spot = spot_of(truth.facts, fact.key)
     if spot.mask and not len(fact.given):
         for row in range(table.rows):
-            counts[row] = shelved_count(truth.facts, value(homes, row), spot)
+            counts[row] = dense_count(truth.facts, value(homes, row), spot)
     else:
         for row in range(table.rows):
             counts[row] = count_at(truth.facts, value(homes, row), spot_in(truth, table, fact, row))
@@ -132,13 +132,13 @@ def _bind_sought(
 def match(truth: Truth, table: Bindings, fact: Reference) -> None:
     """Bind what is sought to each fact at the home that agrees with the rest."""
     store, found = truth.facts, 0
-    shelf = store.shelves[predicate_of(fact.key)]
+    dense = store.dense_columns[predicate_of(fact.key)]
     for row in range(table.rows):
         home = value(operand(table, fact.home, fact.home_slot), row)
         key = spot_in(truth, table, fact, row).key
-        for index in range(shelf.size):
-            if count_at(store, home, spot_of(store, key + (index << shelf.shift))):
-                found = _bind_sought(truth, table, fact, index << shelf.shift, row, found)
+        for index in range(dense.size):
+            if count_at(store, home, spot_of(store, key + (index << dense.shift))):
+                found = _bind_sought(truth, table, fact, index << dense.shift, row, found)
         facts = cells(store.lists, home)
         at = position(facts, key)
         while at < len(facts) and facts[at].key <= key | fact.blanks:
@@ -224,7 +224,7 @@ class Identity(Tables):
     """What a row's random numbers depend on, beside the seed and the tick. Never its position."""
 
     purpose: int
-    fields: Array[Field]
+    fields: Array[KeyField]
 
 
 @kernel

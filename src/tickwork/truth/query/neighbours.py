@@ -12,7 +12,7 @@ from tickwork.language.columns import Column, Ratio
 from tickwork.language.tree import Aggregate, Fold, Near, Ranges, is_random, mentioned_in
 from tickwork.truth.query.bindings import Bindings
 from tickwork.truth.query.query_plan import Evaluator, QueryPlan, Solve
-from tickwork.truth.space.distance import Census, count_around, goes_round_walls, take_census
+from tickwork.truth.space.distance import Headcount, count_around, goes_round_walls, take_census
 
 
 def by_tally(plan: QueryPlan, count: Aggregate, solve: Solve, one_by_one: Evaluator) -> Evaluator:
@@ -66,7 +66,7 @@ class _Tally:
         table.load(1, self._tally.width, given)
         self._tally.run(table)
         sums = np.empty(truth.places.count + 1, np.int32)
-        census = Census(sums=sums, counted=np.empty(len(truth.population.ids), np.int8))
+        census = Headcount(sums=sums, counted=np.empty(len(truth.population.ids), np.int8))
         take_census(truth, table, census, self._counted)
         count_around(truth, table, census, centres, self._hops, self._is_agent)
         return centres

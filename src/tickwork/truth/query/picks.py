@@ -71,7 +71,7 @@ class Picker:
 
     def _can_pool(self, shared: list[tree.Part], common: list[tree.Condition]) -> bool:
         """Not if a row has a join of its own, such as `near`, which finds its few candidates."""
-        tests = tree.Order | tree.Compare | tree.Not
+        tests = tree.NameOrder | tree.Compare | tree.Not
         others = {*tree.bound_by(common)} - {self._variable}
         return all(isinstance(each, tests) and not others & {*each.mentions} for each in shared)
 

@@ -24,7 +24,15 @@ from tickwork.language.tree import Argument, Condition, Expression, Local, Type
 from tickwork.truth.query import wide
 from tickwork.truth.query.bindings import NO_SLOT, Bindings, gather, pair_with_each
 from tickwork.truth.query.context import Context, Step
-from tickwork.truth.query.joins import Field, Identity, Index, Reference, by_chance, scan, standing
+from tickwork.truth.query.joins import (
+    Identity,
+    Index,
+    KeyField,
+    Reference,
+    by_chance,
+    scan,
+    standing,
+)
 from tickwork.truth.query.sampling import SMALL, Pairing, sampling
 from tickwork.truth.state import NOBODY
 from tickwork.truth.storage.facts import row_of
@@ -276,12 +284,12 @@ class QueryPlan:
             else:
                 sought.append((NO_SLOT, is_agent, shifts[at], masks[at]))
                 fact.blanks += int(masks[at]) << int(shifts[at])
-        fact.given, fact.sought = np.array(given, Field), np.array(sought, Field)
+        fact.given, fact.sought = np.array(given, KeyField), np.array(sought, KeyField)
         return fact
 
     def identity(self, use: str, variables: Sequence[str]) -> Identity:
         fields = [(self.slots[name], self.is_agent(name), 0, 0) for name in variables]
-        return Identity(purpose=purpose(use), fields=np.array(fields, Field))
+        return Identity(purpose=purpose(use), fields=np.array(fields, KeyField))
 
     def atoms(self, table: Bindings, variable: str) -> Any:
         cells = table.column(self.slots[variable])

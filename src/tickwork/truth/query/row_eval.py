@@ -1,6 +1,6 @@
 """Conditions and numbers that a kernel works out on truth, for one set of bindings at a time.
 
-The `Machine` evaluates them, and truth only answers its questions.
+The `ExpressionMachine` evaluates them, and truth only answers its questions.
 """
 
 from collections.abc import Sequence
@@ -33,7 +33,7 @@ from tickwork.language import tree
 from tickwork.language.machine import (
     FIRST_LISTING,
     FIRST_QUESTION,
-    Machine,
+    ExpressionMachine,
     Op,
     begin,
     reply,
@@ -109,7 +109,7 @@ class Scratch(Tables):
     """What one thread needs to run programs. Callers reach it late, so they compile none of it."""
 
     truth: Derived[Truth]
-    machine: Derived[Machine]
+    machine: Derived[ExpressionMachine]
     table: Derived[Bindings]
     passer: Derived[Passer]
     late: Derived[Late]
@@ -162,7 +162,7 @@ def run_program(scratch: Scratch, index: int, _: int) -> int:
 
 
 @kernel(inline=True)
-def _answer(truth: Truth, machine: Machine, question: int) -> Scalar:
+def _answer(truth: Truth, machine: ExpressionMachine, question: int) -> Scalar:
     literal = machine.literal
     if question == Op.FACT:
         return whole(1 if is_true(truth, literal) else 0)
@@ -216,13 +216,13 @@ def _list(scratch: Scratch, question: int) -> None:
 
 
 @kernel(inline=True)
-def _given(machine: Machine, position: int) -> int:
+def _given(machine: ExpressionMachine, position: int) -> int:
     pattern = machine.programs.patterns.cells[machine.pattern]
     return resolve(pattern.arguments[position], machine.bindings) if position >= 0 else UNBOUND
 
 
 @kernel
-def _list_facts(truth: Truth, machine: Machine) -> None:
+def _list_facts(truth: Truth, machine: ExpressionMachine) -> None:
     """Those at whichever home is known, or else at every home that has one of the predicate."""
     facts, predicate = truth.facts, machine.programs.patterns.cells[machine.pattern].predicate
     layout = facts.layouts[predicate]
@@ -252,7 +252,7 @@ def _list_facts(truth: Truth, machine: Machine) -> None:
 
 
 @kernel
-def _list_about(truth: Truth, machine: Machine, predicate: int, row: int) -> None:
+def _list_about(truth: Truth, machine: ExpressionMachine, predicate: int, row: int) -> None:
     population, layout = truth.population, truth.facts.layouts[predicate]
     if row == NOBODY or population.ids[row] == NOBODY:
         return

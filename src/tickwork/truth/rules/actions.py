@@ -17,7 +17,7 @@ from tickwork.core.state import Tables
 from tickwork.truth.query.bindings import ORIGIN, Bindings, reserve_rows
 from tickwork.truth.query.context import Context
 from tickwork.truth.rules.claims import FiringResult
-from tickwork.truth.rules.effects import Deed
+from tickwork.truth.rules.effects import Production
 from tickwork.truth.rules.rounds import Round
 from tickwork.truth.space.movement import fetch_ways, leads_to
 from tickwork.truth.state import ENDLESS, NOBODY, Truth
@@ -39,7 +39,7 @@ class Walk(Row):
 class Attempt(Row):
     arguments: Annotated[Array[np.int32], ARITY]
     row: I4
-    deed: I4
+    production: I4
     outcome: I4
 
 
@@ -51,15 +51,15 @@ class Parameter(Row):
 
 
 class AttemptTable(Tables):
-    """A round's attempts, as one table that is sorted by deed."""
+    """A round's attempts, as one table that is sorted by production."""
 
     table: Bindings
     parameters: Matrix[Parameter]
-    """By deed. One that is past the last has a `count` of 0."""
+    """By production. One that is past the last has a `count` of 0."""
     starts: Array[np.int32]
     ends: Array[np.int32]
     wanted: Vector[np.int32]
-    """The deeds that anybody attempts."""
+    """The productions that anybody attempts."""
 
 
 @kernel(inline=True)
@@ -78,41 +78,46 @@ def _cell_for(truth: Truth, parameter: Parameter, atom: int, row: int) -> int:
 
 @kernel
 def _allot(attempt_table: AttemptTable, attempts: Vector[Attempt]) -> None:
-    """Give each deed a run of the table's rows."""
+    """Give each production a run of the table's rows."""
     starts, ends, rows = attempt_table.starts, attempt_table.ends, 0
-    for deed in range(len(ends)):
-        ends[deed] = 0
+    for production in range(len(ends)):
+        ends[production] = 0
     for attempt in live(attempts):
-        ends[attempt.deed] += 1
+        ends[attempt.production] += 1
     attempt_table.wanted.count = 0
-    for deed in range(len(ends)):
-        if ends[deed]:
-            append(attempt_table.wanted, deed)
-        starts[deed], rows = rows, rows + ends[deed]
-        ends[deed] = starts[deed]
+    for production in range(len(ends)):
+        if ends[production]:
+            append(attempt_table.wanted, production)
+        starts[production], rows = rows, rows + ends[production]
+        ends[production] = starts[production]
     reserve_rows(attempt_table.table, rows)
 
 
 @kernel
-def _sort_by_deed(truth: Truth, attempt_table: AttemptTable, attempts: Vector[Attempt]) -> None:
+def _sort_by_production(
+    truth: Truth, attempt_table: AttemptTable, attempts: Vector[Attempt]
+) -> None:
     _allot(attempt_table, attempts)
     cells = attempt_table.table.cells
     for at in range(attempts.count):
         attempt = attempts.cells[at]
         attempt.outcome = FiringResult.UNMET
-        row, fits = attempt_table.ends[attempt.deed], _is_alive(truth, attempt.row)
+        row, fits = attempt_table.ends[attempt.production], _is_alive(truth, attempt.row)
         cells[ORIGIN, row], cells[ACTOR, row] = at, attempt.row
         for slot in range(attempt_table.parameters.shape[1]):
-            parameter = attempt_table.parameters[attempt.deed, slot]
+            parameter = attempt_table.parameters[attempt.production, slot]
             cell = _cell_for(truth, parameter, attempt.arguments[slot], attempt.row)
             cells[ACTOR + 1 + slot, row] = cell
             fits &= (cell >= 0) | (parameter.count == 0)
-        attempt_table.ends[attempt.deed] += fits
+        attempt_table.ends[attempt.production] += fits
 
 
 @kernel
-def _load(table: Bindings, attempt_table: AttemptTable, deed: int, width: int) -> None:
-    start, rows = attempt_table.starts[deed], attempt_table.ends[deed] - attempt_table.starts[deed]
+def _load(table: Bindings, attempt_table: AttemptTable, production: int, width: int) -> None:
+    start, rows = (
+        attempt_table.starts[production],
+        attempt_table.ends[production] - attempt_table.starts[production],
+    )
     reserve_rows(table, rows)
     for slot in range(width):
         copy_cells(table.cells[slot], 0, attempt_table.table.cells[slot], start, rows)
@@ -154,15 +159,15 @@ class ActionResolver:
 
     def __init__(self, context: Context) -> None:
         self._context, self._attempt_table = context, AttemptTable()
-        self._deeds: list[Deed] = []
+        self._productions: list[Production] = []
         self.reasons: dict[int, str] = {}
         """Why each REFUSED attempt of the last round was, by its index, if somebody watches."""
         self._parameters: list[list[tuple[int, int]]] = []
         self._attempt_table.table.open(0, ACTOR + 1 + ARITY)
-        self._walk: Deed | None = None
-        context.needs(_sort_by_deed, _load, _report, _judge_walks, _make_walks)
+        self._walk: Production | None = None
+        context.needs(_sort_by_production, _load, _report, _judge_walks, _make_walks)
         if context.truth.places.capacity:
-            self._walk = walk = Deed(context, "go", {"self": "agent", "?to": "place"}, [], [])
+            self._walk = walk = Production(context, "go", {"self": "agent", "?to": "place"}, [], [])
             walk.identity = walk.plan.identity("claims", ["self"])
             walk.move(walk.plan.slot("self"), walk.plan.slot("?to"))
             walk.house_arrivals()
@@ -175,19 +180,19 @@ class ActionResolver:
         add: Sequence[Node],
         does: Sequence[Node],
     ) -> int:
-        deed = Deed(self._context, "attempt", scope, really, [*delete, *add, *does])
-        sought = deed.variables[len(scope) :]
-        deed.identity = deed.plan.identity("claims", ["self", *sorted(sought)])
+        production = Production(self._context, "attempt", scope, really, [*delete, *add, *does])
+        sought = production.variables[len(scope) :]
+        production.identity = production.plan.identity("claims", ["self", *sorted(sought)])
         if sought:
-            deed.once_for_each(ORIGIN, 0)
+            production.once_for_each(ORIGIN, 0)
         for nodes, true in (delete, False), (add, True):
             for node in nodes:
-                deed.make(node, true)
-        deed.does(does)
-        deed.table.open(0, deed.plan.width)
-        self._deeds.append(deed)
+                production.make(node, true)
+        production.does(does)
+        production.table.open(0, production.plan.width)
+        self._productions.append(production)
         self._note_parameters(list(scope.values())[1:])
-        return len(self._deeds) - 1
+        return len(self._productions) - 1
 
     def _note_parameters(self, sorts: list[str]) -> None:
         vocabulary = self._context.vocabulary
@@ -207,14 +212,14 @@ class ActionResolver:
     ) -> None:
         truth, threads = self._context.truth, self._context.stage.threads
         self.reasons = {}
-        deeds = self._loaded(attempts) if attempts.count else []
+        productions = self._loaded(attempts) if attempts.count else []
         if walks.count:
             spans = [(0, walks.count)] if truth.places.has_terrain else threads.split(walks.count)
             shares = [(truth, walks, *span) for span in spans]
             threads.run(_judge_walks, shares)
             if self._walk:
-                deeds.append(self._loaded_walks(self._walk, walks))
-        round = Round(self._context, deeds) if deeds else None
+                productions.append(self._loaded_walks(self._walk, walks))
+        round = Round(self._context, productions) if productions else None
         if round:
             round.contend()
             self._tell_outcomes(round, walks, attempts)
@@ -224,27 +229,27 @@ class ActionResolver:
         if round:
             round.commit()
 
-    def _loaded(self, attempts: Vector[Attempt]) -> list[Deed]:
-        if len(self._attempt_table.starts) < len(self._deeds):
+    def _loaded(self, attempts: Vector[Attempt]) -> list[Production]:
+        if len(self._attempt_table.starts) < len(self._productions):
             self._lay_out_attempt_table()
-        _sort_by_deed(self._context.truth, self._attempt_table, attempts)
-        deeds = []
+        _sort_by_production(self._context.truth, self._attempt_table, attempts)
+        productions = []
         for index in self._attempt_table.wanted.values.tolist():
-            deeds.append(deed := self._deeds[index])
-            _load(deed.table, self._attempt_table, index, ACTOR + len(deed.given))
-        return deeds
+            productions.append(production := self._productions[index])
+            _load(production.table, self._attempt_table, index, ACTOR + len(production.given))
+        return productions
 
-    def _loaded_walks(self, deed: Deed, walks: Vector[Walk]) -> Deed:
+    def _loaded_walks(self, production: Production, walks: Vector[Walk]) -> Production:
         values = np.asarray(walks.values)
-        deed.table.load(walks.count, deed.plan.width, [values["row"], values["target"]])
-        deed.table.select(values["outcome"] == FiringResult.DONE)
-        return deed
+        production.table.load(walks.count, production.plan.width, [values["row"], values["target"]])
+        production.table.select(values["outcome"] == FiringResult.DONE)
+        return production
 
     def _tell_outcomes(self, round: Round, walks: Vector[Walk], attempts: Vector[Attempt]) -> None:
-        for deed in round.deeds:
-            if deed is not self._walk:
-                _report(deed.table, attempts, round.was_contested)
+        for production in round.productions:
+            if production is not self._walk:
+                _report(production.table, attempts, round.was_contested)
             elif round.was_contested:
-                losers = np.asarray(deed.table.losers.values)
+                losers = np.asarray(production.table.losers.values)
                 walks.cells["outcome"][losers["origin"]] = losers["outcome"]
         self.reasons = {origin: reason for (_, origin), reason in round.reasons.items()}

@@ -19,7 +19,7 @@ from tickwork.truth.storage.value_store import OWNERS
 from tickwork.truth.storage.values import values_of, write_column, write_values
 
 
-class Update(NamedTuple):
+class CellUpdate(NamedTuple):
     """Numbers for some cells of one attribute, and where in the world's text they come from."""
 
     attribute: Attribute
@@ -52,12 +52,14 @@ class Assignment:
         value = self._evaluate(table)
         self._numbers = writable(self._plan.context, self.attribute, value, table.rows, *source)
 
-    def update(self, table: Bindings) -> Update:
+    def update(self, table: Bindings) -> CellUpdate:
         """Call it once the round's newborn have rows."""
         numbers, effect = self._numbers, self._effect
         del self._numbers
         cells = self.cells(table)
-        return Update(self.attribute, cells, numbers, effect.adds, self._plan.title, effect.node)
+        return CellUpdate(
+            self.attribute, cells, numbers, effect.adds, self._plan.title, effect.node
+        )
 
 
 KERNELS: tuple[Callable[..., Any], ...] = (values_of, write_column, write_values, *columns.KERNELS)
@@ -76,7 +78,7 @@ def writable(
     return numbers.astype(np.int64) if numbers.itemsize < 8 else numbers
 
 
-def commit(context: Context, updates: Iterable[Update]) -> None:
+def commit(context: Context, updates: Iterable[CellUpdate]) -> None:
     by_attribute = defaultdict(list)
     for update in updates:
         by_attribute[update.attribute].append(update)
@@ -88,7 +90,7 @@ def commit(context: Context, updates: Iterable[Update]) -> None:
             write(context, update)
 
 
-def _totals(context: Context, sets: Sequence[Update], adds: Sequence[Update]) -> Update:
+def _totals(context: Context, sets: Sequence[CellUpdate], adds: Sequence[CellUpdate]) -> CellUpdate:
     """What the cells that are added to come to."""
     first = adds[0]
     attribute, cells, sums = first.attribute, first.cells, _as_column(first, first.numbers)
@@ -105,10 +107,10 @@ def _totals(context: Context, sets: Sequence[Update], adds: Sequence[Update]) ->
     total = columns.operate(Function.ADD, _as_column(first, before), sums)
     titles = " and ".join(dict.fromkeys(each.title for each in adds))
     numbers = writable(context, attribute, total, len(cells), titles, first.node)
-    return Update(attribute, cells, numbers, False, titles, first.node)
+    return CellUpdate(attribute, cells, numbers, False, titles, first.node)
 
 
-def _as_column(update: Update, numbers: Any) -> Column:
+def _as_column(update: CellUpdate, numbers: Any) -> Column:
     return numbers if update.attribute.is_real else Ratio(numbers)
 
 
@@ -129,7 +131,7 @@ def _read(context: Context, attribute: Attribute, cells: Any) -> Any:
     return words.view(attribute.dtype)
 
 
-def write(context: Context, update: Update) -> None:
+def write(context: Context, update: CellUpdate) -> None:
     attribute, numbers = update.attribute, update.numbers
     if numbers.dtype == object:
         too_low = not attribute.option("min") and numbers.min() < attribute.low

@@ -14,8 +14,8 @@ from tickwork.core.rows import I4, I8, Array, Flag, Row
 from tickwork.core.state import Tables
 from tickwork.truth.query.bindings import NO_SLOT, ORIGIN, Bindings, narrow
 from tickwork.truth.query.joins import (
-    Field,
     Identity,
+    KeyField,
     Reference,
     draw_lots,
     index_in,
@@ -27,7 +27,7 @@ from tickwork.truth.query.joins import (
 from tickwork.truth.space.movement import length_into
 from tickwork.truth.state import ENDLESS, Truth
 from tickwork.truth.storage.fact_index import NONE, FactIndex, number_of, wipe
-from tickwork.truth.storage.fact_store import AGENTS, Facts, count_at, shelved_count, spot_of
+from tickwork.truth.storage.fact_store import AGENTS, Facts, count_at, dense_count, spot_of
 from tickwork.truth.storage.facts import Write, revised
 
 
@@ -129,7 +129,7 @@ def claim_facts(
     if unrivalled and spot.mask and not len(fact.given):
         short = 0
         for row in range(table.rows):
-            short += shelved_count(truth.facts, value(homes, row), spot) < value(amounts, row)
+            short += dense_count(truth.facts, value(homes, row), spot) < value(amounts, row)
         if not short:
             return
     for row in range(table.rows):
@@ -159,7 +159,7 @@ class Absence(Tables):
 
     key: int
     """The predicate, and the arguments that are constants."""
-    fields: Array[Field]
+    fields: Array[KeyField]
     home: int
     """Says which arguments count. It is negative, so no stored fact has it."""
 

@@ -8,7 +8,7 @@ from tickwork.truth.query.bindings import Bindings
 from tickwork.truth.query.joins import Reference, operands, spot_in, value
 from tickwork.truth.state import ENDLESS, Truth
 from tickwork.truth.storage.fact_index import fetch_entry
-from tickwork.truth.storage.fact_store import Facts, count_at, set_shelved, shelved_count, spot_of
+from tickwork.truth.storage.fact_store import Facts, count_at, dense_count, set_dense, spot_of
 from tickwork.truth.storage.facts import AHEAD, change, prefetch_about, revised
 from tickwork.truth.storage.population import bear, bury, forget_the_dead, relocate
 
@@ -27,9 +27,9 @@ def write_each(truth: Truth, table: Bindings, fact: Reference, how: int) -> None
     store, spot = truth.facts, spot_of(truth.facts, fact.key)
     if spot.mask and not spot.echoes and not len(fact.given):
         for row in range(table.rows):
-            before = shelved_count(store, value(homes, row), spot)
+            before = dense_count(store, value(homes, row), spot)
             after = _within_limit(store, before, revised(before, how, value(amounts, row)))
-            set_shelved(store, value(homes, row), spot, before, after)
+            set_dense(store, value(homes, row), spot, before, after)
         return
     for row in range(table.rows):
         spot = spot_in(truth, table, fact, row) if len(fact.given) else spot

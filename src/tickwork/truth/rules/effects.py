@@ -1,4 +1,4 @@
-"""A deed is conditions and the effects that follow: of an action, a law or a command.
+"""A production is conditions and the effects that follow: of an action, a law or a command.
 
 Each effect becomes the claims that it must win, and the writes that it then commits.
 """
@@ -56,7 +56,7 @@ NAMES = -(2**32)
 """The keys of claims on names lie below this, far from those of `Scarce`."""
 
 
-class Order(enum.IntEnum):
+class CommitOrder(enum.IntEnum):
     """A round commits all of its writes of one order before any of the next."""
 
     EVALUATE = -1
@@ -80,7 +80,7 @@ def _literals(conditions: Sequence[tree.Condition]) -> list[tree.Literal]:
     return [each for each in conditions if isinstance(each, tree.Literal)]
 
 
-class Deed:
+class Production:
     def __init__(
         self,
         context: Context,
@@ -109,7 +109,7 @@ class Deed:
         self.claims: list[tuple[int, Step]] = []
         """Each with a number for what it is a claim on: a predicate, the absence of one's facts, or
         a `Scarce` thing."""
-        self.commits: list[tuple[Order, Step]] = []
+        self.commits: list[tuple[CommitOrder, Step]] = []
         self.foreign: list[Effect] = []
         """The effects of other substrates."""
         self.assignments: list[Assignment] = []
@@ -203,7 +203,7 @@ class Deed:
         self.context.needs(*CONTEST)
         self.claims.append((int(on), self.context.step(kernel, self.context.claims, *arguments)))
 
-    def _commit(self, order: Order, kernel: Callable[..., Any], *arguments: Any) -> None:
+    def _commit(self, order: CommitOrder, kernel: Callable[..., Any], *arguments: Any) -> None:
         self.commits.append((order, self.context.step(kernel, *arguments)))
 
     def _check_bound(self, node: Node, *arguments: Argument, newborn: bool = False) -> None:
@@ -285,8 +285,8 @@ class Deed:
             self._newborn[term.arguments[0]].append(fact)
         elif is_load and self.context.anyone_is_bounded and (gives or claimed):
             self._claim(Scarce.LOAD, claim_load, fact, how)
-        loss = Order.TAKE if how == Write.SUBTRACT else Order.RETRACT
-        self._commit(Order.GIVE if gives else loss, write_each, fact, how)
+        loss = CommitOrder.TAKE if how == Write.SUBTRACT else CommitOrder.RETRACT
+        self._commit(CommitOrder.GIVE if gives else loss, write_each, fact, how)
 
     def _computed(self, amount: tree.Expression) -> int:
         """The slot of an amount. Two that are written alike share one, unless they are drawn."""
@@ -309,7 +309,7 @@ class Deed:
         self._check_bound(effect.node, *effect.term.arguments, newborn=True)
         self._check_bound(effect.node, *filter(self.plan.has, effect.value.mentions))
         assignment = Assignment(self.plan, effect)
-        self.commits.append((Order.EVALUATE, assignment.evaluate))
+        self.commits.append((CommitOrder.EVALUATE, assignment.evaluate))
         return assignment
 
     def _assign(self, effect: tree.Assign) -> None:
@@ -332,14 +332,14 @@ class Deed:
             ousted = leavers.pop(place_slot, None) if is_bounded else None
             if slot in unborn and ousted not in self._removed:
                 self._claim_room_anywhere()
-            order = Order.MOVE
+            order = CommitOrder.MOVE
             if place_slot == NO_SLOT:
                 self._scattered.append(slot)
                 continue
             if self.context.truth.places.has_terrain and slot not in unborn:
                 self._claim(Scarce.ENTRY, claim_entry, slot, place_slot)
             if ousted in self._removed:
-                order = Order.REPLACE
+                order = CommitOrder.REPLACE
                 if ousted not in self._arrivals:
                     # Claim the removed agent's move too. If another firing moved it, that one could
                     # hand the same room to a second arrival.
@@ -361,9 +361,9 @@ class Deed:
         self._claim_each(slot, Scarce.LIFE)
         self._removed.append(slot)
         self.commits.append(
-            (Order.DEATH, lambda table: tell_of_agents(context, "remove", table, slot))
+            (CommitOrder.DEATH, lambda table: tell_of_agents(context, "remove", table, slot))
         )
-        self._commit(Order.DEATH, bury_each, slot)
+        self._commit(CommitOrder.DEATH, bury_each, slot)
 
     def _spawn(self, spawn: tree.Spawn) -> None:
         index, child = self.context.kind_of(spawn.kind), spawn.child
@@ -385,7 +385,7 @@ class Deed:
         if spawn.name:
             self._claim_name(spawn.name)
         births = self._births(slot, index, kind, things, spawn.name)
-        self.commits.append((Order.BIRTH, births))
+        self.commits.append((CommitOrder.BIRTH, births))
         self._arrivals[slot] = place_slot
 
     def _start_values(self, slot: int, kind: int, own: Sequence[Assignment]) -> None:
@@ -396,7 +396,7 @@ class Deed:
                 write(self.context, assignment.update(table))
             self.context.give_values(kind, table.column(slot), [each.attribute for each in own])
 
-        self.commits.append((Order.START, start))
+        self.commits.append((CommitOrder.START, start))
 
     def _claim_name(self, name: str) -> None:
         context, key = self.context, NAMES - (purpose(name) >> 2)

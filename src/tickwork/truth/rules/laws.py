@@ -17,7 +17,7 @@ from tickwork.language import tree
 from tickwork.language.ordering import unbound
 from tickwork.truth.query.conditions import require_bound, solve
 from tickwork.truth.query.context import Context
-from tickwork.truth.rules.effects import Deed
+from tickwork.truth.rules.effects import Production
 from tickwork.truth.rules.rounds import Round
 from tickwork.truth.rules.trace import template
 from tickwork.truth.state import NOBODY
@@ -36,7 +36,7 @@ class Timer(NamedTuple):
         return tick >= self.first and (tick - self.first) % self.every == 0
 
 
-class Law(Deed):
+class Law(Production):
     def __init__(self, context: Context, form: Form, index: int) -> None:
         (name,), options = form.parts(1, "if", "does", "chance", "once", "every", "from", "phase")
         effects = items_of(form.required(options, "does"))

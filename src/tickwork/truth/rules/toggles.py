@@ -14,7 +14,7 @@ import numpy as np
 
 from tickwork.core.notation.symbols import Term
 from tickwork.core.notation.terms import COUNTED, INDEX, PREDICATE_SHIFT
-from tickwork.truth.query.joins import Field
+from tickwork.truth.query.joins import KeyField
 from tickwork.truth.query.query_plan import QueryPlan
 from tickwork.truth.rules.claims import Absence
 
@@ -74,4 +74,4 @@ def _absence(plan: QueryPlan, term: Term, fixed: Sequence[int]) -> Absence:
             fields.append((plan.slot(argument), False, shifts[at], 0))
         else:
             key += (argument & INDEX) << shifts[at]
-    return Absence(key=key, fields=np.array(fields, Field), home=~sum(1 << at for at in fixed))
+    return Absence(key=key, fields=np.array(fields, KeyField), home=~sum(1 << at for at in fixed))

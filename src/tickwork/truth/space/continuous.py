@@ -83,7 +83,7 @@ def settle(truth: Truth, points: Points) -> None:
     for row, agent in enumerate(population.ids):
         if agent == NOBODY:
             continue
-        x, y, place = points.xs[row], points.ys[row], population.places[row] + 0
+        x, y, place = points.xs[row], points.ys[row], int(population.places[row])
         is_new = points.ids[row] != agent
         if is_new and (x == NOWHERE or y == NOWHERE):
             draw = blend(stream(truth.seed, _FIRST_POINT, truth.tick), int(agent))

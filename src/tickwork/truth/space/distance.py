@@ -129,7 +129,7 @@ def spread(truth: Truth, table: Bindings, slot: int, hops: int) -> None:
     widen(table, found, 1)
 
 
-class Census(Tables):
+class Headcount(Tables):
     """Some agents, tallied by place."""
 
     sums: Array[np.int32]
@@ -139,7 +139,7 @@ class Census(Tables):
 
 
 @kernel
-def take_census(truth: Truth, table: Bindings, census: Census, slot: int) -> None:
+def take_census(truth: Truth, table: Bindings, census: Headcount, slot: int) -> None:
     """Tally the agents in a slot, each once."""
     sums, counted, agents, total = census.sums, census.counted, table.cells[slot], 0
     for place in range(len(sums)):
@@ -187,7 +187,12 @@ def _sum_on_graph(
 
 @kernel
 def count_around(
-    truth: Truth, table: Bindings, census: Census, centres: Array[np.int32], hops: int, agents: bool
+    truth: Truth,
+    table: Bindings,
+    census: Headcount,
+    centres: Array[np.int32],
+    hops: int,
+    agents: bool,
 ) -> None:
     """Replace each centre, an agent or a place, by how many others of the census are near it."""
     for at in range(len(centres)):

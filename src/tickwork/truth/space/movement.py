@@ -71,7 +71,7 @@ def _length_along(truth: Truth, terrain: Late, row: int, way: Way) -> int:
     """How long a way from where an agent stands is, or 0 if it cannot be taken."""
     if way.gate != UNGATED and not gate_is_open(truth, way.gate, row):
         return 0
-    return _length_over(truth, terrain, row, way) if _is_bound(terrain) else way.length + 0
+    return _length_over(truth, terrain, row, way) if _is_bound(terrain) else int(way.length)
 
 
 @kernel

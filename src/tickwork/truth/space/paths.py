@@ -17,7 +17,7 @@ def is_open(truth: Truth, passer: Passer, origin: int, way: Way) -> bool:
     target = origin + way.offset
     if len(truth.places.flags):
         one, other = corners(truth.places.grid, origin, target)
-        for place in (origin + 0, target, one, other):
+        for place in (int(origin), target, one, other):
             if is_blocked(truth, place):
                 return False
     return passer.ignores_gates != 0 or gate_is_open(truth, way.gate, NOBODY)

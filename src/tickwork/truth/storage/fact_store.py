@@ -4,9 +4,9 @@ A fact is stored at its **home**: its first agent, or else its first place, or e
 **key** is the fact with that argument blanked, so one key finds `(fed self)` at a million homes.
 A fact with both an agent and a place has a **twin** at the place.
 
-A predicate with few keys, such as `(has agent thing)`, has a **shelf**: a bit or a count for each
-key, in words that every home has. Any other fact is in its home's sorted list. Which of the two
-holds a fact changes only how fast it is found.
+A predicate with few keys, such as `(has agent thing)`, has a **dense column**: a bit or a count
+for each key, in words that every home has. Any other fact is in its home's sorted list. Which of
+the two holds a fact changes only how fast it is found.
 """
 
 from typing import Any, NamedTuple
@@ -64,8 +64,8 @@ class Facts(Tables):
     first_row: Derived[int]
     """The home of row 0. That of NOBODY is thus the empty one."""
     sides: Derived[Array[Side]]
-    shelves: Derived[Array[DenseColumn]]
-    shelved: Derived[Matrix[np.int64]]
+    dense_columns: Derived[Array[DenseColumn]]
+    dense_keys: Derived[Matrix[np.int64]]
     """By side and offset, the key that lies there."""
     listed: Derived[Array[np.int64]]
     """A bit for each home whose list is not empty."""
@@ -81,25 +81,25 @@ class Facts(Tables):
     overflowed: Derived[int]
 
     def lay_out(self, vocabulary: Vocabulary, holdings: bool) -> None:
-        """Shelve what fits. `holdings` says whether agents are likely to hold anything."""
+        """Give a dense column to what fits. `holdings` says whether agents may hold anything."""
         layouts = self.layouts = vocabulary.layouts
         self.nowhere, self.first_row = vocabulary.place_count, vocabulary.place_count + 2
         self.twinned = (layouts["first_agent"] >= 0) & (layouts["first_place"] >= 0)
         self.watched = np.zeros(len(layouts), bool)
         self.by_row = np.array([each in vocabulary.by_row for each in range(len(layouts))])
         self.relations = np.flatnonzero((layouts["tags"] == AGENT).sum(axis=1) > 1).astype(np.int32)
-        self.shelves = np.zeros(len(layouts), DenseColumn)
-        self.shelved = np.zeros((2, MOST_WORDS * WORD_BITS), np.int64)
+        self.dense_columns = np.zeros(len(layouts), DenseColumn)
+        self.dense_keys = np.zeros((2, MOST_WORDS * WORD_BITS), np.int64)
         bits = [0, 0]
         for predicate in range(BuiltIn.HOLDS if holdings else BuiltIn.AT_THING, len(layouts)):
             if predicate != BuiltIn.IS and not vocabulary.attribute_of(predicate):
-                self._shelve(vocabulary, predicate, bits)
+                self._make_dense(vocabulary, predicate, bits)
         strides = [-(-each // WORD_BITS) for each in bits]
-        counts = self.shelves["size"][[BuiltIn.AT_THING, BuiltIn.HOLDS]]
+        counts = self.dense_columns["size"][[BuiltIn.AT_THING, BuiltIn.HOLDS]]
         bases = 0, self.nowhere * strides[PLACES] - (self.first_row - 1) * strides[AGENTS]
         self.sides = np.array(list(zip(bases, strides, counts, strict=True)), Side)
 
-    def _shelve(self, vocabulary: Vocabulary, predicate: int, bits: list[int]) -> None:
+    def _make_dense(self, vocabulary: Vocabulary, predicate: int, bits: list[int]) -> None:
         _, _, shifts, _, place, agent = vocabulary.layouts[predicate].item()
         sorts, home = vocabulary.predicates[predicate].sorts, agent if agent >= 0 else place
         others = [at for at, sort in enumerate(sorts) if at != home and sort != "count"]
@@ -109,9 +109,9 @@ class Facts(Tables):
         keys = 1 + max(vocabulary.sorts[sorts[others[0]]].values(), default=-1) if others else 1
         size = min(keys, MOST_COUNTS if is_counted else MOST_WORDS * WORD_BITS - bits[side])
         shift, width = int(shifts[others[0]]) if others else 0, WORD_BITS if is_counted else 1
-        self.shelves[predicate] = size, shift, bits[side], width, side, not others
+        self.dense_columns[predicate] = size, shift, bits[side], width, side, not others
         for index in range(size):
-            self.shelved[side, bits[side]] = (predicate << PREDICATE_SHIFT) + (index << shift)
+            self.dense_keys[side, bits[side]] = (predicate << PREDICATE_SHIFT) + (index << shift)
             bits[side] += width
 
     def words_for(self, rows: int) -> int:
@@ -138,8 +138,8 @@ class Facts(Tables):
         predicates = lists["cells"]["key"] >> PREDICATE_SHIFT
         owners = np.arange(homes).repeat(lists["lengths"])
         sides = self.by_home(np.asarray(self.words), homes - self.first_row)
-        for predicate, shelf in enumerate(np.asarray(self.shelves)):
-            size, _, offset, width, side, _ = shelf.item()
+        for predicate, dense in enumerate(np.asarray(self.dense_columns)):
+            size, _, offset, width, side, _ = dense.item()
             if not (size or len(predicates)):
                 continue
             has = np.zeros(homes, bool)
@@ -165,12 +165,12 @@ class Spot(NamedTuple):
 
 @kernel(inline=True)
 def spot_of(store: Facts, key: int) -> Spot:
-    shelf = store.shelves[predicate_of(key)]
-    side, index = store.sides[shelf.side], (key & ARGUMENTS) >> shelf.shift
-    offset = shelf.offset + index * shelf.width
-    mask = ((1 << shelf.width) - 1) * (index < shelf.size)
+    dense = store.dense_columns[predicate_of(key)]
+    side, index = store.sides[dense.side], (key & ARGUMENTS) >> dense.shift
+    offset = dense.offset + index * dense.width
+    mask = ((1 << dense.width) - 1) * (index < dense.size)
     echoes = store.twinned[predicate_of(key)] | store.watched[predicate_of(key)]
-    return Spot(key, side.base + (offset >> 5), side.stride + 0, offset & 31, mask, echoes)
+    return Spot(key, side.base + (offset >> 5), int(side.stride), offset & 31, mask, echoes)
 
 
 @kernel(inline=True)
@@ -189,13 +189,13 @@ def _listed_count(store: Facts, home: int, key: int) -> int:
 
 
 @kernel(inline=True)
-def shelved_count(store: Facts, home: int, spot: Spot) -> int:
+def dense_count(store: Facts, home: int, spot: Spot) -> int:
     return (store.words[spot.base + home * spot.stride] >> spot.shift) & spot.mask
 
 
 @kernel(inline=True)
 def count_at(store: Facts, home: int, spot: Spot) -> int:
-    return shelved_count(store, home, spot) if spot.mask else _listed_count(store, home, spot.key)
+    return dense_count(store, home, spot) if spot.mask else _listed_count(store, home, spot.key)
 
 
 @kernel
@@ -211,16 +211,16 @@ def set_listed(store: Facts, home: int, key: int, count: int) -> None:
     else:
         earlier = at > 0 and predicate_of(facts[at - 1].key) == predicate
         later = at + 1 < len(facts) and predicate_of(facts[at + 1].key) == predicate
-        may_have = earlier or later or store.shelves[predicate].size > 0
+        may_have = earlier or later or store.dense_columns[predicate].size > 0
         delete(store.lists, home, at)
     put_bit(store.holders[predicate], home, may_have)
     put_bit(store.listed, home, store.lists.spans[home].length > 0)
 
 
 @kernel(inline=True)
-def set_shelved(store: Facts, home: int, spot: Spot, before: int, after: int) -> None:
+def set_dense(store: Facts, home: int, spot: Spot, before: int, after: int) -> None:
     store.words[spot.base + home * spot.stride] ^= (before ^ after) << spot.shift
     if spot.mask == 1 or not before:
         predicate = predicate_of(spot.key)
-        if after or store.shelves[predicate].is_whole:
+        if after or store.dense_columns[predicate].is_whole:
             put_bit(store.holders[predicate], home, after > 0)

@@ -33,8 +33,8 @@ from tickwork.truth.storage.fact_store import (
     Facts,
     Spot,
     count_at,
+    set_dense,
     set_listed,
-    set_shelved,
     spot_of,
 )
 
@@ -152,12 +152,12 @@ def list_facts(store: Facts, home: int, index: int, out: Vector[np.int64]) -> No
         value = store.words[words.base + home * words.stride + word] & (2**WORD_BITS - 1)
         if word < words.counts:
             # Whether a stock is there is anybody's guess, so it is written and then counted or not.
-            key = store.shelved[side, word * WORD_BITS]
+            key = store.dense_keys[side, word * WORD_BITS]
             append(out, key + counted + (min(value, MOST_COUNT) << 1))
             out.count -= value == 0
             continue
         while value:
-            key = store.shelved[side, word * WORD_BITS + lowest_one(value)]
+            key = store.dense_keys[side, word * WORD_BITS + lowest_one(value)]
             append(out, with_count(_subject(store, key, side, index), 1))
             value &= value - 1
     if has_bit(store.listed, home):
@@ -195,7 +195,7 @@ def facts_nowhere(truth: Truth, out: Vector[np.int64]) -> None:
 
 @kernel(inline=True)
 def shelved_at(truth: Truth, place: int) -> int:
-    """A bit for each count that is shelved at a place, and then its first word of bits."""
+    """A bit for each count that is dense at a place, and then its first word of bits."""
     side, present = truth.facts.sides[PLACES], 0
     words = window(truth.facts.words, place * side.stride, side.stride)
     for word in range(side.counts):
@@ -234,9 +234,9 @@ def _echo(truth: Truth, home: int, key: int, before: int, after: int) -> None:
 
 @kernel(inline=True)
 def change(truth: Truth, home: int, spot: Spot, before: int, after: int) -> None:
-    """Write a fact. For one that is shelved and has no echo, this is just `set_shelved`."""
+    """Write a fact. For one that is dense and has no echo, this is just `set_dense`."""
     if spot.mask:
-        set_shelved(truth.facts, home, spot, before, after)
+        set_dense(truth.facts, home, spot, before, after)
     elif after != before:
         set_listed(truth.facts, home, spot.key, after)
     if spot.echoes and after != before:

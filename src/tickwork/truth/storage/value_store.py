@@ -35,7 +35,7 @@ OWNERS: dict[tuple[str, ...], int] = {
 }
 
 
-class Start(Code):
+class Initial(Code):
     """How a sparse cell that was never written gets its value."""
 
     PLAIN = 0

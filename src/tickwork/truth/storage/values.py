@@ -24,7 +24,7 @@ from tickwork.truth.state import NOBODY, Truth
 from tickwork.truth.storage.fact_index import number_of, wipe
 from tickwork.truth.storage.fact_store import position
 from tickwork.truth.storage.facts import address_of, mentions_the_dead, subject_at
-from tickwork.truth.storage.value_store import Cell, Owner, Start, Values, dense_column, is_a_run
+from tickwork.truth.storage.value_store import Cell, Initial, Owner, Values, dense_column, is_a_run
 
 
 @kernel(inline=True)
@@ -42,7 +42,7 @@ def _unwritten(truth: Truth, home: int, key: int) -> int:
         truth.values.storage[predicate_of(key)],
         truth.values.ranges[predicate_of(key)],
     )
-    if storage.start == Start.PLAIN:
+    if storage.start == Initial.PLAIN:
         return bounds.start
     draw, literal = storage.draws, subject_at(truth, home, key)
     layout = truth.facts.layouts[predicate_of(key)]
@@ -53,7 +53,7 @@ def _unwritten(truth: Truth, home: int, key: int) -> int:
             atom = (atom & ~INDEX) + keys[atom & INDEX]
         draw = blend(draw, atom)
     first, second = real_of(storage.first), real_of(storage.second)
-    value = first + second * (unit(draw) if storage.start == Start.UNIFORM else gaussian(draw))
+    value = first + second * (unit(draw) if storage.start == Initial.UNIFORM else gaussian(draw))
     return clamped(bounds, bits_of(value) if bounds.is_real else math.floor(value))
 
 

@@ -17,7 +17,7 @@ from tickwork.core.notation.syntax import Form
 from tickwork.world.load import load
 from tickwork.world.model.graph_import import Map, from_graph, from_matrix, from_terrain
 from tickwork.world.model.model import Model, Plugin, outline, written
-from tickwork.world.model.population import Declarations, Population
+from tickwork.world.model.population import Declarations, PopulationRequest
 from tickwork.world.plugins.now import as_array
 from tickwork.world.plugins.plugins import (
     as_plugin,
@@ -207,7 +207,7 @@ class Builder:
         if len(lengths) > 1:
             raise BadInput(f"a population needs columns of one length, not {sorted(lengths)}")
         kept = {n: _copy_of(o) if _is_column(o) else copy.deepcopy(o) for n, o in options.items()}
-        population = Population(arguments.text(kind, "a kind"), lengths.pop(), kept)
+        population = PopulationRequest(arguments.text(kind, "a kind"), lengths.pop(), kept)
         self._rows += population.size
         self._lines.append(population.forms)
         return self

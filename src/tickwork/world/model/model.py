@@ -87,7 +87,7 @@ class Header(NamedTuple):
     settings: Mapping[str, Node] = {}
 
 
-class Outline(NamedTuple):
+class ModelOutline(NamedTuple):
     """A model as it was read, before any substrate has looked at it."""
 
     header: Header
@@ -102,7 +102,7 @@ class Outline(NamedTuple):
         return {name: str(value) for name, value in self.parameters.items() if name in names}
 
 
-def outline(model: Model, mistakes: Mistakes) -> Outline:
+def outline(model: Model, mistakes: Mistakes) -> ModelOutline:
     forms = []
     for node in _read_again(model.source):
         with mistakes.gather():
@@ -118,7 +118,7 @@ def outline(model: Model, mistakes: Mistakes) -> Outline:
         with mistakes.gather():
             forms = [*implied_by(space, forms), *forms]
         mistakes.check()
-    return Outline(_header(model, forms, mistakes), parameters, forms)
+    return ModelOutline(_header(model, forms, mistakes), parameters, forms)
 
 
 def parameter_names(model: Model) -> list[str]:

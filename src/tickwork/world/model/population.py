@@ -58,7 +58,7 @@ class Declarations:
         return [str(fact) for facts in lists if isinstance(facts, Form) for fact in facts]
 
 
-class Population(NamedTuple):
+class PopulationRequest(NamedTuple):
     kind: str
     size: int
     options: Mapping[str, Any]

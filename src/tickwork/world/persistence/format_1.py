@@ -13,7 +13,7 @@ import numpy as np
 from numpy.lib.recfunctions import append_fields
 
 from tickwork.core.forms import words_in
-from tickwork.core.migration.legend import Argument, Legend, Predicate
+from tickwork.core.migration.legend import Argument, Legend, SavedPredicate
 from tickwork.core.notation.syntax import Form, Node
 from tickwork.core.state import Snapshot
 from tickwork.core.substrate import Stage
@@ -133,7 +133,7 @@ def _within(node: Node) -> Iterator[Form]:
             yield from _within(item)
 
 
-def _packed(signatures: Sequence[Signature], places: int, words: int) -> list[Predicate]:
+def _packed(signatures: Sequence[Signature], places: int, words: int) -> list[SavedPredicate]:
     """The first place takes the highest bits, the last argument the lowest, and agents the rest."""
     bits = {_PLACE: max(places - 1, 1).bit_length(), _WORD: max(words - 1, 1).bit_length()}
     bits |= {_NUMBER: 16, _AGENT: 29}
@@ -147,13 +147,13 @@ def _packed(signatures: Sequence[Signature], places: int, words: int) -> list[Pr
         for position in sorted(range(len(tags)), key=lambda at: (at == place, -at)):
             shifts[position], shift = shift, shift + bits[tags[position]]
         masks = [(1 << bits[tag]) - 1 for tag in tags]
-        predicates.append(Predicate(name, tuple(map(Argument, sorts, tags, masks, shifts))))
+        predicates.append(SavedPredicate(name, tuple(map(Argument, sorts, tags, masks, shifts))))
     return predicates
 
 
 def _shelving(
     stage: Stage,
-    predicates: Sequence[Predicate],
+    predicates: Sequence[SavedPredicate],
     words: Mapping[str, int],
     sorts: Mapping[str, Sequence[str]],
 ) -> dict[str, list[int]]:

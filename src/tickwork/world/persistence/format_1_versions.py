@@ -13,7 +13,7 @@ from tickwork.embodiment.load.build import Assembly
 from tickwork.minds.load.conditions import BelievedCondition
 from tickwork.minds.load.own_name import as_self
 from tickwork.minds.load.parse import ActionForm, NeedForm
-from tickwork.planning.schemas import Schema, Transfer, is_position
+from tickwork.planning.schemas import CountTransfer, Schema, is_position
 
 
 def stock_versions(assembly: Assembly) -> list[str]:
@@ -57,7 +57,7 @@ def _schemas_for(need: NeedForm, actions: Mapping[int, ActionForm]) -> list[tupl
     return schemas
 
 
-def _direction_of(shift: Transfer, stock: Term) -> int:
+def _direction_of(shift: CountTransfer, stock: Term) -> int:
     """Positive if it may bring a stock nearer to what is wanted, and negative if further away."""
     pairs = zip((shift.thing, shift.holder), stock.arguments, strict=False)
     may_touch = all(a == b or isinstance(a, str) or isinstance(b, str) for a, b in pairs)
@@ -89,7 +89,7 @@ def _marks(condition: BelievedCondition | None, stock: Term) -> BelievedConditio
 
 
 def _versions(
-    schema: Schema, shift: Transfer, stock: Term, marks: BelievedCondition | None
+    schema: Schema, shift: CountTransfer, stock: Term, marks: BelievedCondition | None
 ) -> Iterator[Schema]:
     """What an action does to other stocks is as it was."""
     direction, pairs = _direction_of(shift, stock), [(shift.thing, stock.arguments[0])]

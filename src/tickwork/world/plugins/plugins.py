@@ -209,7 +209,7 @@ class Python(Substrate):
         source = stage.vocabulary.add_word(fold(name).strip("<>").replace("_", "-"))
         from tickwork.embodiment.substrate import MindsSubstrate
 
-        stage.get(MindsSubstrate).meddlers[role].append(
+        stage.get(MindsSubstrate).hooks[role].append(
             lambda queue: _call(name, code, Senses(stage, self.components, queue, source))
         )
 

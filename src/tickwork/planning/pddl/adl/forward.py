@@ -19,8 +19,8 @@ from tickwork.core.state import Tables
 from tickwork.planning.pddl.adl.grounding import GroundProblem
 from tickwork.planning.pddl.adl.patterns import FactScout
 from tickwork.planning.pddl.adl.projections import FactProjection, hash_of
-from tickwork.planning.pddl.adl.states import HOLDS, StateSpace, Transition, holds
-from tickwork.planning.pddl.attempt import Attempt
+from tickwork.planning.pddl.adl.states import HOLDS, AdlAction, StateSpace, holds
+from tickwork.planning.pddl.attempt import SearchAttempt
 from tickwork.planning.pddl.estimates import Estimates, add_up, is_current, requeue
 from tickwork.planning.pddl.partitions import Partition
 from tickwork.planning.pddl.refinement import Refiner
@@ -56,7 +56,7 @@ class StateGuide(Tables):
     effort: int
 
 
-class ForwardSearch(Attempt):
+class ForwardSearch(SearchAttempt):
     def __init__(self, problem: GroundProblem) -> None:
         self._problem, space = problem, StateSpace(problem)
         super().__init__(Search(width=len(space.start)))
@@ -127,7 +127,7 @@ def _read_state(goal: Array[Bits], state: Array[np.int64]) -> None:
 
 
 @kernel(inline=True)
-def _try(guide: StateGuide, search: Search, transition: Transition) -> None:
+def _try(guide: StateGuide, search: Search, transition: AdlAction) -> None:
     space, before, rest = guide.space, guide.before, transition.rest
     guide.effort += 5
     if not holds(space, transition.literals, before, before):

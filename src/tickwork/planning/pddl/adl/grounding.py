@@ -21,7 +21,7 @@ from tickwork.planning.pddl.adl.conditions import (
 )
 from tickwork.planning.pddl.grounding import Costs, explore
 from tickwork.planning.pddl.joins import Binding, is_true
-from tickwork.planning.pddl.problem import Atom, Compound, Formula, Problem, Schema
+from tickwork.planning.pddl.problem import Atom, CompoundFormula, Conjunction, LiftedAction, Problem
 
 _MOST_TESTS = 50 * limits.PDDL_ACTIONS
 
@@ -69,19 +69,23 @@ class _Grounder:
         goal = self._formula(self._problem.goal, {})
         return GroundProblem(self._facts, actions, start, goal, self._costs.unit)
 
-    def _actions(self, schema: Schema, branches: list[Schema]) -> Iterator[GroundAction]:
+    def _actions(
+        self, schema: LiftedAction, branches: list[LiftedAction]
+    ) -> Iterator[GroundAction]:
         rows, width = self._bindings[id(schema)], len(schema.parameters)
-        fired: dict[Binding, list[tuple[Formula, Schema, Binding]]] = defaultdict(list)
+        fired: dict[Binding, list[tuple[Conjunction, LiftedAction, Binding]]] = defaultdict(list)
         for when, branch in zip(schema.conditional, branches, strict=True):
             for row in self._bindings[id(branch)]:
                 fired[row[:width]].append((when.condition, branch, row))
         for row, cost in zip(rows, self._costs.of(schema, rows), strict=False):
             pre = self._formula(schema.pre, dict(zip(schema.parameters, row, strict=True)))
             if cost is not None and pre != FALSE:
-                effects = self._effects([(Formula(), schema, row), *fired[row]])
+                effects = self._effects([(Conjunction(), schema, row), *fired[row]])
                 yield GroundAction((schema.name, *row[: schema.arity]), pre, effects, cost)
 
-    def _effects(self, fired: list[tuple[Formula, Schema, Binding]]) -> dict[int, Condition]:
+    def _effects(
+        self, fired: list[tuple[Conjunction, LiftedAction, Binding]]
+    ) -> dict[int, Condition]:
         causes: dict[int, list[Condition]] = defaultdict(list)
         for formula, schema, row in fired:
             values = dict(zip(schema.parameters, row, strict=True))
@@ -91,18 +95,18 @@ class _Grounder:
                     causes[literal].append(condition)
         return {literal: junction(True, conditions) for literal, conditions in causes.items()}
 
-    def _formula(self, formula: Formula, values: Mapping[str, str]) -> Condition:
+    def _formula(self, formula: Conjunction, values: Mapping[str, str]) -> Condition:
         compounds = (self._compound(each, values) for each in formula.compounds)
         return junction(False, itertools.chain(self._literals(formula, values), compounds))
 
-    def _compound(self, compound: Compound, values: Mapping[str, str]) -> Condition:
+    def _compound(self, compound: CompoundFormula, values: Mapping[str, str]) -> Condition:
         names = compound.variables
         rows = itertools.product(*names.values())
         scopes = ({**values, **dict(zip(names, row, strict=True))} for row in rows)
         cases = (self._formula(part, scope) for scope in scopes for part in compound.parts)
         return junction(compound.is_or, cases)
 
-    def _literals(self, formula: Formula, values: Mapping[str, str]) -> Iterator[Condition]:
+    def _literals(self, formula: Conjunction, values: Mapping[str, str]) -> Iterator[Condition]:
         self._tests += 1
         if self._tests > _MOST_TESTS:
             raise LimitExceeded(f"the quantifiers expand to over {_MOST_TESTS:,} conditions")
@@ -115,7 +119,7 @@ class _Grounder:
                     yield TRUE if is_true(fact, self._reached) == holds else FALSE
 
 
-def _branches_of(schema: Schema) -> Iterator[Schema]:
+def _branches_of(schema: LiftedAction) -> Iterator[LiftedAction]:
     """Each conditional effect as a schema of its own, whose first parameters are the action's."""
     for variables, condition, effect in schema.conditional:
         parameters = schema.parameters | variables

@@ -20,12 +20,12 @@ from tickwork.core.kernel import kernel
 from tickwork.core.random import blend
 from tickwork.core.rows import Array, Matrix
 from tickwork.core.state import Tables
-from tickwork.planning.pddl.adl.states import Effect, StateSpace, Transition, holds
+from tickwork.planning.pddl.adl.states import AdlAction, ConditionalEffect, StateSpace, holds
 from tickwork.planning.pddl.projections import (
     CALL_EFFORT,
     MOST_STATES,
-    Member,
-    Move,
+    AbstractMove,
+    LabelledAction,
     Projection,
 )
 
@@ -34,7 +34,7 @@ class FactProjection(Projection):
     """Its states have hashes instead of digits."""
 
     def __init__(self, work: "FactProjector") -> None:
-        members = np.zeros(len(work.transitions), Member)
+        members = np.zeros(len(work.transitions), LabelledAction)
         members["action"] = members["label"] = work.transitions["action"]
         super().__init__(members=members, finals=work.finals.values.copy())
         self.take_arcs(work.moves, work.keys.count)
@@ -60,14 +60,14 @@ class FactProjector(Tables):
     mask: Array[np.int64]
     salt: int
     """Different for each projection, so that all of their states can share one table."""
-    transitions: Array[Transition]
-    effects: Array[Effect]
+    transitions: Array[AdlAction]
+    effects: Array[ConditionalEffect]
     """With `transitions`, those that change a fact of the pattern."""
     states: Vector[np.int64]
     keys: Vector[np.int64]
     numbers: HashMap
     finals: Vector[np.int32]
-    moves: Vector[Move]
+    moves: Vector[AbstractMove]
     scratch: Matrix[np.int64]
     room: int
     """For further arcs. It is negative once the projection has been given up."""
@@ -135,7 +135,7 @@ def explore(work: FactProjector) -> None:
 
 
 @kernel(inline=True)
-def _follow(work: FactProjector, source: int, transition: Transition) -> None:
+def _follow(work: FactProjector, source: int, transition: AdlAction) -> None:
     """Add a move to each state from the `least` that the effects may leave to the `most`."""
     space, width = work.space, len(work.mask)
     must, may = work.scratch[0], work.scratch[1]

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 from tickwork.planning.pddl.adl.conditions import FALSE, TRUE, literals_in, parts_of
 from tickwork.planning.pddl.adl.grounding import GroundAction, GroundProblem, assuming
-from tickwork.planning.pddl.grounding import Action, Strips, relevant_part
+from tickwork.planning.pddl.grounding import Strips, StripsAction, relevant_part
 
 FINISH = ()
 """The name of the free action that stands for a goal with a disjunction."""
@@ -35,11 +35,11 @@ def as_strips(problem: GroundProblem) -> Strips | None:
     except _TooMany:
         return None
     needs, forbids = _by_sign(set(wanted))
-    target = Action((), sorted(needs), sorted(forbids), (), (), 0)
+    target = StripsAction((), sorted(needs), sorted(forbids), (), (), 0)
     return relevant_part(Strips(facts, cases, problem.start, target, problem.unit))
 
 
-def _cases(whole: GroundAction, budget: Iterator[int]) -> Iterator[Action]:
+def _cases(whole: GroundAction, budget: Iterator[int]) -> Iterator[StripsAction]:
     """Cases exclude each other: each split is on whether one literal holds."""
     pending = [(whole, set[int]())]
     while pending:
@@ -74,11 +74,11 @@ def _is_moot(literal: int, action: GroundAction, known: set[int]) -> bool:
     return is_unopposed and (literal in known or action.effects[literal] == ~literal)
 
 
-def _plain(action: GroundAction, known: set[int]) -> Action:
+def _plain(action: GroundAction, known: set[int]) -> StripsAction:
     needs, forbids = _by_sign(known)
     adds, deletes = _by_sign(set(action.effects))
     changes = sorted(adds - needs), sorted(deletes - adds - forbids)
-    return Action(action.name, sorted(needs), sorted(forbids), *changes, action.cost)
+    return StripsAction(action.name, sorted(needs), sorted(forbids), *changes, action.cost)
 
 
 def _by_sign(literals: set[int]) -> tuple[set[int], set[int]]:

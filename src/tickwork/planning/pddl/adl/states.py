@@ -22,12 +22,12 @@ class Test(Row):
     if_unmet: I4
 
 
-class Effect(Row):
+class ConditionalEffect(Row):
     literal: I4
     test: I4
 
 
-class Transition(Row):
+class AdlAction(Row):
     cost: I8
     action: I4
     literals: I4
@@ -40,9 +40,9 @@ class Transition(Row):
 
 class StateSpace(Tables):
     tests: Array[Test]
-    effects: Array[Effect]
+    effects: Array[ConditionalEffect]
     """Those of an action have its deletions first."""
-    transitions: Array[Transition]
+    transitions: Array[AdlAction]
     """Sorted by a fact that each needs, its trigger. Only those of true facts are tried."""
     triggered: Array[np.int32]
     """By fact, where its transitions begin."""
@@ -72,8 +72,8 @@ class StateSpace(Tables):
         super().__init__(
             goal=chains.of(problem.goal),
             tests=np.array(chains.tests, Test.dtype),
-            effects=np.array(effects, Effect.dtype),
-            transitions=np.array(transitions, Transition.dtype),
+            effects=np.array(effects, ConditionalEffect.dtype),
+            transitions=np.array(transitions, AdlAction.dtype),
             triggered=np.searchsorted(sorted(triggers), range(always + 2)).astype(np.int32),
             start=bitset([fact in problem.start or fact == always for fact in range(always + 1)]),
         )
