@@ -72,7 +72,7 @@ class Outcomes:
             is_alike = made["target"] == (step["arguments"][0] & INDEX)
         else:
             made = np.asarray(queue.attempts.values)
-            is_alike = made["deed"] == bodies.productions[int(step["action"])]
+            is_alike = made["production"] == bodies.productions[int(step["action"])]
             is_alike &= (made["arguments"] == step["arguments"]).all(axis=1)
         rows = made["row"][is_alike & (made["outcome"] == FiringResult.DONE)]
         ids = np.asarray(minds.truth.state.population.ids)[rows]
