@@ -37,7 +37,7 @@ Listener = Callable[[Any], None] | None
 """Is handed every new entry, even if more are made at once than the journal keeps."""
 
 
-class PaymentRun(NamedTuple):
+class Run(NamedTuple):
     """A stretch of the queue whose payments fall due together, and again `every` ticks later."""
 
     start: int
@@ -61,7 +61,7 @@ class Economy(Ledger):
     """
 
     graph: FlowGraph
-    schedule: Schedule[PaymentRun]
+    schedule: Schedule[Run]
     queue: Vector[np.int32]
     numba_type = Ledger.numba_type
 
@@ -195,7 +195,7 @@ class Economy(Ledger):
         require(0 <= self.entry_count < 2**62 and self.journal_length > 0, "journal entries")
         require(self.entries.count == min(self.entry_count, self.journal_length), "journal entries")
         for tick, run in self.schedule:
-            require(type(run) is PaymentRun and set(map(type, run)) == {int}, "payments")
+            require(type(run) is Run and set(map(type, run)) == {int}, "payments")
             require(0 <= run.start < run.stop <= self.queue.count, "payments")
             require(tick > self.now >= 0 and 0 <= run.every <= limits.TICKS, "payments")
 
@@ -239,7 +239,7 @@ class Economy(Ledger):
         self.queue.extend(base + order)
         for key, start, stop in groups:
             first, every = divmod(key, _PERIODS)
-            self.schedule.at(first, PaymentRun(base + start, base + stop, every))
+            self.schedule.at(first, Run(base + start, base + stop, every))
         return range(base, self.payments.count)
 
     def _rehearse(self, rows: Any) -> Mapping[int, Refused]:

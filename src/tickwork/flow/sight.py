@@ -17,7 +17,7 @@ import math
 import numpy as np
 
 from tickwork.core.containers.vector import Vector, push, reserve
-from tickwork.core.jit.intrinsics import window
+from tickwork.core.jit.intrinsics import as_int64, window
 from tickwork.core.kernel import kernel
 from tickwork.core.rows import I4, Array, Matrix, Row
 from tickwork.core.state import Tables, grow
@@ -239,8 +239,8 @@ def _cast(
                 return
             beams.count -= 1
             beam = beams.cells[beams.count]
-            depth, low, low_over = int(beam.depth), int(beam.low), int(beam.low_over)
-            high, high_over = int(beam.high), int(beam.high_over)
+            depth, low, low_over = as_int64(beam.depth), as_int64(beam.low), as_int64(beam.low_over)
+            high, high_over = as_int64(beam.high), as_int64(beam.high_over)
         half = int(math.sqrt(radius * radius - depth * depth))
         first = max(_first_column(depth, low, low_over), least, -half)
         last = min(-_first_column(depth, -high, high_over), most, half)

@@ -16,7 +16,7 @@ import numpy as np
 
 from tickwork.core.containers.hashmap import MISSING, HashMap, clear, lookup, store
 from tickwork.core.containers.vector import Vector, append, push, reserve
-from tickwork.core.jit.intrinsics import window
+from tickwork.core.jit.intrinsics import as_int64, window
 from tickwork.core.kernel import Code, kernel
 from tickwork.core.notation.terms import (
     INDEX,
@@ -214,16 +214,16 @@ def _run(machine: ExpressionMachine, at: int) -> int:
             goes_on = order & step.detail != 0
         elif step.op == Op.HOLDS or step.op == Op.FAILS:
             machine.at = at
-            return int(step.op)
+            return as_int64(step.op)
         elif step.op >= FIRST_QUESTION:
             if _pose(machine, step):
                 machine.at = at
-                return int(step.op)
+                return as_int64(step.op)
         elif step.op == Op.JUMP_BACK:
             at = _get(machine, step.first).top - 1
         else:
             goes_on = step.op != Op.JUMP and _execute(machine, step)
-        at = at + 1 if goes_on else int(step.jump)
+        at = at + 1 if goes_on else as_int64(step.jump)
 
 
 @kernel(inline=True)

@@ -8,6 +8,7 @@ import math
 from typing import NamedTuple
 
 from tickwork.core import reals
+from tickwork.core.jit.intrinsics import as_int64
 from tickwork.core.kernel import Code, kernel
 from tickwork.core.reals import bits_of, real_of
 
@@ -61,7 +62,7 @@ SIGNS = {
 
 @kernel(inline=True)
 def whole(number: int) -> Scalar:
-    return Scalar(int(number), 1)
+    return Scalar(as_int64(number), 1)
 
 
 @kernel(inline=True)
@@ -200,7 +201,7 @@ def operate(function: int, one: Scalar, other: Scalar) -> Scalar:
         if function == Function.MIN or function == Function.MAX:
             return one if (compare(one, other) == LESS) == (function == Function.MIN) else other
         if function == Function.ABS:
-            function, one = int(Function.MULTIPLY), whole(-1 if one.top < 0 else 1)
+            function, one = as_int64(Function.MULTIPLY), whole(-1 if one.top < 0 else 1)
         if not _fits(function, one, other):
             one, other = _reduced(one), _reduced(other)
         if _fits(function, one, other):

@@ -13,7 +13,7 @@ from typing import Annotated
 import numpy as np
 
 from tickwork.core.containers.search import lower_bound
-from tickwork.core.jit.intrinsics import choose, lowest_one
+from tickwork.core.jit.intrinsics import as_int64, choose, lowest_one
 from tickwork.core.kernel import kernel
 from tickwork.core.marks import Refers
 from tickwork.core.notation.terms import PREDICATE_SHIFT, predicate_of
@@ -105,7 +105,7 @@ def first_fact(aspects: Aspects, among: int, place: int) -> int:
 
 @kernel(inline=True)
 def common_at(aspects: Aspects, place: int) -> int:
-    return int(aspects.common[place]) if len(aspects.common) else 0
+    return as_int64(aspects.common[place]) if len(aspects.common) else 0
 
 
 @kernel(inline=True)

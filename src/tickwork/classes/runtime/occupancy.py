@@ -7,7 +7,7 @@ The lists are therefore built in order of id, by the first question of each tick
 from tickwork.classes.runtime.lanes import LANES, keep_somebody
 from tickwork.classes.runtime.state import ANY_KIND, ClassRun, draw, is_among
 from tickwork.core.containers.vector import append, live, push, reserve
-from tickwork.core.jit.intrinsics import choose, window
+from tickwork.core.jit.intrinsics import as_int64, choose, window
 from tickwork.core.kernel import kernel
 from tickwork.core.random import below
 from tickwork.flow.grid import Grid, coordinates
@@ -105,7 +105,7 @@ def _push_by_hops(run: ClassRun, place: int, radius: int, row: int) -> None:
     is_reached[place] = True
     at, ring_end, hops = start - 1, start, 0
     while at < found.count and hops < radius:
-        here = place if at < start else int(found.cells[at])
+        here = place if at < start else as_int64(found.cells[at])
         for way in ways_from(run.truth.places.ways, here):
             if not is_reached[here + way.offset] and gate_is_open(run.truth, way.gate, row):
                 is_reached[here + way.offset] = True

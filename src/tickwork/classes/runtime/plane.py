@@ -11,7 +11,7 @@ from tickwork.classes.runtime.lanes import LANES, keep_near
 from tickwork.classes.runtime.occupancy import keep_others
 from tickwork.classes.runtime.state import ANY_KIND, CellRange, ClassRun, Plane
 from tickwork.core.containers.vector import live, reserve
-from tickwork.core.jit.intrinsics import copy_cells
+from tickwork.core.jit.intrinsics import as_int64, copy_cells
 from tickwork.core.kernel import kernel
 from tickwork.core.state import grow
 
@@ -119,7 +119,7 @@ def push_within(run: ClassRun, asker: int, radius: float, kinds: int) -> int:
         first = (line - plane.down * (line >= plane.down)) * plane.across
         for column in range(left, left + columns):
             bucket = plane.buckets.cells[first + column - plane.across * (column >= plane.across)]
-            at, end = int(bucket.start), bucket.start + bucket.count
+            at, end = as_int64(bucket.start), bucket.start + bucket.count
             while True:
                 count += keep_near(packed, at, end - at, circle, cells, count)
                 at += LANES

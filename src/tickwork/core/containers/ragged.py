@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from tickwork.core.containers.vector import Container
-from tickwork.core.jit.intrinsics import array_at, choose, copy_cells
+from tickwork.core.jit.intrinsics import array_at, as_int64, choose, copy_cells
 from tickwork.core.kernel import kernel, prepare
 from tickwork.core.rows import I4, I8, Array, Cell, Row
 from tickwork.core.state import Derived, Snapshot, grow, raw_bytes, require, stored
@@ -192,7 +192,7 @@ def _allot(spans: Array[Span], headroom: int) -> int:
     total = 0
     for row in range(len(spans)):
         span = spans[row]
-        kept = min(int(span.capacity), 2 * _SHORT) * (span.length > 0)
+        kept = min(as_int64(span.capacity), 2 * _SHORT) * (span.length > 0)
         span.capacity = choose(
             span.length > _SHORT, span.length + max(span.length >> 3, headroom), kept
         )

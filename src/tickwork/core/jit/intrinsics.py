@@ -58,6 +58,12 @@ def lowest_one(value: int) -> int:
     return (value & -value).bit_length() - 1 if value else 64
 
 
+@kernel(inline=True)
+def as_int64(value: int) -> int:
+    """A narrow integer or a flag as an int64. Numba's `int` keeps the width that it is given."""
+    return value + 0
+
+
 def _emit_choose(_: Any, condition: Any, first: Any, second: Any) -> Any:
     def emit(context: Any, builder: Any, signature: Any, args: Any) -> Any:
         chosen = builder.select(*args)

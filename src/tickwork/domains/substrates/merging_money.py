@@ -8,7 +8,7 @@ from tickwork.core.migration.literals import GONE
 from tickwork.core.migration.merge import merged_values
 from tickwork.core.migration.migration import Migration
 from tickwork.domains.batches import NOBODY
-from tickwork.domains.economy import OUTSIDE, Economy, PaymentRun
+from tickwork.domains.economy import OUTSIDE, Economy, Run
 from tickwork.domains.ledger import UNSCHEDULED, LedgerEntry
 
 _ENDS = "source", "target", "payee"
@@ -124,7 +124,7 @@ def reschedule(before: Economy, saved: Economy, after: Economy, payments: Any) -
     for payment in range(declared, count):
         if due[payment, 0]:
             after.queue.extend([payment])
-            run = PaymentRun(after.queue.count - 1, after.queue.count, int(due[payment, 1]))
+            run = Run(after.queue.count - 1, after.queue.count, int(due[payment, 1]))
             waiting.append((due[payment, 0], due[payment, 2], run))
     after.schedule.retain(lambda _: False)
     for tick, _, run in sorted(waiting):

@@ -1,7 +1,7 @@
 """Drives. Each rises by itself, ends its goal when it wakes, and is 0 once that is true again."""
 
 from tickwork.core.containers.vector import append, live
-from tickwork.core.jit.intrinsics import prefetch
+from tickwork.core.jit.intrinsics import as_int64, prefetch
 from tickwork.core.kernel import kernel
 from tickwork.core.notation.terms import (
     DENIED,
@@ -30,7 +30,7 @@ def _ripening(worker: Worker, mind: Mind, goal: int) -> int:
     rises = need_trait(context, mind, goal, NeedTrait.RISES)
     short = need_trait(context, mind, goal, NeedTrait.WAKES) - need_state.level
     if short <= 0:
-        return int(need_state.since)
+        return as_int64(need_state.since)
     return min(need_state.since + (short + rises - 1) // rises, NEVER) if rises else NEVER
 
 

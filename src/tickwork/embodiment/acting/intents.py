@@ -3,7 +3,14 @@
 import numpy as np
 
 from tickwork.core.containers.vector import append, live, push, reserve
-from tickwork.core.jit.intrinsics import bits_between, copy_cells, lowest_one, prefetch, wrap
+from tickwork.core.jit.intrinsics import (
+    as_int64,
+    bits_between,
+    copy_cells,
+    lowest_one,
+    prefetch,
+    wrap,
+)
 from tickwork.core.jit.late import invoke
 from tickwork.core.kernel import kernel
 from tickwork.core.limits import ARITY, TICKS
@@ -52,7 +59,7 @@ def launch(worker: Worker, mind: Mind) -> None:
     takes = (
         trait(worker.context, mind, Trait.PACE)
         if is_hop(step.action)
-        else int(bodies.takes[step.action])
+        else as_int64(bodies.takes[step.action])
     )
     if worker.timing.address:
         takes = invoke(worker.timing, slot, takes)

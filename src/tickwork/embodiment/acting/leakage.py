@@ -1,6 +1,7 @@
 """Level 8: being stuck shows. It is no move of the arbiter, and the mind has no say in it."""
 
 from tickwork.core.containers.vector import append, live
+from tickwork.core.jit.intrinsics import as_int64
 from tickwork.core.kernel import kernel
 from tickwork.core.notation.terms import (
     DENIED,
@@ -75,7 +76,7 @@ def _steady_until(context: MindContext, mind: Mind, wakes: int) -> int:
     rises, so whatever is below a level at the end of a stretch is below it throughout.
     """
     tick = context.minds.tick
-    top = top_goal(context, mind, True, tick) if mind.goal == NONE else int(mind.goal)
+    top = top_goal(context, mind, True, tick) if mind.goal == NONE else as_int64(mind.goal)
     if top == NONE or mind.masked or not temperament_of(context, mind).leaks:
         return wakes
     level, stretch = insistence(context, mind, top, tick), wakes - tick

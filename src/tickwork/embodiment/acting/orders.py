@@ -5,6 +5,7 @@ from collections.abc import Callable
 import numpy as np
 
 from tickwork.core.containers.ragged import assign
+from tickwork.core.jit.intrinsics import as_int64
 from tickwork.core.kernel import kernel
 from tickwork.core.notation.symbols import Scope, Vocabulary
 from tickwork.core.notation.syntax import Form, Node
@@ -92,7 +93,9 @@ def slot_of(worker: Worker, agent: int) -> int:
     """That of the mind with this id, or NONE."""
     row = row_of(worker.bodies.truth, agent)
     return (
-        NONE if row == NOBODY or row >= len(worker.bodies.slots) else int(worker.bodies.slots[row])
+        NONE
+        if row == NOBODY or row >= len(worker.bodies.slots)
+        else as_int64(worker.bodies.slots[row])
     )
 
 

@@ -16,6 +16,7 @@ from tickwork.core.containers.hashmap import MISSING, HashMap, clear, lookup, st
 from tickwork.core.containers.heap import Heap, heap_pop, heap_push
 from tickwork.core.containers.ragged import cells
 from tickwork.core.containers.vector import Vector, append, live, push
+from tickwork.core.jit.intrinsics import as_int64
 from tickwork.core.kernel import kernel, prepare
 from tickwork.core.notation.reader import read_one
 from tickwork.core.notation.symbols import Term
@@ -184,7 +185,7 @@ def _list_wanted(context: MindContext, board: Board, mind: Mind) -> None:
 
 @kernel(inline=True)
 def _add_wanted(context: MindContext, board: Board, step: Step) -> None:
-    positions, at = int(context.traits.reserves[step.action]), 0
+    positions, at = as_int64(context.traits.reserves[step.action]), 0
     while positions >> at:
         if positions >> at & 1:
             append(board.wanted, step.arguments[at])

@@ -5,6 +5,7 @@ from typing import Any
 import numpy as np
 
 from tickwork.core.containers.vector import Vector, append
+from tickwork.core.jit.intrinsics import as_int64
 from tickwork.core.kernel import kernel
 from tickwork.core.limits import ARITY
 from tickwork.core.migration.literals import GONE
@@ -43,7 +44,7 @@ def _translate_origins(origins: Origins, rows: Array[Assertion]) -> bool:
         row = rows[at]
         if row.literal < 0:
             continue
-        source, place = int(row.source), int(row.place)
+        source, place = as_int64(row.source), as_int64(row.place)
         if source < 0 or len(origins.words) <= source < PLACE or place >= len(origins.places):
             return False
         if source < PLACE and origins.words[source] == GONE:

@@ -6,7 +6,7 @@ a later one may be what opens it. Mending it is a reflex, and takes no thought.
 
 from tickwork.core.containers.ragged import cells, resize
 from tickwork.core.containers.vector import live
-from tickwork.core.jit.intrinsics import copy_cells, window
+from tickwork.core.jit.intrinsics import as_int64, copy_cells, window
 from tickwork.core.kernel import kernel
 from tickwork.core.notation.terms import DENIED, INDEX, NO_FACT
 from tickwork.core.random import blend
@@ -64,7 +64,7 @@ def keep_to_route(walking: Walking, _: int, __: int) -> int:
     has_route = mind.activity == PURSUIT or mind.cursor < mind.walk_end
     if len(minds.is_stood_in) and has_route and not is_busy(context):
         _avoid_standing(context, mind)
-    return int(is_walking)
+    return as_int64(is_walking)
 
 
 @kernel(inline=True)
@@ -81,7 +81,7 @@ def _is_on_its_way(context: MindContext, mind: Mind, step: Step) -> bool:
 @kernel
 def _look_ahead(context: MindContext, mind: Mind, step: Step) -> None:
     """At the whole of a new leg, and otherwise only if there is news of it."""
-    origin = _target(step) if is_busy(context) else int(mind.here)
+    origin = _target(step) if is_busy(context) else as_int64(mind.here)
     leg = _leg_from(context, mind, mind.cursor)
     news = _news_of(context, origin, leg)
     if step.action == GO and news == NO_FACT:

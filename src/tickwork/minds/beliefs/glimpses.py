@@ -6,7 +6,7 @@ Only worlds with explorers compile this: `take_bearings` is bound late.
 from tickwork.core.containers.ragged import cells, delete, insert, resize
 from tickwork.core.containers.search import lower_bound
 from tickwork.core.containers.vector import live
-from tickwork.core.jit.intrinsics import copy_cells, lowest_one, window, wrap
+from tickwork.core.jit.intrinsics import as_int64, copy_cells, lowest_one, window, wrap
 from tickwork.core.kernel import kernel
 from tickwork.core.limits import ARITY
 from tickwork.core.notation.terms import DENIED, SELF, Pattern, predicate_of, with_count
@@ -151,6 +151,6 @@ def last_seen(context: MindContext, pattern: Pattern, place: int, sense: int) ->
     at = lower_bound(glimpses["view"], 0, len(glimpses), block)
     while at < len(glimpses) and glimpses[at].view == block:
         if glimpses[at].places >> place % BLOCK & 1:
-            return int(glimpses[at].seen)
+            return as_int64(glimpses[at].seen)
         at += 1
     return 0

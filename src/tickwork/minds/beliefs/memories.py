@@ -6,6 +6,7 @@ belief holds one occurrence only, so all are also listed in `Minds.memories`, ol
 
 from tickwork.core import limits
 from tickwork.core.containers.ragged import cells, resize
+from tickwork.core.jit.intrinsics import as_int64
 from tickwork.core.kernel import kernel
 from tickwork.core.notation.terms import DENIED, FIRST_AGENT, SELF, predicate_of, subject_of
 from tickwork.logic.knowledge import HALF
@@ -69,7 +70,7 @@ def date_of_claim(context: MindContext, literal: int, observed: int) -> int:
         if row.is_lie and row.literal == literal:
             if not context.traits.is_event[predicate_of(literal)]:
                 row.tick = observed
-            return int(row.tick)
+            return as_int64(row.tick)
     remember(context, literal, observed, SELF, True)
     return observed
 

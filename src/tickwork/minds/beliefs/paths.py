@@ -5,6 +5,7 @@ import numpy as np
 from tickwork.core.containers.bitset import clear_bit, has_bit, put_bit
 from tickwork.core.containers.sorting import sort_distinct
 from tickwork.core.containers.vector import Vector, append, live, push
+from tickwork.core.jit.intrinsics import as_int64
 from tickwork.core.kernel import kernel
 from tickwork.core.notation.terms import (
     INDEX,
@@ -83,4 +84,4 @@ def _list_cells(context: MindContext, paths: PathBeliefs) -> None:
 @kernel
 def _when(context: MindContext, cell: int) -> int:
     said = testimony_on(context, cell)
-    return int(said[0].tick) if len(said) else -1
+    return as_int64(said[0].tick) if len(said) else -1

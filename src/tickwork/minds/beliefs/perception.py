@@ -3,7 +3,7 @@
 from tickwork.core.containers.hashmap import clear, lookup, store
 from tickwork.core.containers.ragged import cells
 from tickwork.core.containers.vector import append, live
-from tickwork.core.jit.intrinsics import count_ones, prefetch_run, window, wrap
+from tickwork.core.jit.intrinsics import as_int64, count_ones, prefetch_run, window, wrap
 from tickwork.core.kernel import kernel
 from tickwork.core.notation.terms import (
     DENIED,
@@ -134,12 +134,12 @@ def _enter_view(context: MindContext, mind: Mind, view: Percept, asserted: int) 
 
     `asserted` is what `asserted_at` says of it.
     """
-    knowledge, aspects, seen = context.knowledge, context.knowledge.aspects, int(view.aspects)
+    knowledge, aspects, seen = context.knowledge, context.knowledge.aspects, as_int64(view.aspects)
     if seen and context.minds.tick >= mind.sweep:
         sweep(context, mind)
     context.minds.hints[context.slot].record = at = first_record(knowledge.records, view.place)
     at = record_from(knowledge.records, at, view.place, view.sense)
-    recorded = int(knowledge.records[at].aspects) if at >= 0 else 0
+    recorded = as_int64(knowledge.records[at].aspects) if at >= 0 else 0
     expected = asserted & OTHER_FACTS | recorded | common_at(aspects, view.place)
     if expected & ~seen or aspects.can_be_invented or view.place == context.traits.nowhere:
         append(context.unchecked, view)
@@ -178,7 +178,7 @@ def _enter_fact_by_fact(context: MindContext, mind: Mind, view: Percept, at: int
     if at >= 0:
         unpack(context, at, knowledge.records[at].aspects)
     for is_perceived in False, True:
-        left = int(view.aspects)
+        left = as_int64(view.aspects)
         while left:
             fact = first_fact(knowledge.aspects, left, view.place)
             if is_perceived:

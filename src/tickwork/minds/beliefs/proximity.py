@@ -3,6 +3,7 @@
 from tickwork.core.containers.hashmap import MISSING, clear, lookup, store
 from tickwork.core.containers.heap import Ranked
 from tickwork.core.containers.vector import append, live
+from tickwork.core.jit.intrinsics import as_int64
 from tickwork.core.kernel import kernel
 from tickwork.core.notation.terms import DENIED, PLACE, SELF, BuiltIn
 from tickwork.core.rows import Array
@@ -83,7 +84,7 @@ def _drop_the_far(context: MindContext, mind: Mind) -> None:
     closest, least = NONE, 2**62
     for site in live(sites):
         bound = least_cost(planner, mind.here, site)
-        closest, least = (int(site), bound) if bound < least else (closest, least)
+        closest, least = (as_int64(site), bound) if bound < least else (closest, least)
     is_worth_it = least > CLOSE and not is_taken(planner, closest)
     cost = route_cost(planner, mind.here, closest) if is_worth_it else NO_ROUTE
     if cost != NO_ROUTE:

@@ -1,6 +1,7 @@
 """Level 6, the writing side: what a mind comes to believe, whom it trusts, and what it forgets."""
 
 from tickwork.core.containers.ragged import cells, delete, insert, resize
+from tickwork.core.jit.intrinsics import as_int64
 from tickwork.core.kernel import kernel
 from tickwork.core.notation.terms import (
     DENIED,
@@ -66,7 +67,7 @@ def where(context: MindContext, literal: int) -> int:
 @kernel(inline=True)
 def _mention_in(context: MindContext, assertion: Assertion) -> int:
     """Its part of `Hint.mentioned`. One that is in view names that place, or none."""
-    place = max(int(assertion.place), where(context, assertion.literal))
+    place = max(as_int64(assertion.place), where(context, assertion.literal))
     return bit_for(place) if place != NONE else 0
 
 

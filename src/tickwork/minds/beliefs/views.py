@@ -3,7 +3,7 @@
 from tickwork.core.containers.ragged import cells, insert
 from tickwork.core.containers.search import lower_bound
 from tickwork.core.containers.vector import append, live, push
-from tickwork.core.jit.intrinsics import choose, window
+from tickwork.core.jit.intrinsics import as_int64, choose, window
 from tickwork.core.kernel import kernel
 from tickwork.core.limits import ARITY
 from tickwork.core.notation.terms import (
@@ -186,13 +186,13 @@ def age_record(context: MindContext, sense: int, place: int) -> None:
     """Of a view that has ended."""
     aspects, records = context.knowledge.aspects, context.knowledge.records
     if len(records):
-        at = int(context.minds.hints[context.slot].record)
+        at = as_int64(context.minds.hints[context.slot].record)
         if not is_first_record(records, at, place):
             at = first_record(records, place)
         at = record_from(records, at, place, sense)
         # Whether the place had a record is anybody's guess, so some record is written either way.
         record = records[max(at, 0)]
-        record.tick = choose(at >= 0, context.minds.tick - 1, int(record.tick))
+        record.tick = choose(at >= 0, context.minds.tick - 1, as_int64(record.tick))
         if aspects.scenery and at >= 0:
             drop_aspects(context, at, aspects.scenery & common_at(aspects, place))
 

@@ -1,5 +1,6 @@
 """What a mind's Lisp can ask. It reads beliefs, and has no way to the world."""
 
+from tickwork.core.jit.intrinsics import as_int64
 from tickwork.core.kernel import Code, kernel
 from tickwork.core.notation.terms import (
     AGENT,
@@ -198,7 +199,9 @@ def answer_about_link(context: MindContext, mind: Mind) -> None:
 @kernel(inline=True)
 def standing_of(link: Expectation) -> tuple[int, int]:
     """The note that says how far a link is relied on."""
-    return (Note.RULE, int(link.rule)) if link.rule >= 0 else (Note.TRUST, int(link.source))
+    return (
+        (Note.RULE, as_int64(link.rule)) if link.rule >= 0 else (Note.TRUST, as_int64(link.source))
+    )
 
 
 @kernel

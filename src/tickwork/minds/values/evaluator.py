@@ -5,6 +5,7 @@ import math
 from tickwork.core import limits
 from tickwork.core.containers.ragged import assign, cells
 from tickwork.core.containers.vector import append, live
+from tickwork.core.jit.intrinsics import as_int64
 from tickwork.core.jit.late import invoke
 from tickwork.core.kernel import kernel
 from tickwork.core.notation.terms import (
@@ -211,7 +212,7 @@ def _relation(evaluator: Evaluator, literal: int) -> tuple[int, bool]:
     """Of a spatial predicate: its distance, and whether that is by sight."""
     predicate = predicate_of(literal)
     by_sight = nature_of(evaluator.context.knowledge, predicate) == Nature.VISIBILITY
-    return int(evaluator.vicinity.extents[predicate]), by_sight
+    return as_int64(evaluator.vicinity.extents[predicate]), by_sight
 
 
 @kernel

@@ -10,6 +10,7 @@ from tickwork.core import limits
 from tickwork.core.containers.hashmap import MISSING, HashMap, clear, lookup, store
 from tickwork.core.containers.ragged import cells
 from tickwork.core.containers.vector import Vector, append, live, push
+from tickwork.core.jit.intrinsics import as_int64
 from tickwork.core.jit.late import Late
 from tickwork.core.kernel import kernel
 from tickwork.core.limits import ARITY
@@ -223,7 +224,7 @@ def _look_up(evaluator: Evaluator, predicate: int, first: int, second: int) -> N
 @kernel
 def _total(evaluator: Evaluator, thing: int) -> int:
     total = 0
-    for predicate in (int(BuiltIn.HOLDS), int(BuiltIn.AT_THING)):
+    for predicate in (as_int64(BuiltIn.HOLDS), as_int64(BuiltIn.AT_THING)):
         is_held = predicate == BuiltIn.HOLDS
         _look_up(evaluator, predicate, UNBOUND if is_held else thing, thing if is_held else UNBOUND)
         for literal in live(evaluator.found):
@@ -274,7 +275,7 @@ def _list_agents(evaluator: Evaluator) -> None:
     context = evaluator.context
     clear(evaluator.reached)
     _offer(evaluator, own_atom(context))
-    for predicate in (int(BuiltIn.IS), int(BuiltIn.AT_AGENT)):
+    for predicate in (as_int64(BuiltIn.IS), as_int64(BuiltIn.AT_AGENT)):
         _look_up(evaluator, predicate, UNBOUND, UNBOUND)
         for literal in live(evaluator.found):
             _offer(evaluator, as_named(context, whose(context, literal)))

@@ -4,7 +4,7 @@ from tickwork.core import limits
 from tickwork.core.containers.ragged import cells
 from tickwork.core.containers.search import lower_bound
 from tickwork.core.containers.vector import append, live, push
-from tickwork.core.jit.intrinsics import window
+from tickwork.core.jit.intrinsics import as_int64, window
 from tickwork.core.jit.late import invoke
 from tickwork.core.kernel import feature_test, kernel
 from tickwork.core.notation.terms import DENIED, predicate_of
@@ -45,7 +45,7 @@ def update_chart(planner: Planner) -> None:
 @kernel(inline=True)
 def bearing_of(planner: Planner, literal: int) -> int:
     bearings = planner.router.chart.bearings
-    return int(bearings[predicate_of(literal)]) if len(bearings) and literal >= 0 else 0
+    return as_int64(bearings[predicate_of(literal)]) if len(bearings) and literal >= 0 else 0
 
 
 @feature_test

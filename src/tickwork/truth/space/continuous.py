@@ -6,6 +6,7 @@ from collections.abc import Iterable, Iterator
 
 import numpy as np
 
+from tickwork.core.jit.intrinsics import as_int64
 from tickwork.core.kernel import kernel, prepare
 from tickwork.core.notation.attribute import Attribute
 from tickwork.core.notation.symbols import Vocabulary
@@ -83,7 +84,7 @@ def settle(truth: Truth, points: Points) -> None:
     for row, agent in enumerate(population.ids):
         if agent == NOBODY:
             continue
-        x, y, place = points.xs[row], points.ys[row], int(population.places[row])
+        x, y, place = points.xs[row], points.ys[row], as_int64(population.places[row])
         is_new = points.ids[row] != agent
         if is_new and (x == NOWHERE or y == NOWHERE):
             draw = blend(stream(truth.seed, _FIRST_POINT, truth.tick), int(agent))

@@ -1,7 +1,7 @@
 """Getting about: which paths are open, and where a wanderer ends up."""
 
 from tickwork.core.containers.bitset import has_bit
-from tickwork.core.jit.intrinsics import prefetch
+from tickwork.core.jit.intrinsics import as_int64, prefetch
 from tickwork.core.jit.late import Late, invoke
 from tickwork.core.kernel import feature_test, kernel
 from tickwork.core.notation.terms import FIRST_AGENT, SELF, substitute
@@ -71,7 +71,7 @@ def _length_along(truth: Truth, terrain: Late, row: int, way: Way) -> int:
     """How long a way from where an agent stands is, or 0 if it cannot be taken."""
     if way.gate != UNGATED and not gate_is_open(truth, way.gate, row):
         return 0
-    return _length_over(truth, terrain, row, way) if _is_bound(terrain) else int(way.length)
+    return _length_over(truth, terrain, row, way) if _is_bound(terrain) else as_int64(way.length)
 
 
 @kernel

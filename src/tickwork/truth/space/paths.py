@@ -2,6 +2,7 @@
 
 from tickwork.core.containers.hashmap import MISSING, clear, lookup, store
 from tickwork.core.containers.vector import append, live
+from tickwork.core.jit.intrinsics import as_int64
 from tickwork.core.kernel import kernel
 from tickwork.flow.grid import corners, is_cell
 from tickwork.flow.ways import Way, ways_from
@@ -17,7 +18,7 @@ def is_open(truth: Truth, passer: Passer, origin: int, way: Way) -> bool:
     target = origin + way.offset
     if len(truth.places.flags):
         one, other = corners(truth.places.grid, origin, target)
-        for place in (int(origin), target, one, other):
+        for place in (as_int64(origin), target, one, other):
             if is_blocked(truth, place):
                 return False
     return passer.ignores_gates != 0 or gate_is_open(truth, way.gate, NOBODY)

@@ -16,6 +16,7 @@ import numpy as np
 from tickwork.core.containers.bitset import bitset, has_bit, put_bit, with_room_for
 from tickwork.core.containers.ragged import Ragged, cells, delete, insert
 from tickwork.core.containers.search import lower_bound
+from tickwork.core.jit.intrinsics import as_int64
 from tickwork.core.kernel import kernel
 from tickwork.core.notation.symbols import Vocabulary
 from tickwork.core.notation.terms import AGENT, PREDICATE_SHIFT, BuiltIn, Layout, predicate_of
@@ -170,7 +171,7 @@ def spot_of(store: Facts, key: int) -> Spot:
     offset = dense.offset + index * dense.width
     mask = ((1 << dense.width) - 1) * (index < dense.size)
     echoes = store.twinned[predicate_of(key)] | store.watched[predicate_of(key)]
-    return Spot(key, side.base + (offset >> 5), int(side.stride), offset & 31, mask, echoes)
+    return Spot(key, side.base + (offset >> 5), as_int64(side.stride), offset & 31, mask, echoes)
 
 
 @kernel(inline=True)
