@@ -62,12 +62,9 @@ def _rate(world: tw.World, start: int = 100, stop: int = 300) -> Figure:
 
 def _run_village(people: int) -> tuple[Figure, Figure, int, int, float]:
     tw.load("village")
-    worlds = []
-    loading = measure(
-        lambda: worlds.append(tw.load("village", side=_side(people), people=people)), 1
-    )
-    village = worlds[-1]
-    del worlds[:]
+    start = time.perf_counter()
+    village = tw.load("village", side=_side(people), people=people)
+    loading = Figure((time.perf_counter() - start,))
     rate = _rate(village)
     peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss * 1024
     state = sum(values.nbytes for values in village.snapshot().values())

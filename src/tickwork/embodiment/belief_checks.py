@@ -3,10 +3,12 @@
 import numpy as np
 
 from tickwork.core.containers.vector import Vector, append
+from tickwork.core.jit.intrinsics import window
 from tickwork.core.kernel import kernel
 from tickwork.core.notation.soundness import Language, is_sound
 from tickwork.core.notation.terms import AGENT, INDEX, INDEX_BITS, PLACE, WORD, ground
 from tickwork.core.rows import Array, Cube, Matrix
+from tickwork.logic.aspects import Aspects, PlaceRecord, record_with
 from tickwork.logic.knowledge import FRESH, OUT_OF_VIEW, Assertion
 from tickwork.minds.state import Mind, NeedState
 from tickwork.minds.traits import NONE, Traits, goal_patterns
@@ -40,6 +42,26 @@ def _is_sound_belief(language: Language, belief: Assertion) -> bool:
         belief.tick == FRESH and 0 <= belief.place <= places
     )
     return has_source and belief.tick <= FRESH and is_placed and is_sound(language, belief.literal)
+
+
+@kernel
+def are_held_once(
+    aspects: Aspects,
+    belief_counts: Array[np.int32],
+    beliefs: Array[Assertion],
+    record_counts: Array[np.int32],
+    records: Array[PlaceRecord],
+) -> bool:
+    """Whether no mind has both an assertion and a record of one subject."""
+    first_belief = first_record = 0
+    for slot in range(len(belief_counts)):
+        own = window(records, first_record, record_counts[slot])
+        for belief in window(beliefs, first_belief, belief_counts[slot]):
+            if record_with(aspects, own, belief.literal) >= 0:
+                return False
+        first_belief += belief_counts[slot]
+        first_record += record_counts[slot]
+    return True
 
 
 @kernel

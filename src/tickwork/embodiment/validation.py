@@ -18,11 +18,12 @@ from tickwork.core.notation.terms import (
     FIRST_AGENT,
     INDEX,
     NO_FACT,
+    PLACE,
     PREDICATE_SHIFT,
 )
 from tickwork.core.state import part, require, require_within, stored
 from tickwork.domains.substrates.messages import MessagesSubstrate
-from tickwork.embodiment.belief_checks import goals_are_sound, sift_beliefs
+from tickwork.embodiment.belief_checks import are_held_once, goals_are_sound, sift_beliefs
 from tickwork.embodiment.load.build import Assembly
 from tickwork.embodiment.state import Utterance
 from tickwork.logic.knowledge import FRESH, ONE, Note, topic_and_index
@@ -128,6 +129,9 @@ class _Checks:
         )
         require_within(self._snapshot["feeds.cells"] >> SENSE_BITS, 0, self._places, "feeds")
         require_within(self._snapshot["minds.ends"], 0, 2**31, "intents")
+        intents = self._snapshot["minds.intents"]
+        is_walking = (self._snapshot["minds.ends"] > 0) & is_hop(intents["action"])
+        require_within(intents["arguments"][is_walking, 0], PLACE, PLACE + self._places, "intents")
 
     def minds(self) -> None:
         minds, traits = self._minds, self._traits
@@ -163,6 +167,8 @@ class _Checks:
         )
         require_within(records["tick"], -(2**31), FRESH + 1, "beliefs")
         require(np.isin(np.flatnonzero(keys[1:] <= keys[:-1]) + 1, np.cumsum(lengths)), "beliefs")
+        asserted = self._lists("minds.beliefs")
+        require(are_held_once(self._assembly.aspects, *asserted, lengths, records), "beliefs")
 
     def plans(self) -> None:
         minds, (lengths, steps) = self._minds, self._lists("minds.plans")
