@@ -83,8 +83,13 @@ def _new_numbers(old: Any, bodies: Bodies, migration: Migration) -> Any:
     place = int(places.argmax())
     facts, is_lost = migration.literals(old["fact"] + (place << old["place_shift"]))
     found = index_among(new["fact"] + (max(places[place], 0) << new["place_shift"]), facts)
-    # Names can become one, and only assertions can be merged.
-    return np.where(is_lost | bool(migration.renames), GONE, found)
+    return np.where(is_lost | _merges_names(migration), GONE, found)
+
+
+def _merges_names(migration: Migration) -> bool:
+    """Whether two names become one. Beliefs then collide, and only assertions can be merged."""
+    numberings = map(migration.numbers, ("word", "place", "predicate", "sense"))
+    return any(np.bincount(each[each != GONE]).max(initial=0) > 1 for each in numberings)
 
 
 def _with_spelled(
