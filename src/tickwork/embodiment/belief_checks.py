@@ -10,7 +10,7 @@ from tickwork.core.notation.terms import AGENT, INDEX, INDEX_BITS, PLACE, WORD, 
 from tickwork.core.rows import Array, Cube, Matrix
 from tickwork.logic.aspects import Aspects, PlaceRecord, record_with
 from tickwork.logic.knowledge import FRESH, OUT_OF_VIEW, Assertion
-from tickwork.minds.state import Mind, NeedState
+from tickwork.minds.state import SENSE_BITS, Mind, NeedState
 from tickwork.minds.traits import NONE, Traits, goal_patterns
 
 
@@ -45,17 +45,25 @@ def _is_sound_belief(language: Language, belief: Assertion) -> bool:
 
 
 @kernel
-def are_held_once(
+def records_are_sound(
     aspects: Aspects,
     belief_counts: Array[np.int32],
     beliefs: Array[Assertion],
     record_counts: Array[np.int32],
     records: Array[PlaceRecord],
 ) -> bool:
-    """Whether no mind has both an assertion and a record of one subject."""
+    """Whether each mind's are in order, fit their senses and share no subject with an assertion."""
     first_belief = first_record = 0
     for slot in range(len(belief_counts)):
         own = window(records, first_record, record_counts[slot])
+        last_key, is_faulty = -1, False
+        for record in own:
+            key = record.place << SENSE_BITS | record.sense
+            is_faulty |= (key <= last_key) | (record.tick > FRESH) | (record.aspects == 0)
+            is_faulty |= record.aspects & ~aspects.shown[record.sense] != 0
+            last_key = key
+        if is_faulty:
+            return False
         for belief in window(beliefs, first_belief, belief_counts[slot]):
             if record_with(aspects, own, belief.literal) >= 0:
                 return False

@@ -23,7 +23,7 @@ from tickwork.core.notation.terms import (
 )
 from tickwork.core.state import part, require, require_within, stored
 from tickwork.domains.substrates.messages import MessagesSubstrate
-from tickwork.embodiment.belief_checks import are_held_once, goals_are_sound, sift_beliefs
+from tickwork.embodiment.belief_checks import goals_are_sound, records_are_sound, sift_beliefs
 from tickwork.embodiment.load.build import Assembly
 from tickwork.embodiment.state import Utterance
 from tickwork.logic.knowledge import FRESH, ONE, Note, topic_and_index
@@ -157,18 +157,8 @@ class _Checks:
         require((shelved["key"] >= 0) & (shelved["until"] >= 0), "shelved goals")
 
     def records(self) -> None:
-        (lengths, records), shown = self._lists("minds.records"), self._assembly.aspects.shown
-        aspects, keys = (
-            records["aspects"],
-            records["place"].astype(np.int64) << SENSE_BITS | records["sense"],
-        )
-        require(
-            (aspects != 0) & (aspects & ~np.asarray(shown).take(records["sense"]) == 0), "beliefs"
-        )
-        require_within(records["tick"], -(2**31), FRESH + 1, "beliefs")
-        require(np.isin(np.flatnonzero(keys[1:] <= keys[:-1]) + 1, np.cumsum(lengths)), "beliefs")
-        asserted = self._lists("minds.beliefs")
-        require(are_held_once(self._assembly.aspects, *asserted, lengths, records), "beliefs")
+        beliefs, records = self._lists("minds.beliefs"), self._lists("minds.records")
+        require(records_are_sound(self._assembly.aspects, *beliefs, *records), "beliefs")
 
     def plans(self) -> None:
         minds, (lengths, steps) = self._minds, self._lists("minds.plans")
