@@ -6,10 +6,12 @@ from tickwork.core.kernel import prepare
 from tickwork.core.notation.symbols import patterns
 from tickwork.embodiment.acting.crowds import Crowd, give_way, mark_standing
 from tickwork.embodiment.lifecycle import resubscribe
+from tickwork.embodiment.sensing.change_routing import route
 from tickwork.embodiment.sensing.sight import blocks_for, mark_the_sighted
 from tickwork.embodiment.sensing.touch import Touch, feel_obstacles
 from tickwork.embodiment.state import Pending, Worker
 from tickwork.truth.load.terrain import CELL, Terrain
+from tickwork.truth.state import Changes
 
 
 class MapPhases:
@@ -37,20 +39,18 @@ class MapPhases:
         if self._crowd:
             give_way(self._crowd)
 
-    def before_routing(self) -> None:
+    def route(self, changes: Changes) -> None:
         """Subscriptions follow the paths first, since routing adds those of whoever has moved."""
-        if self._has_new_paths():
+        bodies = self._worker.bodies
+        has_new_paths = self._paths and bodies.senses.farthest and self._paths.have_changed()
+        if has_new_paths:
             resubscribe(self._worker)
-
-    def _has_new_paths(self) -> bool:
-        return bool(
-            self._paths and self._worker.bodies.senses.farthest and self._paths.have_changed()
-        )
+        route(self._worker, changes)
+        if has_new_paths:
+            bodies.everyone |= Pending.LOOK
 
     def before_senses(self) -> None:
         bodies = self._worker.bodies
-        if self._has_new_paths():
-            bodies.everyone |= Pending.LOOK
         if self._crowd and bodies.senses.sees_agents:
             mark_standing(self._crowd)
         if self._touch:

@@ -79,7 +79,7 @@ class SenseTables(Tables):
     thresholds: Array[np.int64]
     """`thing << 16 | count` for each count of a stock that matters. With a count of 0, all do."""
     shows_more: Array[np.bool_]
-    """By sense, whether it can show a shelved fact other than as an aspect."""
+    """By sense, whether it can show a dense fact other than as an aspect."""
     fickle: Array[np.bool_]
     """By temperament: whether a filter has a condition, so that one view can look two ways."""
     filters: Array[Filter]

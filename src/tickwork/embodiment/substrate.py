@@ -235,8 +235,7 @@ class MindsSubstrate(Substrate):
             post.connect(bodies, feed, self.assembly.sense_reader.names[feed.sense])
         if self._board:
             self._board.note(changes)
-        self._map_phases.before_routing()
-        route(worker, changes)
+        self._map_phases.route(changes)
         if bodies.minds.values.is_used:
             route_values(worker, changes)
         if stage.hearsay or worker.queue.speakers.count or bodies.replies.count:

@@ -5,18 +5,12 @@ from typing import Any
 from llvmlite import ir
 from numba.core import cgutils, types
 
-from tickwork.core.jit.lowering import WORD, data_of
+from tickwork.core.jit.lowering import WORD, broadcast, data_of
 from tickwork.core.kernel import primitive
 from tickwork.truth.state import NOBODY
 
 LANES = 8
 """Each array that is read or written here must have so many cells to spare."""
-
-
-def _spread(builder: Any, value: Any) -> Any:
-    lanes = ir.VectorType(value.type, LANES)(None)
-    first = builder.insert_element(lanes, value, WORD(0))
-    return builder.shuffle_vector(first, lanes, ir.VectorType(cgutils.int32_t, LANES)(None))
 
 
 def _address(builder: Any, array: Any, index: Any) -> Any:
@@ -67,10 +61,10 @@ def _emit_keep_near(_: Any, packed: Any, at: Any, left: Any, circle: Any, out: A
 
         arrays, numbers = (cgutils.unpack_tuple(builder, args[at]) for at in (0, 3))
         xs, ys, rows = (builder.load(_address(builder, each, args[1]), align=4) for each in arrays)
-        x, y, reach, width, height, asker = (_spread(builder, each) for each in numbers)
+        x, y, reach, width, height, asker = (broadcast(builder, each, LANES) for each in numbers)
         apart = builder.fadd(squared(xs, x, width), squared(ys, y, height))
         order = ir.VectorType(WORD, LANES)(list(range(LANES)))
-        kept = builder.icmp_signed("<", order, _spread(builder, args[2]))
+        kept = builder.icmp_signed("<", order, broadcast(builder, args[2], LANES))
         kept = builder.and_(kept, builder.fcmp_ordered("<=", apart, reach))
         kept = builder.and_(kept, builder.icmp_signed("!=", builder.sext(rows, asker.type), asker))
         return _write_kept(builder, rows, kept, *args[4:])

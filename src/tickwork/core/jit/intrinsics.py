@@ -8,7 +8,7 @@ from llvmlite import ir
 from numba.core import cgutils, types
 
 from tickwork.core.jit.fallback import widened
-from tickwork.core.jit.lowering import WORD, data_of, make_array
+from tickwork.core.jit.lowering import WORD, broadcast, data_of, make_array
 from tickwork.core.kernel import kernel, primitive
 
 _MASK = 2**64 - 1
@@ -86,13 +86,11 @@ def _emit_bits_between(_: Any, array: Any, start: Any, low: Any, high: Any) -> A
         cells = builder.load(
             builder.bitcast(_address(builder, *args[:2]), lanes.as_pointer()), align=4
         )
-
-        def repeated(value: Any) -> Any:
-            first = builder.insert_element(lanes(None), builder.trunc(value, cell), cell(0))
-            return builder.shuffle_vector(first, first, lanes(None))
-
-        above = builder.icmp_signed(">=", cells, repeated(args[2]))
-        below = builder.icmp_signed("<=", cells, repeated(args[3]))
+        least, most = (broadcast(builder, builder.trunc(each, cell), 64) for each in args[2:])
+        above, below = (
+            builder.icmp_signed(">=", cells, least),
+            builder.icmp_signed("<=", cells, most),
+        )
         return builder.bitcast(builder.and_(above, below), WORD)
 
     return (_INT(array, _INT, _INT, _INT), emit) if array.dtype == types.int32 else None

@@ -49,6 +49,13 @@ def shape_of(builder: Any, array: Any, dimensions: int) -> list[Any]:
     return [builder.extract_value(array, [_SHAPE, axis]) for axis in range(dimensions)]
 
 
+def broadcast(builder: Any, value: Any, lanes: int) -> Any:
+    """A vector with the same value in each lane."""
+    blank = ir.VectorType(value.type, lanes)(None)
+    first = builder.insert_element(blank, value, WORD(0))
+    return builder.shuffle_vector(first, blank, ir.VectorType(cgutils.int32_t, lanes)(None))
+
+
 def set_apart(access: Any, name: str) -> None:
     """Tell LLVM that a load or store cannot touch what any access of another name touches."""
     add = access.module.add_metadata

@@ -1,7 +1,7 @@
 """The steps by which Numba translates a kernel, less the work that no kernel needs.
 
 After most of its passes Numba works out afresh where each variable dies. That serves reference
-counts, generators and `with`, of which kernels have none, and it takes a sixth of the time.
+counts, generators and `with`, of which kernels have none.
 """
 
 from collections.abc import Callable

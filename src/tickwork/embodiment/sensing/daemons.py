@@ -37,13 +37,13 @@ from tickwork.truth.query.row_eval import satisfies
 from tickwork.truth.state import ShutGate
 from tickwork.truth.storage.facts import (
     count_of,
+    dense_bits_at,
     facts_about,
     facts_at,
     facts_nowhere,
     is_true,
     prefetch_at,
     row_of,
-    shelved_at,
 )
 from tickwork.truth.storage.population import agents_at
 
@@ -160,7 +160,7 @@ def _emit(worker: Worker, literal: int, form: int, sense: int, place: int) -> Pe
 
 
 @kernel(inline=True)
-def _own_atom(worker: Worker) -> int:
+def own_name(worker: Worker) -> int:
     return atom_of(worker.bodies, worker.bodies.rows[worker.context.slot])
 
 
@@ -177,7 +177,7 @@ def _show(worker: Worker, literal: int, form: int, sense: int, place: int) -> No
 @kernel
 def _show_personal(worker: Worker, literal: int, form: int, sense: int, place: int) -> None:
     """Facts about oneself are the body's to report, and no other sense's."""
-    literal = substitute(worker.bodies.truth.facts.layouts, literal, _own_atom(worker), SELF)
+    literal = substitute(worker.bodies.truth.facts.layouts, literal, own_name(worker), SELF)
     if (whose(worker.context, literal) == SELF) == (sense == BODY):
         _emit(worker, literal, form, sense, place)
 
@@ -309,7 +309,7 @@ def _leave(worker: Worker, view: int) -> None:
 
 @kernel
 def _can_see(worker: Worker, condition: int, place: int) -> bool:
-    worker.bindings[0], worker.bindings[1] = _own_atom(worker), PLACE + place
+    worker.bindings[0], worker.bindings[1] = own_name(worker), PLACE + place
     return satisfies(worker.scratch, condition, window(worker.bindings, 0, 2))
 
 
@@ -328,7 +328,7 @@ def _view_place(worker: Worker, view: int) -> None:
         for literal in live(worker.facts):
             _show(worker, literal, Seen.FACT, sense, place)
     elif place != worker.context.traits.nowhere:
-        percept.aspects = shelved_at(truth, place) & worker.bodies.minds.aspects.shown[sense]
+        percept.aspects = dense_bits_at(truth, place) & worker.bodies.minds.aspects.shown[sense]
     if worker.bodies.senses.rows[sense].sees_agents and place != worker.context.traits.nowhere:
         for row in agents_at(truth, place):
             _sight(worker, atom_of(worker.bodies, row), sense, place)
@@ -366,7 +366,7 @@ def _report_notices(worker: Worker, view: int) -> None:
             _show(worker, notice.literal, notice.form, sense, place)
         elif notice.form == Seen.SIGHTING:
             _sight(worker, notice.literal, sense, place)
-        elif notice.literal != _own_atom(worker):
+        elif notice.literal != own_name(worker):
             there = whereabouts(worker, notice.literal, place)
             _show(worker, there | DENIED, Seen.FACT, sense, place)
             _emit(worker, there, Seen.PARTING, sense, place)
@@ -392,7 +392,7 @@ def _sight(worker: Worker, agent: int, sense: int, place: int) -> None:
     """Another agent has come into view, and with it the facts about it that have no place."""
     truth, there = worker.bodies.truth, whereabouts(worker, agent, place)
     row = row_of(truth, agent - FIRST_AGENT)
-    if agent == _own_atom(worker):
+    if agent == own_name(worker):
         return
     _emit(worker, there, Seen.SIGHTING, sense, place)
     _show(worker, kind_of(worker, row, agent), Seen.FACT, sense, place)

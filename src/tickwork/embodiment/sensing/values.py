@@ -24,7 +24,7 @@ from tickwork.core.notation.terms import (
 )
 from tickwork.core.rows import Array
 from tickwork.embodiment.sensing.change_routing import alert, post_at, post_to
-from tickwork.embodiment.sensing.daemons import first_for
+from tickwork.embodiment.sensing.daemons import first_for, own_name
 from tickwork.embodiment.state import Bodies, Notice, Pending, Rereading, Utterance, Worker, atom_of
 from tickwork.logic.knowledge import find
 from tickwork.minds.beliefs.store import whose
@@ -262,17 +262,12 @@ def _read_relations(worker: Worker, other: int, sense: int) -> None:
 def _look_up(worker: Worker, felt: int, sense: int) -> None:
     """Show a cell, given as the mind would put it, unless truth has just listed it."""
     truth = worker.bodies.truth
-    cell = substitute(truth.facts.layouts, felt, SELF, _own_atom(worker))
+    cell = substitute(truth.facts.layouts, felt, SELF, own_name(worker))
     for listed in live(worker.cells):
         if listed.key == cell:
             return
     if exists(truth, cell):
         _show(worker, cell, value_of(truth, cell), sense)
-
-
-@kernel(inline=True)
-def _own_atom(worker: Worker) -> int:
-    return atom_of(worker.bodies, worker.bodies.rows[worker.context.slot])
 
 
 @kernel(inline=True)
@@ -288,7 +283,7 @@ def _show(worker: Worker, cell: int, word: int, sense: int) -> None:
     context, predicate = worker.context, predicate_of(cell)
     if _is_carried(worker, predicate, sense):
         if context.knowledge.layouts[predicate].first_agent >= 0:
-            cell = substitute(context.knowledge.layouts, cell, _own_atom(worker), SELF)
+            cell = substitute(context.knowledge.layouts, cell, own_name(worker), SELF)
         stamp = FELT if sense == BODY else IN_VIEW
         _queue(worker, cell, word, context.traits.sense_names[sense], stamp)
 

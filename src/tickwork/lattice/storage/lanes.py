@@ -17,6 +17,7 @@ from numba.core.typeconv import Conversion
 from numba.core.typing import templates
 from numba.extending import models, register_model
 
+from tickwork.core.jit.lowering import broadcast
 from tickwork.core.kernel import kernel, primitive
 
 LANES = 16
@@ -53,8 +54,7 @@ class _Model(models.PrimitiveModel):
 def _in_every_lane(context: Any, builder: Any, source: Any, kind: LanesType, value: Any) -> Any:
     if kind != MASK:
         value = context.cast(builder, value, source, types.Integer.from_bitwidth(kind.bits))
-    first = builder.insert_element(kind.vector(None), value, cgutils.int32_t(0))
-    return builder.shuffle_vector(first, first, NARROW.vector(None))
+    return broadcast(builder, value, LANES)
 
 
 def _common(*kinds: Any) -> Any:

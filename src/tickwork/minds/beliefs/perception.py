@@ -48,6 +48,7 @@ from tickwork.minds.beliefs.store import (
     bit_for,
     erase,
     note_mentions,
+    places_another,
     reads_bit,
     remove,
     sweep,
@@ -313,12 +314,6 @@ def _lose_track(
 
 
 @kernel(inline=True)
-def _places_another(context: MindContext, literal: int) -> bool:
-    is_position = predicate_of(literal) == BuiltIn.AT_AGENT and not literal & DENIED
-    return is_position and whose(context, literal) != SELF
-
-
-@kernel(inline=True)
 def _recency(assertion: Assertion) -> int:
     """A filter can show one agent at two places at once. The place then breaks the tie."""
     return assertion.tick + assertion.place + 1
@@ -330,12 +325,12 @@ def _keep_latest_whereabouts(context: MindContext) -> None:
     own, layout, met = context.knowledge.own, context.knowledge.layouts[BuiltIn.AT_AGENT], 0
     clear(context.seen)
     for literal in live(context.news):
-        is_position = literal >= 0 and _places_another(context, literal)
+        is_position = literal >= 0 and places_another(context, literal)
         met |= bit_for(whose(context, literal)) if is_position else 0
     context.literals.count = 0
     for assertion in of_predicate(own, BuiltIn.AT_AGENT):
         agent = argument_of(layout, assertion.literal, 0)
-        if met & bit_for(agent) and _places_another(context, assertion.literal):
+        if met & bit_for(agent) and places_another(context, assertion.literal):
             append(context.literals, assertion.literal)
             store(context.seen, agent, max(_recency(assertion), lookup(context.seen, agent)))
     if context.literals.count == context.seen.count:

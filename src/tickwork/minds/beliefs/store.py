@@ -8,6 +8,7 @@ from tickwork.core.notation.terms import (
     FIRST_AGENT,
     INDEX,
     SELF,
+    BuiltIn,
     argument_of,
     predicate_of,
 )
@@ -62,6 +63,12 @@ def where(context: MindContext, literal: int) -> int:
     if layout.first_place < 0:
         return NONE
     return argument_of(layout, literal, layout.first_place) & INDEX
+
+
+@kernel(inline=True)
+def places_another(context: MindContext, literal: int) -> bool:
+    is_whereabouts = predicate_of(literal) == BuiltIn.AT_AGENT and not literal & DENIED
+    return is_whereabouts and whose(context, literal) != SELF
 
 
 @kernel(inline=True)

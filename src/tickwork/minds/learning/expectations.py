@@ -27,11 +27,18 @@ from tickwork.logic.knowledge import FRESH, HALF, Note, Stance, stance
 from tickwork.logic.prover import Proof, prove
 from tickwork.logic.rules import derives, has_rules, rule_strength
 from tickwork.logic.values import has_evaluator, is_attribute, is_condition
-from tickwork.minds.beliefs.store import consider, is_asserted, reinforce, where, whose
+from tickwork.minds.beliefs.store import (
+    consider,
+    is_asserted,
+    places_another,
+    reinforce,
+    where,
+    whose,
+)
 from tickwork.minds.beliefs.views import is_in_view, seen_at
 from tickwork.minds.context import MindContext, trait
 from tickwork.minds.learning.attribution import attribute
-from tickwork.minds.learning.grounds import has_strayed, list_grounds, places_another
+from tickwork.minds.learning.grounds import has_strayed, list_grounds
 from tickwork.minds.state import EFFECT, NO_LINK, PURSUIT, Expectation, Mind
 from tickwork.minds.traits import NEVER, NONE, Trait, is_built_in
 from tickwork.planning.numeric import has_numbers, read_by

@@ -3,7 +3,7 @@
 from tickwork.core.containers.hashmap import MISSING, lookup
 from tickwork.core.containers.vector import live, push
 from tickwork.core.kernel import kernel
-from tickwork.core.notation.terms import DENIED, INDEX, SELF, BuiltIn, predicate_of, subject_of
+from tickwork.core.notation.terms import INDEX, predicate_of, subject_of
 from tickwork.core.rows import Array
 from tickwork.logic.prover import Proof, prove
 from tickwork.logic.values import Nature, nature_of
@@ -73,12 +73,6 @@ def _add_grounds(context: MindContext, literal: int, index: int) -> None:
             if link.rule == NONE and is_fact and is_given:
                 relied = push(context.reliances)
                 relied.literal, relied.step = link.literal, index
-
-
-@kernel(inline=True)
-def places_another(context: MindContext, literal: int) -> bool:
-    is_whereabouts = predicate_of(literal) == BuiltIn.AT_AGENT and not literal & DENIED
-    return is_whereabouts and whose(context, literal) != SELF
 
 
 @kernel

@@ -194,7 +194,7 @@ def facts_nowhere(truth: Truth, out: Vector[np.int64]) -> None:
 
 
 @kernel(inline=True)
-def shelved_at(truth: Truth, place: int) -> int:
+def dense_bits_at(truth: Truth, place: int) -> int:
     """A bit for each count that is dense at a place, and then its first word of bits."""
     side, present = truth.facts.sides[PLACES], 0
     words = window(truth.facts.words, place * side.stride, side.stride)
