@@ -8,7 +8,7 @@ from numba.core.callconv import RETCODE_EXC, RETCODE_OK, RETCODE_USEREXC
 
 from tickwork.classes.compiler import lists, primitives, storage
 from tickwork.classes.compiler.operations import Operations
-from tickwork.classes.compiler.types import Binding, Closure, HandleType, raise_if
+from tickwork.classes.compiler.types import Binding, Closure, Cursor, HandleType, raise_if
 from tickwork.core.jit.lowering import WORD, Lean
 
 _TURNS_BETWEEN_POLLS = 2**20
@@ -250,10 +250,24 @@ class Checked(_WithHandles):
     def lower_expr(self, result: Any, expr: Any) -> Any:
         if expr.op == "call" and expr.func.name in self._appenders:
             return self._append(expr)
+        if expr.op == "build_list" and self._starts_a_comprehension():
+            length = self.builder.extract_value(self.fnargs[0], [0, 2])
+            return lists.with_room_for(self.context, self.builder, result, length)
         value = super().lower_expr(result, expr)
         if expr.op == "unary" and expr.fn is operator.neg and result == types.int64:
             self._overflow_if(self.builder.icmp_signed("==", value, WORD(-(2**63))))
         return value
+
+    def _starts_a_comprehension(self) -> bool:
+        """Whether this is the first block of one that goes over a group, whose length is known."""
+        is_over_a_group = any(isinstance(kind, Cursor) for kind in self.fndesc.argtypes[:1])
+        return is_over_a_group and self._label == min(self.blocks)
+
+    def incref(self, kind: Any, value: Any) -> None:
+        lists.count_references(self.context, self.builder, kind, value, 1)
+
+    def decref(self, kind: Any, value: Any) -> None:
+        lists.count_references(self.context, self.builder, kind, value, -1)
 
     def _append(self, call: Any) -> Any:
         name = self._appenders[call.func.name]
