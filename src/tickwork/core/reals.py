@@ -11,6 +11,7 @@ from decimal import Decimal
 from fractions import Fraction
 from typing import Any
 
+import numpy as np
 from numba.core import types
 
 from tickwork.core.jit.intrinsics import shift_right
@@ -19,6 +20,7 @@ from tickwork.core.random import mix
 
 LARGEST_ANGLE = 2.0**50
 """Beyond it, neighbouring reals lie a quarter of a radian apart."""
+_FRACTION = 2**52 - 1
 
 
 def _in_pieces(digits: str) -> tuple[float, float, float]:
@@ -86,7 +88,7 @@ def _polynomial(coefficients: tuple[float, ...], x: float) -> float:
 
 
 @kernel(inline=True)
-def _less_multiple(x: float, times: int, pieces: tuple[float, float, float]) -> float:
+def _less_multiple(x: float, times: float, pieces: tuple[float, float, float]) -> float:
     return x - times * pieces[0] - times * pieces[1] - times * pieces[2]
 
 
@@ -110,18 +112,19 @@ def sqrt(x: float) -> float:
 def exp(x: float) -> float:
     if not -746 < x < 710:
         return 0.0 if x < 0 else x + math.inf
-    doublings = math.floor(x * (1 / _LOG_2[0]) + 0.5)
+    doublings = float(np.floor(x * (1 / _LOG_2[0]) + 0.5))
     rest = _less_multiple(x, doublings, _LOG_2)
-    return scaled(1 + rest * _polynomial(_EXP, rest), doublings)
+    return scaled(1 + rest * _polynomial(_EXP, rest), int(doublings))
 
 
 @kernel
 def log(x: float) -> float:
     if not 0 < x < math.inf:
         return x if x > 0 else math.nan
-    doublings = exponent_of(x) if x > 2.0**-1000 else exponent_of(x * 2.0**64) - 64
-    doublings += scaled(x, -doublings) > 1.4142
-    near_one = scaled(x, -doublings)
+    normal, doublings = (x, 0) if x > 2.0**-1000 else (x * 2.0**64, -64)
+    is_high = bits_of(normal) & _FRACTION > bits_of(1.4142) & _FRACTION
+    doublings += exponent_of(normal) + is_high
+    near_one = real_of(bits_of(normal) & _FRACTION | (1023 - is_high) << 52)
     # log(m) is twice the inverse hyperbolic tangent of (m - 1) / (m + 1).
     ratio = (near_one - 1) / (near_one + 1)
     square = ratio * ratio
