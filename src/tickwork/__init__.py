@@ -62,7 +62,8 @@ __all__ = list(_HOMES)
 def __getattr__(name: str) -> Any:
     if name not in _HOMES:
         raise AttributeError(f"module 'tickwork' has no attribute {name!r}")
-    return getattr(importlib.import_module(f"tickwork.{_HOMES[name]}"), name)
+    globals()[name] = getattr(importlib.import_module(f"tickwork.{_HOMES[name]}"), name)
+    return globals()[name]
 
 
 def __dir__() -> list[str]:

@@ -1,6 +1,7 @@
 """Neighbours are those that a search of every pair finds, while agents move, breed and die."""
 
 import math
+import random
 
 import networkx as nx
 import pytest
@@ -122,3 +123,78 @@ def test_a_loop_gives_back_the_groups_that_it_asks_for():
     world = tw.load(Census).run(1)
     assert world.query("(= (pairs) (* 300 299))")
     assert len(world.simulation.classes._run.found.cells) < 3000
+
+
+class Follower(tw.Agent):
+    first_met: int = 0
+
+    def step(self):
+        for other in self.neighbours(1):
+            self.first_met = (self.first_met * 31 + other.id) % 1_000_003
+        if self.random() < 0.03:
+            self.wander()
+        elif self.random() < 0.01:
+            self.remove()
+        elif self.random() < 0.01:
+            self.spawn()
+
+
+class Followers(tw.Model):
+    kinds = (Follower,)
+
+    def space(self):
+        return tw.Grid(4, 3)
+
+    def setup(self):
+        for _ in range(12):
+            self.create(Follower)
+
+
+@pytest.mark.parametrize("seed", range(5))
+def test_the_order_of_neighbours_is_the_same_however_many_ticks_a_call_runs(seed):
+    at_once, singly = (tw.load(Followers, seed=seed) for _ in range(2))
+    at_once.step(60)
+    for _ in range(60):
+        singly.step()
+    assert at_once.digest() == singly.digest()
+
+
+def Grid():
+    return tw.Grid(random.randrange(1, 200), random.randrange(1, 200))
+
+
+@pytest.mark.parametrize(
+    "space",
+    [
+        lambda self: tw.Grid(random.randrange(1, 200), random.randrange(1, 200)),
+        lambda self: Grid(),
+        lambda self, make=Grid: make(),
+        lambda self: (lambda: Grid())(),
+        lambda self: self.drawn(),
+    ],
+)
+def test_a_space_that_is_drawn_follows_the_seed_and_leaves_the_generator_as_it_was(space):
+    model = type("Drawn", (tw.Model,), {"space": space, "drawn": lambda self: Grid()})
+    state = random.getstate()
+    sizes = [tw.load(model, seed=seed).stage.vocabulary.grid for seed in (1, 2, 1)]
+    assert sizes[0] == sizes[2] != sizes[1]
+    assert random.getstate() == state
+
+
+class Hoarder(tw.Model):
+    total: int = 0
+
+    def space(self):
+        return tw.Grid(40, 40)
+
+    def step(self):
+        lists = [[place.id] for place in self.places() if place.id % 3]
+        kept = lists[5]
+        lists = [each for each in lists if each is not kept]
+        kept.append(len(lists))
+        self.total = sum(kept) + sum(each[0] for each in lists)
+
+
+def test_a_list_outlives_the_list_that_held_it():
+    ids = [each for each in range(1600) if each % 3]
+    assert tw.load(Hoarder).run(3).query(f"(= (total) {sum(ids) + len(ids) - 1})")

@@ -89,7 +89,12 @@ class ClassLayout:
 
 def word_for(cls: type) -> str:
     """`GrassPatch` is `grass-patch`."""
-    return fold(re.sub(r"(?<=[a-z0-9])(?=[A-Z])", "-", cls.__name__))
+    return _hyphenated(cls.__name__)
+
+
+@functools.lru_cache(maxsize=256)
+def _hyphenated(name: str) -> str:
+    return fold(re.sub(r"(?<=[a-z0-9])(?=[A-Z])", "-", name))
 
 
 def _kinds_of(model: Any) -> tuple[type[api.Agent], ...]:

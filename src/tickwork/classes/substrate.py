@@ -21,7 +21,7 @@ from tickwork.core.errors import BadInput
 from tickwork.core.jit.fallback import widened
 from tickwork.core.migration.migration import Migration
 from tickwork.core.notation.attribute import Attribute
-from tickwork.core.state import Snapshot, Tables, raw_bytes
+from tickwork.core.state import Snapshot, Tables, lengthened
 from tickwork.core.substrate import Stage, Substrate
 from tickwork.truth.space.continuous import noting_changes
 from tickwork.truth.state import NOBODY
@@ -189,6 +189,7 @@ class ClassesSubstrate(Substrate):
         if self._census != (population.born, population.alive):
             self._take_census()
         run.tick, self._census = self.stage.tick, None
+        run.is_indexed = False  # Between calls, anything may have moved the agents.
         try:
             self._entry(run, task, ticks)
         except (BadInput, MemoryError):
@@ -216,13 +217,11 @@ class ClassesSubstrate(Substrate):
         run.columns = np.array([each.ctypes.data for each in views], np.int64)
         run._views = list(map(widened, views))
         rows = len(population.ids)
-        run.is_removed, run.neighbours = (
-            _resized(run.is_removed, rows),
-            _resized(run.neighbours, rows + 1),
-        )
+        run.is_removed = lengthened(run.is_removed[:rows], rows)
+        run.neighbours = lengthened(run.neighbours[: rows + 1], rows + 1)
         if self._truth.continuum:
             run.plane.xs, run.plane.ys = map(values.column, self._truth.continuum.axes)
-            run.plane.slots = _resized(run.plane.slots, rows)
+            run.plane.slots = lengthened(run.plane.slots[:rows], rows)
 
     def _take_census(self) -> None:
         run, ids = self._run, np.asarray(self._run.ids)
@@ -250,6 +249,7 @@ class ClassesSubstrate(Substrate):
         allowed = min(limits.POPULATION - population.alive, most - population.born)
         truth.tick = self._run.tick
         make_room(truth, max(min(wanted, allowed), 1), self.stage.vocabulary)
+        self._run.roster.grow(len(population.ids), 0)
         self._find_arrays()
 
     @property
@@ -291,9 +291,3 @@ def _check_members(old: Attribute, new: Attribute) -> None:
                 f"the field '{new.name}' holds {name} as {value}, but the new code has it as "
                 f"{values[name]}; give the enum's old members their old values"
             )
-
-
-def _resized(old: Any, length: int) -> Any:
-    new, kept = np.zeros(length, old.dtype), min(len(old), length)
-    raw_bytes(new[:kept])[:] = raw_bytes(old[:kept])
-    return new

@@ -57,12 +57,14 @@ def values_of(forms: Iterable[Form], *options: str) -> Iterator[Node]:
     return (value for option, value in listed if option.is_word(*options))
 
 
-def words_in(nodes: Iterable[Node]) -> Iterator[Word]:
+def words_in(nodes: Iterable[Node]) -> list[Word]:
+    words = []
     for node in nodes:
         if isinstance(node, Word):
-            yield node
+            words.append(node)
         elif isinstance(node, Form):
-            yield from words_in(node.items)
+            words += words_in(node.items)
+    return words
 
 
 @contextlib.contextmanager

@@ -10,7 +10,6 @@ A kernel takes a `Pond` as one pointer, and reads and writes `pond.fish[i]` and 
 """
 
 import array
-import ctypes
 import functools
 import typing
 from collections.abc import Iterator, Mapping
@@ -57,12 +56,14 @@ class Tables:
 
     def __init__(self, **values: Any) -> None:
         blank, attributes, inner = self._blank()
-        self.__dict__.update(attributes)
-        self._words = words = memoryview(blank[:])[_MARGIN:]
-        words[0], self._address = id(self), ctypes.addressof(ctypes.c_char.from_buffer(words))
-        for name, tables in inner.items():
+        own, block = self.__dict__, blank[:]
+        own.update(attributes)
+        self._words = words = memoryview(block)[_MARGIN:]
+        words[0], self._address = id(self), block.buffer_info()[0] + _MARGIN * block.itemsize
+        for name, tables, word in inner:
             if name not in values:
-                setattr(self, name, tables())
+                own[name] = made = tables()
+                words[word] = made._address
         fields = self._fields() if values else ()
         for name, value in values.items():
             if name not in fields:
@@ -71,12 +72,12 @@ class Tables:
 
     @classmethod
     @functools.cache
-    def _blank(cls) -> tuple[Any, dict[str, Any], dict[str, Any]]:
+    def _blank(cls) -> tuple[Any, dict[str, Any], list[tuple[str, Any, int]]]:
         """The words and the attributes that all instances start with, and the inner `Tables`.
 
         A world has hundreds of arrays that stay empty, and making each would slow every load.
         """
-        fields, inner = cls._fields(), {}
+        fields, inner = cls._fields(), []
         attributes: dict[str, Any] = {"_numba_type_": cls.numba_type()}
         words = array.array("q", [0] * (4 * len(fields) + 2 * _MARGIN + 1))
         for name, field in fields.items():
@@ -86,7 +87,7 @@ class Tables:
                 words[_MARGIN + field.slot.word] = empty.ctypes.data
                 attributes[name] = empty if COMPILED else widened(empty)
             elif field.hint is not int:
-                inner[name] = field.hint
+                inner.append((name, field.hint, field.slot.word))
         return words, attributes, inner
 
     @classmethod
@@ -228,6 +229,14 @@ def raw_bytes(values: np.ndarray[Any, Any]) -> Any:
 def copied(values: np.ndarray[Any, Any]) -> Any:
     """NumPy's own copy goes through records field by field, which is ten times slower."""
     return raw_bytes(values).copy().view(values.dtype).reshape(values.shape)
+
+
+def lengthened(values: np.ndarray[Any, Any], length: int) -> Any:
+    """A copy with zeros added, to make so many."""
+    longer = np.zeros(length, values.dtype)
+    if len(values):
+        raw_bytes(longer)[: values.nbytes] = raw_bytes(values)
+    return longer
 
 
 def digest(snapshot: Mapping[str, Any]) -> str:

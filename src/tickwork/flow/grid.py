@@ -1,5 +1,7 @@
 """The geometry of a grid. Cell (x, y) is the place `y * width + x`, and other places come after."""
 
+import itertools
+from collections.abc import Iterator
 from typing import Any
 
 import numpy as np
@@ -29,6 +31,16 @@ class Grid(Tables):
         around = [(dx, dy) for dy in (-1, 0, 1) for dx in (-1, 0, 1) if dx or dy]
         return [(dx, dy) for dx, dy in around if self.diagonal or not (dx and dy)]
 
+    def parts(self) -> Iterator[tuple[slice, slice, list[int]]]:
+        """The sides, the corners and the inside: the lines and the columns of each, and the offsets
+        of its cells' neighbours."""
+        steps, width = self.steps, self.width
+        for (lines, down), (columns, across) in itertools.product(
+            _stretches(self.height, self.wraps), _stretches(width, self.wraps)
+        ):
+            reached = ((dx, dy) for dx, dy in steps if dx in across and dy in down)
+            yield lines, columns, [down[dy] * width + across[dx] for dx, dy in reached]
+
     def are_neighbours(self, ones: Any, others: Any) -> Any:
         """For two columns of places, whether each pair is one step of the grid apart."""
         width = max(self.width, 1)
@@ -40,6 +52,21 @@ class Grid(Tables):
         return (hops == 1) & (np.maximum(ones, others) < self.cells)
 
 
+def _stretches(size: int, wraps: int) -> list[tuple[slice, dict[int, int]]]:
+    """The ends and the middle of an axis, each with how far the steps that it allows lead.
+
+    Round an axis of one or two cells, a step would meet a neighbour that has been met already.
+    """
+    if size <= 2:
+        return [(slice(at, at + 1), {to - at: to - at for to in range(size)}) for at in range(size)]
+    first, last = ({-1: size - 1}, {1: 1 - size}) if wraps else ({}, {})
+    return [
+        (slice(0, 1), first | {0: 0, 1: 1}),
+        (slice(1, size - 1), {-1: -1, 0: 0, 1: 1}),
+        (slice(size - 1, size), last | {-1: -1, 0: 0}),
+    ]
+
+
 @kernel(inline=True)
 def is_cell(grid: Grid, place: int) -> bool:
     return place < grid.width * grid.height
@@ -49,6 +76,26 @@ def is_cell(grid: Grid, place: int) -> bool:
 def coordinates(grid: Grid, cell: int) -> tuple[int, int]:
     y = cell // grid.width
     return cell - y * grid.width, y
+
+
+@kernel(inline=True)
+def span(centre: int, reach: int, size: int, wraps: int) -> tuple[int, int]:
+    """The coordinates within reach, each once. With wrapping they can lie up to a size outside."""
+    if wraps:
+        return centre - min(reach, (size - 1) >> 1), centre + min(reach, size >> 1) + 1
+    return max(centre - reach, 0), min(centre + reach + 1, size)
+
+
+@kernel(inline=True)
+def wrapped(coordinate: int, size: int) -> int:
+    """A coordinate of a `span`, brought back onto the grid."""
+    return coordinate + size * ((coordinate < 0) - (coordinate >= size))
+
+
+@kernel(inline=True)
+def reach_aside(grid: Grid, rise: int, hops: int) -> int:
+    """How far to each side so many hops reach, on a line that lies `rise` above or below."""
+    return hops if grid.diagonal else hops - abs(rise)
 
 
 @kernel(inline=True)

@@ -4,6 +4,7 @@ A way leads to a place by its offset, and places whose ways are alike share one 
 **style**. So a grid of any size is nine lists and a number for each place.
 """
 
+import itertools
 from typing import Any
 
 import numpy as np
@@ -39,6 +40,20 @@ class Ways(Tables):
     ways: Vector[Way]
     by_offset: Vector[np.int64]
     """For each style, its ways as `offset << 32 | position`, ascending, to search a hub's by."""
+
+    def lay_grid(self, grid: Grid) -> None:
+        """The grid's steps, and nothing else. Places beyond its cells have no ways."""
+        inside = tuple(dy * grid.width + dx for dx, dy in grid.steps)
+        numbers, styles = {inside: INLAND}, np.empty(len(grid.inland), np.int32)
+        cells = styles[: grid.cells].reshape(grid.height, grid.width)
+        for lines, columns, offsets in grid.parts():
+            cells[lines, columns] = numbers.setdefault(tuple(offsets), len(numbers))
+        if len(styles) > grid.cells:
+            styles[grid.cells :] = numbers.setdefault((), len(numbers))
+        self.styles, self.is_inland = styles, bitset(grid.inland)
+        self.starts.extend([0, *itertools.accumulate(map(len, numbers))])
+        self.ways.extend([(offset, 1, UNGATED) for offsets in numbers for offset in offsets])
+        self._index(0)
 
     def lay(self, graph: FlowGraph, lengths: Any, grid: Grid) -> None:
         """The graph need not have the edges that leave the grid's inland cells."""
@@ -94,11 +109,12 @@ class Ways(Tables):
     def __getitem__(self, place: int) -> Any:
         return self.of_style(self.styles[place])
 
-    def edges(self) -> tuple[Any, Any]:
-        """The source and the target of every way."""
-        starts, styles = np.asarray(self.starts.values), np.asarray(self.styles)
+    def edges(self, places: Any = None) -> tuple[Any, Any]:
+        """The source and the target of every way, or of those from some places."""
+        places = np.arange(len(self.styles)) if places is None else places
+        starts, styles = np.asarray(self.starts.values), np.asarray(self.styles)[places]
         degrees = np.diff(starts)[styles]
-        sources = np.arange(len(styles)).repeat(degrees)
+        sources = places.repeat(degrees)
         at = (starts[styles] - degrees.cumsum() + degrees).repeat(degrees) + np.arange(len(sources))
         return sources, sources + self.ways.values["offset"][at]
 

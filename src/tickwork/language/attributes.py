@@ -42,18 +42,19 @@ def declare_attribute(vocabulary: Vocabulary, form: Form) -> None:
         raise name.mistake(f"the name '{name}' is reserved")
     is_real, predicate = flag(options, "real"), len(vocabulary.predicates)
     low, high = (-LARGEST_REAL, LARGEST_REAL) if is_real else (-(2**63), 2**63 - 1)
-    attribute = Attribute(name.name(), predicate, sorts, is_real, low, high, 0, form, options)
+    zero = 0.0 if is_real else 0
+    attribute = Attribute(name.name(), predicate, sorts, is_real, low, high, zero, form, options)
     if "min" in options:
         attribute = replace(attribute, low=attribute.exactly(options["min"]))
     if "max" in options:
         attribute = replace(attribute, high=attribute.exactly(options["max"]))
-    start = min(max(0.0 if is_real else 0, attribute.low), attribute.high)
+    start = min(max(zero, attribute.low), attribute.high)
     if isinstance(options.get("start"), Number):
         start = attribute.exactly(options["start"])
     if any(["labels" in options and attribute.labels, attribute.is_link]) and is_real:
         raise form.mistake("only a whole attribute can have :labels or be a :link")
     with blaming(name):
-        vocabulary.add_attribute(replace(attribute, start=start))
+        vocabulary.add_attribute(replace(attribute, start=start) if start else attribute)
 
 
 def ranges(vocabulary: Vocabulary) -> Any:

@@ -52,7 +52,8 @@ class Places(Tables):
     graph: FlowGraph
     """Node `i` is place `i`. Whoever subscribes to it restores those subscriptions.
 
-    It has the paths as they were built, but for the steps from the grid's inland cells.
+    It has the paths as they were built, but for the steps from the grid's inland cells. A bare
+    grid needs it only for minds, and without them leaves it empty.
     """
     lengths: Array[np.int32]
     """By edge of the graph."""

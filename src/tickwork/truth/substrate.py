@@ -158,7 +158,7 @@ class TruthSubstrate(Substrate, Questions):
         self._founders = stage.roster.founders if stage.roster else self._first_ids
         check_room(stage, self.state.places, self.cohorts)
         with stage.mistakes.gather():
-            check_ids(stage, self.state, self.cohorts)
+            check_ids(stage, self.cohorts)
         outfits = [kind.outfit for kind in self.kinds] + [cohort.outfit for cohort in self.cohorts]
         context.anyone_is_bounded = any(outfit.carries != ENDLESS for outfit in outfits)
         self.first_values = FirstValues(context, self.cohorts)

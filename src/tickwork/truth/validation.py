@@ -36,7 +36,7 @@ def validate(truth: Truth, stage: Stage, snapshot: Mapping[str, Any]) -> None:
     require(saved.firings >= 0, "firings")
     require(saved.names.values[-1:] == ord("\n"), "agents' names")
     _check_population(truth, vocabulary, saved.population)
-    require(rows <= most_rows(truth), "rows")
+    require(rows <= most_rows(stage.vocabulary), "rows")
     _check_dense_columns(truth.facts, saved)
     _check_lists(truth.facts, vocabulary, saved)
     _check_journal(vocabulary, saved)

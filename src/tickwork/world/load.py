@@ -35,7 +35,8 @@ class Start(NamedTuple):
     def reach(self, threads: Threads, history_bytes: int = BUDGET) -> World:
         history = self.history.entries(budget=history_bytes)
         world = World(start_for(0, history, self.model, threads), history)
-        world.step(self.tick)
+        if self.tick:
+            world.step(self.tick)
         return world
 
 

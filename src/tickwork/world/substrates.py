@@ -1,5 +1,6 @@
 """Which substrate brings which forms. A world imports only the substrates that it uses."""
 
+import functools
 import pkgutil
 from collections.abc import Iterable, Mapping, Sequence
 from typing import Any, NamedTuple
@@ -66,11 +67,12 @@ REGISTRY = [
 """In the order in which they declare, build and step. The user's own come just before the minds."""
 
 OWN_HEADS = ("world", "param", "on-tick", "metric", "tool", "component")
+_HEADS = {*OWN_HEADS, *(head for entry in REGISTRY for head in entry.heads.split())}
+_resolved = functools.cache(pkgutil.resolve_name)
 
 
 def known_heads(users: Iterable[Any]) -> set[str]:
-    built_in = (head for entry in REGISTRY for head in entry.heads.split())
-    return {*OWN_HEADS, *built_in, *(h for user in users for h in getattr(user, "heads", ()))}
+    return _HEADS.union(*(getattr(user, "heads", ()) for user in users))
 
 
 def substrates_for(
@@ -87,7 +89,7 @@ def substrates_for(
     used.update(name for user in users.values() for name in getattr(user, "needs", ()))
     for entry in reversed(REGISTRY):
         used.update(entry.needs if entry.name in used else ())
-    chosen = {e.name: pkgutil.resolve_name(e.home) for e in REGISTRY if e.name in used}
+    chosen = {e.name: _resolved(e.home) for e in REGISTRY if e.name in used}
     last = {"minds": chosen.pop("minds")} if "minds" in chosen else {}
     return {**chosen, **users, **last}
 
@@ -95,7 +97,7 @@ def substrates_for(
 def knobs_for(forms: Sequence[Form]) -> list[str]:
     by_head = _by_head(forms)
     homes = (entry.knobs for entry in REGISTRY if entry.knobs and _is_used(entry, by_head))
-    return [name for home in homes for name in pkgutil.resolve_name(home)]
+    return [name for home in homes for name in _resolved(home)]
 
 
 def _is_used(entry: Registration, by_head: Mapping[str, Sequence[Form]]) -> bool:

@@ -1,7 +1,8 @@
 """Who is at each place and near it, kept up to date as agents move one at a time.
 
 The order of a place's list shows in results, so it must not depend on when a world was last saved.
-The lists are therefore built in order of id, by the first question of each tick.
+The lists are therefore built in order of id, by the first question of each tick, unless they are
+known to be in that order still.
 """
 
 from tickwork.classes.runtime.lanes import LANES, keep_somebody
@@ -10,7 +11,7 @@ from tickwork.core.containers.vector import append, live, push, reserve
 from tickwork.core.jit.intrinsics import as_int64, choose, window
 from tickwork.core.kernel import kernel
 from tickwork.core.random import below
-from tickwork.flow.grid import Grid, coordinates
+from tickwork.flow.grid import Grid, coordinates, reach_aside, span, wrapped
 from tickwork.flow.ways import ways_from
 from tickwork.truth.space.movement import gate_is_open
 from tickwork.truth.state import NOBODY
@@ -22,6 +23,7 @@ def enter(run: ClassRun, row: int, place: int) -> None:
     own.next, own.previous = first, NOBODY
     run.firsts[place] = row
     run.occupied += first == NOBODY
+    run.is_in_order &= first == NOBODY
     # The row after the last is spare, and takes the write that is meant for nobody.
     run.neighbours[choose(first == NOBODY, len(run.ids), first)].previous = row
 
@@ -46,6 +48,13 @@ def _index(run: ClassRun) -> None:
     for at in range(len(roster) - 1, -1, -1):
         if not run.is_removed[roster[at]]:
             enter(run, roster[at], run.places[roster[at]])
+    run.is_in_order = 1
+
+
+@kernel(inline=True)
+def _are_all_alone(run: ClassRun) -> bool:
+    """Whether no place has more than its first agent."""
+    return run.occupied == run.truth.population.alive - run.removed.count
 
 
 @kernel(inline=True)
@@ -69,38 +78,28 @@ def is_empty(run: ClassRun, place: int) -> bool:
     return first_at(run, place) == NOBODY
 
 
-@kernel(inline=True)
-def _span(at: int, radius: int, size: int, wraps: int) -> tuple[int, int]:
-    """The steps along one axis that stay on the grid, and reach no cell twice."""
-    if wraps:
-        return -min(radius, (size - 1) >> 1), min(radius, size >> 1) + 1
-    return -min(radius, at), min(radius, size - 1 - at) + 1
-
-
-@kernel(inline=True)
-def _wrapped(at: int, size: int) -> int:
-    return at + size * ((at < 0) - (at >= size))
-
-
 @kernel
 def _push_cells(run: ClassRun, x: int, y: int, radius: int) -> None:
-    places = run.truth.places
-    top, bottom = _span(y, radius, places.grid.height, places.grid.wraps)
-    for dy in range(top, bottom):
-        line = _wrapped(y + dy, places.grid.height) * places.grid.width
-        reach = radius if places.grid.diagonal else radius - abs(dy)
-        left, right = _span(x, reach, places.grid.width, places.grid.wraps)
+    grid = run.truth.places.grid
+    top, bottom = span(y, radius, grid.height, grid.wraps)
+    for line in range(top, bottom):
+        start = wrapped(line, grid.height) * grid.width
+        left, right = span(x, reach_aside(grid, line - y, radius), grid.width, grid.wraps)
         reserve(run.found, right - left)
         cells, count = run.found.cells, run.found.count
-        for dx in range(left, right):
-            cells[count] = line + _wrapped(x + dx, places.grid.width)
-            count += (dx != 0) | (dy != 0)
+        for column in range(left, right):
+            cells[count] = start + wrapped(column, grid.width)
+            count += (column != x) | (line != y)
         run.found.count = count
 
 
 @kernel
 def _push_by_hops(run: ClassRun, place: int, radius: int, row: int) -> None:
-    """Breadth first, along the paths that are open to the agent in a row."""
+    """Breadth first, along the paths that are open to the agent in a row.
+
+    The walk of `flow/flood.py` hashes each place, which makes a model on a network a quarter
+    slower. Only one thread runs here, so it can afford a flag for each.
+    """
     found, is_reached, start = run.found, run.is_reached, run.found.count
     is_reached[place] = True
     at, ring_end, hops = start - 1, start, 0
@@ -133,7 +132,7 @@ def _is_inland(grid: Grid, x: int, y: int, radius: int) -> bool:
 def _list_steps(run: ClassRun, radius: int) -> None:
     run.across.count, run.down.count, run.strips.count, run.steps_radius = 0, 0, 0, radius
     for dy in range(-radius, radius + 1):
-        reach = radius if run.truth.places.grid.diagonal else radius - abs(dy)
+        reach = reach_aside(run.truth.places.grid, dy, radius)
         for dx in range(-reach, reach + 1):
             if dx or dy:
                 append(run.across, dx)
@@ -177,7 +176,7 @@ def _push_around(run: ClassRun, place: int, radius: int) -> None:
             cells[at] = place + down[at] * width + across[at]
     else:
         for at in range(len(cells)):
-            cells[at] = _wrapped(y + down[at], height) * width + _wrapped(x + across[at], width)
+            cells[at] = wrapped(y + down[at], height) * width + wrapped(x + across[at], width)
     found.count = start + len(cells)
 
 
@@ -219,14 +218,13 @@ def _push_firsts_on_grid(run: ClassRun, place: int, radius: int) -> None:
 def _push_firsts_near_edge(run: ClassRun, x: int, y: int, radius: int) -> None:
     grid, found = run.truth.places.grid, run.found
     width, place, count = grid.width, y * grid.width + x, found.count
-    top, bottom = _span(y, radius, grid.height, grid.wraps)
-    left, right = _span(x, radius, width, grid.wraps)
+    top, bottom = span(y, radius, grid.height, grid.wraps)
+    left, right = span(x, radius, width, grid.wraps)
     reserve(found, (bottom - top) * (right - left) + LANES)
-    is_split = (x + left < 0) | (x + right > width)
-    for dy in range(top, bottom):
-        line = _wrapped(y + dy, grid.height) * width
-        reach = radius if grid.diagonal else radius - abs(dy)
-        start, stop = x + max(left, -reach), x + min(right, reach + 1)
+    is_split = (left < 0) | (right > width)
+    for at in range(top, bottom):
+        line, reach = wrapped(at, grid.height) * width, reach_aside(grid, at - y, radius)
+        start, stop = max(left, x - reach), min(right, x + reach + 1)
         if is_split:
             count = _push_line(run, line + width + start, line + width, place, count)
         count = _push_line(run, line + max(start, 0), line + min(stop, width), place, count)
@@ -251,7 +249,7 @@ def _push_firsts_by_hops(run: ClassRun, place: int, radius: int, asker: int) -> 
 @kernel(inline=True)
 def _push_those_here(run: ClassRun, place: int, kinds: int, asker: int) -> None:
     row = first_at(run, place)
-    if run.truth.places.capacity == 1 and run.truth.places.plain and row == asker:
+    if _are_all_alone(run) and row == asker:
         return
     reserve(run.found, len(run.ids) + 1)
     cells, count = run.found.cells, run.found.count
@@ -299,7 +297,7 @@ def push_agents(run: ClassRun, place: int, radius: int, kinds: int, asker: int) 
             _push_firsts_on_grid(run, place, min(radius, places.count))
         else:
             _push_firsts_by_hops(run, place, radius, asker)
-        if places.capacity != 1 or not places.plain:
+        if not _are_all_alone(run):
             _push_the_rest(run, others)
         if kinds != ANY_KIND:
             keep_others(run, others, kinds, asker)

@@ -126,7 +126,8 @@ def random_agent(run: ClassRun, kinds: int) -> int:
 def begin(run: ClassRun, task: int) -> None:
     """Before each piece of a model's code that the engine calls, so that none affects the next."""
     run.draws, run.actor = stream(run.truth.seed, _USE + task, run.tick), NOBODY
-    run.found.count = run.is_indexed = run.plane.across = 0
+    run.found.count = run.plane.across = 0
+    run.is_indexed &= run.is_in_order
 
 
 @kernel

@@ -10,7 +10,7 @@ from tickwork.core.jit.intrinsics import wrap
 from tickwork.core.kernel import Code, kernel
 from tickwork.core.random import GOLDEN, mix
 from tickwork.core.rows import I4, Array, Matrix, Row
-from tickwork.core.state import Moving, Tables
+from tickwork.core.state import Moving, Tables, lengthened
 from tickwork.truth.state import Changes, Truth
 
 ANY_KIND = -1
@@ -80,10 +80,7 @@ class Plane(Tables):
 
     def grow(self, needed: int, _: int) -> None:
         for name in ("packed_xs", "packed_ys", "packed_rows"):
-            old = np.asarray(getattr(self, name))
-            longer = np.zeros(needed * 3 // 2, old.dtype)
-            longer[: len(old)] = old
-            setattr(self, name, longer)
+            setattr(self, name, lengthened(getattr(self, name), needed * 3 // 2))
 
 
 class ClassRun(Tables):
@@ -110,7 +107,9 @@ class ClassRun(Tables):
     """They are buried as the step ends, so that their fields can be read until then."""
 
     is_indexed: int
-    """Whether the next three are up to date. They are rebuilt on each tick that needs them."""
+    """Whether `firsts`, `neighbours` and `occupied` are up to date."""
+    is_in_order: int
+    """Whether nobody has joined others at a place since then, so that each list is by id."""
     firsts: Array[np.int32]
     """By place, the row of the first agent there. It has LANES cells to spare."""
     neighbours: Moving[Array[Neighbour]]

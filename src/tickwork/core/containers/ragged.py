@@ -11,7 +11,7 @@ from tickwork.core.containers.vector import Container
 from tickwork.core.jit.intrinsics import array_at, as_int64, choose, copy_cells
 from tickwork.core.kernel import kernel, prepare
 from tickwork.core.rows import I4, I8, Array, Cell, Row
-from tickwork.core.state import Derived, Snapshot, grow, raw_bytes, require, stored
+from tickwork.core.state import Derived, Snapshot, grow, lengthened, raw_bytes, require, stored
 from tickwork.core.threads import GRAIN
 
 _SHORT = 6
@@ -100,13 +100,12 @@ class Ragged(Container[Cell]):
     def set_rows(self, rows: int) -> None:
         """Have at least this many rows. New ones are empty."""
         if rows > len(self._spare):
-            self._spare = np.zeros(max(rows, len(self._spare) * 3 // 2), Span.dtype)
-            raw_bytes(self._spare)[: self.spans.nbytes] = raw_bytes(self.spans)
-        self.spans = self._spare[: max(rows, len(self.spans))]
-        if (missing := (rows >> self.shift) + 1 - len(self._pools)) > 0:
-            self._pools += [self.like] * missing
-            fresh = [(self.like.ctypes.data, 0, 0)] * missing
-            self.shards = np.array(self.shards.tolist() + fresh, Shard.dtype)
+            self._spare = lengthened(self.spans, max(rows, len(self._spare) * 3 // 2))
+        if rows > len(self.spans):
+            self.spans = self._spare[:rows]
+        if (shards := (rows >> self.shift) + 1) > len(self._pools):
+            self._pools += [self.like] * (shards - len(self._pools))
+            self.shards = lengthened(self.shards, shards)
 
     def lay_out(self, capacities: Any) -> None:
         """Replace everything by empty lists, with room for `capacities[i]` cells in row `i`."""

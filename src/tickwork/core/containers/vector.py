@@ -10,7 +10,16 @@ import numpy as np
 from tickwork.core.jit.intrinsics import window
 from tickwork.core.kernel import kernel
 from tickwork.core.rows import Array, Cell
-from tickwork.core.state import Moving, Snapshot, Tables, copied, grow, raw_bytes, stored
+from tickwork.core.state import (
+    Moving,
+    Snapshot,
+    Tables,
+    copied,
+    grow,
+    lengthened,
+    raw_bytes,
+    stored,
+)
 
 
 class Container(Tables, Generic[Cell]):
@@ -56,11 +65,8 @@ class Vector(Container[Cell]):
         self.count = end
 
     def grow(self, needed: int, afresh: int) -> None:
-        old, kept = self.cells, 0 if afresh else len(self.cells)
-        cells = np.zeros(max(needed, kept * 3 // 2, 16), old.dtype)
-        if kept:
-            raw_bytes(cells)[: old.nbytes] = raw_bytes(old)
-        self.cells = cells
+        kept = self.cells[:0] if afresh else self.cells
+        self.cells = lengthened(kept, max(needed, len(kept) * 3 // 2, 16))
 
     def snapshot(self) -> Snapshot:
         return {"cells": np.asarray(self.values)}

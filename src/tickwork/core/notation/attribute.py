@@ -1,6 +1,7 @@
 """An attribute, as the vocabulary knows it."""
 
 import functools
+import struct
 from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any
@@ -52,7 +53,8 @@ class Attribute:
         return flag(self.options, "link")
 
     def word(self, number: int | float) -> int:
-        return int(np.float64(number + 0.0).view(np.int64) if self.is_real else np.int64(number))
+        [word] = struct.unpack("q", struct.pack("d", number + 0.0)) if self.is_real else [number]
+        return int(word)
 
     def number(self, word: int) -> int | float:
         number: int | float = np.array(word, np.int64).view(self.dtype).item()

@@ -15,7 +15,7 @@ from tickwork.truth.load.kinds import Cohort
 from tickwork.truth.space.scatter import Movers, scatter
 from tickwork.truth.state import UNPLACED, Places, Truth
 from tickwork.truth.storage.by_row import private_predicates
-from tickwork.truth.storage.population import most_rows, reindex
+from tickwork.truth.storage.population import index_population, most_rows
 
 _AMPLE_BIRTHS = 10**7
 
@@ -32,10 +32,10 @@ def declare_names(stage: Stage) -> None:
     stage.vocabulary.private = private_predicates(stage)
 
 
-def check_ids(stage: Stage, truth: Truth, cohorts: Sequence[Cohort]) -> None:
+def check_ids(stage: Stage, cohorts: Sequence[Cohort]) -> None:
     """Refuse more agents than facts can name, and warn if births could soon come to that."""
     vocabulary = stage.vocabulary
-    if sum(cohort.count for cohort in cohorts) > (most := most_rows(truth)):
+    if sum(cohort.count for cohort in cohorts) > (most := most_rows(vocabulary)):
         cause = f"the predicate with the most arguments can name {most:,} agents at once"
         raise cohorts[-1].form.mistake(cause)
     name = vocabulary.births_limited_by
@@ -96,10 +96,11 @@ def populate(truth: Truth, cohorts: Sequence[Cohort]) -> None:
     population.places = np.concatenate([np.zeros(0, np.int32), *(c.places for c in cohorts)])
     truth.facts.set_rows(sum(sizes))
     truth.values.set_rows(sum(sizes))
-    reindex(truth)
+    index_population(truth)
 
 
 def place_by_lot(truth: Truth) -> None:
     """The rest can be placed only once it is known which cells are blocked to them."""
     unplaced = np.flatnonzero(truth.population.places == UNPLACED)
-    scatter(truth, [Movers(unplaced, purpose("first place"))])
+    if len(unplaced):
+        scatter(truth, [Movers(unplaced, purpose("first place"))])

@@ -21,7 +21,7 @@ from tickwork.language.formulas import forms_in
 from tickwork.language.reader import PATH_EFFECTS, whole_constant
 from tickwork.truth.load.columns import atoms, data, integers
 from tickwork.truth.load.gates import Gates
-from tickwork.truth.state import NOBODY, Passer, Places
+from tickwork.truth.state import NOBODY, Places
 
 TERRAIN_OPTIONS = ("blocked", "opaque", "length")
 PATH_OPTIONS = ("length", "one-way", "if")
@@ -110,30 +110,41 @@ def _names(stage: Stage, node: Node) -> list[Node]:
 
 def build_map(stage: Stage, places: Places, gates: Gates) -> None:
     places.count = stage.vocabulary.place_count
-    paths, one_way = [np.zeros((4, 0), np.int64)], False
+    paths, one_way = [np.zeros((4, 0), np.int32)], False
     for form in stage.each("path", "paths"):
         with stage.mistakes.gather():
-            paths.append(np.array(_read_paths(stage, form, gates)))
+            paths.append(np.array(_read_paths(stage, form, gates), np.int32))
             one_way = one_way or _is_one_way(form)
-    own = np.concatenate(paths, axis=1).astype(np.int32)
-    _mark_inland(places, own[:2])
-    steps = _without_the_gated(places.grid, *_border_steps(places.grid), own)
-    places.grid_edges = count = len(steps[0])
-    steps += np.ones(count, np.int32), np.full(count, UNGATED, np.int32)
-    sources, targets, places.lengths, keys = map(np.concatenate, zip(steps, own, strict=True))
+    own, is_bare = np.concatenate(paths, axis=1), len(paths) == 1
     is_fixed = PATH_LENGTH not in stage.vocabulary.attributes
-    places.even = is_fixed and bool((places.lengths == 1).all())
-    places.plain = is_fixed and len(paths) == 1 and places.count == places.grid.cells
-    places.graph = FlowGraph(places.count, stage.threads.grain)
-    places.graph.connect_all(sources, targets, gate=keys)
-    places.ways.lay(places.graph, places.lengths, places.grid)
-    places.nearness = Passer(ways=Ways() if one_way else places.ways, row=NOBODY)
-    places.nearness.heeds_walls = places.has_walls
+    places.even = is_fixed and (is_bare or bool((own[2] == 1).all()))
+    places.plain = is_fixed and is_bare and places.count == places.grid.cells
+    _mark_inland(places, own[:2])
+    places.nearness.ways = Ways() if one_way else places.ways
+    places.nearness.row, places.nearness.heeds_walls = NOBODY, places.has_walls
+    if is_bare:
+        places.ways.lay_grid(places.grid)
+    if not is_bare or "minds" in stage.substrates:
+        _connect(places, own, stage.threads.grain)
+    if not is_bare:
+        places.ways.lay(places.graph, places.lengths, places.grid)
     if one_way:
-        both_ways = FlowGraph(places.count)
-        both_ways.link_all(sources, targets, gate=keys)
+        edges, both_ways = np.asarray(places.graph.edges.values), FlowGraph(places.count)
+        both_ways.link_all(edges["source"], edges["target"], gate=edges["gate"])
         places.nearness.ways.lay(both_ways, places.lengths.repeat(2), places.grid)
     gates.install()
+
+
+def _connect(places: Places, paths: Any, grain: int) -> None:
+    """Make the graph, of the steps from each cell that is not inland and then of the paths."""
+    grid, bare = places.grid, Ways()
+    bare.lay_grid(grid)
+    steps = _without_the_gated(grid, *bare.edges(np.flatnonzero(~grid.inland[: grid.cells])), paths)
+    places.grid_edges = count = len(steps[0])
+    steps += np.ones(count, np.int32), np.full(count, UNGATED, np.int32)
+    sources, targets, places.lengths, keys = map(np.concatenate, zip(steps, paths, strict=True))
+    places.graph = FlowGraph(places.count, grain)
+    places.graph.connect_all(sources, targets, gate=keys)
 
 
 def _without_the_gated(grid: Grid, sources: Any, targets: Any, paths: Any) -> tuple[Any, ...]:
@@ -152,25 +163,6 @@ def _mark_inland(places: Places, ends_of_paths: Any) -> None:
     inland[: places.grid.cells].reshape(places.grid.height, places.grid.width)[1:-1, 1:-1] = True
     inland[ends_of_paths] = False
     places.grid.inland = inland
-
-
-def _border_steps(grid: Grid) -> tuple[Any, Any]:
-    """From each cell that is not inland. On a narrow wrapped grid, a neighbour is met only once."""
-    cells = np.flatnonzero(~grid.inland[: grid.cells]).astype(np.int32)
-    y, x = np.divmod(cells, max(grid.width, 1))
-    columns, lines = _shifts(grid.width, grid.wraps), _shifts(grid.height, grid.wraps)
-    xs = np.array([columns[dx][x] for dx, _ in grid.steps]).T
-    ys = np.array([lines[dy][y] for _, dy in grid.steps]).T
-    exists = (xs >= 0) & (ys >= 0)
-    return cells.repeat(exists.sum(axis=1)), (ys * grid.width + xs)[exists]
-
-
-def _shifts(size: int, wraps: int) -> dict[int, Any]:
-    """For each step along one axis, where it leads from each coordinate, or -1."""
-    own = np.arange(size, dtype=np.int32)
-    if wraps and size > 2:
-        return {step: (own + step) % size for step in (-1, 0, 1)}
-    return {step: np.where(own + step < size, own + step, -1) for step in (-1, 0, 1)}
 
 
 def _read_paths(stage: Stage, form: Form, gates: Gates) -> tuple[Any, ...]:

@@ -8,7 +8,7 @@ from tickwork.core.kernel import expression, kernel
 from tickwork.core.rows import Array
 from tickwork.core.state import Tables
 from tickwork.flow.flood import begin_flood, cross, is_new, leads_on
-from tickwork.flow.grid import displacement, is_cell
+from tickwork.flow.grid import displacement, is_cell, reach_aside, span, wrapped
 from tickwork.flow.sight import can_see
 from tickwork.flow.ways import ways_from
 from tickwork.truth.query.bindings import Bindings, branch, reserve_rows, widen
@@ -17,37 +17,18 @@ from tickwork.truth.state import Passer, Places, Truth
 
 
 @kernel(inline=True)
-def _span(centre: int, reach: int, size: int, wraps: int) -> tuple[int, int]:
-    """Coordinates within reach, each once. With wrapping they can lie up to a size outside."""
-    if wraps:
-        return centre - min(reach, (size - 1) >> 1), centre + min(reach, size >> 1) + 1
-    return max(centre - reach, 0), min(centre + reach + 1, size)
-
-
-@kernel(inline=True)
-def _wrapped(coordinate: int, size: int) -> int:
-    if coordinate < 0:
-        return coordinate + size
-    return coordinate - size if coordinate >= size else coordinate
-
-
-@kernel(inline=True)
-def _reach(places: Places, rise: int, hops: int) -> int:
-    """How far to each side is near, on a line of the grid that lies `rise` above or below."""
-    return hops if places.grid.diagonal else hops - abs(rise)
-
-
-@kernel(inline=True)
 def ball_on_grid(places: Places, table: Bindings, place: int, hops: int) -> None:
     ball, y, x = table.ball, place // places.grid.width, place % places.grid.width
     ball.count = 0
-    top, bottom = _span(y, hops, places.grid.height, places.grid.wraps)
+    top, bottom = span(y, hops, places.grid.height, places.grid.wraps)
     for line in range(top, bottom):
-        start = _wrapped(line, places.grid.height) * places.grid.width
-        left, right = _span(x, _reach(places, line - y, hops), places.grid.width, places.grid.wraps)
+        start = wrapped(line, places.grid.height) * places.grid.width
+        left, right = span(
+            x, reach_aside(places.grid, line - y, hops), places.grid.width, places.grid.wraps
+        )
         reserve(ball, right - left)
         for column in range(left, right):
-            ball.cells[ball.count + column - left] = start + _wrapped(column, places.grid.width)
+            ball.cells[ball.count + column - left] = start + wrapped(column, places.grid.width)
         ball.count += right - left
 
 
@@ -159,13 +140,13 @@ def _sum_on_grid(places: Places, sums: Array[np.int32], place: int, hops: int) -
     y, x = place // width, place % width
     if hops <= x < width - hops and hops <= y < places.grid.height - hops:
         for rise in range(-hops, hops + 1):
-            middle, reach = place + rise * width, _reach(places, rise, hops)
+            middle, reach = place + rise * width, reach_aside(places.grid, rise, hops)
             total += sums[np.uint32(middle + reach + 1)] - sums[np.uint32(middle - reach)]
         return total
-    top, bottom = _span(y, hops, places.grid.height, places.grid.wraps)
+    top, bottom = span(y, hops, places.grid.height, places.grid.wraps)
     for line in range(top, bottom):
-        start = _wrapped(line, places.grid.height) * width
-        left, right = _span(x, _reach(places, line - y, hops), width, places.grid.wraps)
+        start = wrapped(line, places.grid.height) * width
+        left, right = span(x, reach_aside(places.grid, line - y, hops), width, places.grid.wraps)
         total += sums[start + min(right, width)] - sums[start + max(left, 0)]
         if left < 0:
             total += sums[start + width] - sums[start + width + left]

@@ -21,7 +21,7 @@ from tickwork.core.kernel import kernel
 from tickwork.core.notation.symbols import Vocabulary
 from tickwork.core.notation.terms import AGENT, PREDICATE_SHIFT, BuiltIn, Layout, predicate_of
 from tickwork.core.rows import I4, I8, Array, Flag, Matrix, Row
-from tickwork.core.state import Derived, Tables
+from tickwork.core.state import Derived, Tables, lengthened
 
 ARGUMENTS = (1 << PREDICATE_SHIFT) - 1
 WORD_BITS = 32
@@ -89,6 +89,7 @@ class Facts(Tables):
         self.watched = np.zeros(len(layouts), bool)
         self.by_row = np.array([each in vocabulary.by_row for each in range(len(layouts))])
         self.relations = np.flatnonzero((layouts["tags"] == AGENT).sum(axis=1) > 1).astype(np.int32)
+        self.holders = np.zeros((len(layouts), 0), np.int64)
         self.dense_columns = np.zeros(len(layouts), DenseColumn)
         self.dense_keys = np.zeros((2, MOST_WORDS * WORD_BITS), np.int64)
         bits = [0, 0]
@@ -126,8 +127,7 @@ class Facts(Tables):
         return words[:split].reshape(self.nowhere, places), words[split:].reshape(rows + 1, agents)
 
     def set_rows(self, rows: int) -> None:
-        more = np.zeros(self.words_for(rows) - len(self.words), self.words.dtype)
-        self.words = np.concatenate([self.words, more])
+        self.words = lengthened(self.words, self.words_for(rows))
         self.lists.set_rows(self.first_row + rows)
         self.holders = with_room_for(self.holders, len(self.lists))
         self.listed = with_room_for(self.listed, len(self.lists))

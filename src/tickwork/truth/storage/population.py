@@ -13,7 +13,8 @@ from tickwork.core.errors import LimitExceeded
 from tickwork.core.jit.intrinsics import lowest_one, window, wrap
 from tickwork.core.kernel import kernel
 from tickwork.core.notation.symbols import Vocabulary
-from tickwork.core.notation.terms import AGENT, predicate_of, subject_of
+from tickwork.core.notation.terms import predicate_of, subject_of
+from tickwork.core.state import lengthened
 from tickwork.truth.state import ENDLESS, FEW, NEWBORN, NOBODY, UNMOVED, UNPLACED, Truth
 from tickwork.truth.storage.facts import list_facts, mentions_the_dead, write
 from tickwork.truth.storage.values import clear_row, forget_dead_cells, start_row
@@ -146,7 +147,7 @@ def make_room(truth: Truth, births: int, vocabulary: Vocabulary) -> None:
     if births <= population.free.count:
         return
     rows = len(population.ids)
-    most = most_rows(truth)
+    most = most_rows(vocabulary)
     if rows + births - population.free.count > most:
         raise LimitExceeded(
             f"at tick {truth.tick} there would be over {most:,} agents at once, which is as many "
@@ -155,7 +156,7 @@ def make_room(truth: Truth, births: int, vocabulary: Vocabulary) -> None:
     extra = min(max(births - population.free.count, rows // 4), most - rows)
     population.ids = _longer(population.ids, extra, NOBODY)
     for name in ("kinds", "places", "carries"):
-        setattr(population, name, _longer(getattr(population, name), extra, 0))
+        setattr(population, name, lengthened(getattr(population, name), rows + extra))
     population.free.extend(np.arange(rows + extra - 1, rows - 1, -1))
     population.members = with_room_for(population.members, rows + extra)
     truth.journal.origins = _longer(truth.journal.origins, extra, UNMOVED)
@@ -164,9 +165,9 @@ def make_room(truth: Truth, births: int, vocabulary: Vocabulary) -> None:
     truth.occupants.rows, truth.occupants.current = np.zeros(rows + extra + FEW, np.int32), 0
 
 
-def most_rows(truth: Truth) -> int:
-    layouts = np.asarray(truth.facts.layouts)[np.asarray(truth.facts.by_row)]
-    return int(layouts["masks"][layouts["tags"] == AGENT].min(initial=2**31 - 1))
+def most_rows(vocabulary: Vocabulary) -> int:
+    layouts = (vocabulary.layouts[each] for each in vocabulary.by_row)
+    return int(min((each["masks"][each["first_agent"]] for each in layouts), default=2**31 - 1))
 
 
 def _longer(column: Any, extra: int, value: int) -> Any:
@@ -175,15 +176,19 @@ def _longer(column: Any, extra: int, value: int) -> Any:
 
 def reindex(truth: Truth) -> None:
     """Work out everything that follows from the population, the facts and the journal."""
-    population, facts, places = truth.population, truth.facts, truth.places
+    truth.facts.reindex()
+    index_population(truth)
+
+
+def index_population(truth: Truth) -> None:
+    population, places = truth.population, truth.places
     ids, rows = np.asarray(population.ids), len(population.ids)
-    living = np.flatnonzero(ids != NOBODY)
+    alive = ids != NOBODY
+    living = np.flatnonzero(alive)
     strays = living[ids[living] != living]
     population.rows.fill(ids[strays], strays)
-    alive = ids != NOBODY
     kinds = [alive & (population.kinds == kind) for kind in range(len(population.kind_atoms))]
     population.members = np.array([bitset(each) for each in (*kinds, alive)])
-    facts.reindex()
 
     if places.capacity:
         standing = population.places[living]

@@ -25,7 +25,7 @@ def run_tick(simulation: Simulation, history: History, last: int = 0) -> Simulat
     if classes and classes.is_alone and not logged and not classes.is_watched:
         ends = [last, tick - tick % INTERVAL + INTERVAL]
         ends += [each.tick for each in history.reloads if each.tick > tick]
-        ends += [t - 1 for t in range(tick + 2, min(ends) + 1) if t in history.log]
+        ends += [t - 1 for t in history.log.keys() & range(tick + 2, min(ends) + 1)]
         classes.run_alone(max(min(ends) - tick, 1))
     else:
         world_tick(simulation, list(map(simulation.read_command, logged)) if logged else ())
