@@ -6,9 +6,10 @@ from typing import Any
 
 import numpy as np
 
+from tickwork.core import limits
 from tickwork.core.kernel import kernel
 from tickwork.core.rows import Array
-from tickwork.core.state import Tables
+from tickwork.core.state import Derived, Tables
 
 
 class Grid(Tables):
@@ -20,6 +21,15 @@ class Grid(Tables):
     diagonal: int
     inland: Array[np.bool_]
     """By place, whether its paths are just the grid's steps, and all of them."""
+    inverse: Derived[int]
+    shift: Derived[int]
+    """Any place times `inverse`, shifted right so far, is its quotient by the width."""
+
+    def __init__(self, width: int = 0, **fields: Any) -> None:
+        # The inverse is at most 1 too high, which adds less than 1 / width to a quotient.
+        shift = limits.PLACES.bit_length() + int(width).bit_length()
+        inverse = (1 << shift) // max(int(width), 1) + 1
+        super().__init__(width=width, inverse=inverse, shift=shift, **fields)
 
     @property
     def cells(self) -> int:
@@ -74,7 +84,7 @@ def is_cell(grid: Grid, place: int) -> bool:
 
 @kernel(inline=True)
 def coordinates(grid: Grid, cell: int) -> tuple[int, int]:
-    y = cell // grid.width
+    y = cell * grid.inverse >> grid.shift
     return cell - y * grid.width, y
 
 
