@@ -17,7 +17,16 @@ from tickwork.core.jit.intrinsics import window
 from tickwork.core.jit.late import Late
 from tickwork.core.kernel import Code, kernel
 from tickwork.core.marks import Starts
-from tickwork.core.notation.terms import DENIED, PREDICATE_SHIFT, SELF, Layout, count_in, subject_of
+from tickwork.core.notation.terms import (
+    DENIED,
+    NO_FACT,
+    PREDICATE_SHIFT,
+    SELF,
+    Layout,
+    count_in,
+    subject_of,
+    with_count,
+)
 from tickwork.core.rows import I1, I4, I8, Array, Row
 from tickwork.core.state import Derived, Moving, Tables
 from tickwork.logic.aspects import Aspects, PlaceRecord, aspect_of, first_fact, record_with
@@ -264,6 +273,13 @@ def most_assertions(knowledge: Knowledge) -> int:
     return len(knowledge.own) + len(knowledge.records) * len(knowledge.aspects.rows)
 
 
+@kernel(inline=True)
+def count_stated(knowledge: Knowledge, subject: int) -> int:
+    """How many there are said to be. Like a literal's count, it stops at MOST_COUNT."""
+    said = said_of(knowledge, subject)
+    return 0 if said == NO_FACT or said & DENIED else count_in(said)
+
+
 @kernel
 def testimony(knowledge: Knowledge, fact: int) -> Array[Assertion]:
     """Like `own_assertion`, but only if it is held, and otherwise that of common knowledge."""
@@ -274,11 +290,26 @@ def testimony(knowledge: Knowledge, fact: int) -> Array[Assertion]:
     return window(knowledge.common, max(at, 0), 1 if at >= 0 else 0)
 
 
+@kernel
+def said_of(knowledge: Knowledge, fact: int) -> int:
+    """The literal of the `testimony`, or NO_FACT. Most askers need no more, and this is quicker."""
+    at = record_with(knowledge.aspects, knowledge.records, fact)
+    if at >= 0:
+        if is_record_held(knowledge, knowledge.records[at]):
+            return with_count(fact, 1)
+    else:
+        at = find(knowledge.own, fact)
+        if at >= 0 and is_held(knowledge, knowledge.own[at]):
+            return knowledge.own[at].literal
+    at = find(knowledge.common, fact)
+    return knowledge.common[at].literal if at >= 0 else NO_FACT
+
+
 @kernel(inline=True)
 def stance(knowledge: Knowledge, fact: int) -> int:
     """What is directly believed of a fact. Anything but SILENT beats a derivation."""
-    said = testimony(knowledge, fact)
-    return stance_of(said[0].literal, fact) if len(said) else Stance.SILENT
+    said = said_of(knowledge, fact)
+    return Stance.SILENT if said == NO_FACT else stance_of(said, fact)
 
 
 @kernel

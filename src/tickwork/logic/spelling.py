@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 
 from tickwork.core.containers.vector import Vector, append, live, push, reserve
-from tickwork.core.jit.intrinsics import count_ones, window
+from tickwork.core.jit.intrinsics import as_int64, count_ones, lowest_one, window
 from tickwork.core.kernel import kernel
 from tickwork.core.notation.terms import PREDICATE_SHIFT, count_in, predicate_of
 from tickwork.core.rows import Array
@@ -63,10 +63,14 @@ def list_recorded(knowledge: Knowledge, literal: int, blank: int, out: Vector[np
     if wanted and count_in(literal) <= 1:
         records = _records_like(knowledge, literal, blank)
         reserve(out, len(records) * count_ones(wanted) + 1)
+        first = knowledge.aspects.rows[lowest_one(wanted)]
+        fact, shift, bit = first.fact, first.place_shift, wanted & -wanted
         for record in records:
-            held, left = record.aspects * is_record_held(knowledge, record), wanted
+            # Which places have it is anybody's guess, so each is written and counted or not.
+            held, left = record.aspects * is_record_held(knowledge, record), wanted ^ bit
+            out.cells[count] = fact + (as_int64(record.place) << shift)
+            count += held & bit != 0
             while left:
-                # Which places have it is anybody's guess, so each is written and counted or not.
                 out.cells[count] = first_fact(knowledge.aspects, left, record.place)
                 count += held & left & -left != 0
                 left &= left - 1

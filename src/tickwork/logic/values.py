@@ -54,6 +54,8 @@ class ValueRequest(Code):
     """A formula about the mind alone, whose draws are made once for its life."""
     IS_GUESS = 12
     """Whether a computed literal rests on a value that is out of view."""
+    TEST = 13
+    """Whether a computed fact holds. Unlike CITE, it does not say why."""
 
 
 @feature_test

@@ -80,7 +80,10 @@ class TraitValue(Row):
 
 
 class PatternRun(Row):
-    """Literals to be believed in `patterns[start:tests]`, then `=` and its negation to `stop`."""
+    """Literals to be believed in `patterns[start:tests]`, then `=` and its negation to `stop`.
+
+    Facts come before denials.
+    """
 
     start: I4
     tests: I4

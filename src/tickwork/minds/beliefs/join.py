@@ -6,31 +6,29 @@ to the prover. Whether a colonist has any work then costs one look, however much
 
 import numpy as np
 
-from tickwork.core.containers.vector import Vector, append, live, push, reserve
-from tickwork.core.jit.intrinsics import copy_cells, window
+from tickwork.core.containers.vector import Vector, push, reserve
+from tickwork.core.jit.intrinsics import window
 from tickwork.core.kernel import kernel
 from tickwork.core.notation.terms import DENIED, NO_FACT, Pattern, ground, match
 from tickwork.core.rows import I4, Array, Row
-from tickwork.core.state import Tables
+from tickwork.core.state import Moving, Tables
 from tickwork.logic.knowledge import Stance, stance
 from tickwork.logic.prover import Proof, Prover, instances, solve
 from tickwork.logic.rules import derives
+from tickwork.logic.values import ValueRequest, is_computed, request
 from tickwork.planning.steps import passes
 
 
 class Loop(Row):
-    """Over the instances of one literal, which are `Join.found[next:stop]`.
-
-    NO_FACT stands for one that binds nothing.
-    """
+    """Over the instances of one literal, which are `Join.found[next:stop]`."""
 
     next: I4
     stop: I4
 
 
 class Join(Tables):
-    literals: Vector[Pattern]
-    tests: Vector[Pattern]
+    literals: Moving[Array[Pattern]]
+    tests: Moving[Array[Pattern]]
     loops: Vector[Loop]
     """Those that are under way, outermost first."""
     found: Vector[np.int64]
@@ -50,16 +48,12 @@ def begin_join(
     bindings: Array[np.int32],
     fuel: int,
 ) -> None:
-    join.literals.count = join.tests.count = join.loops.count = join.rows.count = 0
-    for negated in (False, True):
-        for pattern in literals:
-            if pattern.negated == negated:
-                append(join.literals, pattern)
-    for test in tests:
-        append(join.tests, test)
+    """Among the literals, facts must come before denials."""
+    join.literals, join.tests = literals, tests
+    join.loops.count = join.rows.count = 0
     join.width, join.fuel, join.is_fresh = len(bindings), fuel, True
     reserve(join.rows, (len(literals) + 1) * len(bindings))
-    copy_cells(join.rows.cells, 0, bindings, 0, len(bindings))
+    _copy_row(bindings, _row(join, 0))
 
 
 @kernel(inline=True)
@@ -72,6 +66,13 @@ def _row(join: Join, depth: int) -> Array[np.int32]:
     return window(join.rows.cells, depth * join.width, join.width)
 
 
+@kernel(inline=True)
+def _copy_row(source: Array[np.int32], target: Array[np.int32]) -> None:
+    """It is too short to be worth the call that `copy_cells` makes."""
+    for slot in range(len(source)):
+        target[slot] = source[slot]
+
+
 @kernel
 def next_solution(join: Join, prover: Prover) -> bool:
     """Go on to the next, which `solution` then gives. When the fuel runs out, there are no more."""
@@ -79,10 +80,9 @@ def next_solution(join: Join, prover: Prover) -> bool:
     while join.fuel > 0 and (is_bound or join.loops.count):
         if not is_bound:
             is_bound = _advance(join, prover)
-        elif join.loops.count < join.literals.count:
-            _open_loop(join, prover)
-            is_bound = False
-        elif passes(live(join.tests), solution(join)):
+        elif join.loops.count < len(join.literals):
+            is_bound = _open_loop(join, prover)
+        elif passes(join.tests, solution(join)):
             return True
         else:
             is_bound = False
@@ -90,32 +90,34 @@ def next_solution(join: Join, prover: Prover) -> bool:
 
 
 @kernel(inline=True)
-def _open_loop(join: Join, prover: Prover) -> None:
-    depth = join.loops.count
-    pattern, bindings = join.literals.cells[depth], _row(join, depth)
+def _open_loop(join: Join, prover: Prover) -> bool:
+    """A literal that binds nothing needs no turn of its loop. Returns whether such a one holds."""
+    depth, knowledge = join.loops.count, prover.knowledge
+    pattern, bindings = join.literals[depth], _row(join, depth)
     first = join.found.count = join.loops.cells[depth - 1].stop if depth else 0
-    literal = ground(prover.knowledge.layouts, pattern, bindings)
+    literal, holds = ground(knowledge.layouts, pattern, bindings), False
+    prover.fuel = join.fuel - 1
     if literal != NO_FACT and not derives(prover.rules, pattern.predicate):
-        is_so = stance(prover.knowledge, literal & ~DENIED) == Stance.AFFIRMS
-        if is_so != pattern.negated:
-            append(join.found, NO_FACT)
-        join.fuel -= 1
+        holds = (stance(knowledge, literal & ~DENIED) == Stance.AFFIRMS) != pattern.negated
+    elif is_computed(knowledge, literal):
+        holds = request(knowledge, ValueRequest.TEST, literal & ~DENIED) != literal & DENIED
+    elif pattern.negated:
+        holds = _is_denied(join, prover, depth)
     else:
-        prover.fuel = join.fuel
-        if pattern.negated:
-            if _is_denied(join, prover, depth):
-                append(join.found, NO_FACT)
-        else:
-            instances(prover, pattern, bindings, join.found)
-        join.fuel = prover.fuel
-    loop = push(join.loops)
-    loop.next, loop.stop = first, join.found.count
+        instances(prover, pattern, bindings, join.found)
+    join.fuel = prover.fuel
+    if holds:
+        _copy_row(bindings, _row(join, depth + 1))
+    if holds or join.found.count > first:
+        loop = push(join.loops)
+        loop.next, loop.stop = first, join.found.count
+    return holds
 
 
 @kernel
 def _is_denied(join: Join, prover: Prover, depth: int) -> bool:
     """A denial binds nothing, and may have variables that nothing else has."""
-    denial, join.spare.count = window(join.literals.cells, depth, 1), 0
+    denial, join.spare.count = window(join.literals, depth, 1), 0
     return solve(prover, denial, _row(join, depth), join.spare, 1) == Proof.PROVED
 
 
@@ -129,6 +131,5 @@ def _advance(join: Join, prover: Prover) -> bool:
         return False
     literal, bindings = join.found.cells[loop.next], _row(join, depth + 1)
     loop.next += 1
-    copy_cells(bindings, 0, _row(join, depth), 0, join.width)
-    pattern = join.literals.cells[depth]
-    return literal == NO_FACT or match(prover.knowledge.layouts, pattern, literal, bindings)
+    _copy_row(_row(join, depth), bindings)
+    return match(prover.knowledge.layouts, join.literals[depth], literal, bindings)

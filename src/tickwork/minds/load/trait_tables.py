@@ -371,7 +371,8 @@ class TraitTables:
         return self._pattern_count - len(self._patterns[-1])
 
     def _condition(self, beliefs: BelievedCondition) -> int:
-        start, tests = (self._store(terms, beliefs.variables) for terms in beliefs[:2])
+        literals = sorted(beliefs[0], key=lambda term: term.negated)
+        start, tests = (self._store(terms, beliefs.variables) for terms in (literals, beliefs[1]))
         self._conditions.append((start, tests, self._pattern_count, len(beliefs.variables)))
         return len(self._conditions) - 1
 

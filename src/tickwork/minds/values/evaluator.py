@@ -73,6 +73,8 @@ def serve(evaluator: Evaluator, what: int, operand: int) -> int:
     elif what == ValueRequest.CITE:
         is_cell = is_attribute(knowledge, operand)
         answer = int(cite_value(evaluator, operand) if is_cell else _holds(evaluator, operand))
+    elif what == ValueRequest.TEST:
+        answer = int(_holds(evaluator, operand))
     elif what == ValueRequest.LIST:
         _list(evaluator, operand)
     elif what == ValueRequest.RETIME:

@@ -4,15 +4,13 @@ import math
 
 from tickwork.core.containers.ragged import cells, delete, insert, resize
 from tickwork.core.containers.vector import append, live, push
-from tickwork.core.jit.intrinsics import window
+from tickwork.core.jit.intrinsics import as_int64, choose, window
 from tickwork.core.kernel import kernel
 from tickwork.core.notation.terms import (
-    DENIED,
     FIRST_AGENT,
     MOST_COUNT,
     PLACE,
     SELF,
-    count_in,
     is_counted,
     predicate_of,
     substitute,
@@ -20,7 +18,7 @@ from tickwork.core.notation.terms import (
 from tickwork.core.reals import bits_of, real_of
 from tickwork.core.rows import Array
 from tickwork.language.attributes import clamped
-from tickwork.logic.knowledge import FRESH, HALF, ONE, Note, find, horizon_for, testimony
+from tickwork.logic.knowledge import FRESH, HALF, ONE, Note, count_stated, find, horizon_for
 from tickwork.logic.values import is_condition
 from tickwork.minds.beliefs.store import erase, reads_bit, reinforce, trust_in, where, whose
 from tickwork.minds.beliefs.views import about
@@ -58,8 +56,16 @@ def holds_value(context: MindContext, believed: BelievedValue) -> bool:
 @kernel
 def testimony_on(context: MindContext, cell: int) -> Array[BelievedValue]:
     """The held belief about a cell, as an array of one, or else of none."""
-    own, common = own_values(context), context.minds.values.common
-    at = find(own, cell)
+    own = own_values(context)
+    return _testimony_at(context, own, find(own, cell), cell)
+
+
+@kernel(inline=True)
+def _testimony_at(
+    context: MindContext, own: Array[BelievedValue], at: int, cell: int
+) -> Array[BelievedValue]:
+    """The same, given what `find` says of the cell among the mind's own."""
+    common = context.minds.values.common
     if at >= 0 and holds_value(context, own[at]):
         return window(own, at, 1)
     if len(common):
@@ -83,8 +89,7 @@ def believed_word(context: MindContext, cell: int) -> int:
 @kernel
 def believed_count(context: MindContext, subject: int) -> int:
     """A literal's count stops at MOST_COUNT. What lies beyond is kept among the values."""
-    said = testimony(context.knowledge, subject)
-    count = 0 if len(said) == 0 or said[0].literal & DENIED else count_in(said[0].literal)
+    count = count_stated(context.knowledge, subject)
     if count < MOST_COUNT:
         return count
     for supposed in live(context.knowledge.supposed):
@@ -128,13 +133,20 @@ def suppose_number(context: MindContext, cell: int, number: float) -> None:
 @kernel
 def believe_value(context: MindContext, cell: int, word: int, source: int, tick: int) -> None:
     """Hold a value in place of whatever was believed of its cell."""
+    at = find(cells(context.minds.values.own, context.slot), cell)
+    believed = _row_at(context, at, cell)
+    believed.word, believed.source, believed.tick = word, source, tick
+
+
+@kernel(inline=True)
+def _row_at(context: MindContext, at: int, cell: int) -> BelievedValue:
+    """The row for a new belief about a cell, given what `find` says of that."""
     own = cells(context.minds.values.own, context.slot)
-    at = find(own, cell)
     if at < 0:
         own, at = insert(context.minds.values.own, context.slot, ~at), ~at
-    believed = own[at]
-    believed.literal, believed.word, believed.confidence = cell, word, ONE
-    believed.source, believed.tick = source, tick
+    believed: BelievedValue = own[at]
+    believed.literal, believed.confidence = cell, ONE
+    return believed
 
 
 @kernel
@@ -166,7 +178,7 @@ def deliver_readings(context: MindContext, mind: Mind) -> None:
         elif is_counted(reading.literal):
             believe_value(context, reading.literal, reading.word, reading.source, reading.tick)
             context.touched |= reads_bit(reading.literal)
-        elif reading.source < FIRST_AGENT or _is_worth_hearing(context, mind, reading):
+        else:
             _take_in(context, mind, reading)
     if context.readings_read == len(readings):
         context.readings.count = context.readings_read = 0
@@ -177,13 +189,13 @@ def deliver_readings(context: MindContext, mind: Mind) -> None:
 @kernel(inline=True)
 def _age(context: MindContext) -> int:
     """Take all out of view, and return the position of the first that may be swept away."""
-    own = cells(context.minds.values.own, context.slot)
+    own, just_now = cells(context.minds.values.own, context.slot), context.minds.tick - 1
     first_stale = _NONE_STALE
     for at in range(len(own) - 1, -1, -1):
-        if own[at].tick == IN_VIEW:
-            own[at].tick, first_stale = context.minds.tick - 1, at
-        elif own[at].tick < horizon_for(context.knowledge, own[at].source):
-            first_stale = at
+        tick = as_int64(own[at].tick)
+        is_old = tick < horizon_for(context.knowledge, own[at].source)
+        first_stale = choose(is_old | (tick == IN_VIEW), at, first_stale)
+        own[at].tick = choose(tick == IN_VIEW, just_now, tick)
     return first_stale
 
 
@@ -229,26 +241,29 @@ def _is_unremarkable(context: MindContext, believed: BelievedValue) -> bool:
     return believed.word == (values.common[at].word if at >= 0 else values.ranges[predicate].start)
 
 
-@kernel
-def _is_worth_hearing(context: MindContext, mind: Mind, told: Reading) -> bool:
+@kernel(inline=True)
+def _is_worth_hearing(context: MindContext, mind: Mind, told: Reading, at: int) -> bool:
     """Hearsay yields to one's own eyes and to newer word, and a distrusted teller to anything."""
-    own = own_values(context)
-    at = find(own, told.literal)
+    own = cells(context.minds.values.own, context.slot)
     if at >= 0 and holds_value(context, own[at]):
         return own[at].tick < told.tick and trust_in(context, mind, told.source) > HALF
     return told.tick >= context.knowledge.horizon
 
 
-@kernel(inline=True)
+@kernel
 def _take_in(context: MindContext, mind: Mind, reading: Reading) -> None:
-    cell, said = reading.literal, testimony_on(context, reading.literal)
+    cell, own = reading.literal, cells(context.minds.values.own, context.slot)
+    at = find(own, cell)
+    if reading.source >= FIRST_AGENT and not _is_worth_hearing(context, mind, reading, at):
+        return
+    said = _testimony_at(context, own, at, cell)
     earlier = said[0].word if len(said) else context.minds.values.ranges[predicate_of(cell)].start
     is_borne_out = len(said) > 0 and earlier == reading.word and reading.tick >= FRESH
     if is_borne_out and mind.doubts and said[0].source != reading.source:
         reinforce(context, mind, Note.TRUST, said[0].source)
-    believe_value(context, cell, reading.word, reading.source, reading.tick)
-    is_held = reading.tick >= FRESH or trust_in(context, mind, reading.source) > HALF
-    if is_held and earlier != reading.word:
+    believed = _row_at(context, at, cell)
+    believed.word, believed.source, believed.tick = reading.word, reading.source, reading.tick
+    if earlier != reading.word and value_strength(context, believed) > HALF:
         log(context, mind.id, EventKind.PERCEPT, cell, reading.source, reading.word)
         append(context.news, cell)
         context.touched |= reads_bit(cell)
