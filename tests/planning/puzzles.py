@@ -18,7 +18,8 @@ from tickwork.logic.clauses import read_rule
 from tickwork.logic.knowledge import Knowledge, assertions
 from tickwork.logic.prover import Prover
 from tickwork.logic.rules import Rules
-from tickwork.planning.fol.plan import fol_plan
+from tickwork.planning.fol.plan import FOR_EVER, fol_plan, read_result, think_slowly
+from tickwork.planning.fol.state import Phase
 from tickwork.planning.goap.plan import goap_plan
 from tickwork.planning.macros.recall import Macros, distil, recall
 from tickwork.planning.planner import CACHE_ROOM, UNLIMITED, Planner
@@ -46,7 +47,7 @@ SYMBOLS = ("x", "y", "z")
 
 class Ask(Code):
     FAST, SLOW, RECALL, DISTIL, RELIANCE, PRECONDITIONS, EFFECTS, BEARS_ON, LACKING = range(9)
-    IS_HABIT_GOOD, IS_FRAME_PLAN_GOOD = 9, 10
+    IS_HABIT_GOOD, IS_FRAME_PLAN_GOOD, BEAT = 9, 10, 11
 
 
 @kernel
@@ -56,6 +57,10 @@ def ask(planner, question, goal, steps, number, literals, reliances, patterns):
         return goap_plan(planner, goal)
     if question == Ask.SLOW:
         return fol_plan(planner, goal)
+    if question == Ask.BEAT:
+        planner.chain.phase = Phase.FRESH
+        think_slowly(planner, goal, FOR_EVER, number)
+        return read_result(planner)
     if question == Ask.RECALL:
         return recall(planner, number, goal)
     if question == Ask.DISTIL:

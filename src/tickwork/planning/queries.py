@@ -22,6 +22,7 @@ from tickwork.logic.knowledge import (
     FRESH,
     HALF,
     Assertion,
+    count_stated,
     first_from,
     is_held,
     own_assertion,
@@ -41,6 +42,7 @@ from tickwork.planning.outlines import (
     outline_of,
     overlap,
     place_in,
+    places_blank,
     unify_subject,
 )
 from tickwork.planning.planner import Planner, holds_schema, layouts_of, spend, unbound
@@ -74,8 +76,7 @@ def count_said(literal: int) -> int:
 @kernel
 def count_believed(planner: Planner, subject: int) -> int:
     """How many there are said to be, rules aside."""
-    said = testimony(planner.prover.knowledge, subject)
-    count = count_said(said[0].literal) if len(said) else 0
+    count = count_stated(planner.prover.knowledge, subject)
     if count == MOST_COUNT and has_evaluator(planner.prover.knowledge):
         return int(value_of(planner.prover.knowledge, subject_of(subject)))
     return count
@@ -100,7 +101,8 @@ def believes(planner: Planner, literal: int) -> bool:
         planner.out_of_fuel |= proof == Proof.OUT_OF_FUEL
         return proof == Proof.PROVED
     spend(planner, 1)
-    return (count_believed(planner, literal) >= count_in(literal)) != (literal & DENIED)
+    count = count_stated(planner.prover.knowledge, literal)
+    return (count >= count_in(literal)) != (literal & DENIED)
 
 
 @kernel
@@ -121,9 +123,12 @@ def meets(planner: Planner, effect: CountEffect) -> bool:
 @kernel(inline=True)
 def _span(layer: Array[Assertion], literal: int, blank: int) -> Array[Assertion]:
     """The run of assertions within which every instance of an outline lies."""
+    if len(layer) == 0:
+        return layer
     low = blank | (MOST_COUNT << 1 if is_counted(literal) else 0) | DENIED
-    for shift in (1, 2, 4, 8, 16, 32):
-        low |= low >> shift
+    low |= low >> 1 | low >> 2 | low >> 3
+    low |= low >> 4 | low >> 8 | low >> 12
+    low |= low >> 16 | low >> 32 | low >> 48
     start = first_from(layer, literal & ~low)
     return window(layer, start, first_from(layer, literal | low) - start)
 
@@ -241,6 +246,12 @@ def can_effect(planner: Planner, literal: int, blank: int) -> bool:
         if serves(planner, changer, literal, blank):
             return True
     return False
+
+
+@kernel(inline=True)
+def can_jump(planner: Planner) -> bool:
+    """Whether some schema may put the mind somewhere without a walk."""
+    return len(changers_of(planner.library, 0, places_blank(layouts_of(planner)))) > 0
 
 
 @feature_test

@@ -38,6 +38,8 @@ class Imagination(Tables):
     real_records: Moving[Array[PlaceRecord]]
     real_place: int
     layer: Vector[Assertion]
+    records: Vector[PlaceRecord]
+    """A fact moves from these to the layer when something is first supposed of it."""
     suppositions: Vector[Supposition]
     originals: Vector[Assertion]
     """What each supposition replaced."""

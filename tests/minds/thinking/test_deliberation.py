@@ -23,7 +23,7 @@ def test_a_narrow_mind_finds_by_slow_thought_what_a_wide_one_finds_at_once():
     wide, narrow = (first_plan(NEAR, f":frame-bits {bits}") for bits in (64, 8))
     assert (wide["by"], narrow["by"]) == ("goap", "fol")
     assert len(wide["steps"]) == len(narrow["steps"]) == 4
-    assert narrow["fuel"] > 1.5 * wide["fuel"]
+    assert narrow["fuel"] > wide["fuel"]
 
 
 def test_known_food_ten_hops_away_is_reached():

@@ -44,7 +44,7 @@ def test_a_trick_that_took_a_search_is_a_step_of_a_larger_plan():
 
 def test_plans_with_macros_as_steps_run_and_are_good():
     used = 0
-    for seed in range(300):
+    for seed in range(1000):
         _, puzzle, goal = random_problem(seed)
         part = puzzle.vocabulary.show(int(puzzle.literals(goal)[0]))
         puzzle.slow(part)

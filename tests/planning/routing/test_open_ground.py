@@ -19,7 +19,7 @@ def walk(land, origin, sites, mind):
     planner = land.planner
     planner.prover.fuel, planner.tie_break = PLENTY, blend(0, mind)
     planner.steps.count = planner.cost = 0
-    site = walk_to_nearest(planner, origin, np.array(sites, np.int32))
+    site = walk_to_nearest(planner, origin, np.array(sites, np.int32))[0]
     return site, (planner.steps.values["arguments"][:, 0] & INDEX).tolist()
 
 

@@ -68,6 +68,7 @@ from tickwork.minds.thinking.drafts import (
     best_draft,
     charge_recall,
     conclude,
+    cost_to_beat,
     draft_in,
     merit_of,
 )
@@ -148,12 +149,16 @@ def _diagnose(context: MindContext, mind: Mind, need: int) -> int:
 
 
 @kernel(inline=True)
+def _is_default(context: MindContext, mind: Mind) -> bool:
+    return bool(temperament_of(context, mind).deliberate == context.traits.default_program)
+
+
+@kernel(inline=True)
 def _follow_habit(context: MindContext, mind: Mind, grant: int) -> int:
     """Most thoughts are the default program, and end at its first line. This does the same as that
     without the machine, for the same fuel. If no habit will do, it changes nothing and returns 0.
     """
-    is_default = temperament_of(context, mind).deliberate == context.traits.default_program
-    if not is_default or grant <= HABIT_STEPS or keeps(context, mind):
+    if not _is_default(context, mind) or grant <= HABIT_STEPS or keeps(context, mind):
         return 0
     _take_up(context, mind)
     context.prover.fuel = grant - HABIT_STEPS
@@ -305,7 +310,8 @@ def _serve(context: MindContext, mind: Mind, fuel: int, to_cap: int) -> int:
         answer(machine, truth(context.outcome == _outcome_asked(call)))
         return 0
     if call == Call.BEST_PLAN:
-        answer(machine, best_draft(context))
+        at = best_draft(context)
+        answer(machine, NIL if at == NONE else box(machine, Opaque.PLAN, at))
         return 0
     given = argument(machine, 0)
     if is_search(call) and _read_goal(context, given, call == Call.BELIEVES):
@@ -334,7 +340,7 @@ def _pay_for_search(context: MindContext, mind: Mind, call: int, fuel: int, to_c
     most = paid + to_cap - min(RESERVE, (paid + to_cap) // 4)
     affordable = min(paid + fuel, most)
     if call == Call.FOL_PLAN:
-        result, cost = _think_slowly(context, affordable, most)
+        result, cost = _think_slowly(context, mind, affordable, most)
     else:
         result, cost = _think_quickly(context, mind, call, affordable, most)
     if cost > affordable:
@@ -348,11 +354,15 @@ def _pay_for_search(context: MindContext, mind: Mind, call: int, fuel: int, to_c
 
 
 @kernel(inline=True)
-def _think_slowly(context: MindContext, affordable: int, most: int) -> tuple[int, int]:
-    """Like `_think_quickly`, it returns a result and its cost, or a cost that is too much."""
+def _think_slowly(context: MindContext, mind: Mind, affordable: int, most: int) -> tuple[int, int]:
+    """Like `_think_quickly`, it returns a result and its cost, or a cost that is too much.
+
+    The default program takes the best of its drafts, so it has no use for a plan that is no better.
+    """
     planner, chain = context.planner, context.planner.chain
     context.prover.fuel = most
-    think_slowly(planner, live(context.goal), affordable + 1)
+    rival = cost_to_beat(context) if _is_default(context, mind) else NONE
+    think_slowly(planner, live(context.goal), affordable + 1, rival)
     if chain.spent > affordable:
         return Result.OUT_OF_FUEL, chain.spent
     chain.phase = Phase.FRESH

@@ -6,7 +6,7 @@ from tickwork.core.containers.vector import append, live, push
 from tickwork.core.jit.intrinsics import window
 from tickwork.core.kernel import Code, kernel
 from tickwork.core.notation.terms import NO_FACT
-from tickwork.logic.lisp import NIL, box, is_box, unbox
+from tickwork.logic.lisp import is_box, unbox
 from tickwork.minds.acting.plans import drop_plan
 from tickwork.minds.acting.reactions import get_wide, put_wide
 from tickwork.minds.acting.speech import plan_questions
@@ -81,15 +81,25 @@ def merit_of(context: MindContext, call: int) -> int:
 
 @kernel
 def best_draft(context: MindContext) -> int:
-    """As a value: the first of the cheapest, harmful ones last, or nil if there are none."""
-    best, least, at = NIL, 2**62, 0
+    """Where the first of the cheapest begins, harmful ones last. NONE if there are none."""
+    best, least, at = NONE, 2**62, 0
     while at < context.drafts.count:
         heading = context.drafts.cells[at].arguments
         rank = (heading[VERDICT] == Merit.HARMFUL) * 2**32 + heading[COST]
         if rank < least:
-            best, least = box(context.machine, Opaque.PLAN, at), rank
+            best, least = at, rank
         at += 1 + heading[LENGTH]
     return best
+
+
+@kernel(inline=True)
+def cost_to_beat(context: MindContext) -> int:
+    """That of the best draft, or NONE if there is none that will do."""
+    at = best_draft(context)
+    if at == NONE:
+        return NONE
+    heading = context.drafts.cells[at].arguments
+    return int(heading[COST]) if heading[LENGTH] and heading[VERDICT] != Merit.HARMFUL else NONE
 
 
 @kernel

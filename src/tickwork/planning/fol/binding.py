@@ -22,6 +22,7 @@ from tickwork.core.notation.terms import (
     resolve,
 )
 from tickwork.core.rows import Array
+from tickwork.planning.count_effects import UNLIMITED
 from tickwork.planning.fol.state import NONE, RULE
 from tickwork.planning.numeric import has_numbers
 from tickwork.planning.outlines import outline_of
@@ -58,6 +59,7 @@ from tickwork.planning.schemas import (
     add_step,
     changers_of,
     conditions_of,
+    site_of,
 )
 
 SMALL_MAP = 32
@@ -99,13 +101,21 @@ def bind(planner: Planner, conditions: Array[Pattern]) -> None:
     while planner.partials.count and not planner.out_of_fuel:
         step = pop_partial(planner)
         spend(planner, 1)
-        is_fit = step.action == RULE or is_well_sorted(planner, step)
+        is_fit = step.action == RULE or (is_well_sorted(planner, step) and _is_near(planner, step))
         is_fit = is_fit and _meets_givens(planner, step, conditions)
         if is_fit and not _branch(planner, step, conditions):
             append(agenda.candidates, step)
     planner.partials.count = 0
     if agenda.candidates.count > most:
         _narrow(planner, conditions, most)
+
+
+@kernel(inline=True)
+def _is_near(planner: Planner, step: Step) -> bool:
+    site = site_of(planner.library, step.action, step.arguments)
+    if planner.chain.agenda.radius == UNLIMITED or site < 0:
+        return True
+    return least_cost(planner, planner.here, site & INDEX) <= planner.chain.agenda.radius
 
 
 @kernel

@@ -174,10 +174,14 @@ def _can_repeat(planner: Planner, errand: Errand, want: Want) -> bool:
 
 @kernel
 def _choose(planner: Planner, errand: Errand, want: Want) -> int:
-    """The cheapest service, or NONE. It is not chosen until the walk to it has been measured."""
+    """The cheapest service, or NONE. It is not chosen until the walk to it has been measured.
+
+    One search bounds many sites at the cost of the nearest, so of equals a measured one wins.
+    """
     agenda, key, gap = planner.chain.agenda, map_key(planner), errand.aim - held(planner, want)
     while not planner.out_of_fuel:
         best, cheapest, count = NONE, HOPELESS, want.last_service - want.first_service
+        is_sure = True
         planner.chain.draft.missed_site = NONE
         spend(planner, count // 4)
         for turn in range(count):
@@ -186,10 +190,13 @@ def _choose(planner: Planner, errand: Errand, want: Want) -> int:
             refresh(planner, want, service)
             if service.barred != errand.serial:
                 cost = _bid(planner, service, gap, key)
-                best, cheapest = (index, cost) if cost < cheapest else (best, cheapest)
-        site = NONE if best == NONE else _option_of(planner, best).site
-        if is_measured(planner, key, site):
+                if cost < cheapest or (cost == cheapest and not is_sure):
+                    is_exact = is_measured(planner, key, _option_of(planner, index).site)
+                    if cost < cheapest or is_exact:
+                        best, cheapest, is_sure = index, cost, is_exact
+        if is_sure:
             return best
+        site = _option_of(planner, best).site
         if find_leg(planner, key, site) == MISSING:
             measure_nearest(planner, key, want)
         else:

@@ -31,7 +31,7 @@ from tickwork.planning.routing.routes import least_cost
 EFFORT = 2.0**-10
 """Added to the guess for each step, so that one which costs nothing is still not taken idly."""
 _MOST_GUESS = 1e15
-MOST_PAIRS = 32
+MOST_PAIRS = 256
 """The walk from a need's site to its user's counts toward the bound, if there are no more such."""
 
 
@@ -54,12 +54,15 @@ def estimate(planner: Planner) -> float:
     for service in live(agenda.services):
         service.least = HOPELESS
     # Wants were found from the goal outward, so going backward settles most of them in one pass.
+    # Another is needed only if one has changed since it was read.
     is_settled = False
     while not (is_settled or planner.out_of_fuel):
         is_settled = True
         spend(planner, 1 + (agenda.services.count + agenda.needs.count) // 16)
         for index in range(agenda.wants.count - 1, -1, -1):
-            is_settled &= _update(planner, agenda.wants.cells[index])
+            want = agenda.wants.cells[index]
+            if want.first_service < want.last_service:
+                is_settled &= _update(planner, want) or not want.is_reread
     goal = agenda.wants.cells[GOAL]
     return HOPELESS if goal.best == NONE else goal.setup + goal.unit
 
@@ -152,12 +155,12 @@ def _lower_bounds(planner: Planner, want: Want, service: Service) -> None:
     start = option.least_travel
     for need in needs_of(agenda, option):
         source = agenda.wants.cells[need.want]
-        short = need.level - source.held
+        short = target(source, need, 1.0) - source.held
         if short > 0 and source.best != NONE:
             start = max(start, source.least, source.soonest + short * source.least_unit)
             pairs = len(services_of(agenda, source)) * len(services_of(agenda, want))
             if option.site != NONE and pairs <= MOST_PAIRS and not agenda.jumps:
-                start = max(start, _least_by_way_of(planner, source, option.site))
+                start = max(start, _least_by_way_of(planner, source, short, option.site))
     # What the mind can bargain down might come to nothing.
     cost = 0.0 if option.is_negotiable else option.cost
     want.soonest, want.least = min(want.soonest, start), min(want.least, start + cost)
@@ -165,14 +168,15 @@ def _lower_bounds(planner: Planner, want: Want, service: Service) -> None:
 
 
 @kernel
-def _least_by_way_of(planner: Planner, want: Want, site: int) -> float:
-    """A lower bound on getting some of a want, and then from there to a site."""
+def _least_by_way_of(planner: Planner, want: Want, short: float, site: int) -> float:
+    """A lower bound on getting so much more of a want, and then from there to a site."""
     agenda, least = planner.chain.agenda, HOPELESS
     for service in services_of(agenda, want):
         origin = agenda.options.cells[service.option].site
         if service.least < least:
             walk = 0 if origin == NONE else least_cost(planner, origin, site)
-            least = min(least, service.least + walk)
+            rest = max(short - service.gain, 0.0) * want.least_unit
+            least = min(least, service.least + rest + walk)
     return want.least if least >= HOPELESS else least
 
 
@@ -201,13 +205,20 @@ def peak_load(agenda: Agenda, option: Option, uses: float) -> float:
 
 @kernel
 def sort_wants(planner: Planner) -> None:
-    """Fill `agenda.order`, by the depths that the last estimate gave."""
+    """Fill `agenda.order`, by the depths that the last estimate gave.
+
+    Those that nothing serves call for nothing, so they come last, in any order.
+    """
     agenda = planner.chain.agenda
     agenda.ranks.count = agenda.order.count = 0
     for index in range(agenda.wants.count):
-        heap_push(agenda.ranks, -agenda.wants.cells[index].depth, index)
+        if agenda.wants.cells[index].best != NONE:
+            heap_push(agenda.ranks, -agenda.wants.cells[index].depth, index)
     while agenda.ranks.count:
         push(agenda.order).item = heap_pop(agenda.ranks)[1]
+    for index in range(agenda.wants.count):
+        if agenda.wants.cells[index].best == NONE:
+            push(agenda.order).item = index
 
 
 @kernel

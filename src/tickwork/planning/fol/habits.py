@@ -23,14 +23,19 @@ from tickwork.planning.steps import unfold
 
 @kernel
 def list_habits(planner: Planner, goal: Literals) -> None:
-    """Those of the mind's macros that are not for the whole goal, which `recall` tries."""
+    """Those of the mind's macros that are not for the whole goal, which `recall` tries.
+
+    One of a single step is left out, since the draft has that step among its services anyway.
+    """
     habits = planner.chain.habits
     habits.count = 0
     for note in notes(planner.prover.knowledge.own, Note.MACRO):
         key = note_index(note.literal)
         index = lookup(planner.macros.index, key)
-        if index != MISSING and not is_for(planner, planner.macros.rows.cells[index], goal):
-            append(habits, key)
+        if index != MISSING:
+            macro = planner.macros.rows.cells[index]
+            if len(steps_of(planner.macros, macro)) > 1 and not is_for(planner, macro, goal):
+                append(habits, key)
 
 
 @kernel

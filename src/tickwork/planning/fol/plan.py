@@ -8,9 +8,14 @@
 4. If there is still no plan, or a lower bound says that it may be far from cheap, a best-first
    search tries each option in turn, and drafts again from each state that it reaches.
 
+If quicker thought has found a plan already, that is the **rival**. Then it looks only at the places
+where a much cheaper plan could lie, and may find none.
+
 Steps are tried in imagination, so deletions, counts, values, rules and gates all count exactly.
 All of it goes in small units of work, between any two of which it can be paused.
 """
+
+import math
 
 from tickwork.core.containers.hashmap import MISSING, clear, lookup, store
 from tickwork.core.containers.heap import heap_pop, heap_push
@@ -36,12 +41,13 @@ from tickwork.planning.fol.simulate import (
 )
 from tickwork.planning.fol.state import HOPELESS, NONE, RULE, TRAVEL, Measure, Phase
 from tickwork.planning.fol.subgoals import begin_agenda, has_more_to_regress, regress_next
-from tickwork.planning.fol.travel import go_to, values_key, write_plan
+from tickwork.planning.fol.travel import go_to, guess_walk, map_key, values_key, write_plan
 from tickwork.planning.fol.wants import GOAL, count_key, held, needs_of, reprice
 from tickwork.planning.macros.learn import NO_MACRO
 from tickwork.planning.outlines import Literals, is_holding
 from tickwork.planning.planner import Planner, begin_thought, holds_schema, layouts_of, spend
-from tickwork.planning.queries import count_said, index_of
+from tickwork.planning.queries import can_jump, count_said, index_of
+from tickwork.planning.relevance import survey_of
 from tickwork.planning.routing.routes import NO_ROUTE, nearest, next_nearest
 from tickwork.planning.routing.ways import open_ways, update_chart
 from tickwork.planning.schemas import GO, blank_step
@@ -52,26 +58,29 @@ MARGIN = 1.2
 
 PATIENCE = 2000
 """The fuel that is spent, once there is a plan, on looking for a cheaper one."""
+PERSISTENCE = 20_000
+"""The fuel that is spent on looking for a first plan, if there is a rival to fall back on."""
 SCRUPLES = 20_000
 """The fuel that is spent on looking for a plan that undoes none of the mind's other goals."""
 BREADTH = 12
 
-_FOR_EVER = 2**62
+FOR_EVER = 2**62
 
 
 @kernel
 def fol_plan(planner: Planner, goal: Literals) -> int:
     """Think a goal through in one go."""
     planner.chain.phase = Phase.FRESH
-    think_slowly(planner, goal, _FOR_EVER)
+    think_slowly(planner, goal, FOR_EVER, NONE)
     return read_result(planner)
 
 
 @kernel
-def think_slowly(planner: Planner, goal: Literals, until: int) -> None:
+def think_slowly(planner: Planner, goal: Literals, until: int, rival: int) -> None:
     """Go on with `planner.chain` until it is DONE, or has spent `until` in all its slices.
 
     `prover.fuel` is the most that it may ever spend. The beliefs must be the same in each slice.
+    `rival` is the cost of a plan that the mind has already, or NONE.
     """
     chain, allowance = planner.chain, planner.prover.fuel
     if chain.phase == Phase.DONE:
@@ -81,7 +90,7 @@ def think_slowly(planner: Planner, goal: Literals, until: int) -> None:
     imagine(planner)
     take_as_counted(planner, goal)
     if chain.phase == Phase.FRESH:
-        _begin(planner, goal)
+        _begin(planner, goal, rival)
     else:
         planner.prover.fuel -= chain.spent
         go_back(planner, chain.version)
@@ -89,7 +98,7 @@ def think_slowly(planner: Planner, goal: Literals, until: int) -> None:
         _work(planner)
         chain.spent = allowance - planner.prover.fuel
         chain.ran_out = planner.out_of_fuel
-        if chain.ran_out or (chain.best != NONE and chain.spent >= chain.deadline):
+        if chain.ran_out or chain.spent >= chain.deadline:
             chain.phase = Phase.DONE
     chain.spent = allowance - planner.prover.fuel
     if chain.phase != Phase.DONE:
@@ -108,13 +117,16 @@ def read_result(planner: Planner) -> int:
 
 
 @kernel(inline=True)
-def _begin(planner: Planner, goal: Literals) -> None:
+def _begin(planner: Planner, goal: Literals, rival: int) -> None:
     chain = planner.chain
     chain.goal.count = chain.spent = chain.ran_out = chain.is_lenient = chain.was_refused = 0
     chain.legs.count = chain.hops.count = chain.moves.count = chain.steps.count = 0
     chain.draft.errands.count = chain.draft.reservations.count = 0
-    chain.best, chain.deadline, chain.agenda.breadth = NONE, 0, BREADTH
-    chain.habit = NO_MACRO
+    chain.best, chain.agenda.breadth = NONE, BREADTH
+    chain.habit, chain.rival, chain.agenda.radius = NO_MACRO, rival, UNLIMITED
+    chain.deadline = FOR_EVER if rival == NONE else PERSISTENCE
+    if rival != NONE and not can_jump(planner):
+        chain.agenda.radius = math.ceil(rival / MARGIN) - 1 - survey_of(planner, goal).last_step
     list_habits(planner, goal)
     clear(chain.leg_index)
     for literal in goal:
@@ -161,9 +173,10 @@ def _begin_search(planner: Planner) -> None:
     chain.nodes.count = chain.frontier.count = chain.move = chain.node = 0
     chain.packing.is_tried = False
     clear(chain.node_index)
-    guess = estimate(planner)
+    goal = chain.agenda.wants.cells[GOAL]
+    is_promising = estimate(planner) < HOPELESS and _is_worth_trying(planner, goal.least)
     sort_wants(planner)
-    if guess >= HOPELESS or not work_out_demand(planner, True):
+    if not (is_promising and work_out_demand(planner, True)):
         _fall_back(planner)
         return
     _add_node(planner)
@@ -179,14 +192,19 @@ def _begin_search(planner: Planner) -> None:
 def _fall_back(planner: Planner) -> None:
     """Having found no plan, look among more places, or put up with undoing another goal."""
     chain = planner.chain
-    if chain.best == NONE and chain.agenda.is_narrowed:
+    if not _has_plan(planner) and chain.agenda.is_narrowed:
         chain.agenda.breadth *= 8
-    elif chain.best == NONE and chain.was_refused and not chain.is_lenient:
+    elif not _has_plan(planner) and chain.was_refused and not chain.is_lenient:
         chain.is_lenient, chain.agenda.breadth = True, BREADTH
     else:
         chain.phase = Phase.DONE
         return
     _regress_afresh(planner)
+
+
+@kernel(inline=True)
+def _has_plan(planner: Planner) -> bool:
+    return planner.chain.best != NONE or planner.chain.rival != NONE
 
 
 @kernel(inline=True)
@@ -213,18 +231,19 @@ def _return_to_node(planner: Planner) -> None:
 
 @kernel(inline=True)
 def _is_worth_trying(planner: Planner, least: float) -> bool:
-    return MARGIN * least < _cost_of(planner, planner.chain.best)
+    chain = planner.chain
+    return MARGIN * least < _cost_of(planner, chain.best) and not 0 <= chain.rival <= MARGIN * least
 
 
 @kernel
 def _select(planner: Planner) -> None:
     chain = planner.chain
     is_overdue = chain.was_refused and not chain.is_lenient and chain.spent > SCRUPLES
-    if chain.frontier.count == 0 and chain.best == NONE and chain.agenda.dormant.count:
+    if chain.frontier.count == 0 and not _has_plan(planner) and chain.agenda.dormant.count:
         # A comparison may have failed only at a step's site, where no estimate saw it.
         chain.agenda.is_roused = chain.must_restart = True
         return
-    if chain.frontier.count == 0 or (is_overdue and chain.best == NONE):
+    if chain.frontier.count == 0 or (is_overdue and not _has_plan(planner)):
         _fall_back(planner)
         return
     chain.node = heap_pop(chain.frontier)[1]
@@ -253,6 +272,9 @@ def _draft(planner: Planner) -> None:
         _keep_plan(planner)
     else:
         chain.moves.count = chain.steps.count = chain.first_drafted
+    if _has_plan(planner) and not _is_worth_trying(planner, chain.nodes.cells[chain.node].least):
+        chain.phase = Phase.SELECT
+        return
     _return_to_node(planner)
     if chain.node == 0:
         _review_start(planner)
@@ -262,7 +284,7 @@ def _draft(planner: Planner) -> None:
 
 @kernel
 def _keep_plan(planner: Planner) -> None:
-    """A rival must do as much for a stock as this plan does, and not just cost less."""
+    """A later one must do as much for a stock as this plan does, and not just cost less."""
     chain, agenda = planner.chain, planner.chain.agenda
     if chain.best == NONE:
         chain.deadline = chain.spent + PATIENCE
@@ -276,11 +298,11 @@ def _keep_plan(planner: Planner) -> None:
 def _review_start(planner: Planner) -> None:
     """The first draft has measured some walks, which may show that there is no need to search."""
     chain, draft = planner.chain, planner.chain.draft
-    if draft.habit != NO_MACRO and _is_worth_trying(planner, chain.nodes.cells[0].least):
+    if draft.habit != NO_MACRO:
         _begin_draft(planner, False, False)
     elif chain.best == NONE and draft.was_blocked and cut_off_sites(planner):
         chain.must_restart = True
-    elif chain.best == NONE and chain.agenda.is_narrowed:
+    elif not _has_plan(planner) and chain.agenda.is_narrowed:
         _fall_back(planner)
     elif chain.best == NONE and not draft.invests:
         _begin_draft(planner, True, False)
@@ -348,12 +370,16 @@ def _list_untried(planner: Planner) -> None:
         for way in open_ways(planner, planner.here):
             append(chain.untried, ~(planner.here + way.offset))
     spend(planner, (agenda.options.count + agenda.needs.count) // 16)
+    key, so_far = map_key(planner), _cost_of(planner, chain.move)
     for index in range(agenda.options.count - 1, GOAL, -1):
         option = agenda.options.cells[index]
         is_ready = not option.is_cut_off
         is_ready &= agenda.steps.cells[index].action != RULE or option.site != NONE
         if option.varies and is_ready:
             reprice(planner, index)
+        if is_ready and _has_plan(planner):
+            least = 0.0 if option.varies or option.site == NONE else option.cost
+            is_ready = _is_worth_trying(planner, so_far + guess_walk(planner, key, option) + least)
         for need in needs_of(agenda, option):
             want = agenda.wants.cells[need.want]
             is_ready = is_ready and (
@@ -381,15 +407,15 @@ def _expand(planner: Planner) -> None:
 @kernel
 def _offer(planner: Planner) -> bool:
     chain, key = planner.chain, _state_key(planner)
-    cost, rival = _cost_of(planner, chain.move), lookup(chain.node_index, key)
-    if rival != MISSING and _cost_of(planner, chain.nodes.cells[rival].move) <= cost:
+    cost, twin = _cost_of(planner, chain.move), lookup(chain.node_index, key)
+    if twin != MISSING and _cost_of(planner, chain.nodes.cells[twin].move) <= cost:
         return False
     guess = estimate(planner)
     least = cost + chain.agenda.wants.cells[GOAL].least
     if guess >= HOPELESS or not _is_worth_trying(planner, least):
         return False
-    if rival != MISSING:
-        chain.nodes.cells[rival].is_outdone = True
+    if twin != MISSING:
+        chain.nodes.cells[twin].is_outdone = True
     store(chain.node_index, key, chain.nodes.count)
     # Until there is some plan, getting nearer the goal counts for more than being cheap.
     rank = cost + guess * (3.0 if chain.best == NONE else 1.0)

@@ -1,7 +1,9 @@
 """Trying steps out on a fork of the mind's beliefs, which the prover then sees as its own."""
 
+from typing import Any
+
 from tickwork.core.containers.hashmap import MISSING, clear, lookup, store
-from tickwork.core.containers.vector import append, live, push
+from tickwork.core.containers.vector import Vector, append, live, push, reserve
 from tickwork.core.jit.intrinsics import copy_cells, window
 from tickwork.core.kernel import kernel
 from tickwork.core.notation.terms import (
@@ -12,14 +14,29 @@ from tickwork.core.notation.terms import (
     subject_of,
     with_count,
 )
-from tickwork.logic.knowledge import FRESH, ONE, OUT_OF_VIEW, find
-from tickwork.logic.spelling import adopt, spell_all
+from tickwork.logic.aspects import aspect_of, first_fact, record_with
+from tickwork.logic.knowledge import (
+    FRESH,
+    ONE,
+    OUT_OF_VIEW,
+    Assertion,
+    Knowledge,
+    count_stated,
+    find,
+    spell,
+)
 from tickwork.logic.values import has_evaluator, suppose_value
 from tickwork.planning.count_effects import UNLIMITED, count_after
 from tickwork.planning.numeric import has_numbers, suppose_updates
 from tickwork.planning.outlines import Literals, is_holding, is_position, is_stock, position_at
 from tickwork.planning.planner import Planner, layouts_of
-from tickwork.planning.queries import count_believed, count_said, is_derived, load_of, meets
+from tickwork.planning.queries import (
+    count_believed,
+    count_said,
+    is_derived,
+    load_of,
+    meets,
+)
 from tickwork.planning.schemas import Step
 from tickwork.planning.steps import place_after
 from tickwork.planning.workspace import Supposition
@@ -32,8 +49,17 @@ def imagine(planner: Planner) -> None:
     fork.real, fork.real_records, fork.real_place = knowledge.own, knowledge.records, planner.here
     fork.suppositions.count = fork.originals.count = 0
     clear(fork.index)
-    spell_all(knowledge, fork.layer)
-    adopt(knowledge, live(fork.layer))
+    knowledge.own = _copy_into(fork.layer, knowledge.own)
+    knowledge.records = _copy_into(fork.records, knowledge.records)
+
+
+@kernel(inline=True)
+def _copy_into(vector: Vector[Any], rows: Any) -> Any:
+    vector.count = 0
+    reserve(vector, len(rows))
+    copy_cells(vector.cells, 0, rows, 0, len(rows))
+    vector.count = len(rows)
+    return live(vector)
 
 
 @kernel
@@ -73,6 +99,12 @@ def start_over(planner: Planner) -> None:
     _mark_change(planner)
 
 
+@kernel(inline=True)
+def is_supposed(planner: Planner, literal: int) -> bool:
+    """Whether anything is, of its subject."""
+    return lookup(planner.imagination.index, subject_of(literal)) != MISSING
+
+
 @kernel
 def suppose(planner: Planner, literal: int) -> None:
     fork, at = planner.imagination, _room_for(planner, literal)
@@ -80,7 +112,7 @@ def suppose(planner: Planner, literal: int) -> None:
     if index == MISSING:
         index = fork.suppositions.count
         store(fork.index, subject_of(literal), index)
-        push(fork.suppositions).was = min(count_believed(planner, literal), MOST_COUNT)
+        push(fork.suppositions).was = count_stated(planner.prover.knowledge, literal)
         append(fork.originals, fork.layer.cells[at])
     fork.suppositions.cells[index].literal = literal
     said = fork.layer.cells[at]
@@ -91,15 +123,26 @@ def suppose(planner: Planner, literal: int) -> None:
 @kernel
 def _room_for(planner: Planner, literal: int) -> int:
     """The position of the assertion on a subject. If there is none, it makes an unheld one."""
-    layer = planner.imagination.layer
+    layer, knowledge = planner.imagination.layer, planner.prover.knowledge
     at = find(live(layer), literal)
     if at < 0:
         at = ~at
         push(layer)
         copy_cells(layer.cells, at + 1, layer.cells, at, layer.count - at - 1)
         layer.cells[at].literal, layer.cells[at].confidence = literal, 0
-        planner.prover.knowledge.own = live(layer)
+        knowledge.own = live(layer)
+        _unpack(knowledge, literal, layer.cells[at])
     return at
+
+
+@kernel(inline=True)
+def _unpack(knowledge: Knowledge, literal: int, out: Assertion) -> None:
+    """If a record has a literal's subject, move that from the record to an assertion."""
+    at = record_with(knowledge.aspects, knowledge.records, literal)
+    if at >= 0:
+        record, aspect = knowledge.records[at], aspect_of(knowledge.aspects, literal)
+        spell(knowledge, record, first_fact(knowledge.aspects, aspect, record.place), out)
+        record.aspects &= ~aspect
 
 
 @kernel

@@ -51,6 +51,8 @@ class Want(Row):
     version: I8
     held: F8
     """In that version of the imagined state."""
+    real: F8
+    """Of a count, how many are really believed, or NONE until that has been looked up."""
     most: F8
     """The highest level that any option needs."""
     plenty: F8
@@ -78,6 +80,8 @@ class Want(Row):
     measure: I1
     is_borne: Flag
     is_pursued: Flag
+    is_reread: Flag
+    """Whether a want that was found no earlier needs it, and so is estimated before it."""
     is_dormant: Flag
     """Whether it is a comparison that has held in every state so far, and has no services yet."""
 
@@ -273,6 +277,8 @@ class Agenda(Tables):
     """How many places or agents are kept for one schema and want."""
     is_narrowed: int
     """Whether any have been left out for that reason."""
+    radius: int
+    """A plan with a longer walk than this could not improve much on `Chain.rival`."""
     shunned: Vector[np.int32]
     """The places where some step cannot be taken. At one of them, a hop aside is worth trying."""
     roams: int
@@ -353,6 +359,8 @@ class Chain(Tables):
     """The fuel at which it settles for the plan that it has."""
     best: int
     """The last move of that plan, or NONE."""
+    rival: int
+    """The cost of a plan that quicker thought has found, or NONE."""
     move: int
     """The move that led to the imagined state."""
     node: int

@@ -37,6 +37,8 @@ from tickwork.planning.fol.wants import (
     gain_from,
     held,
     is_met_comparison,
+    needs_of,
+    services_of,
     situate,
     want_for,
 )
@@ -62,6 +64,7 @@ from tickwork.planning.outlines import (
 from tickwork.planning.planner import Planner, layouts_of, spend, unbound
 from tickwork.planning.queries import (
     can_effect,
+    can_jump,
     concludes,
     is_derived,
     is_given,
@@ -109,8 +112,8 @@ def begin_agenda(planner: Planner) -> None:
     blank_step(agenda.steps, FINISH, 0)
     _serve(planner, GOAL, _add_option(planner, 0, site, NONE), ALL)
     agenda.wants.cells[GOAL].last_service = 1
-    if len(changers_of(planner.library, 0, places_blank(layouts))):
-        # Some schema puts the mind somewhere, which may be the only way there.
+    if can_jump(planner):
+        # That may be the only way to get somewhere.
         want_for(planner, 0, places_blank(layouts))
     for literal in planner.library.gate_literals:
         agenda.has_live_gates |= is_volatile(planner, literal) or is_position(layouts, literal)
@@ -214,6 +217,9 @@ def regress_next(planner: Planner) -> None:
             _find_rules(planner, index)
     want = agenda.wants.cells[index]
     want.first_service, want.last_service = first, agenda.services.count
+    for service in services_of(agenda, want):
+        for need in needs_of(agenda, agenda.options.cells[service.option]):
+            agenda.wants.cells[need.want].is_reread |= need.want <= index
 
 
 @kernel
@@ -228,7 +234,7 @@ def _find_changers_of_sides(planner: Planner, index: int) -> None:
         cell, gaps = outline_of(layouts, pattern, bindings)
         for denial in range(2):
             _find_steps(planner, index, cell & ~DENIED | denial, gaps)
-            if is_derived(planner, cell):
+            if is_derived(planner, cell) and not is_attribute(planner.prover.knowledge, cell):
                 want_for(planner, cell & ~DENIED | denial, gaps)
         is_indirect |= is_volatile(planner, cell)
         is_local |= is_position(layouts, cell & ~gaps)

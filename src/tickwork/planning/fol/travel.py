@@ -17,7 +17,8 @@ from tickwork.planning.formulas import NO_FORMULA
 from tickwork.planning.numeric import route_formula, step_cost
 from tickwork.planning.planner import Planner, holds_schema, spend
 from tickwork.planning.queries import believes
-from tickwork.planning.routing.routes import NO_ROUTE, least_cost, nearest, retrace
+from tickwork.planning.routing.open_ground import is_open_ground, walk_to_nearest
+from tickwork.planning.routing.routes import NO_ROUTE, least_cost
 from tickwork.planning.routing.ways import has_obstacles, toll
 from tickwork.planning.schemas import GO, Step, blank_step
 
@@ -63,12 +64,18 @@ def guess_walk(planner: Planner, key: int, option: Option) -> float:
     return float(least_cost(planner, planner.here, option.site))
 
 
-@kernel(inline=True)
+@kernel
 def is_measured(planner: Planner, key: int, site: int) -> bool:
+    """Whether `guess_walk` is exact, as on open ground it always is."""
+    if site in (NONE, planner.here) or (is_open_ground(planner) and holds_schema(planner, GO)):
+        return True
+    return _is_traced(planner, key, site)
+
+
+@kernel(inline=True)
+def _is_traced(planner: Planner, key: int, site: int) -> bool:
     leg = find_leg(planner, key, site)
-    return site in (NONE, planner.here) or (
-        leg != MISSING and planner.chain.legs.cells[leg].is_exact
-    )
+    return leg != MISSING and planner.chain.legs.cells[leg].is_exact
 
 
 @kernel
@@ -96,7 +103,8 @@ def measure_nearest(planner: Planner, key: int, want: Want) -> None:
 
 @kernel
 def measure(planner: Planner, key: int, site: int) -> None:
-    if not is_measured(planner, key, site):
+    """Find the route to a site that is not where the mind stands."""
+    if not _is_traced(planner, key, site):
         planner.sites.count = 0
         append(planner.sites, site)
         _measure_sites(planner, key)
@@ -105,15 +113,15 @@ def measure(planner: Planner, key: int, site: int) -> None:
 @kernel
 def _measure_sites(planner: Planner, key: int) -> None:
     chain, place, ticks = planner.chain, NO_ROUTE, 0
+    planner.steps.count = 0
     if holds_schema(planner, GO):
-        place, ticks = nearest(planner, planner.here, live(planner.sites))
+        place, ticks = walk_to_nearest(planner, planner.here, live(planner.sites))
     for site in live(planner.sites):
         leg = _leg_to(planner, key, site)
         leg.cost = HOPELESS if place == NO_ROUTE else max(leg.cost, ticks)
         leg.is_exact = place == NO_ROUTE
     if place != NO_ROUTE:
-        leg, planner.steps.count = _leg_to(planner, key, place), 0
-        retrace(planner)
+        leg = _leg_to(planner, key, place)
         leg.cost, leg.is_exact, leg.first_hop = ticks, True, chain.hops.count
         for hop in live(planner.steps):
             append(chain.hops, hop.arguments[0] & INDEX)

@@ -18,7 +18,7 @@ from tickwork.core.random import blend
 from tickwork.core.rows import Array
 from tickwork.logic.values import is_attribute, is_computed, shortfall
 from tickwork.planning.count_effects import CountEffect, count_after, effect_on
-from tickwork.planning.fol.simulate import go_back, perform, remember
+from tickwork.planning.fol.simulate import go_back, is_supposed, perform, remember
 from tickwork.planning.fol.state import (
     ALL,
     HOPELESS,
@@ -90,6 +90,7 @@ def add_want(planner: Planner, literal: int, blank: int, measure: int) -> None:
     want.literal, want.blank, want.measure, want.version = literal, blank, measure, NONE
     want.first_service = want.last_service = 0
     want.most, want.plenty, want.is_pursued, want.is_dormant = -HOPELESS, 0.0, False, False
+    want.real, want.is_reread = NONE, False
     is_count = measure == Measure.COUNT and not literal & DENIED
     want.is_borne = is_count and is_holding(layouts_of(planner), literal)
     want.reserved = amount_kept(planner, literal) if is_count else 0
@@ -131,14 +132,24 @@ def held(planner: Planner, want: Want) -> float:
 @kernel
 def _take_stock(planner: Planner, want: Want) -> float:
     if want.measure == Measure.COUNT:
-        count = count_believed(planner, want.literal)
-        return float(-count if want.literal & DENIED else count)
+        count = _count_of(planner, want)
+        return -count if want.literal & DENIED else count
     if want.measure == Measure.COMPARISON or want.measure == Measure.CONCLUSION:
         level = _level_of(planner, want)
         if want.is_dormant and level < _level_when_met(want):
             planner.chain.agenda.is_roused = planner.chain.must_restart = True
         return level
     return 1.0 * (want.measure == Measure.ASSUMED or is_any_said(planner, want.literal, want.blank))
+
+
+@kernel(inline=True)
+def _count_of(planner: Planner, want: Want) -> float:
+    """A step changes few counts. The rest are looked up once in a thought."""
+    if is_supposed(planner, want.literal):
+        return float(count_believed(planner, want.literal))
+    if want.real == NONE:
+        want.real = count_believed(planner, want.literal)
+    return want.real
 
 
 @kernel(inline=True)

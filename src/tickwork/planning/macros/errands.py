@@ -98,7 +98,7 @@ def _run(planner: Planner, errand: Errand) -> bool:
             append(planner.sites, (said & errand.blank) >> shift)
         if planner.sites.count == 0:
             return False
-        place = walk_to_nearest(planner, planner.here, live(planner.sites))
+        place = walk_to_nearest(planner, planner.here, live(planner.sites))[0]
         if place == NO_ROUTE:
             return False
         spend(planner, 1)

@@ -17,8 +17,9 @@ from tickwork.planning.macros.binding import (
 from tickwork.planning.macros.store import Macro
 from tickwork.planning.outlines import outline_of
 from tickwork.planning.partials import is_listable
-from tickwork.planning.planner import Planner, holds_schema, layouts_of
+from tickwork.planning.planner import Planner, holds_schema, layouts_of, spend
 from tickwork.planning.queries import index_of, is_crowded, is_given, list_believed
+from tickwork.planning.routing.open_ground import is_open_ground, walk_to_nearest
 from tickwork.planning.routing.routes import (
     NO_ROUTE,
     begin_sweep,
@@ -28,11 +29,10 @@ from tickwork.planning.routing.routes import (
     next_place,
     retrace,
     route_cost,
-    walk,
 )
 from tickwork.planning.schemas import GO
 
-NOWHERE = -1
+NOWHERE = NO_ROUTE
 MOST_BLIND_STOPS = 1024
 """How far a macro is carried in search of a place, when the places that might do are not listed."""
 _GRAIN = 16
@@ -43,8 +43,12 @@ _LOT_BITS = 8
 @kernel
 def travel(planner: Planner, origin: int, target: int) -> int:
     """Add the shortest route to the plan. Returns the target, or NOWHERE."""
-    arrives = origin == target or (holds_schema(planner, GO) and walk(planner, origin, target))
-    return target if arrives else NOWHERE
+    if origin == target:
+        return target
+    planner.router.target[0] = target
+    if holds_schema(planner, GO):
+        return walk_to_nearest(planner, origin, planner.router.target)[0]
+    return NOWHERE
 
 
 @kernel
@@ -61,11 +65,7 @@ def choose_site(planner: Planner, macro: Macro, origin: int, slot: int) -> int:
         chosen, best, least_price = _shortlist(planner, macro, origin, slot)
     left, is_latest = planner.sites.count if is_listed else MOST_BLIND_STOPS, True
     if left:
-        if not is_listed:
-            begin_sweep(planner, origin)
-        place, ticks = (
-            nearest(planner, origin, live(planner.sites)) if is_listed else next_place(planner)
-        )
+        place, ticks = _first_site(planner, origin, is_listed)
         is_latest = False
         while (place == origin or (can_travel and place != NO_ROUTE)) and (
             ticks + least_price < best
@@ -76,15 +76,40 @@ def choose_site(planner: Planner, macro: Macro, origin: int, slot: int) -> int:
             left -= 1
             if is_latest or not left or _must_stop(planner):
                 break
-            place, ticks = next_nearest(planner) if is_listed else next_place(planner)
+            place, ticks = _next_site(planner, is_listed)
     if chosen == NOWHERE or _must_stop(planner):
         return NOWHERE
     recollection.bound[0] = recollection.chosen[0]
     recollection.forgone += max(int(best) - recollection.least_forgone, 0)
-    if not is_latest:
+    if not is_latest or is_open_ground(planner):
         return travel(planner, origin, chosen)
     retrace(planner)
     return chosen
+
+
+@kernel(inline=True)
+def _first_site(planner: Planner, origin: int, is_listed: bool) -> tuple[int, int]:
+    """The nearest of `planner.sites`, or else of all places, and how far it is."""
+    if not is_listed:
+        begin_sweep(planner, origin)
+    elif is_open_ground(planner):
+        planner.recollection.bids.count = 0
+        for site in live(planner.sites):
+            _queue(planner, site, float(least_cost(planner, origin, site)))
+    else:
+        return nearest(planner, origin, live(planner.sites))
+    return _next_site(planner, is_listed)
+
+
+@kernel
+def _next_site(planner: Planner, is_listed: bool) -> tuple[int, int]:
+    if not is_listed:
+        return next_place(planner)
+    if not is_open_ground(planner):
+        return next_nearest(planner)
+    spend(planner, 1)
+    rank, site = heap_pop(planner.recollection.bids)
+    return site, (rank >> _LOT_BITS) // _GRAIN
 
 
 @kernel(inline=True)

@@ -17,19 +17,25 @@ from tickwork.planning.schemas import GO, blank_step
 _LOT_BITS = 8
 
 
+@kernel(inline=True)
+def is_open_ground(planner: Planner) -> bool:
+    """Whether every walk costs this mind just what `least_cost` says."""
+    return planner.router.is_bare != 0 and route_formula(planner) == NO_FORMULA
+
+
 @kernel
-def walk_to_nearest(planner: Planner, origin: int, sites: Array[np.int32]) -> int:
-    """Add to the plan the walk to the site that is quickest to reach. Returns that, or NO_ROUTE."""
-    if len(sites) and planner.router.is_bare and route_formula(planner) == NO_FORMULA:
+def walk_to_nearest(planner: Planner, origin: int, sites: Array[np.int32]) -> tuple[int, int]:
+    """Like `nearest`, but it also adds the walk there to the plan."""
+    if len(sites) and is_open_ground(planner):
         site = _closest(planner, origin, sites)
         hops = _cross(planner, origin, site)
         planner.cost += hops * planner.pace
         spend(planner, 1 + len(sites) // HOPS_PER_FUEL + hops // HOPS_PER_FUEL)
-        return site
-    site, _ = nearest(planner, origin, sites)
+        return site, hops * planner.pace
+    site, ticks = nearest(planner, origin, sites)
     if site != NO_ROUTE:
         retrace(planner)
-    return site
+    return site, ticks
 
 
 @kernel(inline=True)

@@ -18,6 +18,7 @@ from tickwork.core.jit.late import invoke
 from tickwork.core.kernel import kernel
 from tickwork.core.notation.terms import PLACE
 from tickwork.core.rows import Array
+from tickwork.flow.grid import displacement, hops_across
 from tickwork.planning.planner import Planner, spend
 from tickwork.planning.queries import believes
 from tickwork.planning.routing.astar import (
@@ -142,6 +143,9 @@ def walk(planner: Planner, origin: int, target: int) -> bool:
 def least_cost(planner: Planner, origin: int, target: int) -> int:
     """A cost that no route is under, whatever walls and gates there are. It takes no fuel."""
     router, atlas = planner.router, planner.library.atlas
+    if router.is_bare:
+        dx, dy = displacement(atlas.grid, origin, target)
+        return planner.pace * hops_across(atlas.grid, abs(dx), abs(dy))
     if router.chart.has_paths:
         update_chart(planner)
     aim_at_nothing(planner, 1)
