@@ -9,6 +9,7 @@ from typing import Any, Self
 import numpy as np
 
 from tickwork.core.containers.numbering import number_rows
+from tickwork.core.containers.texts import join_texts
 from tickwork.core.containers.vector import Vector
 from tickwork.core.copies import copy_state
 from tickwork.core.forms import items_of
@@ -218,7 +219,7 @@ class TruthSubstrate(Substrate, Questions):
         prepare(*CONTEST, claim_each, claim_facts, write_each, move_each, bear_each, bury_each)
         prepare(claim_absence, *[claim_room] * bool(self.state.places.capacity))
         prepare(*[claim_entry] * self.state.places.has_terrain)
-        prepare(count_each, number_rows, count_of)
+        prepare(count_each, number_rows, join_texts, count_of)
         if self.state.values.attributes:
             prepare(*KERNELS, claim_cells, draw_reals, run_steps)
         prepare(*[claim_load] * self.context.anyone_is_bounded)

@@ -6,7 +6,7 @@ import pytest
 
 import tickwork as tw
 from tickwork.world.output.protocol import reply
-from tickwork.world.table import lexicon
+from tickwork.world.table import agents
 
 SPARE = " ".join(f"spare-{n}" for n in range(14))
 CAMP = f"""(world camp) (grid 4 3) (places tent) (path tent p-0-0)
@@ -43,11 +43,10 @@ def row_of(agent):
     }
 
 
-@pytest.mark.parametrize("is_huge", [False, True])
-def test_every_row_says_what_its_agent_says(is_huge, monkeypatch):
-    if is_huge:
-        monkeypatch.setattr(lexicon, "_SPARE_WORDS", -33)
-        monkeypatch.setattr(lexicon, "_MOST_CELLS", 4)
+@pytest.mark.parametrize("is_forgetful", [False, True])
+def test_every_row_says_what_its_agent_says(is_forgetful, monkeypatch):
+    if is_forgetful:
+        monkeypatch.setattr(agents, "_SPARE_WORDS", -36)
     world, steps = tw.loads(CAMP), set()
     for _ in range(16):
         rows = world.agents.table().to_pylist()
@@ -55,6 +54,19 @@ def test_every_row_says_what_its_agent_says(is_huge, monkeypatch):
         steps |= {row["step"].split()[0] for row in rows if row["step"]}
         world.step()
     assert steps == {"(go", "(wander)", "(tend"}
+
+
+def test_long_and_foreign_names_are_whole():
+    far, kind = "the-far-side-of-the-great-northern-forest", "лесничий-и-его-собака"
+    world = tw.loads(f"""(world w) (places 家 {far}) (path 家 {far})
+    (kind {kind} :idle ((go {far}) (go 家))) (agents 3 :kind {kind})""")
+    for _ in range(6):
+        table = world.run(1).agents.table(["kind", "place", "step"])
+        table.validate(full=True)
+        assert table.to_pylist() == [
+            {"kind": kind, "place": each.place, "step": each.doing and each.doing["step"]}
+            for each in world.agents
+        ]
 
 
 def test_a_table_does_not_change_with_the_world():

@@ -2,7 +2,7 @@
 
 import functools
 from collections.abc import Callable, Iterable, Iterator
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 import pyarrow as pa
@@ -16,9 +16,15 @@ from tickwork.core.substrate import Stage
 from tickwork.truth.storage.columns import counts_of, living_rows
 from tickwork.truth.substrate import TruthSubstrate
 from tickwork.world.plugins.plugins import Python
-from tickwork.world.table.lexicon import PlaceNames, numbers_in
+from tickwork.world.table.lexicon import PlaceNames, Positions, Words, numbers_in
+
+if TYPE_CHECKING:
+    from tickwork.world.table.minds import Lexicons
 
 Column = Callable[[], Any]
+
+_SPARE_WORDS = 2**18
+"""With so many more than its columns need, a table forgets its words and starts again."""
 
 
 class AgentTable:
@@ -26,8 +32,16 @@ class AgentTable:
 
     def __init__(self, stage: Stage) -> None:
         self._stage, self._vocabulary = stage, stage.vocabulary
-        self._places = PlaceNames(stage.vocabulary)
         self._truth = stage.find(TruthSubstrate)
+        self._forget()
+
+    def _forget(self) -> None:
+        self._words = Words()
+        self._places = PlaceNames(self._vocabulary, self._words)
+        self._first_kind = self._words.add(
+            [k.name for k in self._truth.kinds] if self._truth else []
+        )
+        self._lexicons: Lexicons | None = None
 
     def read(self, wanted: Iterable[str] | None) -> pa.Table:
         columns = self._columns()
@@ -50,10 +64,12 @@ class AgentTable:
             np.asarray(each).take(rows)
             for each in (population.ids, population.kinds, population.places)
         )
+        if self._lexicons and self._lexicons.size > _SPARE_WORDS + 4 * len(rows):
+            self._forget()
         columns: dict[str, Column] = {
             "id": lambda: numbers_in(ids),
             "name": lambda: self._names(ids),
-            "kind": lambda: pa.array([kind.name for kind in truth.kinds], pa.string()).take(kinds),
+            "kind": lambda: self._words.column([kinds + self._first_kind]),
             **self._positions("place", "", lambda: places),
         }
         if "minds" in self._stage.substrates:
@@ -72,31 +88,18 @@ class AgentTable:
 
     def _positions(self, name: str, prefix: str, find: Callable[[], Any]) -> dict[str, Column]:
         """A place's name, and on a grid its coordinates. A negative place is null."""
-        width, height = self._vocabulary.grid
+        found = functools.cache(lambda: Positions(self._places, find()))
+        axes = {f"{prefix}x": lambda: found().x(), f"{prefix}y": lambda: found().y()}
+        return {name: lambda: found().name(), **(axes if self._places.width else {})}
 
-        def coordinate(is_x: bool) -> pa.Array:
-            places = find()
-            y = places // width
-            is_cell = (places >= 0) & (y < height)
-            return numbers_in(places - y * width if is_x else y, is_cell)
-
-        axes = {f"{prefix}{axis}": functools.partial(coordinate, axis == "x") for axis in "xy"}
-        return {name: lambda: self._places.column(find()), **(axes if width else {})}
-
-    @functools.cached_property
-    def _of_minds(self) -> Callable[[Any], dict[str, Column]]:
-        from tickwork.embodiment.substrate import MindsSubstrate
+    def _of_minds(self, rows: Any) -> dict[str, Column]:
         from tickwork.world.table.minds import Lexicons, MindColumns
 
-        substrate, lexicons = self._stage.get(MindsSubstrate), Lexicons(self._places)
-
-        def columns(rows: Any) -> dict[str, Column]:
-            of = MindColumns(substrate, rows, lexicons)
-            doing = {"step": of.step, "first": of.first, "last": of.last}
-            walks = self._positions("to", "to.", lambda: of.destinations)
-            return {"activity": of.activity, "goal": of.goal, **doing, **walks}
-
-        return columns
+        self._lexicons = self._lexicons or Lexicons(self._stage, self._places)
+        of = MindColumns(rows, self._lexicons)
+        doing = {"step": of.step, "first": of.first, "last": of.last}
+        walks = self._positions("to", "to.", of.destinations)
+        return {"activity": of.activity, "goal": of.goal, **doing, **walks}
 
     def _of_the_world(
         self, truth: TruthSubstrate, rows: Any, ids: Any
