@@ -81,6 +81,33 @@ def test_leaving_out_dead_ends_changes_no_route_as_walls_come_and_go(diagonal):
     assert (pruned.planner.router.dead_ends > 0).sum() > 1000
 
 
+@pytest.mark.parametrize("diagonal", [False, True])
+def test_floods_find_that_a_maze_is_cut_and_change_no_answer(diagonal):
+    random = np.random.default_rng(2)
+    lengths = maze(random, 120)
+    flooded, plain = Land(lengths, diagonal), Land(lengths, diagonal, seals=False)
+    found = unsearched = 0
+    for turn in range(80):
+        origin, *sites = random.choice(np.flatnonzero(plain.lengths), 1 + turn % 2 + 1).tolist()
+        shut = random.choice(np.flatnonzero(plain.lengths)) if turn > 5 else origin
+        for land in flooded, plain:
+            land.change(origin if turn % 9 == 0 else shut, 0 if turn % 4 == 0 else 1)
+        answer = flooded.ask(origin, sites, turn)
+        assert answer == plain.ask(origin, sites, turn)
+        found += bool(answer[0])
+        unsearched += not answer[0] and flooded.planner.router.entries.count == 1
+    assert min(found, unsearched) > 10
+
+
+def test_a_path_that_is_known_only_one_way_leads_into_a_walled_site():
+    land, origin, site, gate = divided(True), 40 * 70 + 30, 5 * 70 + 5, 69 * 70
+    chart = land.planner.router.chart
+    chart.is_inland = np.zeros_like(chart.is_inland)
+    land.planner.router.seals.bound[1].dead_ends.marks = np.zeros(0, np.int32)
+    chart.paths.extend([(gate, site, 1)])
+    assert land.ask(origin, [site])[0] == [30 + 29 + 1]
+
+
 def huts(random, diagonal, wraps=False, mud=0.0):
     """Open ground, with sites in two huts whose doors face away from the far corner."""
     lengths = 1 + 2 * (random.random((150, 150)) < mud)

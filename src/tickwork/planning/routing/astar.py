@@ -7,6 +7,8 @@ A **label** is `era << ERA_SHIFT` less twice the cost, plus one once the place i
 label is better, and any label of this search is above all those of the last, so none is cleared.
 """
 
+from typing import NamedTuple
+
 import numpy as np
 
 from tickwork.core import limits
@@ -56,21 +58,15 @@ def guess(grid: Grid, router: Router, place: int) -> int:
     own length. So the first route that settles a place is a shortest one."""
     if router.box.most == 0 or not is_cell(grid, place):
         return router.box.most
-    x, y = coordinates(grid, place)
-    return _guess_at(grid, router, place, x, y)
-
-
-@kernel(inline=True)
-def _guess_at(grid: Grid, router: Router, cell: int, x: int, y: int) -> int:
-    box, back = router.box, router.back
+    (x, y), box, back = coordinates(grid, place), router.box, router.back
     left = min(_hops_to(grid, box, x, y) * box.least, box.most)
     if back.bound == 0:
         return left
     columns = _gap(x, back.x, back.x, grid.width, grid.wraps)
     hops = hops_across(grid, columns, _gap(y, back.y, back.y, grid.height, grid.wraps))
     # The search back paid to enter this cell, which a route from it does not.
-    rest = back.bound - hops * box.least - length_into(router.chart, cell)
-    return max(left, rest - back.savings[cell])
+    rest = back.bound - hops * box.least - length_into(router.chart, place)
+    return max(left, rest - back.savings[place])
 
 
 @kernel
@@ -140,7 +136,8 @@ def _forget_search(planner: Planner, origin: int) -> None:
         for at in range(len(router.labels)):
             router.labels[at] = 0
     router.era += 1
-    router.origin, router.settled, router.pruning = origin, NO_ROUTE, False
+    router.origin, router.pruning = origin, False
+    router.settled = router.top = NO_ROUTE
     router.heading = (planner.tie_break >> 1 & 0xFFFF) * HEADINGS >> 16
     router.entries.count = router.later.count = router.shut_gates.count = router.filled = 0
 
@@ -152,13 +149,8 @@ def _slot(router: Router, place: int) -> int:
 
 
 @kernel(inline=True)
-def _is_pruned(router: Router, place: int) -> bool:
+def is_pruned(router: Router, place: int) -> bool:
     return router.pruning != 0 and router.dead_ends[place] > 0
-
-
-@kernel(inline=True)
-def is_reached(router: Router, place: int) -> bool:
-    return router.labels[_slot(router, place)] > (router.era - 1 << ERA_SHIFT) + 1
 
 
 @kernel(inline=True)
@@ -185,7 +177,10 @@ def _enqueue(router: Router, place: int, label: int, rank: int) -> None:
     router.entries.count += 1
     router.labels[_slot(router, place)] = label
     router.entries.cells[index].place, router.entries.cells[index].parent = place, router.settled
-    if rank - router.rank < BUCKETS:
+    # Behind this branch, the processor goes on to the next place before it has worked out the rank.
+    if rank == router.rank:
+        router.entries.cells[index].next, router.top = router.top, index
+    elif rank - router.rank < BUCKETS:
         _stack(router, index, rank & (BUCKETS - 1))
     else:
         heap_push(router.later, rank, index)
@@ -210,18 +205,20 @@ def _advance_rank(router: Router) -> bool:
         router.rank = later.cells[0].rank
         while later.count and later.cells[0].rank == router.rank:
             _stack(router, heap_pop(later)[1], router.rank & (BUCKETS - 1))
-    return router.filled != 0
+    bucket = router.rank & (BUCKETS - 1)
+    if router.filled:
+        router.top = router.buckets[bucket]
+        router.filled ^= wrap(1 << bucket)
+    return router.top != NO_ROUTE
 
 
 @kernel(inline=True)
 def _settle_next(router: Router) -> int:
     """Take the best entry of a place that is not yet settled, and return the place."""
-    while router.filled >> (router.rank & (BUCKETS - 1)) & 1 or _advance_rank(router):
-        bucket = router.rank & (BUCKETS - 1)
-        index = router.buckets[bucket]
+    while router.top != NO_ROUTE or _advance_rank(router):
+        index = router.top
         entry = router.entries.cells[index]
-        router.buckets[bucket] = entry.next
-        router.filled ^= wrap((entry.next == NO_ROUTE) << bucket)
+        router.top = entry.next
         if not is_settled(router, entry.place):
             router.labels[_slot(router, entry.place)] += 1
             router.settled = index
@@ -247,12 +244,23 @@ def search(planner: Planner, most: int) -> int:
     return PAUSED
 
 
+class _Spot(NamedTuple):
+    """What the steps from one cell share."""
+
+    cell: int
+    x: int
+    y: int
+    label: int
+    best: int
+    """The best label that any of them can give."""
+
+
 @kernel(inline=True)
 def _step_from(atlas: RouteGraph, router: Router, cell: int) -> None:
     """Steps are tried in an order that goes by the heading, so each one's test is easy to guess."""
-    grid, box, chart = atlas.grid, router.box, router.chart
-    here = router.labels[_slot(router, cell)] - 1
-    x, y = coordinates(grid, cell)
+    grid, box, steps = atlas.grid, router.box, router.steps
+    y = cell * atlas.per_width >> atlas.per_width_bits
+    x = cell - y * grid.width
     heading = router.heading
     if box.most:
         across, down = (x < box.left) - (x > box.right), (y < box.top) - (y > box.bottom)
@@ -262,15 +270,39 @@ def _step_from(atlas: RouteGraph, router: Router, cell: int) -> None:
         router.turned_to = heading
         copy_cells(router.steps, 0, atlas.steps[heading], 0, len(router.steps))
     reserve(router.entries, 8)
-    for step in router.steps:
-        target = cell + step.offset
-        length = length_into(chart, target)
-        label = here - 2 * length
-        if choose(length == BLOCKED, 0, label) > router.labels[_slot(router, target)]:
-            if _is_pruned(router, target) or (grid.diagonal and _cuts_corner(chart, cell, step)):
-                continue
-            left = _guess_at(grid, router, target, x + step.dx, y + step.dy)
-            _enqueue(router, target, label, (((router.era << ERA_SHIFT) - label) >> 1) + left)
+    label = router.labels[_slot(router, cell)] - 1
+    spot = _Spot(cell, x, y, label, label - 2 * router.chart.least)
+    # Written out, each step has branches of its own, and those are guessed better than a loop's.
+    _take_step(grid, router, spot, steps[0])
+    _take_step(grid, router, spot, steps[1])
+    _take_step(grid, router, spot, steps[2])
+    _take_step(grid, router, spot, steps[3])
+    if grid.diagonal:
+        _take_step(grid, router, spot, steps[4])
+        _take_step(grid, router, spot, steps[5])
+        _take_step(grid, router, spot, steps[6])
+        _take_step(grid, router, spot, steps[7])
+
+
+@kernel(inline=True)
+def _take_step(grid: Grid, router: Router, spot: _Spot, step: Step) -> None:
+    chart, target, box = router.chart, spot.cell + step.offset, router.box
+    known = router.labels[_slot(router, target)]
+    if spot.best <= known:
+        return
+    length = length_into(chart, target)
+    label = spot.label - 2 * length
+    if length == BLOCKED or label <= known:
+        return
+    if is_pruned(router, target) or (grid.diagonal and _cuts_corner(chart, spot.cell, step)):
+        return
+    if grid.wraps | router.back.bound:
+        left = guess(grid, router, target)
+    else:
+        columns = _gap(spot.x + step.dx, box.left, box.right, grid.width, False)
+        lines = _gap(spot.y + step.dy, box.top, box.bottom, grid.height, False)
+        left = min(hops_across(grid, columns, lines) * box.least, box.most)
+    _enqueue(router, target, label, (((router.era << ERA_SHIFT) - label) >> 1) + left)
 
 
 @kernel(inline=True)
@@ -293,7 +325,7 @@ def _hop_from(planner: Planner, place: int) -> None:
         at = turn - len(ways) if turn >= len(ways) else turn
         way = ways[at if planner.tie_break & 1 else len(ways) - 1 - at]
         target, step = place + way.offset, min(way.length * router.unit + owed, MOST_COST - cost)
-        if _is_pruned(router, target):
+        if is_pruned(router, target):
             continue
         is_due = router.unit > 1 and not _pays_on_leaving(router, target)
         if is_due and here - 2 * step > router.labels[_slot(router, target)]:

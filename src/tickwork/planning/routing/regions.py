@@ -3,14 +3,13 @@
 A search that fails has been all over a region, and may leave a **seal**: the region, and the fence
 of blocked cells and shut gates round it. While all of that fence stands in a mind's beliefs,
 nothing outside can be reached from inside, whoever's search it was. And a search that goes on for
-long floods out from its sites, which finds one that is walled in after a few steps.
+long floods out from both ends, which finds one that is walled in after a few steps.
 
 Neither ever changes an answer, so each thread keeps its own.
 """
 
 import numpy as np
 
-from tickwork.core.containers.hashmap import MISSING, HashMap, clear, lookup, store
 from tickwork.core.containers.ragged import Ragged, assign, cells
 from tickwork.core.containers.vector import Vector, append, live
 from tickwork.core.kernel import kernel
@@ -19,19 +18,21 @@ from tickwork.core.rows import Array
 from tickwork.core.state import Tables
 from tickwork.flow.graph import UNGATED
 from tickwork.planning.planner import Planner
-from tickwork.planning.routing.astar import FAR, PAUSED, begin_search, is_reached, search
+from tickwork.planning.routing.astar import FAR, PAUSED, begin_search, search
 from tickwork.planning.routing.dead_ends import DeadEnds, is_worth_using, prune_search
+from tickwork.planning.routing.floods import Floods, are_apart
 from tickwork.planning.routing.graph import ways_from
 from tickwork.planning.routing.lookback import set_out
 from tickwork.planning.routing.state import BLOCKED, NO_ROUTE, Chart
-from tickwork.planning.routing.ways import is_open, length_into, open_ways
+from tickwork.planning.routing.ways import is_open, length_into
 
 SEALS = 7
 FENCED = 1 << SEALS
 SHORT_SEARCH = 2048
 """So many places are searched before a cache is tried, unless dead ends are known to abound."""
-FLOOD_SHARE = 64
-"""The flood from the sites covers one place for every so many that the search has."""
+MOST_FAILURES = 4
+FLOOD_SHARE = 32
+"""The floods cover one place for every so many that the search has."""
 
 
 class Seals(Tables):
@@ -46,7 +47,9 @@ class Seals(Tables):
     wasted: int
     """The places that searches have reached in vain since the last seal was made."""
     found: Vector[np.int32]
-    seen: HashMap
+    floods: Floods
+    failures: int
+    """How many more searches have lately failed than succeeded, up to MOST_FAILURES."""
     dead_ends: DeadEnds
 
 
@@ -63,6 +66,7 @@ def use_seals(planner: Planner) -> None:
             marks=np.zeros(places, np.uint8),
             fences=Ragged[np.int32](SEALS),
             paths=np.zeros(SEALS, np.int64),
+            floods=Floods(planner=planner, sides=np.zeros(places, np.uint8)),
             dead_ends=DeadEnds(atlas=atlas, router=router, marks=router.dead_ends),
         )
         router.seals.bind(search_with_seals, seals)
@@ -71,6 +75,25 @@ def use_seals(planner: Planner) -> None:
 @kernel
 def search_with_seals(seals: Seals, _: int, __: int) -> int:
     """The next site, or NO_ROUTE."""
+    place = NO_ROUTE if _fails_again(seals) else _search(seals)
+    seals.failures = min(max(seals.failures + (1 if place == NO_ROUTE else -1), 0), MOST_FAILURES)
+    return place
+
+
+@kernel(inline=True)
+def _fails_again(seals: Seals) -> bool:
+    """In a maze that has been cut into pieces most searches fail, so the floods then go first."""
+    router = seals.planner.router
+    if not (seals.failures and is_worth_using(seals.dead_ends)) or router.settled != NO_ROUTE:
+        return False
+    prune_search(seals.dead_ends)
+    is_hopeless = are_apart(seals.floods, len(seals.marks))
+    router.pruning = False  # The start of a search must not depend on a cache. See `lookback.py`.
+    return is_hopeless
+
+
+@kernel(inline=True)
+def _search(seals: Seals) -> int:
     planner, stretch = seals.planner, SHORT_SEARCH
     place = set_out(planner) if planner.router.settled == NO_ROUTE else PAUSED
     if place == PAUSED and not is_worth_using(seals.dead_ends):
@@ -80,7 +103,7 @@ def search_with_seals(seals: Seals, _: int, __: int) -> int:
     if place == PAUSED and len(seals.dead_ends.marks):
         prune_search(seals.dead_ends)
     while place == PAUSED:
-        if planner.library.atlas.is_two_way and _is_walled_in(seals, stretch // FLOOD_SHARE):
+        if planner.library.atlas.is_two_way and are_apart(seals.floods, stretch // FLOOD_SHARE):
             return NO_ROUTE
         stretch *= 4
         place = search(planner, stretch)
@@ -121,26 +144,6 @@ def _hash_paths(chart: Chart) -> int:
     for path in live(chart.paths):
         key = blend(blend(key, path.origin << 32 | path.target), path.length)
     return key
-
-
-@kernel
-def _is_walled_in(seals: Seals, most: int) -> bool:
-    """Whether the sites lead to fewer than so many more places, none of which the search has."""
-    router, found, at = seals.planner.router, seals.found, 0
-    clear(seals.seen)
-    found.count = 0
-    for site in live(router.sites):
-        store(seals.seen, site, 0)
-        append(found, site)
-    while at < found.count < router.sites.count + most:
-        place, at = int(found.cells[at]), at + 1
-        if is_reached(router, place):
-            return False
-        for way in open_ways(seals.planner, place):
-            if lookup(seals.seen, place + way.offset) == MISSING:
-                store(seals.seen, place + way.offset, 0)
-                append(found, place + way.offset)
-    return at == found.count
 
 
 @kernel

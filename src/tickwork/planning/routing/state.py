@@ -146,6 +146,8 @@ class Router(Tables):
     """The entry that was last taken from the queue."""
     rank: int
     """The rank that is being served."""
+    top: int
+    """The newest entry of that rank, or NO_ROUTE."""
     buckets: Array[np.int32]
     """The top entry for each of the next ranks, by rank modulo BUCKETS."""
     filled: int
