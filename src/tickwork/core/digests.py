@@ -28,6 +28,6 @@ def _digest_lists(lists: Ragged[Any]) -> str:
     hasher.update(raw_bytes(np.asarray(lists.spans)["length"]))
     for shard, pool in enumerate(lists._pools):
         cells = np.empty(pool.nbytes, np.uint8)
-        end = _gather(lists._spans_of(shard), raw_bytes(pool), cells, pool.itemsize, False)
+        end = _gather(lists._spans_of(shard), cells, pool.itemsize, 0)
         hasher.update(cells[:end].data)
     return hasher.hexdigest()

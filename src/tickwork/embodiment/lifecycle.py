@@ -11,6 +11,7 @@ from tickwork.core.notation.terms import SELF
 from tickwork.core.rows import Array
 from tickwork.embodiment.acting.drives import start_drives
 from tickwork.embodiment.sensing.change_routing import kind_of
+from tickwork.embodiment.sensing.private import private_facts, take_as_felt
 from tickwork.embodiment.sensing.subscriptions import subscribe, subscribe_all
 from tickwork.embodiment.sensing.values import endow
 from tickwork.embodiment.state import Bodies, Pending, Worker
@@ -91,6 +92,7 @@ def free_minds(bodies: Bodies, learning: Learning | None, rows: Any) -> None:
     """Free the slots of the dead, and make room for truth's new rows."""
     if fresh := len(bodies.truth.population.ids) - len(bodies.slots):
         bodies.slots = np.pad(bodies.slots, (0, fresh), constant_values=NONE)
+        bodies.felt = np.pad(bodies.felt, (0, fresh))
     slots = np.sort(np.asarray(bodies.slots)[rows])
     slots = slots[slots != NONE]
     bodies.slots[rows] = NONE
@@ -114,6 +116,8 @@ def reindex(worker: Worker, tick: int) -> None:
     bodies.minds.values.fit(slots)
     bodies.temperaments = np.array(bodies.minds.rows["temperament"])
     bodies.personal, bodies.local = _nones(slots), _nones(places)
+    bodies.felt = np.zeros(len(bodies.truth.population.ids), np.int32)
+    take_as_felt(bodies)
     bodies.marks = np.zeros(places, np.int8)
     bodies.noticed.count = bodies.marked.count = bodies.place_marks.count = 0
     # Free slots, whose row is NONE, write to a spare cell at the end.
@@ -177,6 +181,7 @@ def start_minds(
         attend(context, slot)
         start_drives(worker, mind)
         write_outbox(worker)
+        bodies.felt[row] = private_facts(bodies, row) if bodies.private else 0
         if bodies.knows_its_kind:
             know_own_kind(worker, mind)
         for inborn in cells(bodies.heritage, mind.temperament):

@@ -32,6 +32,8 @@ class Pending(Code):
     BORN = 8
     AFRESH = 16
     """The senses have changed, so even a view that is kept must be seen whole."""
+    LOOKED = 32
+    """It has taken in its view by a stride, but has yet to feel where it is."""
 
 
 class Audience(Code):
@@ -52,6 +54,15 @@ class Sense(Row):
     sees_agents: Flag
     """Whether it shows facts about those who stand in its view."""
     sees_nowhere: Flag
+
+
+class Stride(Row):
+    """How much of a temperament's hop can go without percepts."""
+
+    sense: I4
+    """The one whose view can, or NONE."""
+    only_wanders: Flag
+    """Whether the visit can too, when the mind is idle."""
 
 
 class Filter(Row):
@@ -207,6 +218,10 @@ class Bodies(Tables):
     """By row of truth, or NONE for an agent with no mind."""
     temperaments: Derived[Array[np.int32]]
     """By slot, so that the daemons need not load the mind."""
+    strides: Derived[Array[Stride]]
+    private: Derived[int]
+    felt: Derived[Array[np.int32]]
+    """A bit for each private fact, and by row those that were true when its senses last ran."""
     productions: Derived[Array[np.int32]]
     takes: Derived[Array[np.int32]]
     heritage: Derived[Ragged[Assertion]]

@@ -26,9 +26,11 @@ from tickwork.embodiment.acting.orders import Cancel, Order, cancel, obey, slot_
 from tickwork.embodiment.acting.reservations import JobBoard
 from tickwork.embodiment.acting.speech import converse
 from tickwork.embodiment.appraisal import appraise
+from tickwork.embodiment.doings import read_doings
 from tickwork.embodiment.lifecycle import free_minds, give_minds, reindex, start_minds
 from tickwork.embodiment.load.build import Assembly
 from tickwork.embodiment.load.common_knowledge import recognise_selves
+from tickwork.embodiment.load.strides import strides_of
 from tickwork.embodiment.load.warnings import warn
 from tickwork.embodiment.map_phases import MapPhases
 from tickwork.embodiment.metrics import MindMetrics
@@ -39,6 +41,7 @@ from tickwork.embodiment.polls import poll_beliefs, poll_lore, poll_solutions
 from tickwork.embodiment.sensing.change_routing import route
 from tickwork.embodiment.sensing.daemons import sense_all
 from tickwork.embodiment.sensing.filters import filter_all
+from tickwork.embodiment.sensing.private import make_private, take_as_felt, touch_the_changed
 from tickwork.embodiment.sensing.python_hooks import PythonHooks, address
 from tickwork.embodiment.sensing.subscriptions import subscribe_all
 from tickwork.embodiment.sensing.values import endow, route_values
@@ -123,7 +126,7 @@ class MindsSubstrate(Substrate):
         self._budget = Budget(stage.settings, stage.threads, self.assembly.is_plain)
         self._are_walks_free = are_walks_free(self.state)
         self.truth.watch(self.assembly.posted)
-        self.truth.watch(self.assembly.watched())
+        self.truth.watch(self.assembly.watched(), polled=make_private(self.state))
         if self._speaks or self.state.senses.sees_agents:
             self.truth.index_agents()
 
@@ -146,8 +149,9 @@ class MindsSubstrate(Substrate):
     def prepare(self) -> None:
         is_used: dict[tuple[Any, ...], object] = {
             (*map(self._version, (gather, sense_all, leak_all)), settle, route, add_up): True,
-            (start_minds, subscribe_all, write_facts, pruning.find_macros): True,
+            (start_minds, subscribe_all, take_as_felt, write_facts, pruning.find_macros): True,
             (self._version(make_free_walks),): self._are_walks_free,
+            (touch_the_changed,): self.state.private,
             (recognise_selves,): len(self.assembly.common),
             (filter_all,): len(self.state.senses.filters),
             (address,): any(self.hooks.values()),
@@ -167,12 +171,14 @@ class MindsSubstrate(Substrate):
             self._board = JobBoard(
                 self.pool, self.truth, self._board_predicates, self.assembly.posted
             )
+        if not self._is_queue_used:
+            self.state.strides = strides_of(self.state)
         self._map_phases = MapPhases(self.truth.terrain, self.pool.first)
 
     def prepare_for_anything(self) -> None:
         """Compile what a command, a query or a look into a mind can need."""
         prepare(converse, sort_occupants, slot_of, obey, cancel)
-        prepare(poll_beliefs, poll_lore, note_key, appraise, count_of)
+        prepare(poll_beliefs, poll_lore, note_key, appraise, count_of, read_doings)
         if self.assembly.rule_names:
             prepare(poll_solutions)
 
@@ -243,6 +249,8 @@ class MindsSubstrate(Substrate):
             converse(worker)
             if bodies.posted.count:
                 post.send(stage, bodies)
+        if bodies.private:
+            self.pool.run_over_rows(touch_the_changed)
         self._map_phases.before_senses()
         if self._is_queue_used:
             self.pool.run(self._version(sense_all))
@@ -328,6 +336,7 @@ class MindsSubstrate(Substrate):
         self.reopen(carried.snapshot())
         if migration.patch:
             resume(self.pool.first, self.assembly, earlier.assembly, carried, migration)
+            take_as_felt(self.state)
             self._give_minds_to_the_rest(migration)
 
     def arrive(self, migration: Migration) -> None:

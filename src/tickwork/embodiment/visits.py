@@ -40,6 +40,7 @@ def visit_all(worker: Worker) -> None:
         if context.has_reset_drives:
             context.has_reset_drives = False
             schedule(worker, mind)
+            context.ripens = worker.bodies.ripens[slot]
         if minds.ends[slot] == EMITTED:
             launch(worker, mind)
         minds.wakes[slot] = next_visit(context, mind)

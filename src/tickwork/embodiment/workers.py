@@ -53,6 +53,13 @@ class WorkerPool:
     def run(self, kernel: Callable[[Worker], Any]) -> None:
         self._stage.threads.run(kernel, self._calls)
 
+    def run_over_rows(self, kernel: Callable[[Worker, int, int], None]) -> None:
+        """Each worker takes a range of the rows of truth, in place of its slots."""
+        rows, count = len(self._bodies.slots), len(self._workers)
+        shares = enumerate(self._workers)
+        calls = [(each, rows * at // count, rows * (at + 1) // count) for at, each in shares]
+        self._stage.threads.run(kernel, calls)
+
     def run_in_blocks(self, passes: Sequence[Callable[[Worker], object]]) -> None:
         """Each worker makes all of the passes over a block of its minds before the next block."""
         self._stage.threads.run(self._go_through_blocks, [(each, passes) for each in self._workers])

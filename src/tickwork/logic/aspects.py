@@ -132,11 +132,16 @@ def is_first_record(records: Array[PlaceRecord], at: int, place: int) -> bool:
 @kernel(inline=True)
 def record_from(records: Array[PlaceRecord], at: int, place: int, sense: int) -> int:
     """`find_record`, given the `first_record` of the place."""
-    while at < len(records) and (records[at].place == place) & (records[at].sense < sense):
+    wanted = place << 8 | sense
+    while at < len(records) and _key_of(records[at]) < wanted:
         at += 1
-    if at == len(records):
-        return ~at
-    return choose((records[at].place == place) & (records[at].sense == sense), at, ~at)
+    return ~at if at == len(records) else choose(_key_of(records[at]) == wanted, at, ~at)
+
+
+@kernel(inline=True)
+def _key_of(record: PlaceRecord) -> int:
+    """Two comparisons would be two branches, and whether the place is the same is a toss-up."""
+    return record.place << 8 | record.sense
 
 
 @kernel(inline=True)

@@ -5,6 +5,7 @@ from tickwork.core.containers.vector import push
 from tickwork.core.kernel import kernel
 from tickwork.core.notation.terms import PLACE
 from tickwork.logic.knowledge import HALF, Note, standing
+from tickwork.logic.values import has_evaluator
 from tickwork.minds.acting.plans import drop_plan, emit_intent, situated
 from tickwork.minds.acting.wayfinding import find_way, is_next_door
 from tickwork.minds.arbiter import take_next_step
@@ -35,6 +36,23 @@ def idle(context: MindContext, mind: Mind) -> None:
         if is_worth_trying and preconditions_hold(context, mind, step):
             emit_intent(context, mind, step)
             return
+
+
+@kernel(inline=True)
+def wander_on(context: MindContext, mind: Mind) -> bool:
+    """`idle`, for a mind that keeps no goal and only ever wanders. Returns whether it sets off."""
+    if _would_be_caught_out(context, mind):
+        return False
+    emit_intent(context, mind, context.traits.scripts[temperament_of(context, mind).idle])
+    return True
+
+
+@kernel(inline=True)
+def waits_for_a_drive(context: MindContext, mind: Mind) -> bool:
+    """Whether an idle mind will stand still until its next drive wakes."""
+    step = context.traits.scripts[temperament_of(context, mind).idle + mind.idled]
+    is_settled = not (mind.wants or mind.steps or has_evaluator(context.knowledge))
+    return is_settled and is_hop(step.action) and _would_be_caught_out(context, mind)
 
 
 @kernel(inline=True)

@@ -3,9 +3,10 @@
 Where a list lies must be loaded before the list can be, so there are two stages.
 """
 
-from tickwork.core.containers.ragged import cells
-from tickwork.core.jit.intrinsics import choose, prefetch, prefetch_lines, prefetch_run
+from tickwork.core.containers.ragged import cells, touch_lists
+from tickwork.core.jit.intrinsics import choose, prefetch, prefetch_list, prefetch_run
 from tickwork.core.kernel import feature_test, kernel
+from tickwork.core.prefetch import touch_pages
 from tickwork.minds.state import Minds
 
 FAR, NEAR = 8, 3
@@ -14,13 +15,28 @@ FAR, NEAR = 8, 3
 NEXT_LINES = 48
 """How far ahead to load a column of int32. There are too many for the processor to follow."""
 
-_MOST_BELIEFS = 128
-_MOST_VALUES = 64
-
 
 @feature_test
 def _has_values(minds: Minds) -> bool:
     return minds.values.is_used != 0
+
+
+@kernel
+def fetch_pages(minds: Minds, start: int, stop: int) -> None:
+    """Those of a block of minds."""
+    touch_lists(minds.beliefs, start, stop)
+    touch_lists(minds.records, start, stop)
+    touch_lists(minds.plans, start, stop)
+    touch_lists(minds.expectations, start, stop)
+    touch_lists(minds.views, start, stop)
+    if _has_values(minds):
+        touch_lists(minds.values.own, start, stop)
+    touch_pages(minds.rows, start, stop)
+    touch_pages(minds.intents, start, stop)
+    touch_pages(minds.hints, start, stop)
+    if start < stop:
+        needs = minds.need_states.shape[1]
+        touch_pages(minds.need_states[start], 0, (stop - start) * needs)
 
 
 @kernel(inline=True)
@@ -46,9 +62,8 @@ def fetch_need_states(minds: Minds, slot: int) -> None:
 
 @kernel(inline=True)
 def fetch_beliefs(minds: Minds, slot: int) -> None:
-    beliefs, records = cells(minds.beliefs, slot), cells(minds.records, slot)
-    prefetch_lines(beliefs, 0, min(len(beliefs), _MOST_BELIEFS), 4)
-    prefetch_lines(records, 0, min(len(records) + 1, _MOST_BELIEFS), 6)
+    prefetch_list(cells(minds.beliefs, slot))
+    prefetch_list(cells(minds.records, slot))
 
 
 @kernel(inline=True)
@@ -56,11 +71,10 @@ def fetch_lists(minds: Minds, slot: int) -> None:
     mind = minds.rows[slot]
     fetch_beliefs(minds, slot)
     if _has_values(minds):
-        values = cells(minds.values.own, slot)
-        prefetch_run(values, 0, min(len(values) + 1, _MOST_VALUES))
+        prefetch_list(cells(minds.values.own, slot))
     # No branch could guess who has a goal, so for the others it loads what is always at hand.
     owner = choose(mind.goal >= 0, slot, 0)
-    plan = cells(minds.plans, owner)
-    prefetch(plan, choose(mind.goal >= 0, mind.cursor, 0))
-    prefetch(cells(minds.expectations, owner), 0)
+    prefetch_run(cells(minds.plans, owner), max(mind.cursor - 3, 0), 4)
+    prefetch_run(cells(minds.expectations, owner), 0, 2)
     prefetch(cells(minds.views, owner), 0)
+    prefetch(minds.shelf.spans, choose(mind.shelves, slot, 0))

@@ -256,7 +256,7 @@ class Minds(Tables):
     wakes: Derived[Array[np.int32]]
     """When each next needs a visit. An early one changes nothing, so this is not state."""
     worked: Derived[Array[np.int32]]
-    """When an action of each last took effect. A mind may read it only for what it has in view."""
+    """The tick, if an action of each has just taken effect. It may be read of what is in view."""
     is_stood_in: Derived[Array[np.bool_]]
     """By place, whether it is full and nobody there is walking. The same holds of reading it."""
     hints: Derived[Array[Hint]]

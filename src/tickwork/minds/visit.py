@@ -22,7 +22,7 @@ from tickwork.minds.goals.choice import may_be_interrupted
 from tickwork.minds.goals.goals import log_goal, review
 from tickwork.minds.goals.insistence import top_goal
 from tickwork.minds.goals.job_board import takes_turns
-from tickwork.minds.idling import idle, mask
+from tickwork.minds.idling import idle, mask, waits_for_a_drive
 from tickwork.minds.learning.effects import expect_effects
 from tickwork.minds.learning.expectations import check_expectations
 from tickwork.minds.learning.macro_utility import on_plan_succeeded
@@ -142,7 +142,9 @@ def next_visit(context: MindContext, mind: Mind) -> int:
     is_restrained = mind.wants and (
         keeps(context, mind) or explores(context, mind) or takes_turns(context)
     )
-    if mind.goal != NONE or temperament.idle_steps or mind.has_triggers or is_restrained:
+    if mind.goal != NONE or mind.has_triggers or is_restrained:
+        return minds.tick + 1
+    if temperament.idle_steps and not waits_for_a_drive(context, mind):
         return minds.tick + 1
     soonest = next_lapse(context, mind) if temperament.is_watchful else NEVER
     for goal in range(temperament.needs):

@@ -10,6 +10,7 @@ import numpy as np
 from tickwork.core.containers.vector import Container
 from tickwork.core.jit.intrinsics import array_at, as_int64, choose, copy_cells
 from tickwork.core.kernel import kernel, prepare
+from tickwork.core.prefetch import touch_pages
 from tickwork.core.rows import I4, I8, Array, Cell, Row
 from tickwork.core.state import Derived, Snapshot, grow, lengthened, raw_bytes, require, stored
 from tickwork.core.threads import GRAIN
@@ -49,11 +50,11 @@ def _reused(outgrown: Any, cells: int) -> Any:
     pages = outgrown.base if isinstance(outgrown.base, np.ndarray) else outgrown
     if len(outgrown) <= cells + cells // 4 and cells <= len(pages):
         return pages[:cells]
-    return _allocate(cells + cells // 2, outgrown.dtype)[:cells]
+    return _allocate(3 * cells, outgrown.dtype)[:cells]
 
 
 class Span(Row):
-    start: I4
+    address: I8
     length: I4
     capacity: I4
 
@@ -62,6 +63,8 @@ class Shard(Row):
     address: I8
     used: I8
     room: I8
+    ordered: I8
+    """So many cells are in order of row. Lists that have since outgrown their room come after."""
 
 
 class Ragged(Container[Cell]):
@@ -84,7 +87,7 @@ class Ragged(Container[Cell]):
         of fresh pages. Of two threads that `pop` it, only one gets it."""
         self._spare = self.spans
         self.set_rows(rows)
-        prepare(_gather, _allot)
+        prepare(_gather, _allot, _shift)
 
     @property
     def grain(self) -> int:
@@ -94,8 +97,9 @@ class Ragged(Container[Cell]):
         return len(self.spans)
 
     def __getitem__(self, row: int) -> Any:
-        span = self.spans[row]
-        return self._pools[row >> self.shift][span["start"] : span["start"] + span["length"]]
+        address, length, _ = np.asarray(self.spans)[row].item()
+        pool = self._pools[row >> self.shift]
+        return pool[(address - pool.ctypes.data) // pool.itemsize :][:length]
 
     def set_rows(self, rows: int) -> None:
         """Have at least this many rows. New ones are empty."""
@@ -112,33 +116,38 @@ class Ragged(Container[Cell]):
         self.spans = self._spare = np.zeros(0, Span)
         self._pools, self.shards = [], np.zeros(0, Shard)
         self.set_rows(len(capacities))
-        self.spans["capacity"] = capacities
         for shard in range(len(self._pools)):
-            spans = self._spans_of(shard)
-            ends = np.cumsum(spans["capacity"])
-            spans["start"][1:] = ends[:-1]
-            used = int(ends[-1]) if len(ends) else 0
-            self._adopt(shard, _allocate(used, self.like.dtype), used)
+            own = np.asarray(capacities[shard << self.shift : (shard + 1) << self.shift], np.int64)
+            if used := int(own.sum()):  # Spans that are never written take no memory.
+                pool, spans = _allocate(used, self.like.dtype), self._spans_of(shard)
+                spans["address"] = pool.ctypes.data + (own.cumsum() - own) * pool.itemsize
+                spans["capacity"] = own
+                self._adopt(shard, pool, used)
 
     def lay_out_like(self, other: "Ragged[Cell]") -> list[tuple[Any, Any]]:
         """Have the other's lists, once the second of each pair has been copied to the first."""
         self.shift, self.shards = other.shift, other.shards.copy()
-        self.spans = self._spare = np.empty(len(other), Span)
-        self._pools, moves = list(other._pools), [(self.spans, other.spans)]
+        self.spans = self._spare = np.zeros(len(other), Span)
+        self._pools, moves = list(other._pools), []
         for shard, used in enumerate(other.shards["used"].tolist()):
             old = other._pools[shard]
             self._adopt(shard, _allocate(len(old), old.dtype), used)
-            moves.append((self._pools[shard][:used], old[:used]))
+            if used:
+                distance = self._pools[shard].ctypes.data - old.ctypes.data
+                _shift(self._spans_of(shard), other._spans_of(shard), distance)
+                moves.append((self._pools[shard][:used], old[:used]))
         return moves
 
     def fill(self, lengths: Any, values: Any) -> None:
         """Replace everything: row `i` takes the next `lengths[i]` of the values."""
         self.lay_out(lengths)
-        self.spans["length"], taken = lengths, 0
-        for pool in self._pools:
-            own = np.asarray(values[taken : taken + len(pool)], pool.dtype)
-            raw_bytes(pool)[:] = raw_bytes(own)
-            taken += len(pool)
+        taken = 0
+        for shard, pool in enumerate(self._pools):
+            if len(pool):
+                self._spans_of(shard)["length"] = self._spans_of(shard)["capacity"]
+                own = np.asarray(values[taken : taken + len(pool)], pool.dtype)
+                raw_bytes(pool)[:] = raw_bytes(own)
+                taken += len(pool)
 
     def fill_from(self, lists: Sequence[Sequence[Any]]) -> None:
         self.fill([len(each) for each in lists], [cell for each in lists for cell in each])
@@ -153,7 +162,7 @@ class Ragged(Container[Cell]):
         spare = max(spare, used // min(2 * len(self._pools), 32))
         room = _in_whole_pages(used + spare + 2 * extra + 16, dtype)
         pool = _reused(self._outgrown.pop(0, np.zeros(0, dtype)), room)
-        _gather(spans, raw_bytes(old), raw_bytes(pool), pool.itemsize, True)
+        _gather(spans, raw_bytes(pool), pool.itemsize, pool.ctypes.data)
         self._adopt(shard, pool, used)
         if len(self._pools) > 1 or old.nbytes <= 8 * _HUGE_PAGE:
             self._outgrown[0] = old
@@ -164,7 +173,7 @@ class Ragged(Container[Cell]):
         rest = raw_bytes(values)
         for shard, pool in enumerate(self._pools):
             spans = self._spans_of(shard)
-            rest = rest[_gather(spans, raw_bytes(pool), rest, pool.itemsize, False) :]
+            rest = rest[_gather(spans, rest, pool.itemsize, 0) :]
         return {"lengths": lengths, "cells": values}
 
     def restore(self, snapshot: Mapping[str, Any]) -> None:
@@ -178,7 +187,7 @@ class Ragged(Container[Cell]):
 
     def _adopt(self, shard: int, pool: Any, used: int) -> None:
         self._pools[shard] = pool
-        self.shards[shard] = (pool.ctypes.data, used, len(pool))
+        self.shards[shard] = (pool.ctypes.data, used, len(pool), used)
 
 
 @kernel
@@ -200,26 +209,43 @@ def _allot(spans: Array[Span], headroom: int) -> int:
 
 
 @kernel
-def _gather(
-    spans: Array[Span], source: Array[np.uint8], target: Array[np.uint8], width: int, move: bool
-) -> int:
-    """Copy lists end to end, or with `move` rehouse them there. Returns the bytes covered."""
+def _gather(spans: Array[Span], target: Array[np.uint8], width: int, new_home: int) -> int:
+    """Copy lists end to end, or given the target's address, move them. Returns the bytes used."""
     end = 0
+    for span in spans:
+        size = span.length * width
+        copy_cells(target, end, array_at(target, span.address, size), 0, size)
+        if new_home:
+            span.address, size = new_home + end, span.capacity * width
+        end += size
+    return end
+
+
+@kernel
+def _shift(spans: Array[Span], source: Array[Span], distance: int) -> None:
     for row in range(len(spans)):
-        span = spans[row]
-        copy_cells(target, end * width, source, span.start * width, span.length * width)
-        if move:
-            span.start = end
-        end += span.capacity if move else span.length
-    return end * width
+        spans[row] = source[row]
+        spans[row].address += distance
 
 
 @kernel(inline=True)
 def cells(lists: Ragged[Any], row: int) -> Any:
     """A view of one list."""
-    span = lists.spans[row]
-    address = lists.shards[row >> lists.shift].address + span.start * lists.like.itemsize
-    return array_at(lists.like, address, span.length)
+    return array_at(lists.like, lists.spans[row].address, lists.spans[row].length)
+
+
+@kernel
+def touch_lists(lists: Ragged[Any], start: int, stop: int) -> None:
+    """`touch_pages`, for the spans of some rows and about where their lists lie."""
+    touch_pages(lists.spans, start, stop)
+    while start < stop:
+        shard, first = lists.shards[start >> lists.shift], start >> lists.shift << lists.shift
+        rows = min(len(lists.spans) - first, 1 << lists.shift)
+        low, high = start - first, min(stop - first, rows)
+        pool = array_at(lists.like, shard.address, shard.used)
+        touch_pages(pool, shard.ordered * low // rows, shard.ordered * high // rows)
+        touch_pages(pool, shard.ordered, shard.used)
+        start = first + high
 
 
 @kernel(inline=True)
@@ -236,10 +262,9 @@ def _rehouse(lists: Ragged[Any], row: int, capacity: int) -> None:
     shard = lists.shards[row >> lists.shift]
     if shard.used + capacity > shard.room:
         grow(lists, row >> lists.shift, capacity)
-    span = lists.spans[row]
-    pool = array_at(lists.like, shard.address, shard.room)
-    copy_cells(pool, shard.used, pool, span.start, span.length)
-    span.start, span.capacity = shard.used, capacity
+    span, old = lists.spans[row], cells(lists, row)
+    span.address, span.capacity = shard.address + shard.used * lists.like.itemsize, capacity
+    copy_cells(cells(lists, row), 0, old, 0, len(old))
     shard.used += capacity
 
 

@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from tickwork.core.jit.intrinsics import choose
+from tickwork.core.jit.intrinsics import choose, skip_if
 from tickwork.core.kernel import kernel
 
 
@@ -12,10 +12,12 @@ def lower_bound(values: Any, low: int, high: int, value: int) -> int:
 
     The numbers must ascend. They may be one field of some rows, such as `facts["key"]`. No branch
     depends on a comparison, since the processor would guess half of them wrong.
+    The next probe is found from an address and not from `low`, which would take a multiplication.
     """
-    span = high - low
+    span, rest = high - low, skip_if(True, values, low)
     while span > 1:
         half = span >> 1
-        low = choose(values[low + half - 1] < value, low + half, low)
+        is_below = rest[half - 1] < value
+        rest, low = skip_if(is_below, rest, half), choose(is_below, low + half, low)
         span -= half
-    return low + (span == 1 and values[low] < value)
+    return low + (span == 1 and rest[0] < value)

@@ -8,12 +8,13 @@ from llvmlite import ir
 from numba.core import cgutils, types
 
 from tickwork.core.jit.fallback import widened
-from tickwork.core.jit.lowering import WORD, broadcast, data_of, make_array
+from tickwork.core.jit.lowering import WORD, broadcast, data_of, make_array, stride_of, with_data
 from tickwork.core.kernel import kernel, primitive
 
 _MASK = 2**64 - 1
 _INT = types.int64
 _LINE = 64
+_LONGEST_FETCH = 2048
 _ALIGNMENT = 16
 """Of any array. A cell whose size does not divide it can lie across two cache lines."""
 
@@ -64,11 +65,15 @@ def as_int64(value: int) -> int:
     return value + 0
 
 
+def _select(builder: Any, *operands: Any) -> Any:
+    chosen = builder.select(*operands)
+    chosen.set_metadata("unpredictable", builder.module.add_metadata([]))
+    return chosen
+
+
 def _emit_choose(_: Any, condition: Any, first: Any, second: Any) -> Any:
     def emit(context: Any, builder: Any, signature: Any, args: Any) -> Any:
-        chosen = builder.select(*args)
-        chosen.set_metadata("unpredictable", builder.module.add_metadata([]))
-        return chosen
+        return _select(builder, *args)
 
     return _INT(types.boolean, _INT, _INT), emit
 
@@ -79,12 +84,27 @@ def choose(condition: bool, first: int, second: int) -> int:
     return first if condition else second
 
 
+def _emit_skip_if(_: Any, condition: Any, array: Any, count: Any) -> Any:
+    def emit(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        start = builder.bitcast(data_of(builder, args[1]), cgutils.voidptr_t)
+        later = builder.gep(start, [builder.mul(args[2], stride_of(builder, args[1]))])
+        return with_data(builder, args[1], _select(builder, args[0], later, start))
+
+    return array(types.boolean, array, _INT), emit
+
+
+@primitive(_emit_skip_if)
+def skip_if(condition: bool, array: Any, count: int) -> Any:
+    """`choose` between `array[count:]` and the array. The result's length is not to be used."""
+    return array[count:] if condition else array
+
+
 def _emit_bits_between(_: Any, array: Any, start: Any, low: Any, high: Any) -> Any:
     def emit(context: Any, builder: Any, signature: Any, args: Any) -> Any:
-        cell = ir.IntType(32)
+        cell = ir.IntType(array.dtype.bitwidth)
         lanes = ir.VectorType(cell, 64)
         cells = builder.load(
-            builder.bitcast(_address(builder, *args[:2]), lanes.as_pointer()), align=4
+            builder.bitcast(_address(builder, *args[:2]), lanes.as_pointer()), align=1
         )
         least, most = (broadcast(builder, builder.trunc(each, cell), 64) for each in args[2:])
         above, below = (
@@ -93,12 +113,14 @@ def _emit_bits_between(_: Any, array: Any, start: Any, low: Any, high: Any) -> A
         )
         return builder.bitcast(builder.and_(above, below), WORD)
 
-    return (_INT(array, _INT, _INT, _INT), emit) if array.dtype == types.int32 else None
+    return (
+        (_INT(array, _INT, _INT, _INT), emit) if array.dtype in (types.int8, types.int32) else None
+    )
 
 
 @primitive(_emit_bits_between)
 def bits_between(array: Any, start: int, low: int, high: int) -> int:
-    """A bit for each of the 64 int32 from `start` on that is from `low` to `high`."""
+    """A bit for each of the 64 int8 or int32 from `start` on that is from `low` to `high`."""
     cells = np.asarray(array[start : start + 64])
     return int(np.packbits((low <= cells) & (cells <= high), bitorder="little").view("<i8")[0])
 
@@ -133,17 +155,31 @@ def prefetch(array: Any, index: int) -> None:
 
 @kernel(inline=True)
 def prefetch_run(array: Any, start: int, count: int) -> None:
-    """The same for consecutive cells."""
-    prefetch_lines(array, start, count, 2)
+    """The same for consecutive cells. Up to two lines' worth take no branch."""
+    first, last = start * array.itemsize, (start + count) * array.itemsize - 1
+    _fetch_line(array, first)
+    _fetch_line(array, min(first + _LINE, last))
+    _fetch_rest(array, first + 2 * _LINE, last)
 
 
 @kernel(inline=True)
-def prefetch_lines(array: Any, start: int, count: int, usual: int) -> None:
-    """A run within the `usual` number of lines takes no branch that could be guessed wrong."""
-    byte, last = start * array.itemsize, (start + count) * array.itemsize - 1
-    for _ in range(usual):
-        _fetch_line(array, min(byte, last))
-        byte += _LINE
+def prefetch_list(array: Any) -> None:
+    """The same for a whole list and the cell after it, or as much as is worth having of a long one.
+
+    A short one is touched at six evenly spaced bytes, so that no branch depends on its length.
+    """
+    last = min((len(array) + 1) * array.itemsize - 1, _LONGEST_FETCH)
+    step = min(last * 13 >> 6, _LINE)  # Just over a fifth.
+    _fetch_line(array, 0)
+    _fetch_line(array, step)
+    _fetch_line(array, 2 * step)
+    _fetch_line(array, 3 * step)
+    _fetch_line(array, 4 * step)
+    _fetch_rest(array, 5 * _LINE, last)
+
+
+@kernel(inline=True)
+def _fetch_rest(array: Any, byte: int, last: int) -> None:
     while byte < last:
         _fetch_line(array, byte)
         byte += _LINE

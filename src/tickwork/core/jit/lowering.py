@@ -49,6 +49,14 @@ def shape_of(builder: Any, array: Any, dimensions: int) -> list[Any]:
     return [builder.extract_value(array, [_SHAPE, axis]) for axis in range(dimensions)]
 
 
+def stride_of(builder: Any, array: Any) -> Any:
+    return builder.extract_value(array, [_STRIDES, 0])
+
+
+def with_data(builder: Any, array: Any, address: Any) -> Any:
+    return builder.insert_value(array, builder.bitcast(address, array.type.elements[_DATA]), _DATA)
+
+
 def broadcast(builder: Any, value: Any, lanes: int) -> Any:
     """A vector with the same value in each lane."""
     blank = ir.VectorType(value.type, lanes)(None)
@@ -69,7 +77,8 @@ def call_of(description: Any, library: Any) -> Any:
     def emit(context: Any, builder: Any, signature: Any, args: Any) -> Any:
         context.add_linking_libs([library])
         callee = context.declare_function(builder.module, description)
-        result = cgutils.alloca_once(builder, callee.args[0].type.pointee)
+        with builder.goto_entry_block():  # Numba's helper would zero it on every entry.
+            result = builder.alloca(callee.args[0].type.pointee)
         packed = context.get_arg_packer(description.argtypes).as_arguments(builder, args)
         code = builder.call(callee, [result, builder.function.args[1], *packed])
         with builder.if_then(builder.icmp_signed("!=", code, RETCODE_OK), likely=False):
@@ -180,7 +189,7 @@ class Lean(lowering.Lower):
                     cgutils.do_boundscheck(self.context, builder, part, extent, axis)
         data = data_of(builder, whole)
         if self.typeof(array.name).layout != "C":
-            distance = builder.mul(offset, builder.extract_value(whole, [_STRIDES, 0]))
+            distance = builder.mul(offset, stride_of(builder, whole))
             address = builder.gep(
                 builder.bitcast(data, cgutils.voidptr_t), [distance], inbounds=True
             )

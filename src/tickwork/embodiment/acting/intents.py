@@ -1,10 +1,9 @@
 """The queue out: an intent is timed when it is emitted, and put to the world when it finishes."""
 
-import numpy as np
+from typing import Any
 
 from tickwork.core.containers.vector import append, live, push, reserve
 from tickwork.core.jit.intrinsics import (
-    as_int64,
     bits_between,
     copy_cells,
     lowest_one,
@@ -34,46 +33,57 @@ BLOCK = 64
 
 
 @kernel
-def list_due(worker: Worker, ticks: Array[np.int32], low: int, high: int) -> None:
-    """Put in `worker.due` its slots whose tick is from `low` to `high`, testing many at once."""
+def list_due(worker: Worker, column: Array[Any], low: int, high: int) -> None:
+    """Put in `worker.due` its slots whose number is from `low` to `high`, testing many at once."""
     worker.due.count = count = 0
     reserve(worker.due, worker.stop - worker.start)
     due, start = worker.due.cells, worker.start
     while start + BLOCK <= worker.stop:
-        bits = bits_between(ticks, start, low, high)
+        bits = bits_between(column, start, low, high)
         while bits:
             due[count] = start + lowest_one(bits)
             count, bits = count + 1, wrap(bits - 1) & bits
         start += BLOCK
     for slot in range(start, worker.stop):
         due[count] = slot
-        count += low <= ticks[slot] <= high
+        count += low <= column[slot] <= high
     worker.due.count = count
 
 
 @kernel(inline=True)
 def launch(worker: Worker, mind: Mind) -> None:
     """Say when the intent that a mind has just emitted will finish."""
-    bodies, slot = worker.bodies, worker.context.slot
-    step = bodies.minds.intents[slot]
-    takes = (
-        trait(worker.context, mind, Trait.PACE)
-        if is_hop(step.action)
-        else as_int64(bodies.takes[step.action])
-    )
-    if worker.timing.address:
-        takes = invoke(worker.timing, slot, takes)
+    step = worker.bodies.minds.intents[worker.context.slot]
     if is_hop(step.action):
-        truth, row, here = bodies.truth, bodies.rows[slot], bodies.vantages[slot]
-        terrain = worker.passer.terrain
-        if step.action == WANDER:
-            draw = blend(blend(bodies.draws, bodies.minds.tick), mind.id)
-            step.arguments[0] = PLACE + way_out(truth, terrain, row, here, draw)
-        length = length_of_way(truth, terrain, row, step.arguments[0] - PLACE)
-        takes = min(takes * length, TICKS - 1)
-    elif is_resumable(worker.context, step):
+        launch_hop(worker, mind)
+        return
+    takes = _timed(worker, worker.bodies.takes[step.action])
+    if is_resumable(worker.context, step):
         takes = resume(worker.context, mind, step, takes)
-    spend_time(worker.context, mind, step.action, takes)
+    _begin(worker, mind, step.action, takes)
+
+
+@kernel(inline=True)
+def launch_hop(worker: Worker, mind: Mind) -> None:
+    bodies, slot, terrain = worker.bodies, worker.context.slot, worker.passer.terrain
+    step, truth, row = bodies.minds.intents[slot], bodies.truth, bodies.rows[slot]
+    pace = _timed(worker, trait(worker.context, mind, Trait.PACE))
+    if step.action == WANDER:
+        draw = blend(blend(bodies.draws, bodies.minds.tick), mind.id)
+        step.arguments[0] = PLACE + way_out(truth, terrain, row, bodies.vantages[slot], draw)
+    length = length_of_way(truth, terrain, row, step.arguments[0] - PLACE)
+    _begin(worker, mind, step.action, min(pace * length, TICKS - 1))
+
+
+@kernel(inline=True)
+def _timed(worker: Worker, usual: int) -> int:
+    return invoke(worker.timing, worker.context.slot, usual) if worker.timing.address else usual
+
+
+@kernel(inline=True)
+def _begin(worker: Worker, mind: Mind, action: int, takes: int) -> None:
+    bodies, slot = worker.bodies, worker.context.slot
+    spend_time(worker.context, mind, action, takes)
     bodies.began[slot], bodies.minds.ends[slot] = bodies.minds.tick, bodies.minds.tick + takes
 
 
@@ -85,7 +95,8 @@ def gather(worker: Worker) -> None:
     list_due(worker, minds.ends, minds.tick, minds.tick)
     due = live(worker.due)
     for at in range(len(due)):
-        prefetch(minds.intents, ahead(due, at, 2 * FAR))
+        prefetch(minds.intents, ahead(due, at, 8 * FAR))
+        prefetch(minds.worked, ahead(due, at, 8 * FAR))
         step, row = minds.intents[due[at]], bodies.rows[due[at]]
         if bodies.truth.population.leaving.count and bodies.truth.population.ids[row] == NOBODY:
             continue
@@ -99,6 +110,7 @@ def gather(worker: Worker) -> None:
             attempt = push(queue.attempts)
             attempt.row, attempt.production = row, bodies.productions[step.action]
             copy_cells(attempt.arguments, 0, step.arguments, 0, ARITY)
+            minds.worked[due[at]] = minds.tick  # Unless `settle` finds otherwise.
         if bodies.senses_after_acting:
             bodies.pending[due[at]] |= Pending.ACTED
     list_due(worker, bodies.ripens, 0, minds.tick)
@@ -112,8 +124,8 @@ def settle(worker: Worker) -> None:
         record(worker, walk.row, walk.outcome)
     for attempt in live(worker.queue.attempts):
         record(worker, attempt.row, attempt.outcome)
-        if attempt.outcome == FiringResult.DONE:
-            worker.bodies.minds.worked[worker.bodies.slots[attempt.row]] = worker.bodies.minds.tick
+        if attempt.outcome != FiringResult.DONE:
+            worker.bodies.minds.worked[worker.bodies.slots[attempt.row]] = 0
 
 
 @kernel(inline=True)

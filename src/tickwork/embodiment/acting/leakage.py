@@ -1,7 +1,7 @@
 """Level 8: being stuck shows. It is no move of the arbiter, and the mind has no say in it."""
 
 from tickwork.core.containers.vector import append, live
-from tickwork.core.jit.intrinsics import as_int64
+from tickwork.core.jit.intrinsics import as_int64, prefetch
 from tickwork.core.kernel import kernel
 from tickwork.core.notation.terms import (
     DENIED,
@@ -11,7 +11,6 @@ from tickwork.core.notation.terms import (
     with_argument,
 )
 from tickwork.core.prefetch import ahead
-from tickwork.embodiment.acting.drives import fetch_body
 from tickwork.embodiment.state import Worker
 from tickwork.logic.values import has_evaluator
 from tickwork.minds.acting.plans import is_busy
@@ -27,7 +26,7 @@ from tickwork.minds.context import (
     trait,
 )
 from tickwork.minds.goals.insistence import insistence, top_goal
-from tickwork.minds.prefetch import FAR
+from tickwork.minds.prefetch import FAR, fetch_need_states
 from tickwork.minds.state import Mind
 from tickwork.minds.traits import NONE, Trait
 from tickwork.minds.visit import troubled_by
@@ -40,7 +39,9 @@ def leak_all(worker: Worker) -> None:
     """Put in the outbox each change in the distress of one thread's restless minds."""
     context, minds, restless = worker.context, worker.bodies.minds, live(worker.context.restless)
     for at in range(len(restless)):
-        fetch_body(worker.bodies, ahead(restless, at, FAR))
+        prefetch(minds.rows, ahead(restless, at, 2 * FAR))
+        prefetch(minds.wakes, ahead(restless, at, 2 * FAR))
+        fetch_need_states(minds, ahead(restless, at, 2 * FAR))
         context.slot, mind = restless[at], minds.rows[restless[at]]
         if has_evaluator(context.knowledge):  # Only a formula makes insistence depend on beliefs.
             attend(context, context.slot)

@@ -4,8 +4,8 @@ from tickwork.core.containers.bitset import has_bit
 from tickwork.core.containers.hashmap import MISSING, lookup
 from tickwork.core.containers.ragged import assign, cells
 from tickwork.core.containers.sorting import sort_distinct
-from tickwork.core.containers.vector import append, empty, live, push, reserve
-from tickwork.core.jit.intrinsics import prefetch, window
+from tickwork.core.containers.vector import append, empty, live, push
+from tickwork.core.jit.intrinsics import choose, lowest_one, prefetch, window
 from tickwork.core.jit.late import invoke
 from tickwork.core.kernel import kernel
 from tickwork.core.notation.terms import (
@@ -22,7 +22,10 @@ from tickwork.core.notation.terms import (
 )
 from tickwork.core.prefetch import ahead
 from tickwork.embodiment.acting.drives import fetch_body, reset_drives
+from tickwork.embodiment.acting.intents import list_due
 from tickwork.embodiment.sensing.change_routing import as_seen, kind_of
+from tickwork.embodiment.sensing.private import private_fact, private_facts
+from tickwork.embodiment.sensing.strides import stride_all
 from tickwork.embodiment.sensing.subscriptions import within
 from tickwork.embodiment.state import Bodies, Pending, Rereading, Worker, atom_of
 from tickwork.logic.aspects import aspect_of
@@ -30,11 +33,12 @@ from tickwork.logic.knowledge import FRESH, OUT_OF_VIEW
 from tickwork.minds.beliefs.perception import position
 from tickwork.minds.beliefs.store import reads_bit, where, whose
 from tickwork.minds.beliefs.views import sense_in
-from tickwork.minds.prefetch import FAR, NEXT_LINES
+from tickwork.minds.prefetch import FAR, NEXT_LINES, fetch_pages
 from tickwork.minds.state import SENSE_BITS, Percept, Seen, has_literal
 from tickwork.minds.traits import BODY, NONE
 from tickwork.truth.query.row_eval import satisfies
 from tickwork.truth.state import ShutGate
+from tickwork.truth.storage.fact_store import WORD_BITS
 from tickwork.truth.storage.facts import (
     count_of,
     dense_bits_at,
@@ -47,12 +51,19 @@ from tickwork.truth.storage.facts import (
 )
 from tickwork.truth.storage.population import agents_at
 
+_ANY_PENDING = 127
+
 
 @kernel(short_loops=True)
 def sense_all(worker: Worker) -> None:
     bodies = worker.bodies
     empty(worker.context.percepts)
-    _list_pending(worker)
+    fetch_pages(bodies.minds, worker.start, worker.stop)
+    if bodies.marked.count or bodies.everyone:
+        _hand_out_marks(worker)
+    if len(bodies.strides) and not (bodies.has_feeds or worker.context.journal.is_open):
+        stride_all(worker)
+    list_due(worker, bodies.pending, 1, _ANY_PENDING)
     due = live(worker.due)
     for at in range(len(due)):
         _fetch(bodies, ahead(due, at, 2 * FAR), ahead(due, at, FAR))
@@ -63,50 +74,37 @@ def sense_all(worker: Worker) -> None:
 
 @kernel(inline=True)
 def _fetch(bodies: Bodies, far: int, near: int) -> None:
-    place = bodies.truth.population.places[max(bodies.rows[near], 0)]
     prefetch(bodies.minds.views.spans, far)
-    prefetch(bodies.truth.population.places, bodies.rows[far] + NEXT_LINES)
-    prefetch(bodies.truth.population.ids, bodies.rows[far] + NEXT_LINES)
+    prefetch(bodies.personal, far)
     prefetch(bodies.rows, far + NEXT_LINES)
-    prefetch(bodies.vantages, far + NEXT_LINES)
-    prefetch(bodies.temperaments, far + NEXT_LINES)
-    prefetch(bodies.personal, far + NEXT_LINES)
-    prefetch(bodies.pending, far + 2 * NEXT_LINES)
-    prefetch(bodies.minds.wakes, far + NEXT_LINES)
-    prefetch_at(bodies.truth, place)
-    prefetch(bodies.local, place)
-    prefetch(bodies.marks, bodies.vantages[near])
+    prefetch(bodies.temperaments, far)
+    prefetch(bodies.minds.wakes, far)
+    prefetch(bodies.felt, bodies.rows[far])
+    prefetch(bodies.truth.population.places, bodies.rows[far])
+    prefetch_at(bodies.truth, bodies.truth.population.places[max(bodies.rows[near], 0)])
+    prefetch(bodies.local, bodies.vantages[near])
     prefetch(cells(bodies.minds.views, near), 0)
-    if bodies.personal[near] != NONE:
-        prefetch(bodies.notices.cells, bodies.personal[near])
-        fetch_body(bodies, near)
+    prefetch(bodies.notices.cells, max(bodies.personal[near], 0))
+    fetch_body(bodies, near)
 
 
 @kernel(inline=True)
-def _list_pending(worker: Worker) -> None:
-    bodies = worker.bodies
-    pending = worker.bodies.pending
-    vantages = worker.bodies.vantages
-    marks = worker.bodies.marks
-    worker.due.count = count = 0
-    reserve(worker.due, worker.stop - worker.start + 1)
-    due, everyone = worker.due.cells, bodies.everyone
+def _hand_out_marks(worker: Worker) -> None:
+    bodies, everyone = worker.bodies, worker.bodies.everyone
     for slot in range(worker.start, worker.stop):
-        due[count] = slot
-        count += (pending[slot] | marks[vantages[slot]] | everyone) != 0
-    worker.due.count = count
+        bodies.pending[slot] |= bodies.marks[bodies.vantages[slot]] | everyone
 
 
 @kernel(inline=True)
 def _sense(worker: Worker, slot: int) -> None:
     bodies, context = worker.bodies, worker.context
     place = bodies.truth.population.places[bodies.rows[slot]]
-    pending = bodies.pending[slot] | bodies.marks[bodies.vantages[slot]] | bodies.everyone
-    context.slot, before = slot, context.percepts.count
+    context.slot, pending, before = slot, bodies.pending[slot], context.percepts.count
     if place != bodies.vantages[slot] or pending & Pending.BORN:
         bodies.vantages[slot] = place
         _emit(worker, position(context, place), Seen.FACT, BODY, OUT_OF_VIEW)
     felt = _feel_changes(worker) if bodies.personal[slot] != NONE else 0
+    felt |= _feel_private_changes(worker) if bodies.private else 0
     # The body reports every change, so a view of it can only add to that under a filter.
     if pending & Pending.BORN or (
         pending & (Pending.ACTED | Pending.LOOK) and bodies.senses.are_altered
@@ -116,7 +114,7 @@ def _sense(worker: Worker, slot: int) -> None:
         reset_drives(worker, bodies.minds.rows[slot], felt)
     if pending & (Pending.LOOK | Pending.BORN):
         _look_around(worker, place)
-    else:
+    elif not pending & Pending.LOOKED:
         for view in cells(bodies.minds.views, slot):
             _report_changes(worker, view)
     if worker.value_senses.address:
@@ -131,7 +129,8 @@ def _sense_values(worker: Worker, pending: int, felt: int) -> None:
     bodies, slot = worker.bodies, worker.context.slot
     senses = bodies.value_senses
     causes = Rereading.BODY if felt or pending & Pending.BORN else 0
-    if senses.told.count > 0 and lookup(senses.last_told, slot) != MISSING:
+    may_be_told = pending & Pending.TOUCHED and senses.told.count > 0
+    if may_be_told and lookup(senses.last_told, slot) != MISSING:
         causes |= Rereading.SPEECH
     if pending & (Pending.LOOK | Pending.BORN):
         causes |= Rereading.VIEWS
@@ -196,6 +195,20 @@ def _feel_changes(worker: Worker) -> int:
             felt |= reads_bit(notice.literal)
             _show(worker, notice.literal, notice.form, BODY, OUT_OF_VIEW)
         at = notice.next
+    return felt
+
+
+@kernel(inline=True)
+def _feel_private_changes(worker: Worker) -> int:
+    """The same for private facts, gains first."""
+    bodies, row, felt = worker.bodies, worker.bodies.rows[worker.context.slot], 0
+    now, before = private_facts(bodies, row), bodies.felt[row]
+    changes, bodies.felt[row] = now & ~before | (before & ~now) << WORD_BITS, now
+    while changes:
+        is_lost, bit = lowest_one(changes) >= WORD_BITS, lowest_one(changes) & (WORD_BITS - 1)
+        literal = private_fact(bodies, bit) | DENIED * is_lost
+        _emit(worker, literal, choose(is_lost, Seen.FALL, Seen.RISE), BODY, OUT_OF_VIEW)
+        felt, changes = felt | reads_bit(literal), changes & (changes - 1)
     return felt
 
 

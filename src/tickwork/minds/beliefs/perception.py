@@ -8,7 +8,6 @@ from tickwork.core.kernel import kernel
 from tickwork.core.notation.terms import (
     DENIED,
     PLACE,
-    PREDICATE_SHIFT,
     SELF,
     BuiltIn,
     argument_of,
@@ -83,7 +82,7 @@ _FEW_PERCEPTS = 16
 def percepts_for(context: MindContext, slot: int, start: int) -> Array[Percept]:
     """One mind's part of the queue, which begins at `start` unless it is empty."""
     queue, stop = live(context.percepts), start
-    prefetch_run(queue, start + _PERCEPTS_AHEAD, 5)
+    prefetch_run(queue, start + _PERCEPTS_AHEAD, 4)
     while stop < len(queue) and queue[stop].mind == slot:
         stop += 1
     return window(queue, start, stop - start)
@@ -148,7 +147,7 @@ def _enter_view(context: MindContext, mind: Mind, view: Percept, asserted: int) 
         _enter_fact_by_fact(context, mind, view, at)
     elif seen:
         known = recorded if at >= 0 and is_record_held(knowledge, knowledge.records[at]) else 0
-        record_view(context, view, at, ONE)
+        record_view(context, view.sense, view.place, view.aspects, at, ONE)
         _notice_aspects(context, mind, view, seen & ~known)
 
 
@@ -189,7 +188,9 @@ def _enter_fact_by_fact(context: MindContext, mind: Mind, view: Percept, at: int
             left &= left - 1
     if view.aspects:
         at = find_record(knowledge.records, view.place, view.sense)
-        record_view(context, view, at, trust_in(context, mind, view.source))
+        record_view(
+            context, view.sense, view.place, view.aspects, at, trust_in(context, mind, view.source)
+        )
 
 
 @kernel
@@ -276,27 +277,36 @@ def position(context: MindContext, place: int) -> int:
 
 @kernel
 def _arrive(context: MindContext, mind: Mind, literal: int) -> None:
-    """Believe that it is at a new place, and no longer at the old one.
+    """Believe that it is at a new place, and no longer at the old one."""
+    former, place = mind.here, where(context, literal)
+    mind.here = context.planner.here = place
+    context.touched |= 1 << BuiltIn.AT_AGENT
+    if not overwrite_position(context, context.knowledge.own, former, place):
+        at = find(context.knowledge.own, position(context, former))
+        if at >= 0:
+            erase(context, at)
+        believe(context, mind, literal, context.traits.sense_names[BODY], FRESH)
 
-    This happens on every hop, so it avoids closing one gap in the sorted beliefs and opening
-    another. Notes have negative keys and positions have predicate 0, so positions come right after
-    the notes. A mind that knows nobody else's has just one there, which a short scan finds. And
-    then the new position, wherever it is, sorts into the same cell, and can be written over it.
+
+@kernel(inline=True)
+def overwrite_position(
+    context: MindContext, own: Array[Assertion], former: int, place: int
+) -> bool:
+    """Move a mind's belief of where it is, if that can be done in place.
+
+    Notes have negative keys and positions have predicate 0, so positions come right after the
+    notes. A mind that knows nobody else's has just one there, which a short scan finds. And then
+    the new position, wherever it is, sorts into the same cell.
     """
-    own, former, at = context.knowledge.own, position(context, mind.here), 0
+    at = 0
     while at < len(own) and own[at].literal < 0:
         at += 1
-    if at == len(own) or own[at].literal != former:
-        at = find(own, former)
-    mind.here = context.planner.here = where(context, literal)
-    context.touched |= reads_bit(literal)
-    is_alone = at >= 0 and (at == 0 or own[at - 1].literal < 0)
-    if is_alone and (at + 1 == len(own) or own[at + 1].literal >= 1 << PREDICATE_SHIFT):
-        own[at].literal, own[at].tick, own[at].confidence = literal, FRESH, ONE
-        return
-    if at >= 0:
-        erase(context, at)
-    believe(context, mind, literal, context.traits.sense_names[BODY], FRESH)
+    if at == len(own) or own[at].literal != position(context, former):
+        return False
+    if at + 1 < len(own) and predicate_of(own[at + 1].literal) == BuiltIn.AT_AGENT:
+        return False
+    own[at].literal, own[at].tick, own[at].confidence = position(context, place), FRESH, ONE
+    return True
 
 
 @kernel

@@ -39,14 +39,20 @@ REFLEX_FUEL = 1000
 
 
 @kernel(inline=True)
+def _remainder(number: int, divisor: int) -> int:
+    """The mask tells the compiler that the number is small and not negative, which is quicker."""
+    return (number & 0x7FFFFFFF) % divisor
+
+
+@kernel(inline=True)
 def reads_bit(literal: int) -> int:
-    return 1 << (predicate_of(literal) % READS_BITS)
+    return 1 << _remainder(predicate_of(literal), READS_BITS)
 
 
 @kernel(inline=True)
 def bit_for(number: int) -> int:
     """One bit of a set that errs toward having a number. Cells in a line get different bits."""
-    return 1 << number % 61
+    return 1 << _remainder(number, 61)
 
 
 @kernel(inline=True)
@@ -259,7 +265,7 @@ def trust_in(context: MindContext, mind: Mind, source: int) -> int:
 
 @kernel
 def _noted_trust(context: MindContext, mind: Mind, source: int) -> int:
-    at = find(context.knowledge.own, note_key(Note.TRUST, source))
+    at = find(context.knowledge.own, note_key(Note.TRUST, source)) if mind.doubts else NONE
     if at >= 0:
         return context.knowledge.own[at].confidence
     return trait(context, mind, Trait.TRUST) * ONE // UNIT if source >= FIRST_AGENT else ONE

@@ -47,7 +47,7 @@ from tickwork.minds.beliefs.store import (
     whose,
 )
 from tickwork.minds.context import MindContext
-from tickwork.minds.state import SENSE_BITS, Percept
+from tickwork.minds.state import SENSE_BITS
 from tickwork.minds.traits import NONE
 from tickwork.planning.routing.state import Bearing
 from tickwork.planning.routing.ways import bearing_of
@@ -171,13 +171,15 @@ def asserted_at(context: MindContext, sense: int, place: int) -> int:
 
 
 @kernel(inline=True)
-def record_view(context: MindContext, view: Percept, at: int, trust: int) -> None:
+def record_view(
+    context: MindContext, sense: int, place: int, seen: int, at: int, trust: int
+) -> None:
     """Make a view's aspects its record. `at` is what `find_record` says."""
     if at < 0:
         at = ~at
         context.knowledge.records = insert(context.minds.records, context.slot, at)
     record = context.knowledge.records[at]
-    record.place, record.sense, record.aspects = view.place, view.sense, view.aspects
+    record.place, record.sense, record.aspects = place, sense, seen
     record.tick, record.trust = FRESH, trust
 
 

@@ -109,11 +109,16 @@ def _has_graver_subject(context: MindContext, mind: Mind) -> bool:
 @kernel(inline=True)
 def _is_rival(context: MindContext, mind: Mind, goal: int) -> bool:
     need_state = need_state_of(context, goal)
-    is_heard = need_of(context, mind, goal).interrupts | (not is_busy(context))
+    is_heard = not is_busy(context) or _interrupts(context, mind, goal)
     is_rival = (need_state.woke != 0) & (need_state.shelved == 0) & (goal != mind.goal) & is_heard
     if takes_turns(context) and is_rival:
         return not awaits_turn(context, mind, goal)
     return is_rival
+
+
+@feature_test
+def _interrupts(context: MindContext, mind: Mind, goal: int) -> bool:
+    return need_of(context, mind, goal).interrupts
 
 
 @kernel

@@ -6,7 +6,7 @@ from typing import Annotated
 import numpy as np
 
 from tickwork.core.containers.vector import Vector, append, live
-from tickwork.core.jit.intrinsics import copy_cells
+from tickwork.core.jit.intrinsics import copy_cells, prefetch
 from tickwork.core.kernel import kernel
 from tickwork.core.limits import ARITY
 from tickwork.core.notation.symbols import Scope
@@ -21,7 +21,7 @@ from tickwork.truth.rules.effects import Production
 from tickwork.truth.rules.rounds import Round
 from tickwork.truth.space.movement import fetch_ways, leads_to
 from tickwork.truth.state import ENDLESS, NOBODY, Truth
-from tickwork.truth.storage.facts import row_of
+from tickwork.truth.storage.facts import prefetch_about, row_of
 from tickwork.truth.storage.population import relocate
 
 __all__ = ["ActionResolver", "Attempt", "FiringResult", "Walk"]
@@ -102,6 +102,9 @@ def _sort_by_production(
     for at in range(attempts.count):
         attempt = attempts.cells[at]
         attempt.outcome = FiringResult.UNMET
+        # The conditions and effects that follow would each wait for these, one attempt at a time.
+        prefetch_about(truth, attempt.row)
+        prefetch(truth.population.places, attempt.row)
         row, fits = attempt_table.ends[attempt.production], _is_alive(truth, attempt.row)
         cells[ORIGIN, row], cells[ACTOR, row] = at, attempt.row
         for slot in range(attempt_table.parameters.shape[1]):

@@ -279,6 +279,7 @@ def write_facts(truth: Truth, literals: Array[np.int64], counts: Array[np.int64]
     for at in range(len(literals)):
         later, key = address_of(truth, ahead(literals, at, AHEAD))
         prefetch_about(truth, later - truth.facts.first_row)
-        fetch_entry(truth.journal.ledger, later, key)
+        if truth.facts.watched[predicate_of(key)]:
+            fetch_entry(truth.journal.ledger, later, key)
         own = 0 if literals[at] & DENIED else count_in(literals[at])
         _set(truth, literals[at], counts[at] if len(counts) else own)

@@ -1,0 +1,67 @@
+"""Private facts, such as `(fed self)`: those that only their agent's body can perceive.
+
+Their changes are most of all changes, and to note each in truth's journal and route it would keep
+one thread busy while the rest wait. So nothing notes them. They are bits of one word of each agent,
+and each thread compares the words of some rows with those that were last felt.
+"""
+
+import numpy as np
+
+from tickwork.core.containers.vector import reserve
+from tickwork.core.jit.intrinsics import window
+from tickwork.core.kernel import kernel
+from tickwork.embodiment.state import Bodies, Pending, Worker
+from tickwork.minds.traits import BODY, NONE
+from tickwork.truth.storage.fact_store import AGENTS, WORD_BITS
+
+
+def make_private(bodies: Bodies) -> list[int]:
+    """Returns their predicates, leaving out any that truth already watches for another reason."""
+    store = bodies.truth.facts
+    dense = np.asarray(store.dense_columns)
+    # Minds add predicates of their own after truth's.
+    covers = np.asarray(bodies.minds.traits.covers)[:, : len(dense)]
+    bears_on_views = np.asarray(bodies.senses.scopes)[: len(dense)] != 0
+    first = dense["offset"] - WORD_BITS * int(store.sides["counts"][AGENTS])
+    fits = (dense["side"] == AGENTS) & (dense["width"] == 1) & (first + dense["size"] < WORD_BITS)
+    is_shown = covers[BODY + 1 :].any(axis=0) | bears_on_views | store.watched
+    private = np.flatnonzero(fits & (dense["size"] > 0) & covers[BODY] & ~is_shown).tolist()
+    bodies.private = sum((1 << int(dense["size"][at])) - 1 << int(first[at]) for at in private)
+    return list(private)
+
+
+@kernel(inline=True)
+def private_facts(bodies: Bodies, row: int) -> int:
+    """A bit for each that is true of an agent. The world must have some."""
+    store = bodies.truth.facts
+    words, home = store.sides[AGENTS], store.first_row + row
+    return store.words[words.base + home * words.stride + words.counts] & bodies.private
+
+
+@kernel(inline=True)
+def private_fact(bodies: Bodies, bit: int) -> int:
+    """As a mind has it. A key leaves out its agent, and SELF has the index 0."""
+    store = bodies.truth.facts
+    return int(store.dense_keys[AGENTS, store.sides[AGENTS].counts * WORD_BITS + bit])
+
+
+@kernel
+def take_as_felt(bodies: Bodies) -> None:
+    """Between ticks every mind has felt all, or else has it waiting in the journal."""
+    for row in range(len(bodies.felt) if bodies.private else 0):
+        bodies.felt[row] = private_facts(bodies, row)
+
+
+@kernel
+def touch_the_changed(worker: Worker, start: int, stop: int) -> None:
+    """Have the daemons attend to the minds in some rows whose private facts have changed."""
+    bodies, count = worker.bodies, 0
+    worker.due.count = 0
+    reserve(worker.due, stop - start)
+    due = worker.due.cells
+    for row in range(start, stop):
+        due[count] = row
+        count += private_facts(bodies, row) != bodies.felt[row]
+    for row in window(due, 0, count):
+        if bodies.slots[row] != NONE:
+            bodies.pending[bodies.slots[row]] |= Pending.TOUCHED

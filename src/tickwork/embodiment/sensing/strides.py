@@ -1,0 +1,130 @@
+"""A short cut through steps 3 to 6 of the tick, for a walker whose hop brings no surprise.
+
+Most hops end at a place that is new, or is as it was remembered. Then the view needs no percepts,
+since only two records change. And an idle wanderer that wants nothing needs no visit either.
+
+Whoever may have more to take in is left untouched, for the daemons. A traced run leaves everybody
+to them, and so checks that both ways give the same state.
+"""
+
+from tickwork.core.containers.bitset import has_bit
+from tickwork.core.containers.ragged import cells
+from tickwork.core.containers.vector import live
+from tickwork.core.jit.intrinsics import (
+    as_int64,
+    choose,
+    count_ones,
+    prefetch,
+    prefetch_list,
+    prefetch_run,
+)
+from tickwork.core.kernel import kernel
+from tickwork.core.prefetch import ahead
+from tickwork.embodiment.acting.intents import launch_hop, list_due
+from tickwork.embodiment.state import Bodies, Pending, Worker
+from tickwork.logic.aspects import common_at, first_record, record_from
+from tickwork.logic.knowledge import ONE
+from tickwork.minds.beliefs.perception import overwrite_position
+from tickwork.minds.beliefs.store import bit_for
+from tickwork.minds.beliefs.views import age_record, record_view
+from tickwork.minds.context import EventKind
+from tickwork.minds.idling import wander_on
+from tickwork.minds.prefetch import FAR, NEXT_LINES
+from tickwork.minds.state import PURSUIT, SENSE_BITS, Mind
+from tickwork.minds.traits import NEVER, NONE, WANDER
+from tickwork.truth.storage.facts import dense_bits_at, prefetch_at
+
+_FIRST_BELIEFS = 7
+"""A mind's position is mostly among them."""
+
+
+@kernel(inline=True)
+def stride_all(worker: Worker) -> None:
+    """For those who must look around, and have nothing else pending."""
+    list_due(worker, worker.bodies.pending, Pending.LOOK, Pending.LOOK)
+    due = live(worker.due)
+    for at in range(len(due)):
+        _fetch(worker.bodies, ahead(due, at, 4 * FAR), ahead(due, at, 2 * FAR))
+        worker.context.slot, mind = due[at], worker.bodies.minds.rows[due[at]]
+        if _look(worker, due[at], mind):
+            is_done = _is_carefree(worker, due[at], mind) and _wander(worker, due[at], mind)
+            worker.bodies.pending[due[at]] = 0 if is_done else Pending.LOOKED
+
+
+@kernel(inline=True)
+def _fetch(bodies: Bodies, far: int, near: int) -> None:
+    minds, places = bodies.minds, bodies.truth.population.places
+    prefetch(minds.rows, far)
+    prefetch(minds.intents, far)
+    prefetch(minds.hints, far)
+    prefetch(minds.records.spans, far)
+    prefetch(minds.beliefs.spans, far)
+    prefetch(minds.views.spans, far)
+    prefetch(minds.ends, far)
+    prefetch(minds.wakes, far)
+    prefetch(bodies.rows, far)
+    prefetch(bodies.began, far)
+    prefetch(bodies.ripens, far)
+    prefetch(places, bodies.rows[near] + NEXT_LINES)
+    prefetch_list(cells(minds.records, near))
+    prefetch_run(cells(minds.beliefs, near), 0, _FIRST_BELIEFS)
+    prefetch(cells(minds.views, near), 0)
+    prefetch_at(bodies.truth, places[max(bodies.rows[near], 0)])
+
+
+@kernel(inline=True)
+def _look(worker: Worker, slot: int, mind: Mind) -> bool:
+    """Move a mind's view to where it now stands, unless that could be news."""
+    bodies, context, minds = worker.bodies, worker.context, worker.bodies.minds
+    sense, hint = bodies.strides[mind.temperament].sense, minds.hints[slot]
+    views, has_hopped = cells(minds.views, slot), minds.ends[slot] == minds.tick
+    if (sense == NONE) | (len(views) != 1) | (not has_hopped) | mind.doubts | mind.shelves:
+        return False
+    former, place = bodies.vantages[slot], bodies.truth.population.places[bodies.rows[slot]]
+    records = context.knowledge.records = cells(minds.records, slot)
+    seen = dense_bits_at(bodies.truth, place) & minds.aspects.shown[sense]
+    first = first_record(records, place)
+    at = record_from(records, first, place, sense)
+    recorded = choose(at >= 0, as_int64(records[max(at, 0)].aspects), 0) if len(records) else 0
+    if (
+        (recorded | common_at(minds.aspects, place)) & ~seen
+        | seen & minds.aspects.heeded
+        | hint.mentioned & (bit_for(place) | bit_for(former))
+        | has_bit(bodies.truth.facts.listed, place)
+        | (place == former)
+        | (views[0] ^ (former << SENSE_BITS | sense))
+        | (minds.tick >= mind.sweep)
+    ):
+        return False
+    age_record(context, sense, former)
+    if seen:
+        record_view(context, sense, place, seen, at, ONE)
+    context.journal.tallies[EventKind.PERCEPT] += count_ones(seen)
+    hint.record, views[0] = first, place << SENSE_BITS | sense
+    return True
+
+
+@kernel(inline=True)
+def _is_carefree(worker: Worker, slot: int, mind: Mind) -> bool:
+    """Whether it has just wandered, and a visit would only have it wander again."""
+    minds = worker.bodies.minds
+    has_cares = mind.wants | mind.expects | mind.has_triggers | mind.is_stalled
+    is_idle = (mind.goal == NONE) & (mind.activity == PURSUIT) & (mind.steps == 0)
+    has_wandered = (minds.intents[slot].action == WANDER) & (minds.wakes[slot] == minds.tick)
+    only_wanders = worker.bodies.strides[mind.temperament].only_wanders
+    return is_idle & has_wandered & only_wanders & (mind.leak == NONE) & (not has_cares)
+
+
+@kernel(inline=True)
+def _wander(worker: Worker, slot: int, mind: Mind) -> bool:
+    bodies, context, minds = worker.bodies, worker.context, worker.bodies.minds
+    place = bodies.truth.population.places[bodies.rows[slot]]
+    if not overwrite_position(context, cells(minds.beliefs, slot), mind.here, place):
+        return False
+    context.journal.tallies[EventKind.PERCEPT] += 1
+    mind.here = bodies.vantages[slot] = place
+    minds.ends[slot], context.ripens = 0, bodies.ripens[slot]
+    if wander_on(context, mind):
+        launch_hop(worker, mind)
+    minds.wakes[slot] = minds.ends[slot] or NEVER
+    return True
