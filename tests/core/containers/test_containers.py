@@ -44,7 +44,9 @@ def cast(pond: Pond, start: int, stop: int) -> None:
 
 @kernel
 def edit(lists: ragged.Ragged[np.int32], row: int, index: int, value: int) -> None:
-    if value < 0:
+    if index < 0:
+        ragged.shorten(lists, row, ~index)
+    elif value < 0:
         ragged.delete(lists, row, index)
     else:
         ragged.insert(lists, row, index)[index] = value
@@ -91,7 +93,10 @@ def test_pooled_lists_behave_like_lists():
     rng, lists, plain = random.Random(1), ragged.Ragged[np.int32](9, 4), [[] for _ in range(9)]
     for turn in range(2000):
         row = rng.randrange(9)
-        if plain[row] and rng.random() < 0.4:
+        if rng.random() < 0.1:
+            del plain[row][rng.choice([0, 0, 2]) :]
+            edit(lists, row, ~len(plain[row]), 0)
+        elif plain[row] and rng.random() < 0.3:
             index = rng.randrange(len(plain[row]))
             del plain[row][index]
             edit(lists, row, index, -1)
@@ -101,7 +106,16 @@ def test_pooled_lists_behave_like_lists():
             edit(lists, row, index, turn)
         if turn % 300 == 0:
             lists.restore(lists.snapshot())
-    assert [lists[row].tolist() for row in range(9)] == plain
+        assert [lists[row].tolist() for row in range(9)] == plain
+
+
+def test_lists_that_come_and_go_take_the_room_of_the_most_at_once():
+    lists = ragged.Ragged[np.int32](100)
+    for row in range(100):
+        for index in range(5):
+            edit(lists, row, index, row)
+        edit(lists, row, ~0, 0)
+    assert lists.shards["used"].sum() < 20
 
 
 def test_the_hash_map_behaves_like_a_dict():

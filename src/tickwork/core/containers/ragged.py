@@ -3,7 +3,7 @@
 import contextlib
 import mmap
 from collections.abc import Mapping, Sequence
-from typing import Any
+from typing import Annotated, Any
 
 import numpy as np
 
@@ -16,9 +16,11 @@ from tickwork.core.state import Derived, Snapshot, grow, lengthened, raw_bytes, 
 from tickwork.core.threads import GRAIN
 
 _SHORT = 6
+_RECYCLED = 16
+"""Room for fewer cells than this is used again."""
 _HEADROOM_BYTES = 64
 """The least free room at the end of a long list, in a new pool."""
-_SPARE_BYTES = 32
+_SPARE_BYTES = 16
 """The free room in a new pool for each short list, since those come and go."""
 _MAPPED_BYTES = 2**18
 _HUGE_PAGE = 2**21
@@ -65,6 +67,11 @@ class Shard(Row):
     room: I8
     ordered: I8
     """So many cells are in order of row. Lists that have since outgrown their room come after."""
+    vacant: Annotated[Array[np.int32], _RECYCLED]
+    """By capacity, one more than the start of some room that a list has left, or 0.
+
+    The room itself begins with the same for the next.
+    """
 
 
 class Ragged(Container[Cell]):
@@ -187,7 +194,7 @@ class Ragged(Container[Cell]):
 
     def _adopt(self, shard: int, pool: Any, used: int) -> None:
         self._pools[shard] = pool
-        self.shards[shard] = (pool.ctypes.data, used, len(pool), used)
+        self.shards[shard] = (pool.ctypes.data, used, len(pool), used, 0)
 
 
 @kernel
@@ -257,15 +264,40 @@ def resize(lists: Ragged[Any], row: int, length: int) -> Any:
     return cells(lists, row)
 
 
+@kernel(inline=True)
+def shorten(lists: Ragged[Any], row: int, length: int) -> None:
+    """For lists that come and go. One that is emptied gives up its room, and views of it die."""
+    span = lists.spans[row]
+    span.length = length
+    if length == 0 and span.capacity:
+        _vacate(lists, row, span.address, span.capacity)
+        span.capacity = 0
+
+
 @kernel
 def _rehouse(lists: Ragged[Any], row: int, capacity: int) -> None:
     shard = lists.shards[row >> lists.shift]
-    if shard.used + capacity > shard.room:
-        grow(lists, row >> lists.shift, capacity)
-    span, old = lists.spans[row], cells(lists, row)
-    span.address, span.capacity = shard.address + shard.used * lists.like.itemsize, capacity
-    copy_cells(cells(lists, row), 0, old, 0, len(old))
-    shard.used += capacity
+    if capacity < _RECYCLED and shard.vacant[capacity]:
+        address = shard.address + (shard.vacant[capacity] - 1) * lists.like.itemsize
+        copy_cells(shard.vacant, capacity, array_at(shard.vacant, address, 1), 0, 1)
+    else:
+        if shard.used + capacity > shard.room:
+            grow(lists, row >> lists.shift, capacity)
+        address = shard.address + shard.used * lists.like.itemsize
+        shard.used += capacity
+    span = lists.spans[row]
+    if span.capacity:
+        copy_cells(array_at(lists.like, address, capacity), 0, cells(lists, row), 0, span.length)
+        _vacate(lists, row, span.address, span.capacity)
+    span.address, span.capacity = address, capacity
+
+
+@kernel
+def _vacate(lists: Ragged[Any], row: int, address: int, capacity: int) -> None:
+    shard = lists.shards[row >> lists.shift]
+    if capacity < _RECYCLED and capacity * lists.like.itemsize >= shard.vacant.itemsize:
+        copy_cells(array_at(shard.vacant, address, 1), 0, shard.vacant, capacity, 1)
+        shard.vacant[capacity] = (address - shard.address) // lists.like.itemsize + 1
 
 
 @kernel

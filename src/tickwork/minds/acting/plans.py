@@ -1,6 +1,6 @@
 """A mind's plan, and the intents that it emits from it."""
 
-from tickwork.core.containers.ragged import cells, delete, insert, resize
+from tickwork.core.containers.ragged import cells, delete, insert, resize, shorten
 from tickwork.core.jit.intrinsics import copy_cells
 from tickwork.core.kernel import feature_test, kernel
 from tickwork.core.limits import ARITY, UNFINISHED
@@ -92,7 +92,7 @@ def _is_work_on(context: MindContext, work: UnfinishedStep, step: Step) -> bool:
 def drop_plan(context: MindContext, mind: Mind) -> None:
     """End the plan or the thought of one, and with it whatever the plan relied on."""
     minds, slot = context.minds, context.slot
-    resize(minds.plans, slot, 0)
+    shorten(minds.plans, slot, 0)
     mind.steps = mind.cursor = mind.effort = mind.walk_end = mind.stumbles = 0
     mind.activity, mind.macro, mind.is_recalled = PURSUIT, NONE, False
     if mind.is_thinking:
@@ -104,7 +104,14 @@ def drop_plan(context: MindContext, mind: Mind) -> None:
         for at in range(len(rows)):
             rows[kept] = rows[at]
             kept += rows[at].step == EFFECT
-        mind.expects = len(resize(minds.expectations, slot, kept)) > 0
+        keep_expectations(context, mind, kept)
+
+
+@kernel(inline=True)
+def keep_expectations(context: MindContext, mind: Mind, count: int) -> None:
+    """The first so many."""
+    shorten(context.minds.expectations, context.slot, count)
+    mind.expects = count > 0
 
 
 @kernel

@@ -27,6 +27,7 @@ from tickwork.logic.knowledge import FRESH, HALF, Note, Stance, stance
 from tickwork.logic.prover import Proof, prove
 from tickwork.logic.rules import derives, has_rules, rule_strength
 from tickwork.logic.values import has_evaluator, is_attribute, is_condition
+from tickwork.minds.acting.plans import keep_expectations
 from tickwork.minds.beliefs.store import (
     consider,
     is_asserted,
@@ -70,7 +71,7 @@ def withdraw(context: MindContext, mind: Mind, literal: int) -> None:
     for at in range(len(rows)):
         rows[kept] = rows[at]
         kept += subject_of(rows[at].predicted) != subject_of(literal)
-    mind.expects = len(resize(context.minds.expectations, context.slot, kept)) > 0
+    keep_expectations(context, mind, kept)
 
 
 @kernel
@@ -346,4 +347,4 @@ def _withdraw_siblings(context: MindContext, mind: Mind, failed: Expectation) ->
         rows[kept] = rows[at]
         is_sibling = rows[at].step == failed.step == EFFECT and rows[at].lapses == failed.lapses
         kept += not is_sibling and rows[at].predicted != failed.predicted
-    mind.expects = len(resize(context.minds.expectations, context.slot, kept)) > 0
+    keep_expectations(context, mind, kept)
