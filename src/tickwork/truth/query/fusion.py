@@ -9,9 +9,9 @@ from typing import Any
 
 import numpy as np
 
-from tickwork.core.jit.intrinsics import array_at, window
+from tickwork.core.jit.intrinsics import array_at, prefetch_run, window
 from tickwork.core.kernel import Code, kernel
-from tickwork.core.reals import real_of
+from tickwork.core.reals import is_finite, real_of
 from tickwork.core.rows import I4, I8, Array, Matrix, Row
 from tickwork.language import columns, functions, tree
 from tickwork.language.scalars import Function, operate_on_reals
@@ -21,6 +21,8 @@ from tickwork.truth.state import Truth
 from tickwork.truth.storage.value_store import OWNERS, dense_column, is_a_run
 
 BLOCK = 256
+_AHEAD = 1 * BLOCK
+"""Columns are read in bursts, which the processor does not see coming unless it is told."""
 Reals = Array[np.float64]
 
 
@@ -68,6 +70,7 @@ def _gather(truth: Truth, predicate: int, holders: Array[np.int32], own: Reals) 
             own[at] = float(words[holders[at]])
     elif is_a_run(holders):
         run = window(words, holders[0], len(own))
+        prefetch_run(run, _AHEAD, BLOCK)
         for at in range(len(own)):
             own[at] = real_of(run[at])
     else:
@@ -78,10 +81,12 @@ def _gather(truth: Truth, predicate: int, holders: Array[np.int32], own: Reals) 
 @kernel
 def run_steps(
     truth: Truth, table: Bindings, steps: Array[FusedStep], stack: Matrix[np.float64], out: Reals
-) -> None:
-    """The bottom level of the stack is the result itself."""
+) -> bool:
+    """The bottom level of the stack is the result itself. Returns whether that is all finite."""
+    are_finite = True
     for start in range(0, len(out), BLOCK):
         rows = min(BLOCK, len(out) - start)
+        prefetch_run(out, start + _AHEAD, BLOCK)
         for step in steps:
             own = window(stack[step.level], 0, rows) if step.level else window(out, start, rows)
             if step.source == StepSource.FUNCTION:
@@ -96,6 +101,9 @@ def run_steps(
                 constant = real_of(step.detail)
                 for at in range(rows):
                     own[at] = constant
+        for at in range(start, start + rows):
+            are_finite &= is_finite(out[at])
+    return are_finite
 
 
 class Fused:
@@ -113,6 +121,8 @@ class Fused:
         self._add(operation, 0)
         self._steps = np.array(self._rows, FusedStep)
         self._stack = np.zeros((self._steps["level"].max() + 2, BLOCK))
+        self.was_finite = False
+        """Whether the last result was, throughout. It is cheap to tell while it is in the cache."""
         plan.context.needs(run_steps)
 
     def _add(self, number: tree.Expression, level: int) -> None:
@@ -144,7 +154,7 @@ class Fused:
             else:
                 self._steps[at] = array.ctypes.data, *self._rows[at][1:]
         out = np.empty(table.rows)
-        run_steps(self._plan.context.truth, table, self._steps, self._stack, out)
+        self.was_finite = run_steps(self._plan.context.truth, table, self._steps, self._stack, out)
         return out
 
 

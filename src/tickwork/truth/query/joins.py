@@ -156,9 +156,14 @@ def _each_bit(table: Bindings, bits: Array[np.int64], first: int, end: int) -> N
     reserve_rows(table, most)
     column = table.cells[table.width]
     for word in words:
-        left = bits[word]
+        left, start = bits[word], word << 6
+        if left == -1 and first <= start <= end - 64:
+            whole = window(column, found, 64)
+            for at in range(64):
+                whole[at] = start - first + at
+            found, left = found + 64, 0
         while left:
-            index = (word << 6) + lowest_one(left)
+            index = start + lowest_one(left)
             left &= wrap(left - 1)
             column[np.uint32(found)] = index - first
             found += (first <= index) & (index < end)

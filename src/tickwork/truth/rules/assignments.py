@@ -14,6 +14,7 @@ from tickwork.language.scalars import Function
 from tickwork.truth.query.bindings import NO_SLOT, Bindings
 from tickwork.truth.query.conditions import compile_number
 from tickwork.truth.query.context import Context
+from tickwork.truth.query.fusion import Fused
 from tickwork.truth.query.query_plan import QueryPlan
 from tickwork.truth.storage.value_store import OWNERS
 from tickwork.truth.storage.values import values_of, write_column, write_values
@@ -50,7 +51,13 @@ class Assignment:
         """Call it before the round writes anything."""
         source = self._plan.title, self._effect.node
         value = self._evaluate(table)
-        self._numbers = writable(self._plan.context, self.attribute, value, table.rows, *source)
+        if not (
+            self.attribute.is_real
+            and isinstance(self._evaluate, Fused)
+            and self._evaluate.was_finite
+        ):
+            value = writable(self._plan.context, self.attribute, value, table.rows, *source)
+        self._numbers: Any = value
 
     def update(self, table: Bindings) -> CellUpdate:
         """Call it once the round's newborn have rows."""
