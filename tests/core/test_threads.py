@@ -1,3 +1,4 @@
+import functools
 import math
 
 import pytest
@@ -24,3 +25,12 @@ def test_a_process_takes_its_share_of_the_cores_and_the_quota(
 ):
     monkeypatch.setattr(threads, "_quota", lambda: quota)
     assert threads.fair_share(own, others) == expected
+
+
+@pytest.mark.parametrize("count", [1, 2, 5])
+def test_jobs_are_each_done_once_and_the_earliest_error_is_raised(count):
+    done = []
+    threads.Threads(count).together(*(functools.partial(done.append, job) for job in range(40)))
+    assert sorted(done) == list(range(40))
+    with pytest.raises(ZeroDivisionError):
+        threads.Threads(count).together(lambda: sum(range(10**6)) / 0, lambda: [][0])

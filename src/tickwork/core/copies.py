@@ -1,11 +1,13 @@
-"""Copying `Tables` without the snapshot in between, which packs every list only to unpack it."""
+"""Copying large `Tables` on several threads, which spend most of that time on fresh pages."""
 
+import functools
+from collections.abc import Callable, Iterator, Mapping
 from typing import Any
 
 import numpy as np
 
 from tickwork.core.containers.ragged import Ragged
-from tickwork.core.state import Tables, raw_bytes
+from tickwork.core.state import Tables, copied, part, raw_bytes, stored
 from tickwork.core.threads import Threads
 
 Move = tuple[Any, Any]
@@ -15,7 +17,7 @@ _BLOCK = 2**23
 
 
 def copy_state(target: Tables, source: Tables, threads: Threads) -> None:
-    """Does what `target.restore(source.snapshot())` does."""
+    """Does what `target.restore(source.snapshot())` does, without packing every list first."""
     moves = [(raw_bytes(fresh), raw_bytes(old)) for fresh, old in _make_room(target, source)]
     blocks = [
         (fresh[start : start + _BLOCK], old[start : start + _BLOCK])
@@ -24,6 +26,23 @@ def copy_state(target: Tables, source: Tables, threads: Threads) -> None:
     ]
     lanes = len(threads.split(sum(len(old) for _, old in moves), _BLOCK))
     threads.run(_fill, [(blocks[lane::lanes],) for lane in range(lanes)])
+
+
+def restorers(tables: Tables, snapshot: Mapping[str, Any]) -> Iterator[Callable[[], None]]:
+    """Jobs that between them do `tables.restore(snapshot)`, in any order and on any threads."""
+    if type(tables).restore is not Tables.restore:
+        yield functools.partial(tables.restore, snapshot)
+        return
+    for name, value in tables._state():
+        if isinstance(value, Tables):
+            yield from restorers(value, part(name, snapshot))
+        else:
+            yield functools.partial(_restore_field, tables, name, snapshot)
+
+
+def _restore_field(tables: Tables, name: str, snapshot: Mapping[str, Any]) -> None:
+    like = np.asarray(getattr(tables, name))
+    setattr(tables, name, copied(stored(snapshot, name, like.dtype, like.ndim)))
 
 
 def _make_room(target: Any, source: Tables) -> list[Move]:

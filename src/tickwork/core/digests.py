@@ -5,7 +5,8 @@ from typing import Any
 import numpy as np
 import xxhash
 
-from tickwork.core.containers.ragged import Ragged, _gather
+from tickwork.core.containers.ragged import Ragged
+from tickwork.core.sections import UnpackedCells
 from tickwork.core.state import Tables, digest, raw_bytes
 
 
@@ -25,9 +26,8 @@ def digest_in_place(tables: Tables) -> str:
 def _digest_lists(lists: Ragged[Any]) -> str:
     """One run of rows at a time, end to end, so that the grain leaves no mark."""
     hasher = xxhash.xxh3_128(f"{len(lists)} lists".encode())
-    hasher.update(raw_bytes(np.asarray(lists.spans)["length"]))
-    for shard, pool in enumerate(lists._pools):
-        cells = np.empty(pool.nbytes, np.uint8)
-        end = _gather(lists._spans_of(shard), cells, pool.itemsize, 0)
-        hasher.update(cells[:end].data)
+    cells = UnpackedCells(lists)
+    hasher.update(raw_bytes(cells.lengths))
+    for run in cells:
+        hasher.update(run)
     return hasher.hexdigest()

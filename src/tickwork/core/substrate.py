@@ -23,6 +23,7 @@ from tickwork.core.notation.symbols import Scope, Vocabulary
 from tickwork.core.notation.syntax import Form, Node
 from tickwork.core.notation.terms import FIRST_AGENT, SELF
 from tickwork.core.random import purpose
+from tickwork.core.sections import Sections
 from tickwork.core.state import Snapshot, Tables, digest
 from tickwork.core.threads import Threads
 
@@ -315,6 +316,10 @@ class Substrate:
 
     def snapshot(self) -> Snapshot:
         return self.state.snapshot()
+
+    def sections(self) -> Sections:
+        """What a save holds: all of `snapshot`. Override it to spare a large copy."""
+        return self.snapshot()
 
     def digest(self) -> str:
         """A fingerprint of all that `snapshot` holds. Override it to spare a large copy."""

@@ -5,7 +5,6 @@ import functools
 import itertools
 import math
 import numbers
-import operator
 import os
 from collections.abc import Callable, Sequence, Set
 from typing import Any, TypeVar
@@ -74,9 +73,21 @@ class Threads:
         return list(itertools.pairwise(cuts))
 
     def together(self, *jobs: Callable[[], object]) -> None:
-        """Do unrelated jobs, at once if there are threads for them. The first error is raised."""
-        for start in range(0, len(jobs), self.count):
-            self.run(operator.call, [(job,) for job in jobs[start : start + self.count]])
+        """Do unrelated jobs. Each thread takes the next, and the earliest job's error is raised."""
+        waiting, errors = enumerate(jobs), dict[int, Exception]()
+
+        def work() -> None:
+            for number, job in waiting:
+                try:
+                    job()
+                except Exception as error:
+                    errors[number] = error
+                if errors:
+                    return
+
+        self.run(work, [()] * min(self.count, len(jobs)))
+        if errors:
+            raise errors[min(errors)]
 
     def run(self, function: Callable[..., T], calls: Sequence[tuple[Any, ...]]) -> list[T]:
         """Make the calls at once, the first on this thread. All have ended when this returns."""

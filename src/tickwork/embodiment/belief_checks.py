@@ -16,9 +16,13 @@ from tickwork.minds.traits import NONE, Traits, goal_patterns
 
 @kernel
 def sift_beliefs(
-    language: Language, lengths: Array[np.int32], beliefs: Array[Assertion], notes: Vector[np.int64]
+    language: Language,
+    lengths: Array[np.int32],
+    beliefs: Array[Assertion],
+    notes: Vector[np.int64],
+    counts: Array[np.int32],
 ) -> bool:
-    """Whether each mind's assertions are in order and sound. Lists where the notes are."""
+    """Whether each mind's assertions are in order and sound. Lists and counts its notes."""
     start = 0
     for slot in range(len(lengths)):
         for at in range(start, start + lengths[slot]):
@@ -26,6 +30,7 @@ def sift_beliefs(
                 return False
             if beliefs[at].literal < 0:
                 append(notes, at)
+                counts[slot] += 1
                 if beliefs[at].place != OUT_OF_VIEW:
                     return False
             elif not _is_sound_belief(language, beliefs[at]):

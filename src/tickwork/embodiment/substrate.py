@@ -8,7 +8,7 @@ from typing import Any, Self
 import numpy as np
 
 from tickwork.core.containers.vector import Vector
-from tickwork.core.copies import copy_state
+from tickwork.core.copies import copy_state, restorers
 from tickwork.core.digests import digest_in_place
 from tickwork.core.kernel import F, prepare, version_of
 from tickwork.core.limits import THOUGHT_FUEL
@@ -16,6 +16,7 @@ from tickwork.core.migration.fields import fields_of
 from tickwork.core.migration.migration import Migration
 from tickwork.core.notation.symbols import Scope
 from tickwork.core.notation.syntax import Form, Word
+from tickwork.core.sections import Sections, sections_of
 from tickwork.core.state import Snapshot, digest, nest, part
 from tickwork.core.substrate import Effect, Event, Stage, Substrate
 from tickwork.embodiment.acting import messaging as post
@@ -48,7 +49,7 @@ from tickwork.embodiment.sensing.values import endow, route_values
 from tickwork.embodiment.sensing.witnesses import Happenings, remember_all, witness_all
 from tickwork.embodiment.state import Bodies, Worker
 from tickwork.embodiment.trace import Wording
-from tickwork.embodiment.validation import validate
+from tickwork.embodiment.validation import checks_of
 from tickwork.embodiment.visits import add_up, visit_all
 from tickwork.embodiment.workers import WorkerPool
 from tickwork.logic.knowledge import note_key
@@ -311,6 +312,9 @@ class MindsSubstrate(Substrate):
     def snapshot(self) -> Snapshot:
         return self.state.snapshot() | self._lore()
 
+    def sections(self) -> Sections:
+        return {**sections_of(self.state), **self._lore()}
+
     def digest(self) -> str:
         return digest_in_place(self.state) + digest(self._lore())
 
@@ -319,14 +323,11 @@ class MindsSubstrate(Substrate):
         return nest("macros", self.assembly.macros.snapshot()) | learned
 
     def validate(self, snapshot: Mapping[str, Any]) -> None:
-        self._check_of(snapshot)()
+        self.stage.threads.together(*self._checks_of(snapshot))
 
-    def _check_of(self, snapshot: Mapping[str, Any]) -> Callable[[], None]:
-        """It keeps the shapes of the present state, which `reopen` overwrites meanwhile."""
+    def _checks_of(self, snapshot: Mapping[str, Any]) -> Sequence[Callable[[], None]]:
         learned = fields_of(self.learning, "learning.") if self.learning else ()
-        return functools.partial(
-            validate, snapshot, self.assembly, [*fields_of(self.state), *learned]
-        )
+        return checks_of(snapshot, self.assembly, [*fields_of(self.state), *learned])
 
     def numberings(self) -> Mapping[str, Sequence[str]]:
         return numberings_of(self.assembly)
@@ -354,8 +355,7 @@ class MindsSubstrate(Substrate):
 
     def reopen(self, snapshot: Mapping[str, Any]) -> None:
         """Copying trusts no index, so it can go on while they are checked."""
-        check = self._check_of(snapshot)
-        self.stage.threads.together(check, functools.partial(self.state.restore, snapshot))
+        self.stage.threads.together(*self._checks_of(snapshot), *restorers(self.state, snapshot))
         self._resume(snapshot)
 
     def restore(self, snapshot: Mapping[str, Any]) -> None:

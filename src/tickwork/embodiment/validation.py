@@ -1,6 +1,6 @@
 """Kernels do not check bounds, so every index in a save is checked here before they see it."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from typing import Any
 
 import numpy as np
@@ -8,7 +8,7 @@ import numpy as np
 from tickwork.core import limits
 from tickwork.core.containers.vector import Vector
 from tickwork.core.marks import Refers
-from tickwork.core.migration.checks import Check
+from tickwork.core.migration.checks import Check, FieldChecks
 from tickwork.core.migration.fields import SavedField
 from tickwork.core.notation.soundness import Language, require_literals
 from tickwork.core.notation.terms import (
@@ -47,19 +47,42 @@ from tickwork.minds.values.state import IN_VIEW, STATED
 from tickwork.planning.macros.store import Macros
 
 
-def validate(snapshot: Mapping[str, Any], assembly: Assembly, fields: list[SavedField]) -> None:
-    """Truth has been restored already. `fields` are those of the state as the model builds it."""
+def checks_of(
+    snapshot: Mapping[str, Any], assembly: Assembly, fields: list[SavedField]
+) -> Sequence[Callable[[], None]]:
+    """Check the shapes, and return the other checks, which may run at once.
+
+    Truth has been restored already. `fields` are those of the state as the model builds it.
+    """
     Macros.validate(part("macros", snapshot), assembly.library)
     checks = _Checks(snapshot, assembly)
-    checks.marks(fields)
-    checks.bodies()
-    checks.minds()
-    checks.records()
-    checks.plans()
-    checks.expectations()
-    checks.values()
-    checks.speech()
-    checks.learning()
+    marks = checks.marks()
+    marks.check_shapes(fields, snapshot)
+    of_beliefs = [each for each in fields if each.name in ("minds.beliefs", "minds.records")]
+    others = [each for each in fields if each.name not in ("minds.beliefs", "minds.records")]
+
+    def check_minds() -> None:
+        marks.check_references(others, snapshot)
+        checks.beliefs(others)
+        checks.bodies()
+        checks.minds()
+        checks.plans()
+        checks.expectations()
+        checks.values()
+        checks.speech()
+        checks.learning()
+
+    def check_beliefs() -> None:
+        marks.check_references(of_beliefs, snapshot)
+        checks.beliefs(of_beliefs)
+        checks.records()
+
+    return check_minds, check_beliefs
+
+
+def _only(rows: Any, is_kept: Any) -> Any:
+    """Mostly all are kept, and a copy of them would cost more than their check."""
+    return rows if is_kept.all() else rows.compress(is_kept)
 
 
 class _Checks:
@@ -79,7 +102,7 @@ class _Checks:
     def _lists(self, name: str) -> tuple[Any, Any]:
         return self._snapshot[f"{name}.lengths"], self._snapshot[f"{name}.cells"]
 
-    def marks(self, fields: list[SavedField]) -> None:
+    def marks(self) -> FieldChecks:
         stage, rows = self._assembly.stage, len(self._assembly.truth.state.population.ids)
         sizes = {"slot": len(self._minds), "row": rows, "need": self._traits.needs.shape[1]}
         checks: dict[str, Check] = {
@@ -89,10 +112,12 @@ class _Checks:
             ),
             "macro": self._macro,
             "need": self._need,
-            "step": lambda steps, _: self._steps(steps.compress(steps["action"] != NONE)),
+            "step": lambda steps, _: self._steps(_only(steps, steps["action"] != NONE)),
             "view": self._views,
         }
-        stage.bounds(sizes, checks).check_fields(fields, self._snapshot)
+        return stage.bounds(sizes, checks)
+
+    def beliefs(self, fields: list[SavedField]) -> None:
         for field in fields:
             if field.marks.refers == Refers("assertion"):
                 self._beliefs(*self._lists(field.name))
@@ -135,10 +160,10 @@ class _Checks:
 
     def minds(self) -> None:
         minds, traits = self._minds, self._traits
-        minds = minds.compress(minds["id"] != NONE)
-        temperaments = np.asarray(traits.temperaments).take(minds["temperament"])
+        minds = _only(minds, minds["id"] != NONE)
+        idle_steps = np.maximum(traits.temperaments["idle_steps"], 1).take(minds["temperament"])
         require(
-            (minds["idled"] >= 0) & (minds["idled"] < np.maximum(temperaments["idle_steps"], 1)),
+            (minds["idled"] >= 0) & (minds["idled"] < idle_steps),
             "idle steps",
         )
         require(minds["activity"] < len(traits.reactions), "activities")
@@ -171,7 +196,10 @@ class _Checks:
         require(is_heading | (steps["action"] != NONE), "plans")
         require(self._snapshot["minds.intents"]["action"] != NONE, "intents")
         at, headings = np.flatnonzero(is_heading), steps["arguments"][is_heading]
-        ends = np.minimum(np.repeat(np.cumsum(lengths), lengths)[at], np.append(at[1:], len(steps)))
+        plan_ends = np.cumsum(lengths)
+        ends = np.minimum(
+            plan_ends[np.searchsorted(plan_ends, at, "right")], np.append(at[1:], len(steps))
+        )
         require(at + 1 + headings[:, LENGTH] == ends, "drafts")
         require_within(headings[:, METHOD], 0, Call.BELIEVES, "drafts")
         require(np.isin(wide(headings, MACRO), np.append(self._macros, NONE)), "macros")
@@ -193,15 +221,15 @@ class _Checks:
         require_within(said[:, STATED], 0, statements + 1, "steps")
         require_within(said[:, OPEN], 0, 1 << limits.ARITY, "steps")
         self._atoms(said[~np.isin(said[:, HEARER], (ANYONE, EVERYONE)), HEARER])
-        self._atoms(steps.compress(~is_speech)["arguments"])
+        self._atoms(_only(steps, ~is_speech)["arguments"])
         moves = steps["arguments"][:, 0][is_hop(steps["action"])]
         require_within(moves & INDEX, 0, max(self._places, 1), "steps")
 
     def _beliefs(self, lengths: Any, cells: Any) -> None:
-        found = Vector[np.int64]()
-        require(sift_beliefs(self._language, lengths, cells, found), "beliefs")
+        found, counts = Vector[np.int64](), np.zeros(len(lengths), np.int32)
+        require(sift_beliefs(self._language, lengths, cells, found, counts), "beliefs")
         at = np.asarray(found.values)
-        notes, owners = cells.take(at), np.searchsorted(np.cumsum(lengths), at, "right")
+        notes, owners = cells.take(at), np.arange(len(lengths)).repeat(counts)
         topics, indices = topic_and_index(notes["literal"])
         require_within(topics, Note.RULE, max(Note) + 1, "notes")
         require_within(indices[topics == Note.LET_DOWN], 0, self._places, "let-downs")
@@ -213,7 +241,7 @@ class _Checks:
             "schemas",
         )
         require(np.isin(indices[topics == Note.MACRO], self._macros), "macros")
-        macros = notes.compress(topics == Note.MACRO).view(MacroNote.dtype)
+        macros = _only(notes, topics == Note.MACRO).view(MacroNote.dtype)
         keepers = owners[topics == Note.MACRO]
         require(np.bincount(keepers) <= MOST_MACROS, "macros")
         require((macros["need"] >= 0) & (macros["need"] < self._needs[keepers]), "macros")

@@ -3,7 +3,7 @@
 import functools
 import gc
 import weakref
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from typing import TYPE_CHECKING, Any, cast
 
 import numpy as np
@@ -20,6 +20,7 @@ from tickwork.core.migration.patch import Patch
 from tickwork.core.migration.report import MigrationReport
 from tickwork.core.notation.reader import fold, read_one
 from tickwork.core.notation.syntax import Node
+from tickwork.core.sections import Sections
 from tickwork.core.state import Snapshot, nest, part, require_within, stored
 from tickwork.core.substrate import Declared, Effect, Stage, Substrate
 from tickwork.core.threads import Threads
@@ -114,10 +115,17 @@ class Simulation:
 
     def snapshot(self) -> Snapshot:
         """All the state. The arrays may be views, good until the next tick."""
+        return self._gathered(lambda substrate: substrate.snapshot())
+
+    def sections(self) -> Sections:
+        """The same, for a save."""
+        return self._gathered(lambda substrate: substrate.sections())
+
+    def _gathered(self, state_of: Callable[[Substrate], Sections]) -> Snapshot:
         snapshot: Snapshot = {"tick": np.asarray(np.int64(self.stage.tick))}
         snapshot["seed"] = np.asarray(np.int64(self.stage.seed))
         for name, substrate in self.stage.substrates.items():
-            snapshot |= nest(name, substrate.snapshot())
+            snapshot |= nest(name, state_of(substrate))
         return snapshot
 
     def digest(self) -> str:

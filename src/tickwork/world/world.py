@@ -256,9 +256,9 @@ class World:
         elif not hasattr(target, "write") or isinstance(target, io.TextIOBase):
             raise BadInput(f"a world is saved to a path or a binary file, not {target!r:.80}")
         else:
+            state = dict(self.simulation.sections())
             write_save(
-                target,
-                Save(self.model, self.history, self.snapshot(), self.stage.legend, notes=notes),
+                target, Save(self.model, self.history, state, self.stage.legend, notes=notes)
             )
 
     def fork(self, tick: int | None = None, *, seed: int | None = None) -> "World":

@@ -11,6 +11,7 @@ from hypothesis import strategies as st
 import tickwork as tw
 from tests.world.pond import Pond, pond
 from tickwork.core.errors import DamagedSave
+from tickwork.core.threads import Threads
 from tickwork.world.persistence.history import History
 from tickwork.world.persistence.save import Save, read_save, write_save
 
@@ -43,6 +44,15 @@ def test_a_reopened_world_goes_on_and_goes_back_as_the_unbroken_one(tick, folder
     assert again.run(10).digest() == world.run(10).digest()
     again.rewind(2)
     assert again.digest() == world.fork(2).digest()
+
+
+def test_a_save_holds_the_snapshot_although_it_packs_its_lists_as_it_goes(folder):
+    world = tw.load("village", people=300, threads=Threads(1, grain=64)).run(40)
+    world.save(folder / "village.tick")
+    state, expected = read_save(folder / "village.tick").state, world.snapshot()
+    assert list(state) == list(expected)
+    for name, values in expected.items():
+        np.testing.assert_array_equal(state[name], values, strict=True)
 
 
 def test_arrays_of_any_plain_shape_and_type_come_back(folder):

@@ -32,14 +32,18 @@ class FieldChecks:
         self._sizes, self._checks = sizes, checks
 
     def check(self, tables: Tables, snapshot: Mapping[str, Any]) -> None:
-        self.check_fields(list(fields_of(tables)), snapshot)
+        fields = list(fields_of(tables))
+        self.check_shapes(fields, snapshot)
+        self.check_references(fields, snapshot)
 
-    def check_fields(self, fields: list[SavedField], snapshot: Mapping[str, Any]) -> None:
-        """All shapes come first, so that a check of values may rely on any of them."""
-        fields = [field for field in fields if field.shape is not Shape.OPAQUE]
+    def check_shapes(self, fields: list[SavedField], snapshot: Mapping[str, Any]) -> None:
         for field in fields:
-            self._check_shape(field, snapshot)
-        for field in fields:
+            if field.shape is not Shape.OPAQUE:
+                self._check_shape(field, snapshot)
+
+    def check_references(self, fields: list[SavedField], snapshot: Mapping[str, Any]) -> None:
+        """All shapes must have been checked, since a check of values may rely on any of them."""
+        for field in (each for each in fields if each.shape is not Shape.OPAQUE):
             cells, lengths = snapshot[field.cells], snapshot.get(f"{field.name}.lengths")
             for column, refers in field.references():
                 values = cells[column] if column else cells

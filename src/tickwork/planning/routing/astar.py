@@ -259,8 +259,7 @@ class _Spot(NamedTuple):
 def _step_from(atlas: RouteGraph, router: Router, cell: int) -> None:
     """Steps are tried in an order that goes by the heading, so each one's test is easy to guess."""
     grid, box, steps = atlas.grid, router.box, router.steps
-    y = cell * atlas.per_width >> atlas.per_width_bits
-    x = cell - y * grid.width
+    x, y = coordinates(grid, cell)
     heading = router.heading
     if box.most:
         across, down = (x < box.left) - (x > box.right), (y < box.top) - (y > box.bottom)

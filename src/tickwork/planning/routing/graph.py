@@ -42,9 +42,6 @@ class RouteGraph(Ways):
     """Whether every path has one back, with the same gate."""
     is_even: Derived[int]
     """Whether every path has a length of 1."""
-    per_width: Derived[int]
-    """`cell * per_width >> per_width_bits` is `cell // width`, and takes a fifth as long."""
-    per_width_bits: Derived[int]
     steps: Derived[Matrix[Step]]
     """By heading, the steps of the grid in the order in which a search tries them."""
 
@@ -56,11 +53,7 @@ class RouteGraph(Ways):
         landings["place"], landings["length"] = edges["target"][lands], lengths[lands]
         # A step to an inland cell has one back, although the graph may not list it.
         is_listed = ~np.isin(edges["target"], np.flatnonzero(grid.inland), kind="table")
-        # The error of the product is under cells / 2 ** bits, and that is under 1 / width.
-        bits = (grid.cells * grid.width).bit_length()
         super().__init__(
-            per_width=(1 << bits) // max(grid.width, 1) + 1,
-            per_width_bits=bits,
             grid=grid,
             landings=landings,
             is_two_way=_are_two_way(edges[is_listed]),

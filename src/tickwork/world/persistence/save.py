@@ -4,7 +4,7 @@ import ast
 import contextlib
 import math
 import struct
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import Annotated, Any, BinaryIO, NamedTuple
 
@@ -18,7 +18,8 @@ from tickwork.core.errors import BadInput, DamagedSave, Source, refusing_damage
 from tickwork.core.migration.firsts import Firsts
 from tickwork.core.migration.legend import Legend
 from tickwork.core.release import VERSION
-from tickwork.core.state import Snapshot, nest, part, raw_bytes, require
+from tickwork.core.sections import bytes_of
+from tickwork.core.state import nest, part, require
 from tickwork.core.substrate import Roster
 from tickwork.world.model.model import Model, Plugin
 from tickwork.world.persistence.history import History, Log, Origin, Reload
@@ -97,7 +98,8 @@ class Save(NamedTuple):
     model: Model
     """Its plugins, and those of the reloads, have names but no code."""
     history: History
-    state: Snapshot
+    state: dict[str, Any]
+    """A snapshot. One that is to be written may be `Sections`."""
     legend: Legend | None
     """Format 1 has none."""
     release: str = VERSION
@@ -136,12 +138,19 @@ def write_save(file: BinaryIO, save: Save) -> None:
     text = msgspec.json.encode(manifest)
     head = _PREAMBLE.pack(MAGIC, FORMAT, len(text)) + text
     checksum = xxhash.xxh3_128()
-    for section in (head, *map(raw_bytes, arrays.values())):
-        blocks = (section[start : start + _BLOCK] for start in range(0, len(section), _BLOCK))
-        for block in (*blocks, bytes(-len(section) % _ALIGNMENT)):
+    for section in ([head], *map(bytes_of, arrays.values())):
+        for block in _aligned_blocks(section):
             checksum.update(block)
             file.write(block)
     file.write(checksum.digest())
+
+
+def _aligned_blocks(pieces: Iterable[Any]) -> Iterator[Any]:
+    length = 0
+    for piece in pieces:
+        yield from (piece[start : start + _BLOCK] for start in range(0, len(piece), _BLOCK))
+        length += len(piece)
+    yield bytes(-length % _ALIGNMENT)
 
 
 def is_save(path: Path) -> bool:
