@@ -250,6 +250,7 @@ class ClassesSubstrate(Substrate):
         truth.tick = self._run.tick
         make_room(truth, max(min(wanted, allowed), 1), self.stage.vocabulary)
         self._run.roster.grow(len(population.ids), 0)
+        self._run.found.grow(2 * len(population.ids), 0)
         self._find_arrays()
 
     @property

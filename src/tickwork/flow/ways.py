@@ -141,6 +141,10 @@ def ways_by(ways: Ways, place: int, offset: int) -> Array[np.int64]:
 
 @kernel(inline=True)
 def ways_from(ways: Ways, place: int) -> Array[Way]:
-    style = INLAND if has_bit(ways.is_inland, place) else ways.styles[place]
+    return ways_of_style(ways, INLAND if has_bit(ways.is_inland, place) else ways.styles[place])
+
+
+@kernel(inline=True)
+def ways_of_style(ways: Ways, style: int) -> Array[Way]:
     start = ways.starts.cells[style]
     return window(ways.ways.cells, start, ways.starts.cells[style + 1] - start)

@@ -5,13 +5,15 @@ from typing import Any
 
 from llvmlite import ir as llvm
 from numba.core import cgutils, ir, types
-from numba.cpython.listobj import ListInstance
+from numba.cpython.listobj import ListInstance, ListPayloadAccessor
 
 from tickwork.classes.compiler.types import Binding
 from tickwork.core.jit.lowering import WORD, set_apart
 
 _FIRST_ROOM = 32
 _MOST_FIRST_ROOM = 1024
+_DATA_WORD = 3
+"""Of Numba's record of an allocation, whose first word is its count of references."""
 
 
 def appenders_in(block: Any, typeof: Callable[[str], Any]) -> dict[str, str]:
@@ -41,7 +43,7 @@ def count_references(context: Any, builder: Any, kind: Any, value: Any, change: 
 
 
 def _counter(module: Any) -> Any:
-    """The count is the first word of Numba's record of an allocation. A constant has no record."""
+    """A constant has no record of an allocation, and so no count."""
     form = llvm.FunctionType(llvm.VoidType(), [cgutils.voidptr_t, WORD])
     function = cgutils.get_or_insert_function(module, form, "count_references")
     if function.is_declaration:
@@ -72,7 +74,10 @@ class _Contents:
     def __init__(self, context: Any, builder: Any, kind: Any, values: Any) -> None:
         self._builder = builder
         self.listed = ListInstance(context, builder, kind, values)
-        self.payload = self.listed._payload
+        record = builder.bitcast(self.listed.meminfo, cgutils.voidptr_t.as_pointer())
+        address = builder.load(builder.gep(record, [WORD(_DATA_WORD)]))
+        set_apart(address, "list address")
+        self.payload = ListPayloadAccessor(context, builder, kind, address)._payload
 
     def read(self, name: str) -> Any:
         value = self._builder.load(self.payload._get_ptr_by_name(name))

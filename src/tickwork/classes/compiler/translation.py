@@ -196,7 +196,7 @@ class Translator:
             "_nrt": not is_trusted,
             "boundscheck": not is_trusted,
             "error_model": "numpy" if is_trusted else "python",
-            "forceinline": not is_users,
+            "forceinline": not is_users or _is_a_comprehension(callee),
         }
         flags, target = compiler.Flags(), cpu_target.target_context
         cpu_target.options.parse_as_flags(flags, options)
@@ -225,6 +225,11 @@ class Translator:
         loc = getattr(error, "loc", None)
         line = loc.line if loc and loc.filename == code.co_filename else code.co_firstlineno
         return cause if "\1" in cause else f"{cause}\1{code.co_filename}\1{line}"
+
+
+def _is_a_comprehension(callee: Any) -> bool:
+    """It has one caller, and only once inlined there can it keep its place in a register."""
+    return isinstance(callee, Inner) and callee.code.co_name in ("<listcomp>", "<genexpr>")
 
 
 def _code_of(callee: Any) -> Any:

@@ -8,12 +8,13 @@ from tickwork.core.notation.terms import FIRST_AGENT, SELF, substitute
 from tickwork.core.random import below, blend, stream
 from tickwork.flow.graph import UNGATED
 from tickwork.flow.grid import corners
-from tickwork.flow.ways import Way, ways_by, ways_from
+from tickwork.flow.ways import Way, ways_by, ways_from, ways_of_style
 from tickwork.truth.query.bindings import Bindings
 from tickwork.truth.state import NO_PROGRAM, NOBODY, Places, Truth
 from tickwork.truth.storage.facts import is_true
 
 BLOCKED_FLAG = 2
+_FIT_IN_CACHE = 2**14
 HUB = 24
 """With more ways than this, each of a crowd at a place must not look at them all."""
 
@@ -154,7 +155,13 @@ def _any_way_out(truth: Truth, terrain: Late, row: int, here: int, draw: int) ->
 def way_out(truth: Truth, terrain: Late, row: int, here: int, draw: int) -> int:
     """A random place that an agent can reach in a hop and that has room, or else `here`."""
     places = truth.places
-    ways = ways_from(places.ways, here)
+    # Much of a small map is border, and there a look at the style is quicker than a wrong guess.
+    is_small = places.count < _FIT_IN_CACHE
+    ways = (
+        ways_of_style(places.ways, places.ways.styles[here])
+        if is_small
+        else ways_from(places.ways, here)
+    )
     if _has_obstacles(truth, terrain) or not len(ways):
         return _any_way_out(truth, terrain, row, here, draw)
     return here + ways[below(draw, len(ways))].offset
