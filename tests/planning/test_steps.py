@@ -97,13 +97,26 @@ def test_a_literal_bears_on_a_goal_that_regresses_to_it(literal, bears):
     assert puzzle.ask(Ask.BEARS_ON, "(fed self)", number=int(puzzle.literals(literal)[0])) == bears
 
 
-def test_a_stuck_mind_lacks_first_what_it_knows_nothing_of():
-    catch = action("catch", "?p:place", "(at self ?p) (lit ?p) (at fish ?p)", "(has self fish)")
-    puzzle = Puzzle(line(2), [catch, EAT]).believe("(lit p1)")
-    puzzle.ask(Ask.LACKING, "(fed self)")
+def lacked(puzzle, goal):
+    puzzle.ask(Ask.LACKING, goal)
     shown = []
     for arguments, predicate, _ in puzzle.outs[2].values.tolist():
         arguments = arguments[: len(puzzle.vocabulary.predicates[predicate].sorts)].tolist()
         term = Term(predicate, tuple(f"?{~each}" if each < 0 else each for each in arguments))
         shown.append(puzzle.vocabulary.show(term))
-    assert shown == ["(at fish ?0)", "(lit ?0)"]
+    return shown
+
+
+def test_a_stuck_mind_lacks_first_what_it_knows_nothing_of():
+    catch = action("catch", "?p:place", "(at self ?p) (lit ?p) (at fish ?p)", "(has self fish)")
+    puzzle = Puzzle(line(2), [catch, EAT]).believe("(lit p1)")
+    assert lacked(puzzle, "(fed self)") == ["(at fish ?0)", "(lit ?0)"]
+
+
+def test_a_mind_looks_for_somewhere_to_drop_its_load_but_never_for_more_to_drop():
+    take = action("take", "?p:place", "(at self ?p) (at key ?p)", moves=[("self", "key", 1)])
+    burn = action("burn", "?p:place", "(at self ?p) (lit ?p)", moves=[("self", "wood", -1)])
+    puzzle = Puzzle(line(2), [take, CHOP, burn], carries=1)
+    assert lacked(puzzle, "(holds self key 1)") == ["(at key ?0)"]
+    puzzle.believe("(holds self wood 1)")
+    assert lacked(puzzle, "(holds self key 1)") == ["(at key ?0)", "(lit ?0)"]

@@ -3,7 +3,6 @@
 from tickwork.core.containers.hashmap import MISSING, clear, lookup, store
 from tickwork.core.containers.ragged import cells
 from tickwork.core.containers.vector import Vector, push
-from tickwork.core.jit.intrinsics import window
 from tickwork.core.kernel import Code, kernel
 from tickwork.core.limits import ARITY
 from tickwork.core.notation.terms import (
@@ -25,7 +24,6 @@ from tickwork.planning.count_effects import UNLIMITED
 from tickwork.planning.numeric import has_numbers, is_priced, may_read, read_by
 from tickwork.planning.outlines import (
     Literals,
-    Outline,
     bind_arguments,
     field_of,
     holdings,
@@ -37,7 +35,14 @@ from tickwork.planning.outlines import (
     write_pattern,
 )
 from tickwork.planning.planner import Planner, layouts_of, repertoire, unbound
-from tickwork.planning.queries import concludes, is_any_said, is_numeric, is_volatile, serves
+from tickwork.planning.queries import (
+    concludes,
+    is_any_said,
+    is_numeric,
+    is_volatile,
+    load_of,
+    serves,
+)
 from tickwork.planning.routing.ways import may_open
 from tickwork.planning.schemas import PLACES, changers_of, conditions_of
 from tickwork.planning.workspace import Bearings, Survey
@@ -62,7 +67,9 @@ def bears_on(planner: Planner, goal: Literals, literal: int) -> bool:
     """
     if is_position(layouts_of(planner), literal):
         return False
-    for outline in _bearings(planner, goal):
+    survey = survey_of(planner, goal)
+    for at in range(survey.first, survey.last):
+        outline = planner.bearings.outlines.cells[at]
         is_travel = is_position(layouts_of(planner), outline.literal & ~outline.blank)
         if is_travel and may_open(planner, literal):
             return True
@@ -80,8 +87,11 @@ def lacking(planner: Planner, goal: Literals, out: Vector[Pattern]) -> None:
     First come the patterns of which it knows no instance, then those that may have more.
     """
     out.count = 0
+    survey = survey_of(planner, goal)
+    is_laden = survey.first_riddance < survey.last and load_of(planner) > 0
     for is_known in (False, True):
-        for outline in _bearings(planner, goal):
+        for at in range(survey.first, survey.last if is_laden else survey.first_riddance):
+            outline = planner.bearings.outlines.cells[at]
             literal, blank = outline.literal, outline.blank
             is_askable = not (literal & DENIED or _is_about_self(planner, literal, blank))
             is_askable = is_askable and not is_condition(planner.prover.knowledge, literal)
@@ -99,12 +109,6 @@ def _is_about_self(planner: Planner, literal: int, blank: int) -> bool:
     if layout.first_agent < 0 or field_of(layout, layout.first_agent) & blank:
         return False
     return argument_of(layout, literal, layout.first_agent) == SELF
-
-
-@kernel(inline=True)
-def _bearings(planner: Planner, goal: Literals) -> Array[Outline]:
-    survey = survey_of(planner, goal)
-    return window(planner.bearings.outlines.cells, survey.first, survey.last - survey.first)
 
 
 @kernel
@@ -136,10 +140,13 @@ def _regress(planner: Planner, goal: Literals, survey: Survey) -> None:
     clear(cache.seen)
     for literal in goal:
         _note(cache, literal, 0, Part.NEED)
-    own = cache.outlines.count
+    own, is_borne = cache.outlines.count, False
+    survey.first_riddance = UNLIMITED
     while done < cache.outlines.count:
         literal, blank = cache.outlines.cells[done].literal, cache.outlines.cells[done].blank
         done += 1
+        if done > survey.first_riddance and is_holding(layouts, literal) and not literal & DENIED:
+            continue  # A mind does not fetch a thing in order to be rid of it.
         first = cache.rivals.count
         ways, quickest = _regress_outline(planner, done - 1, survey)
         # Walking is one way to be anywhere, and going round is one way past a gate.
@@ -159,9 +166,13 @@ def _regress(planner: Planner, goal: Literals, survey: Survey) -> None:
             for part in planner.library.gate_literals:
                 _note(cache, part, 0, Part.NEED)
             after_gates = cache.outlines.count
-        if planner.carries < UNLIMITED and is_holding(layouts, literal):
-            held, things = holdings(layouts)
-            _note(cache, held | DENIED, things, Part.NEED)
+        is_borne |= planner.carries < UNLIMITED and is_holding(layouts, literal)
+        if done == cache.outlines.count < survey.first_riddance:
+            survey.first_riddance = done
+            if is_borne:
+                held, things = holdings(layouts)
+                _note(cache, held | DENIED, things, Part.NEED)
+    survey.first_riddance = min(survey.first_riddance, done)
     for at in range(survey.first_rival, cache.rivals.count):
         outline = cache.outlines.cells[cache.rivals.cells[at].outline]
         cache.rivals.cells[at].part = lookup(cache.seen, blend(outline.literal, outline.blank))

@@ -244,6 +244,8 @@ class Survey(Row):
 
     first: I4
     last: I4
+    first_riddance: I4
+    """Those from here on matter only as ways to carry less."""
     last_step: I4
     """The least that the step which completes the goal could cost."""
     first_rival: I4
