@@ -38,7 +38,7 @@ from tickwork.logic.knowledge import FRESH, Assertion, assertions, find, first_f
 from tickwork.minds.acting.plans import abandon, cut_short, drop_plan
 from tickwork.minds.beliefs.store import believe, erase
 from tickwork.minds.context import EventKind, Interruption, MindContext, attend, log
-from tickwork.minds.goals.job_board import heed_notices, heed_release, spoken_for, turns_among
+from tickwork.minds.goals.job_board import BoardNews, heed_news, spoken_for, turns_among
 from tickwork.minds.load.jobs import BoardPredicates, by_tag
 from tickwork.minds.state import ORDERS, PURSUIT, Mind
 from tickwork.minds.traits import NONE
@@ -56,10 +56,7 @@ class Board(Tables):
     holders: HashMap
     wanted: Vector[np.int32]
     claimants: Heap
-    notices: Vector[np.int64]
-    freed: Vector[np.int32]
-    """What has been posted or taken down, and what released, that no mind has yet heeded."""
-    leads: HashMap
+    news: BoardNews
     facts: Vector[np.int64]
 
 
@@ -90,7 +87,7 @@ class JobBoard:
             batch, _ = self._truth.ask([read_one(f"({name} {' '.join(term.variables)})")]).batch()
             found.append(np.full(batch.rows, vocabulary.pack(term, batch.columns), np.int64))
         self._notices = np.concatenate(found)
-        self._board.notices.count = self._board.freed.count = 0
+        self._board.news.notices.count = self._board.news.freed.count = 0
         self._post()
 
     def note(self, changes: Changes) -> None:
@@ -100,14 +97,14 @@ class JobBoard:
         if len(literals):
             kept = self._notices[~np.isin(self._notices, literals & ~DENIED)]
             self._notices = np.concatenate([kept, literals[literals & DENIED == 0]])
-            self._board.notices.extend(np.sort(literals))
+            self._board.news.notices.extend(np.sort(literals))
 
     def settle(self) -> None:
         """Before minds are visited, so that all who wait for a thing get the same chance."""
         release(self._pool.first, self._board)
         bodies = self._pool.first.bodies
         bodies.minds.turns = turns_among(len(bodies.rows) - bodies.free.count)
-        has_news = self._board.notices.count or self._board.freed.count
+        has_news = self._board.news.notices.count or self._board.news.freed.count
         if grant(self._pool.first, self._board) or has_news:
             self._announce()
         self._share()
@@ -119,7 +116,7 @@ class JobBoard:
         """
         *_, last = self._pool
         release(last, self._board)
-        if self._board.freed.count:
+        if self._board.news.freed.count:
             self._announce()
 
     def _announce(self) -> None:
@@ -160,17 +157,16 @@ def spread_news(worker: Worker, board: Board) -> None:
     One whose goals may come off the shelf is woken in any case, since that can end its distress.
     """
     context, minds = worker.context, worker.context.minds
-    has_news = board.notices.count + board.freed.count > 0
-    clear(board.leads)
+    has_news = board.news.notices.count + board.news.freed.count > 0
+    clear(board.news.index)
+    board.news.leads.count = 0
     for slot in range(len(minds.rows)):
         if minds.ends[slot] == 0:
             minds.wakes[slot] = 0
         if has_news and minds.rows[slot].shelves:
             mind, minds.wakes[slot] = attend(context, slot), 0
-            heed_notices(context, mind, live(board.notices), board.leads)
-            for atom in live(board.freed):
-                heed_release(context, mind, atom)
-    board.notices.count = board.freed.count = 0
+            heed_news(context, mind, board.news)
+    board.news.notices.count = board.news.freed.count = 0
 
 
 @kernel
@@ -208,7 +204,7 @@ def release(worker: Worker, board: Board) -> None:
             if not is_wanted:
                 _record(worker, board, attend(context, slot), held.what, False)
         if not is_wanted:
-            append(board.freed, held.what)
+            append(board.news.freed, held.what)
         reservations.cells[kept] = held
         kept += is_wanted
     reservations.count = kept
