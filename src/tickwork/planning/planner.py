@@ -14,8 +14,6 @@ from tickwork.core.state import Tables
 from tickwork.logic.knowledge import (
     HALF,
     Note,
-    between,
-    head_with_notes,
     note_key,
     standing,
     strength,
@@ -192,8 +190,11 @@ def repertoire(planner: Planner) -> int:
         _begin_edition(planner, edition)
     key = planner.kind_keys.cells[knowledge.kind]
     if _has_lore(planner):
-        for note in between(head_with_notes(knowledge.own), note_key(Note.SCHEMA, 0), 0):
-            key = blend(key, note.literal + (strength(note) > HALF))
+        for note in knowledge.own:
+            if note.literal >= 0:
+                break
+            if note.literal >= note_key(Note.SCHEMA, 0):
+                key = blend(key, note.literal + (strength(note) > HALF))
     return key
 
 

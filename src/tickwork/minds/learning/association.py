@@ -13,7 +13,7 @@ import numpy as np
 from tickwork.core.containers.hashmap import MISSING, HashMap, lookup
 from tickwork.core.containers.ragged import Ragged, cells
 from tickwork.core.containers.vector import Vector, live
-from tickwork.core.jit.intrinsics import prefetch, prefetch_run
+from tickwork.core.jit.intrinsics import prefetch_run
 from tickwork.core.kernel import kernel
 from tickwork.core.marks import By, Expendable, Refers
 from tickwork.core.notation.terms import (
@@ -30,7 +30,7 @@ from tickwork.core.rows import I4, I8, Array, Matrix, Row
 from tickwork.core.state import Derived, Tables
 from tickwork.logic.knowledge import HALF, ONE, Note, find, head_with_notes, note_index, note_key
 from tickwork.minds.beliefs.perception import percepts_for
-from tickwork.minds.beliefs.store import erase, note, trust_in, whose
+from tickwork.minds.beliefs.store import bit_for, erase, note, trust_in, whose
 from tickwork.minds.beliefs.views import seen_at
 from tickwork.minds.context import (
     EventKind,
@@ -41,7 +41,7 @@ from tickwork.minds.context import (
     temperament_of,
     trait,
 )
-from tickwork.minds.prefetch import FAR, NEAR, fetch_beliefs
+from tickwork.minds.prefetch import FAR, NEAR
 from tickwork.minds.state import Mind, Percept, Seen, is_change
 from tickwork.minds.traits import NEVER, NONE, Trait
 
@@ -98,7 +98,7 @@ def learn_all(context: MindContext, learning: Learning, visited: Vector[np.int32
     """Go through the percepts that this thread has just delivered."""
     slots, start = live(visited), 0
     for at in range(len(slots)):
-        _fetch(context, learning, ahead(slots, at, FAR), ahead(slots, at, NEAR))
+        _fetch(learning, ahead(slots, at, FAR), ahead(slots, at, NEAR))
         percepts = percepts_for(context, slots[at], start)
         start += len(percepts)
         if len(percepts):
@@ -108,38 +108,47 @@ def learn_all(context: MindContext, learning: Learning, visited: Vector[np.int32
 
 
 @kernel(inline=True)
-def _fetch(context: MindContext, learning: Learning, far: int, near: int) -> None:
-    prefetch(context.minds.rows, far)
-    prefetch(context.minds.beliefs.spans, far)
+def _fetch(learning: Learning, far: int, near: int) -> None:
+    """The visits have just loaded the rest."""
     prefetch_run(learning.trials[far], 0, TRIALS)
-    for trial in learning.trials[near]:
-        if trial.agent:
-            fetch_beliefs(context.minds, near)
-            prefetch_run(learning.exposure[near], 0, learning.exposure.shape[1])
-            prefetch_run(learning.evidence[near], 0, learning.evidence.shape[1])
-            return
+    if _watched(learning, near):
+        prefetch_run(learning.exposure[near], 0, learning.exposure.shape[1])
+        prefetch_run(learning.evidence[near], 0, learning.evidence.shape[1])
+
+
+@kernel(inline=True)
+def _watched(learning: Learning, slot: int) -> int:
+    """The `bit_for` each agent on whom a mind has a trial open."""
+    agents = 0
+    for trial in learning.trials[slot]:
+        agents |= bit_for(trial.agent) * (trial.agent != 0)
+    return agents
 
 
 @kernel
 def _learn(context: MindContext, learning: Learning, mind: Mind, percepts: Array[Percept]) -> None:
     tick, span, has_parted = context.minds.tick, trait(context, mind, Trait.WINDOW), False
     for trial in learning.trials[context.slot]:
-        if trial.agent and tick > trial.control + CONTROL_WINDOWS * span:
+        if (trial.agent != 0) & (tick > trial.control + CONTROL_WINDOWS * span):
             _close(context, learning, mind, trial, trial.control + CONTROL_WINDOWS * span)
     # A symbol is first seen on the tick after it is shown, along with a prompt answer to it.
     for percept in percepts:
         has_parted |= percept.form == Seen.LEAVING or percept.form == Seen.PARTING
         if _is_cue(percept):
             _notice_cue(context, learning, mind, percept.literal, span)
+    watched = _watched(learning, context.slot)
     for percept in percepts:
         if percept.form == Seen.TOLD:
             if percept.literal < 0:
                 _take_on_trust(context, mind, percept)
-        elif is_change(percept.form) and not _is_cue(percept):
-            _notice_outcome(context, learning, percept)
-    for trial in learning.trials[context.slot]:
-        if has_parted and trial.agent > SELF and seen_at(context, trial.agent) == NONE:
-            _close(context, learning, mind, trial, tick)
+        elif watched and is_change(percept.form) and not _is_cue(percept):
+            agent = whose(context, percept.literal)
+            if watched & bit_for(agent):
+                _notice_outcome(context, learning, percept, agent)
+    if has_parted and watched:
+        for trial in learning.trials[context.slot]:
+            if trial.agent > SELF and seen_at(context, trial.agent) == NONE:
+                _close(context, learning, mind, trial, tick)
 
 
 @kernel(inline=True)
@@ -173,8 +182,7 @@ def _notice_cue(
 
 
 @kernel
-def _notice_outcome(context: MindContext, learning: Learning, percept: Percept) -> None:
-    agent = whose(context, percept.literal)
+def _notice_outcome(context: MindContext, learning: Learning, percept: Percept, agent: int) -> None:
     for trial in learning.trials[context.slot]:
         if trial.agent == agent:
             subject = subject_of(
