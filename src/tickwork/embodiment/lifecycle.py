@@ -118,6 +118,7 @@ def reindex(worker: Worker, tick: int) -> None:
     bodies.personal, bodies.local = _nones(slots), _nones(places)
     bodies.felt = np.zeros(len(bodies.truth.population.ids), np.int32)
     take_as_felt(bodies)
+    bodies.value_senses.are_stocks_checked = False
     bodies.marks = np.zeros(places, np.int8)
     bodies.noticed.count = bodies.marked.count = bodies.place_marks.count = 0
     # Free slots, whose row is NONE, write to a spare cell at the end.

@@ -131,6 +131,8 @@ class ValueSenses(Tables):
     """By predicate, whether some sense carries it."""
     shows_values: Array[np.bool_]
     """By sense, whether it carries any."""
+    shows_places: Array[np.bool_]
+    """By sense, whether it carries an attribute that is not just of an agent."""
     feels: Matrix[np.bool_]
     """By temperament and predicate, what the body reports."""
     looks: Array[np.bool_]
@@ -147,6 +149,10 @@ class ValueSenses(Tables):
     """By word, whether it is a thing whose count is perceived however large it is."""
     has_exact_stocks: int
     has_exact_holdings: int
+    has_large_stocks: int
+    """Whether one of those may be too large for a literal. If not, no view need look for one."""
+    are_stocks_checked: int
+    """Whether that has been worked out since the state was last replaced."""
     told: Vector[Told]
     last_told: HashMap
     """By slot."""

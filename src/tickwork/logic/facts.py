@@ -13,13 +13,12 @@ from tickwork.core.notation.terms import (
     count_in,
     fits,
     is_counted,
-    subject_of,
     with_argument,
     with_count,
 )
 from tickwork.core.rows import Array
 from tickwork.logic.indexing import arity_of, unsigned
-from tickwork.logic.knowledge import Knowledge, between, is_held
+from tickwork.logic.knowledge import Knowledge, between, common_for, is_held
 from tickwork.logic.spelling import with_recorded
 
 _END = 2**63 - 1
@@ -59,18 +58,19 @@ def asserted(
     low, least = wanted & -span, count_in(wanted)
     high = min(low, _END - span) + span
     own = with_recorded(knowledge, between(knowledge.own, low, high), wanted, free)
-    common = between(knowledge.common, low, high)
+    common = between(common_for(knowledge, predicate), low, high)
     mine = shared = 0
+    subject = ~(MOST_COUNT << 1 | DENIED if is_counted(wanted) else DENIED)
+    fixed = subject & ~free
     while mine < len(own) or shared < len(common):
         said = common[shared].literal if shared < len(common) else _END
-        if mine < len(own) and subject_of(own[mine].literal) <= said:
+        if mine < len(own) and own[mine].literal & subject <= said:
             mine += 1
-            if not is_held(knowledge, own[mine - 1]):
+            if (own[mine - 1].literal ^ wanted) & fixed or not is_held(knowledge, own[mine - 1]):
                 continue
-            shared += subject_of(own[mine - 1].literal) == subject_of(said)
+            shared += (own[mine - 1].literal ^ said) & subject == 0
             said = own[mine - 1].literal
         else:
             shared += 1
-        agrees = subject_of(said & ~free) == subject_of(wanted) and count_in(said) >= least
-        if agrees and not said & DENIED:
+        if (said ^ wanted) & (fixed | DENIED) == 0 and count_in(said) >= least:
             append(out, with_count(said, least) if least else said)

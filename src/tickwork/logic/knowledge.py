@@ -24,6 +24,7 @@ from tickwork.core.notation.terms import (
     SELF,
     Layout,
     count_in,
+    predicate_of,
     subject_of,
     with_count,
 )
@@ -172,6 +173,17 @@ def of_predicate(layer: Any, predicate: int) -> Any:
 
 
 @kernel(inline=True)
+def common_for(knowledge: Knowledge, predicate: int) -> Array[Assertion]:
+    """Common knowledge, or none of it if it all comes after a predicate.
+
+    It is mostly a large map, and those of agents and goods, which are asked most, come first.
+    """
+    common = knowledge.common
+    is_after = len(common) == 0 or predicate < predicate_of(common[0].literal)
+    return window(common, 0, 0 if is_after else len(common))
+
+
+@kernel(inline=True)
 def head_with_notes(layer: Array[Assertion]) -> Array[Assertion]:
     """A start of the layer that holds all its notes. They are mostly few, so a search is short."""
     length = _FEW_NOTES
@@ -286,7 +298,7 @@ def testimony(knowledge: Knowledge, fact: int) -> Array[Assertion]:
     said = own_assertion(knowledge, fact)
     if len(said) and is_held(knowledge, said[0]):
         return said
-    at = find(knowledge.common, fact)
+    at = find(common_for(knowledge, predicate_of(fact)), fact)
     return window(knowledge.common, max(at, 0), 1 if at >= 0 else 0)
 
 
@@ -301,7 +313,7 @@ def said_of(knowledge: Knowledge, fact: int) -> int:
         at = find(knowledge.own, fact)
         if at >= 0 and is_held(knowledge, knowledge.own[at]):
             return knowledge.own[at].literal
-    at = find(knowledge.common, fact)
+    at = find(common_for(knowledge, predicate_of(fact)), fact)
     return knowledge.common[at].literal if at >= 0 else NO_FACT
 
 

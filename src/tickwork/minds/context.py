@@ -17,6 +17,7 @@ from tickwork.logic.lisp import Machine
 from tickwork.logic.prover import Prover
 from tickwork.logic.values import evaluate_trait
 from tickwork.minds.beliefs.join import Join
+from tickwork.minds.beliefs.sieves import Sieve
 from tickwork.minds.state import Expectation, Mind, Minds, NeedState, Percept
 from tickwork.minds.traits import (
     NONE,
@@ -176,6 +177,9 @@ class MindContext(Tables):
     rivals: Vector[Ranked]
     """For each goal that a need could take up, a lot and the agent or place that it is about."""
     seen: HashMap
+    in_view: Sieve
+    named: Sieve
+    """While many percepts are delivered: see `sift_places`."""
 
 
 @kernel(inline=True)

@@ -67,6 +67,14 @@ def fetch_beliefs(minds: Minds, slot: int) -> None:
 
 
 @kernel(inline=True)
+def fetch_values(minds: Minds, far: int, near: int) -> None:
+    """Both stages, for values alone."""
+    if _has_values(minds):
+        prefetch(minds.values.own.spans, far)
+        prefetch_list(cells(minds.values.own, near))
+
+
+@kernel(inline=True)
 def fetch_lists(minds: Minds, slot: int) -> None:
     mind = minds.rows[slot]
     fetch_beliefs(minds, slot)

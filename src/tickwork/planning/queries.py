@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from tickwork.core.containers.vector import Vector, append, live, reserve
+from tickwork.core.containers.vector import append, live
 from tickwork.core.jit.intrinsics import window
 from tickwork.core.kernel import Code, feature_test, kernel
 from tickwork.core.limits import ARITY
@@ -22,6 +22,7 @@ from tickwork.logic.knowledge import (
     FRESH,
     HALF,
     Assertion,
+    common_for,
     count_stated,
     first_from,
     is_held,
@@ -150,20 +151,29 @@ def is_common(planner: Planner, literal: int, blank: int) -> bool:
     return len(said) > 0 and said[0].tick < FRESH
 
 
-@kernel
+@kernel(inline=True)
 def list_said(planner: Planner, literal: int, blank: int) -> Literals:
     """The instances of an outline that are believed without any rule. It costs no fuel."""
+    return _list_said(planner, literal, blank, UNLIMITED)
+
+
+@kernel
+def _list_said(planner: Planner, literal: int, blank: int, enough: int) -> Literals:
     knowledge, found = planner.prover.knowledge, planner.found
-    own, common = _span(knowledge.own, literal, blank), _span(knowledge.common, literal, blank)
+    own = _span(knowledge.own, literal, blank)
+    common = _span(common_for(knowledge, predicate_of(literal)), literal, blank)
     list_recorded(knowledge, literal, blank, found)
-    reserve(found, len(own) + len(common) + 1)
     for said in own:
-        _keep_if(found, said.literal, literal, blank, is_held(knowledge, said))
-        _sink_last(live(found))
+        if _is_instance(said.literal, literal, blank) and is_held(knowledge, said):
+            append(found, said.literal)
+            _sink_last(live(found))
+            if found.count >= enough:
+                return live(found)
     for said in common:
-        mine = own_assertion(knowledge, said.literal)
-        is_overruled = len(mine) > 0 and is_held(knowledge, mine[0])
-        _keep_if(found, said.literal, literal, blank, not is_overruled)
+        if found.count < enough and _is_instance(said.literal, literal, blank):
+            mine = own_assertion(knowledge, said.literal)
+            if not (len(mine) and is_held(knowledge, mine[0])):
+                append(found, said.literal)
     return live(found)
 
 
@@ -177,15 +187,14 @@ def _sink_last(literals: Literals) -> None:
 
 
 @kernel(inline=True)
-def _keep_if(found: Vector[np.int64], said: int, literal: int, blank: int, counts: bool) -> None:
-    found.cells[found.count] = said
-    found.count += counts & overlap(said, literal, blank) & (count_said(said) >= count_in(literal))
+def _is_instance(said: int, literal: int, blank: int) -> bool:
+    return overlap(said, literal, blank) & (count_said(said) >= count_in(literal))
 
 
 @kernel
 def is_any_said(planner: Planner, literal: int, blank: int) -> bool:
     """Errs toward yes where there are too many facts to look through."""
-    return is_crowded(planner, literal, blank) or len(list_said(planner, literal, blank)) > 0
+    return is_crowded(planner, literal, blank) or len(_list_said(planner, literal, blank, 1)) > 0
 
 
 @kernel

@@ -178,6 +178,18 @@ def test_a_count_is_believed_however_high_it_goes():
     assert asked == [True, False]
 
 
+def test_a_stock_that_grows_large_out_of_sight_is_counted_when_it_is_seen():
+    test = world(
+        """(things coin) (places home vault) (path home vault) (predicate calm (agent))
+        (sense eyes :of (at))
+        (need envy :if ((> (amount coin vault) 90000)) :goal (calm self))
+        (kind k :senses (eyes) :needs (envy) :actions (go)) (agent a :kind k :at home)
+        (on-tick 3 (put coin vault 700000)) (on-tick 8 (do a (go vault)))"""
+    )
+    for each in test.run(5).fork(), test:
+        assert "(at coin vault 700000)" in each.run(7).agents["a"].beliefs
+
+
 def test_believed_values_follow_their_names_into_a_patched_model(tmp_path):
     text = f"""{SHOPS} (predicate calm (agent)) (attribute hp (agent) :start 7)
     (need rest :goal (calm self) :rises (/ (hp self) 1000))

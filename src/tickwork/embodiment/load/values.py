@@ -74,6 +74,8 @@ class NumberModel:
         senses.has_exact_stocks = bool(exact[BuiltIn.AT_THING])
         senses.carries, senses.feels = carries, feels
         senses.is_carried, senses.shows_values = carries.any(axis=0), carries.any(axis=1)
+        placed = [each.predicate for each in attributes.values() if set(each.sorts) != {"agent"}]
+        senses.shows_places = carries[:, placed].any(axis=1)
         senses.looks = np.array([senses.shows_values[list(own)].any() for own in installed])
         forgets = (traits.values["low"][:, Trait.MEMORY] != NEVER) | self._reader.memories().any()
         values = {each.predicate for each in attributes.values()}

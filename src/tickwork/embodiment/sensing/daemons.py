@@ -5,7 +5,7 @@ from tickwork.core.containers.hashmap import MISSING, lookup
 from tickwork.core.containers.ragged import assign, cells
 from tickwork.core.containers.sorting import sort_distinct
 from tickwork.core.containers.vector import append, empty, live, push
-from tickwork.core.jit.intrinsics import choose, lowest_one, prefetch, window
+from tickwork.core.jit.intrinsics import choose, lowest_one, prefetch, window, wrap
 from tickwork.core.jit.late import invoke
 from tickwork.core.kernel import kernel
 from tickwork.core.notation.terms import (
@@ -33,7 +33,7 @@ from tickwork.logic.knowledge import FRESH, OUT_OF_VIEW
 from tickwork.minds.beliefs.perception import position
 from tickwork.minds.beliefs.store import reads_bit, where, whose
 from tickwork.minds.beliefs.views import sense_in
-from tickwork.minds.prefetch import FAR, NEXT_LINES, fetch_pages
+from tickwork.minds.prefetch import FAR, NEXT_LINES, fetch_pages, fetch_values
 from tickwork.minds.state import SENSE_BITS, Percept, Seen, has_literal
 from tickwork.minds.traits import BODY, NONE
 from tickwork.truth.query.row_eval import satisfies
@@ -45,6 +45,7 @@ from tickwork.truth.storage.facts import (
     facts_about,
     facts_at,
     facts_nowhere,
+    has_facts_at,
     is_true,
     prefetch_at,
     row_of,
@@ -86,6 +87,7 @@ def _fetch(bodies: Bodies, far: int, near: int) -> None:
     prefetch(cells(bodies.minds.views, near), 0)
     prefetch(bodies.notices.cells, max(bodies.personal[near], 0))
     fetch_body(bodies, near)
+    fetch_values(bodies.minds, far, choose(bodies.personal[near] != NONE, near, 0))
 
 
 @kernel(inline=True)
@@ -260,13 +262,13 @@ def _is_fickle(worker: Worker) -> bool:
 @kernel(inline=True)
 def _list_views(worker: Worker, vantage: int) -> None:
     bodies, slot = worker.bodies, worker.context.slot
-    worker.views.count = worker.passer.shut.count = 0
+    worker.views.count = worker.passer.shut.count = listed = 0
     for index in cells(bodies.senses.installed, bodies.temperaments[slot]):
         sense = bodies.senses.rows[index]
         if not sense.range | sense.sight and sense.condition == NONE:
             append(worker.views, vantage << SENSE_BITS | index)
-        else:
-            _list_places(worker, index, vantage)
+        elif not listed >> index & 1:
+            listed |= _list_places(worker, index, vantage)
         if sense.sees_nowhere and (
             sense.condition == NONE or _can_see(worker, sense.condition, vantage)
         ):
@@ -281,8 +283,8 @@ def _list_views(worker: Worker, vantage: int) -> None:
 
 
 @kernel
-def _list_places(worker: Worker, index: int, vantage: int) -> None:
-    """Add the views of one sense."""
+def _list_places(worker: Worker, index: int, vantage: int) -> int:
+    """Add the views of one sense, and of any that see the same places. Returns a bit for each."""
     sense, earlier = worker.bodies.senses.rows[index], worker.passer.shut.count
     if sense.sight:
         invoke(worker.sight, index, vantage)
@@ -290,9 +292,27 @@ def _list_places(worker: Worker, index: int, vantage: int) -> None:
         within(worker, vantage, sense.range, worker.bodies.rows[worker.context.slot])
     for at in range(earlier, worker.passer.shut.count):
         _show_gate(worker, worker.passer.shut.cells[at], index)
+    senses = _seeing_alike(worker, index)
     for place in live(worker.frontier):
         if sense.condition == NONE or _can_see(worker, sense.condition, place):
-            append(worker.views, place << SENSE_BITS | index)
+            left = senses
+            while left:
+                append(worker.views, place << SENSE_BITS | lowest_one(left))
+                left &= wrap(left - 1)
+    return senses
+
+
+@kernel(inline=True)
+def _seeing_alike(worker: Worker, index: int) -> int:
+    """A bit for a sense, and for each other of the mind's that has the same line of sight."""
+    bodies, senses = worker.bodies, wrap(1 << index)
+    sense = bodies.senses.rows[index]
+    for at in cells(bodies.senses.installed, bodies.temperaments[worker.context.slot]):
+        other = bodies.senses.rows[at]
+        is_alike = 0 < sense.sight == other.sight and sense.condition == other.condition == NONE
+        is_alike = is_alike and sense.has_cone == other.has_cone and sense.cone == other.cone
+        senses |= wrap(is_alike << at)
+    return senses
 
 
 @kernel
@@ -354,7 +374,7 @@ def _list_facts(worker: Worker, sense: int, place: int) -> bool:
     worker.facts.count = 0
     if place == worker.context.traits.nowhere:
         facts_nowhere(bodies.truth, worker.facts)
-    else:
+    elif has_facts_at(bodies.truth, place):
         facts_at(bodies.truth, place, worker.facts)
     for at in range(worker.facts.count):
         worker.facts.cells[at] = fact = as_seen(bodies, worker.facts.cells[at])

@@ -9,15 +9,18 @@ place, to which it is subscribed like anybody else.
 import numpy as np
 
 from tickwork.core.containers.vector import append, live
+from tickwork.core.jit.intrinsics import prefetch
 from tickwork.core.kernel import kernel
 from tickwork.core.rows import Array, Matrix
 from tickwork.core.state import Tables
-from tickwork.embodiment.state import Pending, Worker
+from tickwork.embodiment.state import Bodies, Pending, Worker
 from tickwork.flow.grid import coordinates, displacement, is_cell
 from tickwork.flow.sight import Eye, is_in_cone, look
 from tickwork.minds.traits import NONE
+from tickwork.truth.storage.facts import prefetch_at
 
 LEAST_BLOCK = 4
+_MOST_FETCHED = 12
 
 
 class Sight(Tables):
@@ -62,6 +65,7 @@ def list_in_sight(sight: Sight, index: int, vantage: int) -> int:
     bodies, seen = sight.worker.bodies, sight.eye.seen
     places, sense = bodies.truth.places, bodies.senses.rows[index]
     if is_cell(places.grid, vantage):
+        _fetch_around(bodies, vantage, sense.sight)
         look(sight.eye, places.flags, vantage, sense.sight)
         if sense.has_cone:
             _keep_cone(sight, sense.cone, vantage)
@@ -69,6 +73,22 @@ def list_in_sight(sight: Sight, index: int, vantage: int) -> int:
         seen.count = 0
         append(seen, vantage)
     return seen.count
+
+
+@kernel(inline=True)
+def _fetch_around(bodies: Bodies, vantage: int, radius: int) -> None:
+    """Start loading both ends of each line in sight, which the daemons will soon go through."""
+    width, reach = bodies.truth.places.grid.width, min(radius, _MOST_FETCHED)
+    for middle in range(vantage - reach * width, vantage + reach * width + 1, width):
+        _fetch_place(bodies, middle - reach)
+        _fetch_place(bodies, middle + reach)
+
+
+@kernel(inline=True)
+def _fetch_place(bodies: Bodies, place: int) -> None:
+    prefetch(bodies.local, place)
+    prefetch(bodies.truth.occupants.starts, place)
+    prefetch_at(bodies.truth, place)
 
 
 @kernel

@@ -34,6 +34,7 @@ from tickwork.minds.state import SENSE_BITS, Seen, has_literal
 from tickwork.minds.traits import BODY, NONE
 from tickwork.minds.values.state import FELT, IN_VIEW, BelievedValue, Says
 from tickwork.minds.values.store import believe_value
+from tickwork.planning.outlines import is_stock
 from tickwork.truth.state import NOBODY, Changes
 from tickwork.truth.storage.facts import count_of, facts_about, facts_at, row_of
 from tickwork.truth.storage.population import agents_at
@@ -53,7 +54,12 @@ def route_values(worker: Worker, changes: Changes) -> None:
         slot = bodies.slots[change.row] if change.row != NOBODY else NONE
         alert(bodies, predicate_of(change.literal), change.place, slot)
         _announce(bodies, change.literal, change.row, change.place)
+    if not bodies.value_senses.are_stocks_checked:
+        bodies.value_senses.has_large_stocks = _has_large_stocks(worker)
+        bodies.value_senses.are_stocks_checked = True
     for moved in live(changes.facts):
+        if bodies.value_senses.has_exact_stocks and is_stock(moved.literal):
+            bodies.value_senses.has_large_stocks |= _is_large(bodies, moved.literal)
         is_alive = moved.row == NOBODY or bodies.truth.population.ids[moved.row] != NOBODY
         if is_alive and moved.before >= MOST_COUNT and _is_large(bodies, moved.literal):
             _announce(bodies, moved.literal, moved.row, moved.place)
@@ -108,6 +114,18 @@ def _is_large(bodies: Bodies, literal: int) -> bool:
     return bool(bodies.value_senses.is_exact[thing])
 
 
+@kernel
+def _has_large_stocks(worker: Worker) -> bool:
+    bodies = worker.bodies
+    for place in range(bodies.minds.traits.nowhere if bodies.value_senses.has_exact_stocks else 0):
+        worker.facts.count = 0
+        facts_at(bodies.truth, place, worker.facts)
+        for literal in live(worker.facts):
+            if _is_large(bodies, literal):
+                return True
+    return False
+
+
 @kernel(short_loops=True)
 def sense_values(worker: Worker, slot: int, causes: int) -> int:
     """Queue a mind's readings, for some `Rereading`s. Returns whether there are any."""
@@ -125,7 +143,7 @@ def sense_values(worker: Worker, slot: int, causes: int) -> int:
                 _read_view(worker, view >> SENSE_BITS, sense_in(view))
     elif looks and causes & Rereading.CHANGES:
         _read_changes(worker)
-    at = lookup(senses.last_told, slot) if senses.told.count else MISSING
+    at = lookup(senses.last_told, slot) if causes & Rereading.SPEECH else MISSING
     while at != MISSING:
         told = senses.told.cells[at]
         _queue(worker, told.literal, told.word, told.source, told.tick)
@@ -136,7 +154,9 @@ def sense_values(worker: Worker, slot: int, causes: int) -> int:
 @kernel(inline=True)
 def _read_view(worker: Worker, place: int, sense: int) -> None:
     bodies = worker.bodies
-    _read_place(worker, place, sense)
+    # Of the many places in sight, most have nothing to read.
+    if bodies.value_senses.shows_places[sense] or bodies.value_senses.has_large_stocks:
+        _read_place(worker, place, sense)
     if bodies.senses.rows[sense].sees_agents and place != bodies.minds.traits.nowhere:
         for row in agents_at(bodies.truth, place):
             _read_other(worker, row, sense)
@@ -185,7 +205,7 @@ def _read_place(worker: Worker, place: int, sense: int) -> None:
         place = NONE
     else:
         values_at(truth, place, worker.cells)
-        if bodies.value_senses.has_exact_stocks:
+        if bodies.value_senses.has_large_stocks:
             facts_at(truth, place, worker.facts)
     _read_cells(worker, sense, place, NONE)
 

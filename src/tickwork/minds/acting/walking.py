@@ -12,7 +12,7 @@ from tickwork.core.notation.terms import DENIED, INDEX, NO_FACT
 from tickwork.core.random import blend
 from tickwork.core.rows import Array
 from tickwork.core.state import Tables
-from tickwork.flow.grid import corners
+from tickwork.flow.grid import corners, displacement, is_cell
 from tickwork.language.attributes import NO_PATH
 from tickwork.logic.knowledge import FRESH
 from tickwork.logic.values import is_attribute
@@ -82,11 +82,10 @@ def _is_on_its_way(context: MindContext, mind: Mind, step: Step) -> bool:
 def _look_ahead(context: MindContext, mind: Mind, step: Step) -> None:
     """At the whole of a new leg, and otherwise only if there is news of it."""
     origin = _target(step) if is_busy(context) else as_int64(mind.here)
-    leg = _leg_from(context, mind, mind.cursor)
-    news = _news_of(context, origin, leg)
+    news = _news_of(context, mind, origin)
     if step.action == GO and news == NO_FACT:
         return
-    shut = _first_shut(context.planner, origin, leg)
+    shut = _first_shut(context.planner, origin, _leg_from(context, mind, mind.cursor))
     if shut != NONE:
         is_fact = news != NO_FACT and not is_attribute(context.knowledge, news)
         log(
@@ -139,7 +138,7 @@ def _leg_from(context: MindContext, mind: Mind, first: int) -> Array[Step]:
 
 
 @kernel
-def _news_of(context: MindContext, origin: int, leg: Array[Step]) -> int:
+def _news_of(context: MindContext, mind: Mind, origin: int) -> int:
     """Something just perceived that may have shut the leg or else slowed it, or NO_FACT."""
     slowing = NO_FACT
     for literal in live(context.news):
@@ -148,7 +147,7 @@ def _news_of(context: MindContext, origin: int, leg: Array[Step]) -> int:
         if may_shut and bearing & Bearing.EVERYWHERE:
             return int(literal)
         may_slow = bearing & Bearing.SLOWS and not is_well_known(context, literal)
-        if (may_shut or may_slow) and _passes(context, origin, leg, where(context, literal)):
+        if (may_shut or may_slow) and _passes(context, mind, origin, where(context, literal)):
             if may_shut:
                 return int(literal)
             slowing = literal
@@ -156,17 +155,26 @@ def _news_of(context: MindContext, origin: int, leg: Array[Step]) -> int:
 
 
 @kernel
-def _passes(context: MindContext, origin: int, leg: Array[Step], place: int) -> bool:
-    grid = context.planner.library.atlas.grid
-    for hop in leg:
-        apart = abs(_target(hop) - place)
-        if apart == 0:
-            return True
-        if grid.diagonal and (grid.wraps or apart == 1 or apart == grid.width):
-            one, other = corners(grid, origin, _target(hop))
-            if place in (one, other):
-                return True
-        origin = _target(hop)
+def _passes(context: MindContext, mind: Mind, origin: int, place: int) -> bool:
+    """Whether the leg in hand enters a place, or cuts its corner.
+
+    Where each hop goes to a neighbouring cell, one that is far from the place says that the next
+    few are not near it either. So of a long leg, only a few hops are looked at.
+    """
+    atlas, plan = context.planner.library.atlas, cells(context.minds.plans, context.slot)
+    is_regular = len(atlas.landings) == 0 and not context.planner.router.chart.has_paths
+    at = as_int64(mind.cursor)
+    while at < mind.steps and plan[at].action == GO:
+        target, apart = _target(plan[at]), 1
+        if is_regular and place >= 0 and is_cell(atlas.grid, max(place, target)):
+            dx, dy = displacement(atlas.grid, target, place)
+            apart = max(abs(dx), abs(dy))
+        if apart <= 1:
+            last = origin if at == mind.cursor else _target(plan[at - 1])
+            if place == target or place in corners(atlas.grid, last, target):
+                # It may have leapt past the leg's end.
+                return at - mind.cursor < len(_leg_from(context, mind, mind.cursor))
+        at += max(apart - 1, 1)
     return False
 
 

@@ -26,6 +26,7 @@ WIDE = 32
 MOST_GLIMPSES = 2**12
 """Beyond this, an explorer forgets having seen the places that it has seen least lately."""
 MOST_LOST = 64
+_NEARBY = 16
 
 
 @kernel
@@ -89,37 +90,42 @@ def _note_views(context: MindContext, mind: Mind) -> None:
     """Views are in order of place, so those of one block come together."""
     if len(cells(context.minds.glimpses, context.slot)) > MOST_GLIMPSES:
         _forget_older(context)
-    views, start = cells(context.minds.views, context.slot), 0
+    views, start, at = cells(context.minds.views, context.slot), 0, 0
     span = 1 + trait(context, mind, Trait.RETRY) // 2 if len(views) > WIDE else 1
     while start < len(views):
         first = _block_of(views[start] >> SENSE_BITS, 0) >> SENSE_BITS
-        stop, senses = start, 0
-        while stop < len(views) and views[stop] >> SENSE_BITS < first + BLOCK:
+        stop, senses, end = start, 0, min(first + BLOCK, context.traits.nowhere)
+        while stop < len(views) and views[stop] >> SENSE_BITS < end:
             senses |= wrap(1 << sense_in(views[stop]))
             stop += 1
+        if stop == start:
+            break
         while senses:
             sense, places = lowest_one(senses), 0
             for view in window(views, start, stop - start):
-                place = view >> SENSE_BITS
-                is_seen = sense_in(view) == sense and place != context.traits.nowhere
-                places |= int(is_seen) << (place - first)
-            if places:
-                _note_block(context, _block_of(first, sense), places, span)
+                places |= int(sense_in(view) == sense) << ((view >> SENSE_BITS) - first)
+            at = _note_block(context, _block_of(first, sense), places, span, at)
             senses &= wrap(senses - 1)
         start = stop
 
 
 @kernel
-def _note_block(context: MindContext, block: int, places: int, span: int) -> None:
-    """Move these places to the block's latest glimpse, or to a new one if that is `span` old."""
+def _note_block(context: MindContext, block: int, places: int, span: int, low: int) -> int:
+    """Move these places to the block's latest glimpse, or to a new one if that is `span` old.
+
+    Returns where that is. It is not before `low`, and is mostly just after.
+    """
     lists, slot, tick = context.minds.glimpses, context.slot, context.minds.tick
     glimpses = cells(lists, slot)
-    at = lower_bound(glimpses["view"], 0, len(glimpses), block)
+    high = min(low + _NEARBY, len(glimpses))
+    if high < len(glimpses) and glimpses[high].view < block:
+        low, high = high, len(glimpses)
+    at = lower_bound(glimpses["view"], low, high, block)
     while at < len(glimpses) and glimpses[at].view == block:
         is_latest = at + 1 == len(glimpses) or glimpses[at + 1].view != block
         if is_latest and tick - glimpses[at].seen < span:
             glimpses[at].places |= places
-            return
+            return at
         glimpses[at].places &= ~places
         if glimpses[at].places:
             at += 1
@@ -128,6 +134,7 @@ def _note_block(context: MindContext, block: int, places: int, span: int) -> Non
             glimpses = cells(lists, slot)
     glimpse = insert(lists, slot, at)[at]
     glimpse.view, glimpse.seen, glimpse.places = block, tick, places
+    return at
 
 
 @kernel

@@ -3,7 +3,7 @@
 from tickwork.core.containers.hashmap import clear, lookup, store
 from tickwork.core.containers.ragged import cells
 from tickwork.core.containers.vector import append, live
-from tickwork.core.jit.intrinsics import as_int64, count_ones, prefetch_run, window, wrap
+from tickwork.core.jit.intrinsics import as_int64, count_ones, prefetch, prefetch_run, window, wrap
 from tickwork.core.kernel import kernel
 from tickwork.core.notation.terms import (
     DENIED,
@@ -32,6 +32,7 @@ from tickwork.logic.knowledge import (
     ONE,
     OUT_OF_VIEW,
     Assertion,
+    common_for,
     find,
     is_held,
     is_record_held,
@@ -41,10 +42,10 @@ from tickwork.logic.knowledge import (
 from tickwork.logic.rules import derives, has_rules
 from tickwork.logic.values import ValueRequest, request
 from tickwork.minds.beliefs.deaths import forget_the_dead
+from tickwork.minds.beliefs.sieves import add_place, may_have
 from tickwork.minds.beliefs.store import (
     believe,
     believe_at,
-    bit_for,
     erase,
     note_mentions,
     places_another,
@@ -64,10 +65,9 @@ from tickwork.minds.beliefs.views import (
     is_in_view,
     is_mentioned,
     lose_sight,
-    places_named_nearby,
-    places_with_assertions_in_view,
     record_view,
     sense_in,
+    sift_places,
 )
 from tickwork.minds.context import EventKind, MindContext, log
 from tickwork.minds.goals.goals import unshelve_by
@@ -94,23 +94,26 @@ def deliver(context: MindContext, mind: Mind, percepts: Array[Percept]) -> None:
     context.met_others, context.unchecked.count = False, 0
     if context.minds.hints[context.slot].mentioned == UNKNOWN:
         note_mentions(context)
-    in_view = nearby = -1
-    if len(percepts) > _FEW_PERCEPTS:
-        in_view, nearby = places_with_assertions_in_view(context), places_named_nearby(context)
+    is_wide = len(percepts) > _FEW_PERCEPTS
+    if is_wide:
+        for percept in percepts:
+            prefetch(context.knowledge.aspects.common, percept.place)
+        sift_places(context)
     for percept in percepts:
         form, place = percept.form, percept.place
         if form == Seen.VIEW:
-            is_named = nearby & bit_for(place) != 0 and is_mentioned(context, place)
+            is_named = may_have(context.named, place) if is_wide else is_mentioned(context, place)
             asserted = asserted_at(context, percept.sense, place) if is_named else 0
             _enter_view(context, mind, percept, asserted)
         elif form == Seen.LEAVING:
             age_record(context, percept.sense, place)
-            if in_view & bit_for(place) and is_mentioned(context, place):
+            if may_have(context.in_view, place) if is_wide else is_mentioned(context, place):
                 lose_sight(context, percept.sense, place, NONE)
         elif form == Seen.TOLD:
             _hear(context, mind, percept)
         elif has_literal(form):
-            in_view |= bit_for(place)
+            if is_wide:
+                add_place(context.in_view, place)
             perceive(context, mind, percept.literal, percept.source, percept.tick, place)
             if form == Seen.FALL and predicate_of(percept.literal) == BuiltIn.IS:
                 forget_the_dead(context, whose(context, percept.literal))
@@ -315,7 +318,7 @@ def _lose_track(
 ) -> None:
     """Where someone is not is worth keeping only if common knowledge or a rule says otherwise."""
     at = find(context.knowledge.own, literal)
-    if find(context.knowledge.common, literal) >= 0 or derives(
+    if find(common_for(context.knowledge, BuiltIn.AT_AGENT), literal) >= 0 or derives(
         context.prover.rules, BuiltIn.AT_AGENT
     ):
         believe_at(context, mind, literal, source, tick, place)
@@ -336,11 +339,11 @@ def _keep_latest_whereabouts(context: MindContext) -> None:
     clear(context.seen)
     for literal in live(context.news):
         is_position = literal >= 0 and places_another(context, literal)
-        met |= bit_for(whose(context, literal)) if is_position else 0
+        met |= wrap(is_position << (argument_of(layout, literal, 0) & 63))
     context.literals.count = 0
     for assertion in of_predicate(own, BuiltIn.AT_AGENT):
         agent = argument_of(layout, assertion.literal, 0)
-        if met & bit_for(agent) and places_another(context, assertion.literal):
+        if met >> (agent & 63) & 1 and places_another(context, assertion.literal):
             append(context.literals, assertion.literal)
             store(context.seen, agent, max(_recency(assertion), lookup(context.seen, agent)))
     if context.literals.count == context.seen.count:

@@ -30,6 +30,7 @@ from tickwork.logic.knowledge import (
     OUT_OF_VIEW,
     Assertion,
     between,
+    common_for,
     find,
     first_from,
     is_held,
@@ -37,6 +38,7 @@ from tickwork.logic.knowledge import (
 )
 from tickwork.logic.prover import instances
 from tickwork.logic.rules import derives
+from tickwork.minds.beliefs.sieves import add_place, clear_sieve
 from tickwork.minds.beliefs.store import (
     REFLEX_FUEL,
     bit_for,
@@ -118,21 +120,19 @@ def _framed(
 
 
 @kernel
-def places_with_assertions_in_view(context: MindContext) -> int:
-    """The `bit_for` each. Of a wide view, most places have nothing but their record."""
-    places = 0
-    for assertion in context.knowledge.own:
-        places |= bit_for(assertion.place) if assertion.place != OUT_OF_VIEW else 0
-    return places
+def sift_places(context: MindContext) -> None:
+    """Of a wide view, most places have nothing but their record. This finds those that have more.
 
-
-@kernel
-def places_named_nearby(context: MindContext) -> int:
-    """The `bit_for` each place that an assertion names, from the first in view to the last.
-
-    Somebody who has met many has every bit of `Hint.mentioned`, but few of them here.
+    `context.in_view` gets the places at which an assertion is in view. `context.named` gets those
+    that one names, from the first in view to the last. Somebody who has met many has every bit of
+    `Hint.mentioned`, but few of these.
     """
-    own, views, places = context.knowledge.own, cells(context.minds.views, context.slot), 0
+    own, views = context.knowledge.own, cells(context.minds.views, context.slot)
+    clear_sieve(context.in_view)
+    clear_sieve(context.named)
+    for assertion in own:
+        if assertion.place != OUT_OF_VIEW:
+            add_place(context.in_view, assertion.place)
     at = first_from(own, 0) if len(views) else len(own)
     while at < len(own):
         start = predicate_of(own[at].literal) << PREDICATE_SHIFT
@@ -141,10 +141,11 @@ def places_named_nearby(context: MindContext) -> int:
             shift = layout.shifts[layout.first_place]
             first, last = views[0] >> SENSE_BITS, views[len(views) - 1] >> SENSE_BITS
             last = min(last, context.traits.nowhere - 1)
-            for said in between(own, start + (first << shift), start + (last + 1 << shift)):
-                places |= bit_for(where(context, said.literal))
+            at = first_from(own, start + (first << shift))
+            while at < len(own) and own[at].literal < start + (last + 1 << shift):
+                add_place(context.named, own[at].literal - start >> shift)
+                at += 1
         at = first_from(own, start + (1 << PREDICATE_SHIFT))
-    return places
 
 
 @kernel(inline=True)
@@ -203,12 +204,13 @@ def age_record(context: MindContext, sense: int, place: int) -> None:
 def lose_sight(context: MindContext, sense: int, place: int, agent: int) -> None:
     """Let the assertions that were in view about an agent, or for NONE at a place, begin to age."""
     for predicate in cells(context.traits.sensed, sense):
-        is_shared = agent == NONE and context.traits.is_shared[predicate]
+        framed = _framed(context, context.knowledge.own, predicate, place, agent)
+        is_shared = len(framed) > 0 and agent == NONE and context.traits.is_shared[predicate]
         shown_by = sense_for(context, predicate, place) if is_shared else NONE
         if shown_by != NONE and shown_by != sense:
             continue
         has_lost = False
-        for assertion in _framed(context, context.knowledge.own, predicate, place, agent):
+        for assertion in framed:
             is_lost = agent == NONE or whose(context, assertion.literal) == agent
             if is_lost and assertion.tick == FRESH and assertion.place == place:
                 assertion.tick, assertion.place = context.minds.tick - 1, OUT_OF_VIEW
@@ -246,8 +248,9 @@ def find_missing(context: MindContext, sense: int, place: int, agent: int) -> No
         for assertion in _framed(context, knowledge.own, predicate, place, agent):
             if assertion.tick < FRESH and is_held(knowledge, assertion):
                 _suspect(context, assertion.literal, agent)
-        if len(knowledge.common):
-            for assertion in _framed(context, knowledge.common, predicate, place, agent):
+        common = common_for(knowledge, predicate)
+        if len(common):
+            for assertion in _framed(context, common, predicate, place, agent):
                 _suspect(context, assertion.literal, agent)
 
 

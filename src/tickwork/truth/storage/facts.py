@@ -194,6 +194,14 @@ def facts_nowhere(truth: Truth, out: Vector[np.int64]) -> None:
 
 
 @kernel(inline=True)
+def has_facts_at(truth: Truth, place: int) -> bool:
+    side, present = truth.facts.sides[PLACES], 0
+    for word in window(truth.facts.words, place * side.stride, side.stride):
+        present |= word
+    return present != 0 or has_bit(truth.facts.listed, place)
+
+
+@kernel(inline=True)
 def dense_bits_at(truth: Truth, place: int) -> int:
     """A bit for each count that is dense at a place, and then its first word of bits."""
     side, present = truth.facts.sides[PLACES], 0
