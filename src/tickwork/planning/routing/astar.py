@@ -15,7 +15,7 @@ from tickwork.core import limits
 from tickwork.core.containers.bitset import has_bit
 from tickwork.core.containers.heap import heap_pop, heap_push
 from tickwork.core.containers.vector import live, reserve
-from tickwork.core.jit.intrinsics import choose, copy_cells, lowest_one, shift_right, wrap
+from tickwork.core.jit.intrinsics import choose, copy_cells, lowest_one, prefetch, shift_right, wrap
 from tickwork.core.kernel import kernel
 from tickwork.core.rows import Array
 from tickwork.flow.grid import Grid, coordinates, hops_across, is_cell
@@ -269,6 +269,10 @@ def _step_from(atlas: RouteGraph, router: Router, cell: int) -> None:
         router.turned_to = heading
         copy_cells(router.steps, 0, atlas.steps[heading], 0, len(router.steps))
     reserve(router.entries, 8)
+    # The lines of a wide map lie too far apart for the processor to see a search coming.
+    for ahead in cell + 4 * grid.width, cell - 4 * grid.width:
+        prefetch(router.labels, _slot(router, ahead))
+        prefetch(router.chart.grounds, ahead)
     label = router.labels[_slot(router, cell)] - 1
     spot = _Spot(cell, x, y, label, label - 2 * router.chart.least)
     # Written out, each step has branches of its own, and those are guessed better than a loop's.
