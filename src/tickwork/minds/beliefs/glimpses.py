@@ -6,7 +6,14 @@ Only worlds with explorers compile this: `take_bearings` is bound late.
 from tickwork.core.containers.ragged import cells, delete, insert, resize
 from tickwork.core.containers.search import lower_bound
 from tickwork.core.containers.vector import live
-from tickwork.core.jit.intrinsics import as_int64, copy_cells, lowest_one, window, wrap
+from tickwork.core.jit.intrinsics import (
+    as_int64,
+    copy_cells,
+    lowest_one,
+    prefetch_run,
+    window,
+    wrap,
+)
 from tickwork.core.kernel import kernel
 from tickwork.core.limits import ARITY
 from tickwork.core.notation.terms import DENIED, SELF, Pattern, predicate_of, with_count
@@ -121,6 +128,7 @@ def _note_block(context: MindContext, block: int, places: int, span: int, low: i
     if high < len(glimpses) and glimpses[high].view < block:
         low, high = high, len(glimpses)
     at = lower_bound(glimpses["view"], low, high, block)
+    prefetch_run(glimpses, at + _NEARBY, _NEARBY)
     while at < len(glimpses) and glimpses[at].view == block:
         is_latest = at + 1 == len(glimpses) or glimpses[at + 1].view != block
         if is_latest and tick - glimpses[at].seen < span:

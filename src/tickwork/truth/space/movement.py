@@ -137,7 +137,8 @@ def _admits(truth: Truth, terrain: Late, row: int, here: int, way: Way) -> bool:
 @kernel
 def _any_way_out(truth: Truth, terrain: Late, row: int, here: int, draw: int) -> int:
     ways, count = ways_from(truth.places.ways, here), 0
-    for guess in range(HUB if len(ways) > HUB else 0):
+    # Where there are many ways, or each takes formulas to judge, a guess mostly spares the count.
+    for guess in range(min(len(ways), HUB) if len(ways) > HUB or _is_bound(terrain) else 0):
         way = ways[below(blend(draw, guess), len(ways))]
         if _admits(truth, terrain, row, here, way):
             return here + way.offset
