@@ -79,6 +79,8 @@ _SIMPLEST = """(world simplest) (grid 3 3 {grid})
         ("grid", ":blocked ((wet ?p))"),
         ("action", ":resumable true"),
         ("action", ":reserves (?p)"),
+        ("action", ":del ((fed self))"),
+        ("kind", ":carries 3"),
         ("need", ":if ((wet p-0-0))"),
         ("need", ":interrupts true"),
         ("actions", "ask"),

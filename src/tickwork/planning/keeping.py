@@ -9,7 +9,7 @@ from tickwork.core.containers.hashmap import MISSING, lookup
 from tickwork.core.containers.ragged import cells
 from tickwork.core.containers.vector import live
 from tickwork.core.jit.intrinsics import window
-from tickwork.core.kernel import Code, kernel
+from tickwork.core.kernel import Code, feature_test, kernel
 from tickwork.core.notation.terms import (
     DENIED,
     NO_FACT,
@@ -42,6 +42,12 @@ class Harm(Code):
 @kernel(inline=True)
 def guards_of(planner: Planner) -> Array[Guard]:
     return cells(planner.library.guards, planner.prover.knowledge.kind)
+
+
+@feature_test
+def has_guards(planner: Planner) -> bool:
+    """Whether one of the mind's actions could undo one of its goals."""
+    return len(guards_of(planner)) > 0
 
 
 @kernel
@@ -114,7 +120,7 @@ def _rules_out(planner: Planner, harm: int) -> bool:
 @kernel
 def amount_kept(planner: Planner, literal: int) -> int:
     """How many of a count slow thought may not use up."""
-    if not (len(guards_of(planner)) and is_counted(literal)):
+    if not has_guards(planner) or not is_counted(literal):
         return 0
     count = count_believed(planner, literal)
     harm, level = _harm(planner, subject_of(literal), count, 0) if count else (0, 0)
@@ -127,7 +133,7 @@ def does_harm(planner: Planner, counts_too: bool) -> bool:
 
     Without `counts_too` the answer holds for the whole thought. A count may be topped up first.
     """
-    if not len(guards_of(planner)):
+    if not has_guards(planner):
         return False
     return _rules_out(planner, _worst(planner, live(planner.unfolded), counts_too))
 
@@ -135,7 +141,7 @@ def does_harm(planner: Planner, counts_too: bool) -> bool:
 @kernel(inline=True)
 def plan_does_harm(planner: Planner) -> bool:
     """Whether `planner.steps`, taken together, do any."""
-    if not len(guards_of(planner)):
+    if not has_guards(planner):
         return False
     reliance(planner, live(planner.aims), live(planner.steps), planner.reliances)
     return _worst(planner, live(planner.summary), True) != Harm.NONE

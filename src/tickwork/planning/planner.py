@@ -130,6 +130,11 @@ def layouts_of(planner: Planner) -> Array[Layout]:
     return planner.prover.knowledge.layouts
 
 
+@feature_test
+def has_load_limit(planner: Planner) -> bool:
+    return planner.carries < UNLIMITED
+
+
 @kernel(inline=True)
 def unbound(planner: Planner, count: int) -> Array[np.int32]:
     """Scratch bindings, good until the next call."""

@@ -34,7 +34,7 @@ from tickwork.planning.outlines import (
     places_blank,
     write_pattern,
 )
-from tickwork.planning.planner import Planner, layouts_of, repertoire, unbound
+from tickwork.planning.planner import Planner, has_load_limit, layouts_of, repertoire, unbound
 from tickwork.planning.queries import (
     concludes,
     is_any_said,
@@ -114,7 +114,7 @@ def _is_about_self(planner: Planner, literal: int, blank: int) -> bool:
 @kernel
 def survey_of(planner: Planner, goal: Literals) -> Survey:
     """The row is good until the next call."""
-    cache, key = planner.bearings, repertoire(planner) ^ (planner.carries < UNLIMITED)
+    cache, key = planner.bearings, repertoire(planner) ^ has_load_limit(planner)
     for literal in goal:
         key = blend(key, literal)
     index = lookup(cache.index, key)
@@ -166,7 +166,7 @@ def _regress(planner: Planner, goal: Literals, survey: Survey) -> None:
             for part in planner.library.gate_literals:
                 _note(cache, part, 0, Part.NEED)
             after_gates = cache.outlines.count
-        is_borne |= planner.carries < UNLIMITED and is_holding(layouts, literal)
+        is_borne |= has_load_limit(planner) and is_holding(layouts, literal)
         if done == cache.outlines.count < survey.first_riddance:
             survey.first_riddance = done
             if is_borne:

@@ -49,6 +49,7 @@ from tickwork.minds.state import (
     UnfinishedStep,
 )
 from tickwork.minds.traits import NONE, Trait, Traits
+from tickwork.planning.count_effects import UNLIMITED
 from tickwork.planning.macros.store import Macros
 from tickwork.planning.planner import Planner
 from tickwork.planning.schemas import Library, Schema, Step
@@ -142,6 +143,8 @@ class Assembly:
             places.has_terrain,
             places.capacity,
             self.traits.is_resumable.any(),
+            (temperaments["carries"] < UNLIMITED).any(),
+            any(len(self.library.guards[kind]) for kind in range(len(self.library.guards))),
             any(need.condition for needs in self.needs for need in needs.values()),
             *(temperaments[flag].any() for flag in _OPTIONAL),
         ]

@@ -86,7 +86,7 @@ from tickwork.planning.fol.plan import read_result, think_slowly
 from tickwork.planning.fol.state import Phase
 from tickwork.planning.goap.neighbourhoods import fetch_neighbourhood
 from tickwork.planning.goap.plan import goap_plan
-from tickwork.planning.keeping import guards_of
+from tickwork.planning.keeping import has_guards
 from tickwork.planning.search.solve import Result
 
 DELIBERATE = """(or (good-enough (recall goal))
@@ -239,7 +239,7 @@ def _brief_planner(context: MindContext, mind: Mind, goal: int, failures: int) -
     planner.reach = trait(context, mind, Trait.REACH)
     planner.frame_bits = trait(context, mind, Trait.FRAME_BITS)
     planner.tie_break = blend(failures, mind.id)
-    if len(guards_of(planner)):
+    if has_guards(planner):
         _weigh_goals(context, mind, goal)
 
 

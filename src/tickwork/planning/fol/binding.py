@@ -121,6 +121,8 @@ def _is_near(planner: Planner, step: Step) -> bool:
 @kernel
 def _meets_givens(planner: Planner, step: Step, conditions: Array[Pattern]) -> bool:
     for pattern in conditions:
+        if is_presence(pattern, step):
+            continue
         literal, blank = outline_of(layouts_of(planner), pattern, step.arguments)
         if blank == 0 and is_given(planner, literal, 0) and not believes(planner, literal):
             planner.chain.agenda.lacked, planner.chain.agenda.lacked_blank = literal, 0

@@ -58,7 +58,14 @@ from tickwork.planning.fol.wants import (
 from tickwork.planning.keeping import does_harm
 from tickwork.planning.macros.learn import NO_MACRO
 from tickwork.planning.outlines import holdings, is_position
-from tickwork.planning.planner import Planner, holds_schema, in_turn, layouts_of, spend
+from tickwork.planning.planner import (
+    Planner,
+    has_load_limit,
+    holds_schema,
+    in_turn,
+    layouts_of,
+    spend,
+)
 from tickwork.planning.queries import load_of
 from tickwork.planning.routing.routes import blockers
 from tickwork.planning.routing.ways import has_obstacles
@@ -230,7 +237,7 @@ def _size_batch(planner: Planner, errand: Errand, want: Want) -> float:
     most = min(int(uses_for(errand.aim - held(planner, want), service.gain)), errand.most_uses)
     if errand.uses == 0:
         errand.uses = most
-        if planner.carries < UNLIMITED:
+        if has_load_limit(planner):
             room, fits = errand.room - (want.held if want.is_borne else 0.0), 1
             while fits < errand.uses:
                 middle = (fits + errand.uses + 1) >> 1
@@ -295,7 +302,7 @@ def _ahead(planner: Planner, want: Want) -> float:
     """How many to get while at it: all that the plan will need, if there is room to spare."""
     if not want.is_borne or planner.chain.draft.invests:
         return 0.0
-    if planner.carries >= UNLIMITED:
+    if not has_load_limit(planner):
         return want.due
     peak = planner.chain.agenda.wants.cells[GOAL].overhead
     return min(want.due, planner.carries - peak - load_of(planner))
@@ -309,7 +316,7 @@ def _use(planner: Planner, errand: Errand, want: Want) -> int:
     option, before = agenda.options.cells[index], want.held
     if index == GOAL:
         return _finish(planner)
-    if option.load_gain > 0 and load_of(planner) + option.load_gain > planner.carries:
+    if has_load_limit(planner) and 0 < option.load_gain > planner.carries - load_of(planner):
         return (
             DraftStatus.GOING if lighten(planner, needs_of(agenda, option)) else _give_up(planner)
         )
@@ -337,7 +344,7 @@ def take(planner: Planner, index: int) -> bool:
     step = situate(planner, chain.agenda.steps.cells[index])
     if not (unfold(planner, step) and is_possible(planner)) or does_harm(planner, True):
         return False
-    if is_too_heavy(planner):
+    if has_load_limit(planner) and is_too_heavy(planner):
         _want_less(planner)
         return False
     make_move(planner, step)

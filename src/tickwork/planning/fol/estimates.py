@@ -9,7 +9,6 @@ import math
 from tickwork.core.containers.heap import heap_pop, heap_push
 from tickwork.core.containers.vector import live, push
 from tickwork.core.kernel import kernel
-from tickwork.planning.count_effects import UNLIMITED
 from tickwork.planning.fol.state import (
     ALL,
     HOPELESS,
@@ -25,7 +24,7 @@ from tickwork.planning.fol.state import (
 from tickwork.planning.fol.travel import guess_walk, map_key
 from tickwork.planning.fol.wants import GOAL, held, needs_of, refresh, services_of, target
 from tickwork.planning.outlines import is_stock
-from tickwork.planning.planner import Planner, spend
+from tickwork.planning.planner import Planner, has_load_limit, spend
 from tickwork.planning.routing.routes import least_cost
 
 EFFORT = 2.0**-10
@@ -105,7 +104,7 @@ def _adopt_best(planner: Planner, want: Want, cost: float, gap: float) -> None:
         depth = max(depth, source.depth + 1) if need.taken or need.level > source.held else depth
     want.unit = min(each / (gap if not 0 < service.gain < ALL else service.gain), _MOST_GUESS)
     want.setup, want.depth = cost - gap * want.unit, depth
-    if planner.carries < UNLIMITED:
+    if has_load_limit(planner):
         want.overhead = min(peak_load(agenda, option, 1.0) - want.is_borne, planner.carries)
 
 

@@ -24,6 +24,7 @@ from tickwork.core.jit.intrinsics import wrap
 from tickwork.core.kernel import kernel
 from tickwork.core.notation.terms import MOST_COUNT, is_counted, subject_of
 from tickwork.core.random import blend
+from tickwork.logic.values import has_evaluator
 from tickwork.planning.count_effects import UNLIMITED
 from tickwork.planning.fol.draft import DraftStatus, advance_draft, begin_draft, end_draft, take
 from tickwork.planning.fol.estimates import estimate, sort_wants, work_out_demand
@@ -45,7 +46,14 @@ from tickwork.planning.fol.travel import go_to, guess_walk, map_key, values_key,
 from tickwork.planning.fol.wants import GOAL, count_key, held, needs_of, reprice
 from tickwork.planning.macros.learn import NO_MACRO
 from tickwork.planning.outlines import Literals, is_holding
-from tickwork.planning.planner import Planner, begin_thought, holds_schema, layouts_of, spend
+from tickwork.planning.planner import (
+    Planner,
+    begin_thought,
+    has_load_limit,
+    holds_schema,
+    layouts_of,
+    spend,
+)
 from tickwork.planning.queries import can_jump, count_said, index_of
 from tickwork.planning.relevance import survey_of
 from tickwork.planning.routing.routes import NO_ROUTE, nearest, next_nearest
@@ -319,7 +327,10 @@ def _review_start(planner: Planner) -> None:
 def _pack(planner: Planner) -> None:
     """If the load limit was the trouble, the order found is followed, and a draft does the rest."""
     chain, is_searching = planner.chain, planner.chain.phase == Phase.PACK
-    progress = advance_packing(planner) if is_searching else unpack(planner)
+    if has_load_limit(planner) and not is_searching:
+        progress = unpack(planner)
+    else:
+        progress = advance_packing(planner)
     if not is_searching:
         if progress != DraftStatus.GOING:
             _begin_draft(planner, True, False)
@@ -375,7 +386,7 @@ def _list_untried(planner: Planner) -> None:
         option = agenda.options.cells[index]
         is_ready = not option.is_cut_off
         is_ready &= agenda.steps.cells[index].action != RULE or option.site != NONE
-        if option.varies and is_ready:
+        if has_evaluator(planner.prover.knowledge) and option.varies and is_ready:
             reprice(planner, index)
         if is_ready and _has_plan(planner):
             least = 0.0 if option.varies or option.site == NONE else option.cost
@@ -438,7 +449,7 @@ def _state_key(planner: Planner) -> int:
 
 @kernel
 def _plenty(planner: Planner, literal: int) -> int:
-    is_borne = planner.carries < UNLIMITED and is_holding(layouts_of(planner), literal)
+    is_borne = has_load_limit(planner) and is_holding(layouts_of(planner), literal)
     if is_borne or not is_counted(literal):
         return MOST_COUNT
     agenda, plenty = planner.chain.agenda, 1.0

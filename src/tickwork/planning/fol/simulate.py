@@ -26,10 +26,10 @@ from tickwork.logic.knowledge import (
     spell,
 )
 from tickwork.logic.values import has_evaluator, suppose_value
-from tickwork.planning.count_effects import UNLIMITED, count_after
+from tickwork.planning.count_effects import count_after
 from tickwork.planning.numeric import has_numbers, suppose_updates
 from tickwork.planning.outlines import Literals, is_holding, is_position, is_stock, position_at
-from tickwork.planning.planner import Planner, layouts_of
+from tickwork.planning.planner import Planner, has_load_limit, layouts_of
 from tickwork.planning.queries import (
     count_believed,
     count_said,
@@ -166,7 +166,7 @@ def is_possible(planner: Planner) -> bool:
 @kernel
 def is_too_heavy(planner: Planner) -> bool:
     """Whether `planner.unfolded` would add to the load, and leave it over the limit."""
-    if planner.carries >= UNLIMITED:
+    if not has_load_limit(planner):
         return False
     gain = 0
     for effect in live(planner.unfolded):

@@ -61,7 +61,7 @@ from tickwork.planning.outlines import (
     place_in,
     places_blank,
 )
-from tickwork.planning.planner import Planner, layouts_of, spend, unbound
+from tickwork.planning.planner import Planner, has_load_limit, layouts_of, spend, unbound
 from tickwork.planning.queries import (
     can_effect,
     can_jump,
@@ -273,7 +273,8 @@ def _consider_step(planner: Planner, index: int, step: Step) -> None:
         is_roaming = site_of(planner.library, step.action, step.arguments) == UNBOUND
         if not (is_roaming and len(tests_of(planner.library, step.action))):
             return
-    option = lookup(agenda.option_index, hash_step(step))
+    key = hash_step(step)
+    option = lookup(agenda.option_index, key)
     if option == MISSING:
         is_fixed = not has_numbers(planner.library, step.action)
         is_heavy = is_fixed and _is_unbearable(planner)
@@ -287,6 +288,7 @@ def _consider_step(planner: Planner, index: int, step: Step) -> None:
             )
             return
         option = _adopt_step(planner, step)
+        store(agenda.option_index, key, option)
     want, gain = agenda.wants.cells[index], ALL
     if want.measure == Measure.COUNT:
         gain = gain_from(want, effect_on(planner.unfolded, subject_of(want.literal)))
@@ -311,7 +313,6 @@ def _adopt_step(planner: Planner, step: Step) -> int:
             _add_needs(planner, effect, has_amounts(library, step.action), True)
     agenda.roams |= site == UNBOUND and len(tests_of(library, step.action)) > 0
     append(agenda.steps, step)
-    store(agenda.option_index, hash_step(step), agenda.options.count)
     index = _add_option(planner, first_need, site, NONE)
     option = agenda.options.cells[index]
     option.cost, option.load_gain = step_cost(planner, situate(planner, step)), load_gain(planner)
@@ -358,7 +359,7 @@ def _add_needs(planner: Planner, effect: CountEffect, may_vary: bool, applies: b
 @kernel
 def _is_unbearable(planner: Planner) -> bool:
     """Whether what `planner.unfolded` need, or leave, is more than the mind could ever carry."""
-    if planner.carries >= UNLIMITED:
+    if not has_load_limit(planner):
         return False
     load, gain = 0, load_gain(planner)
     for effect in live(planner.unfolded):

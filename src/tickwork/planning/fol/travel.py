@@ -19,7 +19,7 @@ from tickwork.planning.planner import Planner, holds_schema, spend
 from tickwork.planning.queries import believes
 from tickwork.planning.routing.open_ground import is_open_ground, walk_to_nearest
 from tickwork.planning.routing.routes import NO_ROUTE, least_cost
-from tickwork.planning.routing.ways import has_obstacles, toll
+from tickwork.planning.routing.ways import has_gates, has_obstacles, toll
 from tickwork.planning.schemas import GO, Step, blank_step
 
 HOPS_PER_FUEL = 8
@@ -156,7 +156,7 @@ def go_to(planner: Planner, site: int) -> bool:
     measure(planner, key, site)
     index = find_leg(planner, key, site)
     leg = chain.legs.cells[index]
-    if leg.cost >= HOPELESS or (chain.agenda.has_live_gates and not _stays_open(planner, leg)):
+    if leg.cost >= HOPELESS or not _stays_open(planner, leg):
         leg.cost = HOPELESS
         return False
     move_to(planner, site)
@@ -168,6 +168,8 @@ def go_to(planner: Planner, site: int) -> bool:
 @kernel
 def _stays_open(planner: Planner, leg: Leg) -> bool:
     """A route is found by the gates as they are at its start, which walking it may change."""
+    if not has_gates(planner.library) or not planner.chain.agenda.has_live_gates:
+        return True
     origin, is_open = planner.here, True
     for hop in window(planner.chain.hops.cells, leg.first_hop, leg.last_hop - leg.first_hop):
         for literal in toll(planner.library, planner.here, hop):

@@ -16,7 +16,7 @@ from tickwork.core.notation.terms import (
 )
 from tickwork.core.random import blend
 from tickwork.core.rows import Array
-from tickwork.logic.values import is_attribute, is_computed, shortfall
+from tickwork.logic.values import has_evaluator, is_attribute, is_computed, shortfall
 from tickwork.planning.count_effects import CountEffect, count_after, effect_on
 from tickwork.planning.fol.simulate import go_back, is_supposed, perform, remember
 from tickwork.planning.fol.state import (
@@ -204,6 +204,8 @@ def gain_from(want: Want, effect: CountEffect) -> float:
 def refresh(planner: Planner, want: Want, service: Service) -> None:
     """Bring a service that depends on numbers up to date with the imagined state."""
     agenda = planner.chain.agenda
+    if not has_evaluator(planner.prover.knowledge):
+        return
     varies = agenda.options.cells[service.option].varies or (
         want.measure == Measure.COMPARISON and agenda.steps.cells[service.option].action != RULE
     )

@@ -40,7 +40,7 @@ from tickwork.planning.partials import (
     objects_of,
     pop_partial,
 )
-from tickwork.planning.planner import Planner, holds_schema, in_turn, layouts_of
+from tickwork.planning.planner import Planner, has_load_limit, holds_schema, in_turn, layouts_of
 from tickwork.planning.queries import is_common, is_derived, is_volatile, serves
 from tickwork.planning.routing.graph import ways_from
 from tickwork.planning.schemas import GO, PLACES, Step, add_step, blank_step, changers_of, hash_step
@@ -223,7 +223,7 @@ def _admit(planner: Planner, step: Step) -> None:
 def _weigh(planner: Planner) -> None:
     """Add what a step does to the mind's load to its effects, if the load is bounded."""
     gain = load_gain(planner)
-    if gain and planner.carries < UNLIMITED:
+    if gain and has_load_limit(planner):
         load = add_effect(planner.unfolded, LOAD)
         follow_with(load, gain, UNLIMITED, 0)
         load.most = planner.carries - gain if gain > 0 else UNLIMITED

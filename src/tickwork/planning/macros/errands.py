@@ -21,7 +21,6 @@ from tickwork.core.notation.terms import (
 )
 from tickwork.core.rows import Array
 from tickwork.logic.rules import derives
-from tickwork.planning.count_effects import UNLIMITED
 from tickwork.planning.let_downs import is_wary
 from tickwork.planning.macros.learn import run_of, steps_of
 from tickwork.planning.macros.recall import needs_rehearsal, recall
@@ -31,6 +30,7 @@ from tickwork.planning.planner import (
     Planner,
     begin_thought,
     end_thought,
+    has_load_limit,
     holds_schema,
     layouts_of,
     repertoire,
@@ -115,7 +115,7 @@ def _run(planner: Planner, errand: Errand) -> bool:
 @kernel(inline=True)
 def _errand_for(planner: Planner, macro_key: int) -> Errand:
     """One of no steps, if the macro is no errand for this mind."""
-    key = macro_key ^ repertoire(planner) ^ (planner.carries < UNLIMITED)
+    key = macro_key ^ repertoire(planner) ^ has_load_limit(planner)
     index = lookup(planner.errands.index, key)
     if index == MISSING:
         index = _add_errand(planner, macro_key, key)

@@ -9,7 +9,6 @@ from tickwork.core.containers.hashmap import MISSING, lookup
 from tickwork.core.kernel import kernel
 from tickwork.core.notation.terms import INDEX, PREDICATE_SHIFT, UNBOUND, match, resolve
 from tickwork.logic.values import has_evaluator
-from tickwork.planning.count_effects import UNLIMITED
 from tickwork.planning.fol.simulate import (
     imagine,
     is_possible,
@@ -39,6 +38,7 @@ from tickwork.planning.planner import (
     Planner,
     begin_thought,
     end_thought,
+    has_load_limit,
     holds_schema,
     layouts_of,
     spend,
@@ -97,7 +97,7 @@ def needs_rehearsal(planner: Planner, macro: Macro) -> bool:
     if macro.is_delicate or has_obstacles(planner):
         return True
     for step in steps_of(planner.macros, macro):
-        if planner.carries < UNLIMITED and planner.library.actions.cells[step.action].moves_goods:
+        if has_load_limit(planner) and planner.library.actions.cells[step.action].moves_goods:
             return True
     for pattern in needs_of(planner, macro):
         if is_volatile(planner, pattern.predicate << PREDICATE_SHIFT):
