@@ -9,27 +9,30 @@ from typing import Any
 
 import numpy as np
 
-from tickwork.core.jit.intrinsics import array_at, prefetch_run, window
+from tickwork.core.jit.intrinsics import array_at, as_int64, prefetch_run, window
 from tickwork.core.kernel import Code, kernel
 from tickwork.core.reals import is_finite, real_of
 from tickwork.core.rows import I4, I8, Array, Matrix, Row
+from tickwork.core.state import Tables
 from tickwork.language import columns, functions, tree
 from tickwork.language.scalars import Function, operate_on_reals
-from tickwork.truth.query.bindings import Bindings
+from tickwork.truth.query.bindings import NO_SLOT, Bindings
 from tickwork.truth.query.query_plan import Evaluator, QueryPlan
 from tickwork.truth.state import Truth
 from tickwork.truth.storage.value_store import OWNERS, dense_column, is_a_run
 
-BLOCK = 256
-_AHEAD = 1 * BLOCK
+BLOCK = 128
+_AHEAD = 4 * BLOCK
 """Columns are read in bursts, which the processor does not see coming unless it is told."""
+_LINE = 8
+"""Reals to a cache line."""
 Reals = Array[np.float64]
 
 
 class StepSource(Code):
     """Where a step's result comes from."""
 
-    FUNCTION = 0  # `detail`, of its own level of the stack and the next
+    FUNCTION = 0  # `detail`, of the results at its own level of the stack and at `second`
     CONSTANT = 1  # with the bits `detail`
     ARRAY = 2  # at the address `detail`
     ATTRIBUTE = 3  # the dense one `detail`, of those in a slot
@@ -39,70 +42,92 @@ class FusedStep(Row):
     detail: I8
     source: I4
     level: I4
+    second: I4
     slot: I4
 
 
+class Stack(Tables):
+    results: Array[np.int64]
+    """By level, the address of a block. One that lies in a column as it is wanted is not copied."""
+    scratch: Matrix[np.float64]
+    """Two blocks for each level. They take turns, since a loop in place is not vectorised."""
+
+
 @kernel(inline=True)
-def _operate(function: int, own: Reals, other: Reals) -> None:
+def _operate(function: int, one: Reals, other: Reals, out: Reals) -> None:
     """The commonest have loops of their own, which the compiler turns into vector code."""
     if function == Function.ADD:
-        for at in range(len(own)):
-            own[at] += other[at]
+        for at in range(len(out)):
+            out[at] = one[at] + other[at]
     elif function == Function.SUBTRACT:
-        for at in range(len(own)):
-            own[at] -= other[at]
+        for at in range(len(out)):
+            out[at] = one[at] - other[at]
     elif function == Function.MULTIPLY:
-        for at in range(len(own)):
-            own[at] *= other[at]
+        for at in range(len(out)):
+            out[at] = one[at] * other[at]
     elif function == Function.DIVIDE:
-        for at in range(len(own)):
-            own[at] = operate_on_reals(Function.DIVIDE, own[at], other[at])
+        for at in range(len(out)):
+            out[at] = operate_on_reals(Function.DIVIDE, one[at], other[at])
     else:
-        for at in range(len(own)):
-            own[at] = operate_on_reals(function, own[at], other[at])
+        for at in range(len(out)):
+            out[at] = operate_on_reals(function, one[at], other[at])
 
 
 @kernel(inline=True)
-def _gather(truth: Truth, predicate: int, holders: Array[np.int32], own: Reals) -> None:
+def _gather(
+    truth: Truth, predicate: int, holders: Array[np.int32], is_run: bool, own: Reals
+) -> int:
+    """Returns the address of the values, which is that of `own` if they had to be gathered."""
     words = dense_column(truth.values, predicate)
     if not truth.values.ranges[predicate].is_real:
         for at in range(len(own)):
             own[at] = float(words[holders[at]])
-    elif is_a_run(holders):
-        run = window(words, holders[0], len(own))
-        prefetch_run(run, _AHEAD, BLOCK)
-        for at in range(len(own)):
-            own[at] = real_of(run[at])
+    elif is_run:
+        prefetch_run(words, holders[0] + _AHEAD, BLOCK)
+        return _address(words) + 8 * holders[0]
     else:
         for at in range(len(own)):
             own[at] = real_of(words[holders[at]])
+    return _address(own)
+
+
+@kernel(inline=True)
+def _address(cells: Any) -> int:
+    return int(np.int64(cells.ctypes.data))
 
 
 @kernel
 def run_steps(
-    truth: Truth, table: Bindings, steps: Array[FusedStep], stack: Matrix[np.float64], out: Reals
+    truth: Truth, table: Bindings, steps: Array[FusedStep], stack: Stack, out: Reals
 ) -> bool:
-    """The bottom level of the stack is the result itself. Returns whether that is all finite."""
-    are_finite = True
+    """Returns whether the result is all finite."""
+    results, are_finite = stack.results, True
     for start in range(0, len(out), BLOCK):
-        rows = min(BLOCK, len(out) - start)
+        rows, slot, is_run = min(BLOCK, len(out) - start), NO_SLOT, False
         prefetch_run(out, start + _AHEAD, BLOCK)
         for step in steps:
-            own = window(stack[step.level], 0, rows) if step.level else window(out, start, rows)
+            is_taken = results[step.level] == _address(stack.scratch[2 * step.level])
+            own = window(stack.scratch[2 * step.level + is_taken], 0, rows)
+            result = _address(own)
             if step.source == StepSource.FUNCTION:
-                _operate(step.detail, own, stack[step.level + 1])
+                one = array_at(out, results[step.level], rows)
+                _operate(step.detail, one, array_at(out, results[step.second], rows), own)
             elif step.source == StepSource.ATTRIBUTE:
-                _gather(truth, step.detail, window(table.cells[step.slot], start, rows), own)
+                holders = window(table.cells[step.slot], start, rows)
+                if step.slot != slot:
+                    slot, is_run = as_int64(step.slot), is_a_run(holders)
+                result = _gather(truth, step.detail, holders, is_run, own)
             elif step.source == StepSource.ARRAY:
-                given = array_at(out, step.detail + 8 * start, rows)
-                for at in range(rows):
-                    own[at] = given[at]
+                result = step.detail + 8 * start
             else:
                 constant = real_of(step.detail)
                 for at in range(rows):
                     own[at] = constant
-        for at in range(start, start + rows):
-            are_finite &= is_finite(out[at])
+            results[step.level] = result
+        block, kept = array_at(out, results[0], rows), window(out, start, rows)
+        for at in range(rows):
+            kept[at] = block[at]
+            are_finite &= is_finite(block[at])
     return are_finite
 
 
@@ -116,11 +141,12 @@ class Fused:
         compile_number: Callable[[QueryPlan, tree.Expression], Evaluator],
     ) -> None:
         self._plan, self._compile = plan, compile_number
-        self._rows: list[tuple[int, int, int, int]] = []
+        self._rows: list[tuple[int, ...]] = []
         self._inputs: dict[int, Evaluator] = {}
         self._add(operation, 0)
         self._steps = np.array(self._rows, FusedStep)
-        self._stack = np.zeros((self._steps["level"].max() + 2, BLOCK))
+        levels = self._steps["level"].max() + 1
+        self._stack = Stack(results=np.zeros(levels, np.int64), scratch=_aligned(2 * levels))
         self.was_finite = False
         """Whether the last result was, throughout. It is cheap to tell while it is in the cache."""
         plan.context.needs(run_steps)
@@ -131,15 +157,15 @@ class Fused:
             self._add(first, level)
             for operand in rest:
                 self._add(operand, level + 1)
-                self._rows.append((number.function, StepSource.FUNCTION, level, 0))
+                self._rows.append((number.function, StepSource.FUNCTION, level, level + 1, 0))
             if not rest and number.function != Function.REAL:
-                self._rows.append((number.function, StepSource.FUNCTION, level, 0))
+                self._rows.append((number.function, StepSource.FUNCTION, level, level, 0))
         elif isinstance(number, tree.Value) and self._is_dense(number):
             slot = self._plan.slot(number.term.variables[0])
-            self._rows.append((number.term.predicate, StepSource.ATTRIBUTE, level, slot))
+            self._rows.append((number.term.predicate, StepSource.ATTRIBUTE, level, 0, slot))
         else:
             self._inputs[len(self._rows)] = self._compile(self._plan, number)
-            self._rows.append((0, StepSource.ARRAY, level, 0))
+            self._rows.append((0, StepSource.ARRAY, level, 0, 0))
 
     def _is_dense(self, value: tree.Value) -> bool:
         attribute = self._plan.context.vocabulary.attribute_at(value.term.predicate)
@@ -156,6 +182,13 @@ class Fused:
         out = np.empty(table.rows)
         self.was_finite = run_steps(self._plan.context.truth, table, self._steps, self._stack, out)
         return out
+
+
+def _aligned(blocks: int) -> Any:
+    """So many, each at the start of a cache line. A store across two lines takes twice as long."""
+    cells = np.zeros(blocks * BLOCK + _LINE)
+    first = -cells.ctypes.data // cells.itemsize % _LINE
+    return cells[first : first + blocks * BLOCK].reshape(blocks, BLOCK)
 
 
 def _exact_ones_first(operation: tree.Operation) -> list[tree.Expression]:
