@@ -31,6 +31,7 @@ from tickwork.core.jit.passes import PASSES
 
 # Reference counting costs a hundred times the work of a small kernel, so kernels cannot allocate.
 _OPTIONS = {"nopython": True, "_nrt": False, "error_model": "numpy", "no_cfunc_wrapper": True}
+_MOST_BLOCKS = 16
 
 
 def entry_point(function: Callable[..., Any], short_loops: bool, is_plain: bool) -> Any:
@@ -73,7 +74,7 @@ class Callee(types.Callable, types.Dummy):
         flags.no_compile = True
         target = cpu_target.target_context
         library = Unoptimised(target.codegen(), self._function.__qualname__)
-        pipeline = _Pipeline(Typing(), target, library, args, None, flags, {})
+        pipeline = _Pipeline(Typing(), _Settled(target), library, args, None, flags, {})
         pipeline.is_plain = self._is_plain
         result = pipeline.compile_extra(self._function)
         target.insert_func_defn([(call_of(result.fndesc, library), (self, args), args)])
@@ -94,14 +95,24 @@ def _widen(kind: Any) -> Any:
     return types.int64 if narrow else kind
 
 
-class Typing:
-    """Numba's typing context, but it works out each operator on each pair of types only once."""
+class _Settled:
+    """One of Numba's contexts, which the pipeline of the entry has just brought up to date."""
+
+    def __init__(self, context: Any) -> None:
+        self._context = context
 
     def __getattr__(self, name: str) -> Any:
-        return getattr(cpu_target.typing_context, name)
+        return getattr(self._context, name)
 
     def refresh(self) -> None:
-        """The target's context, which Numba refreshes next, does this too."""
+        pass
+
+
+class Typing(_Settled):
+    """Numba's typing context, but it works out each operator on each pair of types only once."""
+
+    def __init__(self) -> None:
+        super().__init__(cpu_target.typing_context)
 
     def resolve_function_type(self, function: Any, args: Any, kws: Any) -> Any:
         if kws:
@@ -175,7 +186,10 @@ class Whole(codegen.JITCodeLibrary):
             names = [each.name for each in callees.functions if not each.is_declaration]
             self._final_module.link_in(callees)
             for name in names:
-                self._final_module.get_function(name).linkage = "internal"
+                callee = self._final_module.get_function(name)
+                callee.linkage = "internal"
+                if not self.widens_loops and _is_long(callee):
+                    callee.add_function_attribute("noinline")
         super().finalize()
 
     def _reached(self) -> list[Any]:
@@ -194,6 +208,12 @@ class Whole(codegen.JITCodeLibrary):
         tuning.loop_interleaving, tuning.slp_vectorization = self.widens_loops, False
         builder = llvm.create_pass_builder(self._codegen._tm, tuning)
         builder.getModulePassManager().run(self._final_module, builder)
+
+
+def _is_long(function: Any) -> bool:
+    """LLVM would inline it wherever it has one caller, and then optimise it again at each level."""
+    is_inlined = any(b"alwaysinline" in each for each in function.attributes)
+    return not is_inlined and sum(1 for _ in function.blocks) > _MOST_BLOCKS
 
 
 def _linked(modules: list[Any]) -> Any:

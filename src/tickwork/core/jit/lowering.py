@@ -5,6 +5,7 @@ number. An index here also never counts from the end, which saves a test on ever
 """
 
 import functools
+import operator
 from typing import Any
 
 from llvmlite import ir
@@ -66,9 +67,19 @@ def broadcast(builder: Any, value: Any, lanes: int) -> Any:
 
 def set_apart(access: Any, name: str) -> None:
     """Tell LLVM that a load or store cannot touch what any access of another name touches."""
-    add = access.module.add_metadata
-    kind = add([name, add(["tickwork"]), WORD(0)])
-    access.set_metadata("tbaa", add([kind, kind, WORD(0)]))
+    access.set_metadata("tbaa", _tag(access.module, name))
+
+
+@functools.lru_cache(64)
+def _tag(module: Any, name: str) -> Any:
+    kind = module.add_metadata([name, module.add_metadata(["tickwork"]), WORD(0)])
+    return module.add_metadata([kind, kind, WORD(0)])
+
+
+def _variable(builder: Any, form: Any) -> Any:
+    """Numba would zero it, for the sake of reference counts."""
+    with builder.goto_entry_block():
+        return builder.alloca(form)
 
 
 def call_of(description: Any, library: Any) -> Any:
@@ -77,8 +88,7 @@ def call_of(description: Any, library: Any) -> Any:
     def emit(context: Any, builder: Any, signature: Any, args: Any) -> Any:
         context.add_linking_libs([library])
         callee = context.declare_function(builder.module, description)
-        with builder.goto_entry_block():  # Numba's helper would zero it on every entry.
-            result = builder.alloca(callee.args[0].type.pointee)
+        result = _variable(builder, callee.args[0].type.pointee)
         packed = context.get_arg_packer(description.argtypes).as_arguments(builder, args)
         code = builder.call(callee, [result, builder.function.args[1], *packed])
         with builder.if_then(builder.icmp_signed("!=", code, RETCODE_OK), likely=False):
@@ -99,6 +109,29 @@ class Lean(lowering.Lower):
             is_access = each.opname in ("load", "store")
             if is_access and not isinstance(each.operands[-1], ir.AllocaInstr):
                 set_apart(each, name)
+
+    def alloca_lltype(self, name: str, lltype: Any, datamodel: Any = None) -> Any:
+        return _variable(self.builder, lltype)
+
+    def storevar(self, value: Any, name: str, argidx: int | None = None) -> None:
+        if name in self._singly_assigned_vars:
+            self._blk_local_varmap[name] = value
+        else:
+            self._alloca_var(name, self.typeof(name))
+            self.builder.store(value, self.varmap[name])
+
+    def lower_binop(self, result: Any, expr: Any, operation: Any) -> Any:
+        """Numba would work out the types again, up to four times. Only a power gains by that."""
+        signature, cast = self.fndesc.calltypes[expr], self.context.cast
+        is_power = operation in (operator.pow, operator.ipow)
+        if is_power or not all(type(each) is types.Integer for each in signature.args):
+            return super().lower_binop(result, expr, operation)
+        operands = [
+            cast(self.builder, self.loadvar(each.name), self.typeof(each.name), kind)
+            for each, kind in zip((expr.lhs, expr.rhs), signature.args, strict=True)
+        ]
+        value = self.context.get_function(operation, signature)(self.builder, operands)
+        return cast(self.builder, value, signature.return_type, result)
 
     def _touched_by(self, inst: Any) -> str:
         """A name for the field of a row, or the type of cell, that a statement reads or writes."""

@@ -7,7 +7,7 @@ counts, generators and `with`, of which kernels have none.
 from collections.abc import Callable
 from typing import Any
 
-from numba.core import compiler_machinery, rewrites, ssa, typed_passes, untyped_passes
+from numba.core import compiler_machinery, interpreter, rewrites, ssa, typed_passes, untyped_passes
 from numba.core.ir_utils import build_definitions
 
 from tickwork.core.jit.lowering import Lean
@@ -19,6 +19,19 @@ def _registered(kind: type) -> type:
         mutates_CFG=True, analysis_only=False
     )
     return register(kind)
+
+
+class _Interpreter(interpreter.Interpreter):
+    def post_process(self, peepholes: Any, translated: Any) -> Any:
+        """Numba would go through the code five times, for `with`, dicts and calls with stars."""
+        return translated
+
+
+@_registered
+class _Translate(untyped_passes.TranslateByteCode):
+    def run_pass(self, state: Any) -> bool:
+        state.func_ir = _Interpreter(state.func_id).interpret(state.bc)
+        return True
 
 
 @_registered
@@ -68,7 +81,7 @@ class _LowerLeanly(typed_passes.NativeLowering):
 
 
 PASSES = (
-    untyped_passes.TranslateByteCode,
+    _Translate,
     untyped_passes.FixupArgs,
     untyped_passes.RewriteSemanticConstants,
     untyped_passes.DeadBranchPrune,
