@@ -17,7 +17,7 @@ from tickwork.minds.traits import NONE, Trait, is_hop
 from tickwork.planning.schemas import GO, Step
 
 
-@kernel
+@kernel(inline=True)
 def idle(context: MindContext, mind: Mind) -> None:
     """Take the next idle step that can be taken. A walk keeps its turn until the mind arrives."""
     if mind.steps and take_next_step(context, mind, False):

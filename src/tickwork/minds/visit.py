@@ -97,7 +97,7 @@ def _own_up(context: MindContext, mind: Mind, percepts: Array[Percept]) -> None:
                     percept.form = Seen.OWN_DOING
 
 
-@kernel
+@kernel(inline=True)
 def _stand(context: MindContext, mind: Mind, outcome: int) -> None:
     """With no plan, a mind is queued for thought if it has a goal, and otherwise idles."""
     tick = context.minds.tick
@@ -128,7 +128,7 @@ def troubled_by(context: MindContext, mind: Mind, tick: int) -> int:
     return goal if goal != NONE and need_state_of(context, goal).shelved else NONE
 
 
-@kernel
+@kernel(inline=True)
 def next_visit(context: MindContext, mind: Mind) -> int:
     """The first tick on which something can change for this mind without a percept."""
     minds, temperament = context.minds, temperament_of(context, mind)

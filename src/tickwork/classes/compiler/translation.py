@@ -44,6 +44,7 @@ class _Typing(Typing):
     """Numba's typing context, with the bindings of `Operations` and errors in Python's words."""
 
     def __init__(self, operations: Operations) -> None:
+        super().__init__()
         self._operations = operations
 
     def resolve_function_type(self, function: Any, args: Any, keywords: Any) -> Any:

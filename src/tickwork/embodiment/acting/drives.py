@@ -127,7 +127,7 @@ def _is_really_met(worker: Worker, mind: Mind, need: Need) -> bool:
     return is_met
 
 
-@kernel
+@kernel(inline=True)
 def reset_drives(worker: Worker, mind: Mind, felt: int) -> None:
     """Reset each drive whose goal has come true. `felt` has the `reads_bit` of what has changed."""
     context = worker.context

@@ -16,26 +16,28 @@ from tickwork.core.jit.intrinsics import (
     count_ones,
     prefetch,
     prefetch_list,
-    prefetch_run,
 )
 from tickwork.core.kernel import kernel
 from tickwork.core.prefetch import ahead
 from tickwork.embodiment.acting.intents import launch_hop, list_due
 from tickwork.embodiment.state import Bodies, Pending, Worker
-from tickwork.logic.aspects import common_at, first_record, record_from
+from tickwork.logic.aspects import OTHER_FACTS, common_at, first_record, record_from
 from tickwork.logic.knowledge import ONE
 from tickwork.minds.beliefs.perception import overwrite_position
 from tickwork.minds.beliefs.store import bit_for
-from tickwork.minds.beliefs.views import age_record, record_view
-from tickwork.minds.context import EventKind
+from tickwork.minds.beliefs.views import (
+    age_record,
+    asserted_at,
+    is_mentioned,
+    lose_sight,
+    record_view,
+)
+from tickwork.minds.context import EventKind, attend
 from tickwork.minds.idling import wander_on
 from tickwork.minds.prefetch import FAR, NEXT_LINES
 from tickwork.minds.state import PURSUIT, SENSE_BITS, Mind
 from tickwork.minds.traits import NEVER, NONE, WANDER
 from tickwork.truth.storage.facts import dense_bits_at, prefetch_at
-
-_FIRST_BELIEFS = 7
-"""A mind's position is mostly among them."""
 
 
 @kernel(inline=True)
@@ -67,7 +69,7 @@ def _fetch(bodies: Bodies, far: int, near: int) -> None:
     prefetch(bodies.ripens, far)
     prefetch(places, bodies.rows[near] + NEXT_LINES)
     prefetch_list(cells(minds.records, near))
-    prefetch_run(cells(minds.beliefs, near), 0, _FIRST_BELIEFS)
+    prefetch_list(cells(minds.beliefs, near))
     prefetch(cells(minds.views, near), 0)
     prefetch_at(bodies.truth, places[max(bodies.rows[near], 0)])
 
@@ -86,16 +88,18 @@ def _look(worker: Worker, slot: int, mind: Mind) -> bool:
     first = first_record(records, place)
     at = record_from(records, first, place, sense)
     recorded = choose(at >= 0, as_int64(records[max(at, 0)].aspects), 0) if len(records) else 0
-    if (
-        (recorded | common_at(minds.aspects, place)) & ~seen
-        | seen & minds.aspects.heeded
-        | hint.mentioned & (bit_for(place) | bit_for(former))
-        | has_bit(bodies.truth.facts.listed, place)
-        | (place == former)
-        | (views[0] ^ (former << SENSE_BITS | sense))
-        | (minds.tick >= mind.sweep)
-    ):
+    is_news = (recorded | common_at(minds.aspects, place)) & ~seen | seen & minds.aspects.heeded
+    is_odd = (views[0] != (former << SENSE_BITS | sense)) | (minds.tick >= mind.sweep)
+    if is_news | is_odd | (place == former) | has_bit(bodies.truth.facts.listed, place):
         return False
+    if hint.mentioned & (bit_for(place) | bit_for(former)):
+        attend(context, slot)
+        asserted = asserted_at(context, sense, place) if is_mentioned(context, place) else 0
+        if asserted & (seen | OTHER_FACTS):
+            return False
+        if is_mentioned(context, former):
+            views[0] = place << SENSE_BITS | sense
+            lose_sight(context, sense, former, NONE)
     age_record(context, sense, former)
     if seen:
         record_view(context, sense, place, seen, at, ONE)

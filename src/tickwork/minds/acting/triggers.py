@@ -26,7 +26,7 @@ def priority_of(context: MindContext, activity: int) -> int:
     return context.traits.reactions[activity].priority
 
 
-@kernel
+@kernel(inline=True)
 def note_triggers(context: MindContext, mind: Mind) -> None:
     """Queue each fresh percept that fires a reaction which the mind is free to heed."""
     traits = context.traits

@@ -88,7 +88,7 @@ def percepts_for(context: MindContext, slot: int, start: int) -> Array[Percept]:
     return window(queue, start, stop - start)
 
 
-@kernel
+@kernel(inline=True)
 def deliver(context: MindContext, mind: Mind, percepts: Array[Percept]) -> None:
     """What is missing from a view is looked for last, since a later percept may yet show it."""
     context.met_others, context.unchecked.count = False, 0
@@ -278,7 +278,7 @@ def position(context: MindContext, place: int) -> int:
     return with_argument(context.knowledge.layouts[BuiltIn.AT_AGENT], 0, 1, PLACE + place)
 
 
-@kernel
+@kernel(inline=True)
 def _arrive(context: MindContext, mind: Mind, literal: int) -> None:
     """Believe that it is at a new place, and no longer at the old one."""
     former, place = mind.here, where(context, literal)

@@ -57,7 +57,7 @@ def _defers(context: MindContext, mind: Mind) -> int:
     return trait(context, mind, Trait.DEFERS)
 
 
-@kernel
+@kernel(inline=True)
 def next_goal(context: MindContext, mind: Mind) -> int:
     """The goal to switch to, or NONE. One that is met or impossible has been given up already.
 
