@@ -82,8 +82,10 @@ def _fetch(bodies: Bodies, far: int, near: int) -> None:
     prefetch(bodies.minds.wakes, far)
     prefetch(bodies.felt, bodies.rows[far])
     prefetch(bodies.truth.population.places, bodies.rows[far])
-    prefetch_at(bodies.truth, bodies.truth.population.places[max(bodies.rows[near], 0)])
-    prefetch(bodies.local, bodies.vantages[near])
+    place = bodies.truth.population.places[max(bodies.rows[near], 0)]
+    prefetch_at(bodies.truth, choose(bodies.pending[near] & Pending.LOOK != 0, place, 0))
+    prefetch(bodies.local, bodies.vantages[far])
+    prefetch(bodies.notices.cells, max(bodies.local[bodies.vantages[near]], 0))
     prefetch(cells(bodies.minds.views, near), 0)
     prefetch(bodies.notices.cells, max(bodies.personal[near], 0))
     fetch_body(bodies, near)
