@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from tickwork.core.containers.vector import append, live
+from tickwork.core.containers.vector import append, live, reserve
 from tickwork.core.jit.intrinsics import window
 from tickwork.core.kernel import Code, feature_test, kernel
 from tickwork.core.limits import ARITY
@@ -41,7 +41,6 @@ from tickwork.planning.outlines import (
     holdings,
     is_position,
     outline_of,
-    overlap,
     place_in,
     places_blank,
     unify_subject,
@@ -163,17 +162,25 @@ def _list_said(planner: Planner, literal: int, blank: int, enough: int) -> Liter
     own = _span(knowledge.own, literal, blank)
     common = _span(common_for(knowledge, predicate_of(literal)), literal, blank)
     list_recorded(knowledge, literal, blank, found)
+    recorded = count = found.count
+    reserve(found, len(own) + len(common) + 1)
+    counts = MOST_COUNT << 1 if is_counted(literal) else 0
+    fixed, wanted, least = ~(blank | counts), literal & ~(DENIED | blank | counts), literal & counts
     for said in own:
-        if _is_instance(said.literal, literal, blank) and is_held(knowledge, said):
-            append(found, said.literal)
-            _sink_last(live(found))
-            if found.count >= enough:
-                return live(found)
+        # Which are instances is anybody's guess, so each is written and then counted or not.
+        is_instance = (said.literal & fixed == wanted) & (said.literal & counts >= least)
+        found.cells[count] = said.literal
+        count += is_instance & is_held(knowledge, said)
+        if recorded:
+            _sink_last(window(found.cells, 0, count))
+        if count >= enough:
+            break
     for said in common:
-        if found.count < enough and _is_instance(said.literal, literal, blank):
+        if count < enough and said.literal & fixed == wanted and said.literal & counts >= least:
             mine = own_assertion(knowledge, said.literal)
-            if not (len(mine) and is_held(knowledge, mine[0])):
-                append(found, said.literal)
+            found.cells[count] = said.literal
+            count += not (len(mine) and is_held(knowledge, mine[0]))
+    found.count = count
     return live(found)
 
 
@@ -184,11 +191,6 @@ def _sink_last(literals: Literals) -> None:
     while at > 0 and literals[at - 1] > literals[at]:
         literals[at - 1], literals[at] = literals[at], literals[at - 1]
         at -= 1
-
-
-@kernel(inline=True)
-def _is_instance(said: int, literal: int, blank: int) -> bool:
-    return overlap(said, literal, blank) & (count_said(said) >= count_in(literal))
 
 
 @kernel

@@ -376,7 +376,7 @@ def tests_of(library: Library, action: int) -> Array[Pattern]:
 def changers_of(library: Library, literal: int, blank: int) -> Array[Changer]:
     """All that might make an instance of an outline true, and perhaps some that cannot."""
     row = 2 * predicate_of(literal) + (literal & DENIED)
-    if blank == 0:
+    if blank == 0 and len(cells(library.changers, row)):
         named = lookup(library.changer_rows, subject_of(literal) | literal & DENIED)
         row = row + library.signed_predicates if named == MISSING else named
     return cells(library.changers, row)

@@ -98,13 +98,20 @@ def bind(planner: Planner, conditions: Array[Pattern]) -> None:
         if start.arguments[slot] == UNBOUND and sort != PLACES and sort != AGENTS:
             most *= len(objects_of(planner, sort))
     agenda.candidates.count, agenda.lacked = 0, NO_FACT
+    # Every step descends from the first, and so meets the given whose instances that branched on.
+    listed, is_first = NONE, True
     while planner.partials.count and not planner.out_of_fuel:
         step = pop_partial(planner)
         spend(planner, 1)
         is_fit = step.action == RULE or (is_well_sorted(planner, step) and _is_near(planner, step))
-        is_fit = is_fit and _meets_givens(planner, step, conditions)
-        if is_fit and not _branch(planner, step, conditions):
+        is_fit = is_fit and _meets_givens(planner, step, conditions, listed)
+        if is_fit and index_of(step.arguments, UNBOUND) >= 0:
+            given = _branch_on_given(planner, step, conditions)
+            listed = given if is_first else listed
+            is_fit = given == NONE and not _branch(planner, step, conditions)
+        if is_fit:
             append(agenda.candidates, step)
+        is_first = False
     planner.partials.count = 0
     if agenda.candidates.count > most:
         _narrow(planner, conditions, most)
@@ -119,9 +126,12 @@ def _is_near(planner: Planner, step: Step) -> bool:
 
 
 @kernel
-def _meets_givens(planner: Planner, step: Step, conditions: Array[Pattern]) -> bool:
-    for pattern in conditions:
-        if is_presence(pattern, step):
+def _meets_givens(planner: Planner, step: Step, conditions: Array[Pattern], met: int) -> bool:
+    """`met` is the position of a condition that is known to hold, or NONE. It is still paid for."""
+    for at in range(len(conditions)):
+        pattern = conditions[at]
+        spend(planner, at == met)
+        if at == met or is_presence(pattern, step):
             continue
         literal, blank = outline_of(layouts_of(planner), pattern, step.arguments)
         if blank == 0 and is_given(planner, literal, 0) and not believes(planner, literal):
@@ -131,16 +141,21 @@ def _meets_givens(planner: Planner, step: Step, conditions: Array[Pattern]) -> b
 
 
 @kernel
-def _branch(planner: Planner, step: Step, conditions: Array[Pattern]) -> bool:
-    """Push the ways to bind something that is open. Returns False if the step is complete."""
-    if index_of(step.arguments, UNBOUND) < 0:
-        return False
-    for pattern in conditions:
+def _branch_on_given(planner: Planner, step: Step, conditions: Array[Pattern]) -> int:
+    """Push the believed instances of the first open given. Returns its position, or NONE."""
+    for at in range(len(conditions)):
+        pattern = conditions[at]
         literal, blank = outline_of(layouts_of(planner), pattern, step.arguments)
         if _can_list(planner, step, pattern) and is_given(planner, literal, blank):
             planner.chain.agenda.lacked, planner.chain.agenda.lacked_blank = literal, blank
             branch_on_beliefs(planner, step, pattern)
-            return True
+            return at
+    return NONE
+
+
+@kernel
+def _branch(planner: Planner, step: Step, conditions: Array[Pattern]) -> bool:
+    """Push the ways to bind something that no given does. Returns False if the step is complete."""
     site = site_argument(conditions, step)
     if step.action == RULE:
         is_open = NO_SITE < site < 0 and step.arguments[~site] == UNBOUND
@@ -259,7 +274,7 @@ def _sweep(planner: Planner, step: Step, conditions: Array[Pattern], slot: int, 
             return False
         copy = add_step(planner.partials, step.action, step.arguments)
         copy.arguments[slot] = PLACE + place
-        is_fit = _meets_givens(planner, copy, conditions)
+        is_fit = _meets_givens(planner, copy, conditions, NONE)
         planner.partials.count -= not is_fit
         found += is_fit
     return True
