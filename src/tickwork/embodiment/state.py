@@ -233,6 +233,8 @@ class Bodies(Tables):
     heritage: Derived[Ragged[Assertion]]
     """By temperament, what a mind is born believing."""
     knows_its_kind: Derived[int]
+    has_learners: Derived[int]
+    """If so, they learn between their visits and their habits."""
     has_feeds: Derived[int]
     senses_after_acting: Derived[int]
     draws: Derived[int]

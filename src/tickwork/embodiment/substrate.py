@@ -61,7 +61,7 @@ from tickwork.minds.load.near_rules import NearRules
 from tickwork.minds.load.parse import Repertoire
 from tickwork.minds.load.trait_tables import OPTIONS
 from tickwork.minds.load.variable_sorts import forms_within
-from tickwork.minds.thinking.deliberation import think_all
+from tickwork.minds.thinking.deliberation import follow_habits, think_all
 from tickwork.minds.thinking.scheduler import Budget
 from tickwork.minds.traits import NONE
 from tickwork.truth.events import EventsSubstrate
@@ -156,7 +156,7 @@ class MindsSubstrate(Substrate):
             (recognise_selves,): len(self.assembly.common),
             (filter_all,): len(self.state.senses.filters),
             (address,): any(self.hooks.values()),
-            (learn_all,): self.learning,
+            (learn_all, follow_habits): self.learning,
             (route_values, endow): self.state.minds.values.is_used,
             (converse,): self._speaks,
             (post.switch_feed,): "reach" in self.stage.substrates,
@@ -282,9 +282,9 @@ class MindsSubstrate(Substrate):
         passes: list[Callable[[Worker], object]] = [self._version(visit_all)]
         if learning := self.learning:
             passes.append(lambda worker: learn_all(worker.context, learning, worker.due))
-        passes.append(lambda worker: self._budget.follow_habits(worker.context))
-        for context in (worker.context for worker in self.pool):
-            context.stalled.count = context.thinking.count = context.restless.count = 0
+            passes.append(lambda worker: follow_habits(worker.context))
+        for worker in self.pool:
+            self._budget.open_queues(worker.context)
         if self._is_queue_used:
             self.pool.run(lambda worker: [each(worker) for each in passes])
         else:

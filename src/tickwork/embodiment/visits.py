@@ -10,7 +10,8 @@ from tickwork.embodiment.state import Bodies, Worker
 from tickwork.minds.acting.plans import EMITTED
 from tickwork.minds.beliefs.perception import percepts_for
 from tickwork.minds.context import attend
-from tickwork.minds.prefetch import FAR, NEAR, NEXT_LINES, fetch_lists, fetch_mind
+from tickwork.minds.prefetch import AT_HAND, FAR, NEAR, NEXT_LINES, fetch_lists, fetch_mind
+from tickwork.minds.thinking.deliberation import follow_habits
 from tickwork.minds.traits import NEVER, NONE
 from tickwork.minds.visit import next_visit, visit
 from tickwork.truth.space.movement import fetch_ways
@@ -19,7 +20,6 @@ from tickwork.truth.space.movement import fetch_ways
 @kernel(short_loops=True)
 def visit_all(worker: Worker) -> None:
     context, minds = worker.context, worker.bodies.minds
-    context.unplanned.count = 0
     list_due(worker, minds.wakes, 0, minds.tick)
     due, delivered = live(worker.due), 0
     for at in range(len(due)):
@@ -44,6 +44,10 @@ def visit_all(worker: Worker) -> None:
         if minds.ends[slot] == EMITTED:
             launch(worker, mind)
         minds.wakes[slot] = next_visit(context, mind)
+        if context.unplanned.count == AT_HAND and not worker.bodies.has_learners:
+            follow_habits(context)
+    if not worker.bodies.has_learners:
+        follow_habits(context)
 
 
 @kernel(inline=True)

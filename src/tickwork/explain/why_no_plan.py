@@ -37,7 +37,8 @@ Path = tuple[int, ...]
 def impasse(justification: Justification, need: int) -> Reason:
     mind = justification.mind
     think = version_of(think_all, mind.assembly.is_plain)
-    result = think(mind.worker.context, np.array([mind.slot], np.int64), int(Task.DIAGNOSE), need)
+    mind.worker.context.thinkers = np.array([mind.slot])
+    result = think(mind.worker.context, int(Task.DIAGNOSE), need)
     if result == Result.PLAN:
         return Reason(
             "no-order", "it could make a plan now, but had none, or its steps kept failing"

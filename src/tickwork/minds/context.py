@@ -11,7 +11,7 @@ from tickwork.core.jit.late import Late
 from tickwork.core.kernel import Code, feature_test, kernel
 from tickwork.core.notation.terms import Pattern
 from tickwork.core.rows import I4, I8, Array, Row
-from tickwork.core.state import Tables
+from tickwork.core.state import Moving, Tables
 from tickwork.logic.knowledge import Assertion, Knowledge
 from tickwork.logic.lisp import Machine
 from tickwork.logic.prover import Prover
@@ -124,6 +124,12 @@ class MindContext(Tables):
     """Scratch, for common knowledge without the reservations."""
     walking: Late
     """`keep_to_route`, in a world where a route can be barred."""
+
+    think_all: Late
+    thinkers: Moving[Array[np.int64]]
+    """The slots for which that is to be called."""
+    share: int
+    """The fuel that every mind is sure of, however many others think."""
 
     slot: int
     ripens: int

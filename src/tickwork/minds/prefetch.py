@@ -12,6 +12,9 @@ from tickwork.minds.state import Minds
 FAR, NEAR = 8, 3
 """How many visits ahead each stage runs."""
 
+AT_HAND = 16
+"""So many minds that have just been visited need no loading."""
+
 NEXT_LINES = 48
 """How far ahead to load a column of int32. There are too many for the processor to follow."""
 

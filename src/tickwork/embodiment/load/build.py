@@ -287,6 +287,7 @@ class Assembly:
             acts=np.zeros(len(schemas), np.int64),
             productions=self._productions + [NONE] * (len(schemas) - len(self._productions)),
             takes=[schema.takes for schema in schemas],
+            has_learners=self.learning is not None,
             knows_its_kind=self._mentions_kinds,
             senses_after_acting=bool(senses.are_altered or has_outer_goal),
             draws=purpose(f"{self.stage.seed} minds"),

@@ -8,17 +8,15 @@ The quicker searches are not paused. One that a slice cannot pay for keeps only 
 and how much is known to be too little. It is run again, looking twice as far, once that is passed.
 """
 
-import numpy as np
-
 from tickwork.core import limits
 from tickwork.core.containers.ragged import assign, cells, resize
 from tickwork.core.containers.vector import append, live, push
 from tickwork.core.jit.intrinsics import copy_cells, window
+from tickwork.core.jit.late import invoke
 from tickwork.core.kernel import Code, kernel
 from tickwork.core.notation.terms import NO_FACT
 from tickwork.core.prefetch import ahead
 from tickwork.core.random import blend
-from tickwork.core.rows import Array
 from tickwork.logic.lisp import (
     NIL,
     Status,
@@ -57,7 +55,7 @@ from tickwork.minds.goals.bindings import literals_of
 from tickwork.minds.goals.insistence import insistence
 from tickwork.minds.goals.keeping import kept_literals
 from tickwork.minds.learning.macro_utility import recall_best
-from tickwork.minds.prefetch import NEAR, fetch_lists, fetch_mind
+from tickwork.minds.prefetch import AT_HAND, NEAR, fetch_lists, fetch_mind
 from tickwork.minds.state import Mind
 from tickwork.minds.thinking.board import fork_board, has_board, hide_board
 from tickwork.minds.thinking.drafts import (
@@ -115,14 +113,16 @@ class Task(Code):
 
 
 @kernel(short_loops=True)
-def think_all(context: MindContext, slots: Array[np.int64], task: int, operand: int) -> int:
-    """Returns the fuel that was used."""
+def think_all(context: MindContext, task: int, operand: int) -> int:
+    """For `context.thinkers`. Returns the fuel that was used."""
+    slots = context.thinkers
     if task == Task.DIAGNOSE:
         return _diagnose(context, attend(context, slots[0]), operand)
     used = 0
     for at in range(len(slots)):
-        fetch_mind(context.minds, ahead(slots, at, NEAR))
-        fetch_lists(context.minds, ahead(slots, at, 1))
+        if task != Task.FOLLOW_HABITS or len(slots) > AT_HAND:
+            fetch_mind(context.minds, ahead(slots, at, NEAR))
+            fetch_lists(context.minds, ahead(slots, at, 1))
         mind = attend(context, slots[at])
         if task == Task.FOLLOW_HABITS:
             spent = _follow_habit(context, mind, operand)
@@ -137,6 +137,15 @@ def think_all(context: MindContext, slots: Array[np.int64], task: int, operand: 
             break
     context.journal.tallies[FUEL] += used
     return used
+
+
+@kernel
+def follow_habits(context: MindContext) -> None:
+    """For `context.unplanned`. A mind whose share of fuel covers a habit waits for no other, so it
+    is served while it is still in the processor's cache. The rest are queued."""
+    context.thinkers = live(context.unplanned)
+    invoke(context.think_all, Task.FOLLOW_HABITS, context.share)
+    context.unplanned.count = 0
 
 
 @kernel

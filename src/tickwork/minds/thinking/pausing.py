@@ -18,7 +18,7 @@ _THINK = int(Task.THINK)
 class PausedSearches:
     """Threads may share it, since no two serve the same slot."""
 
-    def __init__(self, think_all: Callable[[MindContext, Any, int, int], int]) -> None:
+    def __init__(self, think_all: Callable[[MindContext, int, int], int]) -> None:
         self._think_all = think_all
         self._by_slot: dict[int, Chain] = {}
         self._spare: list[Chain] = []
@@ -37,11 +37,13 @@ class PausedSearches:
             own = planner.chain
             for slot in slots[is_paused].reshape(-1, 1):
                 planner.chain = self._by_slot.pop(int(slot[0]))
-                used += self._think_all(context, slot, _THINK, grant)
+                context.thinkers = slot
+                used += self._think_all(context, _THINK, grant)
                 self._put_away(int(slot[0]), planner.chain)
             planner.chain, slots = own, slots[~is_paused]
         while len(slots):
-            used += self._think_all(context, slots, _THINK, grant)
+            context.thinkers = slots
+            used += self._think_all(context, _THINK, grant)
             if planner.chain.phase != Phase.FRESH:
                 self._put_away(int(slots[context.served - 1]), planner.chain)
                 planner.chain = self._take_spare()

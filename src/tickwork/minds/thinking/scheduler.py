@@ -11,14 +11,13 @@ from tickwork.core.kernel import version_of
 from tickwork.core.notation.syntax import Node, Number
 from tickwork.core.threads import Threads
 from tickwork.minds.context import FUEL, MindContext
-from tickwork.minds.thinking.deliberation import Task, think_all
+from tickwork.minds.thinking.deliberation import think_all
 from tickwork.minds.thinking.pausing import MOST_PAUSED, PausedSearches
 
 FUEL_PER_MIND = 200
 LEAST_BUDGET = 100_000
 SLICE = 2_000
 
-_FOLLOW_HABITS = int(Task.FOLLOW_HABITS)
 _WORTH_A_THREAD = 128
 _NOBODY = np.zeros(0, np.int64)
 
@@ -42,15 +41,16 @@ class Budget:
         if self._is_paced:
             self._slice = settings["slice"].integer(1)
         self._share = 0 if isinstance(budget, Number) else min(FUEL_PER_MIND, self._slice)
-        """What every mind is sure of, however many others think."""
         self._think_all = version_of(think_all, is_plain)
         self.forget()
 
-    def follow_habits(self, context: MindContext) -> None:
-        """For the minds that have just been visited. One whose share covers a habit waits for no
-        other, so it is served while it is still in the processor's cache. The rest are queued."""
-        if context.unplanned.count:
-            self._think_all(context, context.unplanned.values, _FOLLOW_HABITS, self._share)
+    def open_queues(self, context: MindContext) -> None:
+        """Before a tick's visits."""
+        context.unplanned.count = context.stalled.count = 0
+        context.thinking.count = context.restless.count = 0
+        if not context.think_all.address:
+            context.think_all.bind(self._think_all, context)
+            context.share = self._share
 
     def spend(self, workers: Sequence[Share], population: int) -> None:
         """Share out what habits have left of a tick's fuel among the minds that are queued.
