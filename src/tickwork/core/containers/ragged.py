@@ -8,7 +8,7 @@ from typing import Annotated, Any
 import numpy as np
 
 from tickwork.core.containers.vector import Container
-from tickwork.core.jit.intrinsics import array_at, as_int64, choose, copy_cells, prefetch_run
+from tickwork.core.jit.intrinsics import array_at, as_int64, choose, copy_cells, prefetch
 from tickwork.core.kernel import kernel, prepare
 from tickwork.core.prefetch import touch_pages
 from tickwork.core.rows import I4, I8, Array, Cell, Row
@@ -281,7 +281,7 @@ def _rehouse(lists: Ragged[Any], row: int, capacity: int) -> None:
         address = shard.address + (shard.vacant[capacity] - 1) * lists.like.itemsize
         copy_cells(shard.vacant, capacity, array_at(shard.vacant, address, 1), 0, 1)
         pool = array_at(lists.like, shard.address, shard.used)
-        prefetch_run(pool, shard.vacant[capacity] - 1, capacity)
+        prefetch(pool, shard.vacant[capacity] - 1)
     else:
         if shard.used + capacity > shard.room:
             grow(lists, row >> lists.shift, capacity)

@@ -124,7 +124,7 @@ class Budget:
 
     def _think(self, workers: Sequence[Share], slots: Any, grant: int) -> int:
         if len(workers) == 1:
-            return self._paused.think(workers[0].context, slots, grant)
+            return self._paused.think(workers[0].context, np.sort(slots), grant)
         calls = [(context, own, grant) for context, own in _shared(workers, slots) if len(own)]
         if len(slots) < min(_WORTH_A_THREAD, self._threads.grain):
             return sum(itertools.starmap(self._paused.think, calls))
