@@ -1,11 +1,10 @@
 """Step 3 of the tick: daemons turn changes, and places that come into view, into percepts."""
 
 from tickwork.core.containers.bitset import has_bit
-from tickwork.core.containers.hashmap import MISSING, lookup
 from tickwork.core.containers.ragged import assign, cells
 from tickwork.core.containers.sorting import sort_distinct
 from tickwork.core.containers.vector import append, empty, live, push
-from tickwork.core.jit.intrinsics import choose, lowest_one, prefetch, window, wrap
+from tickwork.core.jit.intrinsics import as_int64, choose, lowest_one, prefetch, window, wrap
 from tickwork.core.jit.late import invoke
 from tickwork.core.kernel import kernel
 from tickwork.core.notation.terms import (
@@ -30,6 +29,7 @@ from tickwork.embodiment.sensing.subscriptions import within
 from tickwork.embodiment.state import Bodies, Pending, Rereading, Worker, atom_of
 from tickwork.logic.aspects import aspect_of
 from tickwork.logic.knowledge import FRESH, OUT_OF_VIEW
+from tickwork.logic.values import has_evaluator
 from tickwork.minds.beliefs.perception import position
 from tickwork.minds.beliefs.store import reads_bit, where, whose
 from tickwork.minds.beliefs.views import sense_in
@@ -51,6 +51,7 @@ from tickwork.truth.storage.facts import (
     row_of,
 )
 from tickwork.truth.storage.population import agents_at
+from tickwork.truth.storage.values import prefetch_values
 
 _ANY_PENDING = 127
 
@@ -68,6 +69,8 @@ def sense_all(worker: Worker) -> None:
     due = live(worker.due)
     for at in range(len(due)):
         _fetch(bodies, ahead(due, at, 2 * FAR), ahead(due, at, FAR))
+        if has_evaluator(worker.context.knowledge):
+            _fetch_values(bodies, ahead(due, at, 2 * FAR), ahead(due, at, FAR))
         if bodies.rows[due[at]] != NONE:
             _sense(worker, due[at])
         bodies.pending[due[at]] = 0
@@ -89,6 +92,12 @@ def _fetch(bodies: Bodies, far: int, near: int) -> None:
     prefetch(cells(bodies.minds.views, near), 0)
     prefetch(bodies.notices.cells, max(bodies.personal[near], 0))
     fetch_body(bodies, near)
+
+
+@kernel(inline=True)
+def _fetch_values(bodies: Bodies, far: int, near: int) -> None:
+    places, rows = bodies.truth.population.places, bodies.rows
+    prefetch_values(bodies.truth, places[max(rows[far], 0)], places[max(rows[near], 0)])
     fetch_values(bodies.minds, far, choose(bodies.personal[near] != NONE, near, 0))
 
 
@@ -107,7 +116,7 @@ def _sense(worker: Worker, slot: int) -> None:
     if place != bodies.vantages[slot] or pending & Pending.BORN:
         bodies.vantages[slot] = place
         _emit(worker, position(context, place), Seen.FACT, BODY, OUT_OF_VIEW)
-    felt = _feel_changes(worker) if bodies.personal[slot] != NONE else 0
+    felt, heard = _feel_changes(worker) if bodies.personal[slot] != NONE else (0, NONE)
     felt |= _feel_private_changes(worker) if bodies.private else 0
     # The body reports every change, so a view of it can only add to that under a filter.
     if pending & Pending.BORN or (
@@ -122,20 +131,17 @@ def _sense(worker: Worker, slot: int) -> None:
         for view in cells(bodies.minds.views, slot):
             _report_changes(worker, view)
     if worker.value_senses.address:
-        _sense_values(worker, pending, felt)
+        _sense_values(worker, pending, felt, heard)
     if context.percepts.count > before:
         bodies.minds.wakes[slot] = 0
 
 
 @kernel
-def _sense_values(worker: Worker, pending: int, felt: int) -> None:
+def _sense_values(worker: Worker, pending: int, felt: int, heard: int) -> None:
     """Have them read, if one of them could be other than it was."""
     bodies, slot = worker.bodies, worker.context.slot
     senses = bodies.value_senses
     causes = Rereading.BODY if felt or pending & Pending.BORN else 0
-    may_be_told = pending & Pending.TOUCHED and senses.told.count > 0
-    if may_be_told and lookup(senses.last_told, slot) != MISSING:
-        causes |= Rereading.SPEECH
     if pending & (Pending.LOOK | Pending.BORN):
         causes |= Rereading.VIEWS
     for view in cells(bodies.minds.views, slot):
@@ -148,7 +154,7 @@ def _sense_values(worker: Worker, pending: int, felt: int) -> None:
             if not has_literal(notice.form) or senses.carries[sense, predicate_of(notice.literal)]:
                 causes |= Rereading.CHANGES
             at = first_for(bodies, sense, notice.next)
-    if causes and invoke(worker.value_senses, slot, causes):
+    if (causes or heard != NONE) and invoke(worker.value_senses, causes, heard):
         _emit(worker, 0, Seen.READINGS, BODY, OUT_OF_VIEW)
 
 
@@ -186,20 +192,25 @@ def _show_personal(worker: Worker, literal: int, form: int, sense: int, place: i
 
 
 @kernel
-def _feel_changes(worker: Worker) -> int:
-    """Emit what has changed in a body or been said to it. Returns the former's `reads_bit`s."""
-    bodies, slot, felt = worker.bodies, worker.context.slot, 0
+def _feel_changes(worker: Worker) -> tuple[int, int]:
+    """Emit what has changed in a body or been said to it.
+
+    Returns the former's `reads_bit`s, and the first notice of a value that was told, or NONE.
+    """
+    bodies, slot, felt, heard = worker.bodies, worker.context.slot, 0, NONE
     at, bodies.personal[slot] = bodies.personal[slot], NONE
     while at != NONE:
         notice = bodies.notices.cells[at]
         if notice.form == Seen.TOLD:
             told = _emit(worker, notice.literal, Seen.TOLD, BODY, OUT_OF_VIEW)
             told.source, told.tick = notice.source, notice.stamp
+        elif notice.form == Seen.READINGS:
+            heard = as_int64(at) if heard == NONE else heard
         else:
             felt |= reads_bit(notice.literal)
             _show(worker, notice.literal, notice.form, BODY, OUT_OF_VIEW)
         at = notice.next
-    return felt
+    return felt, heard
 
 
 @kernel(inline=True)

@@ -2,7 +2,6 @@
 
 import numpy as np
 
-from tickwork.core.containers.hashmap import MISSING, clear, lookup, store
 from tickwork.core.containers.ragged import cells
 from tickwork.core.containers.vector import live, push
 from tickwork.core.kernel import kernel
@@ -25,7 +24,7 @@ from tickwork.core.notation.terms import (
 from tickwork.core.rows import Array
 from tickwork.embodiment.sensing.change_routing import alert, post_at, post_to
 from tickwork.embodiment.sensing.daemons import first_for, own_name
-from tickwork.embodiment.state import Bodies, Notice, Pending, Rereading, Utterance, Worker, atom_of
+from tickwork.embodiment.state import Bodies, Notice, Rereading, Utterance, Worker, atom_of
 from tickwork.logic.knowledge import find
 from tickwork.minds.beliefs.store import whose
 from tickwork.minds.beliefs.views import about, sense_in
@@ -49,7 +48,6 @@ def route_values(worker: Worker, changes: Changes) -> None:
     """
     bodies = worker.bodies
     bodies.value_senses.told.count = 0
-    clear(bodies.value_senses.last_told)
     for change in live(bodies.truth.values.changed):
         slot = bodies.slots[change.row] if change.row != NOBODY else NONE
         alert(bodies, predicate_of(change.literal), change.place, slot)
@@ -75,9 +73,7 @@ def tell_value(bodies: Bodies, slot: int, cell: int, said: Utterance) -> None:
     senses = bodies.value_senses
     told = push(senses.told)
     told.literal, told.word, told.source, told.tick = cell, said.word, said.speaker, said.observed
-    told.earlier = lookup(senses.last_told, slot)
-    store(senses.last_told, slot, senses.told.count - 1)
-    bodies.pending[slot] |= Pending.TOUCHED
+    post_to(bodies, slot, senses.told.count - 1, Seen.READINGS, 0, 0)
 
 
 @kernel
@@ -127,13 +123,16 @@ def _has_large_stocks(worker: Worker) -> bool:
 
 
 @kernel(short_loops=True)
-def sense_values(worker: Worker, slot: int, causes: int) -> int:
-    """Queue a mind's readings, for some `Rereading`s. Returns whether there are any."""
-    bodies, senses = worker.bodies, worker.bodies.value_senses
+def sense_values(worker: Worker, causes: int, heard: int) -> int:
+    """Queue a mind's readings, for some `Rereading`s. Returns whether there are any.
+
+    `heard` is the first of its notices of a value that was told, or NONE.
+    """
+    bodies, senses, slot = worker.bodies, worker.bodies.value_senses, worker.context.slot
     before = worker.context.readings.count
     looks = senses.looks[bodies.temperaments[slot]] or bodies.has_feeds
     # Old beliefs are swept away on this word, so one who never looks needs it too.
-    if causes & Rereading.VIEWS if looks else causes != Rereading.VIEWS:
+    if causes & Rereading.VIEWS if looks else causes != Rereading.VIEWS or heard != NONE:
         _signal(worker, Says.NEW_VIEWS, 0, SELF)
     if causes & Rereading.BODY:
         _read_agent(worker, bodies.rows[slot], BODY)
@@ -143,11 +142,12 @@ def sense_values(worker: Worker, slot: int, causes: int) -> int:
                 _read_view(worker, view >> SENSE_BITS, sense_in(view))
     elif looks and causes & Rereading.CHANGES:
         _read_changes(worker)
-    at = lookup(senses.last_told, slot) if causes & Rereading.SPEECH else MISSING
-    while at != MISSING:
-        told = senses.told.cells[at]
-        _queue(worker, told.literal, told.word, told.source, told.tick)
-        at = told.earlier
+    while heard != NONE:
+        notice = bodies.notices.cells[heard]
+        if notice.form == Seen.READINGS:
+            told = senses.told.cells[notice.literal]
+            _queue(worker, told.literal, told.word, told.source, told.tick)
+        heard = notice.next
     return int(worker.context.readings.count > before)
 
 

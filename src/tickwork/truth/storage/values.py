@@ -6,7 +6,7 @@ import numpy as np
 
 from tickwork.core.containers.ragged import cells, insert, resize
 from tickwork.core.containers.vector import Vector, append, live, push
-from tickwork.core.jit.intrinsics import window
+from tickwork.core.jit.intrinsics import prefetch, window
 from tickwork.core.kernel import kernel
 from tickwork.core.notation.terms import (
     AGENT,
@@ -25,6 +25,8 @@ from tickwork.truth.storage.fact_index import number_of, wipe
 from tickwork.truth.storage.fact_store import position
 from tickwork.truth.storage.facts import address_of, mentions_the_dead, subject_at
 from tickwork.truth.storage.value_store import Cell, Initial, Owner, Values, dense_column, is_a_run
+
+_MOST_FETCHED = 4
 
 
 @kernel(inline=True)
@@ -187,6 +189,17 @@ def _list_watched(truth: Truth, home: int, owner: int, out: Vector[Cell]) -> Non
             if values.storage[predicate_of(own.key)].is_watched:
                 cell = push(out)
                 cell.key, cell.word = subject_at(truth, home, own.key), own.word
+
+
+@kernel(inline=True)
+def prefetch_values(truth: Truth, far: int, near: int) -> None:
+    """Start loading the values at two places, of which the second is needed sooner."""
+    values = truth.values
+    prefetch(values.lists.spans, far)
+    if 0 <= near < len(values.lists.spans):
+        prefetch(cells(values.lists, near), 0)
+    for column in range(min(len(values.of_places), _MOST_FETCHED)):
+        prefetch(values.of_places[column], near)
 
 
 @kernel(inline=True)
