@@ -13,7 +13,7 @@ import numpy as np
 from tickwork.core.containers.hashmap import MISSING, HashMap, lookup
 from tickwork.core.containers.ragged import Ragged, cells
 from tickwork.core.containers.vector import Vector, live
-from tickwork.core.jit.intrinsics import prefetch_run
+from tickwork.core.jit.intrinsics import prefetch, prefetch_run
 from tickwork.core.kernel import kernel
 from tickwork.core.marks import By, Expendable, Refers
 from tickwork.core.notation.terms import (
@@ -41,7 +41,7 @@ from tickwork.minds.context import (
     temperament_of,
     trait,
 )
-from tickwork.minds.prefetch import FAR, NEAR
+from tickwork.minds.prefetch import FAR, NEAR, fetch_beliefs
 from tickwork.minds.state import Mind, Percept, Seen, is_change
 from tickwork.minds.traits import NEVER, NONE, Trait
 
@@ -98,7 +98,7 @@ def learn_all(context: MindContext, learning: Learning, visited: Vector[np.int32
     """Go through the percepts that this thread has just delivered."""
     slots, start = live(visited), 0
     for at in range(len(slots)):
-        _fetch(learning, ahead(slots, at, FAR), ahead(slots, at, NEAR))
+        _fetch(context, learning, ahead(slots, at, FAR), ahead(slots, at, NEAR))
         percepts = percepts_for(context, slots[at], start)
         start += len(percepts)
         if len(percepts):
@@ -108,10 +108,12 @@ def learn_all(context: MindContext, learning: Learning, visited: Vector[np.int32
 
 
 @kernel(inline=True)
-def _fetch(learning: Learning, far: int, near: int) -> None:
-    """The visits have just loaded the rest."""
+def _fetch(context: MindContext, learning: Learning, far: int, near: int) -> None:
+    prefetch(context.minds.rows, far)
+    prefetch(context.minds.beliefs.spans, far)
     prefetch_run(learning.trials[far], 0, TRIALS)
     if _watched(learning, near):
+        fetch_beliefs(context.minds, near)
         prefetch_run(learning.exposure[near], 0, learning.exposure.shape[1])
         prefetch_run(learning.evidence[near], 0, learning.evidence.shape[1])
 
