@@ -225,6 +225,8 @@ class Bodies(Tables):
     temperaments: Derived[Array[np.int32]]
     """By slot, so that the daemons need not load the mind."""
     strides: Derived[Array[Stride]]
+    sights: Derived[Array[np.int32]]
+    """If there are strides: by place, its aspects, with OTHER_FACTS if it has any listed fact."""
     private: Derived[int]
     felt: Derived[Array[np.int32]]
     """A bit for each private fact, and by row those that were true when its senses last ran."""

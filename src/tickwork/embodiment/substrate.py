@@ -44,6 +44,7 @@ from tickwork.embodiment.sensing.daemons import sense_all
 from tickwork.embodiment.sensing.filters import filter_all
 from tickwork.embodiment.sensing.private import make_private, take_as_felt, touch_the_changed
 from tickwork.embodiment.sensing.python_hooks import PythonHooks, address
+from tickwork.embodiment.sensing.strides import survey
 from tickwork.embodiment.sensing.subscriptions import subscribe_all
 from tickwork.embodiment.sensing.values import endow, route_values
 from tickwork.embodiment.sensing.witnesses import Happenings, remember_all, witness_all
@@ -150,7 +151,14 @@ class MindsSubstrate(Substrate):
     def prepare(self) -> None:
         is_used: dict[tuple[Any, ...], object] = {
             (*map(self._version, (gather, sense_all, leak_all)), settle, route, add_up): True,
-            (start_minds, subscribe_all, take_as_felt, write_facts, pruning.find_macros): True,
+            (
+                start_minds,
+                subscribe_all,
+                take_as_felt,
+                survey,
+                write_facts,
+                pruning.find_macros,
+            ): True,
             (self._version(make_free_walks),): self._are_walks_free,
             (touch_the_changed,): self.state.private,
             (recognise_selves,): len(self.assembly.common),

@@ -12,6 +12,7 @@ from typing import Annotated
 
 import numpy as np
 
+from tickwork.core import limits
 from tickwork.core.containers.search import lower_bound
 from tickwork.core.jit.intrinsics import as_int64, choose, lowest_one
 from tickwork.core.kernel import kernel
@@ -115,33 +116,28 @@ def first_record(records: Array[PlaceRecord], place: int) -> int:
 
 
 @kernel(inline=True)
+def record_key(place: int, sense: int) -> int:
+    """Both as one number, by which records ascend."""
+    return place * (limits.SENSES + 1) + sense
+
+
+@kernel(inline=True)
+def key_at(records: Array[PlaceRecord], at: int) -> int:
+    """That of the record nearest to a position. There must be some."""
+    record = records[min(max(at, 0), len(records) - 1)]
+    return record_key(record.place, record.sense)
+
+
+@kernel(inline=True)
 def find_record(records: Array[PlaceRecord], place: int, sense: int) -> int:
     """Its position, or else `~` where it would go."""
-    return record_from(records, first_record(records, place), place, sense)
-
-
-@kernel(inline=True)
-def is_first_record(records: Array[PlaceRecord], at: int, place: int) -> bool:
-    """Whether `first_record` would say so. There must be some."""
-    last = len(records) - 1
-    is_late = (at > last + 1) | (at > 0) & (records[min(max(at - 1, 0), last)].place >= place)
-    is_early = (at <= last) & (records[min(at, last)].place < place)
-    return not (is_late | is_early)
-
-
-@kernel(inline=True)
-def record_from(records: Array[PlaceRecord], at: int, place: int, sense: int) -> int:
-    """`find_record`, given the `first_record` of the place."""
-    wanted = place << 8 | sense
-    while at < len(records) and _key_of(records[at]) < wanted:
+    at, wanted = first_record(records, place), record_key(place, sense)
+    while at < len(records):
+        key = record_key(records[at].place, records[at].sense)
+        if key >= wanted:
+            return choose(key == wanted, at, ~at)
         at += 1
-    return ~at if at == len(records) else choose(_key_of(records[at]) == wanted, at, ~at)
-
-
-@kernel(inline=True)
-def _key_of(record: PlaceRecord) -> int:
-    """Two comparisons would be two branches, and whether the place is the same is a toss-up."""
-    return record.place << 8 | record.sense
+    return ~at
 
 
 @kernel(inline=True)

@@ -207,7 +207,8 @@ def strength(assertion: Assertion) -> int:
 @kernel(inline=True)
 def horizon_for(knowledge: Knowledge, source: int) -> int:
     """The tick before which what a source showed is no longer believed."""
-    if source < len(knowledge.memories) and knowledge.memories[source]:
+    # The first test is the same throughout a loop, so it is made outside.
+    if len(knowledge.memories) and source < len(knowledge.memories) and knowledge.memories[source]:
         return knowledge.horizon + knowledge.memory - int(knowledge.memories[source])
     return knowledge.horizon
 

@@ -211,15 +211,17 @@ UNKNOWN = -1
 
 
 class Hint(Row):
-    """What spares most hops a search of a mind's beliefs. A poor one changes no result."""
+    """What spares most hops a search of a mind's beliefs."""
 
     mentioned: I8
     """The `bit_for` each place that its assertions name or are in view at, or UNKNOWN.
 
     It may have more, and may lack where the mind itself is.
     """
+    key: I4
+    """The `record_key` of the last view that it entered, or 0."""
     record: I4
-    """Where the record of the last view that it entered is, or would be."""
+    """Negative if that has no record. Otherwise where the record was, though it may have moved."""
 
 
 class Minds(Tables):

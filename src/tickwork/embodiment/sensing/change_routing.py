@@ -15,6 +15,7 @@ from tickwork.core.notation.terms import (
     with_argument,
     with_count,
 )
+from tickwork.embodiment.sensing.strides import survey
 from tickwork.embodiment.sensing.subscriptions import subscribe
 from tickwork.embodiment.state import Audience, Bodies, Pending, Worker, atom_of
 from tickwork.flow.graph import subscribers_of
@@ -32,6 +33,7 @@ def route(worker: Worker, changes: Changes) -> None:
     for at in range(len(facts)):
         _fetch(bodies, facts[min(at + 32, len(facts) - 1)], facts[min(at + 16, len(facts) - 1)])
         _route_fact(bodies, facts[at], changes.died.count + changes.born.count > 0)
+    survey(bodies, live(bodies.noticed))
     for move in live(changes.moves):
         slot = bodies.slots[move.row]
         if slot != NONE:

@@ -7,12 +7,14 @@ and each thread compares the words of some rows with those that were last felt.
 
 import numpy as np
 
-from tickwork.core.containers.vector import reserve
-from tickwork.core.jit.intrinsics import window
+from tickwork.core.jit.intrinsics import lowest_one, wrap
 from tickwork.core.kernel import kernel
 from tickwork.embodiment.state import Bodies, Pending, Worker
 from tickwork.minds.traits import BODY, NONE
 from tickwork.truth.storage.fact_store import AGENTS, WORD_BITS
+
+_BLOCK = 64
+"""So many rows are compared at once."""
 
 
 def make_private(bodies: Bodies) -> list[int]:
@@ -55,13 +57,12 @@ def take_as_felt(bodies: Bodies) -> None:
 @kernel
 def touch_the_changed(worker: Worker, start: int, stop: int) -> None:
     """Have the daemons attend to the minds in some rows whose private facts have changed."""
-    bodies, count = worker.bodies, 0
-    worker.due.count = 0
-    reserve(worker.due, stop - start)
-    due = worker.due.cells
-    for row in range(start, stop):
-        due[count] = row
-        count += private_facts(bodies, row) != bodies.felt[row]
-    for row in window(due, 0, count):
-        if bodies.slots[row] != NONE:
-            bodies.pending[bodies.slots[row]] |= Pending.TOUCHED
+    bodies = worker.bodies
+    for first in range(start, stop, _BLOCK):
+        changed = 0
+        for at in range(min(_BLOCK, stop - first)):
+            changed |= (private_facts(bodies, first + at) != bodies.felt[first + at]) << at
+        while changed:
+            slot, changed = bodies.slots[first + lowest_one(changed)], changed & wrap(changed - 1)
+            if slot != NONE:
+                bodies.pending[slot] |= Pending.TOUCHED

@@ -7,6 +7,8 @@ Whoever may have more to take in is left untouched, for the daemons. A traced ru
 to them, and so checks that both ways give the same state.
 """
 
+import numpy as np
+
 from tickwork.core.containers.bitset import has_bit
 from tickwork.core.containers.ragged import cells
 from tickwork.core.containers.vector import live
@@ -19,9 +21,10 @@ from tickwork.core.jit.intrinsics import (
 )
 from tickwork.core.kernel import kernel
 from tickwork.core.prefetch import ahead
+from tickwork.core.rows import Array
 from tickwork.embodiment.acting.intents import launch_hop, list_due
 from tickwork.embodiment.state import Bodies, Pending, Worker
-from tickwork.logic.aspects import OTHER_FACTS, common_at, first_record, record_from
+from tickwork.logic.aspects import OTHER_FACTS, common_at, find_record
 from tickwork.logic.knowledge import ONE
 from tickwork.minds.beliefs.perception import overwrite_position
 from tickwork.minds.beliefs.store import bit_for
@@ -37,7 +40,17 @@ from tickwork.minds.idling import wander_on
 from tickwork.minds.prefetch import FAR, NEXT_LINES
 from tickwork.minds.state import PURSUIT, SENSE_BITS, Mind
 from tickwork.minds.traits import NEVER, NONE, WANDER
-from tickwork.truth.storage.facts import dense_bits_at, prefetch_at
+from tickwork.truth.storage.facts import dense_bits_at
+
+
+@kernel
+def survey(bodies: Bodies, places: Array[np.int32]) -> None:
+    """Bring `sights` up to date, so that a place is read once for all who come to it."""
+    for at in range(len(places)):
+        place = places[at]
+        if place < len(bodies.sights):
+            others = OTHER_FACTS * has_bit(bodies.truth.facts.listed, place)
+            bodies.sights[place] = dense_bits_at(bodies.truth, place) & ~OTHER_FACTS | others
 
 
 @kernel(inline=True)
@@ -71,7 +84,7 @@ def _fetch(bodies: Bodies, far: int, near: int) -> None:
     prefetch_list(cells(minds.records, near))
     prefetch_list(cells(minds.beliefs, near))
     prefetch(cells(minds.views, near), 0)
-    prefetch_at(bodies.truth, places[max(bodies.rows[near], 0)])
+    prefetch(bodies.sights, places[max(bodies.rows[near], 0)])
 
 
 @kernel(inline=True)
@@ -84,13 +97,12 @@ def _look(worker: Worker, slot: int, mind: Mind) -> bool:
         return False
     former, place = bodies.vantages[slot], bodies.truth.population.places[bodies.rows[slot]]
     records = context.knowledge.records = cells(minds.records, slot)
-    seen = dense_bits_at(bodies.truth, place) & minds.aspects.shown[sense]
-    first = first_record(records, place)
-    at = record_from(records, first, place, sense)
+    seen = bodies.sights[place] & minds.aspects.shown[sense]
+    at = find_record(records, place, sense)
     recorded = choose(at >= 0, as_int64(records[max(at, 0)].aspects), 0) if len(records) else 0
     is_news = (recorded | common_at(minds.aspects, place)) & ~seen | seen & minds.aspects.heeded
     is_odd = (views[0] != (former << SENSE_BITS | sense)) | (minds.tick >= mind.sweep)
-    if is_news | is_odd | (place == former) | has_bit(bodies.truth.facts.listed, place):
+    if is_news | is_odd | (place == former) | (bodies.sights[place] < 0):
         return False
     if hint.mentioned & (bit_for(place) | bit_for(former)):
         attend(context, slot)
@@ -101,10 +113,9 @@ def _look(worker: Worker, slot: int, mind: Mind) -> bool:
             views[0] = place << SENSE_BITS | sense
             lose_sight(context, sense, former, NONE)
     age_record(context, sense, former)
-    if seen:
-        record_view(context, sense, place, seen, at, ONE)
+    record_view(context, sense, place, seen, at, ONE)
     context.journal.tallies[EventKind.PERCEPT] += count_ones(seen)
-    hint.record, views[0] = first, place << SENSE_BITS | sense
+    views[0] = place << SENSE_BITS | sense
     return True
 
 

@@ -23,8 +23,6 @@ from tickwork.logic.aspects import (
     common_at,
     find_record,
     first_fact,
-    first_record,
-    record_from,
 )
 from tickwork.logic.knowledge import (
     FRESH,
@@ -140,15 +138,14 @@ def _enter_view(context: MindContext, mind: Mind, view: Percept, asserted: int) 
     knowledge, aspects, seen = context.knowledge, context.knowledge.aspects, as_int64(view.aspects)
     if seen and context.minds.tick >= mind.sweep:
         sweep(context, mind)
-    context.minds.hints[context.slot].record = at = first_record(knowledge.records, view.place)
-    at = record_from(knowledge.records, at, view.place, view.sense)
+    at = find_record(knowledge.records, view.place, view.sense)
     recorded = as_int64(knowledge.records[at].aspects) if at >= 0 else 0
     expected = asserted & OTHER_FACTS | recorded | common_at(aspects, view.place)
     if expected & ~seen or aspects.can_be_invented or view.place == context.traits.nowhere:
         append(context.unchecked, view)
     if recorded & ~seen or asserted & seen or trust_in(context, mind, view.source) < ONE:
         _enter_fact_by_fact(context, mind, view, at)
-    elif seen:
+    else:
         known = recorded if at >= 0 and is_record_held(knowledge, knowledge.records[at]) else 0
         record_view(context, view.sense, view.place, view.aspects, at, ONE)
         _notice_aspects(context, mind, view, seen & ~known)
@@ -189,11 +186,9 @@ def _enter_fact_by_fact(context: MindContext, mind: Mind, view: Percept, at: int
             else:
                 perceive(context, mind, fact, view.source, FRESH, view.place)
             left &= left - 1
-    if view.aspects:
-        at = find_record(knowledge.records, view.place, view.sense)
-        record_view(
-            context, view.sense, view.place, view.aspects, at, trust_in(context, mind, view.source)
-        )
+    at = find_record(knowledge.records, view.place, view.sense)
+    trust = trust_in(context, mind, view.source)
+    record_view(context, view.sense, view.place, view.aspects, at, trust)
 
 
 @kernel

@@ -21,9 +21,9 @@ from tickwork.logic.aspects import (
     OTHER_FACTS,
     aspect_of,
     common_at,
-    first_record,
-    is_first_record,
-    record_from,
+    find_record,
+    key_at,
+    record_key,
 )
 from tickwork.logic.knowledge import (
     FRESH,
@@ -175,13 +175,16 @@ def asserted_at(context: MindContext, sense: int, place: int) -> int:
 def record_view(
     context: MindContext, sense: int, place: int, seen: int, at: int, trust: int
 ) -> None:
-    """Make a view's aspects its record. `at` is what `find_record` says."""
-    if at < 0:
-        at = ~at
-        context.knowledge.records = insert(context.minds.records, context.slot, at)
-    record = context.knowledge.records[at]
-    record.place, record.sense, record.aspects = place, sense, seen
-    record.tick, record.trust = FRESH, trust
+    """Make a view's aspects its record, if it has any. `at` is what `find_record` says."""
+    if seen:
+        if at < 0:
+            at = ~at
+            context.knowledge.records = insert(context.minds.records, context.slot, at)
+        record = context.knowledge.records[at]
+        record.place, record.sense, record.aspects = place, sense, seen
+        record.tick, record.trust = FRESH, trust
+    hint = context.minds.hints[context.slot]
+    hint.key, hint.record = record_key(place, sense), at
 
 
 @kernel(inline=True)
@@ -189,10 +192,11 @@ def age_record(context: MindContext, sense: int, place: int) -> None:
     """Of a view that has ended."""
     aspects, records = context.knowledge.aspects, context.knowledge.records
     if len(records):
-        at = as_int64(context.minds.hints[context.slot].record)
-        if not is_first_record(records, at, place):
-            at = first_record(records, place)
-        at = record_from(records, at, place, sense)
+        hint, key = context.minds.hints[context.slot], record_key(place, sense)
+        at = as_int64(hint.record)
+        is_still_there = (at < len(records)) & (key_at(records, at) == key)
+        if not (hint.key == key) & ((at < 0) | is_still_there):
+            at = find_record(records, place, sense)
         # Whether the place had a record is anybody's guess, so some record is written either way.
         record = records[max(at, 0)]
         record.tick = choose(at >= 0, context.minds.tick - 1, as_int64(record.tick))
