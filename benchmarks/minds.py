@@ -1,6 +1,7 @@
 """The village beside Mesa and an earlier commit, and other worlds of minds beside the village."""
 
 import contextlib
+import functools
 import math
 import multiprocessing
 import os
@@ -42,6 +43,7 @@ def rows(options: Options) -> Iterator[Row]:
     if options.baseline:
         yield beside_baseline(people, options.baseline)
     yield serial_share(people)
+    yield from scaling(people)
     yield from _other_worlds(people // 10)
     yield from with_numbers(people // 10)
     if not options.quick:
@@ -142,6 +144,18 @@ def serial_share(people: int) -> Row:
         village.step(50)
         shares.append(100 * (1 - threads.spread / (time.process_time() - start)))
     return Row("The same: the part on one thread", Figure(tuple(shares), "%"), limit=3)
+
+
+def scaling(people: int) -> Iterator[Row]:
+    """On 2, 4, 8 … of the cores that there are, each taking turns with one thread."""
+    size = {"side": _side(people), "people": people}
+    for power in range(1, Threads().count.bit_length()):
+        villages = [tw.load("village", **size, threads=count) for count in (2**power, 1)]
+        for village in villages:
+            village.step(100)
+        turns = [functools.partial(village.step, 10) for village in villages]
+        many, one = (t.rate(10 * people, "steps") for t in side_by_side(*turns, repeats=5))
+        yield Row(f"The same, on {2**power} threads", many, "one thread", one)
 
 
 def _roads(side: int) -> str:

@@ -33,7 +33,7 @@ class Pending(Code):
     AFRESH = 16
     """The senses have changed, so even a view that is kept must be seen whole."""
     LOOKED = 32
-    """It has taken in its view by a stride, but has yet to feel where it is."""
+    """It has taken in its view by a quiet hop, but has yet to feel where it is."""
 
 
 class Audience(Code):
@@ -56,7 +56,7 @@ class Sense(Row):
     sees_nowhere: Flag
 
 
-class Stride(Row):
+class QuietHop(Row):
     """How much of a temperament's hop can go without percepts."""
 
     sense: I4
@@ -224,9 +224,10 @@ class Bodies(Tables):
     """By row of truth, or NONE for an agent with no mind."""
     temperaments: Derived[Array[np.int32]]
     """By slot, so that the daemons need not load the mind."""
-    strides: Derived[Array[Stride]]
+    quiet_hops: Derived[Array[QuietHop]]
+    """By temperament. It is empty if no mind can make one."""
     sights: Derived[Array[np.int32]]
-    """If there are strides: by place, its aspects, with OTHER_FACTS if it has any listed fact."""
+    """If there are quiet hops: by place, its aspects, with OTHER_FACTS if it has any listed fact."""
     private: Derived[int]
     felt: Derived[Array[np.int32]]
     """A bit for each private fact, and by row those that were true when its senses last ran."""

@@ -31,7 +31,7 @@ from tickwork.embodiment.doings import read_doings
 from tickwork.embodiment.lifecycle import free_minds, give_minds, reindex, start_minds
 from tickwork.embodiment.load.build import Assembly
 from tickwork.embodiment.load.common_knowledge import recognise_selves
-from tickwork.embodiment.load.strides import strides_of
+from tickwork.embodiment.load.quiet_hops import quiet_hops_of
 from tickwork.embodiment.load.warnings import warn
 from tickwork.embodiment.map_phases import MapPhases
 from tickwork.embodiment.metrics import MindMetrics
@@ -44,7 +44,7 @@ from tickwork.embodiment.sensing.daemons import sense_all
 from tickwork.embodiment.sensing.filters import filter_all
 from tickwork.embodiment.sensing.private import make_private, take_as_felt, touch_the_changed
 from tickwork.embodiment.sensing.python_hooks import PythonHooks, address
-from tickwork.embodiment.sensing.strides import survey
+from tickwork.embodiment.sensing.quiet_hops import survey
 from tickwork.embodiment.sensing.subscriptions import subscribe_all
 from tickwork.embodiment.sensing.values import endow, route_values
 from tickwork.embodiment.sensing.witnesses import Happenings, remember_all, witness_all
@@ -151,14 +151,8 @@ class MindsSubstrate(Substrate):
     def prepare(self) -> None:
         is_used: dict[tuple[Any, ...], object] = {
             (*map(self._version, (gather, sense_all, leak_all)), settle, route, add_up): True,
-            (
-                start_minds,
-                subscribe_all,
-                take_as_felt,
-                survey,
-                write_facts,
-                pruning.find_macros,
-            ): True,
+            (start_minds, subscribe_all, write_facts, pruning.find_macros): True,
+            (take_as_felt, survey): True,
             (self._version(make_free_walks),): self._are_walks_free,
             (touch_the_changed,): self.state.private,
             (recognise_selves,): len(self.assembly.common),
@@ -181,7 +175,7 @@ class MindsSubstrate(Substrate):
                 self.pool, self.truth, self._board_predicates, self.assembly.posted
             )
         if not self._is_queue_used:
-            self.state.strides = strides_of(self.state)
+            self.state.quiet_hops = quiet_hops_of(self.state)
         self._map_phases = MapPhases(self.truth.terrain, self.pool.first)
 
     def prepare_for_anything(self) -> None:

@@ -20,6 +20,11 @@ from tickwork.truth.state import ENDLESS
 from tickwork.truth.substrate import TruthSubstrate
 
 
+def _inborn(literal: int, source: int, confidence: int) -> tuple[int, ...]:
+    """The fields of an `Assertion`."""
+    return literal, 0, source, confidence, ONE, OUT_OF_VIEW
+
+
 class Profiles:
     def __init__(self, stage: Stage, truth: TruthSubstrate) -> None:
         self._stage, self._vocabulary = stage, stage.vocabulary
@@ -94,14 +99,7 @@ class Profiles:
             with self._stage.mistakes.gather():
                 for who, how_far in pairs(trust) if trust and lists_sources(trust) else ():
                     key = note_key(int(Note.TRUST), self._source(who, senses))
-                    self.heritage[at][key] = (
-                        key,
-                        0,
-                        SELF,
-                        round(how_far.number(0, 1) * ONE),
-                        ONE,
-                        OUT_OF_VIEW,
-                    )
+                    self.heritage[at][key] = _inborn(key, SELF, round(how_far.number(0, 1) * ONE))
         self._stage.read_each("belief", lambda form: self._read_belief(form, senses))
 
     def _source(self, node: Node, senses: Mapping[str, int]) -> int:
@@ -130,14 +128,7 @@ class Profiles:
                 raise what.mistake("a mind's body tells it where it is; a filter can deceive it")
             literal = int(self._vocabulary.pack(own))
             if word is None:
-                self.heritage[at][subject_of(literal)] = (
-                    literal,
-                    0,
-                    source,
-                    confidence,
-                    ONE,
-                    OUT_OF_VIEW,
-                )
+                self.heritage[at][subject_of(literal)] = _inborn(literal, source, confidence)
             else:
                 self.inborn_values[at][literal] = (literal, word, 0, source, confidence)
 

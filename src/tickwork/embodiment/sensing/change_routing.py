@@ -15,7 +15,7 @@ from tickwork.core.notation.terms import (
     with_argument,
     with_count,
 )
-from tickwork.embodiment.sensing.strides import survey
+from tickwork.embodiment.sensing.quiet_hops import survey
 from tickwork.embodiment.sensing.subscriptions import subscribe
 from tickwork.embodiment.state import Audience, Bodies, Pending, Worker, atom_of
 from tickwork.flow.graph import subscribers_of

@@ -24,7 +24,7 @@ from tickwork.embodiment.acting.drives import fetch_body, reset_drives
 from tickwork.embodiment.acting.intents import list_due
 from tickwork.embodiment.sensing.change_routing import as_seen, kind_of
 from tickwork.embodiment.sensing.private import private_fact, private_facts
-from tickwork.embodiment.sensing.strides import stride_all
+from tickwork.embodiment.sensing.quiet_hops import hop_quietly
 from tickwork.embodiment.sensing.subscriptions import within
 from tickwork.embodiment.state import Bodies, Pending, Rereading, Worker, atom_of
 from tickwork.logic.aspects import aspect_of
@@ -63,8 +63,8 @@ def sense_all(worker: Worker) -> None:
     fetch_pages(bodies.minds, worker.start, worker.stop)
     if bodies.marked.count or bodies.everyone:
         _hand_out_marks(worker)
-    if len(bodies.strides) and not (bodies.has_feeds or worker.context.journal.is_open):
-        stride_all(worker)
+    if len(bodies.quiet_hops) and not (bodies.has_feeds or worker.context.journal.is_open):
+        hop_quietly(worker)
     list_due(worker, bodies.pending, 1, _ANY_PENDING)
     due = live(worker.due)
     for at in range(len(due)):

@@ -1,25 +1,25 @@
-"""Which temperaments can take the short cut of `sensing/strides.py`."""
+"""Which temperaments can take the short cut of `sensing/quiet_hops.py`."""
 
 import numpy as np
 
 from tickwork.core.notation.terms import PREDICATE_SHIFT, BuiltIn
 from tickwork.core.rows import Array
-from tickwork.embodiment.state import Bodies, Stride
+from tickwork.embodiment.state import Bodies, QuietHop
 from tickwork.minds.traits import NONE, READS_BITS, WANDER
 
 _THOUGHTFUL = "is_watchful", "keeps", "interrupts", "explores", "learns"
 """The flags of a temperament for which any visit may have work to do."""
 
 
-def strides_of(bodies: Bodies) -> Array[Stride]:
+def quiet_hops_of(bodies: Bodies) -> Array[QuietHop]:
     """By temperament, or empty if none can."""
     minds = bodies.minds
     has_more_to_see = minds.values.is_used or minds.traits.senses_show_derived
     if has_more_to_see or minds.aspects.scenery or bodies.senses.are_altered:
-        return np.zeros(0, Stride)
+        return np.zeros(0, QuietHop)
     kinds = range(len(minds.traits.temperaments))
     rows = [(_sole_sense(bodies, kind), _only_wanders(bodies, kind)) for kind in kinds]
-    return np.array(rows if any(sense != NONE for sense, _ in rows) else [], Stride)
+    return np.array(rows if any(sense != NONE for sense, _ in rows) else [], QuietHop)
 
 
 def _sole_sense(bodies: Bodies, kind: int) -> int:

@@ -1,4 +1,4 @@
-"""A traced run takes no strides, so it is the oracle of one that does."""
+"""A traced run makes no quiet hops, so it is the oracle of one that does."""
 
 import random
 
@@ -52,12 +52,12 @@ def walkers(seed):
 
 
 @pytest.mark.parametrize("seed", range(40))
-def test_strides_change_nothing(seed):
-    striding, traced = tw.loads(walkers(seed)), tw.loads(walkers(seed))
+def test_quiet_hops_change_nothing(seed):
+    quiet, traced = tw.loads(walkers(seed)), tw.loads(walkers(seed))
     for _ in range(30):
-        striding.step(4)
+        quiet.step(4)
         traced.step(4, events=True)
-        assert striding.digest() == traced.digest()
+        assert quiet.digest() == traced.digest()
 
 
 def test_most_hops_of_villagers_need_no_percepts():

@@ -1,4 +1,4 @@
-"""A short cut through steps 3 to 6 of the tick, for a walker whose hop brings no surprise.
+"""Quiet hops: a short cut through steps 3 to 6 of the tick, for a hop that brings no surprise.
 
 Most hops end at a place that is new, or is as it was remembered. Then the view needs no percepts,
 since only two records change. And an idle wanderer that wants nothing needs no visit either.
@@ -54,7 +54,7 @@ def survey(bodies: Bodies, places: Array[np.int32]) -> None:
 
 
 @kernel(inline=True)
-def stride_all(worker: Worker) -> None:
+def hop_quietly(worker: Worker) -> None:
     """For those who must look around, and have nothing else pending."""
     list_due(worker, worker.bodies.pending, Pending.LOOK, Pending.LOOK)
     due = live(worker.due)
@@ -91,7 +91,7 @@ def _fetch(bodies: Bodies, far: int, near: int) -> None:
 def _look(worker: Worker, slot: int, mind: Mind) -> bool:
     """Move a mind's view to where it now stands, unless that could be news."""
     bodies, context, minds = worker.bodies, worker.context, worker.bodies.minds
-    sense, hint = bodies.strides[mind.temperament].sense, minds.hints[slot]
+    sense, hint = bodies.quiet_hops[mind.temperament].sense, minds.hints[slot]
     views, has_hopped = cells(minds.views, slot), minds.ends[slot] == minds.tick
     if (sense == NONE) | (len(views) != 1) | (not has_hopped) | mind.doubts | mind.shelves:
         return False
@@ -126,7 +126,7 @@ def _is_carefree(worker: Worker, slot: int, mind: Mind) -> bool:
     has_cares = mind.wants | mind.expects | mind.has_triggers | mind.is_stalled
     is_idle = (mind.goal == NONE) & (mind.activity == PURSUIT) & (mind.steps == 0)
     has_wandered = (minds.intents[slot].action == WANDER) & (minds.wakes[slot] == minds.tick)
-    only_wanders = worker.bodies.strides[mind.temperament].only_wanders
+    only_wanders = worker.bodies.quiet_hops[mind.temperament].only_wanders
     return is_idle & has_wandered & only_wanders & (mind.leak == NONE) & (not has_cares)
 
 
