@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from tickwork.core.containers.ragged import Ragged
-from tickwork.core.state import Tables, copied, part, raw_bytes, stored
+from tickwork.core.state import Tables, part, raw_bytes
 from tickwork.core.threads import Threads
 
 Move = tuple[Any, Any]
@@ -37,12 +37,7 @@ def restorers(tables: Tables, snapshot: Mapping[str, Any]) -> Iterator[Callable[
         if isinstance(value, Tables):
             yield from restorers(value, part(name, snapshot))
         else:
-            yield functools.partial(_restore_field, tables, name, snapshot)
-
-
-def _restore_field(tables: Tables, name: str, snapshot: Mapping[str, Any]) -> None:
-    like = np.asarray(getattr(tables, name))
-    setattr(tables, name, copied(stored(snapshot, name, like.dtype, like.ndim)))
+            yield functools.partial(tables.restore_field, name, snapshot)
 
 
 def _make_room(target: Any, source: Tables) -> list[Move]:

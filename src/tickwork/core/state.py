@@ -133,10 +133,13 @@ class Tables:
         for name, value in self._state():
             if isinstance(value, Tables):
                 value.restore(part(name, snapshot))
-            elif isinstance(value, int):
-                setattr(self, name, int(stored(snapshot, name, np.int64, 0)))
             else:
-                setattr(self, name, copied(stored(snapshot, name, value.dtype, value.ndim)))
+                self.restore_field(name, snapshot)
+
+    def restore_field(self, name: str, snapshot: Mapping[str, Any]) -> None:
+        """The same for one integer or array."""
+        like = np.asarray(getattr(self, name))
+        setattr(self, name, copied(stored(snapshot, name, like.dtype, like.ndim)))
 
     def __reduce__(self) -> Any:
         raise TypeError("Tables hold addresses; copy them with snapshot and restore")

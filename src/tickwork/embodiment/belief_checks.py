@@ -8,9 +8,9 @@ from tickwork.core.kernel import kernel
 from tickwork.core.notation.soundness import Language, is_sound
 from tickwork.core.notation.terms import AGENT, INDEX, INDEX_BITS, PLACE, WORD, ground
 from tickwork.core.rows import Array, Cube, Matrix
-from tickwork.logic.aspects import Aspects, PlaceRecord, record_with
+from tickwork.logic.aspects import Aspects, PlaceRecord, record_key, record_with
 from tickwork.logic.knowledge import FRESH, OUT_OF_VIEW, Assertion
-from tickwork.minds.state import SENSE_BITS, Mind, NeedState
+from tickwork.minds.state import Mind, NeedState
 from tickwork.minds.traits import NONE, Traits, goal_patterns
 
 
@@ -63,7 +63,7 @@ def records_are_sound(
         own = window(records, first_record, record_counts[slot])
         last_key, is_faulty = -1, False
         for record in own:
-            key = record.place << SENSE_BITS | record.sense
+            key = record_key(record.place, record.sense)
             is_faulty |= (key <= last_key) | (record.tick > FRESH) | (record.aspects == 0)
             is_faulty |= record.aspects & ~aspects.shown[record.sense] != 0
             last_key = key

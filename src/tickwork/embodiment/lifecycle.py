@@ -11,8 +11,7 @@ from tickwork.core.notation.terms import SELF
 from tickwork.core.rows import Array
 from tickwork.embodiment.acting.drives import start_drives
 from tickwork.embodiment.sensing.change_routing import kind_of
-from tickwork.embodiment.sensing.private import private_facts, take_as_felt
-from tickwork.embodiment.sensing.quiet_hops import survey
+from tickwork.embodiment.sensing.private import private_facts
 from tickwork.embodiment.sensing.subscriptions import subscribe, subscribe_all
 from tickwork.embodiment.sensing.values import endow
 from tickwork.embodiment.state import Bodies, Pending, Worker
@@ -118,10 +117,8 @@ def reindex(worker: Worker, tick: int) -> None:
     bodies.temperaments = np.array(bodies.minds.rows["temperament"])
     bodies.personal, bodies.local = _nones(slots), _nones(places)
     bodies.felt = np.zeros(len(bodies.truth.population.ids), np.int32)
-    take_as_felt(bodies)
     bodies.value_senses.are_stocks_checked = False
     bodies.sights = np.zeros(places - 1 if len(bodies.quiet_hops) else 0, np.int32)
-    survey(bodies, np.arange(len(bodies.sights), dtype=np.int32))
     bodies.marks = np.zeros(places, np.int8)
     bodies.noticed.count = bodies.marked.count = bodies.place_marks.count = 0
     # Free slots, whose row is NONE, write to a spare cell at the end.

@@ -108,8 +108,6 @@ class Told(Row):
     word: I8
     source: I4
     tick: I4
-    earlier: I4
-    """Another that was said to the same mind, or MISSING."""
 
 
 class Rereading(Code):
@@ -119,7 +117,6 @@ class Rereading(Code):
     VIEWS = 2
     """It has looked around, so that all is read."""
     CHANGES = 4
-    SPEECH = 8
 
 
 class ValueSenses(Tables):
@@ -154,8 +151,6 @@ class ValueSenses(Tables):
     are_stocks_checked: int
     """Whether that has been worked out since the state was last replaced."""
     told: Vector[Told]
-    last_told: HashMap
-    """By slot."""
 
 
 class Notice(Row):
@@ -227,7 +222,7 @@ class Bodies(Tables):
     quiet_hops: Derived[Array[QuietHop]]
     """By temperament. It is empty if no mind can make one."""
     sights: Derived[Array[np.int32]]
-    """If there are quiet hops: by place, its aspects, with OTHER_FACTS if it has any listed fact."""
+    """If there are any: by place, its aspects, with OTHER_FACTS if it has a listed fact."""
     private: Derived[int]
     felt: Derived[Array[np.int32]]
     """A bit for each private fact, and by row those that were true when its senses last ran."""

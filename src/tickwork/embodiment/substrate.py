@@ -86,6 +86,8 @@ class MindsSubstrate(Substrate):
         self._board: JobBoard | None = None
         self._reported: set[tuple[int, int]] = set()
         self._given_up: set[int] = set()
+        self._is_new_state = True
+        """Whether it has had no tick since it began, or was restored, copied or patched."""
         self.hooks: dict[str, list[Callable[[PythonHooks], object]]] = {
             "daemon": [],
             "filter": [],
@@ -128,7 +130,8 @@ class MindsSubstrate(Substrate):
         self._budget = Budget(stage.settings, stage.threads, self.assembly.is_plain)
         self._are_walks_free = are_walks_free(self.state)
         self.truth.watch(self.assembly.posted)
-        self.truth.watch(self.assembly.watched(), polled=make_private(self.state))
+        self._private = make_private(self.state)
+        self.truth.watch(self.assembly.watched())
         if self._speaks or self.state.senses.sees_agents:
             self.truth.index_agents()
 
@@ -193,6 +196,12 @@ class MindsSubstrate(Substrate):
         if len(self.assembly.common):
             recognise_selves(self.pool.first)
 
+    def open_tick(self) -> None:
+        """Until a state's first tick anything may write to it, so its private facts are watched."""
+        if self._is_new_state:
+            self.truth.state.facts.watched[self._private] = False
+            take_as_felt(self.state)
+
     def finish_intents(self) -> None:
         pool = self.pool
         self.state.minds.tick = self.stage.tick
@@ -245,6 +254,9 @@ class MindsSubstrate(Substrate):
         if self._board:
             self._board.note(changes)
         self._map_phases.route(changes)
+        if self._is_new_state:
+            survey(bodies, np.arange(len(bodies.sights), dtype=np.int32))
+            self._is_new_state = False
         if bodies.minds.values.is_used:
             route_values(worker, changes)
         if stage.hearsay or worker.queue.speakers.count or bodies.replies.count:
@@ -339,7 +351,6 @@ class MindsSubstrate(Substrate):
         self.reopen(carried.snapshot())
         if migration.patch:
             resume(self.pool.first, self.assembly, earlier.assembly, carried, migration)
-            take_as_felt(self.state)
             self._give_minds_to_the_rest(migration)
 
     def arrive(self, migration: Migration) -> None:
@@ -375,6 +386,7 @@ class MindsSubstrate(Substrate):
         self._reindex()
 
     def _reindex(self) -> None:
+        self._is_new_state = self.truth.state.facts.watched[self._private] = True
         self.pool.forget()
         self._budget.forget()
         reindex(self.pool.first, self.stage.tick)

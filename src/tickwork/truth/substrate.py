@@ -109,7 +109,6 @@ class TruthSubstrate(Substrate, Questions):
         self._stocks: list[Stock] = []
         self._facts: list[Any] = []
         self._indexes_agents = False
-        self._polled: list[int] = []
         self._first_ids = 0
         self.continuum: Continuum | None = None
 
@@ -311,14 +310,13 @@ class TruthSubstrate(Substrate, Questions):
             if truth.values.attributes or earlier.state.values.attributes:
                 write_values(truth, *carried_cells(saved, stage.vocabulary, migration))
         if migration.patch:
-            born, truth.facts.watched[self._polled] = truth.population.born, True
+            born = truth.population.born
             migration.start("agent", recasting.add_newcomers(truth))
             self.first_values.start_new(migration, born)
             facts = np.concatenate([_OWN_COUNTS, *(literals for literals, _ in self._facts)])
             Novelties(stage, truth, migration, born).start(
                 facts, self._stocks, self.cohorts, self.kinds
             )
-            truth.facts.watched[self._polled] = False
             self._index_agents()
         self.terrain.refresh(everywhere=True)
 
@@ -404,15 +402,11 @@ class TruthSubstrate(Substrate, Questions):
         self.context.set_tick()
         self.resolver.resolve(walks, attempts, other_walks)
 
-    def watch(self, predicates: Iterable[int], polled: Iterable[int] = ()) -> None:
-        """Report changes to these, and all moves, births and deaths. Call it in `build`.
-
-        Those that are `polled` have their changes reported only when a patch makes them.
-        """
+    def watch(self, predicates: Iterable[int]) -> None:
+        """Report changes to these, and all moves, births and deaths. Call it in `build`."""
         self.state.journal.open = True
-        watched, self._polled = list(predicates), [*self._polled, *polled]
+        watched = list(predicates)
         self.state.facts.watched[watched] = self.state.values.storage["is_watched"][watched] = True
-        self.state.facts.watched[self._polled] = False
         _ = self.resolver
 
     def index_agents(self) -> None:

@@ -15,6 +15,8 @@ from tickwork.world.simulation import Simulation
 def world_tick(world: Simulation, commands: Iterable[tuple[Node, Effect]]) -> None:
     stage, truth, minds = world.stage, world.truth, world.minds
     stage.tick += 1
+    if minds:
+        minds.open_tick()
     for system in world.systems:
         system.begin_tick()
 

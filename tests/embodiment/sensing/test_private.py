@@ -33,6 +33,23 @@ def test_a_mind_feels_its_private_facts_whatever_changes_them(threads):
                 assert believes(ward, agent.name, fact.format("self")) == is_true
 
 
+@pytest.mark.parametrize("is_patched", [False, True])
+def test_what_a_domain_publishes_outside_a_tick_is_felt_alike_after_a_save(is_patched, tmp_path):
+    text = """(world w) (places here) (action rest ()) (account bank)
+        (kind k :actions (rest) :idle ((rest))) (agent ann :kind k :at here)"""
+    (tmp_path / "new.world").write_text(text + "(accounts k :balance 50)")
+    world = tw.loads(text) if is_patched else tw.load(tmp_path / "new.world")
+    if is_patched:
+        world.step(3)
+        world.reload(tmp_path / "new.world")
+    world.save(tmp_path / "run.tick")
+    twins = world, world.fork(), tw.load(tmp_path / "run.tick")
+    for each in twins:
+        each.step(2)
+        assert believes(each, "ann", "(solvent self)")
+    assert len({each.digest() for each in twins}) == 1
+
+
 def test_a_private_fact_that_a_patch_starts_is_felt_after_a_save(tmp_path):
     text = """(world w) (places here) (predicate sick (agent)) (action rest ())
         (kind k :actions (rest) :idle ((rest))) (agent ann :kind k :at here)"""

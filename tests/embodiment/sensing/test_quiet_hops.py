@@ -60,6 +60,44 @@ def test_quiet_hops_change_nothing(seed):
         assert quiet.digest() == traced.digest()
 
 
+YARD = """(world yard) (grid 3 3) (things fish) (predicate wet (place)) {}
+    (sense sight :of (at wet {})) (kind k :senses (sight) :idle ((wander)) :pace 1)
+    (agent ann :kind k :at p-0-0)"""
+
+
+def published_at_the_start(_):
+    return tw.loads(YARD.format("(account till :balance 50 :at p-1-1)", "balanced"))
+
+
+def patched_in_and_undone(folder):
+    world = tw.loads(YARD.format("", ""))
+    world.step(2)
+    (folder / "new.world").write_text(
+        YARD.format("(predicate muddy (place)) (fact (muddy p-1-1))", "muddy")
+    )
+    world.reload(folder / "new.world")
+    world.command("(retract (muddy p-1-1))")
+    return world
+
+
+@pytest.mark.parametrize("make", [published_at_the_start, patched_in_and_undone])
+def test_a_quiet_hop_sees_what_was_written_between_ticks(make, tmp_path):
+    quiet, traced = make(tmp_path), make(tmp_path)
+    quiet.step(60)
+    traced.step(60, events=True)
+    assert quiet.digest() == traced.digest()
+
+
+@pytest.mark.parametrize("seed", range(40, 46))
+def test_quiet_hops_go_on_alike_from_a_restored_state(seed):
+    unbroken, restored = tw.loads(walkers(seed)), tw.loads(walkers(seed))
+    for _ in range(30):
+        restored.simulation.restore({k: v.copy() for k, v in restored.snapshot().items()}, False)
+        unbroken.step(3)
+        restored.step(3)
+        assert unbroken.digest() == restored.digest()
+
+
 def test_most_hops_of_villagers_need_no_percepts():
     def percepts(events):
         village, count = tw.load("village", people=200, threads=1), 0

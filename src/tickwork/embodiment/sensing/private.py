@@ -1,8 +1,8 @@
 """Private facts, such as `(fed self)`: those that only their agent's body can perceive.
 
 Their changes are most of all changes, and to note each in truth's journal and route it would keep
-one thread busy while the rest wait. So nothing notes them. They are bits of one word of each agent,
-and each thread compares the words of some rows with those that were last felt.
+one thread busy while the rest wait. So once a run is under way nothing notes them. They are bits of
+one word of each agent, and each thread compares the words of some rows with those last felt.
 """
 
 import numpy as np
@@ -49,7 +49,7 @@ def private_fact(bodies: Bodies, bit: int) -> int:
 
 @kernel
 def take_as_felt(bodies: Bodies) -> None:
-    """Between ticks every mind has felt all, or else has it waiting in the journal."""
+    """For a state that has just been set up. What its minds have yet to feel is in the journal."""
     for row in range(len(bodies.felt) if bodies.private else 0):
         bodies.felt[row] = private_facts(bodies, row)
 

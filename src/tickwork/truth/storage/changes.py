@@ -1,4 +1,4 @@
-"""Change detection. Writes mark what they change, and nothing polls."""
+"""Change detection. A write to what is watched marks what it changes."""
 
 from tickwork.core.containers.vector import append, live
 from tickwork.core.kernel import kernel
