@@ -96,3 +96,9 @@ def test_any_optional_feature_makes_a_world_general(part, text):
     nothing = dict.fromkeys(["grid", "action", "need", "actions", "kind", "form"], "")
     assert is_plain(tw.loads(_SIMPLEST.format(**nothing)))
     assert not is_plain(tw.loads(_SIMPLEST.format(**nothing | {part: text})))
+
+
+def test_a_feature_that_no_world_is_asked_about_is_an_error(monkeypatch):
+    monkeypatch.setattr("tickwork.embodiment.load.build.FEATURES", {"rules", "dreams"})
+    with pytest.raises(NotImplementedError, match="dreams"):
+        tw.load("village")

@@ -20,7 +20,7 @@ import numba
 from tickwork.core.jit.cache import is_cached
 from tickwork.core.jit.compiler import Callee, entry_point
 from tickwork.core.jit.fallback import interpreted
-from tickwork.core.jit.features import Specialisable
+from tickwork.core.jit.features import FEATURES, Specialisable
 from tickwork.core.rows import numba_type
 
 F = TypeVar("F", bound=Callable[..., Any])
@@ -86,12 +86,20 @@ def expression(function: F) -> F:
     return cast("F", inlined)
 
 
-def feature_test(function: F) -> F:
-    """An inlined kernel with no effect, which is false in a plain world. See `jit/features.py`."""
-    test = kernel(inline=True)(function)
-    if isinstance(test, _Kernel):
-        test.is_feature_test = True
-    return test
+def feature_test(*features: str) -> Callable[[F], F]:
+    """An inlined kernel with no effect, which is false in a world that has none of these features.
+
+    See `jit/features.py`.
+    """
+    FEATURES.update(features)
+
+    def decorate(function: F) -> F:
+        test = kernel(inline=True)(function)
+        if isinstance(test, _Kernel):
+            test.is_feature_test = True
+        return test
+
+    return decorate
 
 
 def version_of(entry: F, is_plain: bool) -> F:

@@ -133,13 +133,13 @@ def last_rule(rules: Rules, predicate: int) -> int:
     return max(_latest(rules, predicate), NONE) if derives(rules, predicate) else NONE
 
 
-@feature_test
+@feature_test("rules", "numbers")
 def derives(rules: Rules, predicate: int) -> bool:
     """Whether any rule, whoever holds it, concludes this predicate, or it is computed."""
     return _latest(rules, predicate) != NONE
 
 
-@feature_test
+@feature_test("rules")
 def has_rules(rules: Rules) -> bool:
     return rules.rules.count > 0
 

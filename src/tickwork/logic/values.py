@@ -58,7 +58,7 @@ class ValueRequest(Code):
     """Whether a computed fact holds. Unlike CITE, it does not say why."""
 
 
-@feature_test
+@feature_test("numbers")
 def has_evaluator(knowledge: Knowledge) -> bool:
     return knowledge.evaluator.address != 0
 
@@ -69,31 +69,31 @@ def nature_of(knowledge: Knowledge, predicate: int) -> int:
     return natures[predicate] if 0 <= predicate < len(natures) else Nature.STORED
 
 
-@feature_test
+@feature_test("numbers")
 def is_computed(knowledge: Knowledge, literal: int) -> bool:
     return nature_of(knowledge, predicate_of(literal)) == Nature.COMPUTED
 
 
-@feature_test
+@feature_test("numbers")
 def is_attribute(knowledge: Knowledge, literal: int) -> bool:
     return nature_of(knowledge, predicate_of(literal)) == Nature.ATTRIBUTE
 
 
-@feature_test
+@feature_test("numbers")
 def is_evaluated(knowledge: Knowledge, predicate: int) -> bool:
     """Whether the evaluator has the facts of a predicate, rather than assertions and rules."""
     nature = nature_of(knowledge, predicate)
     return nature != Nature.STORED and nature != Nature.COMPOUND
 
 
-@feature_test
+@feature_test("numbers")
 def is_condition(knowledge: Knowledge, literal: int) -> bool:
     """Whether it stands for a condition, and so can be neither perceived nor asserted."""
     nature = nature_of(knowledge, predicate_of(literal))
     return nature != Nature.STORED and nature != Nature.ATTRIBUTE
 
 
-@feature_test
+@feature_test("numbers")
 def is_spatial(knowledge: Knowledge, literal: int) -> bool:
     nature = nature_of(knowledge, predicate_of(literal))
     return nature == Nature.NEARNESS or nature == Nature.VISIBILITY

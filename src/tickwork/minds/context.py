@@ -224,7 +224,7 @@ def _value_of(context: MindContext, mind: Mind, value: TraitValue) -> int:
     return reading(context.traits, value, mind.id)
 
 
-@feature_test
+@feature_test("numbers")
 def _is_computed(value: TraitValue) -> bool:
     return value.span < 0 and value.formula != NONE
 
@@ -239,33 +239,33 @@ def need_of(context: MindContext, mind: Mind, goal: int) -> Need:
     return context.traits.needs[mind.temperament, goal]
 
 
-@feature_test
+@feature_test("jobs")
 def is_job(context: MindContext, mind: Mind, goal: int) -> bool:
     """Whether a need has a condition, where others have a drive."""
     return need_of(context, mind, goal).condition != NONE
 
 
-@feature_test
+@feature_test("jobs")
 def ranks_subjects(context: MindContext, mind: Mind, goal: int) -> bool:
     return bool(need_of(context, mind, goal).ranks_subjects)
 
 
-@feature_test
+@feature_test("keeps")
 def keeps(context: MindContext, mind: Mind) -> bool:
     return temperament_of(context, mind).keeps
 
 
-@feature_test
+@feature_test("explores")
 def explores(context: MindContext, mind: Mind) -> bool:
     return temperament_of(context, mind).explores
 
 
-@feature_test
+@feature_test("learns")
 def learns(context: MindContext, mind: Mind) -> bool:
     return temperament_of(context, mind).learns
 
 
-@feature_test
+@feature_test("asks")
 def asks(context: MindContext, mind: Mind) -> bool:
     return temperament_of(context, mind).asks
 

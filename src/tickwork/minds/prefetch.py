@@ -19,7 +19,7 @@ NEXT_LINES = 48
 """How far ahead to load a column of int32. There are too many for the processor to follow."""
 
 
-@feature_test
+@feature_test("numbers")
 def _has_values(minds: Minds) -> bool:
     return minds.values.is_used != 0
 

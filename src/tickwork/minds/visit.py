@@ -74,7 +74,7 @@ def visit(context: MindContext, mind: Mind, percepts: Array[Percept]) -> None:
         mind.is_stalled = False
 
 
-@feature_test
+@feature_test("obstacles")
 def _can_be_barred(context: MindContext) -> bool:
     return context.walking.address != 0
 

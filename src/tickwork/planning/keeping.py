@@ -44,7 +44,7 @@ def guards_of(planner: Planner) -> Array[Guard]:
     return cells(planner.library.guards, planner.prover.knowledge.kind)
 
 
-@feature_test
+@feature_test("guards")
 def has_guards(planner: Planner) -> bool:
     """Whether one of the mind's actions could undo one of its goals."""
     return len(guards_of(planner)) > 0

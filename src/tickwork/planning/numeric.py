@@ -14,18 +14,18 @@ from tickwork.planning.planner import Planner, layouts_of
 from tickwork.planning.schemas import Changer, Library, Step
 
 
-@feature_test
+@feature_test("numbers")
 def has_numbers(library: Library, action: int) -> bool:
     """Whether a schema has a comparison, an update, a computed amount or a computed cost."""
     return bool(library.numbers.pricings[action].has_numbers)
 
 
-@feature_test
+@feature_test("numbers")
 def is_priced(library: Library, action: int) -> bool:
     return bool(library.numbers.pricings[action].cost != NO_FORMULA)
 
 
-@feature_test
+@feature_test("numbers")
 def has_amounts(library: Library, action: int) -> bool:
     """Whether it puts or takes an amount that is computed."""
     return len(cells(library.numbers.transfers, action)) > 0

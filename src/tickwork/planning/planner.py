@@ -130,7 +130,7 @@ def layouts_of(planner: Planner) -> Array[Layout]:
     return planner.prover.knowledge.layouts
 
 
-@feature_test
+@feature_test("load limit")
 def has_load_limit(planner: Planner) -> bool:
     return planner.carries < UNLIMITED
 
@@ -168,7 +168,7 @@ def end_thought(planner: Planner, result: int) -> int:
     return Result.OUT_OF_FUEL if planner.out_of_fuel else result
 
 
-@feature_test
+@feature_test("rules", "learns")
 def _has_lore(planner: Planner) -> bool:
     """Whether the mind has a note on any schema or rule. Those follow its other notes."""
     for said in planner.prover.knowledge.own:

@@ -63,7 +63,7 @@ class Derivation(Code):
     """What they conclude depends on a comparison."""
 
 
-@feature_test
+@feature_test("rules", "numbers")
 def is_derived(planner: Planner, literal: int) -> bool:
     return derives(planner.prover.rules, predicate_of(literal))
 
@@ -265,7 +265,7 @@ def can_jump(planner: Planner) -> bool:
     return len(changers_of(planner.library, 0, places_blank(layouts_of(planner)))) > 0
 
 
-@feature_test
+@feature_test("rules", "numbers")
 def is_volatile(planner: Planner, literal: int) -> bool:
     return is_derived(planner, literal) and derivation(planner, literal) & Derivation.VOLATILE != 0
 

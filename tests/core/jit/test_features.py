@@ -5,7 +5,7 @@ from tickwork.core.kernel import COMPILED, feature_test, kernel, version_of
 from tickwork.core.rows import Array
 
 
-@feature_test
+@feature_test("rules")
 def is_marked(cells: Array[np.int64], at: int) -> bool:
     return cells[at] < 0
 

@@ -12,6 +12,9 @@ from typing import Any, Self
 
 from numba.core import compiler_machinery, ir, ir_utils
 
+FEATURES: set[str] = set()
+"""Those that the tests name. Whoever calls a world plain must know of each whether it is used."""
+
 
 class Specialisable:
     """What this module needs of a kernel."""

@@ -7,6 +7,7 @@ import numpy as np
 
 from tickwork.core import limits
 from tickwork.core.containers.ragged import Ragged
+from tickwork.core.jit.features import FEATURES
 from tickwork.core.notation.syntax import Word
 from tickwork.core.notation.terms import PREDICATE_SHIFT, SELF, BuiltIn
 from tickwork.core.random import purpose
@@ -134,21 +135,21 @@ class Assembly:
         Nothing that happens in a run can change it.
         """
         places, temperaments = self.truth.state.places, self.traits.temperaments
-        features = [
-            self.rules.rules.count,
-            self.repertoire.formulas.is_used,
-            self.repertoire.board_predicates,
-            self.truth.gates,
-            self.truth.terrain.paths,
-            places.has_terrain,
-            places.capacity,
-            self.traits.is_resumable.any(),
-            (temperaments["carries"] < UNLIMITED).any(),
-            any(len(self.library.guards[kind]) for kind in range(len(self.library.guards))),
-            any(need.condition for needs in self.needs for need in needs.values()),
-            *(temperaments[flag].any() for flag in _OPTIONAL),
-        ]
-        return not any(features)
+        guards, terrain = self.library.guards, self.truth.terrain
+        uses = {
+            "rules": self.rules.rules.count,
+            "numbers": self.repertoire.formulas.is_used,
+            "board": self.repertoire.board_predicates,
+            "obstacles": self.truth.gates or terrain.paths or places.has_terrain or places.capacity,
+            "resumable": self.traits.is_resumable.any(),
+            "load limit": (temperaments["carries"] < UNLIMITED).any(),
+            "guards": any(len(guards[kind]) for kind in range(len(guards))),
+            "jobs": any(need.condition for needs in self.needs for need in needs.values()),
+            **{flag: temperaments[flag].any() for flag in _OPTIONAL},
+        }
+        if unknown := FEATURES - uses.keys():
+            raise NotImplementedError(f"nothing says whether a world has {sorted(unknown)}")
+        return not any(uses.values())
 
     def schemas_of(self, kind: int) -> list[Schema]:
         """Those that a temperament is born with."""

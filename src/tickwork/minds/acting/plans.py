@@ -44,7 +44,7 @@ def emit_intent(context: MindContext, mind: Mind, step: Step) -> None:
     log_step(context, mind.id, EventKind.ACT, step, 0)
 
 
-@feature_test
+@feature_test("resumable")
 def is_resumable(context: MindContext, step: Step) -> bool:
     return bool(context.traits.is_resumable[step.action])
 

@@ -116,7 +116,7 @@ def _is_rival(context: MindContext, mind: Mind, goal: int) -> bool:
     return is_rival
 
 
-@feature_test
+@feature_test("interrupts")
 def _interrupts(context: MindContext, mind: Mind, goal: int) -> bool:
     return need_of(context, mind, goal).interrupts
 
@@ -217,7 +217,7 @@ def _credit(context: MindContext, goal: int, ticks: int, progress: int) -> None:
     need_state_of(context, goal).attended = context.minds.tick + ticks - waited
 
 
-@feature_test
+@feature_test("interrupts")
 def may_be_interrupted(context: MindContext, mind: Mind) -> bool:
     """Whether a need that `:interrupts` is waiting, and so could win on any tick."""
     return temperament_of(context, mind).interrupts and _has_interrupter(context, mind)

@@ -60,7 +60,7 @@ def turns_among(minds: int) -> int:
     return min(-(-minds // MINDS_A_TURN), MOST_TURNS)
 
 
-@feature_test
+@feature_test("board")
 def takes_turns(context: MindContext) -> bool:
     return context.minds.turns > 1
 

@@ -214,7 +214,7 @@ def preconditions_hold(context: MindContext, mind: Mind, step: Step) -> bool:
     return passes_tests(context.planner, step)
 
 
-@feature_test
+@feature_test("rules", "numbers")
 def _is_inferred(context: MindContext, literal: int) -> bool:
     """Whether it is left to the rules to say."""
     has_rules = literal >= 0 and derives(context.prover.rules, predicate_of(literal))

@@ -35,7 +35,7 @@ def hide_board(context: MindContext) -> None:
     context.knowledge.common = context.fixed_knowledge
 
 
-@feature_test
+@feature_test("board")
 def has_board(context: MindContext) -> bool:
     return len(context.board) > 0
 

@@ -23,7 +23,7 @@ def is_full(planner: Planner, place: int, since: int) -> bool:
     return 0 < planner.router.capacity <= others and is_cell(grid, place)
 
 
-@feature_test
+@feature_test("obstacles")
 def is_taken(planner: Planner, site: int) -> bool:
     knowledge = planner.prover.knowledge
     tick = knowledge.horizon + knowledge.memory

@@ -20,17 +20,17 @@ from tickwork.planning.routing.state import BLOCKED, Bearing, ChangedPath, Chart
 from tickwork.planning.schemas import Library
 
 
-@feature_test
+@feature_test("obstacles")
 def has_gates(library: Library) -> bool:
     return len(library.gate_literals) > 0
 
 
-@feature_test
+@feature_test("obstacles")
 def has_terrain(planner: Planner) -> bool:
     return planner.router.chart.update.address != 0
 
 
-@feature_test
+@feature_test("obstacles")
 def has_obstacles(planner: Planner) -> bool:
     """Whether what a mind believes has any bearing on its routes."""
     return has_gates(planner.library) or has_terrain(planner)
@@ -48,7 +48,7 @@ def bearing_of(planner: Planner, literal: int) -> int:
     return as_int64(bearings[predicate_of(literal)]) if len(bearings) and literal >= 0 else 0
 
 
-@feature_test
+@feature_test("obstacles")
 def may_open(planner: Planner, literal: int) -> bool:
     """Whether coming to believe it could unblock a cell or add a path."""
     shuts = Bearing.FACT_SHUTS if literal & DENIED else Bearing.DENIAL_SHUTS

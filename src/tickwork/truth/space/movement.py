@@ -34,12 +34,12 @@ def gate_is_open(truth: Truth, gate: int, row: int) -> bool:
     return program == NO_PROGRAM or invoke(places.gatekeeper, program, agent) != 0
 
 
-@feature_test
+@feature_test("obstacles")
 def _is_bound(terrain: Late) -> bool:
     return terrain.address != 0
 
 
-@feature_test
+@feature_test("obstacles")
 def _has_obstacles(truth: Truth, terrain: Late) -> bool:
     places = truth.places
     return len(places.gate_programs) > 0 or places.capacity != 0 or _is_bound(terrain)
