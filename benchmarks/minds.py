@@ -27,6 +27,7 @@ from tickwork.core.threads import Threads
 T = TypeVar("T")
 
 PEOPLE_A_PLACE = 8
+_OWN = Path(tw.__file__).parents[1]
 
 _VILLAGE_ON_CALL = """
 import sys, tickwork
@@ -47,7 +48,7 @@ def rows(options: Options) -> Iterator[Row]:
     yield from _other_worlds(people // 10)
     yield from with_numbers(people // 10)
     if not options.quick:
-        yield from _start_up()
+        yield from _start_up(options.baseline)
 
 
 def _side(people: int) -> int:
@@ -74,6 +75,7 @@ def _run_village(people: int) -> tuple[Figure, Figure, int, int, float]:
 
 
 def _village(people: int, options: Options) -> Iterator[Row]:
+    small = tw.load("village")  # Compiling here keeps the compiler's memory out of the peak.
     with ProcessPoolExecutor(1, multiprocessing.get_context("spawn")) as alone:
         rate, loading, peak, state, meals = alone.submit(_run_village, people).result()
     peer = Village(people // 10, _side(people // 10))
@@ -84,7 +86,6 @@ def _village(people: int, options: Options) -> Iterator[Row]:
     yield Row("The same: peak memory", Figure((peak,), "B"), limit=1.5e9)
     yield Row("The same: loading", loading, limit=3)
 
-    small = tw.load("village")
     small.step(300)
     share = meals / (small.metrics()["meals"] / 1000)
     yield Row("The same: meals a person, against 1,000 minds", Figure((share,), "×"))
@@ -113,8 +114,7 @@ def _village_of(source: Path, people: int) -> Iterator[Callable[[int], int]]:
 
 def beside_baseline(people: int, checkout: Path) -> Row:
     """Over ticks 100 to 300, taking turns of 20."""
-    own = Path(tw.__file__).parents[1]
-    with _village_of(own, people) as ours, _village_of(checkout / "src", people) as theirs:
+    with _village_of(_OWN, people) as ours, _village_of(checkout / "src", people) as theirs:
         ours(100)
         theirs(100)
         times = side_by_side(lambda: ours(20), lambda: theirs(20), repeats=10, warm=False)
@@ -220,17 +220,23 @@ def with_numbers(people: int) -> Iterator[Row]:
         yield Row(f"{Path(world).stem}, {people:,} minds", rate, "village", village, 1 / 2)
 
 
-def _start_up() -> Iterator[Row]:
-    with tempfile.TemporaryDirectory() as cache:
+def _start_up(baseline: Path | None) -> Iterator[Row]:
+    with tempfile.TemporaryDirectory() as caches:
 
-        def run(*arguments: str) -> None:
+        def run(source: Path, *arguments: str) -> None:
             command = [sys.executable, "-m", "tickwork", *arguments]
-            environment = os.environ | {"NUMBA_CACHE_DIR": cache}
-            subprocess.run(command, env=environment, capture_output=True, check=True)
+            cache = f"{caches}/{'own' if source == _OWN else 'baseline'}"
+            settings = {"NUMBA_CACHE_DIR": cache, "PYTHONPATH": str(source.resolve())}
+            subprocess.run(command, env=os.environ | settings, capture_output=True, check=True)
 
-        def village() -> None:
-            run("run", "village", "--ticks", "1")
+        def village(source: Path = _OWN) -> None:
+            run(source, "run", "village", "--ticks", "1")
 
-        yield Row("First run of the village", Figure((seconds(village),)), limit=30)
+        first = Figure((seconds(village),))
+        if baseline:
+            theirs = Figure((seconds(lambda: village(baseline / "src")),))
+            yield Row("First run of the village", first, "The baseline", theirs, target=1)
+        else:
+            yield Row("First run of the village", first, limit=30)
         yield Row("Later runs", measure(village, 3), limit=1.5)
-        yield Row("--help", measure(lambda: run("--help"), 3), limit=0.3)
+        yield Row("--help", measure(lambda: run(_OWN, "--help"), 3), limit=0.3)

@@ -22,6 +22,7 @@ from tickwork.core.jit.compiler import Callee, entry_point
 from tickwork.core.jit.fallback import interpreted
 from tickwork.core.jit.features import FEATURES, Specialisable
 from tickwork.core.rows import numba_type
+from tickwork.core.threads import allowed_cores
 
 F = TypeVar("F", bound=Callable[..., Any])
 
@@ -118,17 +119,19 @@ def prepare(*kernels: Callable[..., Any]) -> None:
 
 @contextlib.contextmanager
 def preparing_meanwhile(*large: Callable[..., Any]) -> Iterator[None]:
-    """Have a process for each of these kernels compile it into the cache while the block runs.
+    """Have other processes compile these kernels into the cache while the block runs.
 
-    Numba compiles on one thread, and never gives back the memory. If such a process fails, its
-    kernel is compiled here.
+    Numba compiles on one thread, and never gives back the memory. Put the largest first: those for
+    which there is no spare core are compiled here, and so is one whose process fails.
     """
-    can_start = sys.executable and not hasattr(sys, "frozen")
+    missing = [each for each in large if isinstance(each, _Kernel) and not is_cached(each.entry)]
+    can_start = missing and sys.executable and not hasattr(sys, "frozen")
+    spare = max(len(allowed_cores()) - 1, 1) if can_start else 0
     with contextlib.ExitStack() as processes:
-        for each in large:
-            if can_start and isinstance(each, _Kernel) and not is_cached(each.entry):
-                processes.enter_context(_compiling(each.function, each.is_plain))
+        for each in missing[:spare]:
+            processes.enter_context(_compiling(each.function, each.is_plain))
         yield
+        prepare(*missing[spare:])
     prepare(*large)
 
 
