@@ -2,12 +2,10 @@
 
 import contextlib
 import enum
-import inspect
 import numbers
 import random
 import re
-import sys
-from collections.abc import Collection, Iterator, Mapping
+from collections.abc import Iterator, Mapping
 from typing import Any
 
 import numpy.random
@@ -57,7 +55,7 @@ def space_of(layout: ClassLayout, parameters: Mapping[Field, Any], seed: int) ->
     """Call the model's `space` on a stand-in that has only the parameters and the seed."""
     model = layout.model
     values = {field.name: value for field, value in parameters.items()} | {"seed": seed}
-    with _seeded(seed) if _may_draw(model.space, values) else contextlib.nullcontext():
+    with _seeded(seed):
         space: Any = object.__new__(type(model.__name__, (model,), values)).space()
     if not isinstance(space, Grid | Network | Space | None):
         cause = f"space() must return a tw.Grid, a tw.Network or a tw.Space, not {space!r:.60}"
@@ -65,24 +63,6 @@ def space_of(layout: ClassLayout, parameters: Mapping[Field, Any], seed: int) ->
     if isinstance(space, Network) and not hasattr(space.graph, "edges"):
         raise refusal(model, "tw.Network takes a NetworkX graph", "space")
     return space
-
-
-def _may_draw(space: Any, parameters: Collection[str]) -> bool:
-    """To set the generators aside takes a tenth of a small world's loading, and is seldom needed.
-
-    A function cannot draw if it names only parameters, and the engine's `Grid` and `Space`.
-    """
-    if not inspect.isfunction(space) or space.__closure__ or space.__defaults__:
-        return True
-    if space.__kwdefaults__ or any(map(inspect.iscode, space.__code__.co_consts)):
-        return True
-    around, harmless = space.__globals__, (Grid, Space, sys.modules["tickwork"])
-    return not all(
-        any(around[name] is each for each in harmless)
-        if name in around
-        else name in parameters or name in ("Grid", "Space")
-        for name in space.__code__.co_names
-    )
 
 
 @contextlib.contextmanager
