@@ -11,7 +11,7 @@ from tickwork.core.notation.terms import SELF
 from tickwork.core.rows import Array
 from tickwork.embodiment.acting.drives import start_drives
 from tickwork.embodiment.sensing.change_routing import kind_of
-from tickwork.embodiment.sensing.private import private_facts
+from tickwork.embodiment.sensing.inner_facts import inner_facts
 from tickwork.embodiment.sensing.subscriptions import subscribe, subscribe_all
 from tickwork.embodiment.sensing.values import endow
 from tickwork.embodiment.state import Bodies, Pending, Worker
@@ -182,7 +182,7 @@ def start_minds(
         attend(context, slot)
         start_drives(worker, mind)
         write_outbox(worker)
-        bodies.felt[row] = private_facts(bodies, row) if bodies.private else 0
+        bodies.felt[row] = inner_facts(bodies, row) if bodies.inner else 0
         if bodies.knows_its_kind:
             know_own_kind(worker, mind)
         for inborn in cells(bodies.heritage, mind.temperament):

@@ -223,9 +223,9 @@ class Bodies(Tables):
     """By temperament. It is empty if no mind can make one."""
     sights: Derived[Array[np.int32]]
     """If there are any: by place, its aspects, with OTHER_FACTS if it has a listed fact."""
-    private: Derived[int]
+    inner: Derived[int]
     felt: Derived[Array[np.int32]]
-    """A bit for each private fact, and by row those that were true when its senses last ran."""
+    """A bit for each inner fact, and by row those that were true when its senses last ran."""
     productions: Derived[Array[np.int32]]
     takes: Derived[Array[np.int32]]
     heritage: Derived[Ragged[Assertion]]

@@ -42,7 +42,11 @@ from tickwork.embodiment.polls import poll_beliefs, poll_lore, poll_solutions
 from tickwork.embodiment.sensing.change_routing import route
 from tickwork.embodiment.sensing.daemons import sense_all
 from tickwork.embodiment.sensing.filters import filter_all
-from tickwork.embodiment.sensing.private import make_private, take_as_felt, touch_the_changed
+from tickwork.embodiment.sensing.inner_facts import (
+    choose_inner_facts,
+    take_as_felt,
+    touch_the_changed,
+)
 from tickwork.embodiment.sensing.python_hooks import PythonHooks, address
 from tickwork.embodiment.sensing.quiet_hops import survey
 from tickwork.embodiment.sensing.subscriptions import subscribe_all
@@ -130,7 +134,7 @@ class MindsSubstrate(Substrate):
         self._budget = Budget(stage.settings, stage.threads, self.assembly.is_plain)
         self._are_walks_free = are_walks_free(self.state)
         self.truth.watch(self.assembly.posted)
-        self._private = make_private(self.state)
+        self._inner = choose_inner_facts(self.state)
         self.truth.watch(self.assembly.watched())
         if self._speaks or self.state.senses.sees_agents:
             self.truth.index_agents()
@@ -157,7 +161,7 @@ class MindsSubstrate(Substrate):
             (start_minds, subscribe_all, write_facts, pruning.find_macros): True,
             (take_as_felt, survey): True,
             (self._version(make_free_walks),): self._are_walks_free,
-            (touch_the_changed,): self.state.private,
+            (touch_the_changed,): self.state.inner,
             (recognise_selves,): len(self.assembly.common),
             (filter_all,): len(self.state.senses.filters),
             (address,): any(self.hooks.values()),
@@ -197,9 +201,9 @@ class MindsSubstrate(Substrate):
             recognise_selves(self.pool.first)
 
     def open_tick(self) -> None:
-        """Until a state's first tick anything may write to it, so its private facts are watched."""
+        """Until a state's first tick anything may write to it, so its inner facts are watched."""
         if self._is_new_state:
-            self.truth.state.facts.watched[self._private] = False
+            self.truth.state.facts.watched[self._inner] = False
             take_as_felt(self.state)
 
     def finish_intents(self) -> None:
@@ -264,7 +268,7 @@ class MindsSubstrate(Substrate):
             converse(worker)
             if bodies.posted.count:
                 post.send(stage, bodies)
-        if bodies.private:
+        if bodies.inner:
             self.pool.run_over_rows(touch_the_changed)
         self._map_phases.before_senses()
         if self._is_queue_used:
@@ -386,7 +390,7 @@ class MindsSubstrate(Substrate):
         self._reindex()
 
     def _reindex(self) -> None:
-        self._is_new_state = self.truth.state.facts.watched[self._private] = True
+        self._is_new_state = self.truth.state.facts.watched[self._inner] = True
         self.pool.forget()
         self._budget.forget()
         reindex(self.pool.first, self.stage.tick)

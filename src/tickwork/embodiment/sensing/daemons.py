@@ -23,7 +23,7 @@ from tickwork.core.prefetch import ahead
 from tickwork.embodiment.acting.drives import fetch_body, reset_drives
 from tickwork.embodiment.acting.intents import list_due
 from tickwork.embodiment.sensing.change_routing import as_seen, kind_of
-from tickwork.embodiment.sensing.private import private_fact, private_facts
+from tickwork.embodiment.sensing.inner_facts import inner_fact, inner_facts
 from tickwork.embodiment.sensing.quiet_hops import hop_quietly
 from tickwork.embodiment.sensing.subscriptions import within
 from tickwork.embodiment.state import Bodies, Pending, Rereading, Worker, atom_of
@@ -117,7 +117,7 @@ def _sense(worker: Worker, slot: int) -> None:
         bodies.vantages[slot] = place
         _emit(worker, position(context, place), Seen.FACT, BODY, OUT_OF_VIEW)
     felt, heard = _feel_changes(worker) if bodies.personal[slot] != NONE else (0, NONE)
-    felt |= _feel_private_changes(worker) if bodies.private else 0
+    felt |= _feel_inner_changes(worker) if bodies.inner else 0
     # The body reports every change, so a view of it can only add to that under a filter.
     if pending & Pending.BORN or (
         pending & (Pending.ACTED | Pending.LOOK) and bodies.senses.are_altered
@@ -214,14 +214,14 @@ def _feel_changes(worker: Worker) -> tuple[int, int]:
 
 
 @kernel(inline=True)
-def _feel_private_changes(worker: Worker) -> int:
-    """The same for private facts, gains first."""
+def _feel_inner_changes(worker: Worker) -> int:
+    """The same for inner facts, gains first."""
     bodies, row, felt = worker.bodies, worker.bodies.rows[worker.context.slot], 0
-    now, before = private_facts(bodies, row), bodies.felt[row]
+    now, before = inner_facts(bodies, row), bodies.felt[row]
     changes, bodies.felt[row] = now & ~before | (before & ~now) << WORD_BITS, now
     while changes:
         is_lost, bit = lowest_one(changes) >= WORD_BITS, lowest_one(changes) & (WORD_BITS - 1)
-        literal = private_fact(bodies, bit) | DENIED * is_lost
+        literal = inner_fact(bodies, bit) | DENIED * is_lost
         _emit(worker, literal, choose(is_lost, Seen.FALL, Seen.RISE), BODY, OUT_OF_VIEW)
         felt, changes = felt | reads_bit(literal), changes & (changes - 1)
     return felt

@@ -1,4 +1,4 @@
-"""Private facts, such as `(fed self)`: those that only their agent's body can perceive.
+"""Inner facts, such as `(fed self)`: those that only their agent's body can perceive.
 
 Their changes are most of all changes, and to note each in truth's journal and route it would keep
 one thread busy while the rest wait. So once a run is under way nothing notes them. They are bits of
@@ -17,7 +17,7 @@ _BLOCK = 64
 """So many rows are compared at once."""
 
 
-def make_private(bodies: Bodies) -> list[int]:
+def choose_inner_facts(bodies: Bodies) -> list[int]:
     """Returns their predicates, leaving out any that truth already watches for another reason."""
     store = bodies.truth.facts
     dense = np.asarray(store.dense_columns)
@@ -27,21 +27,21 @@ def make_private(bodies: Bodies) -> list[int]:
     first = dense["offset"] - WORD_BITS * int(store.sides["counts"][AGENTS])
     fits = (dense["side"] == AGENTS) & (dense["width"] == 1) & (first + dense["size"] < WORD_BITS)
     is_shown = covers[BODY + 1 :].any(axis=0) | bears_on_views | store.watched
-    private = np.flatnonzero(fits & (dense["size"] > 0) & covers[BODY] & ~is_shown).tolist()
-    bodies.private = sum((1 << int(dense["size"][at])) - 1 << int(first[at]) for at in private)
-    return list(private)
+    inner = np.flatnonzero(fits & (dense["size"] > 0) & covers[BODY] & ~is_shown).tolist()
+    bodies.inner = sum((1 << int(dense["size"][at])) - 1 << int(first[at]) for at in inner)
+    return list(inner)
 
 
 @kernel(inline=True)
-def private_facts(bodies: Bodies, row: int) -> int:
+def inner_facts(bodies: Bodies, row: int) -> int:
     """A bit for each that is true of an agent. The world must have some."""
     store = bodies.truth.facts
     words, home = store.sides[AGENTS], store.first_row + row
-    return store.words[words.base + home * words.stride + words.counts] & bodies.private
+    return store.words[words.base + home * words.stride + words.counts] & bodies.inner
 
 
 @kernel(inline=True)
-def private_fact(bodies: Bodies, bit: int) -> int:
+def inner_fact(bodies: Bodies, bit: int) -> int:
     """As a mind has it. A key leaves out its agent, and SELF has the index 0."""
     store = bodies.truth.facts
     return int(store.dense_keys[AGENTS, store.sides[AGENTS].counts * WORD_BITS + bit])
@@ -50,18 +50,18 @@ def private_fact(bodies: Bodies, bit: int) -> int:
 @kernel
 def take_as_felt(bodies: Bodies) -> None:
     """For a state that has just been set up. What its minds have yet to feel is in the journal."""
-    for row in range(len(bodies.felt) if bodies.private else 0):
-        bodies.felt[row] = private_facts(bodies, row)
+    for row in range(len(bodies.felt) if bodies.inner else 0):
+        bodies.felt[row] = inner_facts(bodies, row)
 
 
 @kernel
 def touch_the_changed(worker: Worker, start: int, stop: int) -> None:
-    """Have the daemons attend to the minds in some rows whose private facts have changed."""
+    """Have the daemons attend to the minds in some rows whose inner facts have changed."""
     bodies = worker.bodies
     for first in range(start, stop, _BLOCK):
         changed = 0
         for at in range(min(_BLOCK, stop - first)):
-            changed |= (private_facts(bodies, first + at) != bodies.felt[first + at]) << at
+            changed |= (inner_facts(bodies, first + at) != bodies.felt[first + at]) << at
         while changed:
             slot, changed = bodies.slots[first + lowest_one(changed)], changed & wrap(changed - 1)
             if slot != NONE:

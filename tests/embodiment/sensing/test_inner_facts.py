@@ -18,9 +18,9 @@ WARD = """(world ward) (places here) (things pill cup)
 
 
 @pytest.mark.parametrize("threads", [1, 3])
-def test_a_mind_feels_its_private_facts_whatever_changes_them(threads):
+def test_a_mind_feels_its_inner_facts_whatever_changes_them(threads):
     rng, ward = random.Random(threads), tw.loads(WARD, threads=Threads(threads, grain=1))
-    assert ward.stage.substrates["minds"].state.private.bit_count() == 3
+    assert ward.stage.substrates["minds"].state.inner.bit_count() == 3
     for _ in range(60):
         patients = [agent for agent in ward.agents if agent.kind == "patient"]
         one, other = (rng.choice(patients).name for _ in range(2))
@@ -50,7 +50,7 @@ def test_what_a_domain_publishes_outside_a_tick_is_felt_alike_after_a_save(is_pa
     assert len({each.digest() for each in twins}) == 1
 
 
-def test_a_private_fact_that_a_patch_starts_is_felt_after_a_save(tmp_path):
+def test_an_inner_fact_that_a_patch_starts_is_felt_after_a_save(tmp_path):
     text = """(world w) (places here) (predicate sick (agent)) (action rest ())
         (kind k :actions (rest) :idle ((rest))) (agent ann :kind k :at here)"""
     world = tw.loads(text)
