@@ -75,11 +75,11 @@ def _run_village(people: int) -> tuple[Figure, Figure, int, int, float]:
 
 
 def _village(people: int, options: Options) -> Iterator[Row]:
+    peer = Village(people // 10, _side(people // 10))
+    theirs = measure(peer.step, options.repeats).rate(people // 10, "steps")
     small = tw.load("village")  # Compiling here keeps the compiler's memory out of the peak.
     with ProcessPoolExecutor(1, multiprocessing.get_context("spawn")) as alone:
         rate, loading, peak, state, meals = alone.submit(_run_village, people).result()
-    peer = Village(people // 10, _side(people // 10))
-    theirs = measure(peer.step, options.repeats).rate(people // 10, "steps")
     ticks = f"{rate.median / people:.1f} ticks a second"
     yield Row(f"village, {people:,} minds", rate, "Mesa", theirs, target=100, note=ticks)
     yield Row("The same: state a mind", Figure((state / people,), "B"), limit=1000)

@@ -198,3 +198,14 @@ class Hoarder(tw.Model):
 def test_a_list_outlives_the_list_that_held_it():
     ids = [each for each in range(1600) if each % 3]
     assert tw.load(Hoarder).run(3).query(f"(= (total) {sum(ids) + len(ids) - 1})")
+
+
+class Multitude(Followers):
+    def setup(self):
+        for _ in range(300_000):
+            self.create(Follower)
+
+
+def test_the_lists_of_a_model_grow_no_faster_than_its_agents():
+    run = tw.load(Multitude).stage.substrates["classes"]._run
+    assert len(run.roster.cells) + len(run.found.cells) < 6 * 300_000

@@ -249,8 +249,9 @@ class ClassesSubstrate(Substrate):
         allowed = min(limits.POPULATION - population.alive, most - population.born)
         truth.tick = self._run.tick
         make_room(truth, max(min(wanted, allowed), 1), self.stage.vocabulary)
-        self._run.roster.grow(len(population.ids), 0)
-        self._run.found.grow(2 * len(population.ids), 0)
+        for vector, per_row in (self._run.roster, 1), (self._run.found, 2):
+            if len(vector.cells) < per_row * len(population.ids):
+                vector.grow(per_row * len(population.ids), 0)
         self._find_arrays()
 
     @property
