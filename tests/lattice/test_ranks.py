@@ -97,6 +97,32 @@ main(["run", "gas", "--set=side=16", "--mpi"])
     assert f"rank {failing}: no room here" in result.stderr
 
 
+def test_a_slow_launcher_has_read_the_error_before_the_ranks_end(tmp_path):
+    (script := tmp_path / "fail.py").write_text("""
+import fcntl, os, signal, subprocess, sys, termios
+from mpi4py import MPI
+from mpi4py.util import pkl5
+from tickwork.cli import main
+from tickwork.lattice import halo
+
+def fail(pool, peers):
+    launcher = os.getppid()
+    os.kill(launcher, signal.SIGSTOP)  # As if the machine were too busy to run it for a moment.
+    subprocess.Popen(["sh", "-c", f"sleep 0.1; kill -CONT {launcher}"])
+    raise MemoryError("no room here")
+
+def abort(world, status):
+    has_unread_text = any(fcntl.ioctl(sys.stderr, termios.FIONREAD, bytes(4)))
+    MPI.COMM_WORLD.Abort(99 if has_unread_text else status)
+
+if MPI.COMM_WORLD.rank == 1:
+    halo.exchange, pkl5.Intracomm.Abort = fail, abort
+main(["run", "gas", "--set=side=16", "--mpi"])
+""")
+    result = mpiexec(2, script)
+    assert (result.returncode, "rank 1: no room here" in result.stderr) == (2, True)
+
+
 def test_bad_input_is_reported_once():
     result = mpiexec(2, "-m", "tickwork", "run", "gas", "--set=side=12", "--mpi")
     assert result.returncode == 2

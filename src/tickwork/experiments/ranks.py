@@ -10,6 +10,7 @@ import math
 import signal
 import sys
 import tempfile
+import time
 import traceback
 import weakref
 from collections.abc import Callable, Iterator
@@ -21,6 +22,9 @@ from tickwork.core.errors import BadInput
 from tickwork.core.threads import allowed_cores, fair_share
 from tickwork.lattice.part import Crew, Machines, Part
 from tickwork.lattice.torus import Torus
+
+_FORWARDING_SECONDS = 2
+"""Time for `mpiexec` to pass on a rank's error. An abort drops whatever it has not yet read."""
 
 
 class _Order(NamedTuple):
@@ -100,10 +104,12 @@ class Rank(Machines):
         except BaseException as error:
             is_foreseen = isinstance(error, BadInput | MemoryError)
             cause = str(error) or repr(error) if is_foreseen else traceback.format_exc()
-            print(f"rank {self.rank}: {cause}", file=sys.stderr, flush=True)
-            if isinstance(error, KeyboardInterrupt):
-                self._world.Abort(130)
-            self._world.Abort(2 if is_foreseen else 1)
+            status = 130 if isinstance(error, KeyboardInterrupt) else 2 if is_foreseen else 1
+            try:
+                print(f"rank {self.rank}: {cause}", file=sys.stderr, flush=True)
+                time.sleep(_FORWARDING_SECONDS)
+            finally:
+                self._world.Abort(status)
 
 
 class _Crew(Crew):
