@@ -5,8 +5,8 @@ from typing import Any, TypeAlias
 
 import numpy as np
 
-from tickwork.core.containers.ragged import Ragged, _gather
-from tickwork.core.state import Tables, nest, raw_bytes
+from tickwork.core.containers.ragged import Ragged
+from tickwork.core.state import Tables, raw_bytes
 
 
 class UnpackedCells:
@@ -18,10 +18,9 @@ class UnpackedCells:
 
     def __iter__(self) -> Iterator[Any]:
         """Their bytes, one run of rows at a time. Each is overwritten by the next."""
-        lists = self._lists
-        buffer = np.empty(max(pool.nbytes for pool in lists._pools), np.uint8)
-        for shard in range(len(lists._pools)):
-            yield buffer[: _gather(lists._spans_of(shard), buffer, self.dtype.itemsize, 0)]
+        buffer = np.empty(self._lists.shards["room"].max() * self.dtype.itemsize, np.uint8)
+        for shard in range(len(self._lists.shards)):
+            yield buffer[: self._lists.pack(shard, buffer)]
 
 
 Section: TypeAlias = np.ndarray[Any, Any] | UnpackedCells
@@ -35,13 +34,7 @@ def sections_of(tables: Tables) -> Sections:
         return {"lengths": cells.lengths, "cells": cells}
     if type(tables).snapshot is not Tables.snapshot:
         return tables.snapshot()
-    sections: dict[str, Section] = {}
-    for name, value in tables._state():
-        if isinstance(value, Tables):
-            sections |= nest(name, sections_of(value))
-        else:
-            sections[name] = np.asarray(np.int64(value) if isinstance(value, int) else value)
-    return sections
+    return tables.flatten(sections_of)
 
 
 def bytes_of(section: Section) -> Iterator[Any]:

@@ -12,7 +12,7 @@ A kernel takes a `Pond` as one pointer, and reads and writes `pond.fish[i]` and 
 import array
 import functools
 import typing
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from typing import Annotated, Any, NamedTuple, TypeAlias, TypeVar
 
 import numpy as np
@@ -120,10 +120,14 @@ class Tables:
 
     def snapshot(self) -> Snapshot:
         """The live values, never spare capacity. Override it together with `restore`."""
+        return self.flatten(lambda inner: inner.snapshot())
+
+    def flatten(self, contents_of: Callable[["Tables"], Mapping[str, Any]]) -> Snapshot:
+        """Each field of state by name, with what `contents_of` gives for the tables among them."""
         snapshot: Snapshot = {}
         for name, value in self._state():
             if isinstance(value, Tables):
-                snapshot |= nest(name, value.snapshot())
+                snapshot |= nest(name, contents_of(value))
             else:
                 snapshot[name] = np.asarray(np.int64(value) if isinstance(value, int) else value)
         return snapshot

@@ -178,10 +178,13 @@ class Ragged(Container[Cell]):
         lengths = np.array(self.spans["length"])
         values = np.empty(int(lengths.sum()), self.like.dtype)
         rest = raw_bytes(values)
-        for shard, pool in enumerate(self._pools):
-            spans = self._spans_of(shard)
-            rest = rest[_gather(spans, rest, pool.itemsize, 0) :]
+        for shard in range(len(self.shards)):
+            rest = rest[self.pack(shard, rest) :]
         return {"lengths": lengths, "cells": values}
+
+    def pack(self, shard: int, target: Array[np.uint8]) -> int:
+        """Copy a run's lists end to end, and return how many bytes that took."""
+        return _gather(self._spans_of(shard), target, self.like.itemsize, 0)
 
     def restore(self, snapshot: Mapping[str, Any]) -> None:
         lengths = stored(snapshot, "lengths", np.int32, 1)
