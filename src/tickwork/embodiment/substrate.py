@@ -390,7 +390,8 @@ class MindsSubstrate(Substrate):
         self._reindex()
 
     def _reindex(self) -> None:
-        self._is_new_state = self.truth.state.facts.watched[self._inner] = True
+        self._is_new_state = True
+        self.truth.state.facts.watched[self._inner] = True
         self.pool.forget()
         self._budget.forget()
         reindex(self.pool.first, self.stage.tick)

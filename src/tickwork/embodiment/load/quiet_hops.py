@@ -15,7 +15,7 @@ def quiet_hops_of(bodies: Bodies) -> Array[QuietHop]:
     """By temperament, or empty if none can."""
     minds = bodies.minds
     has_more_to_see = minds.values.is_used or minds.traits.senses_show_derived
-    if has_more_to_see or minds.aspects.scenery or bodies.senses.are_altered:
+    if has_more_to_see or minds.aspects.scenery:
         return np.zeros(0, QuietHop)
     kinds = range(len(minds.traits.temperaments))
     rows = [(_sole_sense(bodies, kind), _only_wanders(bodies, kind)) for kind in kinds]

@@ -104,18 +104,18 @@ def _look(worker: Worker, slot: int, mind: Mind) -> bool:
     is_odd = (views[0] != (former << SENSE_BITS | sense)) | (minds.tick >= mind.sweep)
     if is_news | is_odd | (place == former) | (bodies.sights[place] < 0):
         return False
-    if hint.mentioned & (bit_for(place) | bit_for(former)):
+    may_be_mentioned = hint.mentioned & (bit_for(place) | bit_for(former))
+    if may_be_mentioned:
         attend(context, slot)
         asserted = asserted_at(context, sense, place) if is_mentioned(context, place) else 0
         if asserted & (seen | OTHER_FACTS):
             return False
-        if is_mentioned(context, former):
-            views[0] = place << SENSE_BITS | sense
-            lose_sight(context, sense, former, NONE)
+    views[0] = place << SENSE_BITS | sense
+    if may_be_mentioned and is_mentioned(context, former):
+        lose_sight(context, sense, former, NONE)
     age_record(context, sense, former)
     record_view(context, sense, place, seen, at, ONE)
     context.journal.tallies[EventKind.PERCEPT] += count_ones(seen)
-    views[0] = place << SENSE_BITS | sense
     return True
 
 
