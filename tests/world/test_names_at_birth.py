@@ -1,10 +1,23 @@
 """An agent that `spawn` names is known by that name, through saves, forks and rewinds."""
 
+import itertools
+
 import pytest
 
 import tickwork as tw
+from tickwork.world.persistence import history
 
 INN = "(world inn) (places hall yard) (things coin) (kind guest) (agent ada :kind guest)"
+NAMINGS = "", ":name bob", ":name cy"
+WARD = """
+(world ward) (places ward) (predicate sick (agent)) (predicate well (agent))
+(sense eyes :of (at sick well) :agents true)
+(action treat (?who - agent) :pre ((sick ?who)) :add ((well ?who)) :takes 30)
+(need care :if ((sick ?who)) :goal (well ?who))
+(kind doctor :needs (care) :senses (eyes) :actions (treat)) (kind patient)
+(agent doc :kind doctor :at ward)
+(law fall-ill :if ((is ?a patient) (not (sick ?a))) :does ((assert (sick ?a))))
+"""
 
 
 @pytest.fixture
@@ -33,6 +46,24 @@ def test_a_rewind_frees_the_name(inn):
     inn.command("(spawn guest hall :name zoë)")
     inn.run(1).command("(put coin zoë 3)")
     assert inn.run(1).query("(holds #2 coin 3)")
+
+
+@pytest.mark.parametrize("first, second", list(itertools.permutations(NAMINGS, 2)))
+def test_after_a_rewind_nobody_is_called_what_the_last_holder_of_the_id_was(
+    first, second, monkeypatch
+):
+    def admit(world, naming):
+        world.command(f"(spawn patient ward {naming})")
+        return list(world.step(6, events=True)), world.agents.table().to_pylist()
+
+    monkeypatch.setattr(history, "PATIENCE", 0)
+    rewound, straight = tw.loads(WARD).run(200), tw.loads(WARD).run(200)
+    assert rewound.history.latest(200)
+    admit(rewound, first)
+    rewound.rewind(200)
+    (events, rows), expected = admit(rewound, second), admit(straight, second)
+    assert rows[0]["step"] == f"(treat {second.removeprefix(':name ') or '#1'})"
+    assert (events, rows) == expected
 
 
 @pytest.mark.parametrize("name", ["ada", "zoë"])

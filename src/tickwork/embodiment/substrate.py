@@ -384,6 +384,7 @@ class MindsSubstrate(Substrate):
         self._resume(other._lore())
 
     def _resume(self, lore: Mapping[str, Any]) -> None:
+        self.wording = Wording(self.assembly)  # An id may now go to an agent with another name.
         self.assembly.macros.restore(part("macros", lore))
         if self.learning:
             self.learning.restore(part("learning", lore))

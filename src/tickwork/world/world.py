@@ -345,7 +345,7 @@ class World:
         if tick == self.tick and self._is_whole:
             return
         self.tick, self._is_whole = tick, False
-        # Cached commands and words may hold a name that is yet to be given.
+        # Cached commands may hold a name that is yet to be given.
         reusable = None if self._simulation.stage.vocabulary.names_at_birth else self._simulation
         self._simulation = start_for(tick, self.history, model, threads, reusable)
         self.tick, self._is_whole = self._simulation.stage.tick, True

@@ -64,7 +64,8 @@ class AgentTable:
             np.asarray(each).take(rows)
             for each in (population.ids, population.kinds, population.places)
         )
-        if self._lexicons and self._lexicons.size > _SPARE_WORDS + 4 * len(rows):
+        lexicons = self._lexicons
+        if lexicons and (lexicons.are_stale or lexicons.size > _SPARE_WORDS + 4 * len(rows)):
             self._forget()
         columns: dict[str, Column] = {
             "id": lambda: numbers_in(ids),

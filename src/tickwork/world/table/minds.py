@@ -24,7 +24,12 @@ class Lexicons:
         self.substrate, self.places, words = stage.get(MindsSubstrate), places, places.words
         self.steps, self.goals, self.activities = Lexicon(words), Lexicon(words), Lexicon(words)
         self.closing = words.add([")"])
-        self._openings = 0, np.zeros(0, bool)
+        self._wording, self._openings = self.substrate.wording, (0, np.zeros(0, bool))
+
+    @property
+    def are_stale(self) -> bool:
+        """They keep what one `Wording` said, and a rewind brings another."""
+        return self._wording is not self.substrate.wording
 
     @property
     def size(self) -> int:
