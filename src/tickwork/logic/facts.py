@@ -11,6 +11,7 @@ from tickwork.core.notation.terms import (
     PREDICATE_SHIFT,
     UNBOUND,
     count_in,
+    count_mask,
     fits,
     is_counted,
     with_argument,
@@ -60,7 +61,7 @@ def asserted(
     own = with_recorded(knowledge, between(knowledge.own, low, high), wanted, free)
     common = between(common_for(knowledge, predicate), low, high)
     mine = shared = 0
-    subject = ~(MOST_COUNT << 1 | DENIED if is_counted(wanted) else DENIED)
+    subject = ~(count_mask(wanted) | DENIED)
     fixed = subject & ~free
     while mine < len(own) or shared < len(common):
         said = common[shared].literal if shared < len(common) else _END

@@ -11,7 +11,7 @@ from tickwork.core.notation.terms import (
     MOST_COUNT,
     Pattern,
     count_in,
-    is_counted,
+    count_mask,
     predicate_of,
     subject_of,
     with_count,
@@ -125,7 +125,7 @@ def _span(layer: Array[Assertion], literal: int, blank: int) -> Array[Assertion]
     """The run of assertions within which every instance of an outline lies."""
     if len(layer) == 0:
         return layer
-    low = blank | (MOST_COUNT << 1 if is_counted(literal) else 0) | DENIED
+    low = blank | count_mask(literal) | DENIED
     low |= low >> 1 | low >> 2 | low >> 3
     low |= low >> 4 | low >> 8 | low >> 12
     low |= low >> 16 | low >> 32 | low >> 48
@@ -164,7 +164,7 @@ def _list_said(planner: Planner, literal: int, blank: int, enough: int) -> Liter
     list_recorded(knowledge, literal, blank, found)
     recorded = count = found.count
     reserve(found, len(own) + len(common) + 1)
-    counts = MOST_COUNT << 1 if is_counted(literal) else 0
+    counts = count_mask(literal)
     fixed, wanted, least = ~(blank | counts), literal & ~(DENIED | blank | counts), literal & counts
     for said in own:
         # Which are instances is anybody's guess, so each is written and then counted or not.

@@ -7,7 +7,7 @@ from typing import Any, ClassVar, Generic
 
 import numpy as np
 
-from tickwork.core.jit.intrinsics import window
+from tickwork.core.jit.intrinsics import copy_cells, window
 from tickwork.core.kernel import kernel
 from tickwork.core.rows import Array, Cell
 from tickwork.core.state import (
@@ -96,6 +96,15 @@ def append(vector: Vector[Any], value: Any) -> None:
     reserve(vector, 1)
     vector.cells[vector.count] = value
     vector.count += 1
+
+
+@kernel(inline=True)
+def refill(vector: Vector[Any], values: Any) -> None:
+    """Make it a copy of values that lie outside it."""
+    vector.count = 0
+    reserve(vector, len(values))
+    copy_cells(vector.cells, 0, values, 0, len(values))
+    vector.count = len(values)
 
 
 @kernel(inline=True)

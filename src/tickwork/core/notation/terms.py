@@ -87,9 +87,15 @@ def is_counted(literal: int) -> bool:
 
 
 @kernel(inline=True)
+def count_mask(literal: int) -> int:
+    """The bits that hold its count, or 0 if its predicate has none."""
+    return MOST_COUNT << 1 if is_counted(literal) else 0
+
+
+@kernel(inline=True)
 def subject_of(literal: int) -> int:
     """What a literal is about, whether it affirms or denies it, and whatever its count."""
-    return literal & ~(MOST_COUNT << 1 | DENIED if is_counted(literal) else DENIED)
+    return literal & ~(count_mask(literal) | DENIED)
 
 
 @kernel(inline=True)

@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from tickwork.core.containers.vector import append, live, reserve
-from tickwork.core.jit.intrinsics import copy_cells, window
+from tickwork.core.containers.vector import append, live, refill
+from tickwork.core.jit.intrinsics import window
 from tickwork.core.kernel import kernel
 from tickwork.core.notation.terms import DENIED, NO_FACT, SELF, ground, predicate_of, substitute
 from tickwork.core.rows import Array
@@ -26,10 +26,7 @@ def filter_all(worker: Worker) -> None:
             is_fact = has_literal(percept.form) and percept.literal >= 0
             if not (is_affected and is_fact and _rewrite(worker, senses.filters[index], percept)):
                 append(filtered, percept)
-        percepts.count = 0
-        reserve(percepts, filtered.count)
-        copy_cells(percepts.cells, 0, filtered.cells, 0, filtered.count)
-        percepts.count = filtered.count
+        refill(percepts, live(filtered))
 
 
 @kernel

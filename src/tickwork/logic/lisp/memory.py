@@ -2,8 +2,7 @@
 
 import numpy as np
 
-from tickwork.core.containers.vector import Vector, live, push, reserve
-from tickwork.core.jit.intrinsics import copy_cells
+from tickwork.core.containers.vector import Vector, live, push, refill, reserve
 from tickwork.core.kernel import Code, kernel
 from tickwork.core.rows import I8, Row
 from tickwork.core.state import Derived, Tables
@@ -148,8 +147,7 @@ def collect(machine: Machine) -> None:
             cell.first = _move(machine, cell.first)
             cell.rest = _move(machine, cell.rest)
         scanned += 1
-    copy_cells(heap.cells, 0, spare.cells, 0, spare.count)
-    heap.count = spare.count
+    refill(heap, live(spare))
 
 
 @kernel

@@ -17,8 +17,7 @@ import numpy as np
 from tickwork.core import limits
 from tickwork.core.containers.bitset import has_bit, set_bit
 from tickwork.core.containers.hashmap import MISSING, HashMap, clear, lookup, store
-from tickwork.core.containers.vector import Vector, append, live, push, reserve
-from tickwork.core.jit.intrinsics import copy_cells
+from tickwork.core.containers.vector import Vector, append, live, push, refill
 from tickwork.core.kernel import kernel
 from tickwork.core.notation.terms import PLACE, predicate_of, with_argument
 from tickwork.core.random import blend
@@ -215,10 +214,7 @@ def _lay_over(builder: ChartBuilder) -> None:
     for overlays in live(laid), live(wanted):
         for overlay in overlays:
             builder.differs[overlay.cell >> 6] = 0
-    laid.count = 0
-    reserve(laid, wanted.count)
-    copy_cells(laid.cells, 0, wanted.cells, 0, wanted.count)
-    laid.count = wanted.count
+    refill(laid, live(wanted))
 
 
 @kernel(inline=True)

@@ -344,7 +344,7 @@ def take(planner: Planner, index: int) -> bool:
     step = situate(planner, chain.agenda.steps.cells[index])
     if not (unfold(planner, step) and is_possible(planner)) or does_harm(planner, True):
         return False
-    if has_load_limit(planner) and is_too_heavy(planner):
+    if is_too_heavy(planner):
         _want_less(planner)
         return False
     make_move(planner, step)

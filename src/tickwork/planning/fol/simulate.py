@@ -1,9 +1,7 @@
 """Trying steps out on a fork of the mind's beliefs, which the prover then sees as its own."""
 
-from typing import Any
-
 from tickwork.core.containers.hashmap import MISSING, clear, lookup, store
-from tickwork.core.containers.vector import Vector, append, live, push, reserve
+from tickwork.core.containers.vector import append, live, push, refill
 from tickwork.core.jit.intrinsics import copy_cells, window
 from tickwork.core.kernel import kernel
 from tickwork.core.notation.terms import (
@@ -49,17 +47,9 @@ def imagine(planner: Planner) -> None:
     fork.real, fork.real_records, fork.real_place = knowledge.own, knowledge.records, planner.here
     fork.suppositions.count = fork.originals.count = 0
     clear(fork.index)
-    knowledge.own = _copy_into(fork.layer, knowledge.own)
-    knowledge.records = _copy_into(fork.records, knowledge.records)
-
-
-@kernel(inline=True)
-def _copy_into(vector: Vector[Any], rows: Any) -> Any:
-    vector.count = 0
-    reserve(vector, len(rows))
-    copy_cells(vector.cells, 0, rows, 0, len(rows))
-    vector.count = len(rows)
-    return live(vector)
+    refill(fork.layer, knowledge.own)
+    refill(fork.records, knowledge.records)
+    knowledge.own, knowledge.records = live(fork.layer), live(fork.records)
 
 
 @kernel
